@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
-import { flagOf } from '../src/cli/resolve-settings.js';
-import { SETTINGS, type Setting } from '../src/cli/settings.js';
-import { describeApi } from '../src/http/openapi.js';
+import { flagOf } from '../src/cli/settings/resolve.js';
+import { SETTINGS, type Setting } from '../src/cli/settings/settings.js';
+import { describeApi } from '../src/http/openapi/document.js';
 import { clientTypes } from './client-types.js';
 
 /** What each generated file should hold, by path. */

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { parseAllDocuments } from 'yaml';
-import { resolveSettings, variableOf } from '../src/cli/resolve-settings.js';
-import { SETTINGS } from '../src/cli/settings.js';
+import { resolveSettings, variableOf } from '../src/cli/settings/resolve.js';
+import { SETTINGS } from '../src/cli/settings/settings.js';
 
 const read = (path: string) => readFileSync(path, 'utf8');
 const manifest = (name: string) => parseAllDocuments(read(`deploy/kubernetes/${name}.yaml`))[0]!.toJS();

@@ -5,7 +5,7 @@ import { generatedFiles } from '../scripts/generated-files.js';
 import { ERROR_CATEGORIES } from '../src/base/errors.js';
 import { STATUS_OF_CATEGORY as GRPC_STATUS } from '../src/grpc/status.js';
 import { STATUS_OF_CATEGORY as HTTP_STATUS } from '../src/http/problem.js';
-import { ROUTES } from '../src/http/routes.js';
+import { ROUTES } from '../src/http/routes/all.js';
 
 const generated = await generatedFiles();
 

@@ -1,6 +1,6 @@
 #!/usr/bin/env node
-import { describeFailure } from './failure.js';
 import { createProgram } from './program.js';
+import { describeFailure } from './terminal/failure.js';
 
 function fail(error: unknown): void {
   const { message, status } = describeFailure(error);

@@ -5,7 +5,7 @@ import type { Metric } from '../base/metrics.js';
 import type { Datasets } from '../dataset/datasets.js';
 import type { Registry } from '../registry/open.js';
 import type { Converter } from './convert/contract.js';
-import type { DatasetContext } from './declare-dataset.js';
+import type { DatasetContext } from './datasets/declare.js';
 import type { Streams, Topics } from './stream-contract.js';
 
 /** Everything that routes and RPCs may use. */

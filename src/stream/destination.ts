@@ -1,10 +1,10 @@
 import type { Problem } from '../base/errors.js';
 import type { WriteReply } from '../dataset/ledger/admission.js';
 import type { ConvertOptions } from '../gateway/convert/options.js';
-import type { WriteOptions } from '../gateway/dataset-options.js';
-import type { DatasetContext } from '../gateway/declare-dataset.js';
-import { writeDeadLetter, writeRecords } from '../gateway/write-dataset.js';
-import type { WriteInput } from '../gateway/write-input.js';
+import type { DatasetContext } from '../gateway/datasets/declare.js';
+import type { WriteOptions } from '../gateway/datasets/options.js';
+import type { WriteInput } from '../gateway/datasets/write-input.js';
+import { writeDeadLetter, writeRecords } from '../gateway/datasets/write-records.js';
 import { CatalogCheckpoint, type Checkpoint } from './checkpoint.js';
 import type { Delivery, Source } from './source.js';
 

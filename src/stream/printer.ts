@@ -4,7 +4,7 @@ import type { Body } from '../gateway/convert/contract.js';
 import type { InputContext } from '../gateway/convert/frames.js';
 import { feed, type Sink } from '../gateway/convert/input.js';
 import type { ConvertOptions } from '../gateway/convert/options.js';
-import { feedInferred } from '../gateway/infer-schema.js';
+import { feedInferred } from '../gateway/datasets/infer-schema.js';
 import { type Payloads, payloadAt, unpackPayloads } from '../pipeline/split/payloads.js';
 import type { RecordType } from '../schema/model.js';
 import { type Checkpoint, MemoryCheckpoint } from './checkpoint.js';

@@ -4,9 +4,9 @@ import { text } from 'node:stream/consumers';
 import { expect, test, vi } from 'vitest';
 import { GatewayError } from '../../src/base/errors.js';
 import { COMMANDS } from '../../src/cli/commands.js';
-import { describeFailure } from '../../src/cli/failure.js';
 import { createProgram } from '../../src/cli/program.js';
-import { withProgress } from '../../src/cli/progress.js';
+import { describeFailure } from '../../src/cli/terminal/failure.js';
+import { withProgress } from '../../src/cli/terminal/progress.js';
 import { runCli } from '../support/gateway.js';
 
 test.each(COMMANDS)('the help of $name has examples whose flags exist', async ({ name, load }) => {

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { afterAll, afterEach, expect, test, vi } from 'vitest';
 import { DEFAULT_LIMITS } from '../../src/base/limits.js';
 import { listDataFiles } from '../../src/dataset/folder.js';
-import { writeFolder } from '../../src/gateway/write-folder.js';
+import { writeFolder } from '../../src/gateway/datasets/write-folder.js';
 import { DiskStore } from '../../src/store/files/disk.js';
 import { filesBelow, readFolder } from '../support/avro-files.js';
 import { crash, EVENT, idsIn, openWorld, watchedStore } from '../support/datasets.js';

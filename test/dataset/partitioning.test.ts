@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { writeRecords } from '../../src/gateway/write-dataset.js';
+import { writeRecords } from '../../src/gateway/datasets/write-records.js';
 import { folderOf } from '../../src/store/files/file-store.js';
 import { decodeContainer } from '../support/avro-files.js';
 import { EVENT, openWorld, type Replica, type World } from '../support/datasets.js';

@@ -1,7 +1,7 @@
 import { text } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
 import { DEFAULT_LIMITS } from '../../src/base/limits.js';
-import { rowFile } from '../../src/gateway/row-file.js';
+import { rowFile } from '../../src/gateway/datasets/row-file.js';
 import { resultRows } from '../../src/gateway/sql/result-rows.js';
 import { runQuery } from '../../src/gateway/sql/run-query.js';
 import { runCli } from '../support/gateway.js';

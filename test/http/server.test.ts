@@ -1,6 +1,6 @@
 import { gzipSync } from 'node:zlib';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { listen } from '../../src/cli/listen.js';
+import { listen } from '../../src/cli/wiring/listen.js';
 import { Admission } from '../../src/gateway/door/admission.js';
 import { authenticator } from '../../src/gateway/door/credentials.js';
 import { OriginPolicy } from '../../src/gateway/door/origins.js';

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, vi } from 'vitest';
-import { readDeadLetters } from '../../src/gateway/read-dead-letters.js';
+import { readDeadLetters } from '../../src/gateway/datasets/read-dead-letters.js';
 import { packPayloads } from '../../src/pipeline/split/payloads.js';
 import { metadataColumns } from '../../src/stream/columns.js';
 import { DRAINED, type SourcePlan } from '../../src/stream/source.js';

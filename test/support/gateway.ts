@@ -4,10 +4,10 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { createInterface } from 'node:readline';
-import { createLog } from '../../src/cli/log.js';
-import { resolveSettings } from '../../src/cli/resolve-settings.js';
-import { SETTINGS } from '../../src/cli/settings.js';
-import { startServer } from '../../src/cli/start-server.js';
+import { resolveSettings } from '../../src/cli/settings/resolve.js';
+import { SETTINGS } from '../../src/cli/settings/settings.js';
+import { createLog } from '../../src/cli/wiring/log.js';
+import { startServer } from '../../src/cli/wiring/start-server.js';
 
 const BIN = resolve('dist/serdegate.js');
 

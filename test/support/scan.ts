@@ -9,8 +9,8 @@ import { findFiles } from '../../src/dataset/scan/find-files.js';
 import { runScan } from '../../src/dataset/scan/scan.js';
 import { openTable } from '../../src/dataset/scan/table.js';
 import { createConverter } from '../../src/gateway/convert/converter.js';
-import { planRead, type ReadOptions } from '../../src/gateway/read-records.js';
-import { rowFile } from '../../src/gateway/row-file.js';
+import { planRead, type ReadOptions } from '../../src/gateway/datasets/read-records.js';
+import { rowFile } from '../../src/gateway/datasets/row-file.js';
 
 export const record = (fields, name = 'R') => ({
   type: 'record',

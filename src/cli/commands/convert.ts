@@ -6,17 +6,17 @@ import { DEFAULT_LIMITS, type Limits } from '../../base/limits.js';
 import type { Converted } from '../../gateway/convert/contract.js';
 import { createConverter } from '../../gateway/convert/converter.js';
 import { CONVERT_OPTIONS, type ConvertOptions } from '../../gateway/convert/options.js';
-import { explain } from '../../gateway/explain.js';
+import { explain } from '../../gateway/explain/explain.js';
 import { invalidOption } from '../../gateway/options.js';
 import { parseSchema } from '../../schema/schema.js';
-import { connectLookup } from '../connect-registry.js';
-import { explanationText } from '../explanation-text.js';
-import { withInputFile } from '../input-file.js';
-import { addOptionFlags, optionsFromFlags } from '../option-flags.js';
-import { REGISTRY_CLIENT_SETTINGS } from '../registry-settings.js';
-import { addSettingFlags, resolveSettings } from '../resolve-settings.js';
-import { addProtoPathFlag, readSchemaFlag } from '../schema-flag.js';
-import { LIMIT_SETTINGS, limitsOf } from '../settings.js';
+import { withInputFile } from '../arguments/input-file.js';
+import { addOptionFlags, optionsFromFlags } from '../arguments/option-flags.js';
+import { addProtoPathFlag, readSchemaFlag } from '../arguments/schema-flag.js';
+import { REGISTRY_CLIENT_SETTINGS } from '../settings/registry-settings.js';
+import { addSettingFlags, resolveSettings } from '../settings/resolve.js';
+import { LIMIT_SETTINGS, limitsOf } from '../settings/settings.js';
+import { explanationText } from '../terminal/explanation-text.js';
+import { connectLookup } from '../wiring/connect-registry.js';
 
 export const EXAMPLES = [
   'serdegate convert bookings.avro',

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { GatewayError } from '../../base/errors.js';
 import type { Limits } from '../../base/limits.js';
 import { JSON_OUTPUT_OPTIONS } from '../../gateway/convert/options.js';
-import type { DatasetContext } from '../../gateway/declare-dataset.js';
+import type { DatasetContext } from '../../gateway/datasets/declare.js';
 import { invalidOption } from '../../gateway/options.js';
 import type { StreamCounts } from '../../gateway/stream-contract.js';
 import type { SchemaLookup } from '../../registry/lookup.js';
@@ -10,16 +10,16 @@ import { DatasetDestination, type Destination } from '../../stream/destination.j
 import { Printer } from '../../stream/printer.js';
 import type { SourcePlan } from '../../stream/source.js';
 import { Stream } from '../../stream/stream.js';
-import { connectLookup } from '../connect-registry.js';
-import { DATASET_SETTINGS } from '../dataset-settings.js';
-import { exitSoon } from '../exit-soon.js';
-import { addOptionFlags, optionsFromFlags } from '../option-flags.js';
-import { REGISTRY_CLIENT_SETTINGS, REGISTRY_SETTINGS } from '../registry-settings.js';
-import { addSettingFlags, flagOf, resolveSettings } from '../resolve-settings.js';
-import { addProtoPathFlag } from '../schema-flag.js';
-import { LIMIT_SETTINGS, limitsOf, SETTINGS as SERVER_SETTINGS, type ValuesOf } from '../settings.js';
-import { SOURCE_SETTINGS, type SourceKind } from '../source-settings.js';
-import { SOURCE_PLANS, STREAM_OPTIONS, streamOptionsOf } from '../stream-plans.js';
+import { addOptionFlags, optionsFromFlags } from '../arguments/option-flags.js';
+import { addProtoPathFlag } from '../arguments/schema-flag.js';
+import { DATASET_SETTINGS } from '../settings/dataset-settings.js';
+import { REGISTRY_CLIENT_SETTINGS, REGISTRY_SETTINGS } from '../settings/registry-settings.js';
+import { addSettingFlags, flagOf, resolveSettings } from '../settings/resolve.js';
+import { LIMIT_SETTINGS, limitsOf, SETTINGS as SERVER_SETTINGS, type ValuesOf } from '../settings/settings.js';
+import { SOURCE_SETTINGS, type SourceKind } from '../settings/source-settings.js';
+import { connectLookup } from '../wiring/connect-registry.js';
+import { exitSoon } from '../wiring/exit-soon.js';
+import { SOURCE_PLANS, STREAM_OPTIONS, streamOptionsOf } from '../wiring/stream-plans.js';
 
 const EXAMPLES: Record<SourceKind, string[]> = {
   kafka: [
@@ -116,8 +116,8 @@ async function withDatasets<Result>(
 ): Promise<Result> {
   const [{ openCatalog }, { openDatasets }, { createLog }] = await Promise.all([
     import('../../store/catalog/catalog.js'),
-    import('../open-datasets.js'),
-    import('../log.js'),
+    import('../wiring/open-datasets.js'),
+    import('../wiring/log.js'),
   ]);
   const catalog = await openCatalog({ dataDir: settings.dataDir, url: settings.catalog }).catch((error: unknown) => {
     if (!(error instanceof GatewayError) || error.code !== 'data_dir_in_use') throw error;

@@ -3,18 +3,18 @@ import { DEFAULT_LIMITS } from '../../base/limits.js';
 import { findFiles } from '../../dataset/scan/find-files.js';
 import { runScan, type Scan } from '../../dataset/scan/scan.js';
 import { openTable, type SourceFile } from '../../dataset/scan/table.js';
+import { planRead, READ_OPTIONS, type ReadOptions } from '../../gateway/datasets/read-records.js';
 import { invalidOption } from '../../gateway/options.js';
-import { planRead, READ_OPTIONS, type ReadOptions } from '../../gateway/read-records.js';
 import { SEGMENT_BYTES } from '../../pipeline/split/byte-source.js';
 import { Spool } from '../../pipeline/spool.js';
 import { parseSchema } from '../../schema/schema.js';
-import { S3_SETTINGS } from '../dataset-settings.js';
-import { addOptionFlags, optionsFromFlags } from '../option-flags.js';
-import { printRows } from '../print-rows.js';
-import { addSettingFlags, resolveSettings } from '../resolve-settings.js';
-import { withScanProgress } from '../scan-progress.js';
-import { readSchemaFlag } from '../schema-flag.js';
-import { LIMIT_SETTINGS, limitsOf } from '../settings.js';
+import { addOptionFlags, optionsFromFlags } from '../arguments/option-flags.js';
+import { readSchemaFlag } from '../arguments/schema-flag.js';
+import { S3_SETTINGS } from '../settings/dataset-settings.js';
+import { addSettingFlags, resolveSettings } from '../settings/resolve.js';
+import { LIMIT_SETTINGS, limitsOf } from '../settings/settings.js';
+import { printRows } from '../terminal/print-rows.js';
+import { withScanProgress } from '../terminal/scan-progress.js';
 
 export const EXAMPLES = [
   'serdegate read data/datasets/bookings',

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { GatewayError } from '../../base/errors.js';
 import { quote } from '../../base/hints.js';
 import { checkFiles } from '../../registry/push.js';
-import { addSchemaFileArguments, openSchemaFiles, type SchemaFileFlags } from '../schema-files.js';
+import { addSchemaFileArguments, openSchemaFiles, type SchemaFileFlags } from '../arguments/schema-files.js';
 
 export const EXAMPLES = [
   'serdegate schema check review.avsc --subject reviews-value',

@@ -8,12 +8,12 @@ import { SCHEMA_LANGUAGES, type Translation, translateType } from '../../schema/
 import { printProtobufSchema } from '../../schema/protobuf/print.js';
 import { parseSchema, type Schema } from '../../schema/schema.js';
 import { isSparkDdl, parseSparkDdl } from '../../schema/spark/parse.js';
-import { connectLookup } from '../connect-registry.js';
-import { addOptionFlags, optionsFromFlags } from '../option-flags.js';
-import { REGISTRY_CLIENT_SETTINGS } from '../registry-settings.js';
-import { addSettingFlags, resolveSettings } from '../resolve-settings.js';
-import { addProtoPathFlag, readSchemaFlag } from '../schema-flag.js';
-import { LIMIT_SETTINGS, limitsOf } from '../settings.js';
+import { addOptionFlags, optionsFromFlags } from '../arguments/option-flags.js';
+import { addProtoPathFlag, readSchemaFlag } from '../arguments/schema-flag.js';
+import { REGISTRY_CLIENT_SETTINGS } from '../settings/registry-settings.js';
+import { addSettingFlags, resolveSettings } from '../settings/resolve.js';
+import { LIMIT_SETTINGS, limitsOf } from '../settings/settings.js';
+import { connectLookup } from '../wiring/connect-registry.js';
 
 export const EXAMPLES = [
   'serdegate schema convert user.proto --to avro',

@@ -4,10 +4,10 @@ import { DEFAULT_LIMITS } from '../../base/limits.js';
 import { invalidOption } from '../../gateway/options.js';
 import { importRegistry } from '../../registry/import.js';
 import { UpstreamRegistry } from '../../registry/upstream/upstream.js';
-import { upstreamOptions } from '../connect-registry.js';
-import { REGISTRY_CLIENT_SETTINGS } from '../registry-settings.js';
-import { addSettingFlags, resolveSettings } from '../resolve-settings.js';
-import { filePath, text } from '../setting-kinds.js';
+import { filePath, text } from '../settings/kinds.js';
+import { REGISTRY_CLIENT_SETTINGS } from '../settings/registry-settings.js';
+import { addSettingFlags, resolveSettings } from '../settings/resolve.js';
+import { upstreamOptions } from '../wiring/connect-registry.js';
 
 export const EXAMPLES = [
   'serdegate schema import --from http://old-registry:8081',

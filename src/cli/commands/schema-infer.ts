@@ -1,13 +1,13 @@
 import type { Command } from 'commander';
 import { DEFAULT_LIMITS } from '../../base/limits.js';
 import { CSV_OPTIONS } from '../../gateway/convert/options.js';
-import { WRITE_OPTIONS } from '../../gateway/dataset-options.js';
-import { inferSchema } from '../../gateway/infer-schema.js';
+import { inferSchema } from '../../gateway/datasets/infer-schema.js';
+import { WRITE_OPTIONS } from '../../gateway/datasets/options.js';
 import { invalidOption } from '../../gateway/options.js';
-import { withInputFile } from '../input-file.js';
-import { addOptionFlags, optionsFromFlags } from '../option-flags.js';
-import { addSettingFlags, resolveSettings } from '../resolve-settings.js';
-import { LIMIT_SETTINGS, limitsOf } from '../settings.js';
+import { withInputFile } from '../arguments/input-file.js';
+import { addOptionFlags, optionsFromFlags } from '../arguments/option-flags.js';
+import { addSettingFlags, resolveSettings } from '../settings/resolve.js';
+import { LIMIT_SETTINGS, limitsOf } from '../settings/settings.js';
 
 export const EXAMPLES = [
   'serdegate schema infer bookings.csv --record-name Booking --record-namespace com.example > booking.avsc',

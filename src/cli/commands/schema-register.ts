@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { registerFiles } from '../../registry/push.js';
-import { addSchemaFileArguments, openSchemaFiles, type SchemaFileFlags } from '../schema-files.js';
+import { addSchemaFileArguments, openSchemaFiles, type SchemaFileFlags } from '../arguments/schema-files.js';
 
 export const EXAMPLES = [
   'serdegate schema register review.avsc --subject reviews-value',

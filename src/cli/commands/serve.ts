@@ -1,9 +1,9 @@
 import { type Command, Option } from 'commander';
-import { exitSoon } from '../exit-soon.js';
-import { createLog } from '../log.js';
-import { addSettingFlags, resolveSettings } from '../resolve-settings.js';
-import { SETTINGS } from '../settings.js';
+import { addSettingFlags, resolveSettings } from '../settings/resolve.js';
+import { SETTINGS } from '../settings/settings.js';
 import { tuneEngine } from '../tune-engine.js';
+import { exitSoon } from '../wiring/exit-soon.js';
+import { createLog } from '../wiring/log.js';
 
 export const EXAMPLES = [
   'serdegate serve --schemas ./schemas',
@@ -31,7 +31,7 @@ async function serve(flags: Record<string, unknown>): Promise<void> {
   const stopSignal = new Promise((resolve) => {
     for (const signal of STOP_SIGNALS) process.on(signal, resolve);
   });
-  const { startServer } = await import('../start-server.js');
+  const { startServer } = await import('../wiring/start-server.js');
   const { url, grpcAddress, adminUrl, stop } = await startServer(settings, log);
   tuneEngine();
   log.info({ url, grpcAddress, adminUrl }, 'ready');

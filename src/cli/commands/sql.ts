@@ -2,21 +2,21 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Command } from 'commander';
-import { WRITE_OPTIONS, type WriteOptions } from '../../gateway/dataset-options.js';
+import { WRITE_OPTIONS, type WriteOptions } from '../../gateway/datasets/options.js';
+import { ROW_OUTPUT_OPTIONS } from '../../gateway/datasets/read-records.js';
+import { writeFolder } from '../../gateway/datasets/write-folder.js';
 import { invalidOption } from '../../gateway/options.js';
-import { ROW_OUTPUT_OPTIONS } from '../../gateway/read-records.js';
 import { resultBytes, resultRows } from '../../gateway/sql/result-rows.js';
 import { runQuery } from '../../gateway/sql/run-query.js';
-import { writeFolder } from '../../gateway/write-folder.js';
-import { connectLookup } from '../connect-registry.js';
-import { S3_SETTINGS } from '../dataset-settings.js';
-import { addOptionFlags, optionsFromFlags } from '../option-flags.js';
-import { describeWrite, openOutFolder } from '../out-folder.js';
-import { printRows } from '../print-rows.js';
-import { REGISTRY_CLIENT_SETTINGS } from '../registry-settings.js';
-import { addSettingFlags, flagOf, resolveSettings } from '../resolve-settings.js';
-import { withScanProgress } from '../scan-progress.js';
-import { LIMIT_SETTINGS, limitsOf } from '../settings.js';
+import { addOptionFlags, optionsFromFlags } from '../arguments/option-flags.js';
+import { describeWrite, openOutFolder } from '../arguments/out-folder.js';
+import { S3_SETTINGS } from '../settings/dataset-settings.js';
+import { REGISTRY_CLIENT_SETTINGS } from '../settings/registry-settings.js';
+import { addSettingFlags, flagOf, resolveSettings } from '../settings/resolve.js';
+import { LIMIT_SETTINGS, limitsOf } from '../settings/settings.js';
+import { printRows } from '../terminal/print-rows.js';
+import { withScanProgress } from '../terminal/scan-progress.js';
+import { connectLookup } from '../wiring/connect-registry.js';
 
 export const EXAMPLES = [
   `serdegate sql "SELECT year, sum(amount) AS total FROM read_files('bookings', format => 'avro') GROUP BY year"`,

@@ -1,16 +1,16 @@
 import type { Command } from 'commander';
-import { WRITE_OPTIONS, type WriteOptions } from '../../gateway/dataset-options.js';
-import { writeFolder } from '../../gateway/write-folder.js';
+import { WRITE_OPTIONS, type WriteOptions } from '../../gateway/datasets/options.js';
+import { writeFolder } from '../../gateway/datasets/write-folder.js';
 import { parseSchema } from '../../schema/schema.js';
-import { connectLookup } from '../connect-registry.js';
-import { S3_SETTINGS } from '../dataset-settings.js';
-import { withInputFile } from '../input-file.js';
-import { addOptionFlags, optionsFromFlags } from '../option-flags.js';
-import { describeWrite, openOutFolder } from '../out-folder.js';
-import { REGISTRY_CLIENT_SETTINGS } from '../registry-settings.js';
-import { addSettingFlags, resolveSettings } from '../resolve-settings.js';
-import { addProtoPathFlag, readSchemaFlag } from '../schema-flag.js';
-import { LIMIT_SETTINGS, limitsOf } from '../settings.js';
+import { withInputFile } from '../arguments/input-file.js';
+import { addOptionFlags, optionsFromFlags } from '../arguments/option-flags.js';
+import { describeWrite, openOutFolder } from '../arguments/out-folder.js';
+import { addProtoPathFlag, readSchemaFlag } from '../arguments/schema-flag.js';
+import { S3_SETTINGS } from '../settings/dataset-settings.js';
+import { REGISTRY_CLIENT_SETTINGS } from '../settings/registry-settings.js';
+import { addSettingFlags, resolveSettings } from '../settings/resolve.js';
+import { LIMIT_SETTINGS, limitsOf } from '../settings/settings.js';
+import { connectLookup } from '../wiring/connect-registry.js';
 
 export const EXAMPLES = [
   "serdegate write bookings.csv --out bookings --partition-by 'year(check_in),month(check_in)'",

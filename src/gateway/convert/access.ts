@@ -1,6 +1,6 @@
 import type { Caller } from '../../base/access.js';
+import { openDatasetSink } from '../datasets/write-records.js';
 import type { Gateway } from '../gateway.js';
-import { openDatasetSink } from '../write-dataset.js';
 import type { Converter } from './contract.js';
 import { createConverter } from './converter.js';
 

@@ -8,7 +8,7 @@ import { ByteSource, SEGMENT_BYTES } from '../../pipeline/split/byte-source.js';
 import { JSON_LINES } from '../../pipeline/split/json.js';
 import { split } from '../../pipeline/split/split.js';
 import { codecOptions } from '../convert/input.js';
-import type { ReadOptions, RowStream } from '../read-records.js';
+import type { ReadOptions, RowStream } from '../datasets/read-records.js';
 import type { QueryResult } from './run-query.js';
 
 export function resultBytes({ path }: QueryResult): AsyncIterable<Buffer> {

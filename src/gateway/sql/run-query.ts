@@ -13,7 +13,7 @@ import { columnNames } from '../../schema/avro/names.js';
 import type { RecordType } from '../../schema/model.js';
 import type { StoreOptions } from '../../store/files/open.js';
 import { codecOptions } from '../convert/input.js';
-import { rowFile } from '../row-file.js';
+import { rowFile } from '../datasets/row-file.js';
 import { inputColumnOf } from './input-types.js';
 import { type FilesReference, findReferences } from './references.js';
 import { printedNames, resultRecordOf } from './result-types.js';

@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
-import { openOutFolder } from '../../../src/cli/out-folder.js';
+import { openOutFolder } from '../../../src/cli/arguments/out-folder.js';
 import { filesBelow, readFolder } from '../../support/avro-files.js';
 import { runCli, startGateway } from '../../support/gateway.js';
 

@@ -2,8 +2,8 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { DEFAULT_LIMITS } from '../../../src/base/limits.js';
 import { runScan } from '../../../src/dataset/scan/scan.js';
 import { openTable } from '../../../src/dataset/scan/table.js';
-import { planRead } from '../../../src/gateway/read-records.js';
-import { writeRecords } from '../../../src/gateway/write-dataset.js';
+import { planRead } from '../../../src/gateway/datasets/read-records.js';
+import { writeRecords } from '../../../src/gateway/datasets/write-records.js';
 import { openWorld, type Replica, type World } from '../../support/datasets.js';
 import { record } from '../../support/scan.js';
 

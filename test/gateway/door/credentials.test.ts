@@ -1,7 +1,7 @@
 import { createServer } from 'node:http';
 import { exportJWK, generateKeyPair, SignJWT, UnsecuredJWT } from 'jose';
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
-import { type Listener, listen } from '../../../src/cli/listen.js';
+import { type Listener, listen } from '../../../src/cli/wiring/listen.js';
 import { tokenVerifier } from '../../../src/gateway/door/tokens.js';
 import { startGateway, type TestGateway } from '../../support/gateway.js';
 import { grpcClient } from '../../support/grpc.js';

@@ -5,7 +5,7 @@ import { loadDefinitions } from '../../../src/grpc/definitions.js';
 import { fullNameOf } from '../../../src/grpc/rpc.js';
 import { SERVICES } from '../../../src/grpc/services.js';
 import { standardServices } from '../../../src/grpc/standard-services.js';
-import { ROUTES } from '../../../src/http/routes.js';
+import { ROUTES } from '../../../src/http/routes/all.js';
 import { startGateway, type TestGateway } from '../../support/gateway.js';
 
 // Every route and RPC is walked, so a new one is held to these rules unless it is added here on purpose.

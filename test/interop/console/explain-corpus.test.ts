@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { GatewayError } from '../../../src/base/errors.js';
 import { DEFAULT_LIMITS } from '../../../src/base/limits.js';
-import { explain } from '../../../src/gateway/explain.js';
-import { sampleRecord } from '../../../src/gateway/sample.js';
+import { explain } from '../../../src/gateway/explain/explain.js';
+import { sampleRecord } from '../../../src/gateway/explain/sample.js';
 import { convert, lookup } from '../../gateway/convert/support.js';
 import { corpusFolder } from '../support/programs.js';
 

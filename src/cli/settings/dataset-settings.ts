@@ -1,0 +1,45 @@
+import { DEFAULT_DATASET_SETTINGS as DEFAULTS } from '../../dataset/ledger/storage.js';
+import { byteSize, duration, mebibytes, onOff, text } from './kinds.js';
+import type { Setting } from './settings.js';
+
+export const S3_SETTINGS = {
+  s3Endpoint: { kind: text('url'), description: "An S3-compatible server; credentials come from the AWS SDK's chain" },
+} as const satisfies Record<string, Setting>;
+
+export const DATASET_SETTINGS = {
+  storage: {
+    kind: text('dir|url'),
+    description: 'Folder or s3://bucket/prefix for datasets, in place of the data folder',
+  },
+  ...S3_SETTINGS,
+  sealBytes: {
+    kind: byteSize(),
+    default: mebibytes(DEFAULTS.sealBytes),
+    description: "Size at which a partition's pending records become a file",
+  },
+  sealAfter: {
+    kind: duration(undefined, 10),
+    default: `${DEFAULTS.sealAfterMs / 1000}s`,
+    description: 'Age at which they do so, whatever their size',
+  },
+  maxPendingBytes: {
+    kind: byteSize(),
+    default: mebibytes(DEFAULTS.maxPendingBytes),
+    description: 'Pending records of one dataset; past it writes get 503',
+  },
+  maxCatalogWriteBytes: {
+    kind: byteSize(64 * 2 ** 20),
+    default: mebibytes(DEFAULTS.maxCatalogWriteBytes),
+    description: 'A write that converts to more goes straight to files',
+  },
+  idempotencyWindow: {
+    kind: duration(Number.MAX_SAFE_INTEGER / 2, 1),
+    default: `${DEFAULTS.idempotencyWindowMs / 3_600_000}h`,
+    description: 'How long an idempotency key is remembered',
+  },
+  adoptFiles: {
+    kind: onOff(),
+    default: 'false',
+    description: 'Take the files in the store as they are, though they were written with another or a newer catalog',
+  },
+} as const satisfies Record<string, Setting>;

@@ -1,0 +1,28 @@
+import { duration, filePath, onOff, text } from './kinds.js';
+import type { Setting } from './settings.js';
+
+/** How to reach another registry. */
+export const UPSTREAM_SETTINGS = {
+  registryUrl: { kind: text('url'), description: 'An outside schema registry, in place of the embedded one' },
+  registryAuth: { kind: text('user:password'), description: 'Basic credentials for that registry' },
+  registryToken: { kind: text('token'), description: 'Bearer token or API key for that registry' },
+  registryCa: { kind: filePath, description: "PEM file of the authority that signed that registry's certificate" },
+} as const satisfies Record<string, Setting>;
+
+export const REGISTRY_SETTINGS = {
+  catalog: { kind: text('url'), description: 'A postgres:// URL, in place of SQLite in the data folder' },
+  schemas: { kind: text('dir'), description: 'Folder tree of .avsc, .avdl and .proto files to register at start' },
+  ...UPSTREAM_SETTINGS,
+  registryWrite: { kind: onOff(), default: 'false', description: 'Let callers change the outside registry' },
+  registryCacheTtl: {
+    kind: duration(),
+    default: '30s',
+    description: "How long the outside registry's latest version of a subject is cached",
+  },
+} as const satisfies Record<string, Setting>;
+
+/** For commands that run without a server. */
+export const REGISTRY_CLIENT_SETTINGS = {
+  ...UPSTREAM_SETTINGS,
+  registryUrl: { kind: text('url'), default: 'http://127.0.0.1:8081', description: 'The gateway or schema registry' },
+} as const satisfies Record<string, Setting>;

@@ -1,0 +1,133 @@
+import { DEFAULT_LIMITS, LIMIT_CEILINGS, type Limits } from '../../base/limits.js';
+import { DATASET_SETTINGS } from './dataset-settings.js';
+import { apiKeys, hostAndPort, hostname, listenHost, origin } from './door-kinds.js';
+import {
+  byteSize,
+  choice,
+  commaList,
+  duration,
+  filePath,
+  integer,
+  type Kind,
+  mapping,
+  mebibytes,
+  text,
+} from './kinds.js';
+import { REGISTRY_SETTINGS } from './registry-settings.js';
+
+export interface Setting {
+  kind: Kind<unknown>;
+  description: string;
+  /** As a user would type it. */
+  default?: string;
+  /** Too structured for a flag or a variable. */
+  fileOnly?: boolean;
+}
+
+export const LIMIT_SETTINGS = {
+  maxRecordBytes: {
+    kind: byteSize(LIMIT_CEILINGS.maxRecordBytes),
+    default: mebibytes(DEFAULT_LIMITS.maxRecordBytes),
+    description: `Encoded size of one record, at most ${mebibytes(LIMIT_CEILINGS.maxRecordBytes)}`,
+  },
+  maxRequestBytes: {
+    kind: byteSize(),
+    default: mebibytes(DEFAULT_LIMITS.maxRequestBytes),
+    description: 'Size of one request body, after decompression',
+  },
+  maxSchemaBytes: {
+    kind: byteSize(),
+    default: mebibytes(DEFAULT_LIMITS.maxSchemaBytes),
+    description: 'Size of one schema',
+  },
+  maxBlockBytes: {
+    kind: byteSize(),
+    default: mebibytes(DEFAULT_LIMITS.maxBlockBytes),
+    description: 'Size of one container block, after decompression',
+  },
+  maxDepth: {
+    kind: integer(1, LIMIT_CEILINGS.maxDepth),
+    default: String(DEFAULT_LIMITS.maxDepth),
+    description: `Nesting of records, arrays and maps, at most ${LIMIT_CEILINGS.maxDepth}`,
+  },
+  maxPartitions: {
+    kind: integer(1),
+    default: String(DEFAULT_LIMITS.maxPartitions),
+    description: 'Partitions that one write may touch',
+  },
+} as const satisfies Record<keyof Limits, Setting>;
+
+/** Each setting is a key in the file (`dataDir`), a flag (`--data-dir`) and a variable (`SERDEGATE_DATA_DIR`). */
+export const SETTINGS = {
+  host: { kind: listenHost, default: '127.0.0.1', description: 'Address that both ports listen on' },
+  port: { kind: integer(0, 65_535), default: '8081', description: 'HTTP port; 0 takes a free one' },
+  grpcPort: { kind: integer(0, 65_535), default: '50051', description: 'gRPC port; 0 takes a free one' },
+  socket: { kind: text('path'), description: 'Unix socket for HTTP, in place of the port' },
+  grpcSocket: { kind: text('path'), description: 'Unix socket for gRPC, in place of the port' },
+  adminAddress: { kind: hostAndPort, description: 'Also serve health and metrics here, with no TLS or credentials' },
+
+  auth: {
+    kind: choice('auto', 'required', 'none'),
+    default: 'auto',
+    description: 'Whether it refuses to start without credentials; auto does so off loopback',
+  },
+  apiKey: {
+    kind: apiKeys,
+    description: 'A key that may do everything, or one with scopes: "KEY read write:orders-"',
+  },
+  jwks: { kind: text('url|file'), description: 'JSON Web Key Set that bearer tokens are checked against' },
+  jwtAudience: { kind: text('aud'), description: 'Audience that tokens must name' },
+  jwtIssuer: { kind: text('iss'), description: 'Issuer that tokens must name' },
+  tlsCert: { kind: filePath, description: 'PEM certificate chain; turns on TLS on both ports' },
+  tlsKey: { kind: filePath, description: 'Its PEM private key' },
+  tlsClientCa: { kind: filePath, description: 'PEM authorities; clients must show a certificate that one signed' },
+  corsOrigin: { kind: commaList(origin), description: 'Origin whose web pages may call the gateway' },
+  allowedHost: { kind: commaList(hostname), description: 'Name that the gateway answers to, beside those of loopback' },
+
+  dataDir: { kind: text('dir'), default: './data', description: 'Folder of the catalog and the datasets' },
+  ...REGISTRY_SETTINGS,
+  ...DATASET_SETTINGS,
+  streams: { kind: mapping(), fileOnly: true, description: 'Sources that flow into datasets, by name' },
+  topics: { kind: mapping(), fileOnly: true, description: 'Topics that callers may publish to, by name' },
+
+  logLevel: {
+    kind: choice('debug', 'info', 'warn', 'error', 'silent'),
+    default: 'info',
+    description: 'Least level that is logged; debug logs every request',
+  },
+
+  spoolDir: { kind: text('dir'), description: "Where large replies wait; by default the system's temporary folder" },
+  maxInFlightBytes: {
+    kind: byteSize(),
+    default: '256MiB',
+    description: 'Memory that requests may hold together; past it they get 503',
+  },
+  maxGrpcMessageBytes: { kind: byteSize(2 ** 30), default: '64MiB', description: 'Size of one gRPC request message' },
+  clientTimeout: {
+    kind: duration(undefined, 1),
+    default: '30s',
+    description: 'How long a client may stall while it sends or receives',
+  },
+  shutdownDelay: {
+    kind: duration(),
+    default: '0s',
+    description: 'How long it goes on serving after SIGTERM with readiness off, so that load balancers notice',
+  },
+  shutdownTimeout: { kind: duration(), default: '20s', description: 'How long requests under way then have to finish' },
+
+  ...LIMIT_SETTINGS,
+} as const satisfies Record<string, Setting>;
+
+/** The values of a table of settings. Those without a default may be absent. */
+export type ValuesOf<Table extends Record<string, Setting>> = {
+  -readonly [Key in keyof Table]:
+    | ReturnType<Table[Key]['kind']['parse']>
+    | (Table[Key] extends { default: string } ? never : undefined);
+};
+
+export type Settings = ValuesOf<typeof SETTINGS>;
+
+export function limitsOf(settings: Limits): Limits {
+  const keys = Object.keys(LIMIT_SETTINGS) as (keyof Limits)[];
+  return Object.fromEntries(keys.map((key) => [key, settings[key]])) as Record<keyof Limits, number>;
+}

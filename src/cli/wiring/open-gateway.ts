@@ -1,0 +1,69 @@
+import { mkdirSync } from 'node:fs';
+import type { Logger } from 'pino';
+import { UNRESTRICTED } from '../../base/access.js';
+import { sumOf } from '../../base/lists.js';
+import { convertersOver } from '../../gateway/convert/access.js';
+import type { Gateway } from '../../gateway/gateway.js';
+import { lookupFor } from '../../registry/narrowed-lookup.js';
+import { openCatalog } from '../../store/catalog/catalog.js';
+import { limitsOf, type Settings } from '../settings/settings.js';
+import { openDatasets } from './open-datasets.js';
+import { openConfiguredRegistry } from './open-registry.js';
+import { openStreams } from './open-streams.js';
+
+/** Registers a step of the shutdown. Steps run in reverse order, also when a later part fails to open. */
+export type OnClose = (close: () => unknown) => void;
+
+/** Opens the gateway's parts from the bottom layer up. */
+export async function openGateway(settings: Settings, log: Logger, onClose: OnClose): Promise<Gateway> {
+  const limits = limitsOf(settings);
+  const metrics: Gateway['metrics'] = [];
+  const readinessChecks: Gateway['readinessChecks'] = {};
+
+  const catalog = await openCatalog({ dataDir: settings.dataDir, url: settings.catalog });
+  onClose(() => catalog.close());
+  readinessChecks.catalog = () => catalog.probe();
+  const registry = await openConfiguredRegistry(settings, catalog, log);
+  metrics.push({
+    name: 'cached_schemas',
+    help: 'Registered schemas held parsed, with their plans',
+    type: 'gauge',
+    collect: () => [{ value: registry.lookup.parsedCount }],
+  });
+
+  const datasets = await openDatasets(settings, catalog, log);
+  onClose(() => datasets.close());
+  readinessChecks.store = () => datasets.probe();
+  metrics.push({
+    name: 'pending_bytes',
+    help: 'Bytes of records that are durable in the catalog but not yet sealed',
+    type: 'gauge',
+    collect: async () => [{ value: sumOf(await datasets.list(), ({ pendingBytes }) => pendingBytes) }],
+  });
+  const { spoolDir } = settings;
+  if (spoolDir) mkdirSync(spoolDir, { recursive: true });
+  const datasetContextFor: Gateway['datasetContextFor'] = (caller) => ({
+    datasets,
+    registry: lookupFor(caller, registry),
+    limits,
+    spoolDir,
+  });
+  const converterFor = convertersOver(datasetContextFor);
+
+  const { streams, topics } = await openStreams(settings, datasetContextFor(UNRESTRICTED), log);
+  onClose(() => Promise.all([streams.close(), topics.close()]));
+  metrics.push(...streams.metrics());
+
+  return {
+    registry,
+    converterFor,
+    datasets,
+    datasetContextFor,
+    streams,
+    topics,
+    limits,
+    log,
+    metrics,
+    readinessChecks,
+  };
+}

@@ -1,0 +1,22 @@
+import type { Logger } from 'pino';
+import { GatewayError } from '../../base/errors.js';
+import { openRegistry, type Registry } from '../../registry/open.js';
+import type { Catalog } from '../../store/catalog/catalog.js';
+import { limitsOf, type Settings } from '../settings/settings.js';
+import { upstreamOptions } from './connect-registry.js';
+
+const THIS_MACHINE = /^(?:https?:\/\/)?(?:[^/]*@)?(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\]):(\d+)\/*$/i;
+
+export function openConfiguredRegistry(settings: Settings, catalog: Catalog, log: Logger): Promise<Registry> {
+  const { registryUrl, registryWrite: write, registryCacheTtl: cacheTtlMs, schemas } = settings;
+  // Easily done by exporting SERDEGATE_REGISTRY_URL for the other commands. Each request would call itself for ever.
+  if (THIS_MACHINE.exec(registryUrl ?? '')?.[1] === String(settings.port)) {
+    throw new GatewayError(
+      'invalid_option',
+      "--registry-url is this gateway's own address; unset it, or choose another --port",
+    );
+  }
+  const upstream =
+    registryUrl === undefined ? undefined : { ...upstreamOptions({ ...settings, registryUrl }), write, cacheTtlMs };
+  return openRegistry({ catalog, limits: limitsOf(settings), schemas, upstream, warn: (message) => log.warn(message) });
+}

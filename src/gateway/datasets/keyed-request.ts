@@ -1,0 +1,49 @@
+import { createHash, type Hash } from 'node:crypto';
+import { invalidOption } from '../options.js';
+import type { WriteInput } from './write-input.js';
+
+const MAX_KEY_CHARACTERS = 255;
+
+/** A request with an idempotency key. Its digest covers its options and every byte of its input. */
+export class KeyedRequest<Input extends WriteInput> {
+  readonly input: Input;
+  private readonly hash: Hash = createHash('sha256');
+
+  constructor(
+    readonly key: string,
+    options: object,
+    input: Input,
+  ) {
+    if (key.length > MAX_KEY_CHARACTERS || !/^\P{Cc}+$/u.test(key)) {
+      throw invalidOption(`an idempotency key has 1 to ${MAX_KEY_CHARACTERS} printable characters`);
+    }
+    this.hash.update(JSON.stringify(options, Object.keys(options).sort()));
+    this.input = this.hashed(input) as Input;
+  }
+
+  private hashed(input: WriteInput): WriteInput {
+    if (!('bytes' in input)) for (const payload of input) this.hash.update(`${payload.length} `).update(payload);
+    else if ('bounds' in input) this.hash.update(`${input.bounds} `).update(input.bytes);
+    else if (input.bytes instanceof Uint8Array) this.hash.update(input.bytes);
+    else return { ...input, bytes: this.hashing(input.bytes) };
+    return input;
+  }
+
+  /** Once `input` has been read. */
+  digest(): string {
+    return this.hash.digest('base64');
+  }
+
+  async digestUnread(): Promise<string> {
+    const input: WriteInput = this.input;
+    if ('bytes' in input && !(input.bytes instanceof Uint8Array)) for await (const _ of input.bytes);
+    return this.digest();
+  }
+
+  private async *hashing(chunks: AsyncIterable<Uint8Array>): AsyncIterable<Uint8Array> {
+    for await (const chunk of chunks) {
+      this.hash.update(chunk);
+      yield chunk;
+    }
+  }
+}

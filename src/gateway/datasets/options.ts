@@ -1,0 +1,52 @@
+import { SAVE_MODES, type SaveMode } from '../../dataset/ledger/staged-write.js';
+import { CONVERT_OPTIONS, INPUT_OPTIONS, type WithParsedSchemas } from '../convert/options.js';
+import { type OptionDeclarations, type OptionsOf, optionParser } from '../options.js';
+
+const { subject, schema, message } = INPUT_OPTIONS;
+
+const LAYOUT_OPTIONS = {
+  partitionBy: CONVERT_OPTIONS.partitionBy,
+  compression: { ...CONVERT_OPTIONS.compression, description: 'The compression of the files. Default: snappy.' },
+  recordName: { type: 'text', description: "The name of the files' root record. Default: the schema's own." },
+  recordNamespace: { type: 'text', description: "The namespace of that record. Default: the schema's own." },
+  keepPartitionColumns: {
+    type: 'boolean',
+    description: 'Whether a field that names a folder stays in the files too. Default: true.',
+  },
+  timeZone: {
+    type: 'text',
+    description: 'The zone of partition dates, and of instants typed without an offset. Default: UTC.',
+  },
+} as const satisfies OptionDeclarations;
+
+export const DECLARATION_OPTIONS = { subject, schema, message, ...LAYOUT_OPTIONS } as const;
+
+export const WRITE_OPTIONS = {
+  ...INPUT_OPTIONS,
+  ...LAYOUT_OPTIONS,
+  inferSchema: {
+    type: 'boolean',
+    description: 'Take the schema of a new dataset from its records. A folder does so when none is named.',
+  },
+  saveMode: {
+    type: 'keyword',
+    values: SAVE_MODES,
+    synonyms: { error: 'errorIfExists' },
+    description:
+      'What to do when there are records already. Default: append for a dataset, errorIfExists for a folder.',
+  },
+  partitionOverwriteMode: {
+    type: 'keyword',
+    values: ['static', 'dynamic'],
+    description: 'What overwrite replaces: everything (static, the default), or the partitions that get records.',
+  },
+} as const satisfies OptionDeclarations;
+
+export type WriteOptions = WithParsedSchemas<OptionsOf<typeof WRITE_OPTIONS>>;
+
+export const parseDeclarationOptions = optionParser(DECLARATION_OPTIONS);
+export const parseWriteOptions = optionParser(WRITE_OPTIONS);
+
+export function saveModeOf({ saveMode, partitionOverwriteMode }: WriteOptions, byDefault: SaveMode): SaveMode {
+  return saveMode === 'overwrite' && partitionOverwriteMode === 'dynamic' ? 'dynamic' : (saveMode ?? byDefault);
+}

@@ -1,0 +1,92 @@
+import { Collector } from '../../dataset/collector.js';
+import type { DeadLetter, Origin } from '../../dataset/dead-letters.js';
+import type { Declaration } from '../../dataset/declaration.js';
+import { type Layout, layoutOf } from '../../dataset/layout.js';
+import type { DatasetSettings } from '../../dataset/ledger/storage.js';
+import { mergeSchemas } from '../../dataset/stored-schema.js';
+import type { PartitionedRecords, PartitionSettings, PartitionTarget } from '../../pipeline/consumers/partitions.js';
+import type { Batch } from '../../pipeline/job.js';
+import type { Field } from '../../schema/model.js';
+import type { InputContext, ResolvedSource } from '../convert/frames.js';
+import type { Sink } from '../convert/input.js';
+
+const NO_BYTES = new Uint8Array();
+
+export interface SinkContext extends InputContext {
+  /** Where large writes wait. Default: the system's folder for temporary files. */
+  spoolDir?: string;
+}
+
+export interface SinkOptions {
+  /** Where the record of this index came from, for its dead letter. */
+  originOf(record: number): Origin;
+  /** Further columns after each record's own, as Avro: the same for all, or one for each of a list of payloads. */
+  trailing?: { fields: readonly Field[]; values: Uint8Array | readonly Uint8Array[] };
+}
+
+/** Takes converted records, and those that were rejected, into a collector. */
+export class PartitionSink implements Sink<'partitions'> {
+  readonly consumer = 'partitions';
+  readonly keepRejected = true;
+  readonly settings: PartitionSettings;
+  readonly collector: Collector;
+
+  constructor(
+    { limits, spoolDir }: SinkContext,
+    { maxCatalogWriteBytes, sealBytes }: DatasetSettings,
+    protected readonly declaration: Declaration,
+    timeZone: string | undefined,
+    private readonly options: SinkOptions,
+  ) {
+    const { compression } = declaration;
+    this.collector = new Collector({
+      compression,
+      maxSmallBytes: maxCatalogWriteBytes,
+      maxFileBytes: sealBytes,
+      limits,
+      spoolDir,
+    });
+    this.settings = {
+      timeZone: declaration.timeZone ?? timeZone ?? 'UTC',
+      ingestSeconds: Math.floor(Date.now() / 1000),
+      trailers: options.trailing && packed(options.trailing.values),
+    };
+  }
+
+  target(source: ResolvedSource): PartitionTarget | Promise<PartitionTarget> {
+    const layout = layoutOf(source.type, this.declaration, this.options.trailing?.fields);
+    const accept = (): PartitionTarget => {
+      this.collector.schemas.set(layout.schema.id, layout.schema);
+      return layout.target;
+    };
+    return this.vet(source, layout)?.then(accept) ?? accept();
+  }
+
+  /** By throwing, it refuses the records of a writer schema. */
+  protected vet(_source: ResolvedSource, { schema }: Layout): Promise<void> | undefined {
+    const { schemas } = this.collector;
+    if (schemas.size > 0) mergeSchemas([...schemas.values(), schema]);
+    return undefined;
+  }
+
+  receive(records: PartitionedRecords, { rejections }: Batch): Promise<void> | undefined {
+    const letters = rejections.map(
+      ({ problem, payload = NO_BYTES }): DeadLetter => ({
+        origin: this.options.originOf(problem.record ?? 0),
+        problem,
+        payload,
+      }),
+    );
+    return this.collector.add(records, letters);
+  }
+}
+
+function packed(values: Uint8Array | readonly Uint8Array[]): PartitionSettings['trailers'] {
+  if (values instanceof Uint8Array) return { bytes: values };
+  let end = 0;
+  const ends = Uint32Array.from(values, ({ length }) => {
+    end += length;
+    return end;
+  });
+  return { bytes: Buffer.concat(values), ends };
+}

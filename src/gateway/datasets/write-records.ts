@@ -1,0 +1,146 @@
+import { LRUCache } from 'lru-cache';
+import type { Cancellation } from '../../base/cancellation.js';
+import type { Dataset } from '../../dataset/datasets.js';
+import type { DeadLetter, Origin } from '../../dataset/dead-letters.js';
+import type { Declaration } from '../../dataset/declaration.js';
+import type { Layout } from '../../dataset/layout.js';
+import type { Guard, Write, WriteReply } from '../../dataset/ledger/admission.js';
+import type { SaveMode } from '../../dataset/ledger/staged-write.js';
+import { mergeSchemas, requireRelated } from '../../dataset/stored-schema.js';
+import type { Counts } from '../convert/contract.js';
+import type { DatasetSink } from '../convert/converter.js';
+import type { ResolvedSource } from '../convert/frames.js';
+import { feed } from '../convert/input.js';
+import type { ConvertOptions } from '../convert/options.js';
+import { namesSchema } from '../convert/schemas.js';
+import { type DatasetContext, declarationFor } from './declare.js';
+import { KeyedRequest } from './keyed-request.js';
+import { saveModeOf, type WriteOptions } from './options.js';
+import { PartitionSink, type SinkOptions } from './partition-sink.js';
+import { inputOptionsOf, type WriteInput, withHeldSchema } from './write-input.js';
+
+const REQUEST_ORIGIN: Origin = { source: 'request' };
+const NO_RECORDS = { bytes: new Uint8Array(), counts: [], ends: [], folders: [], schemaIds: [] };
+
+export interface WriteExtras extends Partial<Pick<SinkOptions, 'originOf' | 'trailing'>> {
+  idempotencyKey?: string;
+  guard?: Guard;
+  signal?: Cancellation;
+}
+
+/** Pairs of a dataset's id and a schema's that were found to fit. The commit has the last word on merging. */
+const vetted = new LRUCache<string, true>({ max: 10_000 });
+
+class DatasetWrite extends PartitionSink implements DatasetSink {
+  constructor(
+    private readonly context: DatasetContext,
+    private readonly name: string,
+    private readonly existing: Dataset | undefined,
+    declaration: Declaration,
+    timeZone: string | undefined,
+    private readonly mode: SaveMode,
+    private readonly extras: WriteExtras & Pick<ConvertOptions, 'keyed'>,
+  ) {
+    super(context, context.datasets.storage.settings, declaration, timeZone, {
+      originOf: extras.originOf ?? (() => REQUEST_ORIGIN),
+      trailing: extras.trailing,
+    });
+  }
+
+  async commit({ records, rejected }: Counts): Promise<WriteReply> {
+    const { keyed, guard } = this.extras;
+    const write: Write = {
+      dataset: this.name,
+      declaration: this.existing?.json ?? JSON.stringify(this.declaration),
+      declares: this.existing === undefined,
+      schemas: [...this.collector.schemas.values()],
+      reply: { written: records, rejected },
+      idempotency: keyed && { key: keyed.key, digest: keyed.digest() },
+      guard,
+    };
+    try {
+      return await this.context.datasets.commit(write, this.collector, this.mode);
+    } finally {
+      await this.collector.discard();
+    }
+  }
+
+  async abort(): Promise<void> {
+    await this.collector.discard();
+  }
+
+  /** Refuses a schema here rather than at the commit, so that in a mixed batch only its own records fail. */
+  protected override vet(source: ResolvedSource, layout: Layout): Promise<void> | undefined {
+    super.vet(source, layout);
+    if (!this.existing || vetted.has(`${this.existing.id} ${layout.schema.id}`)) return undefined;
+    return this.vetAgainst(this.existing, source, layout);
+  }
+
+  private async vetAgainst(dataset: Dataset, { registered }: ResolvedSource, { schema }: Layout): Promise<void> {
+    const { datasets, registry } = this.context;
+    const { subject } = dataset.declaration;
+    const held = await datasets.schemasOf(dataset.name);
+    const isVersion = subject !== undefined && registered && (await registry.isVersionOf(registered.id, subject));
+    if (!isVersion && held.length > 0) requireRelated(dataset.name, mergeSchemas(held), mergeSchemas([schema]));
+    if (this.mode === 'overwrite') return;
+    mergeSchemas([...held, ...this.collector.schemas.values(), schema]);
+    vetted.set(`${dataset.id} ${schema.id}`, true);
+  }
+}
+
+/** Stores all the records of an input or none, and resolves once they are durable. */
+export async function writeRecords(
+  context: DatasetContext,
+  name: string,
+  given: WriteOptions,
+  input: WriteInput,
+  extras: WriteExtras = {},
+): Promise<WriteReply> {
+  const existing = await context.datasets.find(name);
+  const key = extras.idempotencyKey;
+  const keyed = key === undefined ? undefined : new KeyedRequest(key, given, input);
+  const earlier = keyed && existing && (await context.datasets.earlierWrite(existing, keyed.key));
+  if (earlier) return earlier(await keyed.digestUnread());
+
+  const declaration = declarationFor(existing, given);
+  let body = keyed?.input ?? input;
+  let options = inputOptionsOf(existing, given);
+  if (!namesSchema(options))
+    [options, body] = await withHeldSchema(context, name, options, body, extras.trailing?.fields);
+  const write = new DatasetWrite(context, name, existing, declaration, given.timeZone, saveModeOf(given, 'append'), {
+    ...extras,
+    keyed,
+  });
+  let counts: Counts;
+  try {
+    const read = given.inferSchema && !namesSchema(options) ? (await import('./infer-schema.js')).feedInferred : feed;
+    counts = await read(context, options, body, [write], extras.signal);
+  } catch (error) {
+    await write.abort();
+    throw error;
+  }
+  return write.commit(counts);
+}
+
+/** Stores one dead letter, for an input that could not be read at all. */
+export async function writeDeadLetter(
+  context: DatasetContext,
+  name: string,
+  given: WriteOptions,
+  letter: DeadLetter,
+  guard: Guard,
+): Promise<void> {
+  const existing = await context.datasets.find(name);
+  const declaration = declarationFor(existing, given);
+  const write = new DatasetWrite(context, name, existing, declaration, undefined, 'append', { guard });
+  await write.collector.add(NO_RECORDS, [letter]);
+  await write.commit({ records: 0, rejected: 1 });
+}
+
+/** Serves `dataset=` on a conversion, whose `compression` is that of its output. */
+export async function openDatasetSink(context: DatasetContext, options: ConvertOptions): Promise<DatasetSink> {
+  const { dataset: name = '', subject, schema, message, partitionBy, timeZone } = options;
+  const existing = await context.datasets.find(name);
+  const declaration = declarationFor(existing, { subject, schema, message, partitionBy, timeZone });
+  return new DatasetWrite(context, name, existing, declaration, timeZone, 'append', { keyed: options.keyed });
+}

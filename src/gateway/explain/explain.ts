@@ -1,0 +1,138 @@
+/** The use case that shows what each byte of an input means. Bad data is part of its answer, not an error. */
+import { GatewayError, type Problem } from '../../base/errors.js';
+import type { Part } from '../../codec/explain/outline.js';
+import type { ExplainedRecord } from '../../codec/explain/record.js';
+import type { CodecOptions, RecordFormat } from '../../codec/plan.js';
+import { isContainer } from '../../pipeline/container/format.js';
+import { limitedSource } from '../../pipeline/split/body.js';
+import { SEGMENT_BYTES } from '../../pipeline/split/byte-source.js';
+import { isNamed } from '../../schema/model.js';
+import type { Body } from '../convert/contract.js';
+import type { InputContext } from '../convert/frames.js';
+import { codecOptions, withLikelyCure } from '../convert/input.js';
+import { type OpenInput, openBody } from '../convert/open.js';
+import { type ConvertOptions, INPUT_OPTIONS, JSON_OUTPUT_OPTIONS } from '../convert/options.js';
+import { checkSchemaNames } from '../convert/schemas.js';
+import { invalidOption, type OptionDeclarations } from '../options.js';
+import { containerParts, explainAs, prefixParts, schemalessParts } from './framing.js';
+import { type FoundRecord, MAX_EXPLAINED_BYTES, optionsFor, RecordFinder } from './records.js';
+
+const DEFAULT_RECORDS = 20;
+const MAX_RECORDS = 100;
+
+const { mode: _mode, ...READING_OPTIONS } = INPUT_OPTIONS;
+
+export const EXPLAIN_OPTIONS = {
+  ...READING_OPTIONS,
+  ...JSON_OUTPUT_OPTIONS,
+  limit: { type: 'integer', description: `Records to explain: ${DEFAULT_RECORDS} by default, ${MAX_RECORDS} at most.` },
+} as const satisfies OptionDeclarations;
+
+/** Bytes and their parts. Positions in the parts and in the problem index `bytes`. */
+export interface Section extends ExplainedRecord {
+  /** `file` is the start of the input: a container's header and blocks, or what could not be cut into records. */
+  kind: 'file' | 'record';
+  bytes: Buffer;
+  format?: RecordFormat;
+  framing?: 'confluent' | 'single-object' | 'raw' | 'container';
+  schemaId?: number;
+  /** The full name of the record or message. */
+  typeName?: string;
+}
+
+export interface Explanation {
+  sections: Section[];
+  /** Whether records follow those that are explained. */
+  hasMore: boolean;
+}
+
+export async function explain(
+  context: InputContext,
+  { limit = DEFAULT_RECORDS, ...given }: ConvertOptions & { limit?: number },
+  body: Body,
+): Promise<Explanation> {
+  if (limit < 1 || limit > MAX_RECORDS) throw invalidOption(`limit is ${limit}; expected 1 to ${MAX_RECORDS}`);
+  checkSchemaNames(given);
+  const options: ConvertOptions = { ...given, mode: 'PERMISSIVE' };
+  const codec = codecOptions(options, context.limits);
+  const source = limitedSource(body.bytes, context.limits);
+  await source.fill(MAX_EXPLAINED_BYTES);
+  const head = Buffer.from(source.bytes.subarray(0, MAX_EXPLAINED_BYTES));
+
+  const finder = new RecordFinder(codec, limit);
+  let input: OpenInput | undefined;
+  let problem: Problem | undefined;
+  try {
+    const bytes = source.ended ? source.bytes : source.rest(SEGMENT_BYTES);
+    input = await openBody(context, options, { ...body, bytes }, false);
+    await finder.search(input);
+  } catch (error) {
+    if (!(error instanceof GatewayError) || error.category !== 'malformed') throw error;
+    problem = error.toProblem();
+  }
+
+  const sections = finder.records.map((record, index) => {
+    const section = explainFound(record, codec, input?.kind);
+    section.problem &&= withCure({ ...section.problem, record: index }, input, options);
+    return section;
+  });
+  const isFile = isContainer(head) && input?.kind !== 'messages';
+  if (isFile || problem) {
+    const parts = isFile ? containerParts(head, finder.blockCount + (problem ? 1 : 0), codec) : [];
+    const described = isFile ? ({ format: 'avro', framing: 'container' } as const) : {};
+    const bytes = problem ? head : head.subarray(0, parts.at(-1)?.end);
+    sections.unshift({ kind: 'file', bytes, ...described, parts: finished(parts, problem), isCut: false, problem });
+  }
+  return { sections, hasMore: finder.hasMore };
+}
+
+/** A block that runs past the bytes at hand is no fault of the file. */
+function finished(parts: Part[], problem: Problem | undefined): Part[] {
+  return problem ? parts : parts.map((part) => ({ ...part, isUnfinished: undefined }));
+}
+
+function withCure(problem: Problem, input: OpenInput | undefined, options: ConvertOptions): Problem {
+  return input ? withLikelyCure(GatewayError.from(problem), input, options).toProblem() : problem;
+}
+
+function explainFound(record: FoundRecord, codec: CodecOptions, kind: OpenInput['kind'] | undefined): Section {
+  const { bytes, source, frame } = record;
+  const prefix = kind === 'messages' ? prefixParts(bytes, frame?.prefixLength) : [];
+  const framing = kind === 'container' ? kind : kind === 'messages' ? framingOf(prefix, bytes) : undefined;
+  if (source === undefined) {
+    const parts = prefix.length > 0 ? prefix : schemalessParts(bytes, codec);
+    const problem = record.problem && { ...record.problem, offset: prefix.at(-1)?.start ?? 0 };
+    return { kind: 'record', bytes, framing: prefix.length > 0 ? framing : undefined, parts, isCut: false, problem };
+  }
+  const { format, type, registered } = source;
+  const start = frame?.prefixLength ?? 0;
+  const explained =
+    source.untyped || frame?.bareBytes
+      ? wholeValue(bytes, start, format)
+      : explainAs(format, type, optionsFor(source, codec), bytes, start);
+  return {
+    kind: 'record',
+    bytes,
+    format,
+    framing,
+    schemaId: registered?.id,
+    typeName: isNamed(type) ? type.name : undefined,
+    ...explained,
+    parts: [...prefix, ...explained.parts],
+    // The cursor's own problem lies around the record, or is told in the terms of a CSV file.
+    problem: record.problem ? { ...record.problem, offset: explained.problem?.offset } : explained.problem,
+  };
+}
+
+function framingOf(prefix: Part[], message: Buffer): Section['framing'] {
+  if (prefix.length === 0) return 'raw';
+  return message[0] === 0 ? 'confluent' : 'single-object';
+}
+
+/** JSON under a JSON Schema, or Confluent's bare bytes: one value that nothing reads any further. */
+function wholeValue(message: Buffer, start: number, format: RecordFormat): ExplainedRecord {
+  const isText = format === 'json';
+  const part = { name: 'value', depth: 0, start, valueStart: start, end: message.length };
+  const json = isText ? message.toString('utf8', start) : JSON.stringify(message.toString('base64', start));
+  return { parts: [{ ...part, role: 'field', type: isText ? 'JSON' : 'bytes' }], isCut: false, json };
+}

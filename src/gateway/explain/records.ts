@@ -1,0 +1,97 @@
+/** The first records of an input, cut out by the cursors that a conversion uses. */
+import { GatewayError, type Problem } from '../../base/errors.js';
+import type { Limits } from '../../base/limits.js';
+import type { CodecOptions } from '../../codec/plan.js';
+import { compileReader } from '../../codec/plan.js';
+import { decompress } from '../../pipeline/container/compression.js';
+import type { Binding, Frame, Segment, Source } from '../../pipeline/job.js';
+import { openCursor } from '../../pipeline/record-loop.js';
+import type { Piece } from '../../pipeline/run.js';
+import type { ResolvedSource } from '../convert/frames.js';
+import type { OpenInput } from '../convert/open.js';
+
+/** No further record is taken once those before it are this large. */
+export const MAX_EXPLAINED_BYTES = 1024 * 1024;
+
+export interface FoundRecord {
+  /** With its framing. */
+  bytes: Buffer;
+  /** Absent when the framing was refused. */
+  source?: ResolvedSource;
+  frame?: Frame;
+  problem?: Problem;
+}
+
+export function optionsFor({ plain }: Source, codec: CodecOptions): CodecOptions {
+  return plain ? { ...codec, json: 'plain' } : codec;
+}
+
+export class RecordFinder {
+  readonly records: FoundRecord[] = [];
+  /** How many blocks of a container were reached. */
+  blockCount = 0;
+  /** Whether the input goes on after the records. */
+  hasMore = false;
+  private byteCount = 0;
+
+  constructor(
+    private readonly codec: CodecOptions,
+    private readonly limit: number,
+  ) {}
+
+  async search(input: OpenInput): Promise<void> {
+    const pieces = await input.pieces(async (source) => ({ source, targets: [] }));
+    for await (const piece of Symbol.asyncIterator in pieces ? pieces : [pieces]) {
+      for await (const segment of this.inflated(piece.segment, this.codec.limits)) {
+        if (!this.take(segment, piece)) return;
+      }
+      if (this.hasMore) return;
+    }
+  }
+
+  private async *inflated(segment: Segment, limits: Limits): AsyncGenerator<Segment> {
+    if (segment.layout !== 'blocks') return yield segment;
+    for (const block of segment.blocks) {
+      // Blocks of no records would otherwise go on without bound.
+      this.hasMore = this.isFull || this.blockCount >= this.limit;
+      if (this.hasMore) return;
+      this.blockCount++;
+      const bytes = await decompress(block.compression, block.bytes, limits);
+      yield { layout: 'blocks', blocks: [{ ...block, bytes, compression: 'uncompressed' }] };
+    }
+  }
+
+  private get isFull(): boolean {
+    return this.records.length >= this.limit || this.byteCount >= MAX_EXPLAINED_BYTES;
+  }
+
+  /** Returns whether to go on. */
+  private take(segment: Segment, piece: Piece): boolean {
+    const cursor = openCursor(segment, this.codec.limits);
+    const messages = segment.layout === 'messages' ? segment : undefined;
+    for (let index = 0; cursor.advance(); index++) {
+      this.hasMore = this.isFull;
+      if (this.hasMore) return false;
+      const frame = messages?.refused?.has(index) ? undefined : messages?.frames?.[cursor.frame];
+      const binding: Binding | undefined = piece.binding ?? frame?.binding;
+      const source = binding?.source;
+      const isTyped = source !== undefined && !source.untyped;
+      const rejection: { problem?: Problem } = {};
+      let canGoOn = true;
+      try {
+        cursor.read(isTyped ? compileReader(source.format, source.type, optionsFor(source, this.codec)) : undefined);
+      } catch (error) {
+        if (!(error instanceof GatewayError)) throw error;
+        rejection.problem = error.toProblem();
+        piece.explain?.(rejection as { problem: Problem }, index);
+        canGoOn = cursor.pass();
+      }
+      const end = canGoOn ? cursor.end : cursor.start + this.codec.limits.maxRecordBytes;
+      const bytes = Buffer.from(cursor.bytes.subarray(cursor.start, end));
+      this.records.push({ bytes, source, frame, ...rejection });
+      this.byteCount += bytes.length;
+      if (!canGoOn) return false;
+    }
+    return true;
+  }
+}

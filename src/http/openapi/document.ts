@@ -1,0 +1,110 @@
+import { STATUS_CODES } from 'node:http';
+import { ERROR_CATEGORIES, type ErrorCode } from '../../base/errors.js';
+import packageJson from '../../../package.json' with { type: 'json' };
+import { PROBLEM_CONTENT, STATUS_OF_CATEGORY } from '../problem.js';
+import type { Content, JsonSchema, Route, RouteDoc } from '../route.js';
+import { ROUTES } from '../routes/all.js';
+
+const GUARD_ERRORS: ErrorCode[] = ['unauthenticated', 'forbidden', 'overloaded'];
+
+type Components = Record<string, JsonSchema>;
+
+/** The OpenAPI document of the routes. */
+export function describeApi(): object {
+  const schemas: Components = {};
+  const paths: Record<string, Record<string, object>> = {};
+  for (const route of ROUTES) {
+    if (!route.doc) continue;
+    const path = route.url.replace(/:(\w+)/g, '{$1}');
+    paths[path] = { ...paths[path], [route.method.toLowerCase()]: describeOperation(route, route.doc, schemas) };
+  }
+  return {
+    openapi: '3.1.0',
+    info: {
+      title: 'serdegate',
+      version: packageJson.version,
+      description: `${packageJson.description}. The Confluent Schema Registry API is at the root, and the rest under \`/v1\`. Option names and their keyword values ignore letter case.`,
+      license: { name: packageJson.license, identifier: packageJson.license },
+    },
+    servers: [{ url: '/' }],
+    security: [{}, { bearer: [] }, { basic: [] }],
+    paths,
+    components: {
+      schemas,
+      securitySchemes: {
+        bearer: { type: 'http', scheme: 'bearer', description: 'An API key or a JWT.' },
+        basic: { type: 'http', scheme: 'basic', description: 'Any user name, with an API key as the password.' },
+      },
+    },
+  };
+}
+
+function describeOperation({ access, url }: Route, doc: RouteDoc, schemas: Components): object {
+  const pathParams = Object.fromEntries(
+    [...url.matchAll(/:(\w+)/g)].map(([, name = '']) => [name, doc.params?.[name] ?? { type: 'string' }]),
+  );
+  const replies = Object.entries(doc.replies).map(([status, { description, content, headers }]) => [
+    status,
+    {
+      description,
+      headers: headers && Object.fromEntries(Object.entries(headers).map(([name, of]) => [name, describeValue(of)])),
+      content: content && describeContent(content, schemas),
+    },
+  ]);
+  const errors = [...(doc.errors ?? []), ...(access === 'public' ? [] : GUARD_ERRORS)];
+  return {
+    operationId: doc.operationId,
+    tags: [doc.tag],
+    summary: doc.summary,
+    description: access === 'public' ? doc.description : `${doc.description}\n\nScope: \`${access.scope}\`.`,
+    security: access === 'public' ? [] : undefined,
+    parameters: [
+      ...describeParameters('path', pathParams),
+      ...describeParameters('query', doc.query),
+      ...describeParameters('header', doc.headers),
+    ],
+    requestBody: doc.body && { required: true, content: describeContent(doc.body, schemas) },
+    responses: { ...describeErrors(errors, doc.errorContent, schemas), ...Object.fromEntries(replies) },
+  };
+}
+
+function describeParameters(place: string, parameters: Record<string, JsonSchema> = {}): object[] {
+  return Object.entries(parameters).map(([name, schema]) => ({
+    name,
+    in: place,
+    required: place === 'path' || undefined,
+    ...describeValue(schema),
+  }));
+}
+
+function describeValue({ description, ...schema }: JsonSchema): object {
+  return { description, schema };
+}
+
+function describeErrors(codes: ErrorCode[], ownContent: Content | undefined, schemas: Components): object {
+  const statusOf = (code: ErrorCode): number => STATUS_OF_CATEGORY[ERROR_CATEGORIES[code]];
+  const content = describeContent(ownContent ?? PROBLEM_CONTENT, schemas);
+  return Object.fromEntries(
+    codes.map(statusOf).map((status) => {
+      const names = [...new Set(codes)].filter((code) => statusOf(code) === status).map((code) => `\`${code}\``);
+      const description = ownContent ? STATUS_CODES[status] : `${STATUS_CODES[status]}: ${names.join(', ')}`;
+      return [status, { description, content }];
+    }),
+  );
+}
+
+function describeContent(content: Content, schemas: Components): object {
+  return Object.fromEntries(
+    Object.entries(content).map(([type, { schema, example }]) => [type, { schema: hoist(schema, schemas), example }]),
+  );
+}
+
+/** Moves each titled schema to the components, leaving a reference, so that generated clients get named types. */
+function hoist(node: unknown, schemas: Components): unknown {
+  if (Array.isArray(node)) return node.map((item) => hoist(item, schemas));
+  if (typeof node !== 'object' || node === null) return node;
+  const schema = Object.fromEntries(Object.entries(node).map(([key, value]) => [key, hoist(value, schemas)]));
+  if (typeof schema.title !== 'string') return schema;
+  schemas[schema.title] = schema;
+  return { $ref: `#/components/schemas/${schema.title}` };
+}

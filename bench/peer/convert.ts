@@ -1,7 +1,8 @@
 import { avroDecoder, avroEncoder, containerDecoder, containerEncoder } from './avro.js';
 import type { Conversion, Decoder, Encoder } from './codec.js';
+import { csvDecoder } from './csv.js';
+import { jsonDecoder, jsonEncoder } from './json.js';
 import { protobufDecoder, protobufEncoder } from './protobuf.js';
-import { csvDecoder, jsonDecoder, jsonEncoder } from './text.js';
 
 /** CSV and containers hold batches only. */
 type BatchFirst<Codec extends { batch: unknown }> = Pick<Codec, 'batch'> & Partial<Codec>;

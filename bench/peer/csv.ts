@@ -1,26 +1,6 @@
 import { parse } from 'csv-parse/sync';
 import type { RecordSchema } from '../shapes/shape.js';
-import { type Decoder, type Encoder, readSchema, type SchemaFile } from './codec.js';
-
-/** A batch is one JSON array, which takes one call to parse. */
-export const jsonDecoder: Decoder = {
-  one: (payload) => JSON.parse(payload.toString()),
-  batch: (body, emit) => {
-    for (const value of JSON.parse(body.toString())) emit(value);
-  },
-};
-
-/** A batch is NDJSON. */
-export const jsonEncoder: Encoder = {
-  one: (value) => Buffer.from(JSON.stringify(value)),
-  batch: () => {
-    let lines = '';
-    const write = (value: object): void => {
-      lines += `${JSON.stringify(value)}\n`;
-    };
-    return { write, finish: () => Buffer.from(lines) };
-  },
-};
+import { type Decoder, readSchema, type SchemaFile } from './codec.js';
 
 const CELL_CASTS: Record<string, (cell: string) => unknown> = {
   int: Number,

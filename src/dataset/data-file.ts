@@ -36,12 +36,16 @@ export async function* readRetirable(
   path: string,
   findRetired: () => Promise<string | undefined>,
 ): AsyncIterable<Buffer> {
+  let offset = 0;
   try {
-    yield* store.read(path);
+    for await (const chunk of store.read(path)) {
+      offset += chunk.length;
+      yield chunk;
+    }
   } catch (error) {
     const retired = isFileNotFound(error) ? await findRetired() : undefined;
     if (retired === undefined || !(await store.stat(retired))) throw error;
-    yield* store.read(retired);
+    yield* store.read(retired, offset);
   }
 }
 

@@ -33,6 +33,8 @@ import {
 } from './partition-by.js';
 import { mergeSchemas, type StoredSchema } from './stored-schema.js';
 
+/** A dataset's name (128), a partition's folders (700) and a file's name, with some to spare. */
+const MAX_PATH_BYTES = 920;
 const PROBE_BYTES = 64 * 1024;
 const NO_FOREIGN_FILES: ForeignFiles = { listedAt: 0, files: [] };
 
@@ -74,6 +76,12 @@ export class Datasets {
   /** Checks that the catalog and the store belong together, and starts the upkeep. Returns what `adoptFiles` does. */
   async start({ adopt = false } = {}): Promise<string[]> {
     const { storage } = this;
+    // Otherwise records could be acknowledged that can never be sealed.
+    const excess = MAX_PATH_BYTES - storage.store.maxPathBytes;
+    if (excess > 0) {
+      const detail = `${storage.store.location} leaves too little room for the paths of files; shorten it by ${excess} bytes`;
+      throw new GatewayError('invalid_option', detail);
+    }
     const mismatch = await findMismatch(storage);
     if (mismatch && !adopt) {
       throw new GatewayError(

@@ -1,7 +1,7 @@
 import { GatewayError } from '../../base/errors.js';
 import type { CatalogTransaction } from '../../store/catalog/catalog.js';
 import type { Tables } from '../../store/catalog/tables.js';
-import { joinPath } from '../../store/files/file-store.js';
+import { ArchivedFile, joinPath } from '../../store/files/file-store.js';
 import { retiredPath } from '../data-file.js';
 import { forEachFile } from '../new-file.js';
 import { type DatasetRow, saveRow } from './dataset-row.js';
@@ -48,7 +48,7 @@ export async function recordIntent(
  * replicas may overlap, and one that wakes late changes nothing.
  */
 export async function finishIntents(storage: Storage, dataset: DatasetRef): Promise<void> {
-  const { catalog, store } = storage;
+  const { catalog } = storage;
   const intents = await catalog.db
     .selectFrom('dataset_intents')
     .select('at')
@@ -62,7 +62,7 @@ export async function finishIntents(storage: Storage, dataset: DatasetRef): Prom
   for (const { at } of intents) {
     await forEachFile(await files.where('added_at', '=', at).execute(), (file) => publish(storage, dataset, file));
     const retired = await files.where('retired_at', '=', at).execute();
-    await forEachFile(retired, (file) => store.move(pathOf(dataset, file), retiredPath(file.id)));
+    await forEachFile(retired, (file) => hide(storage, dataset, file));
     await catalog.db.deleteFrom('dataset_intents').where('dataset_id', '=', dataset.id).where('at', '=', at).execute();
   }
 }
@@ -73,7 +73,7 @@ export function pathOf(dataset: DatasetRef, file: FileRow): string {
 
 async function publish({ catalog, store }: Storage, dataset: DatasetRef, file: FileRow): Promise<void> {
   const path = pathOf(dataset, file);
-  if ((await store.publish(path, file.ticket ?? '')) || (await store.stat(path))) return;
+  if (await store.publish(path, file.ticket ?? '')) return;
   // Neither staged nor published. That is in order only if others finished this intent and have since retired the file.
   const unfinished = await catalog.db
     .selectFrom('dataset_intents')
@@ -87,4 +87,12 @@ async function publish({ catalog, store }: Storage, dataset: DatasetRef, file: F
       `the staged copy of ${path} was removed from the store; restore it, or start once with --adopt-files`,
     );
   }
+}
+
+async function hide({ store }: Storage, dataset: DatasetRef, file: FileRow): Promise<void> {
+  const path = pathOf(dataset, file);
+  // No running scan could read an archived file anyway.
+  await store
+    .move(path, retiredPath(file.id))
+    .catch((error: unknown) => (error instanceof ArchivedFile ? store.remove(path) : Promise.reject(error)));
 }

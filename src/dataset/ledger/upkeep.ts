@@ -1,4 +1,5 @@
 import pMap from 'p-map';
+import { Turns } from '../../base/turns.js';
 import { expire, purge } from './cleanup.js';
 import { type DatasetRow, datasetNotFound, findRow, isDeclared } from './dataset-row.js';
 import { type DatasetRef, finishIntents } from './intents.js';
@@ -16,22 +17,6 @@ const LEASE_MS = 15_000;
 const RETRY_AFTER_MS = 3000;
 
 export type ReportFailure = (error: unknown, dataset?: string) => void;
-
-/** Runs work for one key at a time. */
-class Turns {
-  private readonly last = new Map<string, Promise<unknown>>();
-
-  take<Result>(key: string, work: () => Promise<Result>): Promise<Result> {
-    const turn = (this.last.get(key) ?? Promise.resolve()).then(work);
-    const done = turn
-      .catch(() => {})
-      .then(() => {
-        if (this.last.get(key) === done) this.last.delete(key);
-      });
-    this.last.set(key, done);
-    return turn;
-  }
-}
 
 /** Runs a job again when another took its inputs first. */
 export async function retryingLostClaims<Result>(job: () => Promise<Result>): Promise<Result> {
@@ -74,7 +59,7 @@ export class Upkeep {
   }
 
   finish(dataset: DatasetRef): Promise<void> {
-    return this.finishing.take(dataset.id, () => finishIntents(this.storage, dataset));
+    return this.finishing.share(dataset.id, () => finishIntents(this.storage, dataset));
   }
 
   /** Resolves once all that was pending at the call is in published files. */

@@ -9,6 +9,7 @@ const CONNECT_TIMEOUT_MS = 5000;
 const QUERY_TIMEOUT_MS = 60_000;
 const LOCK_NOT_AVAILABLE = '55P03';
 const NUL_IN_TEXT = '22021';
+const INDEX_ROW_TOO_LARGE = '54000';
 /** Bad data, a broken constraint or bad SQL, short of a missing privilege: trying again cannot help. */
 const QUERY_FAULT = /^(22|23|42(?!501))/;
 
@@ -30,8 +31,6 @@ export async function openPostgres(url: string, stallTimeoutMs = 10_000): Promis
     keepAlive: true,
     connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
     query_timeout: QUERY_TIMEOUT_MS,
-    idle_in_transaction_session_timeout: stallTimeoutMs,
-    lock_timeout: 2 * stallTimeoutMs,
   });
   // A lost connection also fails its next query, which is where it is reported. The pool then replaces it.
   pool.on('error', () => {});
@@ -44,6 +43,12 @@ export async function openPostgres(url: string, stallTimeoutMs = 10_000): Promis
       throw unavailable(cause);
     }
   };
+  const client = await connect();
+  const { rows } = await client.query<{ server_encoding: string }>('show server_encoding', []).finally(client.release);
+  if (!/^(UTF8|SQL_ASCII)$/.test(String(rows[0]?.server_encoding))) {
+    await pool.end();
+    throw new GatewayError('invalid_option', "the catalog's database must be created with ENCODING 'UTF8'");
+  }
   return {
     dialect: new PostgresDialect({ pool: { connect, end: () => pool.end() } }),
     shared: true,
@@ -54,12 +59,29 @@ export async function openPostgres(url: string, stallTimeoutMs = 10_000): Promis
   };
 }
 
+/**
+ * Each transaction sets what it relies on, since a pooler refuses settings at the start of a session and forgets later
+ * ones. The server's own defaults may be to acknowledge a commit before it is on disk, or to isolate so strictly that
+ * a transaction would not see what the last holder of its lock wrote.
+ */
+function transactionSettings(stallTimeoutMs: number): string {
+  return `set local idle_in_transaction_session_timeout = ${stallTimeoutMs};
+    set local lock_timeout = ${2 * stallTimeoutMs};
+    select set_config('synchronous_commit', 'on', true) where current_setting('synchronous_commit') = 'off'`;
+}
+
 function adapt(client: PoolClient, pool: Pool, stallTimeoutMs: number): PostgresPoolClient {
   let failure: GatewayError | undefined;
+  const begin = async (statement: string): Promise<unknown> => {
+    await client.query(`${statement}; ${transactionSettings(stallTimeoutMs)}`);
+    return { rows: [] };
+  };
   const query = async (text: string, parameters: unknown[]): Promise<unknown> => {
     // Dropping the connection rolls back, with no second wait on a server that is gone.
     if (failure) throw failure;
     try {
+      if (text === 'begin') return await begin('begin isolation level read committed');
+      if (text.startsWith('start transaction')) return await begin(text);
       const result = await client.query(text, parameters);
       // After a failed statement whose error was caught, PostgreSQL answers a commit with a rollback, and no error.
       if (text === 'commit' && result.command !== 'COMMIT') throw new Error('it rolled the transaction back');
@@ -67,6 +89,9 @@ function adapt(client: PoolClient, pool: Pool, stallTimeoutMs: number): Postgres
     } catch (cause) {
       const { code = '' } = cause as { code?: string };
       if (code === NUL_IN_TEXT) throw new GatewayError('invalid_value', 'a name holds a NUL character; remove it');
+      if (code === INDEX_ROW_TOO_LARGE) {
+        throw new GatewayError('limit_exceeded', 'a name is too long for the PostgreSQL catalog; keep it under 2 kB');
+      }
       if (QUERY_FAULT.test(code)) throw cause;
       if (code === LOCK_NOT_AVAILABLE) pool.query(END_STALLED_SESSIONS, [stallTimeoutMs]).catch(() => {});
       failure = unavailable(cause);

@@ -16,6 +16,7 @@ const STAGING_FOLDER = `${SYSTEM_FOLDER}/staging`;
 
 export class DiskStore implements FileStore {
   readonly location: string;
+  readonly maxPathBytes = Number.POSITIVE_INFINITY;
 
   constructor(root: string) {
     this.location = resolve(root);
@@ -49,15 +50,17 @@ export class DiskStore implements FileStore {
     return stats?.isFile() ? { path, bytes: stats.size, modifiedMs: stats.mtimeMs } : undefined;
   }
 
-  async *read(path: string): AsyncIterable<Buffer> {
+  async *read(path: string, start = 0): AsyncIterable<Buffer> {
     try {
       const file = await open(this.locate(path));
       try {
         // A stream allocates two whole chunks for even a tiny file, which was most of the cost of scanning thousands.
-        for (let left = (await file.stat()).size; left > 0; ) {
-          const { buffer, bytesRead } = await file.read(Buffer.allocUnsafeSlow(Math.min(left, READ_CHUNK_BYTES)));
+        const { size } = await file.stat();
+        for (let position = start; position < size; ) {
+          const buffer = Buffer.allocUnsafeSlow(Math.min(size - position, READ_CHUNK_BYTES));
+          const { bytesRead } = await file.read({ buffer, position });
           if (bytesRead === 0) break;
-          left -= bytesRead;
+          position += bytesRead;
           yield buffer.subarray(0, bytesRead);
         }
       } finally {
@@ -80,8 +83,8 @@ export class DiskStore implements FileStore {
     return '';
   }
 
-  publish(path: string): Promise<boolean> {
-    return this.rename(stagingOf(path), path);
+  async publish(path: string): Promise<boolean> {
+    return (await this.rename(stagingOf(path), path)) || (await this.stat(path)) !== undefined;
   }
 
   discard(path: string): Promise<void> {

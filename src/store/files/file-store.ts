@@ -19,24 +19,32 @@ export const SYSTEM_FOLDER = '_serdegate';
 export interface FileStore {
   /** The root, for messages: a path or an `s3://` URL. */
   readonly location: string;
+  readonly maxPathBytes: number;
   /** Every file below a folder (`''` is the root), sorted by path. `skip` is asked about each name on the way. */
   list(folder: string, skip?: (name: string) => boolean): Promise<FileEntry[]>;
   /** Whether the root is there, even if empty. One that holds only the system folder does not count. */
   exists(): Promise<boolean>;
   stat(path: string): Promise<FileEntry | undefined>;
-  /** Throws `file_not_found` before the first chunk when there is no such file. */
-  read(path: string): AsyncIterable<Buffer>;
+  /** From the byte `start` on. Throws `file_not_found` if the file is missing, which in a bucket it may go midway. */
+  read(path: string, start?: number): AsyncIterable<Buffer>;
   /** Creates or replaces a small file in one step. */
   put(path: string, content: Uint8Array): Promise<void>;
   /** Stores what is to become `path` where no reader sees it, and returns the ticket that publishes it. */
   stage(path: string, content: AsyncIterable<Uint8Array>): Promise<string>;
-  /** Makes a staged file appear whole. That consumes the staging: once it is gone, this returns false. */
+  /** Makes a staged file appear whole. That consumes the staging. Returns false if there is neither that nor the file. */
   publish(path: string, ticket: string): Promise<boolean>;
   /** Removes whatever is staged for `path`. */
   discard(path: string): Promise<void>;
   /** At every instant the file is at one of the two paths. Does nothing when `from` is missing. */
   move(from: string, to: string): Promise<void>;
   remove(path: string): Promise<void>;
+}
+
+/** A lifecycle rule has put the file where it can be removed, but neither read nor moved. */
+export class ArchivedFile extends GatewayError {
+  constructor() {
+    super('store_mismatch', 'a file is in an archive storage class; restore it first');
+  }
 }
 
 export function joinPath(...parts: string[]): string {

@@ -1,17 +1,58 @@
+import { createHash } from 'node:crypto';
 import type * as Sdk from '@aws-sdk/client-s3';
-import { type FileEntry, type FileStore, fileNotFound, joinPath, SYSTEM_FOLDER, storeFailure } from './file-store.js';
+import { loadDriver } from '../../base/optional-driver.js';
+import {
+  ArchivedFile,
+  type FileEntry,
+  type FileStore,
+  fileNotFound,
+  joinPath,
+  SYSTEM_FOLDER,
+  storeFailure,
+} from './file-store.js';
 
-/** S3 wants at least 5 MiB in every part but the last. */
+const CONNECT_TIMEOUT_MS = 5000;
+const SILENCE_TIMEOUT_MS = 20_000;
+const MAX_KEY_BYTES = 1024;
+/** Of every part but the last: S3 wants at least 5 MiB, and R2 wants them all the same. */
 const PART_BYTES = 8 * 1024 * 1024;
+/** The most that S3 copies in one request. */
+const MAX_COPY_BYTES = 5_000_000_000;
+
+interface S3Object {
+  Bucket: string;
+  Key: string;
+}
 
 interface Upload {
   UploadId?: string;
   Parts: Sdk.CompletedPart[];
 }
 
+export async function openS3Store(bucket: string, prefix: string, endpoint: string | undefined): Promise<FileStore> {
+  const { S3 } = await loadDriver('@aws-sdk/client-s3', 'S3', () => import('@aws-sdk/client-s3'));
+  // A read keeps its socket for as long as its client takes, so with a cap slow clients would lock everybody out.
+  const agent = { maxSockets: Number.POSITIVE_INFINITY };
+  const client = new S3({
+    // Such servers ignore the region, yet the SDK insists on one.
+    ...(endpoint && { endpoint, forcePathStyle: true, region: process.env.AWS_REGION ?? 'us-east-1' }),
+    followRegionRedirects: true,
+    // Not every server knows the SDK's newer checksums. Uploads carry an MD5 instead.
+    requestChecksumCalculation: 'WHEN_REQUIRED',
+    requestHandler: {
+      connectionTimeout: CONNECT_TIMEOUT_MS,
+      socketTimeout: SILENCE_TIMEOUT_MS,
+      httpAgent: agent,
+      httpsAgent: agent,
+    },
+  });
+  return new S3Store(client, bucket, prefix);
+}
+
 /** Staging is a multipart upload to the file's own key: no listing shows it, and it can be completed only once. */
-export class S3Store implements FileStore {
+class S3Store implements FileStore {
   readonly location: string;
+  readonly maxPathBytes: number;
 
   constructor(
     private readonly client: Sdk.S3,
@@ -19,30 +60,17 @@ export class S3Store implements FileStore {
     private readonly prefix: string,
   ) {
     this.location = `s3://${joinPath(bucket, prefix)}`;
+    this.maxPathBytes = MAX_KEY_BYTES - Buffer.byteLength(`${prefix}/`);
   }
 
   async list(folder: string, skip?: (name: string) => boolean): Promise<FileEntry[]> {
-    const base = joinPath(this.prefix, folder);
-    const Prefix = base === '' ? '' : `${base}/`;
     const entries: FileEntry[] = [];
-    let ContinuationToken: string | undefined;
-    do {
-      // XML cannot carry every character that a key can.
-      const page = await this.client
-        .listObjectsV2({ Bucket: this.bucket, Prefix, ContinuationToken, EncodingType: 'url' })
-        .catch(fail);
-      for (const { Key = '', Size = 0, LastModified } of page.Contents ?? []) {
-        const below = decodeURIComponent(Key.replaceAll('+', ' ')).slice(Prefix.length);
-        if (below.split('/').some((name) => name === '' || skip?.(name))) continue;
-        entries.push({ path: joinPath(folder, below), bytes: Size, modifiedMs: Number(LastModified) });
-      }
-      ContinuationToken = page.NextContinuationToken;
-    } while (ContinuationToken);
+    for await (const entry of this.entries(folder, skip)) entries.push(entry);
     return entries.sort((a, b) => (a.path < b.path ? -1 : 1));
   }
 
   async exists(): Promise<boolean> {
-    return (await this.list('', (name) => name === SYSTEM_FOLDER)).length > 0;
+    return !(await this.entries('', (name) => name === SYSTEM_FOLDER).next()).done;
   }
 
   async stat(path: string): Promise<FileEntry | undefined> {
@@ -51,38 +79,42 @@ export class S3Store implements FileStore {
     return head && { path, bytes: head.ContentLength ?? 0, modifiedMs: Number(head.LastModified) };
   }
 
-  async *read(path: string): AsyncIterable<Buffer> {
-    const reply = await this.client.getObject(this.object(path)).catch(unless('NoSuchKey'));
-    if (!reply) throw fileNotFound(this.location, path);
-    try {
-      yield* reply.Body as AsyncIterable<Buffer>;
-    } catch (error) {
-      fail(error);
+  /** A connection is cut when its reader pauses for long, and the SDK retries no body, so this resumes by itself. */
+  async *read(path: string, start = 0): AsyncIterable<Buffer> {
+    for (let offset = start, IfMatch: string | undefined; ; ) {
+      const from = offset;
+      const request = { ...this.object(path), IfMatch, Range: from > 0 ? `bytes=${from}-` : undefined };
+      const reply = await this.client.getObject(request).catch(unless('NoSuchKey'));
+      if (!reply) throw fileNotFound(this.location, path);
+      IfMatch = reply.ETag;
+      try {
+        for await (const chunk of reply.Body as AsyncIterable<Buffer>) {
+          offset += chunk.length;
+          yield chunk;
+        }
+        return;
+      } catch (error) {
+        // With every byte here, it is their checksum that failed.
+        if (offset === from || offset - from === reply.ContentLength) fail(error);
+      }
     }
   }
 
   async put(path: string, content: Uint8Array): Promise<void> {
-    await this.client.putObject({ ...this.object(path), Body: content }).catch(fail);
+    await this.client.putObject({ ...this.object(path), ...withMd5(content) }).catch(fail);
   }
 
   async stage(path: string, content: AsyncIterable<Uint8Array>): Promise<string> {
-    const object = this.object(path);
-    const { UploadId } = await this.client.createMultipartUpload(object).catch(fail);
-    const upload: Upload = { UploadId, Parts: [] };
-    for await (const Body of inParts(content)) {
-      const PartNumber = upload.Parts.length + 1;
-      const { ETag } = await this.client.uploadPart({ ...object, UploadId, PartNumber, Body }).catch(fail);
-      upload.Parts.push({ PartNumber, ETag });
-    }
+    const upload = await this.upload(path, inParts(content), async (part, bytes) => {
+      return (await this.client.uploadPart({ ...part, ...withMd5(bytes) }).catch(fail)).ETag;
+    });
     return JSON.stringify(upload);
   }
 
   async publish(path: string, ticket: string): Promise<boolean> {
-    const { UploadId, Parts } = JSON.parse(ticket) as Upload;
-    const completed = await this.client
-      .completeMultipartUpload({ ...this.object(path), UploadId, MultipartUpload: { Parts } })
-      .catch(unless('NoSuchUpload'));
-    return completed !== undefined;
+    // A repeat, which may be the SDK's own retry, gets 200 from S3 but `NoSuchUpload` from MinIO.
+    const completed = await this.complete(path, JSON.parse(ticket) as Upload).catch(unless('NoSuchUpload'));
+    return (completed ?? (await this.stat(path))) !== undefined;
   }
 
   async discard(path: string): Promise<void> {
@@ -96,31 +128,95 @@ export class S3Store implements FileStore {
   }
 
   async move(from: string, to: string): Promise<void> {
+    const source = await this.stat(from);
+    if (!source) return;
     const CopySource = `${this.bucket}/${this.object(from).Key}`.split('/').map(encodeURIComponent).join('/');
-    const copied = await this.client.copyObject({ ...this.object(to), CopySource }).catch(unless('NoSuchKey'));
-    if (copied) await this.remove(from);
+    const copy =
+      source.bytes > MAX_COPY_BYTES
+        ? this.copyInParts(CopySource, source.bytes, to)
+        : this.client.copyObject({ ...this.object(to), CopySource });
+    if (await copy.catch(unless('NoSuchKey'))) await this.remove(from);
   }
 
   async remove(path: string): Promise<void> {
     await this.client.deleteObject(this.object(path)).catch(fail);
   }
 
-  private object(path: string): { Bucket: string; Key: string } {
+  private object(path: string): S3Object {
     return { Bucket: this.bucket, Key: joinPath(this.prefix, path) };
   }
+
+  private async *entries(folder: string, skip?: (name: string) => boolean): AsyncGenerator<FileEntry> {
+    const base = joinPath(this.prefix, folder);
+    const Prefix = base === '' ? '' : `${base}/`;
+    let ContinuationToken: string | undefined;
+    do {
+      // XML cannot carry every character that a key can. A server that ignores the request does not echo it.
+      const page = await this.client
+        .listObjectsV2({ Bucket: this.bucket, Prefix, ContinuationToken, EncodingType: 'url' })
+        .catch(fail);
+      for (const { Key = '', Size = 0, LastModified } of page.Contents ?? []) {
+        const below = (page.EncodingType ? decodeURIComponent(Key.replaceAll('+', ' ')) : Key).slice(Prefix.length);
+        if (below.split('/').some((name) => name === '' || skip?.(name))) continue;
+        yield { path: joinPath(folder, below), bytes: Size, modifiedMs: Number(LastModified) };
+      }
+      ContinuationToken = page.NextContinuationToken;
+    } while (ContinuationToken);
+  }
+
+  /** `send` stores one part, and returns its ETag. */
+  private async upload<Part>(
+    path: string,
+    parts: AsyncIterable<Part> | Iterable<Part>,
+    send: (
+      place: S3Object & { UploadId: string | undefined; PartNumber: number },
+      part: Part,
+    ) => Promise<string | undefined>,
+  ): Promise<Upload> {
+    const object = this.object(path);
+    const { UploadId } = await this.client.createMultipartUpload(object).catch(fail);
+    const Parts: Sdk.CompletedPart[] = [];
+    for await (const part of parts) {
+      const PartNumber = Parts.length + 1;
+      Parts.push({ PartNumber, ETag: await send({ ...object, UploadId, PartNumber }, part) });
+    }
+    return { UploadId, Parts };
+  }
+
+  private complete(path: string, { UploadId, Parts }: Upload): Promise<object> {
+    return this.client.completeMultipartUpload({ ...this.object(path), UploadId, MultipartUpload: { Parts } });
+  }
+
+  private async copyInParts(CopySource: string, bytes: number, to: string): Promise<object> {
+    const starts = Array.from({ length: Math.ceil(bytes / MAX_COPY_BYTES) }, (_, index) => index * MAX_COPY_BYTES);
+    try {
+      const upload = await this.upload(to, starts, async (part, start) => {
+        const CopySourceRange = `bytes=${start}-${Math.min(start + MAX_COPY_BYTES, bytes) - 1}`;
+        return (await this.client.uploadPartCopy({ ...part, CopySource, CopySourceRange })).CopyPartResult?.ETag;
+      });
+      return await this.complete(to, upload);
+    } catch (error) {
+      await this.discard(to);
+      throw error;
+    }
+  }
+}
+
+/** A bucket with Object Lock takes no upload without a checksum. */
+function withMd5(Body: Uint8Array): { Body: Uint8Array; ContentMD5: string } {
+  return { Body, ContentMD5: createHash('md5').update(Body).digest('base64') };
 }
 
 async function* inParts(content: AsyncIterable<Uint8Array>): AsyncIterable<Buffer> {
   let chunks: Uint8Array[] = [];
   let bytes = 0;
   for await (const chunk of content) {
-    if (bytes >= PART_BYTES) {
-      yield Buffer.concat(chunks);
-      chunks = [];
-      bytes = 0;
-    }
     chunks.push(chunk);
-    bytes += chunk.length;
+    for (bytes += chunk.length; bytes > PART_BYTES; bytes -= PART_BYTES) {
+      const joined = Buffer.concat(chunks);
+      yield joined.subarray(0, PART_BYTES);
+      chunks = [joined.subarray(PART_BYTES)];
+    }
   }
   yield Buffer.concat(chunks);
 }
@@ -130,6 +226,8 @@ function unless(expected: string): (error: Error) => undefined {
 }
 
 function fail(error: unknown): never {
-  const { code, name } = error as NodeJS.ErrnoException;
-  throw storeFailure(code ?? name, error);
+  const { code, name, message } = error as NodeJS.ErrnoException;
+  if (name === 'InvalidObjectState' || name === 'ObjectNotInActiveTierError') throw new ArchivedFile();
+  // The SDK's own complaints, such as "Region is missing", have neither code nor name.
+  throw storeFailure(code ?? (name === 'Error' ? message : name), error);
 }

@@ -12,12 +12,12 @@ const NOBODY = 65534;
 
 export interface Postgres extends Restartable {
   /** Creates an empty database and returns its `postgres://` URL. */
-  createDatabase(): Promise<string>;
+  createDatabase(options?: string): Promise<string>;
 }
 
 export async function startPostgres(): Promise<Postgres> {
   const given = process.env.INTEROP_POSTGRES_URL;
-  if (given) return { ...givenBy('INTEROP_POSTGRES_URL'), createDatabase: () => createDatabase(given) };
+  if (given) return { ...givenBy('INTEROP_POSTGRES_URL'), createDatabase: (options) => createDatabase(given, options) };
 
   if (!findBinaries()) await installDebian('postgresql');
   const binaries = findBinaries()!;
@@ -40,7 +40,10 @@ export async function startPostgres(): Promise<Postgres> {
     'SIGQUIT',
     () => rm(data, { recursive: true, force: true }),
   );
-  return { ...server, createDatabase: () => createDatabase(`postgres://postgres@127.0.0.1:${port}/postgres`) };
+  return {
+    ...server,
+    createDatabase: (options) => createDatabase(`postgres://postgres@127.0.0.1:${port}/postgres`, options),
+  };
 }
 
 function findBinaries(): string | undefined {
@@ -50,10 +53,10 @@ function findBinaries(): string | undefined {
     .findLast((bin) => existsSync(`${bin}/initdb`));
 }
 
-async function createDatabase(serverUrl: string): Promise<string> {
+async function createDatabase(serverUrl: string, options = ''): Promise<string> {
   const name = `serdegate_test_${randomUUID().replaceAll('-', '')}`;
   const client = new pg.Client(serverUrl);
   await client.connect();
-  await client.query(`create database ${name}`).finally(() => client.end());
+  await client.query(`create database ${name} ${options}`).finally(() => client.end());
   return Object.assign(new URL(serverUrl), { pathname: name }).href;
 }

@@ -4,7 +4,7 @@ import { buffer } from 'node:stream/consumers';
 import { describe, expect, test } from 'vitest';
 import { type FileStore, readText } from '../../../src/store/files/file-store.js';
 
-const ODD_PATH = 'd/k=a%2Fb é+&<?#/part.avro';
+const ODD_PATH = 'd/k=a%2Fb é+&<?#\uffff/part.avro';
 
 export function describeStore(title: string, open: () => Promise<FileStore>) {
   describe(title, () => {
@@ -16,9 +16,10 @@ export function describeStore(title: string, open: () => Promise<FileStore>) {
       const chunks = Array.from({ length: 10 }, () => randomBytes(1024 * 1024));
       const ticket = await store.stage(ODD_PATH, Readable.from(chunks));
       expect([await paths(store), await store.stat(ODD_PATH), await store.exists()]).toEqual([[], undefined, false]);
-      expect(await store.publish(ODD_PATH, ticket)).toBe(true);
+      for (const _ of [1, 2]) expect(await store.publish(ODD_PATH, ticket)).toBe(true);
       expect(await paths(store)).toEqual([ODD_PATH]);
       expect((await buffer(store.read(ODD_PATH))).equals(Buffer.concat(chunks))).toBe(true);
+      expect((await buffer(store.read(ODD_PATH, 9 * 2 ** 20))).equals(chunks[9])).toBe(true);
       await store.remove(ODD_PATH);
       await store.publish(ODD_PATH, ticket);
       expect([await paths(store), await store.exists()]).toEqual([[], false]);

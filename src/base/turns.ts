@@ -1,0 +1,28 @@
+/** Runs work for one key at a time. */
+export class Turns {
+  private readonly last = new Map<string, Promise<unknown>>();
+  private readonly unstarted = new Map<string, Promise<void>>();
+
+  take<Result>(key: string, work: () => Promise<Result>): Promise<Result> {
+    const turn = (this.last.get(key) ?? Promise.resolve()).then(work);
+    const done = turn
+      .catch(() => {})
+      .then(() => {
+        if (this.last.get(key) === done) this.last.delete(key);
+      });
+    this.last.set(key, done);
+    return turn;
+  }
+
+  /** For work that serves all who asked before it began. However many they are, each waits for two runs at most. */
+  share(key: string, work: () => Promise<void>): Promise<void> {
+    const turn =
+      this.unstarted.get(key) ??
+      this.take(key, () => {
+        this.unstarted.delete(key);
+        return work();
+      });
+    this.unstarted.set(key, turn);
+    return turn;
+  }
+}

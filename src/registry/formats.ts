@@ -5,7 +5,8 @@ import { fingerprintOf } from '../schema/avro/fingerprint.js';
 import { isJsonObject, parseJson, toJsonText } from '../schema/avro/json.js';
 import { printAvroSchema } from '../schema/avro/print.js';
 import { protobufIncompatibilities } from '../schema/protobuf/compatibility.js';
-import { declaredMessages, indexesOf } from '../schema/protobuf/messages.js';
+import { hasMapsBesideMessages } from '../schema/protobuf/message-indexes.js';
+import { declaredMessages, topLevelMessages } from '../schema/protobuf/messages.js';
 import { printProtobufSchema } from '../schema/protobuf/print.js';
 import { serializeProtobufSchema } from '../schema/protobuf/serialize.js';
 import type { Schema } from '../schema/schema.js';
@@ -46,6 +47,12 @@ export function printEquivalent(schema: Schema): string {
   return schema.format === 'avro' ? printAvroSchema(schema.root, { form: 'normalized' }) : printSchema(schema, true);
 }
 
+/** For a Protobuf schema with maps beside nested messages: the text that it shares with every order of the two. */
+export function printWithoutMapOrder(schema: Schema): string | undefined {
+  if (schema.format !== 'protobuf' || !hasMapsBesideMessages(schema)) return undefined;
+  return printProtobufSchema(schema, { normalize: true, ignoreMapOrder: true });
+}
+
 /** The value of the `format` parameter that asks for a schema's other form. */
 export const OTHER_FORM_NAMES: Partial<Record<SchemaType, string>> = { AVRO: 'resolved', PROTOBUF: 'serialized' };
 
@@ -66,10 +73,7 @@ export function searchKeysOf(schema: Schema): string[] {
 /** The names of a record's fields, of the fields of a file's top-level messages, or of an object's properties. */
 export function topLevelFieldsOf(schema: Schema): string[] {
   if (schema.format === 'json') return Object.keys(JSON.parse(schema.text).properties ?? {});
-  const roots =
-    schema.format === 'avro'
-      ? [schema.root]
-      : declaredMessages(schema).filter((message) => indexesOf(schema, message).length === 1);
+  const roots = schema.format === 'avro' ? [schema.root] : topLevelMessages(schema);
   return roots.flatMap((type) => (type.kind === 'record' ? type.fields.map(({ name }) => name) : []));
 }
 

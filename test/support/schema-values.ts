@@ -1,6 +1,6 @@
 import type { Random } from '../../bench/support/random.js';
 import { branchName, type Type } from '../../src/schema/model.js';
-import { messageAt } from '../../src/schema/protobuf/messages.js';
+import { messageAt } from '../../src/schema/protobuf/message-indexes.js';
 import { parseProtobufSchema } from '../../src/schema/protobuf/schema.js';
 import { transcode } from '../codec/support.js';
 

@@ -11,7 +11,8 @@ import type { Source } from '../../pipeline/job.js';
 import type { RegisteredSchema, SchemaLookup } from '../../registry/lookup.js';
 import { fingerprintOf } from '../../schema/avro/fingerprint.js';
 import type { Type } from '../../schema/model.js';
-import { declaredMessages, findMessage, indexesOf, messageAt } from '../../schema/protobuf/messages.js';
+import { hasMessageAtDepth, messageAt } from '../../schema/protobuf/message-indexes.js';
+import { findMessage, topLevelMessages } from '../../schema/protobuf/messages.js';
 import type { ProtobufSchema } from '../../schema/protobuf/schema.js';
 import { invalidOption } from '../options.js';
 import type { InputOptions } from './options.js';
@@ -141,7 +142,9 @@ async function resolveConfluent(
       };
     }
     const { indexes, prefixLength } = readMessageIndexes(message);
-    const type = options.message === undefined ? messageAt(schema, indexes) : findMessage(schema, options.message);
+    // An inline schema may be an excerpt, whose messages stand elsewhere than the producer's.
+    const isExcerpt = registered === undefined && options.message !== undefined;
+    const type = isExcerpt ? findMessage(schema, options.message) : messageAt(schema, indexes, options.message);
     return { source: { format: 'protobuf', type, registered }, prefixLength };
   }
   const source: ResolvedSource =
@@ -154,12 +157,12 @@ async function resolveConfluent(
 /** KafkaJS writes no indexes. A field's tag is 8 or more, which as a count of them would mean 4 levels of nesting. */
 function lacksIndexes(message: Buffer, schema: ProtobufSchema): boolean {
   const first = message[CONFLUENT_PREFIX_BYTES] ?? 0;
-  return first >= 8 && !declaredMessages(schema).some((type) => 2 * indexesOf(schema, type).length === first);
+  return first >= 8 && !hasMessageAtDepth(schema, first / 2);
 }
 
 function unindexedMessage(schema: ProtobufSchema, name: string | undefined): Type {
   if (name !== undefined) return findMessage(schema, name);
-  const [only, ...others] = declaredMessages(schema).filter((type) => indexesOf(schema, type).length === 1);
+  const [only, ...others] = topLevelMessages(schema);
   if (only && others.length === 0) return only;
   throw new GatewayError(
     'bad_framing',

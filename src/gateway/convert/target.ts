@@ -6,7 +6,7 @@ import { fingerprintOf } from '../../schema/avro/fingerprint.js';
 import { avroAsProtobuf } from '../../schema/mapping/avro-as-protobuf.js';
 import { protobufAsAvro } from '../../schema/mapping/protobuf-to-avro.js';
 import type { RecordType, Type } from '../../schema/model.js';
-import { indexesOf } from '../../schema/protobuf/messages.js';
+import { indexesOf } from '../../schema/protobuf/message-indexes.js';
 import { invalidOption } from '../options.js';
 import type { InputContext, ResolvedSource } from './frames.js';
 import type { OpenInput } from './open.js';

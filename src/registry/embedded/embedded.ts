@@ -8,7 +8,7 @@ import type { VersionSelector } from '../lookup.js';
 import type { SchemaRequest, StoredSchema, StoredVersion, SubjectVersion } from '../protocol.js';
 import { checkSubject, contextOf, qualify } from '../subjects.js';
 import { Generation } from './generation.js';
-import { clashesOf, matchingVersions, propose } from './proposal.js';
+import { clashesOf, matchingVersions, propose, reprintedVersions } from './proposal.js';
 import { Reader, type SchemaKey } from './reader.js';
 import { addVersion, repeatedVersion } from './register.js';
 import { readSetting } from './settings.js';
@@ -81,8 +81,11 @@ export class EmbeddedRegistry implements Backend {
   ): Promise<StoredVersion> {
     const subject = await this.resolve(name);
     await this.reader.existingVersions(subject, includeDeleted);
-    const [match] = await matchingVersions(await propose(this.reader, this.#limits, subject, request, { normalize }));
-    if (match && (includeDeleted || !match.deleted)) return match;
+    const proposal = await propose(this.reader, this.#limits, subject, request, { normalize });
+    for (const search of [matchingVersions, reprintedVersions]) {
+      const [match] = await search(proposal);
+      if (match && (includeDeleted || !match.deleted)) return match;
+    }
     throw schemaNotFound(`under the subject ${quote(subject)}`);
   }
 

@@ -19,7 +19,7 @@ import { type Contract, checkRuleSet, inheritContract, satisfies } from './contr
 import type { Reader, VersionRow } from './reader.js';
 import { reservedFieldClashes } from './reserved-fields.js';
 import { effectiveConfig, effectiveMode } from './settings.js';
-import { equivalenceKey, identityKey, idsWithKey } from './writer.js';
+import { equivalenceKey, identityKey, idsWithKey, mapOrderKeys } from './writer.js';
 
 /** A schema that is offered to a subject, with all that decides its fate. */
 export interface Proposal {
@@ -109,18 +109,36 @@ function sortReferences(references: Reference[]): Reference[] {
 
 /** The versions of the subject that already are this schema: live ones first, then newest first. */
 export async function matchingVersions(proposal: Proposal): Promise<StoredVersion[]> {
-  const { reader, content, ownContract } = proposal;
+  const { reader, content } = proposal;
   const matches: StoredVersion[] = [];
-  for (const version of await reader.search(equivalenceKey(proposal.parsed), proposal.subject)) {
+  for (const version of await versionsWithKey(proposal, equivalenceKey(proposal.parsed))) {
     const contract = { metadata: version.metadata, ruleSet: version.ruleSet };
-    if (!satisfies(contract, content) && !satisfies(contract, ownContract)) continue;
     const isInlined = content.schemaType === 'AVRO' && content.references.length === 0 && version.references.length > 0;
-    const isNormalized =
-      proposal.normalize && isDeepStrictEqual(content.references, sortReferences(version.references));
+    const isNormalized = proposal.normalize && hasSameReferences(proposal, version);
     const identical = await idsWithKey(reader.db, identityKey({ ...content, ...contract }), proposal.context);
     if (isInlined || isNormalized || identical.includes(version.id)) matches.push(version);
   }
   return matches;
+}
+
+/**
+ * For a lookup alone: the versions that differ in where their maps stand. Confluent's registry and its Go client lose
+ * that in printing. A registration must keep it, since message indexes depend on it.
+ */
+export async function reprintedVersions(proposal: Proposal): Promise<StoredVersion[]> {
+  const [key] = mapOrderKeys(proposal.parsed);
+  const versions = key === undefined ? [] : await versionsWithKey(proposal, key);
+  return versions.filter((version) => hasSameReferences(proposal, version));
+}
+
+async function versionsWithKey(proposal: Proposal, key: string): Promise<StoredVersion[]> {
+  const { reader, subject, content, ownContract } = proposal;
+  const versions = await reader.search(key, subject);
+  return versions.filter((version) => satisfies(version, content) || satisfies(version, ownContract));
+}
+
+function hasSameReferences({ content }: Proposal, { references }: StoredVersion): boolean {
+  return isDeepStrictEqual(sortReferences(content.references), sortReferences(references));
 }
 
 /** Why the level refuses the schema, against the live versions or against one alone. */

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { stringify as stableStringify } from 'safe-stable-stringify';
 import type { Schema } from '../../schema/schema.js';
 import type { Queries } from '../../store/catalog/catalog.js';
-import { printEquivalent, searchKeysOf } from '../formats.js';
+import { printEquivalent, printWithoutMapOrder, searchKeysOf } from '../formats.js';
 import { FIRST_FILE_ID, type SchemaContent, type StoredSchema, type SubjectVersion } from '../protocol.js';
 import { qualify } from '../subjects.js';
 import { Reader, type SchemaKey, storedKey, type VersionRow } from './reader.js';
@@ -26,6 +26,11 @@ export function identityKey({ schemaType, schema, references, metadata, ruleSet 
 
 export function equivalenceKey(schema: Schema): string {
   return `equivalent:${schema.format}:${printEquivalent(schema)}`;
+}
+
+export function mapOrderKeys(schema: Schema): string[] {
+  const text = printWithoutMapOrder(schema);
+  return text === undefined ? [] : [`any map order:${text}`];
 }
 
 export async function idsWithKey(db: Queries, key: string, context: string): Promise<number[]> {
@@ -57,7 +62,7 @@ export async function insertSchema(
       rule_set: ruleSet ? JSON.stringify(ruleSet) : null,
     })
     .execute();
-  for (const key of [...identities, equivalenceKey(parsed), ...searchKeysOf(parsed)]) {
+  for (const key of [...identities, equivalenceKey(parsed), ...mapOrderKeys(parsed), ...searchKeysOf(parsed)]) {
     await db
       .insertInto('registry_keys')
       .values({ key: storedKey(key), context, id })

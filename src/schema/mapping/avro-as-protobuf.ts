@@ -1,5 +1,5 @@
 import type { RecordType, Type } from '../model.js';
-import { messageAt } from '../protobuf/messages.js';
+import { messageAt } from '../protobuf/message-indexes.js';
 import { parseProtobufSchema } from '../protobuf/schema.js';
 import { avroAsProto } from './avro-to-proto.js';
 

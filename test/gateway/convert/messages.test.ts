@@ -88,6 +88,7 @@ describe('one message', () => {
     ['', '0000000007', 'bad_framing', 'indexes'],
     ['', '0000000007 0801', 'bad_framing', 'set `message`'],
     ['', '0000000007 0208', 'message_not_found', ''],
+    ['message=B', '0000000007 00 0801', 'schema_mismatch', 'name A'],
     [`from=avro&schema=${N}`, '0000000001 02', 'trailing_bytes', 'framing=confluent'],
     ['from=avro', '06 0000000001 02', 'bad_framing', 'batch=delimited'],
     ['from=protobuf&id=6', '4f626a01 00', 'malformed_binary', 'container file'],

@@ -57,6 +57,15 @@ export function describeRegistryApi(settings: () => Promise<object>) {
       expect(await api.get('/schemas?latestOnly=true&subjectPrefix=s')).toMatchObject([{ version: 2 }]);
     });
 
+    test('moving a map among nested messages makes a new version, but a lookup finds either order', async () => {
+      const [map, nested] = ['map<string, int32> m = 1;', 'message A {} message B {}'];
+      const text = (body) => `syntax = "proto3"; message M { ${body} }`;
+      await api.register('s', text(nested + map), PROTOBUF);
+      expect(await api.post('/subjects/s', { schema: text(map + nested), ...PROTOBUF })).toMatchObject({ id: 1 });
+      expect(await api.register('s', text(map + nested), PROTOBUF)).toMatchObject({ id: 2 });
+      expect(await api.post('/subjects/s', { schema: text(nested + map), ...PROTOBUF })).toMatchObject({ id: 1 });
+    });
+
     test('the calls that clients make first are answered', async () => {
       expect([await api.get('/'), await api.post('/')]).toEqual([{}, {}]);
       expect(await api.get('/schemas/types')).toEqual(['AVRO', 'JSON', 'PROTOBUF']);

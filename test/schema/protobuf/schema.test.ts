@@ -27,9 +27,14 @@ describe('a valid schema is the same when printed or serialized and read again',
     const schema = parse(text, IMPORTS);
     const printed = printProtobufSchema(schema);
     const normalized = printProtobufSchema(schema, { normalize: true });
-    for (const again of [printed, serializeProtobufSchema(schema)].map((form) => parse(form, IMPORTS))) {
-      expect(printProtobufSchema(again)).toBe(printed);
-      expect(printProtobufSchema(again, { normalize: true })).toBe(normalized);
+    // A descriptor of ours has its map entries last.
+    for (const [form, ignoreMapOrder] of [
+      [printed, false],
+      [serializeProtobufSchema(schema), true],
+    ] as const) {
+      for (const style of [{ ignoreMapOrder }, { ignoreMapOrder, normalize: true }]) {
+        expect(printProtobufSchema(parse(form, IMPORTS), style)).toBe(printProtobufSchema(schema, style));
+      }
     }
     expect(printProtobufSchema(parse(normalized, IMPORTS), { normalize: true })).toBe(normalized);
   });

@@ -89,8 +89,12 @@ export function isMapEntry(type: Declaration | undefined): type is Message & { p
   return type?.kind === 'message' && type.proto.options?.mapEntry === true;
 }
 
+/** The declarations of a scope that these parts of its descriptor stand for. */
+export function membersOf<Kind extends Member>(scope: Scope, protos: { name: string }[]): Kind[] {
+  return protos.map(({ name }) => scope.members.get(name) as Kind);
+}
+
 /** The messages that stand directly in a scope and belong to `file`, in order. */
 export function messagesIn(file: ProtoFile, scope: Package | Message): Message[] {
-  const protos = scope.kind === 'package' ? file.proto.messageType : scope.proto.nestedType;
-  return protos.map(({ name }) => scope.members.get(name)).filter((member) => member?.kind === 'message');
+  return membersOf(scope, scope.kind === 'package' ? file.proto.messageType : scope.proto.nestedType);
 }

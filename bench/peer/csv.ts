@@ -1,4 +1,4 @@
-import { parse } from 'csv-parse/sync';
+import Papa from 'papaparse';
 import type { RecordSchema } from '../shapes/shape.js';
 import { type Decoder, readSchema, type SchemaFile } from './codec.js';
 
@@ -10,13 +10,15 @@ const CELL_CASTS: Record<string, (cell: string) => unknown> = {
   'null,string': (cell) => cell || null,
 };
 
-/** Casts cells itself, since csv-parse's `columns` and `cast` options are far slower than plain rows. */
+/** Casts cells itself, since Papa Parse's `header` and `dynamicTyping` options are far slower than plain rows. */
 export function csvDecoder(schema: SchemaFile): Pick<Decoder, 'batch'> {
   const { fields } = JSON.parse(readSchema(schema)) as RecordSchema;
   const casts = new Map(fields.map(({ name, type }) => [name, CELL_CASTS[String(type)] ?? String]));
   return {
     batch: (body, emit) => {
-      const rows = parse(body);
+      const { data: rows } = Papa.parse<string[]>(body.toString(), { delimiter: ',', newline: '\n' });
+      // What follows the last line end counts as a row.
+      if (rows.at(-1)?.join('') === '') rows.pop();
       const columns = rows[0]!.map((name) => ({ name, cast: casts.get(name)! }));
       for (let row = 1; row < rows.length; row++) {
         const value: Record<string, unknown> = {};

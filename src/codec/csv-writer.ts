@@ -1,5 +1,7 @@
 /** Writes a record as a row of CSV: scalars as plain JSON spells them, without its quotes, and the rest as JSON. */
+import type { Type } from '../schema/model.js';
 import { BRANCH, bytes, checkOutput, copyBytes, tape } from './arena.js';
+import { nodeOf } from './compile.js';
 import { inField } from './fault.js';
 import { Char } from './json/tokens.js';
 import { writeJson } from './json/writer.js';
@@ -27,19 +29,33 @@ export function writeCsvRow({ fields }: Node, slot: number, start: number): numb
   } catch (error) {
     throw inField(error, fields[index]!.name);
   }
-  if (out - start === fields.length - 1) out = markNullRow(fields, start);
+  if (out - start === fields.length - 1) out = markNullRow(fields, start, out);
   bytes[out] = LINE_FEED;
   return out + 1;
 }
 
-/** Readers skip a row of separators alone, so one cell becomes `""`. That is null in any column but one of text. */
-function markNullRow(fields: Node['fields'], start: number): number {
+/** The first column in which `""` is null and not the empty string, or -1. */
+function columnForNullMark(fields: Node['fields']): number {
   const isText = ({ form }: Node): boolean => form === Kind.String || form === Kind.Bytes;
-  const marked = fields.findIndex(({ node }) => !node.branches.some((branch) => isText(branch.node)));
-  const at = start + Math.max(0, marked);
-  const end = start + fields.length + 1;
-  bytes.fill(Char.Comma, start, end).fill(Char.Quote, at, at + 2);
-  return end;
+  return fields.findIndex(({ node }) => !node.branches.some((branch) => isText(branch.node)));
+}
+
+/** Whether a record of this type may come out as a row with nothing in it. The header must then say so. */
+export function mayWriteEmptyRows(type: Type): boolean {
+  const { fields } = nodeOf(type);
+  return columnForNullMark(fields) < 0 && fields.every(({ node }) => node.nullBranch >= 0);
+}
+
+/** Readers skip a row of separators alone, so one cell becomes `""`, where that is still null. */
+function markNullRow(fields: Node['fields'], start: number, end: number): number {
+  const column = columnForNullMark(fields);
+  if (column < 0) return end;
+  bytes.fill(Char.Comma, start, end + 2).fill(Char.Quote, start + column, start + column + 2);
+  return end + 2;
+}
+
+function startsWithSpace(start: number): boolean {
+  return bytes[start]! <= Char.Space || (bytes[start] === 0xc2 && bytes[start + 1] === 0xa0);
 }
 
 function writeCell(node: Node, slot: number, out: number): number {
@@ -67,7 +83,8 @@ function quoteCell(start: number, end: number, isText: boolean): number {
   let first = start;
   while (first < end && bytes[first] === APOSTROPHE) first++;
   const guard = isText && first < end ? STARTS_FORMULA[bytes[first]!]! : 0;
-  let special = start === end ? 1 : guard;
+  // Without quotes, a row of nothing but spaces would be blank.
+  let special = start === end || startsWithSpace(start) ? 1 : guard;
   let quotes = 0;
   for (let at = start; at < end; at++) {
     special |= NEEDS_QUOTES[bytes[at]!]!;

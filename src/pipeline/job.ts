@@ -3,6 +3,7 @@ import type { CodecOptions, RecordFormat } from '../codec/plan.js';
 import type { Type } from '../schema/model.js';
 import type { ConsumerSpec } from './consumers/table.js';
 import type { Block } from './container/format.js';
+import type { CsvSegment } from './csv/row-json.js';
 
 // Everything here is plain data, since it crosses to worker threads.
 
@@ -44,7 +45,7 @@ export interface Job {
 }
 
 /** Whole records, cut from an input. Segments convert independently, so on any thread. */
-export type Segment = MessageSegment | JsonSegment | BlockSegment;
+export type Segment = MessageSegment | JsonSegment | BlockSegment | CsvSegment;
 
 export interface MessageSegment {
   layout: 'messages';

@@ -6,6 +6,7 @@ import { outputLength, rewindOutput } from '../codec/transcode.js';
 import type { Consumer, RecordHandler } from './consumers/consumer.js';
 import { CONSUMERS } from './consumers/table.js';
 import { decompressHere } from './container/codecs.js';
+import type { CsvSegment } from './csv/row-json.js';
 import { BlockCursor, type Cursor, JsonCursor, MessageCursor } from './cursors.js';
 import type { Batch, Binding, BlockSegment, Job, MessageSegment, Rejection, Segment } from './job.js';
 import { movable, release } from './threads/transfer.js';
@@ -33,7 +34,14 @@ interface Bound {
 
 /** Runs the job's consumers over a segment, or over as much of it as makes a stretch, on this thread. */
 export function runStretch(job: Job, segment: Segment, binding: Binding | undefined): Stretch | Promise<Stretch> {
+  if (segment.layout === 'csv') return consumeCsv(job, segment, binding!);
   return segment.layout === 'blocks' ? inflateAndConsume(job, segment, binding) : consume(job, segment, binding, 0);
+}
+
+async function consumeCsv(job: Job, segment: CsvSegment, binding: Binding): Promise<Stretch> {
+  const { rowsAsJson, rowsAfter } = await import('./csv/row-json.js');
+  const stretch = await consume(job, rowsAsJson(segment, binding.source.type), binding, 0);
+  return { ...stretch, rest: stretch.failure ? undefined : rowsAfter(segment, stretch.records) };
 }
 
 /** Decompresses the leading blocks, enough for one stretch. */
@@ -66,7 +74,7 @@ async function inflateAndConsume(job: Job, segment: BlockSegment, binding: Bindi
   return stretch;
 }
 
-export function openCursor(segment: Segment, limits: Limits): Cursor {
+export function openCursor(segment: Exclude<Segment, CsvSegment>, limits: Limits): Cursor {
   if (segment.layout === 'messages') return new MessageCursor(segment);
   return segment.layout === 'blocks' ? new BlockCursor(segment, limits) : new JsonCursor(segment);
 }
@@ -157,7 +165,7 @@ class RecordLoop {
 
 function consume(
   job: Job,
-  segment: Segment,
+  segment: Exclude<Segment, CsvSegment>,
   binding: Binding | undefined,
   inflatedBytes: number,
 ): Stretch | Promise<Stretch> {

@@ -3,7 +3,6 @@ import { type Limits, limitExceeded } from '../../base/limits.js';
 import { bomLength, skipSpace } from '../../pipeline/bytes.js';
 import { readBlocks, readHeader } from '../../pipeline/container/read.js';
 import { containerType } from '../../pipeline/container/schema.js';
-import { csvPieces } from '../../pipeline/csv-pieces.js';
 import { FrameReader } from '../../pipeline/framing.js';
 import { startsFramed } from '../../pipeline/guess.js';
 import type { Binding, MessageSegment, Segment } from '../../pipeline/job.js';
@@ -65,6 +64,7 @@ export async function openBody(
   if (kind === 'csv') {
     const { unknownFields = 'reject', timeZone = 'UTC', encoding = charsetOf(body.contentType) } = options;
     const csvOptions = { ...options, unknownFields, timeZone, encoding, limits };
+    const { csvPieces } = await import('../../pipeline/csv/pieces.js');
     const pieces = async (bind: Bind): Promise<Pieces> =>
       csvPieces(input, await bind({ ...source, plain: true }), csvOptions);
     return { kind, many: true, head, pieces };

@@ -55,7 +55,7 @@ export async function inferSchema(body: Body, options: InferOptions, limits: Lim
   const from = kind === 'json' && (saysJson || looksLikeJson) ? 'json' : 'csv';
   const skipsBad = options.mode === 'PERMISSIVE';
   const { object } = await (from === 'csv'
-    ? shapeOfCsv(input.rest(SEGMENT_BYTES), { ...options, limits }, skipsBad)
+    ? shapeOfCsv(input, { ...options, unknownFields: 'ignore', limits }, skipsBad)
     : shapeOfJson(input, limits, skipsBad));
   if (!object?.fields.size) throw new GatewayError('invalid_value', 'the input has no field to infer a schema from');
   const record = recordOfShape(object, name);

@@ -1,3 +1,4 @@
+import { mayWriteEmptyRows } from '../../codec/csv-writer.js';
 import { compress } from '../../pipeline/container/compression.js';
 import type { Compression } from '../../pipeline/container/format.js';
 import { encodeBlock, encodeHeader, newSync } from '../../pipeline/container/write.js';
@@ -19,8 +20,10 @@ export async function* rowFile(
   let header: Buffer | undefined;
   if (format === 'avro') header = encodeHeader({ schema: printAvroSchema(type), compression, sync });
   if (format === 'csv') {
-    const { stringify } = await import('csv-stringify/sync');
-    header = Buffer.from(stringify([type.fields.map(({ name }) => name)], { escape_formulas: true }));
+    const { default: Papa } = await import('papaparse');
+    const names = type.fields.map(({ name }) => name);
+    // Quotes on the first name alone tell CSV input that empty rows are records.
+    header = Buffer.from(`${Papa.unparse([names], { quotes: [mayWriteEmptyRows(type)], escapeFormulae: true })}\n`);
   }
   for await (const { bytes, count } of rows) {
     if (header !== undefined) yield header;

@@ -10,6 +10,8 @@ import type { Piece } from '../../pipeline/run.js';
 import type { ResolvedSource } from '../convert/frames.js';
 import type { OpenInput } from '../convert/open.js';
 
+type Readable = Exclude<Segment, { layout: 'csv' }>;
+
 /** No further record is taken once those before it are this large. */
 export const MAX_EXPLAINED_BYTES = 1024 * 1024;
 
@@ -42,14 +44,18 @@ export class RecordFinder {
   async search(input: OpenInput): Promise<void> {
     const pieces = await input.pieces(async (source) => ({ source, targets: [] }));
     for await (const piece of Symbol.asyncIterator in pieces ? pieces : [pieces]) {
-      for await (const segment of this.inflated(piece.segment, this.codec.limits)) {
+      for await (const segment of this.readable(piece, this.codec.limits)) {
         if (!this.take(segment, piece)) return;
       }
       if (this.hasMore) return;
     }
   }
 
-  private async *inflated(segment: Segment, limits: Limits): AsyncGenerator<Segment> {
+  private async *readable({ segment, binding }: Piece, limits: Limits): AsyncGenerator<Readable> {
+    if (segment.layout === 'csv') {
+      const { rowsAsJson } = await import('../../pipeline/csv/row-json.js');
+      return yield rowsAsJson(segment, (binding as Binding).source.type);
+    }
     if (segment.layout !== 'blocks') return yield segment;
     for (const block of segment.blocks) {
       // Blocks of no records would otherwise go on without bound.
@@ -66,7 +72,7 @@ export class RecordFinder {
   }
 
   /** Returns whether to go on. */
-  private take(segment: Segment, piece: Piece): boolean {
+  private take(segment: Readable, piece: Piece): boolean {
     const cursor = openCursor(segment, this.codec.limits);
     const messages = segment.layout === 'messages' ? segment : undefined;
     for (let index = 0; cursor.advance(); index++) {

@@ -1,15 +1,26 @@
 import { GatewayError } from '../../base/errors.js';
 import { quote } from '../../base/hints.js';
+import { CellForm } from '../../codec/csv-cells.js';
 import { timeZoneOf } from '../../codec/text/time-zone.js';
 import { describeType, type EnumType, type RecordType, type Type, withoutNull } from '../../schema/model.js';
-import { DateReader, isEpoch } from './dates.js';
-import { NumberReader } from './numbers.js';
+import { DateReader, datePatterns, isEpoch, type Order, ordersShownBy } from './dates.js';
+import { type DecimalMark, marksShownBy, NumberReader } from './numbers.js';
 import type { CsvOptions } from './options.js';
 
 /** Turns a cell into JSON text. Text that it cannot read goes on as a string, for the codec to refuse. */
-export type CellReader = (cell: string) => string;
+type Respell = (cell: string) => string;
 
-export type Evidence = 'number' | 'date';
+export interface CellReader {
+  /** Which cells can do without `read`. */
+  form: CellForm;
+  read: Respell;
+}
+
+/** How the first rows of a file spell numbers and dates, where they leave no doubt. */
+export interface Habits {
+  marks: DecimalMark[];
+  orders: Order[];
+}
 
 const BOOLEANS = new Map([
   ...['true', 't', 'yes', 'y', '1'].map((word) => [word, 'true'] as const),
@@ -26,8 +37,12 @@ export function cellType(type: Type): Type {
   return bare.kind === 'record' && bare.protobuf && WRAPPER.test(bare.name) ? bare.fields[0]!.type : bare;
 }
 
+export function habitsOf(numbers: string[], dates: string[]): Habits {
+  return { marks: marksShownBy(numbers), orders: ordersShownBy(dates) };
+}
+
 /** What a column of this type can show of the file's habits. */
-export function evidenceOf(type: Type): Evidence | undefined {
+export function evidenceOf(type: Type): 'number' | 'date' | undefined {
   const name = spellingOf(cellType(type));
   if (/^(?:u?int|u?long|float|double|(?:big-)?decimal)$/.test(name)) return 'number';
   return /^date$|timestamp/i.test(name) ? 'date' : undefined;
@@ -47,57 +62,69 @@ export class CellReaders {
   readonly numbers: NumberReader;
   readonly dates: DateReader;
 
+  /** `findHabits` is called at most once, and only if a cell is ambiguous. */
   constructor(
     private readonly options: CsvOptions & { timeZone?: string },
     separator: string,
-    sample: (evidence: Evidence) => string[],
+    findHabits: () => Habits,
   ) {
-    checkLocale(options.locale);
-    this.numbers = new NumberReader(options.locale, separator, () => sample('number'));
-    this.dates = new DateReader(options, () => sample('date'));
+    let habits: Habits | undefined;
+    const shown = (): Habits => {
+      habits ??= findHabits();
+      return habits;
+    };
+    this.numbers = new NumberReader(options.locale, separator, () => shown().marks);
+    this.dates = new DateReader(options, () => shown().orders);
   }
 
   readerFor(declared: Type): CellReader {
+    const { numbers, dates } = this;
     const type = cellType(declared);
-    if (type.kind === 'enum') return enumReader(type);
-    if (type.kind === 'union') return (cell) => jsonOrText(cell, type.branches);
+    const unlessPatterned = (form: CellForm): CellForm => (dates.patterns.length > 0 ? CellForm.None : form);
+    if (type.kind === 'enum') return { form: CellForm.Symbol, read: enumReader(type) };
+    if (type.kind === 'union') return { form: CellForm.None, read: (cell) => jsonOrText(cell, type.branches) };
     const spelling = spellingOf(type);
     switch (spelling) {
       case 'string':
-        return JSON.stringify;
+        return { form: CellForm.Text, read: JSON.stringify };
       case 'boolean':
-        return orText((text) => BOOLEANS.get(text.toLowerCase()));
+        return { form: CellForm.Boolean, read: orText((text) => BOOLEANS.get(text.toLowerCase())) };
       case 'int':
       case 'long':
       case 'uint':
       case 'ulong':
-        return orText((text) => this.numbers.read(text, true));
+        return { form: CellForm.Number, read: orText((text) => numbers.read(text, true)) };
       case 'float':
       case 'double':
-        return orText((text) => this.numbers.read(text, false) ?? notFinite(text));
+        return { form: CellForm.Number, read: orText((text) => numbers.read(text, false) ?? notFinite(text)) };
       case 'decimal':
       case 'big-decimal':
-        return orText((text) => quoted(this.numbers.read(text, false)));
+        return { form: CellForm.Number, read: orText((text) => numbers.read(text, false)) };
       case 'date':
-        return this.dateReader();
+        return { form: unlessPatterned(CellForm.Date), read: this.dateReader() };
       case 'time-millis':
       case 'time-micros':
-        return orText((text) => quoted(this.dates.time(text)));
+        return { form: CellForm.None, read: orText((text) => quoted(dates.time(text))) };
       case 'google.protobuf.Timestamp':
-        return orText((text) => quoted(this.withOffset(this.dates.timestamp(text))));
+        return {
+          form: unlessPatterned(CellForm.Rfc3339),
+          read: orText((text) => quoted(this.withOffset(dates.timestamp(text)))),
+        };
       case 'google.protobuf.Value':
-        return (cell) => (parseJson(cell) === undefined ? JSON.stringify(cell) : oneLine(cell));
+        return { form: CellForm.None, read: (cell) => (parseJson(cell) === undefined ? JSON.stringify(cell) : cell) };
       case 'record':
       case 'array':
       case 'map':
       case 'duration':
-        return (cell) => jsonCell(cell, type);
+        return { form: CellForm.None, read: (cell) => jsonCell(cell, type) };
       default:
-        return spelling.includes('timestamp-') ? this.timestampReader(spelling) : orText(() => undefined);
+        return spelling.includes('timestamp-')
+          ? { form: unlessPatterned(CellForm.Timestamp), read: this.timestampReader(spelling) }
+          : { form: CellForm.Word, read: orText(() => undefined) };
     }
   }
 
-  private dateReader(): CellReader {
+  private dateReader(): Respell {
     const epoch = isEpoch(this.options.dateFormat);
     return orText((text) => {
       if (epoch && INTEGER.test(text)) return this.numbers.read(text, true);
@@ -105,7 +132,7 @@ export class CellReaders {
     });
   }
 
-  private timestampReader(logicalName: string): CellReader {
+  private timestampReader(logicalName: string): Respell {
     const unit = logicalName.slice(logicalName.lastIndexOf('-') + 1) as keyof typeof FRACTION_DIGITS;
     // From 2001 to 2286 a count of seconds has ten digits, so the length of a count tells its unit.
     const counted = isEpoch(this.options.timestampFormat)
@@ -135,7 +162,9 @@ export class CellReaders {
   }
 }
 
-function checkLocale(locale: string | undefined): void {
+export function checkSpellingOptions(options: CsvOptions): void {
+  const { locale } = options;
+  datePatterns(options);
   if (locale === undefined) return;
   let known = false;
   try {
@@ -147,7 +176,7 @@ function checkLocale(locale: string | undefined): void {
     throw new GatewayError('invalid_option', `locale ${quote(locale)} is no language tag like en-US or de-DE`);
 }
 
-function orText(read: (text: string) => string | undefined): CellReader {
+function orText(read: (text: string) => string | undefined): Respell {
   return (cell) => {
     const text = cell.trim();
     return read(text) ?? JSON.stringify(text);
@@ -173,7 +202,7 @@ function refuseBareNumber(text: string, option: string, unit: string): undefined
   );
 }
 
-function enumReader(type: EnumType): CellReader {
+function enumReader(type: EnumType): Respell {
   const exact = new Set(type.symbols);
   const byLowerCase = new Map<string, string | undefined>();
   for (const symbol of type.symbols) {
@@ -194,14 +223,9 @@ function parseJson(text: string): unknown {
   }
 }
 
-/** In valid JSON a line end can only be white space. */
-function oneLine(json: string): string {
-  return json.replace(/[\r\n]/g, ' ');
-}
-
 /** The cell goes on as it was written, so numbers stay exact. Parsing proves that it cannot reach outside its field. */
 function jsonCell(cell: string, type: Type): string {
-  if (parseJson(cell) !== undefined) return oneLine(cell);
+  if (parseJson(cell) !== undefined) return cell;
   const form = type.kind === 'array' ? 'JSON, as in ["a","b"]' : 'a JSON object, or as dotted columns';
   throw new GatewayError('type_mismatch', `expected ${describeType(type)} as ${form}; found ${quote(cell)}`);
 }
@@ -214,5 +238,5 @@ function jsonOrText(cell: string, branches: Type[]): string {
     if (typeof value === 'boolean') return branch.kind === 'boolean';
     return Array.isArray(value) ? branch.kind === 'array' : value !== undefined && value !== null;
   };
-  return branches.some(takes) ? oneLine(cell) : JSON.stringify(cell);
+  return branches.some(takes) ? cell : JSON.stringify(cell);
 }

@@ -3,15 +3,13 @@ import { quote } from '../../base/hints.js';
 import { compileDatePattern, type DateParts, MONTH_NAME, OFFSET } from './date-pattern.js';
 import type { CsvOptions } from './options.js';
 
-type Order = 'day-first' | 'month-first';
+export type Order = 'day-first' | 'month-first';
 
 const TIME =
   '(?<hour>\\d\\d?):(?<minute>\\d\\d)(?::(?<second>\\d\\d)(?:[.,](?<fraction>\\d+))?)?(?:\\s?(?<half>[AP])\\.?M\\.?)?';
 const withTime = (date: string): RegExp =>
   new RegExp(`^(?:\\p{L}{3,9},? )?${date}(?:(?:T|,? {1,2}| at )${TIME} ?${OFFSET}?)?$`, 'iu');
 
-const ISO_DATE = /^[-+]?\d{4,}-\d\d-\d\d$/;
-const ISO_TIMESTAMP = /^[-+]?\d{4,}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[-+]\d\d:\d\d)?$/;
 const TIME_OF_DAY = new RegExp(`^${TIME}$`, 'iu');
 const DAY = '(?<day>\\d\\d?)(?:st|nd|rd|th)?';
 const YEAR = '(?<year>\\d{4}|\\d\\d)';
@@ -32,23 +30,18 @@ const MAX_SPELLING_LENGTH = 200;
  * does not know. Whether a date exists is for the codec to say.
  */
 export class DateReader {
-  private readonly patterns: RegExp[] = [];
+  readonly patterns: RegExp[];
   private months: Map<string, number> | undefined;
-  private shownOrders: Set<Order> | undefined;
 
-  /** `sample` gives the first date cells of the file. It is called only if a cell is ambiguous. */
+  /** `shownOrders` is called only if a cell is ambiguous. */
   constructor(
     private readonly options: CsvOptions,
-    private readonly sample: () => string[],
+    private readonly shownOrders: () => Order[],
   ) {
-    for (const option of ['dateFormat', 'timestampFormat'] as const) {
-      const pattern = options[option];
-      if (pattern !== undefined && !isEpoch(pattern)) this.patterns.push(compileDatePattern(pattern, option));
-    }
+    this.patterns = datePatterns(options);
   }
 
   date(text: string): string | undefined {
-    if (this.patterns.length === 0 && ISO_DATE.test(text)) return text;
     const parts = this.parts(text, 'dateFormat');
     if (parts === undefined) return undefined;
     // Spreadsheets add midnight to a date. Any other time would be lost.
@@ -56,7 +49,6 @@ export class DateReader {
   }
 
   timestamp(text: string): string | undefined {
-    if (this.options.timestampFormat === undefined && ISO_TIMESTAMP.test(text)) return text;
     const parts = this.parts(text, 'timestampFormat');
     const date = parts && this.formatDate(parts);
     return date && `${date}T${formatTime(parts)}${formatOffset(parts.offset)}`;
@@ -87,8 +79,8 @@ export class DateReader {
   private orderOf(parts: DateParts, text: string, option: string): Order {
     const pattern = this.options.dateFormat ?? this.options.timestampFormat;
     if (pattern !== undefined && /^[dM]/.test(pattern)) return pattern.startsWith('d') ? 'day-first' : 'month-first';
-    this.shownOrders ??= new Set(this.sample().flatMap((cell) => orderShownBy(EITHER_ORDER.exec(cell.trim())?.groups)));
-    const [order] = this.shownOrders.size === 1 ? this.shownOrders : orderShownBy(parts);
+    const shown = this.shownOrders();
+    const [order] = shown.length === 1 ? shown : orderShownBy(parts);
     if (order !== undefined) return order;
     if (Number(parts.day) === Number(parts.month)) return 'day-first';
     const mark = text.includes('/') ? '/' : '-';
@@ -125,6 +117,13 @@ export class DateReader {
   }
 }
 
+export function datePatterns(options: CsvOptions): RegExp[] {
+  return (['dateFormat', 'timestampFormat'] as const).flatMap((option) => {
+    const pattern = options[option];
+    return pattern === undefined || isEpoch(pattern) ? [] : [compileDatePattern(pattern, option)];
+  });
+}
+
 /** The pattern that asks for a type's underlying integer. */
 export function isEpoch(pattern: string | undefined): boolean {
   return pattern?.toLowerCase() === 'epoch';
@@ -138,8 +137,18 @@ function withCentury(parts: DateParts, text: string, option: string): DateParts 
   );
 }
 
-function orderShownBy(parts: DateParts | undefined): Order[] {
-  const [first, second] = [Number(parts?.day), Number(parts?.month)];
+/** The orders that some cell can only be read in. */
+export function ordersShownBy(cells: string[]): Order[] {
+  const orders = new Set<Order>();
+  for (const cell of cells) {
+    const parts = EITHER_ORDER.exec(cell.trim())?.groups;
+    if (parts !== undefined) for (const order of orderShownBy(parts)) orders.add(order);
+  }
+  return [...orders];
+}
+
+function orderShownBy(parts: DateParts): Order[] {
+  const [first, second] = [Number(parts.day), Number(parts.month)];
   if (first > 12 === second > 12) return [];
   return [first > 12 ? 'day-first' : 'month-first'];
 }

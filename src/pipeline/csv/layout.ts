@@ -1,24 +1,17 @@
 import { isUtf8 } from 'node:buffer';
-import type { Options } from 'csv-parse';
-import { parse } from 'csv-parse/sync';
-import { GatewayError } from '../../base/errors.js';
+import { GatewayError, type Problem } from '../../base/errors.js';
 import { quote } from '../../base/hints.js';
 import type { CsvOptions } from './options.js';
-import { notUtf8, type SampledText } from './text.js';
+import { Row, rowBytes, rowCount, rowPart, rowTexts } from './rows.js';
+import { type Dialect, splitRows } from './split.js';
 
 const SEPARATORS = [',', ';', '\t', '|'];
 const MAX_TITLE_ROWS = 50;
 
-export interface Dialect {
-  separator: string;
-  escape: string;
-  /** The character that ends a line: a carriage return only in files without a line feed. */
-  newline: '\n' | '\r';
-  /** The header has a space after each separator, so such spaces belong to no value. */
-  spaced: boolean;
-  /** The header is all in quotes, so `""` may be nothing more than an empty cell. */
-  quotesAll: boolean;
-}
+export const NOT_UTF8: Problem = {
+  code: 'malformed_csv',
+  detail: 'the text is not UTF-8; save it as UTF-8, or name its encoding, as in encoding=windows-1252',
+};
 
 export interface Layout {
   dialect: Dialect;
@@ -26,6 +19,7 @@ export interface Layout {
   header: string[];
   /** Where the first row after the header starts. */
   bodyOffset: number;
+  bodyLine: number;
 }
 
 interface Line {
@@ -34,67 +28,67 @@ interface Line {
   end: number;
 }
 
-interface Candidate {
-  dialect: Dialect;
+interface Choice {
   header: Line;
   score: number;
-}
-
-export function parserOptions({ separator, escape: escapeCharacter, newline, spaced }: Dialect): Options {
-  return {
-    delimiter: separator,
-    escape: escapeCharacter,
-    record_delimiter: newline === '\n' ? ['\r\n', '\n'] : '\r',
-    ltrim: spaced,
-    // Rows are judged afterwards, one at a time, so that a bad one does not stop the parser.
-    relax_column_count: true,
-    relax_quotes: true,
-    skip_empty_lines: true,
-  };
+  /** No other line or separator needs a look. */
+  isSure?: boolean;
 }
 
 /**
  * Finds the separator and the header: those that name the most fields or, with no schema, give the table its shape.
- * Returns nothing for an input without a row.
+ * Returns nothing for an input without a row. `isWhole` says that `sample` is all of it.
  */
 export function findLayout(
-  text: SampledText,
+  sample: Buffer,
+  isWhole: boolean,
   options: CsvOptions,
   namesField?: (name: string) => boolean,
 ): Layout | undefined {
-  const { sample } = text;
   // Excel's own hint, which it writes and obeys, may follow the byte order mark.
   const [preamble = '', hint] = /^\uFEFF?(?:"?sep=(.)"?(?:\r\n?|\n))?/i.exec(sample.toString('utf8', 0, 16)) ?? [];
   const given = options.sep === undefined ? hint : checkSeparator(options.sep);
-  const present = SEPARATORS.filter((separator) => separator === ',' || sample.includes(separator));
-  const newline = sample.includes('\n') ? '\n' : '\r';
+  const newline = newlineOf(sample);
+  const escapeCharacter = checkEscape(options.escape);
 
-  let best: Candidate | undefined;
-  for (const separator of given === undefined ? present : [given]) {
-    const dialect: Dialect = {
-      separator,
-      escape: checkEscape(options.escape),
-      newline,
-      spaced: false,
-      quotesAll: false,
-    };
-    const lines = firstLines(text, Buffer.byteLength(preamble), dialect);
-    if (lines.length === 0) continue;
-    const candidate = { dialect, ...(namesField ? headerByNames(lines, namesField) : headerByShape(lines)) };
-    if (best === undefined || candidate.score > best.score) best = candidate;
+  let best: (Choice & { dialect: Dialect }) | undefined;
+  for (const separator of given === undefined ? SEPARATORS : [given]) {
+    if (best?.isSure || (best !== undefined && !sample.includes(separator))) continue;
+    const dialect: Dialect = { separator, escape: escapeCharacter, newline };
+    const lines = firstLines(sample, Buffer.byteLength(preamble), isWhole, dialect);
+    const choice = namesField ? headerByNames(lines, namesField) : headerByShape([...lines]);
+    if (choice !== undefined && choice.score > (best?.score ?? -1)) best = { ...choice, dialect };
   }
   if (best === undefined) {
-    if (text.whole) return undefined;
-    throw new GatewayError('malformed_csv', `no header row ends within the first ${sample.length} bytes`);
+    if (isWhole && !/[^\s,;|"]/.test(sample.toString('utf8', Buffer.byteLength(preamble)))) return undefined;
+    const cause = isWhole ? 'a quote in it is never closed' : `it must end within the first ${sample.length} bytes`;
+    throw new GatewayError('malformed_csv', `found no header row; ${cause}`);
   }
 
   const { cells, start, end } = best.header;
-  const bytes = sample.subarray(start, end);
-  if (!isUtf8(bytes) || bytes.includes(0)) throw notUtf8();
-  const line = bytes.toString().trim();
-  const spaced = cells.length > 1 && cells.slice(1).every((cell) => cell.startsWith(' '));
-  const dialect = { ...best.dialect, spaced, quotesAll: line.startsWith('"') && line.endsWith('"') };
-  return { dialect, header: cells.map(headerName), bodyOffset: end };
+  const line = sample.subarray(start, end);
+  if (!isUtf8(line) || line.includes(0)) throw GatewayError.from(NOT_UTF8);
+  const dialect = { ...best.dialect, ...styleOf(line.toString().trim(), cells), nullValue: options.nullValue };
+  const bodyOffset = sample.indexOf(newline, end) + 1 || sample.length;
+  const bodyLine = sample.toString('latin1', 0, bodyOffset).split(newline).length;
+  return { dialect, header: cells.map(headerName), bodyOffset, bodyLine };
+}
+
+/** A carriage return ends lines only if the first has no line feed behind it. */
+function newlineOf(sample: Buffer): Dialect['newline'] {
+  const lineFeed = sample.indexOf(0x0a);
+  return lineFeed < 0 || /\r[^\r]/.test(sample.toString('latin1', 0, lineFeed)) ? '\r' : '\n';
+}
+
+/** What the header shows of how its writer spells rows. */
+function styleOf(line: string, cells: string[]): Partial<Dialect> {
+  // As CSV output does, where a record of nulls can only be a row of empty cells.
+  const quotesFirstAlone = !cells[0]!.includes(',') && /^"[^"]+"(?:$|,[^\s"])/.test(line);
+  return {
+    spaced: cells.length > 1 && cells.slice(1).every((cell) => cell.startsWith(' ')),
+    quotesAll: !quotesFirstAlone && line.startsWith('"') && line.endsWith('"'),
+    nullRowWidth: quotesFirstAlone ? cells.length : undefined,
+  };
 }
 
 /** Quotes survive parsing only after a space, as in `"a", "b"`. */
@@ -108,43 +102,37 @@ function checkSeparator(sep: string): string {
   throw new GatewayError('invalid_option', `sep must be a few characters, no quote or line end; got ${quote(sep)}`);
 }
 
-function checkEscape(character = '"'): string {
+function checkEscape(character = '"'): Dialect['escape'] {
   if (character === '"' || character === '\\') return character;
   throw new GatewayError('invalid_option', `escape must be a quote or a backslash; got ${quote(character)}`);
 }
 
-function firstLines({ sample, whole }: SampledText, from: number, dialect: Dialect): Line[] {
-  const lines: Line[] = [];
-  let start = from;
-  parse(sample.subarray(from), {
-    ...parserOptions(dialect),
-    to: MAX_TITLE_ROWS,
-    skip_records_with_error: true,
-    skip_records_with_empty_values: true,
-    on_record: (cells: string[], { bytes }): null => {
-      const end = from + bytes;
-      if (whole || end < sample.length) lines.push({ cells, start, end });
-      start = end;
-      return null;
-    },
-  });
-  return lines;
+function* firstLines(sample: Buffer, from: number, isWhole: boolean, dialect: Dialect): Generator<Line> {
+  const { rows } = splitRows(sample.subarray(from), dialect, isWhole, 1, MAX_TITLE_ROWS);
+  for (let row = 0; row < Math.min(rowCount(rows), MAX_TITLE_ROWS); row++) {
+    // Under the wrong separator, quotes do not pair.
+    const cells = rows.refused.has(row) ? [rowBytes(rows, row).toString()] : rowTexts(rows, row);
+    if (cells.join('').trim() === '') continue;
+    yield { cells, start: from + rowPart(rows, row, Row.Start), end: from + rowPart(rows, row, Row.End) };
+  }
 }
 
-function headerByNames(lines: Line[], namesField: (name: string) => boolean): Omit<Candidate, 'dialect'> {
-  let best = { header: lines[0]!, score: 0 };
+function headerByNames(lines: Iterable<Line>, namesField: (name: string) => boolean): Choice | undefined {
+  let best: Choice | undefined;
   for (const line of lines) {
     const names = new Set(line.cells.map(headerName).filter((name) => name !== ''));
     const score = [...names].filter(namesField).length;
-    if (score > best.score) best = { header: line, score };
     // Past a convincing header lie values, which may happen to spell the names of fields.
-    if (score > 1 && score === names.size) break;
+    const isSure = score > 1 && score === names.size;
+    if (score > (best?.score ?? -1)) best = { header: line, score, isSure };
+    if (isSure) break;
   }
   return best;
 }
 
 /** The header is the first row to fill most of the usual width, or all of it but an unnamed index column. */
-function headerByShape(lines: Line[]): Omit<Candidate, 'dialect'> {
+function headerByShape(lines: Line[]): Choice | undefined {
+  if (lines.length === 0) return undefined;
   const rowsOfWidth = new Map<number, number>();
   for (const { cells } of lines) rowsOfWidth.set(cells.length, (rowsOfWidth.get(cells.length) ?? 0) + 1);
   const [usual] = [...rowsOfWidth].reduce((most, next) => (next[0] * next[1] > most[0] * most[1] ? next : most));

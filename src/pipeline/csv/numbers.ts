@@ -1,11 +1,7 @@
 import { GatewayError } from '../../base/errors.js';
 import { quote } from '../../base/hints.js';
 
-type DecimalMark = '.' | ',';
-
-const JSON_INTEGER = /^-?(?:0|[1-9]\d*)$/;
-/** A JSON number whose point cannot be a thousands separator. */
-const PLAIN_FRACTION = /^-?(?:0\.\d+|[1-9]\d*\.(?:\d\d?|\d{4,}))$/;
+export type DecimalMark = '.' | ',';
 
 /** Digits in groups of three, or of two before the last three as in India. */
 const spelling = (groupMark: string, decimalMark: string): RegExp =>
@@ -19,31 +15,35 @@ const MAX_SPELLING_LENGTH = 2000;
 
 /** Reads numbers as people write them, and gives them as JSON writes them, digit for digit. */
 export class NumberReader {
+  /** The locale's, or a point once an ambiguous cell has been settled that way. */
+  decimalMark: DecimalMark | undefined;
   private readonly localeMark: DecimalMark | undefined;
-  private shownMarks: Set<DecimalMark> | undefined;
 
-  /** `sample` gives the first numeric cells of the file. It is called only if a cell is ambiguous. */
+  /** `shownMarks` is called only if a cell is ambiguous. */
   constructor(
     locale: string | undefined,
     private readonly separator: string,
-    private readonly sample: () => string[],
+    private readonly shownMarks: () => DecimalMark[],
   ) {
     if (locale !== undefined) this.localeMark = (1.5).toLocaleString(locale).includes(',') ? ',' : '.';
+    this.decimalMark = this.localeMark;
   }
 
   /** Returns nothing for text that is no number. */
   read(text: string, wholeExpected: boolean): string | undefined {
-    if (JSON_INTEGER.test(text)) return text;
-    if (this.localeMark !== ',' && PLAIN_FRACTION.test(text)) return text;
     if (this.localeMark !== undefined) return readWith(this.localeMark, text);
     const withPoint = readWith('.', text);
     const withComma = readWith(',', text);
     if (withPoint === undefined || withComma === undefined || withPoint === withComma) return withPoint ?? withComma;
 
-    this.shownMarks ??= new Set(this.sample().flatMap(markShownBy));
-    if (this.shownMarks.size === 1) return this.shownMarks.has('.') ? withPoint : withComma;
+    const marks = this.shownMarks();
+    if (marks.length === 1) {
+      if (marks[0] === ',') return withComma;
+      this.decimalMark = '.';
+      return withPoint;
+    }
     // Semicolons are what spreadsheets use where the decimal mark is a comma. Elsewhere a point is a point.
-    if (this.shownMarks.size === 0 && this.separator !== ';' && !wholeExpected && text.includes('.')) return withPoint;
+    if (marks.length === 0 && this.separator !== ';' && !wholeExpected && text.includes('.')) return withPoint;
     throw new GatewayError(
       'ambiguous_value',
       `${quote(text)} is ${withPoint} with locale=en-US and ${withComma} with locale=de-DE; set locale to say which`,
@@ -51,9 +51,12 @@ export class NumberReader {
   }
 }
 
-function markShownBy(cell: string): DecimalMark[] {
-  const marks = (['.', ','] as const).filter((mark) => readWith(mark, cell.trim()) !== undefined);
-  return marks.length === 1 ? marks : [];
+/** The marks that some cell can only be read by. */
+export function marksShownBy(cells: string[]): DecimalMark[] {
+  const marked = cells.filter((cell) => /[.,]/.test(cell)).map((cell) => cell.trim());
+  const isShown = (mark: DecimalMark, other: DecimalMark): boolean =>
+    marked.some((cell) => readWith(mark, cell) !== undefined && readWith(other, cell) === undefined);
+  return (['.', ','] as const).filter((mark) => isShown(mark, mark === '.' ? ',' : '.'));
 }
 
 function readWith(mark: DecimalMark, text: string): string | undefined {

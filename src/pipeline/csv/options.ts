@@ -15,9 +15,9 @@ export type CsvOptions = { [Name in keyof typeof CSV_OPTION_HELP]?: string };
 
 export interface CsvTableOptions extends CsvOptions {
   limits: Limits;
+  unknownFields: 'reject' | 'ignore';
 }
 
 export interface CsvReadOptions extends CsvTableOptions {
-  unknownFields: 'reject' | 'ignore';
   timeZone: string;
 }

@@ -1,154 +1,102 @@
-import { isUtf8 } from 'node:buffer';
-import { finished } from 'node:stream/promises';
-import { Parser } from 'csv-parse';
-import { parse } from 'csv-parse/sync';
+import { TextDecoder } from 'node:util';
 import { GatewayError } from '../../base/errors.js';
+import { quote } from '../../base/hints.js';
 import { limitExceeded } from '../../base/limits.js';
-import { findLayout, type Layout, parserOptions } from './layout.js';
+import { bomLength } from '../bytes.js';
+import { utf16Encoding } from '../split/body.js';
+import { ByteSource, SEGMENT_MESSAGES } from '../split/byte-source.js';
+import { checkRows } from './check-rows.js';
+import { findLayout, type Layout } from './layout.js';
 import type { CsvTableOptions } from './options.js';
-import { type Cell, RowChecker } from './row.js';
-import { notUtf8, type SampledText, sampleText } from './text.js';
+import type { Rows } from './rows.js';
+import { splitRows } from './split.js';
 
-/** Small enough that a slice's cells die young. */
-const SLICE_BYTES = 64 * 1024;
+/** Slices never depend on how the input was chunked, since the first is the evidence of how the file spells things. */
+const SLICE_BYTES = 256 * 1024;
 
-export interface Row {
-  /** One for each column of the header, unless the row has a problem. */
-  cells: Cell[];
-  problem: GatewayError | undefined;
-  /** The row is `text[start, end)` of its slice. */
-  start: number;
-  end: number;
-}
-
-/** Whole rows, with the text that they came from. */
 export interface Slice {
-  rows: Row[];
-  text: Buffer;
-  /** Offset and line number of the start of `text`. */
+  rows: Rows;
+  /** Where its text starts in the input. */
   offset: number;
-  line: number;
-  counted?: { start: number; line: number };
+  isLast: boolean;
 }
 
 export interface Table extends Layout {
-  /** The first rows, as evidence of how the file spells numbers and dates. */
-  sample(): string[][];
+  /** Each is split when it is asked for, by `dialect` as it then is. */
   slices: AsyncGenerator<Slice>;
-  close(): Promise<unknown>;
 }
 
 /** Reads as far as the header. Returns nothing for an input without a row. */
 export async function openTable(
-  source: AsyncIterable<Uint8Array>,
+  source: ByteSource,
   options: CsvTableOptions,
   namesField?: (name: string) => boolean,
 ): Promise<Table | undefined> {
-  const text = await sampleText(source, options.encoding);
-  let layout: Layout | undefined;
-  try {
-    layout = findLayout(text, options, namesField);
-  } finally {
-    if (layout === undefined) await text.close();
-  }
-  if (layout === undefined) return undefined;
-  const { bodyOffset, dialect } = layout;
-  const sample = (): string[][] => {
-    const rows = parse(text.sample.subarray(bodyOffset), { ...parserOptions(dialect), skip_records_with_error: true });
-    return text.whole ? rows : rows.slice(0, -1);
-  };
-  return { ...layout, sample, slices: readSlices(text, layout, options), close: text.close };
-}
-
-/** Counts on from the row last asked about, so that a slice full of bad rows is counted once. */
-export function lineOf(row: Row, slice: Slice, { dialect }: Layout): number {
-  const from = slice.counted && slice.counted.start <= row.start ? slice.counted : { start: 0, line: slice.line };
-  const line = from.line + countLines(slice.text.subarray(from.start, row.start), dialect.newline);
-  slice.counted = { start: row.start, line };
-  return line;
-}
-
-function countLines(text: Buffer, newline: string): number {
-  const byte = newline.charCodeAt(0);
-  let lines = 0;
-  for (let at = text.indexOf(byte); at >= 0; at = text.indexOf(byte, at + 1)) lines++;
-  return lines;
-}
-
-/** Takes rows as they are parsed: the stream's queue costs a promise for each, and `on_record` three objects. */
-class RowCollector extends Parser {
-  rows: Row[] = [];
-
-  override push(cells: string[] | null): boolean {
-    if (cells !== null) this.rows.push({ cells, problem: undefined, start: 0, end: this.info.bytes });
-    return true;
-  }
-}
-
-async function* readSlices(text: SampledText, layout: Layout, options: CsvTableOptions): AsyncGenerator<Slice> {
-  const { bodyOffset, dialect } = layout;
-  const parser = new RowCollector(parserOptions(dialect));
-  const checker = new RowChecker(layout, options.nullValue);
-  let pending: Uint8Array[] = [];
-  let pendingBytes = 0;
-  let offset = bodyOffset;
-  let line = 1 + countLines(text.sample.subarray(0, bodyOffset), dialect.newline);
-
-  function takeSlice(): Slice {
-    const parsed = parser.rows.splice(0);
-    const bytes = Buffer.concat(pending);
-    const parserOffset = offset - bodyOffset;
-    const slice: Slice = { rows: [], text: bytes.subarray(0, parsed.at(-1)!.end - parserOffset), offset, line };
-    const valid = isUtf8(slice.text);
-    let start = 0;
-    for (const row of parsed) {
-      row.start = skipLineEnds(bytes, start);
-      row.end -= parserOffset;
-      start = row.end;
-      if (row.end - row.start > options.limits.maxRecordBytes) row.problem = tooLong('the row');
-      else if (!valid && !isUtf8(bytes.subarray(row.start, row.end))) row.problem = notUtf8();
-      else if (!checker.check(row, bytes)) continue;
-      slice.rows.push(row);
-    }
-    pending = [bytes.subarray(start)];
-    pendingBytes -= start;
-    offset += start;
-    line += countLines(slice.text, dialect.newline);
-    return slice;
-  }
-  const tooLong = (what: string): GatewayError => limitExceeded(what, 'maxRecordBytes', options.limits);
-  const pendingLine = (): number => {
-    const bytes = Buffer.concat(pending);
-    return line + countLines(bytes.subarray(0, skipLineEnds(bytes, 0)), dialect.newline);
-  };
-
-  let toSkip = bodyOffset;
-  for await (const chunk of text.chunks) {
-    for (let at = toSkip; at < chunk.length; at += SLICE_BYTES) {
-      const part = chunk.subarray(at, at + SLICE_BYTES);
-      pending.push(part);
-      pendingBytes += part.length;
-      await new Promise((resolve) => parser.write(part, resolve));
-      if (parser.rows.length > 0) yield takeSlice();
-      else if (pendingBytes > options.limits.maxRecordBytes + SLICE_BYTES) {
-        throw tooLong(`the row on line ${pendingLine()}, which may hold a quote that is never closed,`);
-      }
-    }
-    toSkip = Math.max(0, toSkip - chunk.length);
-  }
-  // With relaxed quotes and counts, a quote left open is the only error that the parser has.
-  const closed = await finished(parser.end(), { readable: false }).then(
-    () => true,
-    () => false,
+  const input = await asUtf8(source, options.encoding);
+  await input.fill(SLICE_BYTES + 1);
+  const layout = findLayout(
+    input.bytes.subarray(0, SLICE_BYTES),
+    input.bytes.length <= SLICE_BYTES,
+    options,
+    namesField,
   );
-  if (parser.rows.length > 0) yield takeSlice();
-  if (!closed) {
-    throw new GatewayError('malformed_csv', `a quote in the row on line ${pendingLine()} is never closed`, { offset });
+  if (layout === undefined) return undefined;
+  input.skip(layout.bodyOffset);
+  return { ...layout, slices: readSlices(input, layout, options) };
+}
+
+async function* readSlices(input: ByteSource, layout: Layout, options: CsvTableOptions): AsyncGenerator<Slice> {
+  const { limits } = options;
+  let line = layout.bodyLine;
+  for (let size = SLICE_BYTES; ; ) {
+    await input.fill(size + 1);
+    const { bytes, offset } = input;
+    if (bytes.length === 0) return;
+    const split = splitRows(bytes.subarray(0, size), layout.dialect, bytes.length <= size, line, SEGMENT_MESSAGES);
+    if (split.length > 0) {
+      checkRows(split.rows, split.length, layout, options);
+      input.skip(split.length);
+      line = split.line;
+      size = SLICE_BYTES;
+      yield { rows: split.rows, offset, isLast: split.length === bytes.length };
+    } else if (bytes.length <= size) {
+      throw new GatewayError('malformed_csv', `a quote in the row on line ${line} is never closed`, { offset });
+    } else if (size > limits.maxRecordBytes) {
+      throw limitExceeded(
+        `the row on line ${line}, which may hold a quote that is never closed,`,
+        'maxRecordBytes',
+        limits,
+      );
+    } else {
+      size = Math.min(2 * size, limits.maxRecordBytes + SLICE_BYTES);
+    }
   }
 }
 
-function skipLineEnds(bytes: Buffer, from: number): number {
-  let at = from;
-  while (bytes[at] === 0x0a || bytes[at] === 0x0d) at++;
-  return at;
+/** What is UTF-8 already passes unchecked, so that a bad byte can spoil its row alone. */
+async function asUtf8(input: ByteSource, encoding: string | undefined): Promise<ByteSource> {
+  await input.fill(3);
+  const declared = bomLength(input.bytes) > 0 ? undefined : (utf16Encoding(input.bytes) ?? encoding);
+  const decoder = declared === undefined ? undefined : createDecoder(declared);
+  return decoder === undefined || decoder.encoding === 'utf-8' ? input : new ByteSource(transcode(input, decoder));
+}
+
+function createDecoder(encoding: string): TextDecoder {
+  try {
+    return new TextDecoder(encoding, { fatal: true });
+  } catch {
+    throw new GatewayError('invalid_option', `encoding ${quote(encoding)} is unknown; windows-1252 is a known one`);
+  }
+}
+
+async function* transcode(input: ByteSource, decoder: TextDecoder): AsyncGenerator<Uint8Array> {
+  const decode = (chunk?: Uint8Array): Buffer => {
+    try {
+      return Buffer.from(decoder.decode(chunk, { stream: chunk !== undefined }));
+    } catch {
+      throw new GatewayError('malformed_csv', `the text is not valid ${decoder.encoding}; check the encoding option`);
+    }
+  };
+  for await (const chunk of input.rest(SLICE_BYTES)) yield decode(chunk);
+  yield decode();
 }

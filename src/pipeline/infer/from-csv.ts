@@ -1,9 +1,10 @@
 import { GatewayError } from '../../base/errors.js';
 import { quote } from '../../base/hints.js';
-import { CellReaders } from '../csv/cells.js';
+import { CellReaders, checkSpellingOptions, habitsOf } from '../csv/cells.js';
 import type { CsvTableOptions } from '../csv/options.js';
-import type { Cell } from '../csv/row.js';
-import { lineOf, openTable } from '../csv/table.js';
+import { cellText, columnTexts, Row, rowCount, rowPart } from '../csv/rows.js';
+import { openTable } from '../csv/table.js';
+import type { ByteSource } from '../split/byte-source.js';
 import { addNumber, addText, classifyText, type Shape } from './shape.js';
 
 /** Not `007`, `+47`, `555 123 456` or `12E3`, which are likelier codes than numbers. */
@@ -13,35 +14,35 @@ const GROUPED_OR_COMMA = /,|\..*\./;
 const GROUPED_FRACTION = /^-?[1-9]\d{0,2}([,.'\u2019\s])\d{3}(?:\1\d{3})*(?!\1)[.,]\d+$/;
 
 /** The shape of a CSV file's rows. A column whose cells are of several kinds, or ambiguous, is text. */
-export async function shapeOfCsv(
-  source: AsyncIterable<Uint8Array>,
-  options: CsvTableOptions,
-  skipsBad: boolean,
-): Promise<Shape> {
-  const table = await openTable(source, options);
+export async function shapeOfCsv(input: ByteSource, options: CsvTableOptions, skipsBad: boolean): Promise<Shape> {
+  checkSpellingOptions(options);
+  const table = await openTable(input, options);
   if (table === undefined) return { count: 0 };
-  try {
-    const { header, dialect } = table;
-    const columns = header.map((): Shape => ({ count: 0 }));
-    const object = { count: 0, fields: fieldsOf(header, columns) };
-    const readers = new CellReaders(options, dialect.separator, () => table.sample().flat());
-    // Between commas, `"1,234"` and `1.234.567` may as well be a list or a version.
-    const readsLocalNumbers = dialect.separator !== ',' || options.locale !== undefined;
-    for await (const slice of table.slices) {
-      for (const row of slice.rows) {
-        if (row.problem && skipsBad) continue;
-        if (row.problem) {
-          const detail = `line ${lineOf(row, slice, table)}: ${row.problem.detail}`;
-          throw new GatewayError(row.problem.code, detail, { record: object.count });
-        }
-        object.count++;
-        for (const [index, shape] of columns.entries()) observe(shape, row.cells[index], readers, readsLocalNumbers);
+  const { header, dialect } = table;
+  const columns = header.map((): Shape => ({ count: 0 }));
+  const object = { count: 0, fields: fieldsOf(header, columns) };
+  // Between commas, `"1,234"` and `1.234.567` may as well be a list or a version.
+  const readsLocalNumbers = dialect.separator !== ',' || options.locale !== undefined;
+  let readers: CellReaders | undefined;
+  for await (const { rows } of table.slices) {
+    readers ??= new CellReaders(options, dialect.separator, () => {
+      const cells = columnTexts(rows, [...header.keys()]);
+      return habitsOf(cells, cells);
+    });
+    for (let row = 0; row < rowCount(rows); row++) {
+      const problem = rows.refused.get(row);
+      if (problem && skipsBad) continue;
+      if (problem) {
+        const detail = `line ${rowPart(rows, row, Row.Line)}: ${problem.detail}`;
+        throw new GatewayError(problem.code, detail, { record: object.count });
+      }
+      object.count++;
+      for (const [column, shape] of columns.entries()) {
+        observe(shape, cellText(rows, row, column), readers, readsLocalNumbers);
       }
     }
-    return { count: object.count, object };
-  } finally {
-    await table.close();
   }
+  return { count: object.count, object };
 }
 
 function fieldsOf(header: string[], columns: Shape[]): Map<string, Shape> {
@@ -56,9 +57,9 @@ function fieldsOf(header: string[], columns: Shape[]): Map<string, Shape> {
   return fields;
 }
 
-function observe(shape: Shape, cell: Cell | undefined, readers: CellReaders, readsLocalNumbers: boolean): void {
+function observe(shape: Shape, cell: string | null, readers: CellReaders, readsLocalNumbers: boolean): void {
   shape.count++;
-  if (cell === null || cell === undefined) shape.hasNull = true;
+  if (cell === null) shape.hasNull = true;
   else if (shape.text?.kind === 'text') return;
   else if (cell.trim() === '') shape.hasNull = true;
   else if (!addTyped(shape, cell.trim(), readers, readsLocalNumbers)) {

@@ -195,6 +195,17 @@ test.each([
   expect(String(await converted({ from: 'csv', schema: JSON.stringify(record(fields)) }, csv))).toBe(`${line}\n`);
 });
 
+test.each([
+  [{ s: [null, '', ' ', 'a', null] }, '"s"\n\n""\n" "\na\n\n'],
+  [{ s: [null, '', null, '\u00a0'], t: [null, null, '', null] }, '"s",t\n,\n"",\n,""\n"\u00a0",\n'],
+])('where all columns are text, CSV keeps nulls, empty strings and spaces apart', async (columns, expected) => {
+  const schema = record(Object.fromEntries(Object.keys(columns).map((name) => [name, ['null', 'string']])));
+  const lines = columns.s.map((s, row) => JSON.stringify({ s, t: columns.t?.[row] }));
+  const csv = await readBytes(await folderWith({ 'a.avro': ourFile(schema, lines) }), { to: 'csv' });
+  expect(String(csv)).toBe(expected);
+  expect(String(await converted({ from: 'csv', schema: JSON.stringify(schema) }, csv))).toBe(`${lines.join('\n')}\n`);
+});
+
 test('the command reads standard input', async () => {
   expect(runCli(['read', '--filter', 'id > 1'], { input: await ids(1, 2) }).stdout).toBe('{"id":2}\n');
 });

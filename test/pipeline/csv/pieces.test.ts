@@ -1,6 +1,11 @@
+import { stringify } from 'csv-stringify/sync';
+import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { GatewayError } from '../../../src/base/errors.js';
 import { DEFAULT_LIMITS } from '../../../src/base/limits.js';
-import { readCsv } from '../../../src/pipeline/csv/read.js';
+import { csvPieces } from '../../../src/pipeline/csv/pieces.js';
+import { rowsAfter, rowsAsJson } from '../../../src/pipeline/csv/row-json.js';
+import { ByteSource } from '../../../src/pipeline/split/byte-source.js';
 import { parseAvroType } from '../../../src/schema/avro/parse.js';
 import { converted, record } from '../../support/scan.js';
 
@@ -17,15 +22,20 @@ async function read(csv, fields, options = {}, chunkSize = 1 << 20) {
   const type = parseAvroType(JSON.stringify(record(fields)));
   const all = { unknownFields: 'reject', timeZone: 'UTC', limits: DEFAULT_LIMITS, ...options };
   const rows = [];
-  for await (const batch of readCsv(chunks(), type, all)) {
-    batch.ends.forEach((end, i) => {
-      const error = batch.refused.get(i);
-      rows.push(
-        error
-          ? `${batch.locate(error, i).message} <${batch.original(i)}>`
-          : batch.json.toString('utf8', batch.ends[i - 1] ?? 0, end - 1),
-      );
-    });
+  for await (const { segment, explain } of csvPieces(new ByteSource(chunks()), { source: { type } }, all)) {
+    for (let rest = segment; rest !== undefined; ) {
+      const { bytes, bounds, refused } = rowsAsJson(rest, type);
+      for (let i = 0; 2 * i < bounds.length; i++) {
+        const rejection = { problem: refused?.get(i), payload: bytes };
+        if (rejection.problem) explain(rejection, rest.next + i);
+        rows.push(
+          rejection.problem
+            ? `${GatewayError.from(rejection.problem).message} <${rejection.payload}>`
+            : bytes.toString('utf8', bounds[2 * i], bounds[2 * i + 1]),
+        );
+      }
+      rest = rowsAfter(rest, bounds.length / 2);
+    }
   }
   return rows;
 }
@@ -66,10 +76,34 @@ describe('a file as people save it', () => {
   });
 });
 
+test('what csv-stringify writes is read back, in any dialect and across slices', async () => {
+  const text = fc.string({ unit: fc.constantFrom(...'ab é😀,;\t|"\\\r\n\u00a0'), minLength: 1, maxLength: 6 });
+  const dialect = fc.record({
+    delimiter: fc.constantFrom(',', ';', '\t', ', '),
+    record_delimiter: fc.constantFrom('\n', '\r\n', '\r'),
+    escape: fc.constantFrom('"', '\\'),
+    quoted: fc.boolean(),
+    eof: fc.boolean(),
+  });
+  const table = fc.array(fc.tuple(fc.nat(), text, text), { minLength: 1, maxLength: 8 });
+  const property = fc.asyncProperty(
+    dialect,
+    table,
+    fc.constantFrom(1, 1, 1, 1, 1, 1, 1, 4000),
+    async (style, some, times) => {
+      const values = Array(times).fill(some).flat();
+      const csv = stringify([['n', 'a', 'b'], ...values], { ...style, quoted_match: /^\s|[,\r\n\\]/ });
+      const rows = await read(csv, { n: 'long', a: 'string', b: 'string' }, { escape: style.escape });
+      expect(rows.join()).toBe(values.map(([n, a, b]) => JSON.stringify({ n, a, b })).join());
+    },
+  );
+  await fc.assert(property, { seed: 1, numRuns: Number(process.env.SEEDS ?? 100) });
+});
+
 describe('cells', () => {
   const cell = async (type, text, options = {}, sep = ',') =>
     (await read(`k${sep}v\n1${sep}${text}\n`, { k: 'int', v: type }, options))[0].replace(
-      /^{"k":1,?(?:"v":)?(.*)}$/,
+      /^{"k":1,?(?:"v":)?(.*)}$/s,
       '$1',
     );
 
@@ -82,7 +116,7 @@ describe('cells', () => {
     ['double', '"1,234"', { locale: 'en-US' }, '1234'],
     ['double', '-inf', {}, '"-Infinity"'],
     ['double', '\u2212.5E+3', {}, '-0.5E+3'],
-    [DECIMAL, '"0,125"', {}, '"0.125"'],
+    [DECIMAL, '"0,125"', {}, '0.125'],
     ['boolean', 'YES', {}, 'true'],
     ['string', ' 007 ', {}, '" 007 "'],
     ['string', '5" pipe', {}, '"5\\" pipe"'],
@@ -97,14 +131,14 @@ describe('cells', () => {
     [['string', 'long'], 'true', {}, '"true"'],
     [['string', 'long'], '7', {}, '7'],
     [{ type: 'enum', name: 'E', symbols: ['PAID'] }, ' paid', {}, '"PAID"'],
-    [{ type: 'array', items: 'long' }, '"[9007199254740993,\n2]"', {}, '[9007199254740993, 2]'],
+    [{ type: 'array', items: 'long' }, '"[9007199254740993,\n2]"', {}, '[9007199254740993,\n2]'],
     [DATE, '20260304', {}, '"2026-03-04"'],
     [DATE, '3/4/26', { dateFormat: 'dd/MM/yy' }, '"2026-04-03"'],
     [DATE, '2026-04-03', { dateFormat: 'yyyy-dd-MM' }, '"2026-03-04"'],
     [DATE, '4. März 2026', { locale: 'de' }, '"2026-03-04"'],
     [DATE, '5', { dateFormat: 'epoch' }, '5'],
     [INSTANT, '03/04/2026 12:05 AM', { dateFormat: 'MM/dd/yyyy' }, '"2026-03-04T00:05:00"'],
-    [INSTANT, '2026-03-04 05:06:07.25 +0530', {}, '"2026-03-04T05:06:07.25+05:30"'],
+    [INSTANT, '2026-03-04 5:06:07.25 +0530', {}, '"2026-03-04T05:06:07.25+05:30"'],
     [INSTANT, '20260304T0506', { timestampFormat: "yyyyMMdd'T'HHmm[ss]" }, '"2026-03-04T05:06:00"'],
     [INSTANT, '1772600767000', {}, '1772600767000'],
     [{ type: 'int', logicalType: 'time-millis' }, '3:04 pm', {}, '"15:04:00"'],
@@ -130,6 +164,11 @@ describe('cells', () => {
     expect(await read('a;b\n1.234;2,5\n', { a: 'int', b: 'double' })).toEqual(['{"a":1234,"b":2.5}']);
   });
 
+  test('the first rows settle the spelling of all later ones', async () => {
+    const rows = await read(`a;b\n2,5;14/03/2026\n${'1.234;03/04/2026\n'.repeat(20_000)}`, { a: 'double', b: DATE });
+    expect(new Set(rows.slice(1))).toEqual(new Set(['{"a":1234,"b":"2026-04-03"}']));
+  });
+
   test('where everything is quoted, an empty pair of quotes is an empty cell', async () => {
     expect(await read('"a","b"\n"1",""\n"",""\n', { a: 'int', b: ['null', 'string'] })).toEqual(['{"a":1}']);
   });
@@ -152,9 +191,16 @@ describe('bad input', () => {
       expect.stringMatching(/^line 5: the row has 1 cells .* <2>$/),
       expect.stringMatching(/^line 6: .*needs quotes <3,x,y>$/),
       expect.stringMatching(/^line 7: the row repeats the header/),
-      expect.stringMatching(/^line 8: the quotes in column 2/),
+      expect.stringMatching(/^line 8: the quotes in .* do not pair/),
       '{"id":6,"note":"z"}',
     ]);
+  });
+
+  test('a stray quote spoils its own line, however many there are', async () => {
+    const rows = await read(`id,note\n${'1,"a"b\n2,c\n'.repeat(3000)}3,"d"`, fields);
+    expect(rows.filter((row) => row === '{"id":2,"note":"c"}')).toHaveLength(3000);
+    expect(rows.slice(-3, -2)).toEqual([expect.stringMatching(/^line 6000: the quotes in .* <1,"a"b>$/)]);
+    expect(rows.at(-1)).toBe('{"id":3,"note":"d"}');
   });
 
   test('lines are counted across slices', async () => {
@@ -166,6 +212,7 @@ describe('bad input', () => {
   test.each([
     ['id,nite\n', {}, /"nite", is not in the schema.*did you mean `note`/],
     ['id,note,ID\n', {}, /second time/],
+    ['"id,note\n1,a\n', {}, /never closed/],
     ['1,a\n', {}, /expected a header row like "id,note"/],
     ['id,note\n1,a\n\n2,"b\n3,c\n', {}, /line 4 is never closed/],
     [`id,note\n1,"${'x'.repeat(400_000)}`, { limits: { ...DEFAULT_LIMITS, maxRecordBytes: 100 } }, /maxRecordBytes/],

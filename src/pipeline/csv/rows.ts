@@ -1,0 +1,61 @@
+import type { Problem } from '../../base/errors.js';
+import { NO_VALUE } from '../../codec/csv-cells.js';
+
+/** The numbers that `Rows.index` has for each row. */
+export const enum Row {
+  Start,
+  /** Before the line end. */
+  End,
+  Line,
+  /** Where its cells start and end in `Rows.cells`. */
+  FirstCell,
+  EndCell,
+  Size,
+}
+
+/** Whole rows of CSV, with the place of every cell. Blank rows are left out. */
+export interface Rows {
+  /** The text, and behind it the values of the cells that were written with escapes. */
+  bytes: Buffer;
+  index: Int32Array;
+  /** The start and end of each value in `bytes`, or `NO_VALUE` twice. An empty value is one that was written `""`. */
+  cells: Int32Array;
+  /** The rows that are known to be bad, by index. */
+  refused: Map<number, Problem>;
+}
+
+export function rowCount({ index }: Rows): number {
+  return index.length / Row.Size;
+}
+
+export function rowPart({ index }: Rows, row: number, part: Row): number {
+  return index[row * Row.Size + part]!;
+}
+
+export function cellCount(rows: Rows, row: number): number {
+  return (rowPart(rows, row, Row.EndCell) - rowPart(rows, row, Row.FirstCell)) / 2;
+}
+
+export function rowBytes(rows: Rows, row: number): Buffer {
+  return rows.bytes.subarray(rowPart(rows, row, Row.Start), rowPart(rows, row, Row.End));
+}
+
+/** Null for a cell that has no value or is not there. */
+export function cellText(rows: Rows, row: number, column: number): string | null {
+  const at = rowPart(rows, row, Row.FirstCell) + 2 * column;
+  if (column < 0 || at >= rowPart(rows, row, Row.EndCell) || rows.cells[at] === NO_VALUE) return null;
+  return rows.bytes.toString('utf8', rows.cells[at], rows.cells[at + 1]);
+}
+
+export function rowTexts(rows: Rows, row: number): string[] {
+  return Array.from({ length: cellCount(rows, row) }, (_, column) => cellText(rows, row, column) ?? '');
+}
+
+/** The values of some columns in the good rows. */
+export function columnTexts(rows: Rows, columns: number[]): string[] {
+  const texts: string[] = [];
+  for (let row = 0; row < rowCount(rows); row++) {
+    if (!rows.refused.has(row)) for (const column of columns) texts.push(cellText(rows, row, column) ?? '');
+  }
+  return texts;
+}

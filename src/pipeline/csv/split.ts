@@ -1,0 +1,215 @@
+/**
+ * Papa Parse splits the text. It is given a character for each byte, so nothing is decoded, and the lengths of its cells
+ * say where each lies in the input. Only those places are kept.
+ */
+import Papa from 'papaparse';
+import type { Problem } from '../../base/errors.js';
+import { quote } from '../../base/hints.js';
+import { NO_VALUE } from '../../codec/csv-cells.js';
+import { Row, type Rows } from './rows.js';
+
+/** What the parser takes at a time: little enough that its cells die young. */
+const MAX_RUN_BYTES = 32 * 1024;
+const QUOTE = 0x22;
+const APOSTROPHE = 0x27;
+const RETURN = 0x0d;
+/** What CSV output does to text that a spreadsheet would run as a formula. */
+const GUARDED = /^'+[=+\-@\t\r]/;
+/** In UTF-8, a space that does not break is C2 A0. */
+const VISIBLE = /[^\s\xc2]/;
+const ESCAPES = { '"': /"(")/g, '\\': /(?:\\|"(?="))(["\\])/g };
+
+export interface Dialect {
+  separator: string;
+  escape: keyof typeof ESCAPES;
+  newline: '\n' | '\r';
+  nullValue?: string;
+  /** The header has a space after each separator, so such spaces belong to no value. */
+  spaced?: boolean;
+  /** The header is all in quotes, so `""` may be nothing more than an empty cell. */
+  quotesAll?: boolean;
+  /** A row of just this many empty cells is a record of nulls. Any other row without a value is blank. */
+  nullRowWidth?: number;
+}
+
+export interface Split {
+  rows: Rows;
+  /** How many bytes the rows took, and the number of the line that follows them. */
+  length: number;
+  line: number;
+}
+
+/** Takes whole rows from the start of `bytes`, and stops once it has `enoughRows`. `isLast`: nothing follows them. */
+export function splitRows(bytes: Buffer, dialect: Dialect, isLast: boolean, line: number, enoughRows: number): Split {
+  const splitter = new Splitter(bytes, dialect, line);
+  const newline = dialect.newline.charCodeAt(0);
+  const end = isLast ? bytes.length : bytes.lastIndexOf(newline) + 1;
+  const fullRun = Math.min(MAX_RUN_BYTES, 64 * enoughRows);
+  for (let size = fullRun; splitter.position < end && splitter.index.length < enoughRows * Row.Size; ) {
+    const from = splitter.position;
+    const to = bytes.indexOf(newline, from + size) + 1 || end;
+    // The parser reads on past a stray quote, so runs start small again after one, or time would be quadratic.
+    if (!splitter.takeLines(to)) size = 0;
+    else if (splitter.position > from) size = Math.min(2 * (to - from), fullRun);
+    else if (to < end) size = 2 * (to - from);
+    else break;
+  }
+  return splitter.finish();
+}
+
+const asBytes = (text: string): string => Buffer.from(text).toString('latin1');
+
+function countOf(character: string, text: string): number {
+  let count = 0;
+  for (let at = text.indexOf(character); at >= 0; at = text.indexOf(character, at + 1)) count++;
+  return count;
+}
+
+class Splitter {
+  position = 0;
+  readonly index: number[] = [];
+  private readonly cells: number[] = [];
+  private readonly refused = new Map<number, Problem>();
+  private readonly unescaped: string[] = [];
+  private unescapedEnd: number;
+  private readonly separator: string;
+  private readonly nullValue: string | undefined;
+
+  constructor(
+    private readonly bytes: Buffer,
+    private readonly dialect: Dialect,
+    private line: number,
+  ) {
+    this.unescapedEnd = bytes.length;
+    this.separator = asBytes(dialect.separator);
+    this.nullValue = dialect.nullValue && asBytes(dialect.nullValue);
+  }
+
+  /** Takes the rows that end by `to`, which is the end of a line. Stops after one with a stray quote, giving false. */
+  takeLines(to: number): boolean {
+    const { newline } = this.dialect;
+    const base = this.position;
+    const lines = this.bytes.toString('latin1', base, to);
+    const written = lines.endsWith(newline) ? lines : lines + newline;
+    const text = this.inStandardQuoting(written);
+    const { data, errors } = Papa.parse<string[]>(text, { delimiter: this.separator, newline });
+    const [error] = errors;
+    // The last row is the nothing after the last line end, or one whose quote is still open.
+    const count = error?.row ?? data.length - 1;
+    let at = 0;
+    for (let row = 0; row < count; row++) at = this.addRow(data[row]!, text, written, base, at);
+    const isStray = error?.code === 'InvalidQuotes';
+    if (isStray) at = this.addStrayRow(text, base, at, error.index!);
+    this.position = Math.min(base + at, to);
+    return !isStray;
+  }
+
+  /** Hides what the parser does not know, keeping every length: backslash escapes, and spaces before a quote. */
+  private inStandardQuoting(written: string): string {
+    const text = this.dialect.escape === '\\' ? written.replace(/\\["\\]/g, '__') : written;
+    if (!this.dialect.spaced) return text;
+    const mark = Buffer.from(this.dialect.separator).toString('hex').slice(-2);
+    return text.replace(new RegExp(`(?:(?<=^|[\\r\\n\\x${mark}])( *)|(?<="))"([^"]*"?)`, 'g'), '"$1$2');
+  }
+
+  /** Returns where the next row starts in `text`, which starts at `base` in the input. */
+  private addRow(values: string[], text: string, written: string, base: number, from: number): number {
+    const { bytes, cells, dialect, separator, line } = this;
+    const first = cells.length;
+    let at = from;
+    let quotedCells = 0;
+    let hasValue = false;
+    for (let column = 0; column < values.length; column++) {
+      const isLast = column === values.length - 1;
+      let value = values[column]!;
+      let start = at;
+      let end = at + value.length;
+      const isQuoted = text.charCodeAt(at) === QUOTE;
+      if (isQuoted) {
+        quotedCells++;
+        this.line += countOf(dialect.newline, value);
+        end += 1 + countOf('"', value);
+        start = written.indexOf('"', at) + 1;
+        at = text.indexOf(isLast ? dialect.newline : separator, end + 1);
+        if (text !== written) value = written.slice(start, end).replace(ESCAPES[dialect.escape], '$1');
+      } else {
+        at = end;
+        if (isLast) while (end > start && bytes[base + end - 1] === RETURN) end--;
+        if (dialect.spaced) start = Math.min(end, at - value.trimStart().length);
+        if (end - start < value.length || text !== written) value = written.slice(start, end);
+      }
+      at += isLast ? 1 : separator.length;
+      hasValue ||= value.charCodeAt(0) > 0x20 && value.charCodeAt(0) < 0x80 ? true : VISIBLE.test(value);
+      if (isQuoted ? value === this.nullValue : start === end || value === this.nullValue)
+        cells.push(NO_VALUE, NO_VALUE);
+      else if (isQuoted) this.addQuotedValue(value, base + start, base + end);
+      else cells.push(base + start, base + end);
+    }
+    this.line++;
+    const isAllQuoted = dialect.quotesAll === true && quotedCells === values.length;
+    if (isAllQuoted) this.takeEmptyForNull(first);
+    if (hasValue || this.isRecordOfEmpties(first, quotedCells > 0 && !isAllQuoted)) {
+      this.addToIndex(base + from, base + at - 1, line, first);
+    } else {
+      cells.length = first;
+    }
+    return at;
+  }
+
+  private addQuotedValue(value: string, start: number, end: number): void {
+    const guard = value.charCodeAt(0) === APOSTROPHE && GUARDED.test(value) ? 1 : 0;
+    if (value.length === end - start) {
+      this.cells.push(start + guard, end);
+    } else {
+      this.cells.push(this.unescapedEnd + guard, this.unescapedEnd + value.length);
+      this.unescaped.push(value);
+      this.unescapedEnd += value.length;
+    }
+  }
+
+  private takeEmptyForNull(first: number): void {
+    const { cells } = this;
+    for (let at = first; at < cells.length; at += 2) if (cells[at] === cells[at + 1]) cells.fill(NO_VALUE, at, at + 2);
+  }
+
+  /** Whether a row with nothing to see is meant: quotes are never there by chance. */
+  private isRecordOfEmpties(first: number, hasTellingQuotes: boolean): boolean {
+    if (hasTellingQuotes) return true;
+    const cells = this.cells.slice(first);
+    return cells.length / 2 === this.dialect.nullRowWidth && cells.every((start) => start === NO_VALUE);
+  }
+
+  /** The row ends with the line that holds the stray quote. `opened` is where its cell's text starts. */
+  private addStrayRow(text: string, base: number, from: number, opened: number): number {
+    const { newline } = this.dialect;
+    const stray = opened + text.slice(opened).replaceAll('""', '__').indexOf('"');
+    const end = text.indexOf(newline, stray);
+    const cell = this.bytes.toString('utf8', base + opened - 1, base + end).trimEnd();
+    const cure = cell.includes('\\"')
+      ? 'if a backslash escapes quotes here, set escape=\\'
+      : 'write a quote inside quotes as ""';
+    const detail = `the quotes in ${quote(cell)} do not pair; ${cure}`;
+    this.refused.set(this.index.length / Row.Size, { code: 'malformed_csv', detail });
+    this.addToIndex(base + from, base + end, this.line, this.cells.length);
+    this.line += 1 + countOf(newline, text.slice(from, end));
+    return end + 1;
+  }
+
+  private addToIndex(start: number, lineEnd: number, line: number, firstCell: number): void {
+    let end = lineEnd;
+    while (end > start && this.bytes[end - 1] === RETURN) end--;
+    this.index.push(start, end, line, firstCell, this.cells.length);
+  }
+
+  finish(): Split {
+    const { position, line, refused } = this;
+    let bytes = this.bytes.subarray(0, position);
+    if (this.unescaped.length > 0) {
+      bytes = Buffer.allocUnsafe(this.unescapedEnd);
+      let end = this.bytes.copy(bytes);
+      for (const value of this.unescaped) end += bytes.write(value, end, 'latin1');
+    }
+    const rows = { bytes, index: new Int32Array(this.index), cells: new Int32Array(this.cells), refused };
+    return { rows, length: position, line };
+  }
+}

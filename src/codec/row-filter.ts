@@ -1,8 +1,9 @@
 /** Tests the record on the tape against a condition, without making a value of any field. */
 import type { EnumType } from '../schema/model.js';
-import { BRANCH, bytes, doubles, ROOT_SLOT, tape } from './arena.js';
+import { bytes, doubles, ROOT_SLOT, tape } from './arena.js';
+import { NULL_SLOT, pathTo, slotAt } from './field-path.js';
 import { toBigInt } from './int64.js';
-import { type FieldNode, Kind, type Node } from './node.js';
+import { Kind, type Node } from './node.js';
 
 /** How a value may stand to a constant. A comparison is the set of these that it accepts. */
 export const LESS = 1;
@@ -27,8 +28,6 @@ export type Condition<Leaf = Test> = Leaf | { op: 'and' | 'or'; terms: Condition
 /** Takes the slot of a record. */
 export type RowFilter = (slot?: number) => boolean;
 
-const NULL_SLOT = -1;
-
 export function compileFilter(record: Node, condition: Condition): RowFilter {
   if ('terms' in condition) {
     const terms = condition.terms.map((term) => compileFilter(record, term));
@@ -38,20 +37,15 @@ export function compileFilter(record: Node, condition: Condition): RowFilter {
       return !decisive;
     };
   }
-  let node = record;
-  const steps = condition.fields.map((index) => {
-    const field = node.fields[index]!;
-    node = field.node.branches.find((branch) => branch.node.kind !== Kind.Null)?.node ?? field.node;
-    return field;
-  });
+  const { steps, node } = pathTo(record, condition.fields);
   if (condition.op !== 'compare') {
     const wantsNull = condition.op === 'null';
-    return (slot = ROOT_SLOT) => (slotOf(steps, slot) === NULL_SLOT) === wantsNull;
+    return (slot = ROOT_SLOT) => (slotAt(steps, slot) === NULL_SLOT) === wantsNull;
   }
   const { accepts } = condition;
   const compare = comparer(node, condition.constant);
   return (root = ROOT_SLOT) => {
-    const slot = slotOf(steps, root);
+    const slot = slotAt(steps, root);
     return slot !== NULL_SLOT && (compare(slot) & accepts) !== 0;
   };
 }
@@ -59,17 +53,6 @@ export function compileFilter(record: Node, condition: Condition): RowFilter {
 /** The integer that was last read as a record of its own, such as a date's days. */
 export function integerOnTape(): bigint {
   return toBigInt(ROOT_SLOT, false);
-}
-
-function slotOf(steps: FieldNode[], root: number): number {
-  let slot = root;
-  for (let index = 0; index < steps.length; index++) {
-    const { node, offset } = steps[index]!;
-    slot = tape[slot]! + offset;
-    if (node.kind === Kind.Null || (node.kind === Kind.Union && tape[slot + BRANCH] === node.nullBranch))
-      return NULL_SLOT;
-  }
-  return slot;
 }
 
 function orderOf(difference: number): number {

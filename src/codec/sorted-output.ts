@@ -1,74 +1,105 @@
-import { OUTPUT_START, state, view } from './arena.js';
+import { OUTPUT_START, state, wordAt } from './arena.js';
 
-/** Copies run in whole words, so they may pass their end by this much. */
+/** Copies into `held` run in whole words, so they may pass their end by this much. */
 const SLACK_BYTES = 4;
+const FIRST_BYTES = 4096;
+/** More is given back, so that one huge record does not keep it. */
+const MAX_KEPT_BYTES = 8 * 1024 * 1024;
+
+// Reused, like the arena: a thread sorts one stretch at a time.
+let held = new DataView(new ArrayBuffer(FIRST_BYTES));
+/** The bucket and the end of each record. */
+let records = new Int32Array(FIRST_BYTES);
 
 /** Records in the order of their buckets: bucket `i` has `counts[i]` of them, and its bytes end at `ends[i]`. */
 export interface SortedRecords {
   bytes: Uint8Array;
-  counts: number[];
-  ends: number[];
+  counts: Int32Array;
+  ends: Int32Array;
 }
 
 /** Takes records out of the codec's output as they are written, and sorts them into buckets at the end. */
 export class SortedOutput {
   heldBytes = 0;
-  private held = allocate(256);
-  /** The bucket and the end of each record. */
-  private readonly records: number[] = [];
-  private readonly counts: number[] = [];
-  private readonly sizes: number[] = [];
-
-  addBucket(): number {
-    this.sizes.push(0);
-    return this.counts.push(0) - 1;
-  }
+  private words = 0;
+  /** Asking the view takes a call. */
+  private capacity = held.byteLength;
 
   /** Moves all that follows the first `outputLength` bytes of the output into a bucket, as one record. */
   take(outputLength: number, bucket: number): void {
     const start = OUTPUT_START + outputLength;
     const length = state.outputTop - start;
-    const at = this.heldBytes;
-    if (at + length + SLACK_BYTES > this.held.byteLength) {
-      const larger = allocate(Math.max(at + length, 4 * at));
-      bytesOf(larger).set(bytesOf(this.held));
-      this.held = larger;
-    }
-    const { held } = this;
-    for (let done = 0; done < length; done += 4) held.setInt32(at + done, view.getInt32(start + done, true), true);
+    const { heldBytes: at, words } = this;
+    if (at + length + SLACK_BYTES > this.capacity || words === records.length) this.capacity = grow(at + length, words);
+    const target = held;
+    for (let done = 0; done < length; done += 4) target.setInt32(at + done, wordAt(start + done), true);
     state.outputTop = start;
     this.heldBytes = at + length;
-    this.records.push(bucket, at + length);
-    this.counts[bucket]!++;
-    this.sizes[bucket]! += length;
+    records[words] = bucket;
+    records[words + 1] = at + length;
+    this.words = words + 2;
   }
 
-  finish(): SortedRecords {
-    const { held, records, counts, sizes, heldBytes } = this;
-    if (counts.length === 1) return { bytes: bytesOf(held).subarray(0, heldBytes), counts, ends: sizes };
-    const sorted = allocate(heldBytes);
-    let total = 0;
-    const ends = sizes.map((size) => {
-      total += size;
-      return total - size;
-    });
-    for (let index = 0, from = 0; index < records.length; index += 2) {
-      const bucket = records[index]!;
-      const end = records[index + 1]!;
-      let to = ends[bucket]!;
-      for (; from + 4 <= end; from += 4, to += 4) sorted.setInt32(to, held.getInt32(from, true), true);
-      for (; from < end; from++, to++) sorted.setUint8(to, held.getUint8(from));
-      ends[bucket] = to;
+  finish(buckets: number): SortedRecords {
+    const { heldBytes, words } = this;
+    const sorted = {
+      bytes: Buffer.allocUnsafe(heldBytes),
+      counts: new Int32Array(buckets),
+      ends: new Int32Array(buckets),
+    };
+    if (buckets === 1) {
+      sorted.bytes.set(new Uint8Array(held.buffer, 0, heldBytes));
+      sorted.counts[0] = words / 2;
+      sorted.ends[0] = heldBytes;
+    } else {
+      measure(words, sorted.counts, sorted.ends);
+      scatter(words, new DataView(sorted.bytes.buffer, sorted.bytes.byteOffset, heldBytes), sorted.ends);
     }
-    return { bytes: bytesOf(sorted).subarray(0, heldBytes), counts, ends };
+    if (held.byteLength > MAX_KEPT_BYTES) held = new DataView(new ArrayBuffer(FIRST_BYTES));
+    return sorted;
   }
 }
 
-function allocate(length: number): DataView {
-  const { buffer, byteOffset, byteLength } = Buffer.allocUnsafe(length + SLACK_BYTES);
-  return new DataView(buffer, byteOffset, byteLength);
+/** Returns the capacity of `held`. */
+function grow(bytes: number, words: number): number {
+  if (words === records.length) {
+    const larger = new Int32Array(2 * words);
+    larger.set(records);
+    records = larger;
+  }
+  if (bytes + SLACK_BYTES > held.byteLength) {
+    const larger = new Uint8Array(Math.max(bytes + SLACK_BYTES, 2 * held.byteLength));
+    larger.set(new Uint8Array(held.buffer));
+    held = new DataView(larger.buffer);
+  }
+  return held.byteLength;
 }
 
-function bytesOf({ buffer, byteOffset, byteLength }: DataView): Uint8Array {
-  return new Uint8Array(buffer, byteOffset, byteLength);
+/** Counts each bucket's records, and finds where its bytes start. */
+function measure(words: number, counts: Int32Array, starts: Int32Array): void {
+  const list = records;
+  for (let index = 0, from = 0; index < words; index += 2) {
+    const bucket = list[index]!;
+    counts[bucket]!++;
+    starts[bucket]! += list[index + 1]! - from;
+    from = list[index + 1]!;
+  }
+  for (let bucket = 0, total = 0; bucket < starts.length; bucket++) {
+    const size = starts[bucket]!;
+    starts[bucket] = total;
+    total += size;
+  }
+}
+
+/** Each bucket's cursor moves from its start to its end. */
+function scatter(words: number, target: DataView, cursors: Int32Array): void {
+  const [source, list] = [held, records];
+  for (let index = 0, from = 0; index < words; index += 2) {
+    const bucket = list[index]!;
+    const end = list[index + 1]!;
+    let to = cursors[bucket]!;
+    for (; from + 4 <= end; from += 4, to += 4) target.setInt32(to, source.getInt32(from, true), true);
+    for (; from < end; from++, to++) target.setUint8(to, source.getUint8(from));
+    cursors[bucket] = to;
+  }
 }

@@ -12,6 +12,8 @@ import {
   forEachFile,
   freshFileName,
   type Group,
+  groupKey,
+  groupOfKey,
   type NewFile,
   type Records,
 } from './new-file.js';
@@ -19,6 +21,10 @@ import type { StoredSchema } from './stored-schema.js';
 
 /** Past this, every partition's records go to the spool, however few they are. */
 const MAX_BUFFERED_BYTES = 24 * 1024 * 1024;
+const MAX_KNOWN_IDS = 200_000;
+/** Below this, a loop beats making a view to copy from. */
+const NATIVE_COPY_BYTES = 128;
+const DEAD_LETTER_GROUP = groupKey({ folder: DEAD_LETTER_FOLDER, schemaId: DEAD_LETTER_SCHEMA.id });
 const NO_BYTES = Buffer.alloc(0);
 
 export interface CollectorOptions {
@@ -52,9 +58,11 @@ interface Bucket extends Group {
  */
 export class Collector {
   readonly schemas = new Map<string, StoredSchema>();
-  private readonly buckets: Bucket[] = [];
-  /** A partition has a bucket for each schema, which is nearly always one. */
-  private readonly bucketsByFolder = new Map<string, Bucket[]>();
+  /** By `groupKey`. */
+  private readonly buckets = new Map<string, Bucket>();
+  /** By thread, and then by that thread's id. */
+  private readonly bucketsById = new Map<number, Map<number, Bucket>>();
+  private readonly folders = new Set<string>();
   private full: (Records & { bucket: Bucket })[] = [];
   private totalBytes = 0;
   private bufferedBytes = 0;
@@ -69,18 +77,31 @@ export class Collector {
 
   /** Whether a partition got records. */
   has(folder: string): boolean {
-    return this.bucketsByFolder.has(folder);
+    return this.folders.has(folder);
+  }
+
+  /** `add` takes them to the spool. */
+  addDeadLetter(letter: DeadLetter): void {
+    const bytes = encodeDeadLetter(letter);
+    this.append(this.bucketOf(DEAD_LETTER_GROUP), 1, bytes, 0, bytes.length);
   }
 
   /** Await each call before the next. */
-  add(records: PartitionedRecords, letters: readonly DeadLetter[]): Promise<void> | undefined {
-    const { bytes, counts, ends, schemaIds } = records;
-    for (const [index, folder] of records.folders.entries()) {
-      const bucket = this.bucketOf(folder, schemaIds[index] as string);
-      this.append(bucket, counts[index] as number, bytes.subarray(ends[index - 1] ?? 0, ends[index]));
+  add({ bytes, counts, ends, names, ids, thread }: PartitionedRecords): Promise<void> | undefined {
+    let byId = this.bucketsById.get(thread);
+    if (!byId || byId.size > MAX_KNOWN_IDS) {
+      byId = new Map();
+      this.bucketsById.set(thread, byId);
     }
-    for (const letter of letters) {
-      this.append(this.bucketOf(DEAD_LETTER_FOLDER, DEAD_LETTER_SCHEMA.id), 1, encodeDeadLetter(letter));
+    let lines: string[] | undefined;
+    for (let index = 0, start = 0; index < ids.length; start = ends[index++] as number) {
+      let bucket = byId.get(ids[index] as number);
+      if (bucket === undefined) {
+        lines ??= names.split('\n');
+        bucket = this.bucketOf(lines[index] as string);
+        byId.set(ids[index] as number, bucket);
+      }
+      this.append(bucket, counts[index] as number, bytes, start, ends[index] as number);
     }
     if (this.bufferedBytes > MAX_BUFFERED_BYTES) this.closeBlocks();
     return this.isSmall ? undefined : this.spill();
@@ -95,7 +116,7 @@ export class Collector {
   async files(): Promise<NewFile[]> {
     this.closeBlocks();
     await this.spill();
-    return this.buckets.flatMap((bucket) =>
+    return [...this.buckets.values()].flatMap((bucket) =>
       runsOf(bucket.extents, ({ length }) => length, this.options.maxFileBytes).map((run) => this.fileOf(bucket, run)),
     );
   }
@@ -123,37 +144,42 @@ export class Collector {
     };
   }
 
-  private bucketOf(folder: string, schemaId: string): Bucket {
-    const ofFolder = this.bucketsByFolder.get(folder) ?? [];
-    const known = ofFolder.find((bucket) => bucket.schemaId === schemaId);
+  private bucketOf(key: string): Bucket {
+    const known = this.buckets.get(key);
     if (known) return known;
+    const { folder, schemaId } = groupOfKey(key);
     const bucket: Bucket = { folder, schemaId, buffer: NO_BYTES, used: 0, count: 0, extents: [] };
-    this.buckets.push(bucket);
-    this.bucketsByFolder.set(folder, [...ofFolder, bucket]);
+    this.buckets.set(key, bucket);
     const { limits } = this.options;
-    if (this.bucketsByFolder.size - Number(this.has(DEAD_LETTER_FOLDER)) > limits.maxPartitions) {
+    if (key !== DEAD_LETTER_GROUP && this.folders.add(folder).size > limits.maxPartitions) {
       throw limitExceeded('the number of partitions in this write', 'maxPartitions', limits);
     }
     return bucket;
   }
 
-  private append(bucket: Bucket, count: number, bytes: Uint8Array): void {
-    const used = bucket.used + bytes.length;
-    if (used > bucket.buffer.length) {
-      const larger = Buffer.allocUnsafe(Math.max(used, Math.min(2 * bucket.used, BLOCK_BYTES)));
-      bucket.buffer.copy(larger, 0, 0, bucket.used);
-      bucket.buffer = larger;
-    }
-    bucket.buffer.set(bytes, bucket.used);
-    bucket.used = used;
+  private append(bucket: Bucket, count: number, bytes: Uint8Array, start: number, end: number): void {
+    const length = end - start;
+    if (bucket.used + length > bucket.buffer.length) this.makeRoom(bucket, length);
+    const { buffer, used } = bucket;
+    if (length > NATIVE_COPY_BYTES) buffer.set(bytes.subarray(start, end), used);
+    else for (let done = 0; done < length; done++) buffer[used + done] = bytes[start + done] as number;
+    bucket.used = used + length;
     bucket.count += count;
-    this.totalBytes += bytes.length;
-    this.bufferedBytes += bytes.length;
-    if (used >= BLOCK_BYTES) this.closeBlock(bucket);
+    this.totalBytes += length;
+    this.bufferedBytes += length;
+  }
+
+  /** A partition that has filled one block is likely to fill the next. */
+  private makeRoom(bucket: Bucket, length: number): void {
+    const wanted = Math.min(4 * bucket.used, BLOCK_BYTES);
+    if (bucket.used > 0 && bucket.used + length > BLOCK_BYTES) this.closeBlock(bucket);
+    const larger = Buffer.allocUnsafe(Math.max(bucket.used + length, wanted));
+    if (bucket.used > 0) bucket.buffer.copy(larger, 0, 0, bucket.used);
+    bucket.buffer = larger;
   }
 
   private closeBlocks(): void {
-    for (const bucket of this.buckets) if (bucket.count > 0) this.closeBlock(bucket);
+    for (const bucket of this.buckets.values()) if (bucket.count > 0) this.closeBlock(bucket);
   }
 
   private closeBlock(bucket: Bucket): void {

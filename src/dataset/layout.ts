@@ -61,12 +61,11 @@ function planLayout(source: Type, declaration: Declaration, trailing: readonly F
     part: expression.part,
     // Readers turn such a folder's name back into an instant, so its zone cannot vary from write to write.
     timeZone: expression.part ? undefined : timeZone,
+    isOnlyCopy: !declaration.keepPartitionColumns && isPlainField(expression),
     column: expression.column,
     path: expression.path.join('.'),
   }));
-  const leftOut = expressions.flatMap((expression, index) =>
-    !declaration.keepPartitionColumns && isPlainField(expression) ? (keys[index]?.fields ?? []) : [],
-  );
+  const leftOut = keys.flatMap(({ isOnlyCopy, fields }) => (isOnlyCopy ? fields : []));
   const kept = record.fields.filter((_, index) => !leftOut.includes(index));
   if (kept.length === 0 && leftOut.length > 0) {
     throw new GatewayError('schema_mismatch', 'every field is a partition column, so the files would hold none');

@@ -42,6 +42,11 @@ export function groupKey({ folder, schemaId }: Group): string {
   return `${schemaId}/${folder}`;
 }
 
+export function groupOfKey(key: string): Group {
+  const slash = key.indexOf('/');
+  return { folder: key.slice(slash + 1), schemaId: key.slice(0, slash) };
+}
+
 /** A name as Spark would give it, which no other file has had or will have. */
 export function freshFileName(compression: Compression): string {
   return `part-00000-${randomUUID()}.c000${compression === 'uncompressed' ? '' : `.${compression}`}.avro`;

@@ -113,3 +113,32 @@ test('each payload keeps its trailing columns and its origin', async () => {
     { origin: { topic: 't', offset: 11 }, payload: Buffer.from('junk').toJSON() },
   ]);
 });
+
+test.each([
+  ['string', '"a"', '""', 'shares its folder with null'],
+  [['null', 'string'], 'null', '""', 'shares its folder with null'],
+  [
+    { type: 'long', logicalType: 'timestamp-millis' },
+    '"2026-10-25T02:30:00Z"',
+    '"2026-10-25T00:30:00Z"',
+    'comes twice',
+  ],
+])('a left-out column of %j refuses a value that its folder cannot give back', async (type, good, bad, reason) => {
+  const schema = avro(type).replace('"fields":[', '"fields":[{"name":"id","type":"int"},');
+  const options = { schema, partitionBy: 'v', timeZone: 'Europe/Paris', mode: 'PERMISSIVE' };
+  const lines = [good, bad].map((v, id) => `{"id":${id},"v":${v}}`);
+  expect((await written(options, lines)).letters).toEqual([]);
+  const { files, letters } = await written({ ...options, keepPartitionColumns: false }, lines);
+  expect(files.flatMap(({ records }) => records)).toEqual([{ id: 0 }]);
+  expect(JSON.stringify(letters[0].records)).toContain(reason);
+});
+
+test('records keep their partition and their order while the table of partitions grows', async () => {
+  const records = Array.from({ length: 6000 }, (_, id) => ({ id, k: ((id * 7) % 1500) - 700 }));
+  const { files } = await written(
+    { schema: EVENT, partitionBy: 'k' },
+    records.map((record) => JSON.stringify(record)),
+  );
+  expect(files).toHaveLength(1500);
+  for (const file of files) expect(file.records).toEqual(records.filter(({ k }) => `k=${k}` === file.folder));
+});

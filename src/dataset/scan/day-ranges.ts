@@ -1,5 +1,5 @@
 /** Lets a test of `check_in` skip the folders of `year(check_in)`, `month(check_in)` and so on. */
-import type { DatePart } from '../../codec/partition-key.js';
+import type { DatePart } from '../../codec/partition-column.js';
 import { EQUAL, GREATER, LESS, type Test } from '../../codec/row-filter.js';
 import { daysInMonth, SECONDS_PER_DAY, toEpochDays } from '../../codec/text/calendar.js';
 import { fieldNamed } from '../../schema/avro/select.js';

@@ -1,5 +1,5 @@
 import { Collector } from '../../dataset/collector.js';
-import type { DeadLetter, Origin } from '../../dataset/dead-letters.js';
+import type { Origin } from '../../dataset/dead-letters.js';
 import type { Declaration } from '../../dataset/declaration.js';
 import { type Layout, layoutOf } from '../../dataset/layout.js';
 import type { DatasetSettings } from '../../dataset/ledger/storage.js';
@@ -70,14 +70,10 @@ export class PartitionSink implements Sink<'partitions'> {
   }
 
   receive(records: PartitionedRecords, { rejections }: Batch): Promise<void> | undefined {
-    const letters = rejections.map(
-      ({ problem, payload = NO_BYTES }): DeadLetter => ({
-        origin: this.options.originOf(problem.record ?? 0),
-        problem,
-        payload,
-      }),
-    );
-    return this.collector.add(records, letters);
+    for (const { problem, payload = NO_BYTES } of rejections) {
+      this.collector.addDeadLetter({ origin: this.options.originOf(problem.record ?? 0), problem, payload });
+    }
+    return this.collector.add(records);
   }
 }
 

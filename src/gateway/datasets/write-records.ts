@@ -20,7 +20,6 @@ import { PartitionSink, type SinkOptions } from './partition-sink.js';
 import { inputOptionsOf, type WriteInput, withHeldSchema } from './write-input.js';
 
 const REQUEST_ORIGIN: Origin = { source: 'request' };
-const NO_RECORDS = { bytes: new Uint8Array(), counts: [], ends: [], folders: [], schemaIds: [] };
 
 export interface WriteExtras extends Partial<Pick<SinkOptions, 'originOf' | 'trailing'>> {
   idempotencyKey?: string;
@@ -133,7 +132,7 @@ export async function writeDeadLetter(
   const existing = await context.datasets.find(name);
   const declaration = declarationFor(existing, given);
   const write = new DatasetWrite(context, name, existing, declaration, undefined, 'append', { guard });
-  await write.collector.add(NO_RECORDS, [letter]);
+  write.collector.addDeadLetter(letter);
   await write.commit({ records: 0, rejected: 1 });
 }
 

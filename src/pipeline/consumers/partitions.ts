@@ -1,12 +1,15 @@
+import { threadId } from 'node:worker_threads';
 import { GatewayError } from '../../base/errors.js';
 import { partitionFolderName } from '../../base/folder-names.js';
 import { quote } from '../../base/hints.js';
-import { Partitioner, type PartitionKey } from '../../codec/partition-key.js';
+import type { PartitionKey } from '../../codec/partition-column.js';
+import { Partitioner } from '../../codec/partition-key.js';
 import { type CodecOptions, compileWriter } from '../../codec/plan.js';
 import { SortedOutput, type SortedRecords } from '../../codec/sorted-output.js';
 import { lastWriteDroppedData, outputLength, writeByte, writeBytes, writeRecord } from '../../codec/transcode.js';
 import type { RecordType } from '../../schema/model.js';
 import { zigzagBytes } from '../bytes.js';
+import { movableResult } from '../threads/transfer.js';
 import type { Consumer } from './consumer.js';
 
 const MAX_NAME_BYTES = 255;
@@ -35,44 +38,65 @@ export interface PartitionTarget {
   rescues: boolean;
 }
 
-/** Avro records, in one bucket for each partition and schema. */
+/** Avro records, in a bucket for each partition and schema. Now and then one has two, in the order of their records. */
 export interface PartitionedRecords extends SortedRecords {
-  folders: string[];
-  schemaIds: string[];
+  /** A line for each bucket: the schema's id, a slash and the folder. */
+  names: string;
+  /** On one `thread`, an id always stands for the same name, so thousands of them need not be read again and again. */
+  ids: Int32Array;
+  thread: number;
 }
 
-const partitioners = new WeakMap<RecordType, Map<string, Partitioner<string>>>();
+interface Partition {
+  name: string;
+  id: number;
+  /** The last stretch that had records for it, and its bucket there. */
+  stretch: number;
+  bucket: number;
+}
+
+const partitioners = new WeakMap<RecordType, Map<string, Partitioner<Partition>>>();
+let lastId = 0;
+let lastStretch = 0;
 
 export function partitionsConsumer(
   { timeZone, ingestSeconds, trailers }: PartitionSettings,
   codec: CodecOptions,
 ): Consumer<PartitionTarget, PartitionedRecords> {
   const output = new SortedOutput();
-  const folders: string[] = [];
-  const schemaIds: string[] = [];
+  const stretch = ++lastStretch;
+  const names: string[] = [];
+  const ids: number[] = [];
   return {
     bind(source, target) {
       const writer = compileWriter('avro', source.type, target.type, codec);
       const partitioner = partitionerFor(source.type as RecordType, target, timeZone);
-      const buckets = new Map<string, number>();
       return (bytes, start, end, index) => {
-        const folder = partitioner.partitionOfRecord(ingestSeconds);
+        const partition = partitioner.partitionOfRecord(ingestSeconds);
         const mark = outputLength();
         writeRecord(writer);
         if (target.rescues) writeRescued(bytes, start, end);
         if (trailers) writeBytes(trailers.bytes.subarray(trailers.ends?.[index - 1] ?? 0, trailers.ends?.[index]));
-        let bucket = buckets.get(folder);
-        if (bucket === undefined) {
-          bucket = output.addBucket();
-          buckets.set(folder, bucket);
-          folders.push(folder);
-          schemaIds.push(target.schemaId);
+        if (partition.stretch !== stretch) {
+          partition.stretch = stretch;
+          partition.bucket = names.push(partition.name) - 1;
+          ids.push(partition.id);
         }
-        output.take(mark, bucket);
+        output.take(mark, partition.bucket);
       };
     },
     heldBytes: () => output.heldBytes,
-    finish: () => ({ ...output.finish(), folders, schemaIds }),
+    finish() {
+      const { bytes, counts, ends } = output.finish(ids.length);
+      return {
+        bytes: movableResult(bytes),
+        counts,
+        ends,
+        names: names.join('\n'),
+        ids: new Int32Array(ids),
+        thread: threadId,
+      };
+    },
   };
 }
 
@@ -84,12 +108,21 @@ function writeRescued(bytes: Uint8Array, start: number, end: number): void {
   writeBytes(bytes.subarray(start, end));
 }
 
-function partitionerFor(type: RecordType, { keys, keysId }: PartitionTarget, timeZone: string): Partitioner<string> {
-  const ofType = partitioners.get(type) ?? new Map<string, Partitioner<string>>();
-  const id = `${timeZone} ${keysId}`;
+function partitionerFor(
+  type: RecordType,
+  { keys, keysId, schemaId }: PartitionTarget,
+  timeZone: string,
+): Partitioner<Partition> {
+  const ofType = partitioners.get(type) ?? new Map<string, Partitioner<Partition>>();
+  const id = `${timeZone} ${keysId} ${schemaId}`;
   let partitioner = ofType.get(id);
   if (!partitioner) {
-    partitioner = new Partitioner(type, keys, timeZone, (values) => folderOfValues(keys, values));
+    partitioner = new Partitioner(type, keys, timeZone, (values) => ({
+      name: `${schemaId}/${folderOfValues(keys, values)}`,
+      id: ++lastId | 0,
+      stretch: 0,
+      bucket: 0,
+    }));
     if (ofType.size === MAX_PARTITIONERS_PER_TYPE) ofType.clear();
     partitioners.set(type, ofType.set(id, partitioner));
   }

@@ -1,6 +1,7 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { mkdir, open, readdir, rename, rm, rmdir, stat, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
+import { Turns } from '../../base/turns.js';
 import {
   type FileEntry,
   type FileStore,
@@ -17,6 +18,7 @@ const STAGING_FOLDER = `${SYSTEM_FOLDER}/staging`;
 export class DiskStore implements FileStore {
   readonly location: string;
   readonly maxPathBytes = Number.POSITIVE_INFINITY;
+  private readonly syncs = new Turns();
 
   constructor(root: string) {
     this.location = resolve(root);
@@ -108,71 +110,70 @@ export class DiskStore implements FileStore {
   private async create(path: string, content: Uint8Array | AsyncIterable<Uint8Array>): Promise<void> {
     const file = this.locate(path);
     try {
-      const handle = await inFolder(dirname(file), () => open(file, 'wx'));
+      const handle = await this.inFolder(dirname(file), false, () => open(file, 'wx'));
       try {
         await writeFile(handle, content);
         await handle.datasync();
       } finally {
         await handle.close();
       }
-      await syncFolder(dirname(file));
+      await this.syncFolder(dirname(file));
     } catch (error) {
       await rm(file, { force: true }).catch(() => {});
       fail(error);
     }
   }
 
+  /** Returns whether there was a file to rename. */
   private async rename(from: string, to: string): Promise<boolean> {
     const [source, target] = [this.locate(from), this.locate(to)];
-    try {
-      const renamed = await inFolder(dirname(target), async () => {
-        if (!(await unlessMissing(stat(source)))) return false;
-        await rename(source, target);
-        return true;
-      });
-      // Also when another process did the rename: it may have died before it synced.
-      await syncFolder(dirname(target));
-      return renamed;
-    } catch (error) {
-      fail(error);
-    }
+    const renamed = await this.inFolder(dirname(target), true, () =>
+      rename(source, target).then(
+        () => true,
+        async (error: unknown) =>
+          codeOf(error) === 'ENOENT' && !(await this.stat(from)) ? false : Promise.reject(error),
+      ),
+    ).catch(fail);
+    // Also when another process did the rename: it may have died before it synced.
+    await (renamed ? this.syncFolder(dirname(target)).catch(fail) : this.settle(folderOf(to)));
+    return renamed;
   }
 
   /** Makes a removal durable, and removes the folders that it emptied, as a bucket has none either. */
   private async settle(folder: string): Promise<void> {
     let remaining = folder;
     while (remaining !== '' && (await removeIfEmpty(this.locate(remaining)))) remaining = folderOf(remaining);
-    await syncFolder(this.locate(remaining)).catch(fail);
+    await this.syncFolder(this.locate(remaining)).catch(fail);
+  }
+
+  /** Runs a step that needs a folder, making it on demand. Another process may remove it again while it is empty. */
+  private async inFolder<T>(folder: string, mayBeNew: boolean, step: () => Promise<T>): Promise<T> {
+    for (let attempt = 1; ; attempt++) {
+      try {
+        const first = mayBeNew || attempt > 1 ? await mkdir(folder, { recursive: true }) : undefined;
+        for (let made = folder; first !== undefined && made.length >= first.length; made = dirname(made)) {
+          await this.syncFolder(dirname(made));
+        }
+        return await step();
+      } catch (error) {
+        if (codeOf(error) !== 'ENOENT' || attempt === 5) throw error;
+      }
+    }
+  }
+
+  /** Files that change one folder together share a sync of it. */
+  private async syncFolder(folder: string): Promise<void> {
+    // Windows cannot open a folder, and journals its changes.
+    if (process.platform === 'win32') return;
+    await this.syncs.share(folder, async () => {
+      const handle = await unlessMissing(open(folder, 'r'));
+      await handle?.sync().finally(() => handle.close());
+    });
   }
 }
 
 function stagingOf(path: string): string {
   return `${STAGING_FOLDER}/${createHash('sha256').update(path).digest('hex').slice(0, 32)}`;
-}
-
-/** Runs a step that needs a folder, making it on demand. Another process may remove it again while it is empty. */
-async function inFolder<T>(folder: string, step: () => Promise<T>): Promise<T> {
-  for (let attempt = 1; ; attempt++) {
-    try {
-      if (attempt > 1) await makeFolder(folder);
-      return await step();
-    } catch (error) {
-      if (codeOf(error) !== 'ENOENT' || attempt === 5) throw error;
-    }
-  }
-}
-
-async function makeFolder(folder: string): Promise<void> {
-  const first = await mkdir(folder, { recursive: true });
-  if (first === undefined) return;
-  for (let made = folder; made.length >= first.length; made = dirname(made)) await syncFolder(dirname(made));
-}
-
-async function syncFolder(folder: string): Promise<void> {
-  // Windows cannot open a folder, and journals its changes.
-  if (process.platform === 'win32') return;
-  const handle = await unlessMissing(open(folder, 'r'));
-  await handle?.sync().finally(() => handle.close());
 }
 
 function removeIfEmpty(folder: string): Promise<boolean> {

@@ -8,7 +8,7 @@ import { cancelled, LARGE_REQUEST_BYTES, stalled, type Ticket } from '../gateway
 import { endOfTurn, MAX_GATHERED_BYTES } from '../gateway/door/turn.js';
 import { isGzip } from '../pipeline/split/body.js';
 import { MIN_SHARED_BYTES } from '../pipeline/threads/placement.js';
-import { movable, release } from '../pipeline/threads/transfer.js';
+import { concatenate, giveUp, release } from '../pipeline/memory.js';
 import { acceptGate } from './accept-gate.js';
 
 const MIB = 1024 * 1024;
@@ -111,7 +111,7 @@ export class BodyReader {
         await this.moreData();
       } else {
         this.reserveFor(this.receivedBytes);
-        yield movable(chunk);
+        yield giveUp(chunk);
       }
     }
   }
@@ -157,8 +157,8 @@ export class BodyReader {
 
 function join(chunks: Buffer[]): Buffer {
   if (chunks.length === 1) return chunks[0] as Buffer;
-  const bytes = Buffer.concat(chunks);
+  const bytes = concatenate(chunks);
   // Left to the collector, large bodies' chunks would set off a full collection every few dozen requests.
-  if (bytes.length >= MIN_SHARED_BYTES) release(chunks.map((chunk) => movable(chunk).buffer));
+  if (bytes.length >= MIN_SHARED_BYTES) for (const chunk of chunks) release(giveUp(chunk));
   return bytes;
 }

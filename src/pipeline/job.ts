@@ -78,6 +78,8 @@ export interface JsonSegment {
 export interface BlockSegment {
   layout: 'blocks';
   blocks: Block[];
+  /** Memory that is reserved for the first block to decompress into, once it has been found to need it. */
+  room?: number;
 }
 
 export interface Rejection {

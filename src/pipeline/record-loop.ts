@@ -1,15 +1,17 @@
 import { isMainThread } from 'node:worker_threads';
 import { GatewayError, type Problem } from '../base/errors.js';
 import type { Limits } from '../base/limits.js';
+import { sumOf } from '../base/lists.js';
 import { compileReader, type Reader } from '../codec/plan.js';
 import { outputLength, rewindOutput } from '../codec/transcode.js';
 import type { Consumer, RecordHandler } from './consumers/consumer.js';
 import { CONSUMERS } from './consumers/table.js';
 import { decompressHere } from './container/codecs.js';
 import type { CsvSegment } from './csv/row-json.js';
+import { decompressHere, moreRoom, UNRESERVED_BLOCK_BYTES } from './container/codecs.js';
 import { BlockCursor, type Cursor, JsonCursor, MessageCursor } from './cursors.js';
 import type { Batch, Binding, BlockSegment, Job, MessageSegment, Rejection, Segment } from './job.js';
-import { movable, release } from './threads/transfer.js';
+import { release, spare } from './memory.js';
 
 // A few bytes of input can stand for a great deal of output or work, so a stretch ends at the first of these.
 const MAX_STRETCH_BYTES = 4 * 1024 * 1024;
@@ -46,31 +48,40 @@ async function consumeCsv(job: Job, segment: CsvSegment, binding: Binding): Prom
 
 /** Decompresses the leading blocks, enough for one stretch. */
 async function inflateAndConsume(job: Job, segment: BlockSegment, binding: Binding | undefined): Promise<Stretch> {
+  const { limits } = job.codec;
   const blocks = [...segment.blocks];
+  const inflated: Uint8Array[] = [];
   let readyBytes = 0;
-  let inflatedBytes = 0;
-  const inflated: ArrayBufferLike[] = [];
+  let neededRoom: number | undefined;
   for (const [index, block] of blocks.entries()) {
     if (readyBytes >= MAX_STRETCH_BYTES) break;
-    let { bytes } = block;
     if (block.compression !== 'uncompressed') {
+      const room = (index === 0 && segment.room) || UNRESERVED_BLOCK_BYTES;
+      let bytes: Uint8Array | undefined;
       try {
-        bytes = await decompressHere(block.compression, bytes, job.codec.limits);
+        bytes = await decompressHere(block.compression, block.bytes, room, limits);
       } catch (error) {
         // The blocks before it come first; a later stretch meets this one again.
         if (index > 0) break;
         if (!(error instanceof GatewayError)) throw error;
-        return { results: [], records: 0, rejections: [], inflatedBytes, failure: placed(error, 0, block.offset) };
+        return { results: [], records: 0, rejections: [], inflatedBytes: 0, failure: placed(error, 0, block.offset) };
+      }
+      if (bytes === undefined) {
+        if (index === 0) neededRoom = moreRoom(room, limits);
+        break;
       }
       blocks[index] = { ...block, bytes, compression: 'uncompressed' };
-      inflatedBytes += bytes.length;
-      inflated.push(movable(bytes).buffer);
+      inflated.push(bytes);
     }
-    readyBytes += bytes.length;
+    readyBytes += blocks[index]!.bytes.length;
   }
+  const inflatedBytes = sumOf(inflated, ({ length }) => length);
   const stretch = await consume(job, { layout: 'blocks', blocks }, binding, inflatedBytes);
-  const unread = (stretch.rest as BlockSegment | undefined)?.blocks ?? [];
-  release(inflated.filter((buffer) => !unread.some(({ bytes }) => bytes.buffer === buffer)));
+  const rest = stretch.rest as BlockSegment | undefined;
+  if (rest !== undefined) rest.room = neededRoom;
+  for (const bytes of inflated.map(spare)) {
+    if (!rest?.blocks.some((block) => block.bytes.buffer === bytes.buffer)) release(bytes);
+  }
   return stretch;
 }
 

@@ -1,16 +1,18 @@
+import { setImmediate } from 'node:timers/promises';
 import type { Cancellation } from '../base/cancellation.js';
 import { GatewayError } from '../base/errors.js';
 import { sumOf } from '../base/lists.js';
 import { isQuick } from './container/compression.js';
 import type { Batch, Binding, Job, Rejection, Segment } from './job.js';
 import { runStretch, type Stretch } from './record-loop.js';
-import { belongsOnThread } from './threads/placement.js';
-import { runOnThread, TASKS_PER_THREAD, THREAD_COUNT } from './threads/pool.js';
-import { movable } from './threads/transfer.js';
+import { release, spare } from './memory.js';
+import { TASKS_PER_THREAD } from './threads/courier.js';
+import { belongsOnThread, MAX_INLINE_BYTES } from './threads/placement.js';
+import { runOnThread, THREAD_COUNT } from './threads/pool.js';
 
 /** Making an error takes as long as converting this many bytes. */
 const REJECTION_WEIGHT = 2048;
-const MAX_PIECES_AHEAD = THREAD_COUNT * TASKS_PER_THREAD;
+const MAX_PIECES_AHEAD = THREAD_COUNT * TASKS_PER_THREAD + 2;
 
 /** A segment, with what only the main thread knows of it. */
 export interface Piece {
@@ -38,15 +40,29 @@ function weigh(segment: Segment): number {
   return weight;
 }
 
+/** A large block stays in memory, decompressed, until the last of its stretches has run. */
 function keptBytes({ rest }: Stretch): number {
-  return rest?.layout === 'blocks' ? sumOf(rest.blocks, ({ bytes }) => bytes.length) : 0;
+  return rest?.layout === 'blocks' ? sumOf(rest.blocks, ({ bytes }) => bytes.length) + (rest.room ?? 0) : 0;
 }
 
-/** The memory of what a worker sent back is ours alone, so it can return without a copy. */
-function giveBack(segment: Segment): void {
-  for (const { bytes } of segment.layout === 'blocks' ? segment.blocks : [segment]) {
-    movable(new Uint8Array(bytes.buffer));
+function bytesOf(segment: Segment): Uint8Array[] {
+  return segment.layout === 'blocks' ? segment.blocks.map(({ bytes }) => bytes) : [segment.bytes];
+}
+
+/** The memory of what a worker leaves is ours alone, so a large block can return without a copy. */
+async function runThere(job: Job, segment: Segment, binding: Binding | undefined): Promise<Stretch> {
+  const stretch = await runOnThread('runStretch', job, segment, binding);
+  if (stretch.rest !== undefined) for (const bytes of bytesOf(stretch.rest)) spare(new Uint8Array(bytes.buffer));
+  return stretch;
+}
+
+function runHere(job: Job, segment: Segment, binding: Binding | undefined): Stretch | Promise<Stretch> {
+  function releaseIfDone(stretch: Stretch): Stretch {
+    if (stretch.rest === undefined) bytesOf(segment).forEach(release);
+    return stretch;
   }
+  const stretch = runStretch(job, segment, binding);
+  return stretch instanceof Promise ? stretch.then(releaseIfDone) : releaseIfDone(stretch);
 }
 
 /**
@@ -63,20 +79,25 @@ export async function* runJob(
   let firstRecord = 0;
   let heldBytes = 0;
 
-  /** A large block stays in memory, decompressed, until the last of its stretches has run. */
+  /** The main thread has converted since it last gave others a turn. */
+  let owesTurn = false;
+
   function hold(stretch: Stretch): Stretch {
     heldBytes += keptBytes(stretch);
     signal?.reserveUpTo?.(heldBytes);
     return stretch;
   }
 
-  function start(piece: Piece): void {
-    const bytes = weigh(piece.segment);
+  function run(segment: Segment, binding: Binding | undefined, bytes: number): Stretch | Promise<Stretch> {
     jobBytes += bytes;
-    const begun = belongsOnThread(bytes, jobBytes)
-      ? runOnThread('runStretch', job, piece.segment, piece.binding)
-      : runStretch(job, piece.segment, piece.binding);
-    const stretch = begun instanceof Promise ? begun.then(hold) : begun;
+    const isHere = !belongsOnThread(bytes, jobBytes);
+    owesTurn = isHere && jobBytes > MAX_INLINE_BYTES;
+    const stretch = (isHere ? runHere : runThere)(job, segment, binding);
+    return stretch instanceof Promise ? stretch.then(hold) : hold(stretch);
+  }
+
+  function start(piece: Piece): void {
+    const stretch = run(piece.segment, piece.binding, weigh(piece.segment));
     // It is awaited in its turn, or never if the job ends first.
     if (stretch instanceof Promise) stretch.catch(() => {});
     running.push({ piece, stretch });
@@ -88,6 +109,7 @@ export async function* runJob(
   try {
     for (;;) {
       while (source !== undefined && running.length < MAX_PIECES_AHEAD) {
+        if (owesTurn) await setImmediate();
         signal?.throwIfAborted();
         const next = await source.next().catch((error: unknown) => {
           inputFailure = { error };
@@ -100,7 +122,7 @@ export async function* runJob(
       if (head === undefined) break;
       const { piece } = head;
       const pieceStart = firstRecord;
-      for (let pending = head.stretch, fromThread = false; ; fromThread = true) {
+      for (let pending = head.stretch; ; ) {
         const stretch = pending instanceof Promise ? await pending : pending;
         signal?.throwIfAborted();
         const failure = stretch.failure && { problem: stretch.failure };
@@ -112,9 +134,10 @@ export async function* runJob(
         firstRecord += stretch.records;
         yield stretch;
         if (stretch.rest === undefined) break;
-        if (fromThread) giveBack(stretch.rest);
+        if (owesTurn) await setImmediate();
         heldBytes -= keptBytes(stretch);
-        pending = runOnThread('runStretch', job, stretch.rest, piece.binding).then(hold);
+        // What was too much for one stretch is more work than its size says.
+        pending = run(stretch.rest, piece.binding, Number.POSITIVE_INFINITY);
       }
     }
   } finally {

@@ -2,12 +2,13 @@ import { randomUUID } from 'node:crypto';
 import { type FileHandle, open, unlink } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { Readable } from 'node:stream';
+import { Readable } from 'node:stream';
 import { GatewayError } from '../base/errors.js';
 import { asBuffer } from './bytes.js';
+import { allocate } from './memory.js';
 
-const MAX_MEMORY_BYTES = 8 * 1024 * 1024;
-const READ_BYTES = 256 * 1024;
+export const SPOOL_MEMORY_BYTES = 8 * 1024 * 1024;
+const READ_BYTES = 512 * 1024;
 
 /**
  * Holds output until it is known to be complete: in memory, and past a few megabytes in a file. The file loses its name
@@ -18,13 +19,16 @@ export class Spool {
   #chunks: Uint8Array[] = [];
   #file?: FileHandle;
 
-  constructor(private readonly folder?: string) {}
+  constructor(
+    private readonly folder?: string,
+    private readonly maxMemoryBytes = SPOOL_MEMORY_BYTES,
+  ) {}
 
   /** Await each write before the next. It returns nothing while the bytes stay in memory. */
   write(bytes: Uint8Array): Promise<void> | undefined {
     this.#chunks.push(bytes);
     this.byteLength += bytes.length;
-    return this.byteLength > MAX_MEMORY_BYTES ? this.#flush() : undefined;
+    return this.byteLength > this.maxMemoryBytes ? this.#flush() : undefined;
   }
 
   async #flush(): Promise<void> {
@@ -34,7 +38,10 @@ export class Spool {
         this.#file = await open(path, 'wx+', 0o600);
         await unlink(path);
       }
-      for (const chunk of this.#chunks.splice(0)) await this.#file.writeFile(chunk);
+      for (const chunk of this.#chunks.splice(0)) {
+        // `writeFile` would wait for the event loop after every 512 KiB.
+        for (let done = 0; done < chunk.length; ) done += (await this.#file.write(chunk, done)).bytesWritten;
+      }
     } catch (cause) {
       const reason = (cause as NodeJS.ErrnoException).code;
       throw new GatewayError('storage_unavailable', `a large output could not be spooled to disk (${reason})`, {
@@ -45,8 +52,13 @@ export class Spool {
 
   /** All that was written. A stream frees the file when it ends or is destroyed. */
   finish(): Buffer | Readable {
-    if (this.#file !== undefined) return this.#file.createReadStream({ start: 0, highWaterMark: READ_BYTES });
+    if (this.#file !== undefined) return this.#stream();
     return this.#chunks.length === 1 ? asBuffer(this.#chunks[0]!) : Buffer.concat(this.#chunks);
+  }
+
+  #stream(): Readable {
+    const stream = Readable.from(this.parts(READ_BYTES), { objectMode: false });
+    return stream.once('close', () => this.discard().catch(() => {}));
   }
 
   /** A part of what was written, once the writing is over. */
@@ -55,7 +67,7 @@ export class Spool {
       this.#chunks = [this.finish() as Buffer];
       return this.#chunks[0]!.subarray(start, start + length);
     }
-    const { buffer, bytesRead } = await this.#file.read(Buffer.allocUnsafe(length), 0, length, start);
+    const { buffer, bytesRead } = await this.#file.read(allocate(length), 0, length, start);
     if (bytesRead < length) throw new GatewayError('storage_unavailable', 'a spool file could not be read back');
     return buffer;
   }

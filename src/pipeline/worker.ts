@@ -1,10 +1,11 @@
-import { parentPort } from 'node:worker_threads';
+import { parentPort, workerData } from 'node:worker_threads';
 import { GatewayError } from '../base/errors.js';
 import { TASKS, type TaskReply, type TaskRequest } from './threads/tasks.js';
-import { Courier, type Parcel, release } from './threads/transfer.js';
+import { release } from './memory.js';
+import { Courier, type Parcel } from './threads/courier.js';
 
 const port = parentPort!;
-const courier = new Courier();
+const courier = new Courier('worker', workerData);
 
 async function perform({ name, args }: TaskRequest): Promise<TaskReply> {
   try {
@@ -19,8 +20,7 @@ async function perform({ name, args }: TaskRequest): Promise<TaskReply> {
 let previous = Promise.resolve();
 port.on('message', (request: Parcel) => {
   previous = previous.then(async () => {
-    const reply = courier.pack(await perform(courier.unpack(request) as TaskRequest));
-    port.postMessage(reply, reply.buffers);
-    release(request.buffers.filter((buffer) => !reply.buffers.includes(buffer)));
+    courier.send(port, await perform(courier.unpack(request) as TaskRequest));
+    for (const memory of request.moved) if (memory.byteLength > 0) release(new Uint8Array(memory));
   });
 });

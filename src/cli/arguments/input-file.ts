@@ -1,7 +1,9 @@
-import { open } from 'node:fs/promises';
+import { type FileHandle, open } from 'node:fs/promises';
 import type { Body } from '../../gateway/convert/contract.js';
 import { SEGMENT_BYTES } from '../../pipeline/split/byte-source.js';
-import { movable } from '../../pipeline/threads/transfer.js';
+import { allocate, giveUp } from '../../pipeline/memory.js';
+import { dedicateProcess } from '../../pipeline/threads/placement.js';
+import { startThreads } from '../../pipeline/threads/pool.js';
 import { withProgress } from '../terminal/progress.js';
 
 /** Runs `work` on a file, or on standard input when the path is absent or `-`. `from` is the flag as it was typed. */
@@ -11,19 +13,24 @@ export async function withInputFile<Result>(
   work: (body: Body) => Promise<Result>,
 ): Promise<Result> {
   const file = path === undefined || path === '-' ? undefined : await open(path);
-  const stream = file?.createReadStream({ highWaterMark: SEGMENT_BYTES }) ?? process.stdin;
-  const bytes = withProgress(givenUp(stream), path ?? '', (await file?.stat())?.size);
+  const size = (await file?.stat())?.size;
+  dedicateProcess();
+  if (size! > 8e6) startThreads();
+  const bytes = withProgress(file ? chunksOf(file) : process.stdin, path ?? '', size);
   const contentEncoding = /\.gz$/i.test(path ?? '') ? 'gzip' : undefined;
   return work({ bytes, contentType: contentTypeOf(path, from), contentEncoding }).finally(() => {
     // After a failure, an open input would keep the process waiting and the progress bar showing.
-    stream.destroy();
-    return bytes.return(undefined);
+    if (file === undefined) process.stdin.destroy();
+    return bytes.return(undefined).then(() => file?.close());
   });
 }
 
-/** The pipeline then frees each chunk once it has copied it, which spares the collector. */
-async function* givenUp(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
-  for await (const chunk of chunks) yield movable(chunk);
+async function* chunksOf(file: FileHandle): AsyncGenerator<Buffer> {
+  for (;;) {
+    const { buffer, bytesRead } = await file.read(allocate(SEGMENT_BYTES), 0, SEGMENT_BYTES, null);
+    if (bytesRead === 0) return;
+    yield giveUp(buffer.subarray(0, bytesRead));
+  }
 }
 
 /** With none, the first bytes tell. */

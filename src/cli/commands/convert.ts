@@ -8,6 +8,7 @@ import { createConverter } from '../../gateway/convert/converter.js';
 import { CONVERT_OPTIONS, type ConvertOptions } from '../../gateway/convert/options.js';
 import { explain } from '../../gateway/explain/explain.js';
 import { invalidOption } from '../../gateway/options.js';
+import { release, spare } from '../../pipeline/memory.js';
 import { parseSchema } from '../../schema/schema.js';
 import { withInputFile } from '../arguments/input-file.js';
 import { addOptionFlags, optionsFromFlags } from '../arguments/option-flags.js';
@@ -94,7 +95,11 @@ function openOutput(path: string | undefined): NodeJS.WritableStream {
 /** The output file is opened only now, so a failed conversion leaves it as it was, and it may be the input. */
 async function deliver({ body, contentType, records, rejected, lossy }: Converted, out?: string): Promise<void> {
   const chunks = Buffer.isBuffer(body) ? [body, ...(contentType === 'application/json' ? ['\n'] : [])] : body;
-  await pipeline(chunks, openOutput(out));
+  const output = openOutput(out);
+  for await (const chunk of chunks) {
+    await new Promise((resolve, reject) => output.write(chunk, (error) => (error ? reject(error) : resolve(0))));
+    if (typeof chunk !== 'string') release(spare(chunk));
+  }
   if (rejected > 0) process.stderr.write(`serdegate: rejected ${rejected} of ${records + rejected} records\n`);
   if (lossy > 0) {
     process.stderr.write(`serdegate: ${lossy} records held unknown fields or nanoseconds that Avro has no place for\n`);

@@ -6,7 +6,7 @@ import { encodeHeader, newSync } from '../../pipeline/container/write.js';
 import type { Batch } from '../../pipeline/job.js';
 import type { Payloads } from '../../pipeline/split/payloads.js';
 import { Spool } from '../../pipeline/spool.js';
-import { movable, release } from '../../pipeline/threads/transfer.js';
+import { release, spare } from '../../pipeline/memory.js';
 import { printAvroSchema } from '../../schema/avro/print.js';
 import type { Type } from '../../schema/model.js';
 import { invalidOption } from '../options.js';
@@ -100,7 +100,7 @@ export class BodySink extends OutputSink {
     this.admit?.(this.spool.byteLength + bytes.length);
     if (bytes.length === 0) return undefined;
     const flushed = this.spool.write(this.lacksHeader ? Buffer.concat([this.header(), bytes]) : bytes);
-    return flushed?.then(() => release([movable(bytes).buffer]));
+    return flushed?.then(() => release(spare(bytes)));
   }
 
   get lacksHeader(): boolean {

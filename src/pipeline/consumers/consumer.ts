@@ -1,4 +1,6 @@
 import type { CodecOptions } from '../../codec/plan.js';
+import { rewindOutput, viewOutput } from '../../codec/transcode.js';
+import { concatenate } from '../memory.js';
 import type { Source } from '../job.js';
 
 /**
@@ -25,6 +27,13 @@ export interface Consumer<Target, Result> {
   heldBytes?(): number;
   /** Ends the stretch. It must take what it needs from the codec before any await. */
   finish(): Result | Promise<Result>;
+}
+
+/** Empties the codec's output into memory of its own. */
+export function takeOutput(): Buffer {
+  const bytes = concatenate([viewOutput()]);
+  rewindOutput(0);
+  return bytes;
 }
 
 export type ConsumerFactory<Settings, Target, Result> = (

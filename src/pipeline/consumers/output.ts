@@ -7,7 +7,6 @@ import {
   lastWriteDroppedData,
   outputLength,
   rewindOutput,
-  takeOutput,
   viewOutput,
   writeByte,
   writeBytes,
@@ -21,8 +20,8 @@ import { encodeBlock } from '../container/write.js';
 import { CONFLUENT_PREFIX_BYTES } from '../framing.js';
 import type { Source } from '../job.js';
 import type { Payloads } from '../split/payloads.js';
-import { movable, movableResult, release } from '../threads/transfer.js';
-import type { Consumer, RecordHandler } from './consumer.js';
+import { release, spare } from '../memory.js';
+import { type Consumer, type RecordHandler, takeOutput } from './consumer.js';
 
 /** What stands between records. With `payloads` nothing does, and the result says where each one lies. */
 export type OutputSettings = { format: RecordFormat } & (
@@ -108,10 +107,10 @@ class OutputConsumer implements Consumer<OutputTarget, Output> {
       }
       return { bytes: Buffer.from(lines, 'latin1'), bounds: [], lossy };
     }
-    if (settings.layout !== 'blocks' || this.#count === 0) return { bytes: movableResult(bytes), bounds, lossy };
+    if (settings.layout !== 'blocks' || this.#count === 0) return { bytes, bounds, lossy };
     return compress(settings.compression, bytes).then((compressed) => {
-      const block = movableResult(encodeBlock(this.#count, compressed, settings.sync));
-      release([movable(bytes).buffer, movable(compressed).buffer]);
+      const block = encodeBlock(this.#count, compressed, settings.sync);
+      for (const used of [bytes, compressed]) release(spare(used));
       return { bytes: block, bounds, lossy };
     });
   }

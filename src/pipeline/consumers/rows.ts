@@ -1,8 +1,7 @@
 import type { CodecOptions } from '../../codec/plan.js';
 import { compileRowScan, type RowFormat, type RowPlan } from '../../codec/scan-row.js';
-import { outputLength, takeOutput } from '../../codec/transcode.js';
-import { movableResult } from '../threads/transfer.js';
-import type { Consumer } from './consumer.js';
+import { outputLength } from '../../codec/transcode.js';
+import { type Consumer, takeOutput } from './consumer.js';
 
 export interface RowsSettings {
   format: RowFormat;
@@ -30,6 +29,6 @@ export function rowsConsumer({ format, marksEnds }: RowsSettings, codec: CodecOp
         if (marksEnds) ends.push(outputLength());
       };
     },
-    finish: () => ({ bytes: movableResult(takeOutput()), count, ends }),
+    finish: () => ({ bytes: takeOutput(), count, ends }),
   };
 }

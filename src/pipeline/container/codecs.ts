@@ -3,7 +3,7 @@ import { GatewayError } from '../../base/errors.js';
 import { type Limits, limitExceeded } from '../../base/limits.js';
 import { loadDriver } from '../../base/optional-driver.js';
 import { asBuffer, VarintReader } from '../bytes.js';
-import { movable, release } from '../threads/transfer.js';
+import { concatenate } from '../memory.js';
 import type { Compression } from './format.js';
 
 interface BlockCodec {
@@ -12,6 +12,8 @@ interface BlockCodec {
   decompress(bytes: Buffer, maxBytes: number): Uint8Array | undefined | Promise<Uint8Array | undefined>;
 }
 
+/** What a block may come to before its memory has to be reserved. */
+export const UNRESERVED_BLOCK_BYTES = 4 * 1024 * 1024;
 const CRC_BYTES = 4;
 /** WebAssembly's 32-bit memory has to hold a block in both its forms. */
 const MAX_WASM_BLOCK_BYTES = 1024 * 1024 * 1024;
@@ -28,10 +30,7 @@ const LOADERS: Record<Compression, () => Promise<BlockCodec>> = {
       compress(bytes) {
         const checksum = Buffer.allocUnsafe(CRC_BYTES);
         checksum.writeUInt32BE(crc32(bytes));
-        const compressed = movable(compressSync(bytes, { copyOutputData: true }));
-        const block = Buffer.concat([compressed, checksum]);
-        release([compressed.buffer]);
-        return block;
+        return concatenate([compressSync(bytes, { copyOutputData: true }), checksum]);
       },
       decompress(bytes, maxBytes) {
         if (new VarintReader(bytes).unsigned() > maxBytes) return undefined;
@@ -139,16 +138,23 @@ export async function compressHere(compression: Compression, bytes: Uint8Array):
   return (await codecOf(compression)).compress(asBuffer(bytes));
 }
 
-export async function decompressHere(compression: Compression, bytes: Uint8Array, limits: Limits): Promise<Uint8Array> {
+/** Few formats declare a block's size, so room for it is found by trying. */
+export function moreRoom(room: number, limits: Limits): number {
+  return Math.min(4 * room, limits.maxBlockBytes);
+}
+
+/** Undefined when the block needs more than `room`, and the limit allows more. */
+export async function decompressHere(compression: Compression, bytes: Uint8Array, room: number, limits: Limits): Promise<Uint8Array | undefined> {
   const codec = await codecOf(compression);
   let inflated: Uint8Array | undefined;
   try {
-    inflated = await codec.decompress(asBuffer(bytes), limits.maxBlockBytes);
+    inflated = await codec.decompress(asBuffer(bytes), Math.min(room, limits.maxBlockBytes));
   } catch (cause) {
     throw new GatewayError('malformed_binary', `a block is damaged: it does not decompress as ${compression}`, {
       cause,
     });
   }
+  if (inflated === undefined && room < limits.maxBlockBytes) return undefined;
   if (inflated === undefined || inflated.length > limits.maxBlockBytes) {
     throw limitExceeded('the decompressed size of a block', 'maxBlockBytes', limits);
   }

@@ -1,8 +1,8 @@
 import { isMainThread } from 'node:worker_threads';
+import type { Cancellation } from '../../base/cancellation.js';
 import type { Limits } from '../../base/limits.js';
 import { runOnThread } from '../threads/pool.js';
-import { movable } from '../threads/transfer.js';
-import { compressHere, decompressHere } from './codecs.js';
+import { compressHere, decompressHere, moreRoom, UNRESERVED_BLOCK_BYTES } from './codecs.js';
 import type { Compression } from './format.js';
 
 /** Snappy takes a few milliseconds for this much. */
@@ -13,20 +13,26 @@ export function isQuick(compression: Compression, byteLength: number): boolean {
   return compression === 'uncompressed' || (compression === 'snappy' && byteLength <= MAX_QUICK_SNAPPY_BYTES);
 }
 
-/** Blocks share their memory with their neighbours, so only a copy may move to a thread. */
-function copyOf(bytes: Uint8Array): Uint8Array {
-  return movable(new Uint8Array(bytes));
-}
-
 /** A block's bytes as a container stores them. Slow work goes to a worker thread. */
 export function compress(compression: Compression, bytes: Uint8Array): Promise<Uint8Array> {
   return isMainThread && !isQuick(compression, bytes.length)
-    ? runOnThread('compressHere', compression, copyOf(bytes))
+    ? runOnThread('compressHere', compression, bytes)
     : compressHere(compression, bytes);
 }
 
-export function decompress(compression: Compression, bytes: Uint8Array, limits: Limits): Promise<Uint8Array> {
-  return isMainThread && !isQuick(compression, bytes.length)
-    ? runOnThread('decompressHere', compression, copyOf(bytes), limits)
-    : decompressHere(compression, bytes, limits);
+/** A large block is decompressed again each time that more memory has been reserved for it. */
+export async function decompress(
+  compression: Compression,
+  bytes: Uint8Array,
+  limits: Limits,
+  signal?: Cancellation,
+): Promise<Uint8Array> {
+  for (let room = UNRESERVED_BLOCK_BYTES; ; ) {
+    const inflated = await (isMainThread && !isQuick(compression, bytes.length)
+      ? runOnThread('decompressHere', compression, bytes, room, limits)
+      : decompressHere(compression, bytes, room, limits));
+    if (inflated !== undefined) return inflated;
+    room = moreRoom(room, limits);
+    signal?.reserveUpTo?.(room);
+  }
 }

@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { zigzagBytes } from '../bytes.js';
+import { concatenate } from '../memory.js';
 import { CONTAINER_MAGIC, type ContainerHeader, SYNC_BYTES } from './format.js';
 
 export function newSync(): Buffer {
@@ -24,5 +25,5 @@ export function encodeHeader({ schema, compression, sync, metadata = new Map() }
 
 /** `compressed` is what `compress` made of `count` records. */
 export function encodeBlock(count: number, compressed: Uint8Array, sync: Uint8Array): Buffer {
-  return Buffer.concat([Buffer.from([...zigzagBytes(count), ...zigzagBytes(compressed.length)]), compressed, sync]);
+  return concatenate([Buffer.from([...zigzagBytes(count), ...zigzagBytes(compressed.length)]), compressed, sync]);
 }

@@ -1,5 +1,5 @@
 import { asBuffer } from '../bytes.js';
-import { movable, release } from '../threads/transfer.js';
+import { concatenate, giveUp, hasOwnMemory, release } from '../memory.js';
 
 /** About what is cut off at a time: enough to dwarf the cost of a message to a thread, and little to hold in memory. */
 export const SEGMENT_BYTES = 512 * 1024;
@@ -18,8 +18,7 @@ export class ByteSource {
   #owned: boolean;
 
   constructor(input: Uint8Array | AsyncIterable<Uint8Array>, isDisposable = false) {
-    // A small Buffer shares its memory with others.
-    this.#owned = isDisposable && input instanceof Uint8Array && input.length === input.buffer.byteLength;
+    this.#owned = isDisposable && input instanceof Uint8Array && hasOwnMemory(input);
     if (input instanceof Uint8Array) {
       this.bytes = asBuffer(input);
     } else {
@@ -33,7 +32,7 @@ export class ByteSource {
     return this.#chunks === undefined;
   }
 
-  /** Whether the memory of `bytes` may move to another thread once they are taken. */
+  /** Whether the memory of `bytes` may be released once they are taken. */
   get mayMove(): boolean {
     return this.#owned;
   }
@@ -52,14 +51,9 @@ export class ByteSource {
       }
     }
     if (chunks.length === 1) return;
-    this.bytes = Buffer.allocUnsafeSlow(total);
-    this.#owned = true;
-    let position = 0;
-    for (const chunk of chunks) {
-      this.bytes.set(chunk, position);
-      position += chunk.length;
-    }
-    release(chunks.slice(1).map((chunk) => chunk.buffer));
+    this.bytes = concatenate(chunks);
+    this.#owned = hasOwnMemory(this.bytes);
+    for (const chunk of chunks.slice(1)) release(chunk);
   }
 
   skip(length: number): void {
@@ -67,12 +61,12 @@ export class ByteSource {
     this.offset += length;
   }
 
-  /** Cuts off the first bytes. When they are most of what is at hand, they can go to a thread without a copy. */
+  /** Cuts off the first bytes. When they are most of what is at hand, their memory is given up with them. */
   take(length: number): Buffer {
     const taken = this.bytes.subarray(0, length);
     this.skip(length);
     if (this.#owned && this.bytes.length <= length) {
-      movable(new Uint8Array(taken.buffer));
+      giveUp(new Uint8Array(taken.buffer));
       this.bytes = Buffer.from(this.bytes);
     }
     this.#owned = false;

@@ -3,12 +3,10 @@ import { Worker } from 'node:worker_threads';
 import { GatewayError } from '../../base/errors.js';
 import { packageFile } from '../../base/package-file.js';
 import type { TaskArguments, TaskName, TaskReply, TaskRequest, TaskResult } from './tasks.js';
-import { Courier, type Parcel } from './transfer.js';
+import { Courier, createMailboxes, type Parcel, TASKS_PER_THREAD } from './courier.js';
 
 /** Past four, the one thread that receives and cuts the input is the limit. */
 export const THREAD_COUNT = Math.min(availableParallelism(), 4);
-/** A second task waits at the thread, so that it never idles for a round trip. */
-export const TASKS_PER_THREAD = 2;
 const IDLE_MS = 30_000;
 /** Memory that a thread has touched is given back only when it ends, so one that has held this much ends sooner. */
 const GROWN_BYTES = 16 * 1024 * 1024;
@@ -24,12 +22,16 @@ interface Task {
 
 const threads = new Set<Thread>();
 const waiting: Task[] = [];
+/** Threads past this many start only when the others are full. */
+let usualThreads = THREAD_COUNT;
 
 /** A worker with the types that it has been sent, which is why this is not a general-purpose pool. */
 class Thread {
   readonly tasks: Task[] = [];
-  readonly #courier = new Courier();
+  readonly #mailboxes = createMailboxes();
+  readonly #courier = new Courier('pool', this.#mailboxes);
   readonly #worker = new Worker(packageFile('dist/worker.js'), {
+    workerData: this.#mailboxes,
     // Flags such as --input-type or --inspect are meant for the main thread.
     execArgv: [],
     // A small nursery is swept often, and with it the buffers of finished tasks.
@@ -41,6 +43,8 @@ class Thread {
     this.#worker.on('message', (parcel: Parcel) => this.#finish(this.#courier.unpack(parcel) as TaskReply));
     this.#worker.on('error', (error) => this.#end(error));
     this.#worker.on('exit', (code) => this.#end(new Error(`a worker thread stopped with status ${code}`)));
+    this.#worker.unref();
+    threads.add(this);
   }
 
   /** It takes no more tasks, and is replaced once it has done those that it has. */
@@ -50,8 +54,7 @@ class Thread {
 
   start(task: Task): void {
     try {
-      const parcel = this.#courier.pack(task.request);
-      this.#worker.postMessage(parcel, parcel.buffers);
+      this.#courier.send(this.#worker, task.request);
     } catch (error) {
       task.reject(error);
       // Types that count as sent have not arrived.
@@ -91,10 +94,18 @@ function freeThread(): Thread | undefined {
   for (const thread of threads) {
     if (!thread.retired && thread.tasks.length < (best?.tasks.length ?? TASKS_PER_THREAD)) best = thread;
   }
-  if (best?.tasks.length === 0 || threads.size >= THREAD_COUNT) return best;
-  const fresh = new Thread();
-  threads.add(fresh);
-  return fresh;
+  const wanted = best === undefined ? THREAD_COUNT : usualThreads;
+  return best?.tasks.length === 0 || threads.size >= wanted ? best : new Thread();
+}
+
+/** Leaves one core to the main thread, which converts too. */
+export function leaveCoreToMainThread(): void {
+  usualThreads = Math.min(availableParallelism() - 1, THREAD_COUNT);
+}
+
+/** Starts the threads ahead of their first task, since each takes as long to start as several megabytes to convert. */
+export function startThreads(): void {
+  while (threads.size < usualThreads) new Thread();
 }
 
 function dispatch(): void {
@@ -116,7 +127,7 @@ export function hasRunningTasks(): boolean {
 }
 
 export function hasFreeThread(): boolean {
-  return taskCount() < THREAD_COUNT * TASKS_PER_THREAD;
+  return taskCount() < usualThreads * TASKS_PER_THREAD;
 }
 
 /** Runs a task on a worker thread. Threads start on first need, end when idle, and never keep the process alive. */

@@ -1,0 +1,81 @@
+/**
+ * Memory for segments and their output. A conversion makes almost no other garbage, so the collector would let tens of
+ * megabytes of it pile up, and each fresh page costs a fault.
+ */
+
+/** Less than this is quicker to allocate than to keep track of. */
+const MIN_TRACKED_BYTES = 16 * 1024;
+export const MAX_REUSED_BYTES = 6 * 1024 * 1024;
+const MAX_SPARE_BYTES = 16 * 1024 * 1024;
+/** Segments differ a little in size, and each should fit the memory of the last. */
+const HEADROOM = 1.125;
+
+const reusable = new WeakSet<ArrayBufferLike>();
+const givenUp = new WeakSet<ArrayBufferLike>();
+/** The most recently used comes last. */
+const spares: ArrayBufferLike[] = [];
+let spareBytes = 0;
+
+const { port1: closedPort } = new MessageChannel();
+closedPort.close();
+
+/** Like `Buffer.allocUnsafe`, but in memory that `release` keeps for the next caller. */
+export function allocate(length: number): Buffer {
+  if (length < MIN_TRACKED_BYTES || length > MAX_REUSED_BYTES) return Buffer.allocUnsafe(length);
+  const index = spares.findLastIndex(({ byteLength }) => byteLength >= length && byteLength <= 2 * length);
+  const memory = index < 0 ? Buffer.allocUnsafeSlow(Math.ceil(length * HEADROOM)).buffer : takeSpare(index);
+  reusable.add(memory);
+  return Buffer.from(memory, 0, length);
+}
+
+function takeSpare(index: number): ArrayBufferLike {
+  const [memory] = spares.splice(index, 1);
+  spareBytes -= memory!.byteLength;
+  return memory!;
+}
+
+/** `Buffer.concat`, in memory from `allocate`. */
+export function concatenate(parts: readonly Uint8Array[]): Buffer {
+  const bytes = allocate(parts.reduce((sum, { length }) => sum + length, 0));
+  let position = 0;
+  for (const part of parts) {
+    bytes.set(part, position);
+    position += part.length;
+  }
+  return bytes;
+}
+
+/** Whether no other Buffer was cut from the memory of `bytes`, as happens to small ones. */
+export function hasOwnMemory({ buffer, length }: Uint8Array): boolean {
+  return reusable.has(buffer) || (length >= MIN_TRACKED_BYTES && length === buffer.byteLength);
+}
+
+/** Says that the giver keeps no view of `bytes`, so whoever reads them last may `release` them. */
+export function giveUp<Bytes extends Uint8Array>(bytes: Bytes): Bytes {
+  if (hasOwnMemory(bytes) && bytes.buffer instanceof ArrayBuffer) givenUp.add(bytes.buffer);
+  return bytes;
+}
+
+export function isGivenUp({ buffer }: Uint8Array): boolean {
+  return givenUp.has(buffer);
+}
+
+/**
+ * Ends the life of bytes that were given up, and leaves others alone. Memory that is not from `allocate` is detached,
+ * which has a price: from the first time on, V8 checks for it at every access to a typed array on this thread.
+ */
+export function release({ buffer }: Uint8Array): void {
+  if (!givenUp.delete(buffer) || buffer.byteLength === 0) return;
+  if (!reusable.delete(buffer)) {
+    closedPort.postMessage(undefined, [buffer as ArrayBuffer]);
+    return;
+  }
+  spares.push(buffer);
+  spareBytes += buffer.byteLength;
+  while (spareBytes > MAX_SPARE_BYTES) takeSpare(0);
+}
+
+/** Gives up bytes of the caller's own if they can be reused, or are so many that detaching them is worth its price. */
+export function spare(bytes: Uint8Array): Uint8Array {
+  return reusable.has(bytes.buffer) || bytes.length > MAX_REUSED_BYTES ? giveUp(bytes) : bytes;
+}

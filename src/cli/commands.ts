@@ -5,6 +5,8 @@ export interface CommandEntry {
   /** One word, or two for a member of a group: `schema convert`. */
   name: string;
   summary: string;
+  /** It runs one job over files that may be large, and then ends. */
+  isBulk?: boolean;
   /** The module's `define` adds the command's arguments, flags and action. */
   load(): Promise<{ define(command: Command): void; EXAMPLES: string[] }>;
 }
@@ -23,6 +25,7 @@ export const COMMANDS: readonly CommandEntry[] = [
   {
     name: 'convert',
     summary: 'Convert between JSON, CSV, Avro and Protobuf',
+    isBulk: true,
     load: () => import('./commands/convert.js'),
   },
   { name: 'ingest kafka', summary: 'Read Kafka topics', load: () => ingest('kafka') },
@@ -53,7 +56,17 @@ export const COMMANDS: readonly CommandEntry[] = [
     summary: 'Make an Avro schema from JSON or CSV',
     load: () => import('./commands/schema-infer.js'),
   },
-  { name: 'read', summary: 'Print the records of Avro files and folders', load: () => import('./commands/read.js') },
+  {
+    name: 'read',
+    summary: 'Print the records of Avro files and folders',
+    isBulk: true,
+    load: () => import('./commands/read.js'),
+  },
   { name: 'sql', summary: 'Query Avro folders with SQL', load: () => import('./commands/sql.js') },
-  { name: 'write', summary: 'Write records as a partitioned Avro folder', load: () => import('./commands/write.js') },
+  {
+    name: 'write',
+    summary: 'Write records as a partitioned Avro folder',
+    isBulk: true,
+    load: () => import('./commands/write.js'),
+  },
 ];

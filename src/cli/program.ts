@@ -1,6 +1,7 @@
 import { Command } from 'commander';
 import packageJson from '../../package.json' with { type: 'json' };
 import { COMMAND_GROUPS, COMMANDS } from './commands.js';
+import { prepareForBulk } from './tune-engine.js';
 
 /** The command tree. Only the command that `args` name is loaded; the rest are there for the help. */
 export async function createProgram(args: string[]): Promise<Command> {
@@ -13,10 +14,11 @@ export async function createProgram(args: string[]): Promise<Command> {
     .exitOverride();
   const typedWords = args.slice(0, 3).filter((word) => word !== 'help');
 
-  for (const { name, summary, load } of COMMANDS) {
+  for (const { name, summary, isBulk, load } of COMMANDS) {
     const words = name.split(' ');
     const command = words.reduce(findOrAddCommand, program).description(summary);
     if (!words.every((word, index) => typedWords[index] === word)) continue;
+    if (isBulk) prepareForBulk(args);
     const { define, EXAMPLES } = await load();
     define(command.summary(summary));
     command.addHelpText('after', examples(EXAMPLES));

@@ -1,4 +1,23 @@
+import { statSync } from 'node:fs';
 import { setFlagsFromString } from 'node:v8';
+import { dedicateProcess } from '../pipeline/threads/placement.js';
+import { startThreads } from '../pipeline/threads/pool.js';
+
+const LARGE_FILE_BYTES = 8 * 1024 * 1024;
+
+function isLargeFile(path: string): boolean {
+  try {
+    return statSync(path).size > LARGE_FILE_BYTES;
+  } catch {
+    return false;
+  }
+}
+
+/** Runs before the command is loaded or its arguments are understood, so that threads start on the idle cores meanwhile. */
+export function prepareForBulk(args: string[]): void {
+  dedicateProcess();
+  if (args.some(isLargeFile)) startThreads();
+}
 
 /**
  * Suits V8 to a process that converts for a long time. Call it once started: a changed flag makes V8 distrust the code

@@ -6,9 +6,9 @@ import { quote } from '../base/hints.js';
 import { type Limits, limitExceeded } from '../base/limits.js';
 import { cancelled, LARGE_REQUEST_BYTES, stalled, type Ticket } from '../gateway/door/admission.js';
 import { endOfTurn, MAX_GATHERED_BYTES } from '../gateway/door/turn.js';
+import { concatenate, giveUp, release } from '../pipeline/memory.js';
 import { isGzip } from '../pipeline/split/body.js';
 import { MIN_SHARED_BYTES } from '../pipeline/threads/placement.js';
-import { concatenate, giveUp, release } from '../pipeline/memory.js';
 import { acceptGate } from './accept-gate.js';
 
 const MIB = 1024 * 1024;

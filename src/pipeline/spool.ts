@@ -19,24 +19,25 @@ export class Spool {
   #chunks: Uint8Array[] = [];
   #file?: FileHandle;
 
+  /** `path` names the file in place of `folder`, and it keeps that name: the caller renames or removes it. */
   constructor(
     private readonly folder?: string,
-    private readonly maxMemoryBytes = SPOOL_MEMORY_BYTES,
+    private readonly options: { path?: string; maxMemoryBytes?: number } = {},
   ) {}
 
   /** Await each write before the next. It returns nothing while the bytes stay in memory. */
   write(bytes: Uint8Array): Promise<void> | undefined {
     this.#chunks.push(bytes);
     this.byteLength += bytes.length;
-    return this.byteLength > this.maxMemoryBytes ? this.#flush() : undefined;
+    return this.byteLength > (this.options.maxMemoryBytes ?? SPOOL_MEMORY_BYTES) ? this.#flush() : undefined;
   }
 
   async #flush(): Promise<void> {
     try {
       if (this.#file === undefined) {
-        const path = join(this.folder ?? tmpdir(), `serdegate-${randomUUID()}.spool`);
+        const path = this.options.path ?? join(this.folder ?? tmpdir(), `serdegate-${randomUUID()}.spool`);
         this.#file = await open(path, 'wx+', 0o600);
-        await unlink(path);
+        if (this.options.path === undefined) await unlink(path);
       }
       for (const chunk of this.#chunks.splice(0)) {
         // `writeFile` would wait for the event loop after every 512 KiB.
@@ -57,7 +58,7 @@ export class Spool {
   }
 
   #stream(): Readable {
-    const stream = Readable.from(this.parts(READ_BYTES), { objectMode: false });
+    const stream = Readable.from(this.parts(READ_BYTES), { objectMode: false, highWaterMark: 0 });
     return stream.once('close', () => this.discard().catch(() => {}));
   }
 

@@ -1,8 +1,8 @@
 import { parentPort, workerData } from 'node:worker_threads';
 import { GatewayError } from '../base/errors.js';
-import { TASKS, type TaskReply, type TaskRequest } from './threads/tasks.js';
 import { release } from './memory.js';
 import { Courier, type Parcel } from './threads/courier.js';
+import { TASKS, type TaskReply, type TaskRequest } from './threads/tasks.js';
 
 const port = parentPort!;
 const courier = new Courier('worker', workerData);

@@ -1,9 +1,7 @@
 import { type FileHandle, open } from 'node:fs/promises';
 import type { Body } from '../../gateway/convert/contract.js';
-import { SEGMENT_BYTES } from '../../pipeline/split/byte-source.js';
 import { allocate, giveUp } from '../../pipeline/memory.js';
-import { dedicateProcess } from '../../pipeline/threads/placement.js';
-import { startThreads } from '../../pipeline/threads/pool.js';
+import { SEGMENT_BYTES } from '../../pipeline/split/byte-source.js';
 import { withProgress } from '../terminal/progress.js';
 
 /** Runs `work` on a file, or on standard input when the path is absent or `-`. `from` is the flag as it was typed. */
@@ -14,8 +12,6 @@ export async function withInputFile<Result>(
 ): Promise<Result> {
   const file = path === undefined || path === '-' ? undefined : await open(path);
   const size = (await file?.stat())?.size;
-  dedicateProcess();
-  if (size! > 8e6) startThreads();
   const bytes = withProgress(file ? chunksOf(file) : process.stdin, path ?? '', size);
   const contentEncoding = /\.gz$/i.test(path ?? '') ? 'gzip' : undefined;
   return work({ bytes, contentType: contentTypeOf(path, from), contentEncoding }).finally(() => {

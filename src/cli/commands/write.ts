@@ -1,16 +1,11 @@
 import type { Command } from 'commander';
-import { WRITE_OPTIONS, type WriteOptions } from '../../gateway/datasets/options.js';
+import { WRITE_OPTIONS } from '../../gateway/datasets/options.js';
 import { writeFolder } from '../../gateway/datasets/write-folder.js';
-import { parseSchema } from '../../schema/schema.js';
 import { withInputFile } from '../arguments/input-file.js';
-import { addOptionFlags, optionsFromFlags } from '../arguments/option-flags.js';
+import { addInputFlags, type InputFlags, readInputFlags } from '../arguments/input-flags.js';
 import { describeWrite, openOutFolder } from '../arguments/out-folder.js';
-import { addProtoPathFlag, readSchemaFlag } from '../arguments/schema-flag.js';
 import { S3_SETTINGS } from '../settings/dataset-settings.js';
-import { REGISTRY_CLIENT_SETTINGS } from '../settings/registry-settings.js';
-import { addSettingFlags, resolveSettings } from '../settings/resolve.js';
-import { LIMIT_SETTINGS, limitsOf } from '../settings/settings.js';
-import { connectLookup } from '../wiring/connect-registry.js';
+import { LIMIT_SETTINGS } from '../settings/settings.js';
 
 export const EXAMPLES = [
   "serdegate write bookings.csv --out bookings --partition-by 'year(check_in),month(check_in)'",
@@ -18,35 +13,16 @@ export const EXAMPLES = [
   'serdegate write march.ndjson --schema booking.avsc --out bookings --save-mode append',
 ];
 
-const SETTINGS = {
-  ...REGISTRY_CLIENT_SETTINGS,
-  ...S3_SETTINGS,
-  ...LIMIT_SETTINGS,
-  maxRequestBytes: {
-    kind: LIMIT_SETTINGS.maxRequestBytes.kind,
-    description: 'Size of the input, after decompression (default: any)',
-  },
-};
-
-type Flags = Record<string, unknown> & { out: string; protoPath?: string[] };
+const SETTINGS = { ...S3_SETTINGS, maxPartitions: LIMIT_SETTINGS.maxPartitions };
 
 export function define(command: Command): void {
-  command.argument('[input]', 'The input file; standard input when absent or -');
   command.requiredOption('-o, --out <dir>', 'The folder to write, or s3://bucket/prefix');
-  addOptionFlags(command, WRITE_OPTIONS);
-  addProtoPathFlag(command);
-  addSettingFlags(command, SETTINGS).action(write);
+  addInputFlags(command, WRITE_OPTIONS, SETTINGS).action(write);
 }
 
-async function write(path: string | undefined, flags: Flags): Promise<void> {
-  const settings = await resolveSettings(SETTINGS, flags);
-  const limits = limitsOf({ ...settings, maxRequestBytes: settings.maxRequestBytes ?? Number.POSITIVE_INFINITY });
-  const given = optionsFromFlags(WRITE_OPTIONS, flags);
-  const source =
-    given.schema && readSchemaFlag(given.schema, { protoPath: flags.protoPath, message: given.message, limits });
-  const options: WriteOptions = { ...given, schema: source ? parseSchema(source, { limits }) : undefined };
+async function write(path: string | undefined, flags: InputFlags & { out: string }): Promise<void> {
+  const { options, settings, context } = await readInputFlags(flags, WRITE_OPTIONS, SETTINGS);
   const store = await openOutFolder(flags.out, settings, options);
-  const context = { registry: connectLookup(settings, limits), limits };
   const reply = await withInputFile(path, flags.from, (body) =>
     writeFolder(context, store, options, body, { source: 'file', path: path ?? '-' }),
   );

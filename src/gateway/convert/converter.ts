@@ -3,6 +3,7 @@ import type { Cancellation } from '../../base/cancellation.js';
 import { GatewayError } from '../../base/errors.js';
 import { isContainer } from '../../pipeline/container/format.js';
 import { joinPayloads, type Payloads, packPayloads, payloadAt, unpackPayloads } from '../../pipeline/split/payloads.js';
+import { SPOOL_MEMORY_BYTES, Spool } from '../../pipeline/spool.js';
 import { invalidOption } from '../options.js';
 import type { Body, Converted, ConvertedPayloads, Converter, Counts } from './contract.js';
 import type { InputContext } from './frames.js';
@@ -22,6 +23,8 @@ export interface DatasetSink extends Sink {
 export interface ConvertContext extends InputContext {
   /** Where large outputs wait. Default: the system's folder for temporary files. */
   spoolDir?: string;
+  /** The file that they wait in instead, for a caller that converts once and gives the file another name. */
+  spoolFile?: string;
   /** Serves the `dataset` option. */
   openDataset?(options: ConvertOptions): Promise<DatasetSink>;
 }
@@ -44,14 +47,10 @@ async function convert(
   checkSchemaNames(options);
   const jsonIsBatch = options.batch !== undefined || asksForContainer(options);
   const input = await openBody(context, options, body, jsonIsBatch);
-  const sink = new BodySink(
-    await planOutput(context, options, input),
-    input.many,
-    context.limits,
-    context.spoolDir,
-    admit,
-  );
-  const { spool } = sink;
+  // A caller that holds its input in memory has room for an output of that order.
+  const maxMemoryBytes = Math.max(SPOOL_MEMORY_BYTES, body.bytes instanceof Uint8Array ? 4 * body.bytes.length : 0);
+  const spool = new Spool(context.spoolDir, { path: context.spoolFile, maxMemoryBytes });
+  const sink = new BodySink(await planOutput(context, options, input), input.many, context.limits, spool, admit);
   try {
     const { records, rejected } = await run(context, options, input, sink, signal);
     if (sink.lacksHeader) await spool.write(sink.header());

@@ -4,9 +4,9 @@ import { type Limits, limitExceeded } from '../../base/limits.js';
 import type { Output, OutputSettings, OutputTarget } from '../../pipeline/consumers/output.js';
 import { encodeHeader, newSync } from '../../pipeline/container/write.js';
 import type { Batch } from '../../pipeline/job.js';
-import type { Payloads } from '../../pipeline/split/payloads.js';
-import { Spool } from '../../pipeline/spool.js';
 import { release, spare } from '../../pipeline/memory.js';
+import type { Payloads } from '../../pipeline/split/payloads.js';
+import type { Spool } from '../../pipeline/spool.js';
 import { printAvroSchema } from '../../schema/avro/print.js';
 import type { Type } from '../../schema/model.js';
 import { invalidOption } from '../options.js';
@@ -55,7 +55,6 @@ function bodySettings({ options, framing }: OutputPlan, many: boolean): OutputSe
 
 /** Collects one body. */
 export class BodySink extends OutputSink {
-  readonly spool: Spool;
   /** A container holds one schema. */
   #containerType?: Type;
   #hasHeader = false;
@@ -64,11 +63,10 @@ export class BodySink extends OutputSink {
     plan: OutputPlan,
     many: boolean,
     private readonly limits: Limits,
-    spoolDir?: string,
+    private readonly spool: Spool,
     private readonly admit?: (byteLength: number) => void,
   ) {
     super(plan, bodySettings(plan, many));
-    this.spool = new Spool(spoolDir);
     this.#containerType = plan.destination?.type;
   }
 

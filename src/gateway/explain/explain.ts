@@ -1,4 +1,5 @@
 /** The use case that shows what each byte of an input means. Bad data is part of its answer, not an error. */
+import type { Cancellation } from '../../base/cancellation.js';
 import { GatewayError, type Problem } from '../../base/errors.js';
 import type { Part } from '../../codec/explain/outline.js';
 import type { ExplainedRecord } from '../../codec/explain/record.js';
@@ -50,6 +51,7 @@ export async function explain(
   context: InputContext,
   { limit = DEFAULT_RECORDS, ...given }: ConvertOptions & { limit?: number },
   body: Body,
+  signal?: Cancellation,
 ): Promise<Explanation> {
   if (limit < 1 || limit > MAX_RECORDS) throw invalidOption(`limit is ${limit}; expected 1 to ${MAX_RECORDS}`);
   checkSchemaNames(given);
@@ -59,7 +61,7 @@ export async function explain(
   await source.fill(MAX_EXPLAINED_BYTES);
   const head = Buffer.from(source.bytes.subarray(0, MAX_EXPLAINED_BYTES));
 
-  const finder = new RecordFinder(codec, limit);
+  const finder = new RecordFinder(codec, limit, signal);
   let input: OpenInput | undefined;
   let problem: Problem | undefined;
   try {

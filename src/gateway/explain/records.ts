@@ -1,4 +1,5 @@
 /** The first records of an input, cut out by the cursors that a conversion uses. */
+import type { Cancellation } from '../../base/cancellation.js';
 import { GatewayError, type Problem } from '../../base/errors.js';
 import type { Limits } from '../../base/limits.js';
 import type { CodecOptions } from '../../codec/plan.js';
@@ -39,6 +40,7 @@ export class RecordFinder {
   constructor(
     private readonly codec: CodecOptions,
     private readonly limit: number,
+    private readonly signal?: Cancellation,
   ) {}
 
   async search(input: OpenInput): Promise<void> {
@@ -62,7 +64,7 @@ export class RecordFinder {
       this.hasMore = this.isFull || this.blockCount >= this.limit;
       if (this.hasMore) return;
       this.blockCount++;
-      const bytes = await decompress(block.compression, block.bytes, limits);
+      const bytes = await decompress(block.compression, block.bytes, limits, this.signal);
       yield { layout: 'blocks', blocks: [{ ...block, bytes, compression: 'uncompressed' }] };
     }
   }

@@ -19,7 +19,7 @@ export const EXPLAIN_ROUTES: Route[] = [
       checkInlineSchemas(options);
       const { 'content-type': contentType, 'content-encoding': contentEncoding } = call.headers;
       const body = { bytes: await call.body(), contentType, contentEncoding };
-      const { sections, hasMore } = await explain(gateway.datasetContextFor(call.caller), options, body);
+      const { sections, hasMore } = await explain(gateway.datasetContextFor(call.caller), options, body, call);
       return jsonReply({
         sections: sections.map((section) => ({ ...section, bytes: section.bytes.toString('base64') })),
         hasMore,

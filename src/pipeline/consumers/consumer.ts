@@ -1,7 +1,7 @@
 import type { CodecOptions } from '../../codec/plan.js';
 import { rewindOutput, viewOutput } from '../../codec/transcode.js';
-import { concatenate } from '../memory.js';
 import type { Source } from '../job.js';
+import { concatenate } from '../memory.js';
 
 /**
  * Takes the record that is on the tape. `bytes` from `start` to `end` are the record as it came, with its framing;

@@ -19,8 +19,8 @@ import type { Compression } from '../container/format.js';
 import { encodeBlock } from '../container/write.js';
 import { CONFLUENT_PREFIX_BYTES } from '../framing.js';
 import type { Source } from '../job.js';
-import type { Payloads } from '../split/payloads.js';
 import { release, spare } from '../memory.js';
+import type { Payloads } from '../split/payloads.js';
 import { type Consumer, type RecordHandler, takeOutput } from './consumer.js';
 
 /** What stands between records. With `payloads` nothing does, and the result says where each one lies. */

@@ -144,7 +144,12 @@ export function moreRoom(room: number, limits: Limits): number {
 }
 
 /** Undefined when the block needs more than `room`, and the limit allows more. */
-export async function decompressHere(compression: Compression, bytes: Uint8Array, room: number, limits: Limits): Promise<Uint8Array | undefined> {
+export async function decompressHere(
+  compression: Compression,
+  bytes: Uint8Array,
+  room: number,
+  limits: Limits,
+): Promise<Uint8Array | undefined> {
   const codec = await codecOf(compression);
   let inflated: Uint8Array | undefined;
   try {

@@ -1,6 +1,7 @@
 import { isMainThread } from 'node:worker_threads';
 import type { Cancellation } from '../../base/cancellation.js';
 import type { Limits } from '../../base/limits.js';
+import { concatenate, giveUp } from '../memory.js';
 import { runOnThread } from '../threads/pool.js';
 import { compressHere, decompressHere, moreRoom, UNRESERVED_BLOCK_BYTES } from './codecs.js';
 import type { Compression } from './format.js';
@@ -13,10 +14,15 @@ export function isQuick(compression: Compression, byteLength: number): boolean {
   return compression === 'uncompressed' || (compression === 'snappy' && byteLength <= MAX_QUICK_SNAPPY_BYTES);
 }
 
+/** Blocks share their memory with their neighbours, so only a copy may be given up. */
+function copyOf(bytes: Uint8Array): Uint8Array {
+  return giveUp(concatenate([bytes]));
+}
+
 /** A block's bytes as a container stores them. Slow work goes to a worker thread. */
 export function compress(compression: Compression, bytes: Uint8Array): Promise<Uint8Array> {
   return isMainThread && !isQuick(compression, bytes.length)
-    ? runOnThread('compressHere', compression, bytes)
+    ? runOnThread('compressHere', compression, copyOf(bytes))
     : compressHere(compression, bytes);
 }
 
@@ -29,7 +35,7 @@ export async function decompress(
 ): Promise<Uint8Array> {
   for (let room = UNRESERVED_BLOCK_BYTES; ; ) {
     const inflated = await (isMainThread && !isQuick(compression, bytes.length)
-      ? runOnThread('decompressHere', compression, bytes, room, limits)
+      ? runOnThread('decompressHere', compression, copyOf(bytes), room, limits)
       : decompressHere(compression, bytes, room, limits));
     if (inflated !== undefined) return inflated;
     room = moreRoom(room, limits);

@@ -2,8 +2,8 @@ import { availableParallelism } from 'node:os';
 import { Worker } from 'node:worker_threads';
 import { GatewayError } from '../../base/errors.js';
 import { packageFile } from '../../base/package-file.js';
-import type { TaskArguments, TaskName, TaskReply, TaskRequest, TaskResult } from './tasks.js';
 import { Courier, createMailboxes, type Parcel, TASKS_PER_THREAD } from './courier.js';
+import type { TaskArguments, TaskName, TaskReply, TaskRequest, TaskResult } from './tasks.js';
 
 /** Past four, the one thread that receives and cuts the input is the limit. */
 export const THREAD_COUNT = Math.min(availableParallelism(), 4);

@@ -1,0 +1,67 @@
+import { accessSync, chmodSync, constants, lstatSync, renameSync, rmSync } from 'node:fs';
+import { open } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import type { Readable } from 'node:stream';
+import { promisify } from 'node:util';
+import { release, spare } from '../../pipeline/memory.js';
+
+const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+
+/** A file beside the output, and the name and mode that it takes once it is whole. */
+interface Draft {
+  path: string;
+  finalPath: string;
+  mode: number;
+}
+
+/** None where a new file would differ from writing to the old one: a link, a device, a file of another's. */
+function draftFor(finalPath: string): Draft | undefined {
+  const existing = lstatSync(finalPath, { throwIfNoEntry: false });
+  if (existing && !(existing.isFile() && existing.nlink === 1 && existing.uid === process.getuid?.())) return undefined;
+  try {
+    accessSync(dirname(finalPath), constants.W_OK);
+    if (existing) accessSync(finalPath, constants.W_OK);
+  } catch {
+    return undefined;
+  }
+  const path = join(dirname(finalPath), `.serdegate-${crypto.randomUUID()}.partial`);
+  const remove = (): void => rmSync(path, { force: true });
+  process.once('exit', remove);
+  for (const signal of STOP_SIGNALS) {
+    process.once(signal, () => {
+      remove();
+      process.kill(process.pid, signal);
+    });
+  }
+  return { path, finalPath, mode: existing?.mode ?? 0o666 & ~process.umask() };
+}
+
+/** The `--out` file, or standard output. It is touched only for a complete output, so it may be the input. */
+export class OutputFile {
+  readonly #draft?: Draft;
+
+  constructor(private readonly path: string | undefined) {
+    this.#draft = path === undefined ? undefined : draftFor(path);
+  }
+
+  /** Where a large output may be spooled so that it needs no copy, only a new name. */
+  get spoolFile(): string | undefined {
+    return this.#draft?.path;
+  }
+
+  async deliver(output: Buffer | Readable): Promise<void> {
+    if (!Buffer.isBuffer(output) && this.#draft !== undefined) {
+      output.destroy();
+      chmodSync(this.#draft.path, this.#draft.mode);
+      renameSync(this.#draft.path, this.#draft.finalPath);
+      return;
+    }
+    const file = this.path === undefined ? undefined : await open(this.path, 'w');
+    const write = file ? file.writeFile.bind(file) : promisify<Buffer>(process.stdout.write.bind(process.stdout));
+    for await (const chunk of Buffer.isBuffer(output) ? [output] : output) {
+      await write(chunk);
+      release(spare(chunk));
+    }
+    await file?.close();
+  }
+}

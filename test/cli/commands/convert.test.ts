@@ -1,4 +1,13 @@
-import { mkdirSync, mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
+import {
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
@@ -46,4 +55,23 @@ test('.gz is unpacked, and .avro is written as a container', () => {
   writeFileSync(join(cwd, 'in.json.gz'), gzipSync('[1,2]'));
   expect(convert('in.json.gz --schema "int" --out made.avro').status).toBe(0);
   expect(convert('made.avro').stdout).toBe('1\n2\n');
+});
+
+test('a large output replaces its file whole, with the same mode and through a link, or not at all', () => {
+  const folder = mkdtempSync(join(cwd, 'large-'));
+  const at = (name) => join(folder, name);
+  const lines = Array.from({ length: 100_000 }, (_, n) => `"${String(n).padEnd(100, 'x')}"\n`).join('');
+  const run = (out) => convert(`${at('in.ndjson')} --from json --schema "string" --out ${at(out)}`).status;
+  writeFileSync(at('kept'), 'kept', { mode: 0o640 });
+  writeFileSync(at('in.ndjson'), `${lines}1\n`);
+  expect(run('kept')).toBe(1);
+  expect(readFileSync(at('kept'), 'utf8')).toBe('kept');
+
+  writeFileSync(at('in.ndjson'), lines);
+  symlinkSync('linked', at('link'));
+  expect([run('kept'), run('link')]).toEqual([0, 0]);
+  expect(['kept', 'linked'].map((name) => readFileSync(at(name), 'utf8') === lines)).toEqual([true, true]);
+  expect(statSync(at('kept')).mode & 0o777).toBe(0o640);
+  expect(readdirSync(folder).sort()).toEqual(['in.ndjson', 'kept', 'link', 'linked']);
+  rmSync(folder, { recursive: true });
 });

@@ -9,7 +9,6 @@ import { SortedOutput, type SortedRecords } from '../../codec/sorted-output.js';
 import { lastWriteDroppedData, outputLength, writeByte, writeBytes, writeRecord } from '../../codec/transcode.js';
 import type { RecordType } from '../../schema/model.js';
 import { zigzagBytes } from '../bytes.js';
-import { movableResult } from '../threads/transfer.js';
 import type { Consumer } from './consumer.js';
 
 const MAX_NAME_BYTES = 255;
@@ -89,7 +88,7 @@ export function partitionsConsumer(
     finish() {
       const { bytes, counts, ends } = output.finish(ids.length);
       return {
-        bytes: movableResult(bytes),
+        bytes,
         counts,
         ends,
         names: names.join('\n'),

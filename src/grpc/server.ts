@@ -5,9 +5,9 @@ import type { Door } from '../gateway/door/door.js';
 import { Roster } from '../gateway/door/roster.js';
 import type { Gateway } from '../gateway/gateway.js';
 import { type Endpoint, Exchange, type Method } from './exchange.js';
-import { MAX_FIELDS, readPayloadField } from './payload-field.js';
 import { fullNameOf, type Rpc, type Service, type Wire } from './rpc.js';
-import { standardServices } from './standard-services.js';
+import { MAX_FIELDS, readPayloadField } from './services/payload-field.js';
+import { standardServices } from './services/standard.js';
 
 const MAX_CALLS_PER_CONNECTION = 1000;
 /** Finds the peers that vanished without closing their connection. */

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { fullNameOf } from '../../src/grpc/rpc.js';
-import { SERVICES } from '../../src/grpc/services.js';
+import { SERVICES } from '../../src/grpc/services/all.js';
 import { spawnGateway } from '../support/gateway.js';
 import { run } from './support/install.js';
 import { grpcurlPath } from './support/programs.js';

@@ -1,7 +1,7 @@
 import { promisify } from 'node:util';
 import { credentials, loadPackageDefinition, Metadata } from '@grpc/grpc-js';
 import { loadDefinitions } from '../../src/grpc/definitions.js';
-import { SERVICES } from '../../src/grpc/services.js';
+import { SERVICES } from '../../src/grpc/services/all.js';
 
 /** A client of one service. `call` makes a unary call, and `stub` is the grpc-js client, for streams. */
 export function grpcClient(address: string, service: string, channel = credentials.createInsecure()) {

@@ -8,7 +8,7 @@ import { Traffic } from '../../gateway/door/traffic.js';
 import type { Gateway } from '../../gateway/gateway.js';
 import { turnReadinessOff } from '../../gateway/readiness.js';
 import { createGrpcServer } from '../../grpc/server.js';
-import { SERVICES } from '../../grpc/services.js';
+import { SERVICES } from '../../grpc/services/all.js';
 import { ROUTES } from '../../http/routes/all.js';
 import { OPERATIONS_ROUTES } from '../../http/routes/operations.js';
 import { createHttpServer } from '../../http/server.js';

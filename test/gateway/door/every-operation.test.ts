@@ -3,7 +3,7 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { SCOPES } from '../../../src/base/access.js';
 import { loadDefinitions } from '../../../src/grpc/definitions.js';
 import { fullNameOf } from '../../../src/grpc/rpc.js';
-import { SERVICES } from '../../../src/grpc/services.js';
+import { SERVICES } from '../../../src/grpc/services/all.js';
 import { standardServices } from '../../../src/grpc/standard-services.js';
 import { ROUTES } from '../../../src/http/routes/all.js';
 import { startGateway, type TestGateway } from '../../support/gateway.js';

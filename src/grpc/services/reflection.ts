@@ -3,14 +3,14 @@ import { toBinary } from '@bufbuild/protobuf';
 import { FileDescriptorProtoSchema } from '@bufbuild/protobuf/wkt';
 import type { PackageDefinition } from '@grpc/proto-loader';
 import { ReflectionV1Implementation } from '@grpc/reflection/build/src/implementations/reflection-v1.js';
-import { packageFile } from '../base/package-file.js';
-import { isBuiltInImport } from '../schema/protobuf/built-in.js';
-import { protobufImports } from '../schema/protobuf/imports.js';
-import type { ProtoFile } from '../schema/protobuf/link/declarations.js';
-import { parseProtobufSchema } from '../schema/protobuf/schema.js';
-import type { SchemaSource } from '../schema/schema.js';
-import { protoFileOf } from './definitions.js';
-import type { Service } from './rpc.js';
+import { packageFile } from '../../base/package-file.js';
+import { isBuiltInImport } from '../../schema/protobuf/built-in.js';
+import { protobufImports } from '../../schema/protobuf/imports.js';
+import type { ProtoFile } from '../../schema/protobuf/link/declarations.js';
+import { parseProtobufSchema } from '../../schema/protobuf/schema.js';
+import type { SchemaSource } from '../../schema/schema.js';
+import { protoFileOf } from '../definitions.js';
+import type { Service } from '../rpc.js';
 
 type Request = Parameters<ReflectionV1Implementation['handleServerReflectionRequest']>[0];
 

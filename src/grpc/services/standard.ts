@@ -1,10 +1,10 @@
 import { setTimeout } from 'node:timers/promises';
-import { GatewayError } from '../base/errors.js';
-import { quote } from '../base/hints.js';
-import type { Gateway } from '../gateway/gateway.js';
-import { failingChecks } from '../gateway/readiness.js';
+import { GatewayError } from '../../base/errors.js';
+import { quote } from '../../base/hints.js';
+import type { Gateway } from '../../gateway/gateway.js';
+import { failingChecks } from '../../gateway/readiness.js';
+import { fullNameOf, type Rpc, type Service } from '../rpc.js';
 import type { Reflector } from './reflection.js';
-import { fullNameOf, type Rpc, type Service } from './rpc.js';
 
 const WATCH_INTERVAL_MS = 2000;
 

@@ -1,9 +1,9 @@
-import type { ConvertedPayloads } from '../gateway/convert/contract.js';
-import type { ConvertOptions } from '../gateway/convert/options.js';
-import { parseWithPreset, rememberedOptions } from '../gateway/convert/presets.js';
-import type { Payloads } from '../pipeline/split/payloads.js';
+import type { ConvertedPayloads } from '../../gateway/convert/contract.js';
+import type { ConvertOptions } from '../../gateway/convert/options.js';
+import { parseWithPreset, rememberedOptions } from '../../gateway/convert/presets.js';
+import type { Payloads } from '../../pipeline/split/payloads.js';
+import type { Wire } from '../rpc.js';
 import { readPayloadField, writePayloadField } from './payload-field.js';
-import type { Wire } from './rpc.js';
 
 export interface ConvertRequest {
   options: ConvertOptions;

@@ -1,7 +1,7 @@
-import type { ConvertedPayloads } from '../gateway/convert/contract.js';
-import { CONVERT_PRESETS, type ConvertOptions } from '../gateway/convert/options.js';
+import type { ConvertedPayloads } from '../../gateway/convert/contract.js';
+import { CONVERT_PRESETS, type ConvertOptions } from '../../gateway/convert/options.js';
+import type { Rpc, Service } from '../rpc.js';
 import { type ConvertRequest, convertWire } from './codec-wire.js';
-import type { Rpc, Service } from './rpc.js';
 
 function conversion(preset: ConvertOptions): Rpc<ConvertRequest, ConvertedPayloads> {
   return {

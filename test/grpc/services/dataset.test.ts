@@ -2,10 +2,10 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import protobuf from 'protobufjs';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { WRITE_OPTIONS } from '../../src/gateway/datasets/options.js';
-import { readFolder } from '../support/avro-files.js';
-import { startGateway, type TestGateway } from '../support/gateway.js';
-import { grpcClient } from '../support/grpc.js';
+import { WRITE_OPTIONS } from '../../../src/gateway/datasets/options.js';
+import { readFolder } from '../../support/avro-files.js';
+import { startGateway, type TestGateway } from '../../support/gateway.js';
+import { grpcClient } from '../../support/grpc.js';
 
 let server: TestGateway;
 let client: ReturnType<typeof grpcClient>;

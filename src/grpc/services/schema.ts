@@ -1,11 +1,11 @@
-import type { Caller } from '../base/access.js';
-import { invalidOption, optionParser } from '../gateway/options.js';
-import { requireReferences, requireSchema } from '../registry/access.js';
-import type { Reference, SchemaRequest, StoredSchema, SubjectVersion } from '../registry/protocol.js';
-import { renderSchema } from '../registry/render.js';
-import { TYPE_OF_FORMAT } from '../registry/sources.js';
-import { qualify } from '../registry/subjects.js';
-import type { Rpc, Service } from './rpc.js';
+import type { Caller } from '../../base/access.js';
+import { invalidOption, optionParser } from '../../gateway/options.js';
+import { requireReferences, requireSchema } from '../../registry/access.js';
+import type { Reference, SchemaRequest, StoredSchema, SubjectVersion } from '../../registry/protocol.js';
+import { renderSchema } from '../../registry/render.js';
+import { TYPE_OF_FORMAT } from '../../registry/sources.js';
+import { qualify } from '../../registry/subjects.js';
+import type { Rpc, Service } from '../rpc.js';
 
 interface OfferedSchema {
   subject?: string;

@@ -1,6 +1,6 @@
-import { GatewayError } from '../base/errors.js';
-import { VarintReader } from '../pipeline/bytes.js';
-import type { Payloads } from '../pipeline/split/payloads.js';
+import { GatewayError } from '../../base/errors.js';
+import { VarintReader } from '../../pipeline/bytes.js';
+import type { Payloads } from '../../pipeline/split/payloads.js';
 
 // `repeated bytes payloads = 1`, read and written with no Buffer for each: making one costs a third of a conversion.
 

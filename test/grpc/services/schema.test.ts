@@ -1,9 +1,9 @@
 import { status } from '@grpc/grpc-js';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { INVOICE, MONEY } from '../http/registry/client.js';
-import { record } from '../registry/support.js';
-import { startGateway } from '../support/gateway.js';
-import { grpcClient } from '../support/grpc.js';
+import { INVOICE, MONEY } from '../../http/registry/client.js';
+import { record } from '../../registry/support.js';
+import { startGateway } from '../../support/gateway.js';
+import { grpcClient } from '../../support/grpc.js';
 
 let gateway;
 let client;

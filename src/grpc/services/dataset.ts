@@ -1,13 +1,13 @@
-import { quote } from '../base/hints.js';
-import type { WriteReply } from '../dataset/ledger/admission.js';
-import { parseWriteOptions, type WriteOptions } from '../gateway/datasets/options.js';
-import { parseReadOptions, type RowStream, readDataset } from '../gateway/datasets/read-records.js';
-import type { WriteInput } from '../gateway/datasets/write-input.js';
-import { writeRecords } from '../gateway/datasets/write-records.js';
-import { invalidOption } from '../gateway/options.js';
-import { isContainer } from '../pipeline/container/format.js';
-import { printAvroSchema } from '../schema/avro/print.js';
-import type { Rpc, Service } from './rpc.js';
+import { quote } from '../../base/hints.js';
+import type { WriteReply } from '../../dataset/ledger/admission.js';
+import { parseWriteOptions, type WriteOptions } from '../../gateway/datasets/options.js';
+import { parseReadOptions, type RowStream, readDataset } from '../../gateway/datasets/read-records.js';
+import type { WriteInput } from '../../gateway/datasets/write-input.js';
+import { writeRecords } from '../../gateway/datasets/write-records.js';
+import { invalidOption } from '../../gateway/options.js';
+import { isContainer } from '../../pipeline/container/format.js';
+import { printAvroSchema } from '../../schema/avro/print.js';
+import type { Rpc, Service } from '../rpc.js';
 
 interface WriteRequest extends Record<string, unknown> {
   dataset?: string;

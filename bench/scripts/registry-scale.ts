@@ -1,8 +1,8 @@
 // Start-up, lookup by id and memory with a registry of 10,000 subjects and 100,000 versions, against a nearly empty one
 import { DEFAULT_LIMITS } from '../../src/base/limits.js';
+import { analyze } from '../../src/registry/embedded/analysis.js';
 import { EmbeddedRegistry } from '../../src/registry/embedded/embedded.js';
 import { identityKey, insertSchema, insertVersion } from '../../src/registry/embedded/writer.js';
-import { parseSchema } from '../../src/schema/schema.js';
 import { openCatalog } from '../../src/store/catalog/catalog.js';
 import { median, residentMegabytes } from '../support/measure.js';
 import { scratchFolder, startGateway } from '../support/processes.js';
@@ -24,9 +24,8 @@ async function fill(subjectCount: number): Promise<string> {
       const fields = Array.from({ length: VERSIONS }, (_, field) => ({ name: `f${field}`, type: 'int', default: 0 }));
       const schema = JSON.stringify({ type: 'record', name: `Event${topic}`, doc: `Version ${version}`, fields });
       const stored = { context: '.', id, schemaType: 'AVRO' as const, schema, references: [] };
-      await insertSchema(db, stored, parseSchema({ format: 'avro', text: schema, references: [] }), [
-        identityKey(stored),
-      ]);
+      const { keys } = await analyze({ format: 'avro', text: schema, references: [] }, false, DEFAULT_LIMITS);
+      await insertSchema(db, stored, [identityKey(stored), ...keys]);
       await insertVersion(db, { subject: `topic${topic}-value`, version, context: '.', id });
     }
   });

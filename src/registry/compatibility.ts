@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import type { Schema } from '../schema/schema.js';
 import { type Incompatibility, incompatibilities } from './formats.js';
 import type { CompatibilityLevel } from './protocol.js';
@@ -17,6 +18,8 @@ export async function findClashes(
   if (level === 'NONE') return [];
   const newestFirst = versions.toSorted((a, b) => b - a);
   for (const version of level.endsWith('_TRANSITIVE') ? newestFirst : newestFirst.slice(0, 1)) {
+    // A subject may have hundreds of versions, and other requests should not wait for them all.
+    await setImmediate();
     const earlier = await load(version);
     const backward = level.startsWith('FORWARD') ? [] : incompatibilities(schema, earlier);
     const forward = level.startsWith('BACKWARD') ? [] : incompatibilities(earlier, schema);

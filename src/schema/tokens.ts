@@ -11,7 +11,9 @@ export function describePosition(text: string, index: number): string {
  * The pattern of a quoted string with backslash escapes, closed or not. It ends at a quote after an even number of
  * backslashes: the usual pattern, a repeat for each escape, runs out of stack on a string with very many.
  */
-export const QUOTED = /"[\s\S]*?(?:(?<!\\)(?:\\\\)*"|$)/.source;
+export function quoted(mark: string): string {
+  return String.raw`${mark}[\s\S]*?(?:(?<!\\)(?:\\\\)*${mark}|$)`;
+}
 
 export interface Lexicon {
   /** Names the language in errors. */

@@ -8,7 +8,7 @@ import type { VersionSelector } from '../lookup.js';
 import type { SchemaRequest, StoredSchema, StoredVersion, SubjectVersion } from '../protocol.js';
 import { checkSubject, contextOf, qualify } from '../subjects.js';
 import { Generation } from './generation.js';
-import { clashesOf, matchingVersions, propose, reprintedVersions } from './proposal.js';
+import { clashesOf, matchingVersions, propose, reprintedVersions, validate } from './proposal.js';
 import { Reader, type SchemaKey } from './reader.js';
 import { addVersion, repeatedVersion } from './register.js';
 import { readSetting } from './settings.js';
@@ -92,12 +92,13 @@ export class EmbeddedRegistry implements Backend {
   async register(name: string, request: SchemaRequest, normalize?: boolean): Promise<StoredVersion> {
     const subject = await this.resolve(name);
     // Producers register at every start, so a repeat takes no lock and leaves the caches alone.
-    const early = await this.#catalog.snapshot(async (db) =>
-      repeatedVersion(await propose(new Reader(db), this.#limits, subject, request, { normalize }), request),
-    );
-    if (early) return early;
+    const { repeat, earlier } = await this.#catalog.snapshot(async (db) => {
+      const proposal = await propose(new Reader(db), this.#limits, subject, request, { normalize });
+      return { repeat: await repeatedVersion(proposal, request), earlier: proposal.analysis };
+    });
+    if (repeat) return repeat;
     return this.change(async (reader) => {
-      const proposal = await propose(reader, this.#limits, subject, request, { normalize });
+      const proposal = await propose(reader, this.#limits, subject, request, { normalize, earlier });
       return (await repeatedVersion(proposal, request)) ?? addVersion(proposal, request);
     });
   }
@@ -106,7 +107,7 @@ export class EmbeddedRegistry implements Backend {
     const subject = await this.resolve(name);
     const proposal = await propose(this.reader, this.#limits, subject, request, { normalize });
     if (version === undefined && (await repeatedVersion(proposal, {}))) return [];
-    proposal.validate();
+    validate(proposal);
     if (version === undefined) return clashesOf(proposal);
     try {
       return await clashesOf(proposal, (await this.reader.version(subject, version)).version);

@@ -5,7 +5,7 @@ import { inFile, type SchemaFile } from '../folder.js';
 import { FIRST_FILE_ID, type Reference } from '../protocol.js';
 import { digestOf, TYPE_OF_FORMAT } from '../sources.js';
 import { checkSubject, qualify } from '../subjects.js';
-import { clashesOf, type Proposal, propose } from './proposal.js';
+import { clashesOf, type Proposal, propose, validate } from './proposal.js';
 import type { Reader } from './reader.js';
 import { incompatible, nextVersion } from './register.js';
 import { readSetting, requireWritable, writeSetting } from './settings.js';
@@ -67,7 +67,7 @@ async function loadFile(proposal: Proposal, digest: string, { warn }: LoadOption
   if (held && (isUnchanged || held === live.at(-1))) return held.version;
 
   await requireWritable(db, subject);
-  proposal.validate();
+  validate(proposal);
   const clashes = await clashesOf(proposal);
   if (clashes.length > 0) {
     // Refusing under a level that nobody chose would leave no running gateway on which to change it.
@@ -75,7 +75,8 @@ async function loadFile(proposal: Proposal, digest: string, { warn }: LoadOption
     if (proposal.config.compatibilityLevel !== undefined) throw refusal;
     warn(`Loaded all the same, since no compatibility level is set: ${refusal.detail}`);
   }
-  if (!stored) await insertSchema(db, { ...content, context, id }, proposal.parsed, [identityKey(content), fileKey]);
+  if (!stored)
+    await insertSchema(db, { ...content, context, id }, [identityKey(content), fileKey, ...proposal.analysis.keys]);
   const version = nextVersion(proposal);
   await insertVersion(db, { subject, version, context, id });
   return version;

@@ -1,9 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Limits } from '../../base/limits.js';
-import { parseSchema, type Schema } from '../../schema/schema.js';
 import { findClashes } from '../compatibility.js';
 import { CODES, RegistryError } from '../errors.js';
-import { printSchema } from '../formats.js';
 import {
   type Config,
   DEFAULT_LEVEL,
@@ -13,13 +11,14 @@ import {
   type SchemaRequest,
   type StoredVersion,
 } from '../protocol.js';
-import { parseStored, referenced, resolveSource } from '../sources.js';
+import { digestOf, parseStored, referenced, resolveSource } from '../sources.js';
 import { contextOf } from '../subjects.js';
+import { type Analysis, analyze } from './analysis.js';
 import { type Contract, checkRuleSet, inheritContract, satisfies } from './contracts.js';
 import type { Reader, VersionRow } from './reader.js';
 import { reservedFieldClashes } from './reserved-fields.js';
 import { effectiveConfig, effectiveMode } from './settings.js';
-import { equivalenceKey, identityKey, idsWithKey, mapOrderKeys } from './writer.js';
+import { identityKey, idsWithKey } from './writer.js';
 
 /** A schema that is offered to a subject, with all that decides its fate. */
 export interface Proposal {
@@ -29,7 +28,6 @@ export interface Proposal {
   context: string;
   config: Config;
   mode: Mode;
-  normalize: boolean;
   /** The subject's versions so far, soft-deleted ones too. */
   history: VersionRow[];
   /** As it would be stored: printed, with references pinned and the contract inherited. */
@@ -37,15 +35,15 @@ export interface Proposal {
   /** The contract before inheritance. */
   ownContract: Contract;
   latest: StoredVersion | undefined;
-  parsed: Schema;
-  /** Throws unless the schema also meets the rules for new ones, which those already stored need not. */
-  validate(): void;
+  analysis: Analysis;
 }
 
 export interface ProposalOptions {
   normalize?: boolean;
   /** Neither normalize nor inherit a contract, whatever the config says. Mode IMPORT implies it. */
   asSent?: boolean;
+  /** That of the same request a moment ago, which holds unless its references or the config have changed. */
+  earlier?: Analysis;
 }
 
 export async function propose(
@@ -74,33 +72,23 @@ export async function propose(
   }
   const schemaType = base.schemaType ?? 'AVRO';
   const source = await resolveSource({ context, schemaType, schema: base.schema, references }, reader, limits);
-  const parsed = parseSchema(source, { limits, tolerant: true });
+  const { earlier } = options;
+  const isAnalyzed = earlier?.normalize === normalize && digestOf(earlier.source) === digestOf(source);
+  const analysis = isAnalyzed ? earlier : await analyze(source, normalize, limits);
   checkRuleSet(request.ruleSet);
   const ownContract = inheritContract(request, undefined, {});
   const content = {
     schemaType,
-    schema: printSchema(parsed, normalize),
+    schema: analysis.text,
     references: normalize ? sortReferences(references) : references,
     ...(asSent ? ownContract : inheritContract(request, latest, config)),
   };
-  const validate = (): void => {
-    if (schemaType !== 'JSON' && config.validateNewSchemas !== false) parseSchema(source, { limits });
-  };
-  return {
-    reader,
-    limits,
-    subject,
-    context,
-    config,
-    mode,
-    normalize,
-    history,
-    content,
-    ownContract,
-    latest,
-    parsed,
-    validate,
-  };
+  return { reader, limits, subject, context, config, mode, history, content, ownContract, latest, analysis };
+}
+
+/** Throws unless the schema meets the rules for new ones. */
+export function validate({ analysis: { fault }, config }: Proposal): void {
+  if (fault && config.validateNewSchemas !== false) throw fault;
 }
 
 function sortReferences(references: Reference[]): Reference[] {
@@ -111,10 +99,10 @@ function sortReferences(references: Reference[]): Reference[] {
 export async function matchingVersions(proposal: Proposal): Promise<StoredVersion[]> {
   const { reader, content } = proposal;
   const matches: StoredVersion[] = [];
-  for (const version of await versionsWithKey(proposal, equivalenceKey(proposal.parsed))) {
+  for (const version of await versionsWithKey(proposal, proposal.analysis.equivalenceKey)) {
     const contract = { metadata: version.metadata, ruleSet: version.ruleSet };
     const isInlined = content.schemaType === 'AVRO' && content.references.length === 0 && version.references.length > 0;
-    const isNormalized = proposal.normalize && hasSameReferences(proposal, version);
+    const isNormalized = proposal.analysis.normalize && hasSameReferences(proposal, version);
     const identical = await idsWithKey(reader.db, identityKey({ ...content, ...contract }), proposal.context);
     if (isInlined || isNormalized || identical.includes(version.id)) matches.push(version);
   }
@@ -126,7 +114,7 @@ export async function matchingVersions(proposal: Proposal): Promise<StoredVersio
  * that in printing. A registration must keep it, since message indexes depend on it.
  */
 export async function reprintedVersions(proposal: Proposal): Promise<StoredVersion[]> {
-  const [key] = mapOrderKeys(proposal.parsed);
+  const key = proposal.analysis.mapOrderKey;
   const versions = key === undefined ? [] : await versionsWithKey(proposal, key);
   return versions.filter((version) => hasSameReferences(proposal, version));
 }
@@ -143,11 +131,12 @@ function hasSameReferences({ content }: Proposal, { references }: StoredVersion)
 
 /** Why the level refuses the schema, against the live versions or against one alone. */
 export async function clashesOf(proposal: Proposal, only?: number): Promise<string[]> {
-  const { reader, limits, subject, config, parsed, content, latest } = proposal;
-  const reserved = config.validateFields ? reservedFieldClashes(parsed, content.metadata, latest?.metadata) : [];
+  const { reader, limits, subject, config, content, latest } = proposal;
+  const { schema } = proposal.analysis;
+  const reserved = config.validateFields ? reservedFieldClashes(schema, content.metadata, latest?.metadata) : [];
   if (reserved.length > 0) return reserved;
   const versions = only === undefined ? await comparableVersions(proposal) : [only];
-  return findClashes(parsed, config.compatibilityLevel ?? DEFAULT_LEVEL, versions, async (version) =>
+  return findClashes(schema, config.compatibilityLevel ?? DEFAULT_LEVEL, versions, async (version) =>
     parseStored(await reader.version(subject, version), reader, limits),
   );
 }

@@ -1,7 +1,7 @@
 import { quote } from '../../base/hints.js';
 import { CODES, RegistryError } from '../errors.js';
 import { FIRST_FILE_ID, MAX_NUMBER, type SchemaRequest, type StoredVersion } from '../protocol.js';
-import { clashesOf, matchingVersions, type Proposal } from './proposal.js';
+import { clashesOf, matchingVersions, type Proposal, validate } from './proposal.js';
 import { requireWritable } from './settings.js';
 import { identityKey, idsWithKey, insertSchema, insertVersion } from './writer.js';
 
@@ -54,7 +54,7 @@ async function acceptSchema(proposal: Proposal, request: SchemaRequest, version:
       `The next version is ${nextVersion(proposal)}, not ${version}; leave it out`,
     );
   }
-  proposal.validate();
+  validate(proposal);
   const clashes = await clashesOf(proposal);
   if (clashes.length > 0) throw incompatible(subject, clashes);
 
@@ -62,7 +62,7 @@ async function acceptSchema(proposal: Proposal, request: SchemaRequest, version:
   if (known !== undefined) return known;
   const id = (await reader.lastId(context)) + 1;
   if (id >= FIRST_FILE_ID) throw notPermitted(`The context ${quote(context)} has run out of ids; use another`);
-  await insertSchema(reader.db, { ...content, context, id }, proposal.parsed, [identityKey(content)]);
+  await insertSchema(reader.db, { ...content, context, id }, [identityKey(content), ...proposal.analysis.keys]);
   return id;
 }
 
@@ -82,6 +82,6 @@ async function importSchema(proposal: Proposal, request: SchemaRequest, version:
   // The other registry's own text is kept, since its guid derives from that.
   const schema = !request.schema?.trim() || NOT_STORABLE_AS_SENT.test(request.schema) ? content.schema : request.schema;
   const stored = { ...content, schema, context, id, guid: request.guid?.toLowerCase() };
-  await insertSchema(reader.db, stored, proposal.parsed, [identityKey(content)]);
+  await insertSchema(reader.db, stored, [identityKey(content), ...proposal.analysis.keys]);
   return id;
 }

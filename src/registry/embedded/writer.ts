@@ -1,14 +1,16 @@
 import { createHash } from 'node:crypto';
 import { stringify as stableStringify } from 'safe-stable-stringify';
-import type { Schema } from '../../schema/schema.js';
+import { runsOf } from '../../base/lists.js';
 import type { Queries } from '../../store/catalog/catalog.js';
-import { printEquivalent, printWithoutMapOrder, searchKeysOf } from '../formats.js';
 import { FIRST_FILE_ID, type SchemaContent, type StoredSchema, type SubjectVersion } from '../protocol.js';
 import { qualify } from '../subjects.js';
 import { Reader, type SchemaKey, storedKey, type VersionRow } from './reader.js';
 
+/** Well within the parameters that one statement may have. A Protobuf file has a key for each message. */
+const KEYS_PER_INSERT = 1000;
+
 /** As Confluent derives it, except that metadata and rules are hashed as JSON. */
-export function guidOf({ schema, references, metadata, ruleSet }: SchemaContent): string {
+function guidOf({ schema, references, metadata, ruleSet }: SchemaContent): string {
   const md5 = createHash('md5').update(schema);
   for (const { name, subject, version } of references) {
     const versionBytes = Buffer.alloc(4);
@@ -24,15 +26,6 @@ export function identityKey({ schemaType, schema, references, metadata, ruleSet 
   return `identity:${stableStringify([schemaType, schema, references, metadata, ruleSet])}`;
 }
 
-export function equivalenceKey(schema: Schema): string {
-  return `equivalent:${schema.format}:${printEquivalent(schema)}`;
-}
-
-export function mapOrderKeys(schema: Schema): string[] {
-  const text = printWithoutMapOrder(schema);
-  return text === undefined ? [] : [`any map order:${text}`];
-}
-
 export async function idsWithKey(db: Queries, key: string, context: string): Promise<number[]> {
   const query = db
     .selectFrom('registry_keys')
@@ -42,12 +35,7 @@ export async function idsWithKey(db: Queries, key: string, context: string): Pro
   return (await query.orderBy('id').execute()).map(({ id }) => id);
 }
 
-export async function insertSchema(
-  db: Queries,
-  stored: StoredSchema,
-  parsed: Schema,
-  identities: string[],
-): Promise<void> {
+export async function insertSchema(db: Queries, stored: StoredSchema, keys: string[]): Promise<void> {
   const { context, id, references, metadata, ruleSet } = stored;
   await db
     .insertInto('registry_schemas')
@@ -62,11 +50,9 @@ export async function insertSchema(
       rule_set: ruleSet ? JSON.stringify(ruleSet) : null,
     })
     .execute();
-  for (const key of [...identities, equivalenceKey(parsed), ...mapOrderKeys(parsed), ...searchKeysOf(parsed)]) {
-    await db
-      .insertInto('registry_keys')
-      .values({ key: storedKey(key), context, id })
-      .execute();
+  for (const run of runsOf(keys, () => 1, KEYS_PER_INSERT)) {
+    const rows = run.map((key) => ({ key: storedKey(key), context, id }));
+    await db.insertInto('registry_keys').values(rows).execute();
   }
   for (const { subject, version } of references) {
     await db

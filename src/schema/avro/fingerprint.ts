@@ -1,13 +1,21 @@
 import type { Type } from '../model.js';
 import { printAvroSchema } from './print.js';
 
-const EMPTY = 0xc15d213aa4d7a795n;
-
-const TABLE = Array.from({ length: 256 }, (_, byte) => {
-  let entry = BigInt(byte);
-  for (let bit = 0; bit < 8; bit++) entry = (entry >> 1n) ^ (entry & 1n ? EMPTY : 0n);
-  return entry;
-});
+// The 64 bits are two words, since a BigInt for each byte is many times slower.
+const EMPTY = { high: 0xc15d213a | 0, low: 0xa4d7a795 | 0 };
+const HIGHS = new Int32Array(256);
+const LOWS = new Int32Array(256);
+for (let byte = 0; byte < 256; byte++) {
+  let high = 0;
+  let low = byte;
+  for (let bit = 0; bit < 8; bit++) {
+    const mask = -(low & 1);
+    low = ((low >>> 1) | (high << 31)) ^ (EMPTY.low & mask);
+    high = (high >>> 1) ^ (EMPTY.high & mask);
+  }
+  HIGHS[byte] = high;
+  LOWS[byte] = low;
+}
 
 const fingerprints = new WeakMap<Type, Buffer>();
 
@@ -15,12 +23,15 @@ const fingerprints = new WeakMap<Type, Buffer>();
 export function fingerprintOf(type: Type): Buffer {
   let fingerprint = fingerprints.get(type);
   if (fingerprint === undefined) {
-    let crc = EMPTY;
+    let { high, low } = EMPTY;
     for (const byte of Buffer.from(printAvroSchema(type, { form: 'canonical' }))) {
-      crc = (crc >> 8n) ^ (TABLE[Number(crc & 0xffn) ^ byte] as bigint);
+      const index = (low ^ byte) & 0xff;
+      low = ((low >>> 8) | (high << 24)) ^ (LOWS[index] as number);
+      high = (high >>> 8) ^ (HIGHS[index] as number);
     }
     fingerprint = Buffer.alloc(8);
-    fingerprint.writeBigUInt64LE(crc);
+    fingerprint.writeInt32LE(low, 0);
+    fingerprint.writeInt32LE(high, 4);
     fingerprints.set(type, fingerprint);
   }
   return fingerprint;

@@ -1,4 +1,4 @@
-import { type Lexicon, QUOTED, Tokens } from '../tokens.js';
+import { type Lexicon, quoted, Tokens } from '../tokens.js';
 import { isJsonObject, type JsonObject, parseJson } from './json.js';
 import { declaredNamespace, isPrimitiveName, namespaceOf } from './names.js';
 
@@ -14,7 +14,7 @@ export interface IdlFile {
 const IDL: Lexicon = {
   language: 'Avro IDL',
   blank: /\s+|\/\/.*|\/\*[\s\S]*?(?:\*\/|$)/y,
-  token: new RegExp(`${QUOTED}|${/[-+\p{L}\p{N}_.`]+|./u.source}`, 'suy'),
+  token: new RegExp(`${quoted('"')}|${/[-+\p{L}\p{N}_.`]+|./u.source}`, 'suy'),
 };
 
 const NAME = /^[\p{L}_`]/u;

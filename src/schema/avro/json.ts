@@ -1,22 +1,23 @@
 import { isLosslessNumber, isNumber, LosslessNumber, parse, stringify } from 'lossless-json';
 import { GatewayError } from '../../base/errors.js';
 import { quote } from '../../base/hints.js';
-import { describePosition, QUOTED } from '../tokens.js';
+import { describePosition, quoted } from '../tokens.js';
 
 export type JsonObject = Record<string, unknown>;
 
-// Strings come first so that what they hold is passed over.
+/** Strings and punctuation, which stay as they are. A match takes many, as each costs a call, but not so many as fill the stack. */
+const PASSED_OVER = `(?:[^"/NI\\d\\uFEFF-]+|${quoted('"')}){1,500}`;
 const TOKEN = new RegExp(
-  `${QUOTED}|${/\/\/.*|\/\*[\s\S]*?(?:\*\/|$)|NaN|-?Infinity|^\uFEFF|-?\d[\d.eE+-]*/.source}`,
+  `${PASSED_OVER}|${/(-?\d[\d.eE+-]*)|(NaN|-?Infinity)|(\/\/.*|\/\*[\s\S]*?(?:\*\/|$)|^\uFEFF)/.source}`,
   'g',
 );
 
 /** Java allows comments in a schema and Python writes a bare NaN. Blanking keeps the positions of errors. */
 function toStandardJson(text: string, spellNumber: (digits: string) => string): string {
-  return text.replace(TOKEN, (token) => {
-    if (token.startsWith('"')) return token;
-    if (/^-?\d/.test(token)) return spellNumber(token);
-    return /^[-NI]/.test(token) ? `"${token}"` : token.replace(/[^\n]/g, ' ');
+  return text.replace(TOKEN, (token, digits?: string, word?: string, comment?: string) => {
+    if (digits) return spellNumber(digits);
+    if (word) return `"${word}"`;
+    return comment ? comment.replace(/[^\n]/g, ' ') : token;
   });
 }
 

@@ -1,10 +1,7 @@
-import { type Field, isNamed, type NamedType, shortName, type Type } from '../model.js';
+import { type Field, isNamed, type NamedType, type PrimitiveType, shortName, type Type } from '../model.js';
 import { withinStack } from '../stack.js';
 import { logicalAttributes } from './logical.js';
 import { namespaceOf } from './names.js';
-
-/** A key, and its value as JSON text. One without a value is left out. */
-type Member = [string, string | undefined];
 
 export interface PrintOptions {
   /** Types that are defined elsewhere, and so appear by name alone. */
@@ -16,26 +13,29 @@ export interface PrintOptions {
   form?: 'plain' | 'normalized' | 'canonical';
 }
 
-const CANONICAL_KEYS = ['name', 'type', 'fields', 'symbols', 'items', 'values', 'size'];
+/** A later member of an object, from its value's JSON text. One without a value is left out. */
+function member(key: string, json: string | undefined): string {
+  return json === undefined ? '' : `,"${key}":${json}`;
+}
 
 /** Compact JSON text in which each named type is defined once, where it is first used. */
 export function printAvroSchema(root: Type, { referencedNames, form = 'plain' }: PrintOptions = {}): string {
   const defined = new Set(referencedNames);
+  const isCanonical = form === 'canonical';
 
-  function printObject(members: Member[]): string {
-    const kept = form === 'canonical' ? CANONICAL_KEYS.flatMap((key) => members.filter(([k]) => k === key)) : members;
-    const texts = kept.flatMap(([key, text]) => (text === undefined ? [] : `${JSON.stringify(key)}:${text}`));
-    return `{${texts.join(',')}}`;
+  function optional(key: string, value: unknown): string {
+    return isCanonical || value === undefined ? '' : member(key, JSON.stringify(value));
   }
 
-  function annotationsOf(owner: Type | Field): Member[] {
-    if (form === 'canonical' || ('kind' in owner && owner.kind === 'union')) return [];
-    const members = [...logicalAttributes('logical' in owner ? owner.logical : undefined), ...(owner.properties ?? [])];
-    return form === 'normalized' ? members.sort(([a], [b]) => (a < b ? -1 : 1)) : members;
+  function printAnnotations(owner: Pick<PrimitiveType, 'logical' | 'properties'>): string {
+    if (isCanonical || (!owner.logical && !owner.properties)) return '';
+    const members = [...logicalAttributes(owner.logical), ...(owner.properties ?? [])];
+    if (form === 'normalized') members.sort(([a], [b]) => (a < b ? -1 : 1));
+    return members.map(([key, json]) => `,${JSON.stringify(key)}:${json}`).join('');
   }
 
-  function printAliases(aliases: string[] | undefined): string | undefined {
-    return aliases?.length ? JSON.stringify(form === 'normalized' ? aliases.toSorted() : aliases) : undefined;
+  function printAliases(aliases: string[] | undefined): string {
+    return aliases?.length ? optional('aliases', form === 'normalized' ? aliases.toSorted() : aliases) : '';
   }
 
   function relativeName(fullName: string, namespace: string): string {
@@ -43,60 +43,49 @@ export function printAvroSchema(root: Type, { referencedNames, form = 'plain' }:
   }
 
   function printReference({ name }: NamedType, namespace: string): string {
-    const isShadowed = form !== 'canonical' && !name.includes('.') && defined.has(`${namespace}.${name}`);
+    const isShadowed = !isCanonical && !name.includes('.') && defined.has(`${namespace}.${name}`);
     return JSON.stringify(isShadowed ? `.${name}` : relativeName(name, namespace));
   }
 
   function printField(field: Field, namespace: string): string {
-    return printObject([
-      ['name', JSON.stringify(field.name)],
-      ['type', printType(field.type, namespace)],
-      ['doc', JSON.stringify(field.doc)],
-      ['default', field.defaultJson],
-      ['aliases', printAliases(field.aliases)],
-      ...annotationsOf(field),
-    ]);
+    const head = `"name":${JSON.stringify(field.name)},"type":${printType(field.type, namespace)}`;
+    const fallback = member('default', isCanonical ? undefined : field.defaultJson);
+    return `{${head}${optional('doc', field.doc)}${fallback}${printAliases(field.aliases)}${printAnnotations(field)}}`;
   }
 
-  function bodyOf(type: NamedType): Member[] {
+  function printBody(type: NamedType, namespace: string): string {
     switch (type.kind) {
       case 'record':
-        return [['fields', `[${type.fields.map((field) => printField(field, namespaceOf(type.name))).join(',')}]`]];
+        return member('fields', `[${type.fields.map((field) => printField(field, namespace)).join(',')}]`);
       case 'enum':
-        return [
-          ['symbols', JSON.stringify(type.symbols)],
-          ['default', JSON.stringify(type.defaultSymbol)],
-        ];
+        return member('symbols', JSON.stringify(type.symbols)) + optional('default', type.defaultSymbol);
       case 'fixed':
-        return [['size', String(type.size)]];
+        return member('size', String(type.size));
     }
   }
 
   function printDefinition(type: NamedType, enclosing: string): string {
     defined.add(type.name);
     const namespace = namespaceOf(type.name);
+    const name = JSON.stringify(relativeName(type.name, namespace));
+    const body = printBody(type, namespace);
+    if (isCanonical) return `{"name":${name},"type":"${type.kind}"${body}}`;
     const needsNamespace = namespace !== enclosing && (form === 'plain' || namespace === '');
+    const place = needsNamespace ? optional('namespace', namespace) : '';
+    const head = `"type":"${'isError' in type ? 'error' : type.kind}","name":${name}${place}${optional('doc', type.doc)}`;
     const aliases = type.aliases?.map((alias) =>
       namespace !== '' && !alias.includes('.') ? `.${alias}` : relativeName(alias, namespace),
     );
-    return printObject([
-      ['type', 'isError' in type && form !== 'canonical' ? '"error"' : `"${type.kind}"`],
-      ['name', JSON.stringify(relativeName(type.name, namespace))],
-      ['namespace', needsNamespace ? JSON.stringify(namespace) : undefined],
-      ['doc', JSON.stringify(type.doc)],
-      ...bodyOf(type),
-      ...annotationsOf(type),
-      ['aliases', printAliases(aliases)],
-    ]);
+    return `{${head}${body}${printAnnotations(type)}${printAliases(aliases)}}`;
   }
 
   function printType(type: Type, namespace: string): string {
     if (isNamed(type)) return (defined.has(type.name) ? printReference : printDefinition)(type, namespace);
     if (type.kind === 'union') return `[${type.branches.map((branch) => printType(branch, namespace)).join(',')}]`;
-    const members = annotationsOf(type);
-    if (type.kind === 'array') members.unshift(['items', printType(type.items, namespace)]);
-    if (type.kind === 'map') members.unshift(['values', printType(type.values, namespace)]);
-    return members.length === 0 ? `"${type.kind}"` : printObject([['type', `"${type.kind}"`], ...members]);
+    let members = printAnnotations(type);
+    if (type.kind === 'array') members = member('items', printType(type.items, namespace)) + members;
+    if (type.kind === 'map') members = member('values', printType(type.values, namespace)) + members;
+    return members === '' ? `"${type.kind}"` : `{"type":"${type.kind}"${members}}`;
   }
 
   return withinStack(() => printType(root, ''));

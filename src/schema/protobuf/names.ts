@@ -6,7 +6,15 @@ export function jsonNameOf(field: FieldDescriptorProto): string {
 
 /** The JSON name that protoc gives a field: underscores go, and what follows one is put in upper case. */
 export function defaultJsonName(fieldName: string): string {
-  return fieldName.replace(/_+(.?)/g, (_, next: string) => next.toUpperCase());
+  let name = '';
+  let start = 0;
+  // No `replace`: this runs several times for each field, and its callbacks were a quarter of loading a large file.
+  for (let end = fieldName.indexOf('_'); end >= 0; end = fieldName.indexOf('_', start)) {
+    const next = fieldName.charAt(end + 1);
+    name += fieldName.slice(start, end) + (next === '_' ? '' : next.toUpperCase());
+    start = next === '_' ? end + 1 : end + 2;
+  }
+  return name + fieldName.slice(start);
 }
 
 /** The name of the message that stands for one entry of a map field. */

@@ -55,5 +55,5 @@ test('a long chain of messages loads, and one of imports is refused', () => {
 });
 
 test('a file of too many declarations is refused', () => {
-  expect(() => parse(`enum E { ${'A=0;'.repeat(200_000)} }`)).toThrow('at most 200000 things');
+  expect(() => parse(`enum E { ${'A=0;'.repeat(200_000)} }`)).toThrow('at most 100000 things');
 });

@@ -9,7 +9,7 @@ import { NO_VALUE } from '../../codec/csv-cells.js';
 import { Row, type Rows } from './rows.js';
 
 /** What the parser takes at a time: little enough that its cells die young. */
-const MAX_RUN_BYTES = 32 * 1024;
+const MAX_RUN_BYTES = 16 * 1024;
 const QUOTE = 0x22;
 const APOSTROPHE = 0x27;
 const RETURN = 0x0d;
@@ -65,10 +65,30 @@ function countOf(character: string, text: string): number {
   return count;
 }
 
+/** A list that costs the collector nothing: an array of this many numbers would be copied by every collection. */
+class IntList {
+  length = 0;
+  items = new Int32Array(16 * 1024);
+
+  addPair(first: number, second: number): void {
+    if (this.length + 2 > this.items.length) {
+      const { items } = this;
+      this.items = new Int32Array(2 * items.length);
+      this.items.set(items);
+    }
+    this.items[this.length++] = first;
+    this.items[this.length++] = second;
+  }
+
+  view(start = 0): Int32Array {
+    return this.items.subarray(start, this.length);
+  }
+}
+
 class Splitter {
   position = 0;
   readonly index: number[] = [];
-  private readonly cells: number[] = [];
+  private readonly cells = new IntList();
   private readonly refused = new Map<number, Problem>();
   private readonly unescaped: string[] = [];
   private unescapedEnd: number;
@@ -92,7 +112,7 @@ class Splitter {
     const lines = this.bytes.toString('latin1', base, to);
     const written = lines.endsWith(newline) ? lines : lines + newline;
     const text = this.inStandardQuoting(written);
-    const { data, errors } = Papa.parse<string[]>(text, { delimiter: this.separator, newline });
+    const { data, errors } = Papa.parse<string[]>(text, { delimiter: this.separator, newline, fastMode: false });
     const [error] = errors;
     // The last row is the nothing after the last line end, or one whose quote is still open.
     const count = error?.row ?? data.length - 1;
@@ -141,9 +161,9 @@ class Splitter {
       at += isLast ? 1 : separator.length;
       hasValue ||= value.charCodeAt(0) > 0x20 && value.charCodeAt(0) < 0x80 ? true : VISIBLE.test(value);
       if (isQuoted ? value === this.nullValue : start === end || value === this.nullValue)
-        cells.push(NO_VALUE, NO_VALUE);
+        cells.addPair(NO_VALUE, NO_VALUE);
       else if (isQuoted) this.addQuotedValue(value, base + start, base + end);
-      else cells.push(base + start, base + end);
+      else cells.addPair(base + start, base + end);
     }
     this.line++;
     const isAllQuoted = dialect.quotesAll === true && quotedCells === values.length;
@@ -159,23 +179,23 @@ class Splitter {
   private addQuotedValue(value: string, start: number, end: number): void {
     const guard = value.charCodeAt(0) === APOSTROPHE && GUARDED.test(value) ? 1 : 0;
     if (value.length === end - start) {
-      this.cells.push(start + guard, end);
+      this.cells.addPair(start + guard, end);
     } else {
-      this.cells.push(this.unescapedEnd + guard, this.unescapedEnd + value.length);
+      this.cells.addPair(this.unescapedEnd + guard, this.unescapedEnd + value.length);
       this.unescaped.push(value);
       this.unescapedEnd += value.length;
     }
   }
 
   private takeEmptyForNull(first: number): void {
-    const { cells } = this;
-    for (let at = first; at < cells.length; at += 2) if (cells[at] === cells[at + 1]) cells.fill(NO_VALUE, at, at + 2);
+    const { items, length } = this.cells;
+    for (let at = first; at < length; at += 2) if (items[at] === items[at + 1]) items[at] = items[at + 1] = NO_VALUE;
   }
 
   /** Whether a row with nothing to see is meant: quotes are never there by chance. */
   private isRecordOfEmpties(first: number, hasTellingQuotes: boolean): boolean {
     if (hasTellingQuotes) return true;
-    const cells = this.cells.slice(first);
+    const cells = this.cells.view(first);
     return cells.length / 2 === this.dialect.nullRowWidth && cells.every((start) => start === NO_VALUE);
   }
 
@@ -209,7 +229,7 @@ class Splitter {
       let end = this.bytes.copy(bytes);
       for (const value of this.unescaped) end += bytes.write(value, end, 'latin1');
     }
-    const rows = { bytes, index: new Int32Array(this.index), cells: new Int32Array(this.cells), refused };
+    const rows = { bytes, index: new Int32Array(this.index), cells: this.cells.view(), refused };
     return { rows, length: position, line };
   }
 }

@@ -107,13 +107,18 @@ function checkEscape(character = '"'): Dialect['escape'] {
   throw new GatewayError('invalid_option', `escape must be a quote or a backslash; got ${quote(character)}`);
 }
 
-function* firstLines(sample: Buffer, from: number, isWhole: boolean, dialect: Dialect): Generator<Line> {
-  const { rows } = splitRows(sample.subarray(from), dialect, isWhole, 1, MAX_TITLE_ROWS);
-  for (let row = 0; row < Math.min(rowCount(rows), MAX_TITLE_ROWS); row++) {
-    // Under the wrong separator, quotes do not pair.
-    const cells = rows.refused.has(row) ? [rowBytes(rows, row).toString()] : rowTexts(rows, row);
-    if (cells.join('').trim() === '') continue;
-    yield { cells, start: from + rowPart(rows, row, Row.Start), end: from + rowPart(rows, row, Row.End) };
+/** Splits no further than it is asked to, since the first line is usually the header. */
+function* firstLines(sample: Buffer, start: number, isWhole: boolean, dialect: Dialect): Generator<Line> {
+  for (let from = start, count = 0; count < MAX_TITLE_ROWS; ) {
+    const { rows, length } = splitRows(sample.subarray(from), dialect, isWhole, 1, 1);
+    if (length === 0) return;
+    for (let row = 0; row < rowCount(rows) && count++ < MAX_TITLE_ROWS; row++) {
+      // Under the wrong separator, quotes do not pair.
+      const cells = rows.refused.has(row) ? [rowBytes(rows, row).toString()] : rowTexts(rows, row);
+      if (cells.join('').trim() === '') continue;
+      yield { cells, start: from + rowPart(rows, row, Row.Start), end: from + rowPart(rows, row, Row.End) };
+    }
+    from += length;
   }
 }
 

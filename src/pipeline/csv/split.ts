@@ -68,12 +68,12 @@ function countOf(character: string, text: string): number {
 /** A list that costs the collector nothing: an array of this many numbers would be copied by every collection. */
 class IntList {
   length = 0;
-  items = new Int32Array(16 * 1024);
+  items = new Int32Array(16);
 
   addPair(first: number, second: number): void {
     if (this.length + 2 > this.items.length) {
       const { items } = this;
-      this.items = new Int32Array(2 * items.length);
+      this.items = new Int32Array(4 * items.length);
       this.items.set(items);
     }
     this.items[this.length++] = first;
@@ -112,12 +112,15 @@ class Splitter {
     const lines = this.bytes.toString('latin1', base, to);
     const written = lines.endsWith(newline) ? lines : lines + newline;
     const text = this.inStandardQuoting(written);
+    // Its fast mode is the slower one.
     const { data, errors } = Papa.parse<string[]>(text, { delimiter: this.separator, newline, fastMode: false });
     const [error] = errors;
     // The last row is the nothing after the last line end, or one whose quote is still open.
     const count = error?.row ?? data.length - 1;
     let at = 0;
     for (let row = 0; row < count; row++) at = this.addRow(data[row]!, text, written, base, at);
+    // V8 puts the parser's closures among its old objects, so they would keep every cell until a full collection.
+    data.length = 0;
     const isStray = error?.code === 'InvalidQuotes';
     if (isStray) at = this.addStrayRow(text, base, at, error.index!);
     this.position = Math.min(base + at, to);

@@ -10,13 +10,13 @@ const CELL_CASTS: Record<string, (cell: string) => unknown> = {
   'null,string': (cell) => cell || null,
 };
 
-/** Casts cells itself, since Papa Parse's `header` and `dynamicTyping` options are far slower than plain rows. */
+/** Casts cells itself, since Papa Parse's `header` and `dynamicTyping` options are far slower. So is its fast mode. */
 export function csvDecoder(schema: SchemaFile): Pick<Decoder, 'batch'> {
   const { fields } = JSON.parse(readSchema(schema)) as RecordSchema;
   const casts = new Map(fields.map(({ name, type }) => [name, CELL_CASTS[String(type)] ?? String]));
   return {
     batch: (body, emit) => {
-      const { data: rows } = Papa.parse<string[]>(body.toString(), { delimiter: ',', newline: '\n' });
+      const { data: rows } = Papa.parse<string[]>(body.toString(), { delimiter: ',', newline: '\n', fastMode: false });
       // What follows the last line end counts as a row.
       if (rows.at(-1)?.join('') === '') rows.pop();
       const columns = rows[0]!.map((name) => ({ name, cast: casts.get(name)! }));

@@ -39,9 +39,14 @@ export function runStretch(job: Job, segment: Segment, binding: Binding | undefi
   return segment.layout === 'blocks' ? inflateAndConsume(job, segment, binding) : consume(job, segment, binding, 0);
 }
 
+let csvReading: typeof import('./csv/row-json.js') | undefined;
+
 async function consumeCsv(job: Job, segment: CsvSegment, binding: Binding): Promise<Stretch> {
-  const { rowsAsJson, rowsAfter } = await import('./csv/row-json.js');
-  const stretch = await consume(job, rowsAsJson(segment, binding.source.type), binding, 0);
+  csvReading ??= await import('./csv/row-json.js');
+  const { rowsAsJson, rowsAfter } = csvReading;
+  const messages = rowsAsJson(segment, binding.source.type);
+  const stretch = await consume(job, messages, binding, 0);
+  release(spare(messages.bytes));
   return { ...stretch, rest: stretch.failure ? undefined : rowsAfter(segment, stretch.records) };
 }
 

@@ -1,9 +1,10 @@
 import { GatewayError, type Problem } from '../../base/errors.js';
 import { CellForm, type Member, writeRowJson } from '../../codec/csv-cells.js';
 import { Literal } from '../../codec/names.js';
-import { loadInput, outputLength, rewindOutput, takeOutput } from '../../codec/transcode.js';
+import { loadInput, outputLength, rewindOutput, viewOutput } from '../../codec/transcode.js';
 import { type Field, isNullable, type RecordType, type Type, withoutNull } from '../../schema/model.js';
 import type { MessageSegment } from '../job.js';
+import { concatenate } from '../memory.js';
 import { CellReaders, cellType, evidenceOf, type Habits, habitsOf } from './cells.js';
 import { type Branch, bindColumns, type Columns } from './columns.js';
 import type { CsvReadOptions } from './options.js';
@@ -62,7 +63,7 @@ export function rowsAsJson(segment: CsvSegment, type: Type): MessageSegment {
   }
   const messages: MessageSegment = {
     layout: 'messages',
-    bytes: takeOutput(),
+    bytes: concatenate([viewOutput()]),
     bounds: bounds.subarray(0, 2 * count),
     next: 0,
   };

@@ -4,12 +4,12 @@ import type { PartitionedRecords } from '../pipeline/consumers/partitions.js';
 import { compress } from '../pipeline/container/compression.js';
 import type { Compression } from '../pipeline/container/format.js';
 import { Spool } from '../pipeline/spool.js';
+import { forEachFile } from '../store/files/for-each-file.js';
 import { DEAD_LETTER_FOLDER, DEAD_LETTER_SCHEMA, type DeadLetter, encodeDeadLetter } from './dead-letters.js';
 import type { PendingBlock } from './ledger/group-commit.js';
 import {
   BLOCK_BYTES,
   containerOf,
-  forEachFile,
   freshFileName,
   type Group,
   groupKey,

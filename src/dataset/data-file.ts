@@ -1,7 +1,7 @@
 import { GatewayError } from '../base/errors.js';
 import { isContainer } from '../pipeline/container/format.js';
 import { type FileStore, isFileNotFound, SYSTEM_FOLDER } from '../store/files/file-store.js';
-import { forEachFile } from './new-file.js';
+import { forEachFile } from '../store/files/for-each-file.js';
 
 /** An Avro container file of a dataset or folder. */
 export interface DataFile {

@@ -9,7 +9,7 @@ import type { DataFile, Snapshot } from './data-file.js';
 import { DEAD_LETTER_FOLDER } from './dead-letters.js';
 import { checkDatasetName, type Declaration, parseDeclaration } from './declaration.js';
 import { requireSamePartitions } from './folder.js';
-import { findKeys, firstReply, isCatalogFailure, type Write, type WriteReply } from './ledger/admission.js';
+import { findKeys, firstReply, isCatalogFailure, type Write } from './ledger/admission.js';
 import { adoptFiles } from './ledger/adopt.js';
 import { forgetEarlierProcess } from './ledger/cleanup.js';
 import { type Compacted, compact } from './ledger/compact.js';
@@ -21,7 +21,7 @@ import { type ForeignFiles, retireScope } from './ledger/retire.js';
 import { schemasOf } from './ledger/schemas.js';
 import type { Sealed } from './ledger/seal.js';
 import { type KnownFile, PinnedDataset } from './ledger/snapshot.js';
-import { commitStaged, type SaveMode } from './ledger/staged-write.js';
+import { commitStaged } from './ledger/staged-write.js';
 import { withStaging } from './ledger/staging.js';
 import { newId, type Storage } from './ledger/storage.js';
 import { type ReportFailure, retryingLostClaims, Upkeep } from './ledger/upkeep.js';
@@ -32,6 +32,7 @@ import {
   partitionColumnsOf,
 } from './partition-by.js';
 import { mergeSchemas, type StoredSchema } from './stored-schema.js';
+import type { SaveMode, WriteReply } from './write-contract.js';
 
 /** A dataset's name (128), a partition's folders (700) and a file's name, with some to spare. */
 const MAX_PATH_BYTES = 920;
@@ -61,7 +62,7 @@ export interface DatasetSnapshot extends Snapshot {
 export class Datasets {
   readonly upkeep: Upkeep;
   private readonly groupCommit: GroupCommit;
-  /** Used only while no other process can change the catalog. */
+  /** One object for each dataset, by which callers cache. It is checked against a catalog that others share. */
   private readonly known = new Map<string, Dataset>();
   private mayBeUnwritable = false;
 
@@ -101,15 +102,14 @@ export class Datasets {
   }
 
   async find(name: string): Promise<Dataset | undefined> {
-    const known = this.known.get(name);
-    if (known) return known;
-    checkDatasetName(name);
     const { catalog } = this.storage;
+    const known = this.known.get(name);
+    if (known && !catalog.shared) return known;
+    checkDatasetName(name);
     const row = await findRow(catalog.db, name);
-    if (!isDeclared(row)) return undefined;
-    const dataset = datasetOf(row);
-    if (!catalog.shared) this.known.set(name, dataset);
-    return dataset;
+    if (!isDeclared(row)) this.known.delete(name);
+    else if (row.id !== known?.id || row.declaration !== known.json) this.known.set(name, datasetOf(row));
+    return this.known.get(name);
   }
 
   async list(): Promise<(Dataset & { pendingBytes: number })[]> {

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout } from 'node:timers/promises';
 import { GatewayError } from '../base/errors.js';
 import { isHiddenName, parsePartitionFolderName } from '../base/folder-names.js';
+import { Turns } from '../base/turns.js';
 import {
   type FileEntry,
   type FileStore,
@@ -10,9 +11,10 @@ import {
   readText,
   SYSTEM_FOLDER,
 } from '../store/files/file-store.js';
+import { forEachFile } from '../store/files/for-each-file.js';
 import { type DataFile, readRetirable, requireRemovable } from './data-file.js';
 import type { Declaration } from './declaration.js';
-import { forEachFile, type NewFile, stageFiles } from './new-file.js';
+import { type NewFile, stageFiles } from './new-file.js';
 import { isSameName, parsePartitionBy } from './partition-by.js';
 
 const JOURNAL_FOLDER = `${SYSTEM_FOLDER}/writes`;
@@ -48,21 +50,25 @@ export async function listDataFiles(store: FileStore): Promise<DataFile[]> {
     }));
 }
 
-/** Adds files to a folder and removes others, as one change. */
+/**
+ * Adds files to a folder and removes others, as one change. `chooseReplaced` runs once no other write can change the
+ * folder, and may refuse this one by throwing.
+ */
 export async function changeFolder(
   store: FileStore,
   files: readonly NewFile[],
-  replaced: readonly DataFile[],
+  chooseReplaced: () => Promise<readonly DataFile[]>,
 ): Promise<void> {
-  requireRemovable(replaced);
   const journalPath = `${JOURNAL_FOLDER}/${randomUUID()}.json`;
-  const journal: Journal = {
-    format: 1,
-    added: files.map(({ folder, name }) => joinPath(folder, name)),
-    retired: replaced.map(({ path, bytes }) => ({ id: randomUUID(), path, bytes })),
-  };
+  const journal: Journal = { format: 1, added: [], retired: [] };
   try {
-    await whileJournaled(store, journalPath, journal, async () => {
+    await takeTurn(store, journalPath, journal);
+    await whileJournaled(store, journalPath, journal, async (save) => {
+      const replaced = await chooseReplaced();
+      requireRemovable(replaced);
+      journal.added = files.map(({ folder, name }) => joinPath(folder, name));
+      journal.retired = replaced.map(({ path, bytes }) => ({ id: randomUUID(), path, bytes }));
+      await save();
       const staged = await stageFiles(store, '', files);
       await forEachFile(staged, async ({ folder, name, ticket }) => {
         if (!(await store.publish(joinPath(folder, name), ticket))) throw undoneByAnother();
@@ -111,30 +117,40 @@ export function requireSamePartitions(location: string, files: readonly DataFile
   }
 }
 
+/** Each write shows its journal before it looks for others, so of two at once at least one steps back. */
+async function takeTurn(store: FileStore, path: string, journal: Journal): Promise<void> {
+  for (;;) {
+    await settleFolder(store);
+    const startMs = Date.now();
+    await store.put(path, Buffer.from(JSON.stringify(journal)));
+    if ((await store.list(JOURNAL_FOLDER)).every((entry) => entry.path === path)) return;
+    await store.remove(path);
+    await setTimeout(Math.random() * 4 * (Date.now() - startMs + 1));
+  }
+}
+
+/** Keeps the journal fresh. `work` calls `save` once it has changed it. */
 async function whileJournaled(
   store: FileStore,
   path: string,
   journal: Journal,
-  work: () => Promise<void>,
+  work: (save: () => Promise<void>) => Promise<void>,
 ): Promise<void> {
-  const content = Buffer.from(JSON.stringify(journal));
-  await store.put(path, content);
   let renewedMs = Date.now();
   let longestGapMs = 0;
-  let renewal = Promise.resolve();
-  const renew = async (): Promise<void> => {
-    await store.put(path, content);
-    longestGapMs = Math.max(longestGapMs, Date.now() - renewedMs);
-    renewedMs = Date.now();
-  };
-  const timer = setInterval(() => {
-    renewal = renewal.then(renew).catch(() => {});
-  }, JOURNAL_RENEWAL_MS);
+  const saves = new Turns();
+  const save = (): Promise<void> =>
+    saves.share(path, async () => {
+      await store.put(path, Buffer.from(JSON.stringify(journal)));
+      longestGapMs = Math.max(longestGapMs, Date.now() - renewedMs);
+      renewedMs = Date.now();
+    });
+  const timer = setInterval(() => save().catch(() => {}), JOURNAL_RENEWAL_MS);
   try {
-    await work();
+    await work(save);
   } finally {
     clearInterval(timer);
-    await renewal;
+    await saves.take(path, async () => {});
   }
   // After a pause so long, another write may have taken this one for dead.
   if (Math.max(longestGapMs, Date.now() - renewedMs) < JOURNAL_LIFETIME_MS) return;

@@ -9,8 +9,6 @@ import type { Declaration } from './declaration.js';
 import { isPlainField, isSameName, parsePartitionBy, resolveExpression } from './partition-by.js';
 import { type StoredSchema, storedSchema } from './stored-schema.js';
 
-const MAX_LAYOUTS_PER_TYPE = 100;
-
 export const RESCUED_DATA: Field = {
   name: '_rescued_data',
   type: nullable({ kind: 'bytes' }),
@@ -24,7 +22,7 @@ export interface Layout {
   target: PartitionTarget;
 }
 
-const layouts = new WeakMap<Type, Map<string, Layout>>();
+const layouts = new WeakMap<Declaration, WeakMap<Type, Map<string, Layout>>>();
 
 /** The record that values of a type are stored as. */
 export function avroRecordOf(type: Type): RecordType {
@@ -34,15 +32,12 @@ export function avroRecordOf(type: Type): RecordType {
 
 /** `trailing` are columns that the caller adds to each record. */
 export function layoutOf(source: Type, declaration: Declaration, trailing: readonly Field[] = []): Layout {
-  const { partitionBy, keepPartitionColumns, recordName, recordNamespace, timeZone } = declaration;
-  const key = `${partitionBy} ${timeZone} ${keepPartitionColumns} ${recordName} ${recordNamespace} ${trailing.map(({ name }) => name)}`;
-  const ofType = layouts.get(source) ?? new Map<string, Layout>();
-  let layout = ofType.get(key);
-  if (!layout) {
-    layout = planLayout(source, declaration, trailing);
-    if (ofType.size === MAX_LAYOUTS_PER_TYPE) ofType.clear();
-    layouts.set(source, ofType.set(key, layout));
-  }
+  const key = trailing.map(({ name }) => name).join();
+  const known = layouts.get(declaration)?.get(source)?.get(key);
+  if (known) return known;
+  const layout = planLayout(source, declaration, trailing);
+  const byType = layouts.get(declaration) ?? new WeakMap<Type, Map<string, Layout>>();
+  layouts.set(declaration, byType.set(source, (byType.get(source) ?? new Map()).set(key, layout)));
   return layout;
 }
 

@@ -1,16 +1,16 @@
 import { randomUUID } from 'node:crypto';
-import pMap from 'p-map';
 import { compress } from '../pipeline/container/compression.js';
 import type { Compression } from '../pipeline/container/format.js';
 import { encodeBlock, encodeHeader, newSync } from '../pipeline/container/write.js';
 import { type FileStore, joinPath } from '../store/files/file-store.js';
+import { forEachFile } from '../store/files/for-each-file.js';
 
-const FILES_AT_ONCE = 8;
 /** Large enough to compress well, small enough for readers to split the work. */
 export const BLOCK_BYTES = 256 * 1024;
 
+export const FORMAT_KEY = 'serdegate.format';
 const FILE_METADATA = new Map([
-  ['serdegate.format', Buffer.from('1')],
+  [FORMAT_KEY, Buffer.from('1')],
   // Tells Spark that dates are proleptic Gregorian. Without it, Databricks shifts those before 1582 and Spark 3 fails.
   ['org.apache.spark.version', Buffer.from('4.0.0')],
 ]);
@@ -88,17 +88,4 @@ export function stageFiles(store: FileStore, base: string, files: readonly NewFi
     const ticket = await store.stage(joinPath(base, file.folder, file.name), counted());
     return { ...file, bytes, ticket };
   });
-}
-
-/** Runs a few file operations at once. After a failure it starts no more, and throws once those running have ended. */
-export async function forEachFile<Item, Result>(
-  items: readonly Item[],
-  operation: (item: Item) => Promise<Result>,
-): Promise<Result[]> {
-  const failures: unknown[] = [];
-  const attempt = (item: Item): Promise<unknown> | undefined =>
-    failures.length > 0 ? undefined : operation(item).catch((error: unknown) => failures.push(error));
-  const results = await pMap(items, attempt, { concurrency: FILES_AT_ONCE });
-  if (failures.length > 0) throw failures[0];
-  return results as Result[];
 }

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
-import { inSlices } from '../dataset/ledger/storage.js';
 import type { Catalog, CatalogTransaction } from '../store/catalog/catalog.js';
+import { inSlices } from '../store/catalog/slices.js';
 
 const ID_CHARACTERS = 16;
 

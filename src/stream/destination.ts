@@ -1,5 +1,5 @@
 import type { Problem } from '../base/errors.js';
-import type { WriteReply } from '../dataset/ledger/admission.js';
+import type { WriteReply } from '../dataset/write-contract.js';
 import type { ConvertOptions } from '../gateway/convert/options.js';
 import type { DatasetContext } from '../gateway/datasets/declare.js';
 import type { WriteOptions } from '../gateway/datasets/options.js';

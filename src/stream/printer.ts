@@ -1,5 +1,5 @@
 import type { Problem } from '../base/errors.js';
-import type { WriteReply } from '../dataset/ledger/admission.js';
+import type { WriteReply } from '../dataset/write-contract.js';
 import type { Body } from '../gateway/convert/contract.js';
 import type { InputContext } from '../gateway/convert/frames.js';
 import { feed, type Sink } from '../gateway/convert/input.js';

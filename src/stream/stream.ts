@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type ErrorCategory, type ErrorCode, GatewayError, toGatewayError } from '../base/errors.js';
-import type { WriteReply } from '../dataset/ledger/admission.js';
+import type { WriteReply } from '../dataset/write-contract.js';
 import type { StreamCounts, StreamState, StreamStatus } from '../gateway/stream-contract.js';
 import { PositionMoved } from './checkpoint.js';
 import { type Destination, describeOrigin } from './destination.js';

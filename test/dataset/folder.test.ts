@@ -103,3 +103,16 @@ test('files behind a link are read, but no overwrite or deletion removes them', 
   expect([await ids(archive), await ids(store), await gateway.ids('d')]).toEqual([[1], [1, 2], [1, 2]]);
   await world.close();
 });
+
+test.each([
+  ['overwrite', 3],
+  ['errorIfExists', 1],
+  ['ignore', 1],
+])('of three writes at once under %s, one leaves its records', async (saveMode, successes) => {
+  const { location } = fresh();
+  const writes = [2, 4, 6].map((id) => write(new DiskStore(location), [id, id + 1], { saveMode }));
+  const outcomes = await Promise.allSettled(writes);
+  expect(outcomes.filter(({ value }) => value)).toHaveLength(successes);
+  for (const { reason } of outcomes) expect([undefined, 'dataset_exists']).toContain(reason?.code);
+  expect(['2,3', '4,5', '6,7']).toContain((await ids(new DiskStore(location))).join());
+});

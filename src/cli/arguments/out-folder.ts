@@ -1,11 +1,11 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
 import { GatewayError } from '../../base/errors.js';
-import type { WriteReply } from '../../dataset/ledger/admission.js';
 import { MARKER_PATH } from '../../dataset/ledger/marker.js';
+import type { WriteReply } from '../../dataset/write-contract.js';
 import type { WriteOptions } from '../../gateway/datasets/options.js';
 import { invalidOption } from '../../gateway/options.js';
-import { isDataDirInUse } from '../../store/catalog/sqlite.js';
+import { isDataDirInUse } from '../../store/catalog/data-dir.js';
 import { DiskStore } from '../../store/files/disk.js';
 import type { FileStore } from '../../store/files/file-store.js';
 import { openFileStore, type StoreOptions } from '../../store/files/open.js';
@@ -23,8 +23,7 @@ export async function openOutFolder(
   const store = await openFileStore(location, settings);
   const folders = foldersDownTo(store instanceof DiskStore ? realPath(store.location) : store.location);
   const cure = 'write through POST /v1/datasets/{name}/records, or choose another folder';
-  const dataDir = store instanceof DiskStore ? folders.find(isDataDirInUse) : undefined;
-  if (dataDir !== undefined) {
+  if (store instanceof DiskStore && (await Promise.all(folders.map(isDataDirInUse))).includes(true)) {
     throw new GatewayError('data_dir_in_use', `${location} is in the data folder of a running gateway; ${cure}`);
   }
   // Files may be added to a gateway's dataset, but its catalog would miss those that an overwrite removed.

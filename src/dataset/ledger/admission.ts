@@ -2,16 +2,12 @@ import { sql } from 'kysely';
 import { GatewayError } from '../../base/errors.js';
 import { quote } from '../../base/hints.js';
 import type { CatalogTransaction, Queries } from '../../store/catalog/catalog.js';
+import { inSlices } from '../../store/catalog/slices.js';
 import type { Tables } from '../../store/catalog/tables.js';
 import type { StoredSchema } from '../stored-schema.js';
+import type { WriteReply } from '../write-contract.js';
 import { blankRow, type DatasetRow, datasetNotFound, findRow, refuseNamesake } from './dataset-row.js';
 import { addSchemas, checkNewSchemas } from './schemas.js';
-import { inSlices } from './storage.js';
-
-export interface WriteReply {
-  written: number;
-  rejected: number;
-}
 
 /**
  * Runs inside the commit's transaction, after every other check, and stores what makes the write unrepeatable. By

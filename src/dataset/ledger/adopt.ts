@@ -1,11 +1,12 @@
 import { GatewayError } from '../../base/errors.js';
 import { sumOf } from '../../base/lists.js';
+import { inSlices } from '../../store/catalog/slices.js';
 import { folderOf, joinPath } from '../../store/files/file-store.js';
-import { forEachFile } from '../new-file.js';
+import { forEachFile } from '../../store/files/for-each-file.js';
 import { type DatasetRow, findRow, lockOf, saveRow } from './dataset-row.js';
 import { finishIntents, pathOf } from './intents.js';
 import { writeMarker } from './marker.js';
-import { inSlices, type Storage } from './storage.js';
+import type { Storage } from './storage.js';
 
 /** Hidden from all readers. */
 const SET_ASIDE_FOLDER = '_set_aside';

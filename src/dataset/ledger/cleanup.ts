@@ -1,11 +1,12 @@
 import { setImmediate } from 'node:timers/promises';
 import { sql } from 'kysely';
 import { runsOf } from '../../base/lists.js';
+import { inSlices } from '../../store/catalog/slices.js';
+import { forEachFile } from '../../store/files/for-each-file.js';
 import { retiredPath } from '../data-file.js';
-import { forEachFile } from '../new-file.js';
 import { type DatasetRow, findRow, lockOf } from './dataset-row.js';
 import { abandonStaging } from './staging.js';
-import { inSlices, type Storage } from './storage.js';
+import type { Storage } from './storage.js';
 
 /** Bounds one transaction, since SQLite frees pages on the main thread. */
 const BLOCK_BYTES_PER_PURGE = 16 * 1024 * 1024;

@@ -3,6 +3,7 @@ import { DEFAULT_LIMITS } from '../../base/limits.js';
 import { groupsOf, runsOf, sumOf } from '../../base/lists.js';
 import { readBlocks, readHeader } from '../../pipeline/container/read.js';
 import { ByteSource } from '../../pipeline/split/byte-source.js';
+import { inSlices } from '../../store/catalog/slices.js';
 import { parseDeclaration } from '../declaration.js';
 import { containerOf, freshFileName, groupKey, type NewFile, type Records } from '../new-file.js';
 import { type DeclaredRow, withDataset } from './dataset-row.js';
@@ -10,7 +11,7 @@ import { recordIntent } from './intents.js';
 import { retireFiles } from './retire.js';
 import type { OwnFile } from './snapshot.js';
 import { LostClaim, withStaging } from './staging.js';
-import { inSlices, type Storage } from './storage.js';
+import type { Storage } from './storage.js';
 
 export interface Compacted {
   filesBefore: number;

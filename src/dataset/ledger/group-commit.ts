@@ -3,13 +3,16 @@ import { GatewayError } from '../../base/errors.js';
 import { quote } from '../../base/hints.js';
 import { groupsOf, runsOf, sumOf } from '../../base/lists.js';
 import type { CatalogTransaction } from '../../store/catalog/catalog.js';
+import { inSlices } from '../../store/catalog/slices.js';
 import { BLOCK_BYTES, type Group, groupKey, type Records } from '../new-file.js';
-import { Admission, isCatalogFailure, type Write, type WriteReply } from './admission.js';
+import type { WriteReply } from '../write-contract.js';
+import { Admission, isCatalogFailure, type Write } from './admission.js';
 import { type DatasetRow, lockOf, saveRow } from './dataset-row.js';
-import { inSlices, type Storage } from './storage.js';
+import type { Storage } from './storage.js';
 
 /** More waits for the next commit, since SQLite writes on the main thread. */
 const MAX_COMMIT_BYTES = 8 * 1024 * 1024;
+const MAX_GATHER_MS = 3;
 
 export type PendingBlock = Group & Records;
 
@@ -40,12 +43,21 @@ export class GroupCommit {
   private async run(): Promise<void> {
     this.running = true;
     while (this.waiting.length > 0) {
-      // Lets the requests that have already arrived join.
-      await setImmediate();
+      await this.gather();
       const [group = []] = runsOf(this.waiting, ({ bytes }) => bytes, MAX_COMMIT_BYTES);
       await this.commit(this.waiting.splice(0, group.length));
     }
     this.running = false;
+  }
+
+  /** Lets requests join for as long as each turn of the event loop brings more. A lone write waits one turn. */
+  private async gather(): Promise<void> {
+    const deadline = performance.now() + MAX_GATHER_MS;
+    let known: number;
+    do {
+      known = this.waiting.length;
+      await setImmediate();
+    } while (this.waiting.length > known && performance.now() < deadline);
   }
 
   private async commit(group: Waiting[]): Promise<void> {

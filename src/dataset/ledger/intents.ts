@@ -1,13 +1,14 @@
 import { GatewayError } from '../../base/errors.js';
 import type { CatalogTransaction } from '../../store/catalog/catalog.js';
+import { inSlices } from '../../store/catalog/slices.js';
 import type { Tables } from '../../store/catalog/tables.js';
 import { ArchivedFile, joinPath } from '../../store/files/file-store.js';
+import { forEachFile } from '../../store/files/for-each-file.js';
 import { retiredPath } from '../data-file.js';
-import { forEachFile } from '../new-file.js';
 import { type DatasetRow, saveRow } from './dataset-row.js';
 import { writeMarker } from './marker.js';
 import { claimStaging, type Staging } from './staging.js';
-import { inSlices, newId, type Storage } from './storage.js';
+import { newId, type Storage } from './storage.js';
 
 export type FileRow = Tables['dataset_files'];
 export type DatasetRef = Pick<DatasetRow, 'id' | 'name'>;

@@ -1,10 +1,10 @@
 import type { Expression, ExpressionBuilder, SqlBool } from 'kysely';
 import { groupsOf, runsOf, sumOf } from '../../base/lists.js';
 import type { Queries } from '../../store/catalog/catalog.js';
+import { inSlices } from '../../store/catalog/slices.js';
 import type { Tables } from '../../store/catalog/tables.js';
 import { BLOCK_BYTES, type Group, groupKey, type Records } from '../new-file.js';
 import { LostClaim } from './staging.js';
-import { inSlices } from './storage.js';
 
 /** The pending blocks of one partition and schema, as of one tick. */
 export interface PendingGroup extends Group {

@@ -1,11 +1,12 @@
 import type { Expression, ExpressionBuilder, SqlBool } from 'kysely';
 import type { CatalogTransaction } from '../../store/catalog/catalog.js';
+import { inSlices } from '../../store/catalog/slices.js';
 import type { Tables } from '../../store/catalog/tables.js';
 import { folderOf, nameOf } from '../../store/files/file-store.js';
 import { type DataFile, requireRemovable } from '../data-file.js';
 import { DEAD_LETTER_FOLDER } from '../dead-letters.js';
 import type { DatasetRow } from './dataset-row.js';
-import { inSlices, newId } from './storage.js';
+import { newId } from './storage.js';
 
 type Condition = (row: ExpressionBuilder<Tables, 'dataset_blocks' | 'dataset_files'>) => Expression<SqlBool>;
 

@@ -1,4 +1,5 @@
 import { sumOf } from '../../base/lists.js';
+import { inSlices } from '../../store/catalog/slices.js';
 import { parseDeclaration } from '../declaration.js';
 import { compressed, containerOf, freshFileName, type NewFile } from '../new-file.js';
 import { type DeclaredRow, withDataset } from './dataset-row.js';
@@ -7,7 +8,7 @@ import { type PendingGroup, pendingGroups, readPending } from './pending.js';
 import { retireBlocks } from './retire.js';
 import { fileSchemaFinder, schemasOf } from './schemas.js';
 import { LostClaim, withStaging } from './staging.js';
-import { inSlices, type Storage } from './storage.js';
+import type { Storage } from './storage.js';
 
 export interface Sealed {
   files: number;

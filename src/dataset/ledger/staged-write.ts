@@ -3,17 +3,14 @@ import { quote } from '../../base/hints.js';
 import type { Queries } from '../../store/catalog/catalog.js';
 import { DEAD_LETTER_FOLDER } from '../dead-letters.js';
 import type { NewFile } from '../new-file.js';
-import { Admission, type Write, type WriteReply } from './admission.js';
+import type { SaveMode, WriteReply } from '../write-contract.js';
+import { Admission, type Write } from './admission.js';
 import { type DatasetRow, lockOf } from './dataset-row.js';
 import { recordIntent } from './intents.js';
 import { heldAt } from './pending.js';
 import { type ForeignFiles, retireScope } from './retire.js';
 import { withStaging } from './staging.js';
 import type { Storage } from './storage.js';
-
-export const SAVE_MODES = ['append', 'overwrite', 'errorIfExists', 'ignore'] as const;
-/** `dynamic` is an overwrite of only the partitions that get records. */
-export type SaveMode = (typeof SAVE_MODES)[number] | 'dynamic';
 
 const NOTHING_WRITTEN: WriteReply = { written: 0, rejected: 0 };
 

@@ -1,8 +1,10 @@
 import { GatewayError } from '../../base/errors.js';
 import type { CatalogTransaction } from '../../store/catalog/catalog.js';
+import { inSlices } from '../../store/catalog/slices.js';
 import { joinPath } from '../../store/files/file-store.js';
-import { forEachFile, type NewFile, type StagedFile, stageFiles } from '../new-file.js';
-import { inSlices, newId, type Storage } from './storage.js';
+import { forEachFile } from '../../store/files/for-each-file.js';
+import { type NewFile, type StagedFile, stageFiles } from '../new-file.js';
+import { newId, type Storage } from './storage.js';
 
 /** Staging starts once all its bytes are at hand, so a job this old has died or stalled. */
 const STAGING_LIFETIME_MS = 3_600_000;

@@ -31,15 +31,6 @@ export interface Storage {
   settings: DatasetSettings;
 }
 
-const ROWS_PER_STATEMENT = 500;
-
 export function newId(): string {
   return randomBytes(12).toString('hex');
-}
-
-/** Slices that keep a statement below the databases' limits on parameters. */
-export function* inSlices<T>(items: readonly T[]): Iterable<T[]> {
-  for (let start = 0; start < items.length; start += ROWS_PER_STATEMENT) {
-    yield items.slice(start, start + ROWS_PER_STATEMENT);
-  }
 }

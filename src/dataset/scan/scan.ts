@@ -84,9 +84,14 @@ function withFolderTypesOf(readerSchema: RecordType, { schema, inferred }: Table
 }
 
 /** The columns whose value in every record of a file follows from its folders, as JSON. */
-function settledColumns({ folders }: TableFile, columns: Map<string, Field>): Map<string, string> {
+function settledColumns(
+  { folders, type: stored, isOurs }: TableFile,
+  columns: Map<string, Field>,
+): Map<string, string> {
   const settled = new Map<string, string>();
   for (const [key, { value }] of folders) {
+    // The file's own copy wins, and others' need not match the folder.
+    if (!isOurs && !(stored instanceof GatewayError) && fieldNamed(stored, key)) continue;
     const { name, type } = columns.get(key) as Field;
     const typeName = describeType(withoutNull(type));
     // The null folder holds empty strings too, and a time of day depends on the zone of whoever wrote it.

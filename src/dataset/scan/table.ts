@@ -7,8 +7,9 @@ import { mergeRecords } from '../../schema/avro/merge.js';
 import { fieldNamed } from '../../schema/avro/select.js';
 import { withUniqueNames } from '../../schema/avro/unique-names.js';
 import { type Field, nullable, type RecordType, type Type } from '../../schema/model.js';
+import { forEachFile } from '../../store/files/for-each-file.js';
 import type { DataFile } from '../data-file.js';
-import { forEachFile } from '../new-file.js';
+import { FORMAT_KEY } from '../new-file.js';
 import type { PartitionColumn, PartitionExpression } from '../partition-by.js';
 import { type FolderValue, folderValuesOf, inferFolderType } from './folder-values.js';
 
@@ -32,6 +33,8 @@ export interface TableFile {
   file: SourceFile;
   /** A header that cannot be read matters only to a scan that needs the file. */
   type: RecordType | GatewayError;
+  /** Whether serdegate wrote it, so that its records agree with its folders. */
+  isOurs: boolean;
   folders: Map<string, FolderValue>;
 }
 
@@ -50,7 +53,7 @@ const wrappedTypes = new WeakMap<Type, RecordType>();
 export async function openTable(source: TableSource, limits: Limits): Promise<Table> {
   const files = await forEachFile(source.files, async (file) => ({
     file,
-    type: await typeOfFile(file, limits),
+    ...(await inspect(file, limits)),
     folders: folderValuesOf(file.path),
   }));
   let stored = source.schema?.fields.length ? source.schema : undefined;
@@ -115,16 +118,18 @@ function asRecord(type: Type): RecordType {
   return record;
 }
 
-async function typeOfFile(file: SourceFile, limits: Limits): Promise<RecordType | GatewayError> {
-  if (file.schemaText !== undefined) return asRecord(containerType({ schema: file.schemaText }, limits));
+async function inspect(file: SourceFile, limits: Limits): Promise<Pick<TableFile, 'type' | 'isOurs'>> {
+  if (file.schemaText !== undefined) {
+    return { type: asRecord(containerType({ schema: file.schemaText }, limits)), isOurs: true };
+  }
   const { input, close } = openFile(file);
   try {
     const header = await readHeader(input, limits);
-    return asRecord(containerType(header, limits));
+    return { type: asRecord(containerType(header, limits)), isOurs: header.metadata?.has(FORMAT_KEY) === true };
   } catch (error) {
     // A store that fails now may work later, and the scan would then lack this file's columns.
     if (!(error instanceof GatewayError) || error.category === 'unavailable') throw error;
-    return inFile(error, file) as GatewayError;
+    return { type: inFile(error, file) as GatewayError, isOurs: false };
   } finally {
     await close();
   }

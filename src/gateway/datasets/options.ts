@@ -1,4 +1,4 @@
-import { SAVE_MODES, type SaveMode } from '../../dataset/ledger/staged-write.js';
+import { SAVE_MODES, type SaveMode } from '../../dataset/write-contract.js';
 import { CONVERT_OPTIONS, INPUT_OPTIONS, type WithParsedSchemas } from '../convert/options.js';
 import { type OptionDeclarations, type OptionsOf, optionParser } from '../options.js';
 

@@ -4,10 +4,10 @@ import { avroFilesAmong, type DataFile } from '../../dataset/data-file.js';
 import type { Origin } from '../../dataset/dead-letters.js';
 import { declarationOf } from '../../dataset/declaration.js';
 import { changeFolder, listDataFiles, requireSamePartitions, settleFolder } from '../../dataset/folder.js';
-import type { WriteReply } from '../../dataset/ledger/admission.js';
 import { DEFAULT_DATASET_SETTINGS } from '../../dataset/ledger/storage.js';
 import { openTable, type Table } from '../../dataset/scan/table.js';
 import { mergeSchemas } from '../../dataset/stored-schema.js';
+import type { WriteReply } from '../../dataset/write-contract.js';
 import type { RecordType } from '../../schema/model.js';
 import { type FileStore, folderOf, nameOf } from '../../store/files/file-store.js';
 import type { Body } from '../convert/contract.js';
@@ -32,16 +32,13 @@ export async function writeFolder(
 ): Promise<WriteReply | undefined> {
   const mode = saveModeOf(options, 'errorIfExists');
   const declaration = declarationOf(options);
-  await settleFolder(store);
-  if ((mode === 'errorIfExists' || mode === 'ignore') && (await store.exists())) {
-    if (mode === 'ignore') return undefined;
-    throw new GatewayError(
-      'dataset_exists',
-      `${store.location} exists already; choose another folder, or give --save-mode append or overwrite`,
-    );
-  }
-  const earlier = mode === 'overwrite' ? [] : await ownData(store);
-  requireSamePartitions(store.location, earlier, declaration);
+  /** The files that the write has to go with. It is asked early, to refuse at once, and again in the write's turn. */
+  const check = async (): Promise<DataFile[]> => {
+    if ((mode === 'errorIfExists' || mode === 'ignore') && (await store.exists())) throw folderExists(store);
+    const earlier = mode === 'overwrite' ? [] : await ownData(store);
+    requireSamePartitions(store.location, earlier, declaration);
+    return earlier;
+  };
   // Folder names only guess at their types, so they are left out.
   const tableOf = (files: DataFile[], schema?: RecordType): Promise<Table> =>
     openTable(
@@ -54,24 +51,37 @@ export async function writeFolder(
   });
   const { collector } = sink;
   try {
+    await settleFolder(store);
+    const earlier = await check();
     const { records, rejected } = await (namesSchema(options)
       ? feed(context, options, body, [sink])
       : feedInferred(context, { ...options, joining: (await tableOf(earlier)).schema }, body, [sink]));
-    // What stays and what is added must be readable as one table.
-    const staying = earlier.filter(({ path }) => mode !== 'dynamic' || !collector.has(folderOf(path)));
-    await tableOf(staying, mergeSchemas([...collector.schemas.values()]));
     const files = await collector.files();
-    if (records === 0 && mode !== 'append' && declaration.partitionBy.length === 0)
+    if (records === 0 && mode !== 'append' && declaration.partitionBy.length === 0) {
       files.push(...collector.emptyFile());
-    await settleFolder(store);
-    const present = mode === 'overwrite' || mode === 'dynamic' ? await ownData(store) : [];
-    const replaced = present.filter(({ path }) => mode === 'overwrite' || collector.has(folderOf(path)));
-    await changeFolder(store, files, replaced);
+    }
+    await changeFolder(store, files, async () => {
+      if (mode === 'overwrite') return ownData(store);
+      const present = await check();
+      const isReplaced = ({ path }: DataFile): boolean => mode === 'dynamic' && collector.has(folderOf(path));
+      // What stays and what is added must be readable as one table.
+      const staying = present.filter((file) => !isReplaced(file));
+      await tableOf(staying, mergeSchemas([...collector.schemas.values()]));
+      return present.filter(isReplaced);
+    });
     await store.put(SUCCESS_MARKER, new Uint8Array());
     return { written: records, rejected };
+  } catch (error) {
+    if (mode === 'ignore' && error instanceof GatewayError && error.code === 'dataset_exists') return undefined;
+    throw error;
   } finally {
     await collector.discard();
   }
+}
+
+function folderExists({ location }: FileStore): GatewayError {
+  const cure = 'choose another folder, or give --save-mode append or overwrite';
+  return new GatewayError('dataset_exists', `${location} exists already; ${cure}`);
 }
 
 /** The Avro files in the folder itself and in its partitions. Those in other subfolders are not its data. */

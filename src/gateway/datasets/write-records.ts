@@ -1,12 +1,11 @@
-import { LRUCache } from 'lru-cache';
 import type { Cancellation } from '../../base/cancellation.js';
 import type { Dataset } from '../../dataset/datasets.js';
 import type { DeadLetter, Origin } from '../../dataset/dead-letters.js';
 import type { Declaration } from '../../dataset/declaration.js';
 import type { Layout } from '../../dataset/layout.js';
-import type { Guard, Write, WriteReply } from '../../dataset/ledger/admission.js';
-import type { SaveMode } from '../../dataset/ledger/staged-write.js';
+import type { Guard, Write } from '../../dataset/ledger/admission.js';
 import { mergeSchemas, requireRelated } from '../../dataset/stored-schema.js';
+import type { SaveMode, WriteReply } from '../../dataset/write-contract.js';
 import type { Counts } from '../convert/contract.js';
 import type { DatasetSink } from '../convert/converter.js';
 import type { ResolvedSource } from '../convert/frames.js';
@@ -27,8 +26,8 @@ export interface WriteExtras extends Partial<Pick<SinkOptions, 'originOf' | 'tra
   signal?: Cancellation;
 }
 
-/** Pairs of a dataset's id and a schema's that were found to fit. The commit has the last word on merging. */
-const vetted = new LRUCache<string, true>({ max: 10_000 });
+/** The layouts that were found to fit each dataset. The commit has the last word on merging. */
+const vetted = new WeakMap<Dataset, WeakSet<Layout>>();
 
 class DatasetWrite extends PartitionSink implements DatasetSink {
   constructor(
@@ -71,11 +70,12 @@ class DatasetWrite extends PartitionSink implements DatasetSink {
   /** Refuses a schema here rather than at the commit, so that in a mixed batch only its own records fail. */
   protected override vet(source: ResolvedSource, layout: Layout): Promise<void> | undefined {
     super.vet(source, layout);
-    if (!this.existing || vetted.has(`${this.existing.id} ${layout.schema.id}`)) return undefined;
+    if (!this.existing || vetted.get(this.existing)?.has(layout)) return undefined;
     return this.vetAgainst(this.existing, source, layout);
   }
 
-  private async vetAgainst(dataset: Dataset, { registered }: ResolvedSource, { schema }: Layout): Promise<void> {
+  private async vetAgainst(dataset: Dataset, { registered }: ResolvedSource, layout: Layout): Promise<void> {
+    const { schema } = layout;
     const { datasets, registry } = this.context;
     const { subject } = dataset.declaration;
     const held = await datasets.schemasOf(dataset.name);
@@ -83,7 +83,7 @@ class DatasetWrite extends PartitionSink implements DatasetSink {
     if (!isVersion && held.length > 0) requireRelated(dataset.name, mergeSchemas(held), mergeSchemas([schema]));
     if (this.mode === 'overwrite') return;
     mergeSchemas([...held, ...this.collector.schemas.values(), schema]);
-    vetted.set(`${dataset.id} ${schema.id}`, true);
+    vetted.set(dataset, (vetted.get(dataset) ?? new WeakSet<Layout>()).add(layout));
   }
 }
 

@@ -1,5 +1,5 @@
 import { quote } from '../../base/hints.js';
-import type { WriteReply } from '../../dataset/ledger/admission.js';
+import type { WriteReply } from '../../dataset/write-contract.js';
 import { parseWriteOptions, type WriteOptions } from '../../gateway/datasets/options.js';
 import { parseReadOptions, type RowStream, readDataset } from '../../gateway/datasets/read-records.js';
 import type { WriteInput } from '../../gateway/datasets/write-input.js';

@@ -1,15 +1,13 @@
-import { existsSync, mkdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { mkdirSync } from 'node:fs';
 import { DatabaseSync, type DatabaseSyncInstance } from '@photostructure/sqlite';
 import { type SqliteDatabase, SqliteDialect, type SqliteStatement } from 'kysely';
 import { LRUCache } from 'lru-cache';
 import { GatewayError } from '../../base/errors.js';
 import type { Engine } from './catalog.js';
+import { isLockedOut, resultCode, sqlitePathIn } from './data-dir.js';
 
-const FILE_NAME = 'catalog.sqlite';
 const MAX_CACHED_STATEMENTS = 500;
 
-const SQLITE_BUSY = 5;
 /** SQLITE_ERROR, _CONSTRAINT, _MISMATCH, _MISUSE and _RANGE: the query is at fault, so trying again cannot help. */
 const QUERY_FAULTS = new Set([1, 19, 20, 21, 25]);
 
@@ -37,28 +35,16 @@ export function openSqlite(dataDir: string): Engine {
   };
 }
 
-/** Whether a running process holds the SQLite catalog in `dataDir`. */
-export function isDataDirInUse(dataDir: string): boolean {
-  if (!existsSync(join(dataDir, FILE_NAME))) return false;
-  try {
-    openFile(dataDir).close();
-    return false;
-  } catch (error) {
-    if (error instanceof GatewayError && error.code === 'data_dir_in_use') return true;
-    throw error;
-  }
-}
-
 function openFile(dataDir: string): DatabaseSyncInstance {
   let database: DatabaseSyncInstance | undefined;
   try {
     mkdirSync(dataDir, { recursive: true });
-    database = new DatabaseSync(join(dataDir, FILE_NAME));
+    database = new DatabaseSync(sqlitePathIn(dataDir));
     database.exec(SETUP);
     return database;
   } catch (cause) {
     database?.close();
-    if (resultCode(cause) === SQLITE_BUSY) {
+    if (isLockedOut(cause)) {
       throw new GatewayError(
         'data_dir_in_use',
         `another serdegate process is using ${dataDir}; stop it, choose another --data-dir, or share a PostgreSQL --catalog`,
@@ -66,11 +52,6 @@ function openFile(dataDir: string): DatabaseSyncInstance {
     }
     throw new GatewayError('storage_unavailable', `cannot open the catalog in ${dataDir}: ${(cause as Error).message}`);
   }
-}
-
-function resultCode(error: unknown): number | undefined {
-  const { errcode } = error as { errcode?: number };
-  return errcode === undefined ? undefined : errcode & 0xff;
 }
 
 function guarded<Result>(call: () => Result): Result {

@@ -82,6 +82,11 @@ describe('a folder that others wrote', () => {
     expect(await readLines(await folderWith({ 'a.avro': avscFile('string', ['x']) }))).toEqual(['{"value":"x"}']);
   });
 
+  test("a filter goes by a file's own copy of a partition column", async () => {
+    const root = await folderWith({ 'id=1/a.avro': ids(1, 2) });
+    expect(await readLines(root, { filter: 'id = 2' })).toEqual(['{"id":2}']);
+  });
+
   test('a damaged file is named with its offset, unless a filter skips its partition', async () => {
     const whole = await ids(1, 2, 3, 4, 5, 6);
     const root = await folderWith({

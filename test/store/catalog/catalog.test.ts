@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { sql } from 'kysely';
 import { afterEach, beforeEach, expect, test } from 'vitest';
 import { openCatalog } from '../../../src/store/catalog/catalog.js';
-import { isDataDirInUse } from '../../../src/store/catalog/sqlite.js';
+import { isDataDirInUse } from '../../../src/store/catalog/data-dir.js';
 
 let dataDir;
 beforeEach(() => {
@@ -15,10 +15,10 @@ afterEach(() => rmSync(dataDir, { recursive: true }));
 test('a data folder opens once at a time', async () => {
   const catalog = await openCatalog({ dataDir });
   await expect(openCatalog({ dataDir })).rejects.toMatchObject({ code: 'data_dir_in_use' });
-  expect(isDataDirInUse(dataDir)).toBe(true);
+  expect(await isDataDirInUse(dataDir)).toBe(true);
   await catalog.probe();
   await catalog.close();
-  expect(isDataDirInUse(dataDir)).toBe(false);
+  expect(await isDataDirInUse(dataDir)).toBe(false);
   await (await openCatalog({ dataDir })).close();
 });
 
@@ -27,7 +27,7 @@ test('a catalog from a newer release is refused', async () => {
   await catalog.db.updateTable('catalog_versions').set({ version: 99 }).execute();
   await catalog.close();
   await expect(openCatalog({ dataDir })).rejects.toMatchObject({ code: 'catalog_too_new' });
-  expect(isDataDirInUse(dataDir)).toBe(false);
+  expect(await isDataDirInUse(dataDir)).toBe(false);
 });
 
 test('a full disk fails the transaction as unavailable, and the next one works', async () => {
@@ -49,6 +49,7 @@ test('a full disk fails the transaction as unavailable, and the next one works',
 test('a file that is no catalog is named', async () => {
   writeFileSync(join(dataDir, 'catalog.sqlite'), 'something else entirely'.repeat(100));
   await expect(openCatalog({ dataDir })).rejects.toThrow(/cannot open the catalog in .*not a database/);
+  expect(await isDataDirInUse(dataDir)).toBe(false);
 });
 
 test('another kind of URL is refused without being echoed', async () => {

@@ -40,25 +40,34 @@ export function zigzagBytes(value: number): number[] {
 }
 
 export const LINE_FEED = 0x0a;
+export const CARRIAGE_RETURN = 0x0d;
 
-function isSpace(byte: number | undefined): boolean {
-  return byte === 0x20 || byte === LINE_FEED || byte === 0x0d || byte === 0x09;
+function isSpace(byte: number): boolean {
+  return byte <= 0x20 && (byte === 0x20 || byte === LINE_FEED || byte === CARRIAGE_RETURN || byte === 0x09);
 }
 
 /** The first position from `start` that holds no white space, or `end`. */
 export function skipSpace(bytes: Uint8Array, start: number, end: number): number {
   let position = start;
-  while (position < end && isSpace(bytes[position])) position++;
+  while (position < end && isSpace(bytes[position]!)) position++;
   return position;
 }
 
 /** Where the text before `end` stops once its trailing white space is left off. */
 export function trimEnd(bytes: Uint8Array, start: number, end: number): number {
   let position = end;
-  while (position > start && isSpace(bytes[position - 1])) position--;
+  while (position > start && isSpace(bytes[position - 1]!)) position--;
   return position;
 }
 
+/** The byte that ends the text's lines: a line feed, unless there is none between any two, as in old Mac files. */
+export function lineEndOf(text: Uint8Array): number {
+  const lines = asBuffer(text).subarray(0, trimEnd(text, 0, text.length));
+  return lines.includes(LINE_FEED) || !lines.includes(CARRIAGE_RETURN) ? LINE_FEED : CARRIAGE_RETURN;
+}
+
 export function bomLength(bytes: Uint8Array, start = 0): number {
-  return bytes[start] === 0xef && bytes[start + 1] === 0xbb && bytes[start + 2] === 0xbf ? 3 : 0;
+  return start + 3 <= bytes.length && bytes[start] === 0xef && bytes[start + 1] === 0xbb && bytes[start + 2] === 0xbf
+    ? 3
+    : 0;
 }

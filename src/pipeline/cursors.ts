@@ -1,10 +1,10 @@
-import { GatewayError } from '../base/errors.js';
+import { GatewayError, type Problem } from '../base/errors.js';
 import { type Limits, limitExceeded } from '../base/limits.js';
 import type { Reader } from '../codec/plan.js';
 import { loadInput, readNextRecord, readRecord, skipJsonValue } from '../codec/transcode.js';
-import { bomLength, LINE_FEED, skipSpace, zigzagBytes } from './bytes.js';
+import { bomLength, CARRIAGE_RETURN, LINE_FEED, lineEndOf, skipSpace, zigzagBytes } from './bytes.js';
 import type { Block } from './container/format.js';
-import type { BlockSegment, Frame, JsonSegment, MessageSegment, Segment } from './job.js';
+import type { BlockSegment, JsonSegment, MessageSegment, Segment } from './job.js';
 
 const COMMA = 0x2c;
 const WINDOW_BYTES = 1024 * 1024;
@@ -39,40 +39,64 @@ export class MessageCursor implements Cursor {
   frame = 0;
   #current: number;
   #loaded = false;
+  // Segments and frames come in many shapes, so what each record needs of them is kept here.
+  readonly #bounds: ArrayLike<number>;
+  readonly #frameOf: Uint32Array | undefined;
+  readonly #refused: Map<number, Problem> | undefined;
+  readonly #firstRecord: number;
+  #describedFrame = -1;
+  #prefixLength = 0;
+  #isBareBytes = false;
+  #mayHaveBom = false;
 
   constructor(private readonly segment: MessageSegment) {
     this.bytes = segment.bytes;
     this.#current = segment.next - 1;
+    this.#bounds = segment.bounds;
+    this.#frameOf = segment.frameOf;
+    this.#refused = segment.refused;
+    this.#firstRecord = segment.firstRecord ?? 0;
   }
 
   advance(): boolean {
-    const { bounds, frameOf, firstRecord = 0 } = this.segment;
+    const bounds = this.#bounds;
     const current = ++this.#current;
     if (2 * current >= bounds.length) return false;
     this.start = bounds[2 * current]!;
     this.end = bounds[2 * current + 1]!;
-    this.index = firstRecord + current;
-    if (frameOf !== undefined) this.frame = frameOf[current]!;
+    this.index = this.#firstRecord + current;
+    if (this.#frameOf !== undefined) this.frame = this.#frameOf[current]!;
     return true;
   }
 
   read(reader: Reader | undefined): void {
-    const problem = this.segment.refused?.get(this.#current);
-    if (problem !== undefined) throw GatewayError.from(problem);
+    if (this.#refused?.has(this.#current)) throw GatewayError.from(this.#refused.get(this.#current)!);
     if (reader === undefined) return;
-    const frame: Frame | undefined = this.segment.frames?.[this.frame];
-    let start = this.start + (frame?.prefixLength ?? 0);
-    if (frame?.bareBytes) {
-      const record = Buffer.concat([Buffer.from(zigzagBytes(this.end - start)), this.bytes.subarray(start, this.end)]);
-      loadInput(record);
-      this.#loaded = false;
-      readRecord(reader, 0, record.length);
+    if (this.frame !== this.#describedFrame) this.#describeFrame();
+    let start = this.start + this.#prefixLength;
+    if (this.#isBareBytes) {
+      this.#readBareBytes(reader, start);
       return;
     }
     if (!this.#loaded) loadInput(this.bytes);
     this.#loaded = true;
-    if (frame?.binding.source.format === 'json' && start + 3 <= this.end) start += bomLength(this.bytes, start);
+    if (this.#mayHaveBom && start + 3 <= this.end) start += bomLength(this.bytes, start);
     readRecord(reader, start, this.end);
+  }
+
+  #describeFrame(): void {
+    const frame = this.segment.frames?.[this.frame];
+    this.#describedFrame = this.frame;
+    this.#prefixLength = frame?.prefixLength ?? 0;
+    this.#isBareBytes = frame?.bareBytes ?? false;
+    this.#mayHaveBom = frame?.binding.source.format === 'json';
+  }
+
+  #readBareBytes(reader: Reader, start: number): void {
+    const record = Buffer.concat([Buffer.from(zigzagBytes(this.end - start)), this.bytes.subarray(start, this.end)]);
+    loadInput(record);
+    this.#loaded = false;
+    readRecord(reader, 0, record.length);
   }
 
   pass(): boolean {
@@ -98,6 +122,7 @@ export class JsonCursor implements Cursor {
   /** Where the next record is looked for. */
   #next: number;
   #afterComma = false;
+  #lineEnd: number | undefined = undefined;
 
   constructor(private readonly segment: JsonSegment) {
     this.bytes = segment.bytes;
@@ -124,11 +149,10 @@ export class JsonCursor implements Cursor {
     let position = skipSpace(bytes, end, bytes.length);
     if (this.#inArray) {
       this.#afterComma = position < bytes.length;
-      if (this.#afterComma && bytes[position++] !== COMMA) {
-        throw new GatewayError('malformed_json', 'expected a comma or the end of the array', { offset: position - 1 });
-      }
-    } else if (position < bytes.length && !hasLineFeed(bytes, this.start, position)) {
-      throw new GatewayError('malformed_json', 'expected the end of the line after a record', { offset: position });
+      if (this.#afterComma && bytes[position++] !== COMMA)
+        throw expected('a comma or the end of the array', position - 1);
+    } else if (position < bytes.length && !hasLineEnd(bytes, this.start, position)) {
+      throw expected('the end of the line after a record', position);
     }
     this.end = end;
     this.#next = position;
@@ -143,9 +167,10 @@ export class JsonCursor implements Cursor {
       if (!(error instanceof GatewayError)) throw error;
     }
     if (this.#inArray) return false;
-    const lineEnd = this.bytes.indexOf(LINE_FEED, this.start);
+    this.#lineEnd ??= lineEndOf(this.bytes);
+    const lineEnd = this.bytes.indexOf(this.#lineEnd, this.start);
     this.#next = lineEnd < 0 ? this.bytes.length : lineEnd;
-    this.end = this.bytes[this.#next - 1] === 0x0d ? this.#next - 1 : this.#next;
+    this.end = this.bytes[this.#next - 1] === CARRIAGE_RETURN ? this.#next - 1 : this.#next;
     return true;
   }
 
@@ -159,15 +184,19 @@ export class JsonCursor implements Cursor {
 }
 
 /** Whether a line ends in the white space before `position`. */
-function hasLineFeed(bytes: Uint8Array, start: number, position: number): boolean {
+function hasLineEnd(bytes: Uint8Array, start: number, position: number): boolean {
   for (let before = position - 1; before > start && bytes[before]! <= 0x20; before--) {
-    if (bytes[before] === LINE_FEED) return true;
+    if (bytes[before] === LINE_FEED || bytes[before] === CARRIAGE_RETURN) return true;
   }
   return false;
 }
 
+function expected(what: string, offset: number): GatewayError {
+  return new GatewayError('malformed_json', `expected ${what}`, { offset });
+}
+
 export function danglingComma(offset: number): GatewayError {
-  return new GatewayError('malformed_json', 'expected a record on each side of a comma in the array', { offset });
+  return expected('a record on each side of a comma in the array', offset);
 }
 
 /** Reads blocks up to the first that is still compressed. A large one goes through the codec a window at a time. */

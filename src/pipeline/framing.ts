@@ -44,8 +44,12 @@ export function readMessageIndexes(message: Uint8Array): { indexes: number[]; pr
 export type FrameResolver = (message: Buffer, framing: MessageFraming) => Promise<Frame>;
 
 interface KnownFrame {
+  /** Empty for raw messages. */
   prefix: Uint8Array;
   frame: Frame;
+  /** The `frames` of the last segment that it occurred in, and its place there. */
+  listedIn: Frame[] | undefined;
+  place: number;
 }
 
 function startsWith(bytes: Uint8Array, start: number, end: number, prefix: Uint8Array): boolean {
@@ -61,63 +65,75 @@ function startsWith(bytes: Uint8Array, start: number, end: number, prefix: Uint8
 export class FrameReader {
   /** By the four bytes after the first, which are an id or most of a fingerprint. */
   readonly #known = new Map<number, KnownFrame[]>();
-  #raw?: Frame;
+  #raw: KnownFrame | undefined = undefined;
+  readonly #takesConfluent: boolean;
+  readonly #takesSingleObject: boolean;
+  readonly #otherwise: 'raw' | undefined;
 
   constructor(
     private readonly accepted: readonly MessageFraming[],
     private readonly resolve: FrameResolver,
     private readonly permissive: boolean,
-  ) {}
+  ) {
+    this.#takesConfluent = accepted.includes('confluent');
+    this.#takesSingleObject = accepted.includes('single-object');
+    this.#otherwise = accepted.includes('raw') ? 'raw' : undefined;
+  }
 
   #framingOf(bytes: Uint8Array, start: number, end: number): MessageFraming | undefined {
-    const { accepted } = this;
-    if (end > start && bytes[start] === 0 && accepted.includes('confluent')) return 'confluent';
-    const isSingleObject = end > start + 1 && bytes[start] === 0xc3 && bytes[start + 1] === 1;
-    if (isSingleObject && accepted.includes('single-object')) return 'single-object';
-    return accepted.includes('raw') ? 'raw' : undefined;
+    if (this.#takesConfluent && end > start && bytes[start] === 0) return 'confluent';
+    const isSingleObject =
+      this.#takesSingleObject && end > start + 1 && bytes[start] === 0xc3 && bytes[start + 1] === 1;
+    return isSingleObject ? 'single-object' : this.#otherwise;
   }
 
   /** Fills in the segment's `frames`, `frameOf` and `refused`. */
   async assign(segment: MessageSegment): Promise<void> {
     const { bytes, bounds } = segment;
-    const count = bounds.length / 2;
-    const frames: Frame[] = [];
-    segment.frames = frames;
+    segment.frames = [];
     const unknownIds = new Map<string, Problem>();
-    let last: KnownFrame | undefined;
-    let lastIndex = 0;
-    for (let index = 0; index < count; index++) {
-      const start = bounds[2 * index]!;
-      const end = bounds[2 * index + 1]!;
-      if (last === undefined || !startsWith(bytes, start, end, last.prefix)) {
-        if (segment.refused?.has(index)) continue;
-        const framing = this.#framingOf(bytes, start, end);
-        last = framing === undefined || framing === 'raw' ? undefined : this.#find(bytes, start, end);
-        let frame = framing === 'raw' ? this.#raw : last?.frame;
-        if (frame === undefined) {
-          const message = Buffer.from(bytes.buffer, bytes.byteOffset + start, end - start);
-          const outcome = await this.#learn(message, framing, unknownIds);
-          if ('code' in outcome) {
-            segment.refused ??= new Map();
-            segment.refused.set(index, outcome);
-            if (this.permissive) continue;
-            return;
-          }
-          frame = outcome;
-        }
-        lastIndex = frames.indexOf(frame);
-        if (lastIndex < 0) lastIndex = frames.push(frame) - 1;
-      }
-      if (lastIndex > 0) {
-        segment.frameOf ??= new Uint32Array(count);
-        segment.frameOf[index] = lastIndex;
+    for (
+      let index = this.#assignKnown(segment, 0);
+      2 * index < bounds.length;
+      index = this.#assignKnown(segment, index + 1)
+    ) {
+      const [start, end] = [bounds[2 * index]!, bounds[2 * index + 1]!];
+      const message = Buffer.from(bytes.buffer, bytes.byteOffset + start, end - start);
+      const outcome = await this.#learn(message, this.#framingOf(bytes, start, end), unknownIds);
+      if ('code' in outcome) {
+        segment.refused ??= new Map();
+        segment.refused.set(index, outcome);
+        if (!this.permissive) return;
+      } else {
+        setFrame(segment, index, outcome);
       }
     }
   }
 
+  /** Goes from message `first` to the next whose framing is new, and returns its index. */
+  #assignKnown(segment: MessageSegment, first: number): number {
+    const { bytes, bounds, refused } = segment;
+    let last: KnownFrame | undefined;
+    let index = first;
+    for (; 2 * index < bounds.length; index++) {
+      if (refused?.has(index)) continue;
+      const start = bounds[2 * index]!;
+      const end = bounds[2 * index + 1]!;
+      const framing = this.#framingOf(bytes, start, end);
+      if (framing === undefined) break;
+      const isAsLast = last !== undefined && last !== this.#raw && startsWith(bytes, start, end, last.prefix);
+      const known = framing === 'raw' ? this.#raw : isAsLast ? last : this.#find(bytes, start, end);
+      if (known === undefined) break;
+      if (known !== last || known.place > 0) setFrame(segment, index, known);
+      last = known;
+    }
+    return index;
+  }
+
   #find(bytes: Uint8Array, start: number, end: number): KnownFrame | undefined {
-    for (const known of this.#known.get(keyAt(bytes, start)) ?? []) {
-      if (startsWith(bytes, start, end, known.prefix)) return known;
+    const candidates = this.#known.get(keyAt(bytes, start));
+    for (let index = 0; candidates !== undefined && index < candidates.length; index++) {
+      if (startsWith(bytes, start, end, candidates[index]!.prefix)) return candidates[index];
     }
     return undefined;
   }
@@ -126,21 +142,22 @@ export class FrameReader {
     message: Buffer,
     framing: MessageFraming | undefined,
     unknownIds: Map<string, Problem>,
-  ): Promise<Frame | Problem> {
+  ): Promise<KnownFrame | Problem> {
     if (framing === undefined) return this.#unframed(message);
     const idBytes = framing === 'confluent' ? CONFLUENT_PREFIX_BYTES : SINGLE_OBJECT_PREFIX_BYTES;
     const unknown = unknownIds.size > 0 ? unknownIds.get(message.toString('hex', 0, idBytes)) : undefined;
     if (unknown !== undefined) return unknown;
     try {
       const frame = await this.resolve(message, framing);
+      const prefix = Buffer.from(message.subarray(0, frame.prefixLength + (frame.lacksIndexes ? 1 : 0)));
+      const known: KnownFrame = { prefix, frame, listedIn: undefined, place: 0 };
       if (framing === 'raw') {
-        this.#raw = frame;
+        this.#raw = known;
       } else if (this.#known.size < MAX_KNOWN_FRAMES) {
         const key = keyAt(message, 0);
-        const prefix = Buffer.from(message.subarray(0, frame.prefixLength + (frame.lacksIndexes ? 1 : 0)));
-        this.#known.set(key, [...(this.#known.get(key) ?? []), { prefix, frame }]);
+        this.#known.set(key, [...(this.#known.get(key) ?? []), known]);
       }
-      return frame;
+      return known;
     } catch (error) {
       if (!(error instanceof GatewayError) || !concernsOneMessage(error, framing)) throw error;
       if (error.code === 'schema_not_found') unknownIds.set(message.toString('hex', 0, idBytes), error.toProblem());
@@ -156,6 +173,16 @@ export class FrameReader {
     const detail = `expected the message to start with ${expected}, but ${found}; for a bare record, use framing=raw and name its schema`;
     return { code: 'bad_framing', detail };
   }
+}
+
+function setFrame(segment: MessageSegment, index: number, known: KnownFrame): void {
+  if (known.listedIn !== segment.frames) {
+    known.listedIn = segment.frames;
+    known.place = segment.frames!.push(known.frame) - 1;
+  }
+  if (known.place === 0) return;
+  segment.frameOf ??= new Uint32Array(segment.bounds.length / 2);
+  segment.frameOf[index] = known.place;
 }
 
 function keyAt(bytes: Uint8Array, start: number): number {

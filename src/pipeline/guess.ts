@@ -35,6 +35,6 @@ export function startsFramed(bytes: Uint8Array, start: number): boolean {
 export function guessText(bytes: Uint8Array, readAsBatch: boolean): string {
   const text = asBuffer(bytes).toString('latin1', 0, 64 * 1024);
   if (!/^(\xef\xbb\xbf)?\s*[[{]/.test(text)) return guessInput(bytes);
-  const isLines = !readAsBatch && /\}[ \t\r]*\n\s*\{/.test(text);
+  const isLines = !readAsBatch && /\}[ \t]*[\r\n]\s*\{/.test(text);
   return isLines ? '; for one record a line, send Content-Type: application/x-ndjson' : '';
 }

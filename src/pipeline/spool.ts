@@ -5,10 +5,18 @@ import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { GatewayError } from '../base/errors.js';
 import { asBuffer } from './bytes.js';
-import { allocate } from './memory.js';
+import { allocate, concatenate, release, spare } from './memory.js';
 
 export const SPOOL_MEMORY_BYTES = 8 * 1024 * 1024;
 const READ_BYTES = 512 * 1024;
+
+export interface SpoolOptions {
+  /** Names the file in place of the folder, and it keeps that name: the caller renames or removes it. */
+  path?: string;
+  maxMemoryBytes?: number;
+  /** The writer has no more use for what it writes, so that memory can be used again. */
+  ownsChunks?: boolean;
+}
 
 /**
  * Holds output until it is known to be complete: in memory, and past a few megabytes in a file. The file loses its name
@@ -19,10 +27,9 @@ export class Spool {
   #chunks: Uint8Array[] = [];
   #file?: FileHandle;
 
-  /** `path` names the file in place of `folder`, and it keeps that name: the caller renames or removes it. */
   constructor(
     private readonly folder?: string,
-    private readonly options: { path?: string; maxMemoryBytes?: number } = {},
+    private readonly options: SpoolOptions = {},
   ) {}
 
   /** Await each write before the next. It returns nothing while the bytes stay in memory. */
@@ -42,6 +49,7 @@ export class Spool {
       for (const chunk of this.#chunks.splice(0)) {
         // `writeFile` would wait for the event loop after every 512 KiB.
         for (let done = 0; done < chunk.length; ) done += (await this.#file.write(chunk, done)).bytesWritten;
+        this.#drop(chunk);
       }
     } catch (cause) {
       const reason = (cause as NodeJS.ErrnoException).code;
@@ -54,7 +62,15 @@ export class Spool {
   /** All that was written. A stream frees the file when it ends or is destroyed. */
   finish(): Buffer | Readable {
     if (this.#file !== undefined) return this.#stream();
-    return this.#chunks.length === 1 ? asBuffer(this.#chunks[0]!) : Buffer.concat(this.#chunks);
+    if (this.#chunks.length !== 1) {
+      const whole = concatenate(this.#chunks);
+      for (const chunk of this.#chunks.splice(0, Infinity, whole)) this.#drop(chunk);
+    }
+    return asBuffer(this.#chunks[0]!);
+  }
+
+  #drop(chunk: Uint8Array): void {
+    if (this.options.ownsChunks) release(spare(chunk));
   }
 
   #stream(): Readable {
@@ -64,10 +80,7 @@ export class Spool {
 
   /** A part of what was written, once the writing is over. */
   async read(start: number, length: number): Promise<Uint8Array> {
-    if (this.#file === undefined) {
-      this.#chunks = [this.finish() as Buffer];
-      return this.#chunks[0]!.subarray(start, start + length);
-    }
+    if (this.#file === undefined) return (this.finish() as Buffer).subarray(start, start + length);
     const { buffer, bytesRead } = await this.#file.read(allocate(length), 0, length, start);
     if (bytesRead < length) throw new GatewayError('storage_unavailable', 'a spool file could not be read back');
     return buffer;

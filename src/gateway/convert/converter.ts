@@ -49,7 +49,7 @@ async function convert(
   const input = await openBody(context, options, body, jsonIsBatch);
   // A caller that holds its input in memory has room for an output of that order.
   const maxMemoryBytes = Math.max(SPOOL_MEMORY_BYTES, body.bytes instanceof Uint8Array ? 4 * body.bytes.length : 0);
-  const spool = new Spool(context.spoolDir, { path: context.spoolFile, maxMemoryBytes });
+  const spool = new Spool(context.spoolDir, { path: context.spoolFile, maxMemoryBytes, ownsChunks: true });
   const sink = new BodySink(await planOutput(context, options, input), input.many, context.limits, spool, admit);
   try {
     const { records, rejected } = await run(context, options, input, sink, signal);

@@ -228,8 +228,8 @@ async function frameReader(
   return new FrameReader(
     acceptedFramings(options, inline, first),
     async (message, framing) => {
-      const { source, ...prefix } = await resolveFrame(context, options, message, framing);
-      return { ...prefix, binding: await bind(source) };
+      const { source, prefixLength, bareBytes, lacksIndexes } = await resolveFrame(context, options, message, framing);
+      return { prefixLength, bareBytes, lacksIndexes, binding: await bind(source) };
     },
     options.mode === 'PERMISSIVE',
   );

@@ -4,7 +4,6 @@ import { type Limits, limitExceeded } from '../../base/limits.js';
 import type { Output, OutputSettings, OutputTarget } from '../../pipeline/consumers/output.js';
 import { encodeHeader, newSync } from '../../pipeline/container/write.js';
 import type { Batch } from '../../pipeline/job.js';
-import { release, spare } from '../../pipeline/memory.js';
 import type { Payloads } from '../../pipeline/split/payloads.js';
 import type { Spool } from '../../pipeline/spool.js';
 import { printAvroSchema } from '../../schema/avro/print.js';
@@ -97,8 +96,12 @@ export class BodySink extends OutputSink {
     }
     this.admit?.(this.spool.byteLength + bytes.length);
     if (bytes.length === 0) return undefined;
-    const flushed = this.spool.write(this.lacksHeader ? Buffer.concat([this.header(), bytes]) : bytes);
-    return flushed?.then(() => release(spare(bytes)));
+    return this.lacksHeader ? this.#writeFirst(bytes) : this.spool.write(bytes);
+  }
+
+  async #writeFirst(block: Uint8Array): Promise<void> {
+    await this.spool.write(this.header());
+    await this.spool.write(block);
   }
 
   get lacksHeader(): boolean {

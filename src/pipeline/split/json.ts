@@ -1,5 +1,5 @@
 import { GatewayError } from '../../base/errors.js';
-import { LINE_FEED, skipSpace, trimEnd } from '../bytes.js';
+import { CARRIAGE_RETURN, LINE_FEED, skipSpace, trimEnd } from '../bytes.js';
 import { danglingComma } from '../cursors.js';
 import type { JsonSegment } from '../job.js';
 import type { ByteSource } from './byte-source.js';
@@ -13,17 +13,23 @@ export const OPEN_BRACKET = 0x5b;
 const CLOSE_BRACKET = 0x5d;
 const OPEN_BRACE = 0x7b;
 const CLOSE_BRACE = 0x7d;
+/** How far the scan goes by words before it asks whether it is in a long string. */
+const RUN_BYTES = 256;
 
 /**
  * The start of the last record within `end` that begins a line and is not the first; 0 when there is none. Within a
  * JSON value, one value never follows another without a comma or colon, so the bytes around a line break tell.
  */
 export function lastLineBoundary(bytes: Buffer, end: number): number {
+  return lastBoundaryAt(LINE_FEED, bytes, end) || lastBoundaryAt(CARRIAGE_RETURN, bytes, end);
+}
+
+function lastBoundaryAt(lineEnd: number, bytes: Buffer, end: number): number {
   for (let from = end; from > 0; ) {
-    const lineFeed = bytes.lastIndexOf(LINE_FEED, from - 1);
-    if (lineFeed < 0) break;
-    from = trimEnd(bytes, 0, lineFeed);
-    const next = skipSpace(bytes, lineFeed, end);
+    const found = bytes.lastIndexOf(lineEnd, from - 1);
+    if (found < 0) break;
+    from = trimEnd(bytes, 0, found);
+    const next = skipSpace(bytes, found, end);
     if (from === 0 || next === end) continue;
     const before = bytes[from - 1];
     const after = bytes[next];
@@ -78,25 +84,58 @@ export class JsonArrayCutter implements Cutter<JsonSegment> {
   }
 }
 
+/** The top bit of each byte of the word that is a quote. */
+function quotesIn(word: number): number {
+  const differences = word ^ 0x22222222;
+  return ~(((differences & 0x7f7f7f7f) + 0x7f7f7f7f) | differences) & 0x80808080;
+}
+
+/** The same for `[`, `\`, `]`, `{`, `|` and `}`, which lie side by side but for one bit. */
+function bracketsIn(word: number): number {
+  const folded = (word | 0x20202020) & 0x7f7f7f7f;
+  return (folded + 0x05050505) & ~(folded + 0x02020202) & ~word & 0x80808080;
+}
+
 /** The position of what closes the array, or else of the last comma between its elements; -1 when there is neither. */
-function lastElementEnd(bytes: Uint8Array, end: number): number {
+function lastElementEnd(bytes: Buffer, end: number): number {
+  const words = new DataView(bytes.buffer, bytes.byteOffset, end);
   let comma = -1;
   let depth = 0;
+  let inString = false;
   for (let position = 0; position < end; position++) {
-    const byte = bytes[position]!;
-    if (byte === QUOTE) {
-      for (position++; position < end; position++) {
-        const inner = bytes[position];
-        if (inner === QUOTE) break;
-        if (inner === BACKSLASH) position++;
+    // Within an element only brackets and escapes matter, and whether an odd number of quotes came before them.
+    if (depth > 0) {
+      const runEnd = Math.min(position + RUN_BYTES, end - 4);
+      let quotes = 0;
+      for (; position < runEnd; position += 4) {
+        const word = words.getInt32(position, true);
+        const brackets = bracketsIn(word);
+        if (brackets !== 0) {
+          const first = brackets & (~brackets + 1);
+          quotes ^= quotesIn(word) & ((first - 1) | 0);
+          position += (31 - Math.clz32(first)) >> 3;
+          break;
+        }
+        quotes ^= quotesIn(word);
       }
-    } else if (byte === COMMA) {
-      if (depth === 0) comma = position;
-    } else if (byte === OPEN_BRACE || byte === OPEN_BRACKET) {
-      depth++;
-    } else if ((byte === CLOSE_BRACE || byte === CLOSE_BRACKET) && --depth < 0) {
-      return position;
+      quotes ^= quotes >> 16;
+      if (((quotes ^ (quotes >> 8)) & 0x80) !== 0) inString = !inString;
+      if (inString && position >= runEnd) position = nextQuote(bytes, position, end);
     }
+    const byte = bytes[position];
+    if (byte === QUOTE) inString = !inString;
+    else if (inString) position += byte === BACKSLASH ? 1 : 0;
+    else if (byte === OPEN_BRACE || byte === OPEN_BRACKET) depth++;
+    else if ((byte === CLOSE_BRACE || byte === CLOSE_BRACKET) && --depth < 0) return position;
+    else if (byte === COMMA && depth === 0) comma = position;
   }
   return comma;
+}
+
+/** The next quote, or the backslashes just before it. With none, the last byte. */
+function nextQuote(bytes: Buffer, start: number, end: number): number {
+  let position = bytes.indexOf(QUOTE, start);
+  if (position < 0 || position >= end) position = end - 1;
+  while (position > start && bytes[position - 1] === BACKSLASH) position--;
+  return position;
 }

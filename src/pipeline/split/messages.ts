@@ -1,7 +1,7 @@
 import { GatewayError, type Problem } from '../../base/errors.js';
 import { quote } from '../../base/hints.js';
 import { type Limits, limitExceeded } from '../../base/limits.js';
-import { LINE_FEED, VarintReader } from '../bytes.js';
+import { lineEndOf, VarintReader } from '../bytes.js';
 import type { MessageSegment } from '../job.js';
 import { SEGMENT_MESSAGES } from './byte-source.js';
 import { FRAMING_ALLOWANCE } from './payloads.js';
@@ -18,7 +18,8 @@ export function delimitedCutter(limits: Limits): Cutter<MessageSegment> {
       let filled = 0;
       let end = 0;
       while (end < window && filled < scratchBounds.length) {
-        const length = reader.unsigned();
+        // Most lengths take one byte.
+        const length = bytes[end]! < 0x80 ? bytes[reader.position++]! : reader.unsigned();
         const messageEnd = reader.position + length;
         if (!(messageEnd <= window)) {
           if (filled > 0) break;
@@ -60,12 +61,12 @@ function cleanLine(line: string, encoding: 'base64' | 'hex'): string | undefined
 }
 
 /** Where the whole lines of one segment end. */
-function linesEnd(text: Buffer, last: boolean): number {
+function linesEnd(text: Buffer, lineEnd: number, last: boolean): number {
   let end = 0;
   for (let lines = 0; lines < SEGMENT_MESSAGES; lines++) {
-    const lineFeed = text.indexOf(LINE_FEED, end);
-    if (lineFeed < 0) return last ? text.length : end;
-    end = lineFeed + 1;
+    const found = text.indexOf(lineEnd, end);
+    if (found < 0) return last ? text.length : end;
+    end = found + 1;
   }
   return end;
 }
@@ -75,9 +76,11 @@ export function encodedLineCutter(encoding: 'base64' | 'hex', blankIsEmpty: bool
   return {
     encodedBytes: (recordBytes) => (encoding === 'hex' ? 2 * recordBytes : Math.ceil(recordBytes / 3) * 4),
     cut(input, window, last) {
-      const end = linesEnd(input.bytes.subarray(0, window), last);
+      const text = input.bytes.subarray(0, window);
+      const lineEnd = lineEndOf(text);
+      const end = linesEnd(text, lineEnd, last);
       if (end === 0) return undefined;
-      const lines = input.bytes.toString('latin1', 0, end).split('\n');
+      const lines = text.toString('latin1', 0, end).split(String.fromCharCode(lineEnd));
       input.skip(end);
       if (lines.at(-1) === '') lines.pop();
       // A line that does not decode stays as its text, for a dead letter.

@@ -2,6 +2,8 @@ import { hasFreeThread, hasRunningTasks, leaveCoreToMainThread, THREAD_COUNT } f
 
 /** How much of one job the main thread may do itself: a few milliseconds' worth. */
 export const MAX_INLINE_BYTES = 1024 * 1024;
+/** The largest segment that the main thread takes in one turn. */
+const MAX_TURN_BYTES = 2 * 1024 * 1024;
 /** Below this, handing a batch to a thread and back costs too large a share of what converting it does. */
 export const MIN_SHARED_BYTES = 48 * 1024;
 
@@ -33,7 +35,7 @@ function isContended(): boolean {
  */
 export function belongsOnThread(bytes: number, jobBytes: number): boolean {
   if (isDedicated) return jobBytes > MAX_INLINE_BYTES && hasFreeThread();
-  if (THREAD_COUNT === 1) return bytes > MAX_INLINE_BYTES;
+  if (THREAD_COUNT === 1) return bytes > MAX_TURN_BYTES;
   if (jobBytes > MAX_INLINE_BYTES) return true;
   if (bytes < MIN_SHARED_BYTES) return false;
   if (isContended() && hasFreeThread()) return true;

@@ -3,8 +3,8 @@ import { runsOf, sumOf } from '../base/lists.js';
 import type { PartitionedRecords } from '../pipeline/consumers/partitions.js';
 import { compress } from '../pipeline/container/compression.js';
 import type { Compression } from '../pipeline/container/format.js';
-import { Spool } from '../pipeline/spool.js';
 import { forEachFile } from '../store/files/for-each-file.js';
+import { BlockSpool, type Extent } from './block-spool.js';
 import { DEAD_LETTER_FOLDER, DEAD_LETTER_SCHEMA, type DeadLetter, encodeDeadLetter } from './dead-letters.js';
 import type { PendingBlock } from './ledger/group-commit.js';
 import {
@@ -37,13 +37,6 @@ export interface CollectorOptions {
   spoolDir?: string;
 }
 
-/** A compressed block in the spool. */
-interface Extent {
-  count: number;
-  start: number;
-  length: number;
-}
-
 interface Bucket extends Group {
   /** Records that are not yet a whole block: `count` of them, in the first `used` bytes. */
   buffer: Buffer;
@@ -66,7 +59,7 @@ export class Collector {
   private full: (Records & { bucket: Bucket })[] = [];
   private totalBytes = 0;
   private bufferedBytes = 0;
-  private spool?: Spool;
+  private spool?: BlockSpool;
 
   constructor(private readonly options: CollectorOptions) {}
 
@@ -134,7 +127,7 @@ export class Collector {
   private fileOf({ folder, schemaId }: Group, extents: readonly Extent[]): NewFile {
     const { compression } = this.options;
     const { fileText } = this.schemas.get(schemaId) ?? DEAD_LETTER_SCHEMA;
-    const content = containerOf(fileText, compression, this.unspool(extents));
+    const content = containerOf(fileText, compression, this.openSpool().read(extents));
     return {
       folder,
       schemaId,
@@ -194,20 +187,16 @@ export class Collector {
     const blocks = this.full;
     if (blocks.length === 0) return;
     this.full = [];
-    this.spool ??= new Spool(this.options.spoolDir);
-    const packed = await forEachFile(blocks, ({ bytes }) => compress(this.options.compression, bytes));
-    let start = this.spool.byteLength;
-    for (const [index, { bucket, count }] of blocks.entries()) {
-      const { length } = packed[index] as Uint8Array;
-      bucket.extents.push({ count, start, length });
-      start += length;
-    }
-    await this.spool.write(Buffer.concat(packed));
+    const spool = this.openSpool();
+    const packed = await forEachFile(blocks, async ({ count, bytes }) => ({
+      count,
+      bytes: await compress(this.options.compression, bytes),
+    }));
+    for (const [index, extent] of (await spool.write(packed)).entries()) blocks[index]?.bucket.extents.push(extent);
   }
 
-  private async *unspool(extents: readonly Extent[]): AsyncIterable<Records> {
-    for (const { count, start, length } of extents) {
-      yield { count, bytes: await (this.spool as Spool).read(start, length) };
-    }
+  private openSpool(): BlockSpool {
+    this.spool ??= new BlockSpool(this.options.spoolDir);
+    return this.spool;
   }
 }

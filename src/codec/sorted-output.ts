@@ -40,20 +40,17 @@ export class SortedOutput {
     this.words = words + 2;
   }
 
-  finish(buckets: number): SortedRecords {
+  /** `bytes` is as long as `heldBytes`. */
+  finish(buckets: number, bytes: Uint8Array): SortedRecords {
     const { heldBytes, words } = this;
-    const sorted = {
-      bytes: Buffer.allocUnsafe(heldBytes),
-      counts: new Int32Array(buckets),
-      ends: new Int32Array(buckets),
-    };
+    const sorted = { bytes, counts: new Int32Array(buckets), ends: new Int32Array(buckets) };
     if (buckets === 1) {
-      sorted.bytes.set(new Uint8Array(held.buffer, 0, heldBytes));
+      bytes.set(new Uint8Array(held.buffer, 0, heldBytes));
       sorted.counts[0] = words / 2;
       sorted.ends[0] = heldBytes;
     } else {
       measure(words, sorted.counts, sorted.ends);
-      scatter(words, new DataView(sorted.bytes.buffer, sorted.bytes.byteOffset, heldBytes), sorted.ends);
+      scatter(words, new DataView(bytes.buffer, bytes.byteOffset, heldBytes), sorted.ends);
     }
     if (held.byteLength > MAX_KEPT_BYTES) held = new DataView(new ArrayBuffer(FIRST_BYTES));
     return sorted;

@@ -3,6 +3,7 @@ import { runsOf, sumOf } from '../base/lists.js';
 import type { PartitionedRecords } from '../pipeline/consumers/partitions.js';
 import { compress } from '../pipeline/container/compression.js';
 import type { Compression } from '../pipeline/container/format.js';
+import { allocate, release, spare } from '../pipeline/memory.js';
 import { forEachFile } from '../store/files/for-each-file.js';
 import { BlockSpool, type Extent } from './block-spool.js';
 import { DEAD_LETTER_FOLDER, DEAD_LETTER_SCHEMA, type DeadLetter, encodeDeadLetter } from './dead-letters.js';
@@ -79,7 +80,7 @@ export class Collector {
     this.append(this.bucketOf(DEAD_LETTER_GROUP), 1, bytes, 0, bytes.length);
   }
 
-  /** Await each call before the next. */
+  /** The records' memory is given up. Await each call before the next. */
   add({ bytes, counts, ends, names, ids, thread }: PartitionedRecords): Promise<void> | undefined {
     let byId = this.bucketsById.get(thread);
     if (!byId || byId.size > MAX_KNOWN_IDS) {
@@ -96,6 +97,7 @@ export class Collector {
       }
       this.append(bucket, counts[index] as number, bytes, start, ends[index] as number);
     }
+    release(spare(bytes));
     if (this.bufferedBytes > MAX_BUFFERED_BYTES) this.closeBlocks();
     return this.isSmall ? undefined : this.spill();
   }
@@ -166,8 +168,11 @@ export class Collector {
   private makeRoom(bucket: Bucket, length: number): void {
     const wanted = Math.min(4 * bucket.used, BLOCK_BYTES);
     if (bucket.used > 0 && bucket.used + length > BLOCK_BYTES) this.closeBlock(bucket);
-    const larger = Buffer.allocUnsafe(Math.max(bucket.used + length, wanted));
-    if (bucket.used > 0) bucket.buffer.copy(larger, 0, 0, bucket.used);
+    const larger = allocate(Math.max(bucket.used + length, wanted));
+    if (bucket.used > 0) {
+      bucket.buffer.copy(larger, 0, 0, bucket.used);
+      release(spare(bucket.buffer));
+    }
     bucket.buffer = larger;
   }
 
@@ -193,6 +198,7 @@ export class Collector {
       bytes: await compress(this.options.compression, bytes),
     }));
     for (const [index, extent] of (await spool.write(packed)).entries()) blocks[index]?.bucket.extents.push(extent);
+    for (const { bytes } of [...blocks, ...packed]) release(spare(bytes));
   }
 
   private openSpool(): BlockSpool {

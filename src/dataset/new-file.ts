@@ -7,6 +7,7 @@ import { forEachFile } from '../store/files/for-each-file.js';
 
 /** Large enough to compress well, small enough for readers to split the work. */
 export const BLOCK_BYTES = 256 * 1024;
+const MIN_WRITE_BYTES = 64 * 1024;
 
 export const FORMAT_KEY = 'serdegate.format';
 const FILE_METADATA = new Map([
@@ -64,8 +65,8 @@ export async function* containerOf(
   for await (const block of blocks) {
     chunks.push(encodeBlock(block.count, block.bytes, sync));
     bytes += block.bytes.length;
-    if (bytes < BLOCK_BYTES) continue;
-    yield Buffer.concat(chunks);
+    if (bytes < MIN_WRITE_BYTES) continue;
+    yield chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks);
     chunks = [];
     bytes = 0;
   }

@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -116,3 +117,21 @@ test.each([
   for (const { reason } of outcomes) expect([undefined, 'dataset_exists']).toContain(reason?.code);
   expect(['2,3', '4,5', '6,7']).toContain((await ids(new DiskStore(location))).join());
 });
+
+test.each(['snappy', 'uncompressed'])(
+  'a large %s write over large and small partitions keeps every byte',
+  async (compression) => {
+    const schema = EVENT.replace(']', ',{"name":"text","type":"string"}]');
+    const records = Array.from({ length: 7000 }, (_, id) => ({
+      id,
+      k: id % 3 === 0 ? id % 40 : 0,
+      text: createHash('shake128', { outputLength: 800 }).update(String(id)).digest('hex'),
+    }));
+    const store = fresh();
+    const bytes = Buffer.from(records.map((record) => JSON.stringify(record)).join('\n'));
+    const context = { limits: DEFAULT_LIMITS, registry: undefined as never };
+    await writeFolder(context, store, { schema, partitionBy: 'k', compression }, { bytes }, {});
+    const stored = (await readFolder(store.location)).flatMap((file) => file.records).sort((a, b) => a.id - b.id);
+    expect(stored).toEqual(records);
+  },
+);

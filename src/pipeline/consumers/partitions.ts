@@ -9,6 +9,7 @@ import { SortedOutput, type SortedRecords } from '../../codec/sorted-output.js';
 import { lastWriteDroppedData, outputLength, writeByte, writeBytes, writeRecord } from '../../codec/transcode.js';
 import type { RecordType } from '../../schema/model.js';
 import { zigzagBytes } from '../bytes.js';
+import { allocate } from '../memory.js';
 import type { Consumer } from './consumer.js';
 
 const MAX_NAME_BYTES = 255;
@@ -86,7 +87,7 @@ export function partitionsConsumer(
     },
     heldBytes: () => output.heldBytes,
     finish() {
-      const { bytes, counts, ends } = output.finish(ids.length);
+      const { bytes, counts, ends } = output.finish(ids.length, allocate(output.heldBytes));
       return {
         bytes,
         counts,

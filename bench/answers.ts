@@ -10,12 +10,13 @@ const INSTANT = /^\d{4}-\d\d-\d\dT[\d:.]+Z$/;
  * containers have more than one right spelling, so they are compared by value.
  */
 export async function assertSameAnswer(cell: Cell, ours: Buffer, theirs: Buffer, batch = true): Promise<void> {
+  if (ours.length > 0 && ours.equals(theirs)) return;
   const [actual, expected] = [await recordsIn(cell, ours, batch), await recordsIn(cell, theirs, batch)];
   try {
     deepStrictEqual(actual.length, expected.length);
     for (const [at, record] of expected.entries()) deepStrictEqual(actual[at], record);
   } catch (cause) {
-    throw new Error(`The answers differ for ${cell.label}`, { cause });
+    throw new Error('The answers differ', { cause });
   }
 }
 
@@ -36,7 +37,7 @@ export async function checkBatch(cell: Cell, ours: Buffer, peers: Buffer): Promi
 async function recordsIn({ conversion: { to, target } }: Cell, output: Buffer, batch: boolean): Promise<unknown[]> {
   if (to === 'avro') return [output];
   if (to === 'json') return output.toString().trimEnd().split('\n').map(parseExactly);
-  const decoder = decoderFor({ from: to, to: 'json', sources: [target!] });
+  const decoder = await decoderFor({ from: to, to: 'json', sources: [target!] });
   if (!batch) return [decoder.one!(output)];
   const records: object[] = [];
   await decoder.batch(output, (record) => records.push(JSON.parse(JSON.stringify(record))));

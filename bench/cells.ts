@@ -1,9 +1,11 @@
+import { join } from 'node:path';
 import { stringify as toCsv } from 'csv-stringify/sync';
 import { stringify as toExactJson } from 'lossless-json';
 import type { Conversion, Format } from './peer/codec.js';
 import { encoderFor } from './peer/convert.js';
-import type { SchemaFolder, SchemaKind } from './schemas.js';
+import { type SchemaFolder, type SchemaKind, subjectOf } from './schemas.js';
 import type { Shape } from './shapes/shape.js';
+import { scratchFile } from './support/processes.js';
 import { Random } from './support/random.js';
 
 export interface Route {
@@ -31,11 +33,29 @@ export const ROUTES: Route[] = [
   { name: 'csv_to_avro', from: 'csv', to: 'avro', target: 'avro' },
 ];
 
+export const CONTAINER_ROUTES = ROUTES.filter(({ from, to }) => from === 'container' || to === 'container');
+
+/** Whether a route's input and output can be one record by itself. */
+export function takesOne(route: Route): boolean {
+  return route.from !== 'csv' && !CONTAINER_ROUTES.includes(route);
+}
+
 export function suits(shape: Shape, route: Route): boolean {
   if (!MAIN_ROUTES.includes(route)) return Boolean(shape.projection && (route.from !== 'csv' || shape.tabular));
   if (!shape.avro) return (route.source ?? route.target) === 'protobuf';
   if (shape.jsonOnly) return route.from === 'json';
   return !shape.schemas || route.from !== 'json';
+}
+
+let lastValues: { shape: Shape; values: object[] } | undefined;
+
+/** Seeded records. The last are kept, since the routes of a shape follow each other. */
+function valuesOf(shape: Shape, records: number): object[] {
+  if (lastValues?.shape !== shape || lastValues.values.length !== records) {
+    const random = new Random(1);
+    lastValues = { shape, values: Array.from({ length: records }, (_, index) => shape.make(random, index)) };
+  }
+  return lastValues.values;
 }
 
 /** One shape on one route: the job, and its input in each form that an interface takes. Binary input is the peer's. */
@@ -49,8 +69,7 @@ export class Cell {
     schemas: SchemaFolder,
     readonly records: number,
   ) {
-    const random = new Random(1);
-    this.values = Array.from({ length: records }, (_, index) => shape.make(random, index));
+    this.values = valuesOf(shape, records);
     this.conversion = {
       from: route.from,
       to: route.to,
@@ -60,18 +79,27 @@ export class Cell {
   }
 
   get label(): string {
-    return `${this.shape.name} ${this.route.name}`;
+    return `${this.shape.name}-${this.route.name}`;
   }
 
-  get contentType(): string {
+  /** The files of its schemas, the input's first. */
+  get schemaPaths(): string[] {
+    const { sources, target } = this.conversion;
+    return [...sources, ...(target ? [target] : [])].map(({ folder, file }) => join(folder, file));
+  }
+
+  /** The type of `batch` and of a payload, or of `lines`. */
+  contentType(asLines = false): string {
     const { from } = this.route;
-    return from === 'json' ? 'application/json' : from === 'csv' ? 'text/csv' : 'application/octet-stream';
+    if (from === 'json') return asLines ? 'application/x-ndjson' : 'application/json';
+    return from === 'csv' ? 'text/csv' : 'application/octet-stream';
   }
 
   /** Each record by itself. */
-  payloads(): Buffer[] {
-    if (this.route.from === 'json') return this.values.map((value) => Buffer.from(this.jsonOf(value)));
-    const encoders = this.conversion.sources.map((target) => encoderFor({ to: this.route.from, target }));
+  async payloads(): Promise<Buffer[]> {
+    const { from: to, sources } = this.conversion;
+    if (to === 'json') return this.values.map((value) => Buffer.from(this.jsonOf(value)));
+    const encoders = await Promise.all(sources.map((target) => encoderFor({ to, target })));
     return this.values.map((value, at) => encoders[at % encoders.length]!.one!(this.forPeer(value)));
   }
 
@@ -85,18 +113,47 @@ export class Cell {
       case 'container':
         return this.encodeBatch('container', this.conversion.sources[0]);
       default:
-        return delimit(this.payloads());
+        return delimit(await this.payloads());
     }
+  }
+
+  /** As `batch`, with NDJSON in place of an array: the form of files and of large bodies. */
+  async lines(): Promise<Buffer> {
+    return this.route.from === 'json' ? this.ndjson() : this.batch();
+  }
+
+  /** A file with the records of `lines`, `copies` times over. */
+  fileOf(lines: Buffer, copies: number): string {
+    const { from } = this.route;
+    // A container's header ends with the marker that also ends each block, and blocks may be repeated as they are.
+    if (from === 'container') return scratchFile(lines, copies, lines.indexOf(lines.subarray(-16)) + 16);
+    return scratchFile(lines, copies, from === 'csv' ? lines.indexOf('\n') + 1 : 0);
   }
 
   /** The right output, made from the values themselves and not from their JSON, for where the peer's is wrong. */
   async exactOutput(): Promise<Buffer> {
-    if (this.route.to !== 'json') return this.encodeBatch(this.route.to, this.conversion.target);
+    return this.route.to === 'json' ? this.ndjson() : this.encodeBatch(this.route.to, this.conversion.target);
+  }
+
+  /** The gateway's options, where the schemas are registered. Binary input names its own schema. */
+  options(isBatch: boolean): Record<string, string> {
+    const { from, to, target } = this.conversion;
+    const isText = from === 'json' || from === 'csv';
+    return {
+      from: from === 'container' ? 'avro' : from,
+      to: to === 'container' ? 'avro' : to,
+      ...(isBatch && (from === 'avro' || from === 'protobuf') && { batch: 'delimited' }),
+      ...(to === 'container' && { framing: 'container' }),
+      ...(target && { [isText ? 'subject' : 'toSubject']: subjectOf(target) }),
+    };
+  }
+
+  private ndjson(): Buffer {
     return Buffer.from(this.values.map((value) => `${this.jsonOf(value)}\n`).join(''));
   }
 
-  private encodeBatch(to: Format, target: Conversion['target']): Buffer | Promise<Buffer> {
-    const output = encoderFor({ to, target }).batch();
+  private async encodeBatch(to: Format, target: Conversion['target']): Promise<Buffer> {
+    const output = (await encoderFor({ to, target })).batch();
     for (const value of this.values) output.write(this.forPeer(value));
     return output.finish();
   }

@@ -1,32 +1,35 @@
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
+import { availableParallelism, cpus } from 'node:os';
 import { basename, join } from 'node:path';
 import { Option, program } from 'commander';
 import { PROJECT_ROOT, run } from '../test/interop/support/install.js';
-import { ROUTES } from './cells.js';
-import { speedupChart } from './chart.js';
-import { comparisonMarkdown, section, speedup, times, writeSection } from './report.js';
-import { CORE_SHAPES } from './shapes/core.js';
-import { FURTHER_SHAPES } from './shapes/further.js';
-import type { Shape } from './shapes/shape.js';
-import type { Comparison, Effort, Settings, Suite } from './suite.js';
-import { files } from './suites/files.js';
-import { grpcOne, grpcStream } from './suites/grpc.js';
-import { httpBatch, httpOne } from './suites/http.js';
-import { library } from './suites/library.js';
-import { scaling } from './suites/scaling.js';
+import { measureSuite } from './measure-suite.js';
+import { SIDE_NAMES, writePage, writeSection } from './report/page.js';
+import { isMeasured, loadResults, merge, saveResults } from './report/results.js';
+import { failuresList, meansLine, ratesTable } from './report/tables.js';
+import type { Place, Settings, Suite } from './suite.js';
+import { datasets } from './suites/datasets.js';
+import { files, filesBatch, filesOne } from './suites/files.js';
+import { grpcLarge, grpcOne, grpcStream, grpcUnary } from './suites/grpc.js';
+import { httpBatch, httpLarge, httpOne } from './suites/http.js';
+import { ingest } from './suites/ingest.js';
+import { library, libraryLarge, libraryOne } from './suites/library.js';
+import { growth, scaling } from './suites/scaling.js';
 import type { Pace } from './support/measure.js';
 import { markdownTable } from './support/table.js';
 
-const SUITES = [httpBatch, library, httpOne, grpcOne, grpcStream, files, scaling];
-const SHAPES = [...CORE_SHAPES, ...FURTHER_SHAPES];
+/** Those that carry a target come first, so that a run that is cut short has them. */
+const SUITES: Suite<Place>[] = [
+  ...[library, httpBatch, grpcStream, httpOne, grpcOne, files, scaling, growth, datasets, ingest],
+  ...[httpLarge, libraryLarge, grpcLarge, grpcUnary, libraryOne, filesBatch, filesOne],
+];
 const SCRIPTS = join(PROJECT_ROOT, 'bench/scripts');
-const PAGE = join(PROJECT_ROOT, 'docs/benchmarks.md');
 
-const PACES: Record<Effort, Pace> = {
-  quick: { rounds: 1, roundSeconds: 0.1 },
-  default: { rounds: 3, roundSeconds: 0.15 },
-  full: { rounds: 5, roundSeconds: 0.4 },
-};
+const PACES = {
+  quick: { rounds: 1, roundSeconds: 0.1, maxSeconds: 1, coldSeconds: 0.2 },
+  default: { rounds: 3, roundSeconds: 0.12, maxSeconds: 1.2, coldSeconds: 1 },
+  full: { rounds: 5, roundSeconds: 0.4, maxSeconds: 10, coldSeconds: 2 },
+} satisfies Record<string, Pace>;
 
 interface Flags {
   shape?: string[];
@@ -34,96 +37,99 @@ interface Flags {
   records?: number;
   quick?: boolean;
   full?: boolean;
-  all?: boolean;
+  rivals?: boolean;
   list?: boolean;
   write?: boolean;
 }
 
+const command = ['npm run bench', ...(process.argv.length > 2 ? ['--', ...process.argv.slice(2)] : [])].join(' ');
+const machine = `${availableParallelism()} cores of ${cpus()[0]?.model.trim()}, Node ${process.versions.node}`;
+const thisRun = `\`${command}\` on ${machine}`;
+
 /** The programs in bench/scripts, each described by its first line. */
-function scripts(args: string[]): Suite[] {
-  return readdirSync(SCRIPTS)
-    .filter((file) => file.endsWith('.ts'))
-    .map((file) => ({
-      name: basename(file, '.ts'),
-      description: readFileSync(join(SCRIPTS, file), 'utf8').split('\n', 1)[0]!.replace('// ', ''),
-      run: () => run(process.execPath, [...process.execArgv, join(SCRIPTS, file), ...args]),
-    }));
+const scripts = readdirSync(SCRIPTS).map((file) => ({
+  name: basename(file, '.ts'),
+  description: readFileSync(join(SCRIPTS, file), 'utf8').split('\n', 1)[0]!.replace('// ', ''),
+}));
+
+function cellsOf(suite: Suite<Place>, { shape: shapes, route: routes, full }: Flags): Place[] {
+  const asked = suite.cells.filter(
+    ({ shape, route }) => (shapes?.includes(shape.name) ?? true) && (routes?.includes(route.name) ?? true),
+  );
+  const usual = asked.filter((cell) => suite.isUsual?.(cell) ?? true);
+  return full || shapes || usual.length === 0 ? asked : usual;
 }
 
-function isAvailable(shape: Shape): boolean {
-  try {
-    shape.proto?.folder();
-    return true;
-  } catch (error) {
-    console.error(`Leaving out the ${shape.name} shape. ${(error as Error).message}`);
-    return false;
-  }
-}
-
-function settingsOf(flags: Flags): Settings {
-  const effort = flags.quick ? 'quick' : flags.full ? 'full' : 'default';
-  return {
-    effort,
-    pace: PACES[effort],
-    records: flags.records,
-    shapes: (usual, full = usual) => {
-      const asked = flags.shape && SHAPES.filter((shape) => flags.shape!.includes(shape.name));
-      return (asked ?? (effort === 'full' ? full : usual)).filter(isAvailable);
-    },
-    routes: (routes) => routes.filter((route) => flags.route?.includes(route.name) ?? true),
+async function runSuites(suites: Suite<Place>[], flags: Flags): Promise<void> {
+  const isWhole = !flags.shape && !flags.route;
+  const settings: Settings = {
+    pace: PACES[flags.quick ? 'quick' : flags.full ? 'full' : 'default'],
+    // A first run may have programs to install. One that is written down should not lose long to a cell that hangs.
+    patienceSeconds: flags.write && !flags.full && !flags.records ? 120 : 1200,
+    batchRecords: Math.min(flags.records ?? 1000, 10_000),
+    largeRecords: flags.records ?? (flags.quick ? 50_000 : 1_000_000),
+    rivals: flags.rivals ?? (isWhole || Boolean(flags.write)),
   };
+  const planned = suites.map((suite) => ({ suite, cells: cellsOf(suite, flags) })).filter(({ cells }) => cells.length);
+  if (planned.length === 0) program.error('No cell has that shape and route; see --list');
+
+  let failures = '';
+  for (const { suite, cells } of planned) {
+    console.error(`Running ${suite.name}: ${cells.length} cells, from ${(process.uptime() / 60).toFixed(1)} min`);
+    const results = await measureSuite(suite, cells, settings, thisRun);
+    const measured = results.filter(isMeasured);
+    const means = measured.length > 1 ? `${meansLine(measured)}\n` : '';
+    console.log(`\n${suite.name}: ${suite.description}\n\n${ratesTable(results, SIDE_NAMES[suite.name])}\n${means}`);
+    failures += failuresList(results);
+    if (!flags.write) continue;
+    saveResults(merge(loadResults(), results, isWhole));
+    writePage(loadResults(), new Map(SUITES.map(({ name, description }) => [name, description])));
+  }
+  if (failures) program.error(failures);
 }
 
-async function runSuites(suites: Suite[], flags: Flags): Promise<void> {
-  const command = ['npm run bench', ...(process.argv.length > 2 ? ['--', ...process.argv.slice(2)] : [])].join(' ');
-  const compared = new Map<string, Comparison[]>();
-  for (const suite of suites) {
-    console.error(`Running ${suite.name}`);
-    const result = await suite.run(settingsOf(flags));
-    const cells: Comparison[] = [];
-    for await (const cell of typeof result === 'string' ? [] : result) {
-      console.error(`  ${cell.shape} ${cell.route}: ${times(speedup(cell))}`);
-      compared.set(suite.name, cells);
-      cells.push(cell);
-    }
-    if (typeof result !== 'string' && cells.length === 0) continue;
-    const body = typeof result === 'string' ? result : comparisonMarkdown(cells);
-    const markdown = section(suite.name, suite.description, body, command);
-    console.log(markdown);
-    if (flags.write) writeSection(PAGE, suite.name, markdown);
-  }
-  if (flags.write && SUITES.every((suite) => suites.includes(suite))) {
-    writeFileSync(join(PROJECT_ROOT, 'docs/benchmarks.svg'), speedupChart(compared));
-    writeSection(PAGE, 'chart', '![Speed over the peer, by interface](benchmarks.svg)\n');
-  }
+async function runScript({ name, description }: (typeof scripts)[number], args: string[], flags: Flags): Promise<void> {
+  const report = await run(process.execPath, [...process.execArgv, join(SCRIPTS, `${name}.ts`), ...args]);
+  const markdown = `### ${name}\n\n${description}\n\n${report.trim()}\n\nFrom ${thisRun}.`;
+  console.log(markdown);
+  if (flags.write) writeSection(name, markdown);
 }
 
-const names = (items: { name: string }[]): string[] => items.map((item) => item.name);
+function list(): void {
+  const names = (suite: Suite<Place>, key: keyof Place): string =>
+    [...new Set(suite.cells.map((cell) => cell[key].name))].join(' ');
+  const rows = [...SUITES, ...scripts].map(({ name, description }) => [name, description]);
+  console.log(markdownTable(['Suite or script', 'Measures'], rows));
+  for (const suite of [library, datasets, ingest] as Suite<Place>[]) {
+    const title = suite === library ? 'conversions' : suite.name;
+    console.log(`\nFor ${title}:\n  --shape ${names(suite, 'shape')}\n  --route ${names(suite, 'route')}`);
+  }
+}
 
 program
   .name('npm run bench --')
   .argument('[names...]', 'suites to run, or a script and its arguments (default: every suite)')
-  .addOption(new Option('--shape <names...>', 'only these shapes').choices(names(SHAPES)))
-  .addOption(new Option('--route <names...>', 'only these routes').choices(names(ROUTES)))
-  .option('--records <count>', 'records in a batch or a file', Number)
-  .addOption(new Option('--quick', 'one short round: checks the answers, with rough figures').conflicts('full'))
-  .option('--full', 'every shape on every interface, longer rounds and files of a million records')
-  .option('--all', 'the scripts too, at their full size')
-  .option('--list', 'list the suites and scripts')
-  .option('--write', 'put the results in docs/benchmarks.md; a run of every suite also draws the chart')
-  .action(async ([first, ...rest]: string[], flags: Flags) => {
-    const known = [...SUITES, ...scripts([])];
-    if (flags.list) {
-      const rows = known.map((suite) => [suite.name, SUITES.includes(suite) ? 'suite' : 'script', suite.description]);
-      return console.log(markdownTable(['Name', 'Kind', 'Measures'], rows));
-    }
-    if (first === undefined) return runSuites(flags.all ? known : SUITES, flags);
-    const script = scripts(rest).find(({ name }) => name === first);
-    const find = (name: string): Suite =>
-      known.find((suite) => suite.name === name) ?? program.error(`There is no ${name}; see --list`);
-    return runSuites(script ? [script] : [first, ...rest].map(find), flags);
+  .option('--shape <names...>', 'only these shapes, on every route')
+  .option('--route <names...>', 'only these routes')
+  .option('--records <count>', 'records in a large input, and up to 10,000 in a batch', Number)
+  .addOption(new Option('--quick', 'one short round on small files: checks the answers').conflicts('full'))
+  .option('--full', 'every shape on every route of each suite, with longer rounds')
+  .option('--rivals', 'run Python, Java and Spark too (default: with --write, or without --shape and --route)')
+  .option('--no-rivals', 'leave them out')
+  .option('--list', 'list the suites, scripts, shapes and routes')
+  .option('--write', 'put the results in docs/benchmarks.md, in the place of those of the same cells')
+  .action(async (names: string[], flags: Flags) => {
+    if (flags.list) return list();
+    const script = scripts.find(({ name }) => name === names[0]);
+    if (script) return runScript(script, names.slice(1), flags);
+    const find = (name: string): Suite<Place> =>
+      SUITES.find((suite) => suite.name === name) ?? program.error(`There is no suite ${name}; see --list`);
+    return runSuites(names.length > 0 ? names.map(find) : SUITES, flags);
   });
 
 // An orderly exit stops the servers and removes the scratch files.
 for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => process.exit(1));
+// What a failed cell leaves under way may fail too, once its processes are ended.
+process.on('unhandledRejection', (error) => console.error(error));
 await program.parseAsync();
+process.exit();

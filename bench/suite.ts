@@ -1,51 +1,86 @@
-import { Cell, type Route, suits } from './cells.js';
-import type { SchemaFolder } from './schemas.js';
+import { ROUTES, type Route, suits } from './cells.js';
+import { CORE_SHAPES } from './shapes/core.js';
+import { FURTHER_SHAPES } from './shapes/further.js';
 import type { Shape } from './shapes/shape.js';
 import type { Pace, Rate } from './support/measure.js';
 
-export type Effort = 'quick' | 'default' | 'full';
-
 export interface Settings {
-  effort: Effort;
   pace: Pace;
-  /** The records in a batch or a file, in place of the suite's own number. */
-  records?: number;
-  /** The shapes to run: those that were asked for, else `usual` or, in a full run, `full`. */
-  shapes(usual: readonly Shape[], full?: readonly Shape[]): Shape[];
-  /** Those of `routes` that were asked for. */
-  routes(routes: readonly Route[]): Route[];
+  /** A cell that takes longer has failed. */
+  patienceSeconds: number;
+  /** The records of a batch, and of a large input. */
+  batchRecords: number;
+  largeRecords: number;
+  /** Whether the programs in other languages run too. */
+  rivals: boolean;
+}
+
+/** Where a cell stands in its suite's table. */
+export interface Place {
+  shape: { name: string };
+  route: { name: string };
+}
+
+export interface Pairing extends Place {
+  shape: Shape;
+  route: Route;
 }
 
 /** One cell's figures, in records a second. */
-export interface Comparison {
-  shape: string;
-  route: string;
+export interface Figures {
   ours: Rate;
   peer: Rate;
-  /** Programs in other languages, by name. */
-  rivals?: Record<string, Rate>;
+  /** Other programs' records a second by the clock, by their names. */
+  rivals?: Record<string, number>;
+  /** What the peer gets wrong. */
   note?: string;
 }
 
-export interface Suite {
+/** Declared as a method, so that suites with cells of different kinds fit in one list. */
+export type Measure<Cell> = { measure(cell: Cell): Promise<Figures> }['measure'];
+
+export interface Suite<Cell extends Place = Pairing> {
   name: string;
   description: string;
-  /** Gives its cells' figures, or Markdown when it has no peer. */
-  run(settings: Settings): AsyncIterable<Comparison> | Promise<string>;
+  /** All that it can measure. */
+  cells: Cell[];
+  /** Whether a cell is in a default run. Without this, all are. */
+  isUsual?(cell: Cell): boolean;
+  /** Starts what the cells share, which `cleanUp` ends, and returns what measures one. */
+  start(cells: Cell[], settings: Settings): Promise<Measure<Cell>>;
 }
 
-export function* cellsOf(shapes: Shape[], routes: Route[], schemas: SchemaFolder, records: number): Generator<Cell> {
-  for (const shape of shapes) {
-    for (const route of routes) if (suits(shape, route)) yield new Cell(shape, route, schemas, records);
+function isAvailable(shape: Shape): boolean {
+  try {
+    shape.proto?.folder();
+    return true;
+  } catch (error) {
+    console.error(`Leaving out the ${shape.name} shape. ${(error as Error).message}`);
+    return false;
   }
 }
 
-export function inRecords({ perSecond, perCpuSecond }: Rate, recordsPerJob: number): Rate {
-  return { perSecond: perSecond * recordsPerJob, perCpuSecond: perCpuSecond * recordsPerJob };
+/** Every shape on every route that suits it. */
+export const PAIRINGS: Pairing[] = [...CORE_SHAPES, ...FURTHER_SHAPES]
+  .filter(isAvailable)
+  .flatMap((shape) => ROUTES.filter((route) => suits(shape, route)).map((route) => ({ shape, route })));
+
+/** Those whose input can be cut anywhere between records, and repeated. */
+export const LARGE_PAIRINGS = PAIRINGS.filter(({ shape }) => !shape.indent && !shape.schemas);
+
+export const shapesOf = (cells: Pairing[]): Shape[] => [...new Set(cells.map(({ shape }) => shape))];
+
+/** A large input repeats `distinct` records, which are far more than a compressed block holds. */
+export function inCopies(records: number, mostDistinct = 10_000): { distinct: number; copies: number } {
+  const distinct = Math.min(records, mostDistinct);
+  return { distinct, copies: Math.round(records / distinct) };
+}
+
+export function inRecords(rate: Rate, recordsPerJob: number): Rate {
+  return { ...rate, perSecond: rate.perSecond * recordsPerJob, perCpuSecond: rate.perCpuSecond * recordsPerJob };
 }
 
 /** A cell's figures from the rates of our job and the peer's, in that order. */
-export function comparison(cell: Cell, rates: Rate[], recordsPerJob: number, note?: string): Comparison {
-  const [ours, peer] = rates.map((rate) => inRecords(rate, recordsPerJob));
-  return { shape: cell.shape.name, route: cell.route.name, ours: ours!, peer: peer!, note };
+export function figuresOf([ours, peer]: Rate[], recordsPerJob: number, note?: string): Figures {
+  return { ours: inRecords(ours!, recordsPerJob), peer: inRecords(peer!, recordsPerJob), note };
 }

@@ -1,44 +1,43 @@
-import { avroDecoder, avroEncoder, containerDecoder, containerEncoder } from './avro.js';
 import type { Conversion, Decoder, Encoder } from './codec.js';
-import { csvDecoder } from './csv.js';
 import { jsonDecoder, jsonEncoder } from './json.js';
-import { protobufDecoder, protobufEncoder } from './protobuf.js';
 
 /** CSV and containers hold batches only. */
 type BatchFirst<Codec extends { batch: unknown }> = Pick<Codec, 'batch'> & Partial<Codec>;
 
 export interface PeerConverter {
-  one(payload: Buffer): Buffer;
+  /** Absent for CSV and containers. */
+  one?(payload: Buffer): Buffer;
   batch(body: Buffer): Promise<Buffer>;
 }
 
-export function decoderFor({ from, to, sources, target }: Conversion): BatchFirst<Decoder> {
+// Each library loads on first use, so that a command starts as quickly as one written for its job alone.
+export async function decoderFor({ from, to, sources, target }: Conversion): Promise<BatchFirst<Decoder>> {
   switch (from) {
     case 'json':
       return jsonDecoder;
     case 'csv':
-      return csvDecoder(target!);
+      return (await import('./csv.js')).csvDecoder(target!);
     case 'avro':
-      return avroDecoder(sources, target);
+      return (await import('./avro.js')).avroDecoder(sources, target);
     case 'protobuf':
-      return protobufDecoder(sources, to === 'avro');
+      return (await import('./protobuf.js')).protobufDecoder(sources, to === 'avro' || to === 'container');
     case 'container':
-      return containerDecoder(sources[0]!);
+      return (await import('./container.js')).containerDecoder(sources[0]!);
   }
 }
 
-export function encoderFor({ to, target }: Pick<Conversion, 'to' | 'target'>): BatchFirst<Encoder> {
-  if (to === 'avro') return avroEncoder(target!);
-  if (to === 'protobuf') return protobufEncoder(target!);
-  return to === 'container' ? containerEncoder(target!) : jsonEncoder;
+export async function encoderFor({ to, target }: Pick<Conversion, 'to' | 'target'>): Promise<BatchFirst<Encoder>> {
+  if (to === 'avro') return (await import('./avro.js')).avroEncoder(target!);
+  if (to === 'protobuf') return (await import('./protobuf.js')).protobufEncoder(target!);
+  return to === 'container' ? (await import('./container.js')).containerEncoder(target!) : jsonEncoder;
 }
 
 /** The usual way to convert in Node: decode each record into an object, and encode the object. */
-export function peerConverter(conversion: Conversion): PeerConverter {
-  const decoder = decoderFor(conversion);
-  const encoder = encoderFor(conversion);
+export async function peerConverter(conversion: Conversion): Promise<PeerConverter> {
+  const decoder = await decoderFor(conversion);
+  const encoder = await encoderFor(conversion);
   return {
-    one: (payload) => encoder.one!(decoder.one!(payload)),
+    one: decoder.one && encoder.one && ((payload) => encoder.one!(decoder.one!(payload))),
     batch: async (body) => {
       const output = encoder.batch();
       // Encoders share a buffer, so nothing may be awaited between the first write and the finish, except by a stream.

@@ -1,4 +1,4 @@
-import type { Decoder, Encoder } from './codec.js';
+import type { Decoder, Emit, Encoder } from './codec.js';
 
 /** A batch is one JSON array, which takes one call to parse. */
 export const jsonDecoder: Decoder = {
@@ -7,6 +7,10 @@ export const jsonDecoder: Decoder = {
     for (const value of JSON.parse(body.toString())) emit(value);
   },
 };
+
+export function parseLines(lines: Buffer, emit: Emit): void {
+  for (const line of lines.toString().split('\n')) if (line) emit(JSON.parse(line));
+}
 
 /** A batch is NDJSON. */
 export const jsonEncoder: Encoder = {

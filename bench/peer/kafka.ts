@@ -3,9 +3,9 @@ import { createWriteStream, fsyncSync, openSync } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
 import { promisify } from 'node:util';
 import Kafka, { type Message } from '@confluentinc/kafka-javascript';
-import { blockEncoder } from './avro.js';
 import { avroType } from './avro-types.js';
 import type { SchemaFile } from './codec.js';
+import { blockEncoder } from './container.js';
 import { protobufDecoder } from './protobuf.js';
 
 export interface KafkaJob {

@@ -69,15 +69,24 @@ export function protobufDecoder(sources: SchemaFile[], forAvro: boolean): Decode
   });
 }
 
+function hasEnum(type: protobuf.Type, seen = new Set([type])): boolean {
+  return type.fieldsArray.some(({ resolvedType: inner }) =>
+    inner instanceof protobuf.Type ? !seen.has(inner) && hasEnum(inner, seen.add(inner)) : Boolean(inner),
+  );
+}
+
 export function protobufEncoder(schema: SchemaFile): Encoder {
   const type = messageType(schema);
   const header = headerOf(schema);
   const idWord = header.length && header.readUInt32LE(1);
   const byHand = fieldsByHand(type);
+  // `encode` takes parsed JSON as it is, but for the names of enums.
+  const needsFromObject = hasEnum(type);
   const encode = (value: object, writer: protobuf.Writer): protobuf.Writer => {
     const fields = value as Fields;
     for (const { name, fromJson } of byHand) fields[name] = fromJson(fields[name] as string);
-    return type.encode(type.fromObject(fields), header.length ? writer.uint32(0).fixed32(idWord).uint32(0) : writer);
+    const message = needsFromObject ? type.fromObject(fields) : fields;
+    return type.encode(message, header.length ? writer.uint32(0).fixed32(idWord).uint32(0) : writer);
   };
   return {
     one: (value) => encode(value, protobuf.Writer.create()).finish() as Buffer,

@@ -1,31 +1,78 @@
-// The peer as a server: fastify and grpc-js, with no logging, checks or metrics. `subject` names a prepared conversion.
+// The peer as a server: fastify and grpc-js, with no logging, checks or metrics. `subject` names a prepared conversion,
+// and `dataset` is the path of a folder of bookings.
+import { Readable } from 'node:stream';
 import { parseArgs } from 'node:util';
-import { type handleBidiStreamingCall, type handleUnaryCall, Server, ServerCredentials } from '@grpc/grpc-js';
-import fastify from 'fastify';
-import { type ConvertRequest, type ConvertResponse, codecService, NO_SIZE_LIMIT } from './codec-service.js';
+import * as grpc from '@grpc/grpc-js';
+import fastify, { type FastifyRequest } from 'fastify';
+import { BookingFolder, printBookings, scanBookings } from './bookings.js';
 import { type PeerConverter, peerConverter } from './convert.js';
+import { codecService, datasetService, NO_SIZE_LIMIT } from './grpc-services.js';
+import { type StreamConverter, streamConverter } from './stream.js';
+
+interface Message {
+  payloads: Buffer[];
+  subject: string;
+  dataset: string;
+  filter: string;
+}
+type Reply = Partial<Message> | { written: number };
 
 const { values: ports } = parseArgs({ options: { port: { type: 'string' }, 'grpc-port': { type: 'string' } } });
-const converters = new Map<string, PeerConverter>();
+const converters = new Map<string, PeerConverter & { stream: StreamConverter }>();
+const folders = new Map<string, BookingFolder>();
 
-const convertPayloads = ({ subject, payloads }: ConvertRequest): ConvertResponse => ({
-  payloads: payloads.map(converters.get(subject!)!.one),
-});
-const Convert: handleUnaryCall<ConvertRequest, ConvertResponse> = (call, done) =>
-  done(null, convertPayloads(call.request));
-const ConvertStream: handleBidiStreamingCall<ConvertRequest, ConvertResponse> = (call) => {
-  call.on('data', (request) => call.write(convertPayloads(request))).on('end', () => call.end());
+function folderAt(path: string): BookingFolder {
+  if (!folders.has(path)) folders.set(path, new BookingFolder(path));
+  return folders.get(path)!;
+}
+
+/** With CSV or containers, each payload is a whole body. */
+function convertPayloads({ subject, payloads }: Message, send: (reply: Reply) => void): void | Promise<void> {
+  const { one, batch } = converters.get(subject)!;
+  if (one) return send({ payloads: payloads.map(one) });
+  return Promise.all(payloads.map(batch)).then((payloads) => send({ payloads }));
+}
+
+const Convert: grpc.handleUnaryCall<Message, Reply> = (call, done) =>
+  convertPayloads(call.request, (reply) => done(null, reply));
+
+const ConvertStream: grpc.handleBidiStreamingCall<Message, Reply> = async (call) => {
+  for await (const request of call.iterator({ destroyOnReturn: false })) {
+    await convertPayloads(request, (reply) => call.write(reply));
+  }
+  call.end();
 };
 
-const grpc = new Server(NO_SIZE_LIMIT);
-grpc.addService(codecService, { Convert, ConvertStream });
+const Write: grpc.handleUnaryCall<Message, Reply> = async ({ request: { dataset, payloads } }, done) => {
+  const folder = folderAt(dataset);
+  for (const payload of payloads) folder.write(JSON.parse(payload.toString()));
+  await folder.commit();
+  done(null, { written: payloads.length });
+};
+
+const Read: grpc.handleServerStreamingCall<Message, Reply> = async (call) => {
+  const payloads: Buffer[] = [];
+  await scanBookings(call.request.dataset, Number(call.request.filter), (json) => {
+    if (payloads.push(Buffer.from(json)) === 1000) call.write({ payloads: payloads.splice(0) });
+  });
+  call.write({ payloads });
+  call.end();
+};
+
+const server = new grpc.Server(NO_SIZE_LIMIT);
+server.addService(codecService, { Convert, ConvertStream });
+server.addService(datasetService, { Write, Read });
 await new Promise((bound) =>
-  grpc.bindAsync(`127.0.0.1:${ports['grpc-port']}`, ServerCredentials.createInsecure(), bound),
+  server.bindAsync(`127.0.0.1:${ports['grpc-port']}`, grpc.ServerCredentials.createInsecure(), bound),
 );
 
-interface Request {
-  Querystring: { subject: string };
-  Body: Buffer;
+interface Request<Body = Buffer> {
+  Querystring: Omit<Message, 'payloads'>;
+  Body: Body;
+}
+
+async function store({ query, body }: FastifyRequest<Request<Buffer | Readable>>): Promise<object> {
+  return { written: await folderAt(query.dataset).writeAll(body), rejected: 0 };
 }
 
 const http = fastify({ bodyLimit: 2 ** 30 });
@@ -33,10 +80,28 @@ const http = fastify({ bodyLimit: 2 ** 30 });
 http.removeAllContentTypeParsers();
 http.addContentTypeParser('*', { parseAs: 'buffer' }, (_request, body, done) => done(null, body));
 http.get('/readyz', () => 'ready');
-http.post<Request>(
-  '/prepare',
-  ({ query, body }) => converters.set(query.subject, peerConverter(JSON.parse(String(body)))).size,
-);
-http.post<Request>('/one', ({ query, body }) => converters.get(query.subject)!.one(body));
+http.post<Request>('/prepare', async ({ query, body }) => {
+  const conversion = JSON.parse(String(body));
+  converters.set(query.subject, { ...(await peerConverter(conversion)), stream: await streamConverter(conversion) });
+  return 'prepared';
+});
+http.post<Request>('/one', ({ query, body }) => converters.get(query.subject)!.one!(body));
 http.post<Request>('/batch', ({ query, body }) => converters.get(query.subject)!.batch(body));
+http.post<Request>('/records', store);
+http.get<Request>('/records', async ({ query }, reply) => {
+  reply.hijack();
+  await printBookings(query.dataset, Number(query.filter), (text) => reply.raw.write(text));
+  reply.raw.end();
+});
+// These routes read their bodies as streams.
+http.register(async (large) => {
+  large.removeAllContentTypeParsers();
+  large.addContentTypeParser('*', (_request, body, done) => done(null, body));
+  large.post<Request<Readable>>('/large', async ({ query, body }) => {
+    const chunks: Buffer[] = [];
+    await converters.get(query.subject)!.stream(body, (chunk) => chunks.push(chunk));
+    return Readable.from(chunks);
+  });
+  large.post<Request<Readable>>('/large-records', store);
+});
 await http.listen({ host: '127.0.0.1', port: Number(ports.port) });

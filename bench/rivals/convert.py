@@ -1,63 +1,149 @@
-"""convert.py ROUTE SCHEMA FILE: the file routes with fastavro or Python protobuf, and orjson, to standard output.
+"""The routes with fastavro or Python protobuf, and orjson. It takes orders, as rivals.ts describes.
 
-SCHEMA is an .avsc file, or a descriptor set whose last file starts with the message.
+Each route takes its schemas and gives a function from an input stream to an output stream. A Protobuf schema is a
+descriptor set whose last file starts with the message.
 """
+import functools
+import glob
+import io
+import os
+import re
 import sys
-from datetime import datetime
+import time
+from datetime import date, datetime
+from decimal import Decimal
+from pathlib import Path
 
+import fastavro
 import orjson
+from google.protobuf import descriptor_pb2, json_format, message_factory, proto
+from google.protobuf.internal.encoder import _VarintBytes
 
-route, schema_path, input_path = sys.argv[1:]
-source = open(input_path, "rb", buffering=1 << 20)
-output = open(1, "wb", buffering=1 << 20)
 LINE = orjson.OPT_APPEND_NEWLINE | orjson.OPT_UTC_Z
+BLOCKS = {"codec": "snappy", "sync_interval": 1 << 16}
 
 
-def to_container():
-    import fastavro
+def avro_schema(path):
+    return fastavro.parse_schema(orjson.loads(Path(path).read_bytes()))
 
-    schema = orjson.loads(open(schema_path, "rb").read())
+
+def records_in(source, schema):
     instants = [f["name"] for f in schema["fields"] if isinstance(f["type"], dict) and "logicalType" in f["type"]]
-
-    def records():
-        for line in source:
-            record = orjson.loads(line)
-            for name in instants:
-                record[name] = datetime.fromisoformat(record[name])
-            yield record
-
-    fastavro.writer(output, fastavro.parse_schema(schema), records(), codec="snappy", sync_interval=1 << 16)
+    for line in source:
+        record = orjson.loads(line)
+        for name in instants:
+            record[name] = datetime.fromisoformat(record[name])
+        yield record
 
 
-def from_container():
-    import fastavro
+def to_avro(path):
+    schema = avro_schema(path)
 
-    for record in fastavro.reader(source):
-        output.write(orjson.dumps(record, option=LINE))
+    def convert(source, output):
+        for record in records_in(source, schema):
+            message = io.BytesIO()
+            fastavro.schemaless_writer(message, schema, record)
+            output.write(_VarintBytes(message.tell()) + message.getvalue())
+
+    return convert
 
 
-def message_class():
-    from google.protobuf import descriptor_pb2, message_factory
+def from_avro(path, wanted_path=None):
+    schema, wanted = avro_schema(path), wanted_path and avro_schema(wanted_path)
 
-    files = descriptor_pb2.FileDescriptorSet.FromString(open(schema_path, "rb").read()).file
+    def convert(source, output):
+        while byte := source.read(1):
+            if byte < b"\x80":  # The last of the message's length.
+                output.write(orjson.dumps(fastavro.schemaless_reader(source, schema, wanted), option=LINE))
+
+    return convert
+
+
+projection = from_avro
+
+
+def to_container(path):
+    schema = avro_schema(path)
+    return lambda source, output: fastavro.writer(output, schema, records_in(source, schema), **BLOCKS)
+
+
+def from_container(_path):
+    return lambda source, output: output.writelines(orjson.dumps(each, option=LINE) for each in fastavro.reader(source))
+
+
+def message_class(path):
+    files = descriptor_pb2.FileDescriptorSet.FromString(Path(path).read_bytes()).file
     return message_factory.GetMessages(files)[f"{files[-1].package}.{files[-1].message_type[0].name}"]
 
 
-def to_protobuf():
-    from google.protobuf import json_format, proto
+def to_protobuf(path):
+    message = message_class(path)
 
-    message = message_class()
-    for line in source:
-        proto.serialize_length_prefixed(json_format.ParseDict(orjson.loads(line), message()), output)
+    def convert(source, output):
+        for line in source:
+            proto.serialize_length_prefixed(json_format.ParseDict(orjson.loads(line), message()), output)
 
-
-def from_protobuf():
-    from google.protobuf import json_format, proto
-
-    message = message_class()
-    while (parsed := proto.parse_length_prefixed(message, source)) is not None:
-        output.write(orjson.dumps(json_format.MessageToDict(parsed), option=LINE))
+    return convert
 
 
-{job.__name__: job for job in (to_container, from_container, to_protobuf, from_protobuf)}[route]()
-output.flush()
+def from_protobuf(path):
+    message = message_class(path)
+
+    def convert(source, output):
+        while (parsed := proto.parse_length_prefixed(message, source)) is not None:
+            output.write(orjson.dumps(json_format.MessageToDict(parsed), option=LINE))
+
+    return convert
+
+
+def write_bookings(path, folder):
+    schema = avro_schema(path)
+
+    def write(source, _output):
+        writers = {}
+        for line in source:
+            booking = orjson.loads(line)
+            day = booking["check_in"] = date.fromisoformat(booking["check_in"])
+            booking["amount"] = Decimal(booking["amount"])
+            booking["created_at"] = datetime.fromisoformat(booking["created_at"])
+            writer = writers.get((day.year, day.month))
+            if writer is None:
+                partition = f"{folder}/year={day.year}/month={day.month}"
+                os.makedirs(partition, exist_ok=True)
+                file = open(f"{partition}/part.avro", "wb")
+                writer = writers[day.year, day.month] = fastavro.write.Writer(file, schema, **BLOCKS)
+            writer.write(booking)
+        for writer in writers.values():
+            writer.flush()
+
+    return write
+
+
+def scan_bookings(_path, folder, min_guests):
+    least = int(min_guests)
+
+    def scan(_source, output):
+        for path in sorted(glob.glob(folder + "/year=*/month=*/*.avro")):
+            year, month = map(int, re.search(r"year=(\d+)/month=(\d+)", path).groups())
+            for booking in fastavro.reader(open(path, "rb", buffering=1 << 20)):
+                if booking["guests"] >= least:
+                    booking["year"], booking["month"] = year, month
+                    output.write(orjson.dumps(booking, default=str, option=LINE))
+
+    return scan
+
+
+@functools.cache
+def job(route, *arguments):
+    return globals()[route](*arguments)
+
+
+for order in sys.stdin:
+    times, output_path, route, schema_path, input_path, *rest = order.rstrip("\n").split("\t")
+    run, data = job(route, schema_path, *rest), Path(input_path).read_bytes()
+    start = time.perf_counter()
+    for _ in range(int(times)):
+        run(io.BytesIO(data), result := io.BytesIO())
+    seconds = time.perf_counter() - start
+    Path(output_path).write_bytes(result.getvalue())
+    print(seconds, flush=True)

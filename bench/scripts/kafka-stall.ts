@@ -2,26 +2,22 @@
 import { renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { startKafka } from '../../test/interop/support/kafka.js';
 import { nested } from '../shapes/core.js';
-import { fillTopics } from '../support/kafka-topics.js';
+import { kafkaBacklog } from '../support/backlogs.js';
 import { residentMegabytes } from '../support/measure.js';
-import { scratchFolder, startGateway } from '../support/processes.js';
+import { cleanUp, scratchFolder, startGateway } from '../support/processes.js';
 import { figure, markdownTable } from '../support/table.js';
 
 const messages = Number(process.argv[2] ?? 2_000_000);
 const stallSeconds = Number(process.argv[3] ?? 60);
 const SAMPLES = 6;
 
-const kafka = await startKafka();
-const { bootstrapServers } = kafka;
-const { pattern, protoPath, messageBytes } = await fillTopics(bootstrapServers, nested, messages);
+const { source, format } = await kafkaBacklog(nested, messages);
 const dataDir = scratchFolder();
 const config = join(scratchFolder(), 'serdegate.yaml');
-const source = { bootstrapServers, subscribePattern: pattern, startingOffsets: 'earliest' };
-const stream = { kafka: source, from: 'protobuf', framing: 'raw', schema: protoPath };
+const stream = { kafka: source, ...format };
 writeFileSync(config, JSON.stringify({ streams: { d: stream }, sealBytes: '8MiB', maxPendingBytes: '16MiB' }));
-const { url, pid, stop } = await startGateway(['--config', config, '--data-dir', dataDir]);
+const { url, pid } = await startGateway(['--config', config, '--data-dir', dataDir]);
 try {
   const status = async (): Promise<{ state: string; records: number; lag?: number }> =>
     (await fetch(`${url}/v1/streams/d`)).json() as never;
@@ -50,9 +46,8 @@ try {
   renameSync(`${store}.away`, store);
   await until(({ records }) => records >= messages);
   await sample('drained');
-  console.log(`A backlog of ${figure((messages * messageBytes) / 1e6)} MB, with maxPendingBytes at 16 MiB.\n`);
+  console.log(`A backlog of ${figure(messages)} \`nested\` messages, with maxPendingBytes at 16 MiB.\n`);
   console.log(markdownTable(['when', 'state', 'records', 'lag', 'resident MB'], rows));
 } finally {
-  await stop();
-  await kafka.stop();
+  await cleanUp();
 }

@@ -2,8 +2,8 @@
 import { closeSync, fdatasyncSync, openSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import { loadJob } from '../support/load.js';
-import { type Job, measureInTurns, median } from '../support/measure.js';
-import { scratchFolder, startGateway } from '../support/processes.js';
+import { type Job, measureWarm, median } from '../support/measure.js';
+import { scratchFile, scratchFolder, startGateway } from '../support/processes.js';
 import { figure, markdownTable } from '../support/table.js';
 
 const writes = Number(process.argv[2] ?? 100_000);
@@ -22,19 +22,19 @@ function syncMilliseconds(): number {
   return median(times);
 }
 
-const { url, pid, stop } = await startGateway();
+const server = await startGateway();
+const { url, stop } = server;
 try {
   const booking = (month: number): Buffer =>
     Buffer.from(`{"booking_id":1,"check_in":"2026-${String(month).padStart(2, '0')}-01","amount":"120.50"}`);
-  const post = (path: string, month: number, concurrency: number, replyBytes: number): Promise<Job> =>
+  const post = (path: string, month: number, concurrency: number, replyBytes: number): Job =>
     loadJob({
-      protocol: 'http',
-      url: url + path,
+      server,
+      path,
       contentType: 'application/json',
-      body: booking(month),
+      bodyFile: scratchFile(booking(month)),
       concurrency,
       replyBytes,
-      pid,
     });
   const declare = (name: string): Promise<Response> =>
     fetch(`${url}/v1/datasets/${name}`, {
@@ -45,8 +45,8 @@ try {
   await declare('spread');
   const start = performance.now();
   await Promise.all(
-    Array.from({ length: MONTHS }, async (_, month) =>
-      (await post('/v1/datasets/spread/records', month + 1, 5, REPLY_BYTES))(Math.floor((writes + month) / MONTHS)),
+    Array.from({ length: MONTHS }, (_, month) =>
+      post('/v1/datasets/spread/records', month + 1, 5, REPLY_BYTES)(Math.floor((writes + month) / MONTHS)),
     ),
   );
   const seconds = (performance.now() - start) / 1000;
@@ -60,8 +60,13 @@ try {
   await declare('rate');
   const conversion = '/v1/to_avro?subject=booking';
   const { byteLength } = await (await fetch(url + conversion, { method: 'POST', body: booking(1) })).arrayBuffer();
-  const jobs = [await post(conversion, 1, 64, byteLength), await post('/v1/datasets/rate/records', 1, 64, REPLY_BYTES)];
-  const rates = await measureInTurns(jobs, { rounds: 5, roundSeconds: Math.min(2, writes / 50_000) });
+  const jobs = [post(conversion, 1, 64, byteLength), post('/v1/datasets/rate/records', 1, 64, REPLY_BYTES)];
+  const rates = await measureWarm(jobs, {
+    rounds: 5,
+    roundSeconds: Math.min(2, writes / 50_000),
+    maxSeconds: 15,
+    coldSeconds: 0,
+  });
 
   console.log(
     `${figure(writes)} one-record writes over ${MONTHS} partitions took ${figure(seconds)} s and left ${files.length} files.`,

@@ -1,83 +1,106 @@
 import { readFileSync, rmSync } from 'node:fs';
-import { delimiter, dirname, join } from 'node:path';
-import { PROJECT_ROOT, run } from '../../test/interop/support/install.js';
-import { protocPath, pythonPath } from '../../test/interop/support/python.js';
-import { javaAvroClassPath, javaPath } from '../../test/interop/support/spark.js';
-import { assertSameAnswer } from '../answers.js';
-import type { Cell } from '../cells.js';
+import { checkBatch } from '../answers.js';
+import { Cell, CONTAINER_ROUTES, MAIN_ROUTES, ROUTES } from '../cells.js';
+import { Rivals } from '../rivals/rivals.js';
 import { SchemaFolder } from '../schemas.js';
-import { CORE_SHAPES, flat } from '../shapes/core.js';
-import { cellsOf, comparison, inRecords, type Suite } from '../suite.js';
+import { flat, nested, text } from '../shapes/core.js';
+import { type Figures, figuresOf, inCopies, LARGE_PAIRINGS, type Suite, shapesOf } from '../suite.js';
 import { bundle } from '../support/bundle.js';
-import { measureInTurns } from '../support/measure.js';
-import { scratchFolder, timeCommand } from '../support/processes.js';
-import { DISTINCT_RECORDS, FILE_ROUTES, gatewayCommand, writeInput } from './file-jobs.js';
+import { measureInTurns, type Pace } from '../support/measure.js';
+import { SERDEGATE_COMMAND, timeCommand } from '../support/processes.js';
+import { ONE_RECORD } from './servers.js';
 
-const RIVALS = join(PROJECT_ROOT, 'bench/rivals');
-const RECORDS = { quick: 50_000, default: 500_000, full: 1_000_000 };
+/** The share of a large file's records for shapes whose records are large, which keeps their JSON near 300 MB. */
+const SHARES: Record<string, number> = { flat: 1, ids: 1, decimals: 1, nested: 0.5, sparse: 0.05, blobs: 0.03 };
+const OTHER_SHARE = 0.25;
 
-type Commands = Record<string, string[]>;
+/** The routes to and from the files that people keep: containers, and delimited Protobuf. */
+const FILE_ROUTES = ROUTES.filter(({ name }) => /^(to|from)_(container|protobuf)$/.test(name));
 
 export const files: Suite = {
   name: 'files',
-  description: 'Large files on the command line, start-up included, against Node, Python and Java programs.',
-  async *run(settings) {
-    // The programs in other languages know the types of the core shapes alone.
-    const shapes = settings.shapes([flat], CORE_SHAPES).filter((shape) => CORE_SHAPES.includes(shape));
-    const wanted = settings.records ?? RECORDS[settings.effort];
-    const distinct = Math.min(wanted, DISTINCT_RECORDS);
-    const copies = Math.round(wanted / distinct);
+  description: 'A file of a million `flat` records, or about 300 MB of larger ones',
+  cells: LARGE_PAIRINGS,
+  isUsual: ({ shape, route }) =>
+    shape === flat ||
+    (shape === nested && FILE_ROUTES.includes(route)) ||
+    (shape === text && CONTAINER_ROUTES.includes(route)),
+  async start(cells, settings) {
+    const schemas = new SchemaFolder(shapesOf(cells));
     const peer = await bundle('peer/cli.ts');
-    const rivalsFor = await prepareRivals().catch((error: Error) => {
-      console.error(`Leaving out Python and Java, which could not be installed: ${error.message}`);
-      return async (): Promise<Commands> => ({});
-    });
-
-    for (const cell of cellsOf(shapes, settings.routes(FILE_ROUTES), new SchemaFolder(shapes), distinct)) {
-      const rivals = await rivalsFor(cell);
-      const peerCommand = [process.execPath, peer, JSON.stringify(cell.conversion)];
-      const commands = [gatewayCommand(cell), peerCommand, ...Object.values(rivals)];
-      await checkAnswers(cell, commands);
-
-      const input = await writeInput(cell, copies);
-      const jobs = commands.map((command) => () => timeCommand([...command, input]));
-      const rates = await measureInTurns(jobs, { rounds: settings.effort === 'full' ? 3 : 1, roundSeconds: 0 });
-      rmSync(input);
-      const records = distinct * copies;
-      const rivalRates = Object.keys(rivals).map((name, at) => [name, inRecords(rates[at + 2]!, records)]);
-      const note = `${records.toLocaleString('en-US')} records`;
-      yield { ...comparison(cell, rates, records, note), rivals: Object.fromEntries(rivalRates) };
-    }
+    const rivals = new Rivals(settings);
+    return async (pairing) => {
+      const { shape, route } = pairing;
+      const { distinct, copies } = inCopies(Math.ceil(settings.largeRecords * (SHARES[shape.name] ?? OTHER_SHARE)));
+      const cell = new Cell(shape, route, schemas, distinct);
+      const lines = await cell.lines();
+      const file = cell.fileOf(lines, copies);
+      const figures = await compare(cell, peer, cell.fileOf(lines, 1), settings.pace, file, distinct * copies);
+      if (FILE_ROUTES.includes(route))
+        figures.rivals = await rivals.convert(pairing, 1000, { file, records: distinct * copies });
+      rmSync(file);
+      return figures;
+    };
   },
 };
 
-async function checkAnswers(cell: Cell, commands: string[][]): Promise<void> {
-  const input = await writeInput(cell, 1);
-  const output = join(dirname(input), 'output');
-  let ours: Buffer | undefined;
-  for (const command of commands) {
-    await timeCommand([...command, input], output);
-    if (ours) await assertSameAnswer(cell, ours, readFileSync(output));
-    else ours = readFileSync(output);
-  }
+function smallFiles(recordsIn: (batchRecords: number) => number): Suite['start'] {
+  return async (cells, { pace, batchRecords }) => {
+    const schemas = new SchemaFolder(shapesOf(cells));
+    const peer = await bundle('peer/cli.ts');
+    return async ({ shape, route }) => {
+      const cell = new Cell(shape, route, schemas, recordsIn(batchRecords));
+      return compare(cell, peer, cell.fileOf(await cell.lines(), 1), pace);
+    };
+  };
 }
 
-/** Installs and compiles the programs in other languages, and gives the commands of those that can do a cell. */
-async function prepareRivals(): Promise<(cell: Cell) => Promise<Commands>> {
-  const python = [await pythonPath(), join(RIVALS, 'convert.py')];
-  const built = scratchFolder();
-  const classPath = built + delimiter + (await javaAvroClassPath());
-  const java = [await javaPath(), '-cp', classPath, 'Convert'];
-  await run('javac', ['-cp', classPath, '-d', built, join(RIVALS, 'Convert.java')]);
+export const filesOne: Suite = {
+  name: 'files-one',
+  description: 'A file of one record',
+  cells: LARGE_PAIRINGS.filter((pairing) => ONE_RECORD.cells.includes(pairing)),
+  isUsual: ({ shape, route }) => shape === flat && MAIN_ROUTES.includes(route),
+  start: smallFiles(() => 1),
+};
 
-  return async ({ route, conversion }): Promise<Commands> => {
-    const { folder, file } = conversion.target ?? conversion.sources[0]!;
-    if (file.endsWith('.avsc')) {
-      const args = [route.name, join(folder, file)];
-      return { fastavro: [...python, ...args], 'Java Avro': [...java, ...args] };
-    }
-    const descriptors = join(built, `${file}.binpb`);
-    await run(await protocPath(), ['-I', folder, '--include_imports', '-o', descriptors, file]);
-    return { 'Python protobuf': [...python, route.name, descriptors] };
+export const filesBatch: Suite = {
+  name: 'files-thousand',
+  description: 'A file of 1,000 records',
+  cells: LARGE_PAIRINGS,
+  isUsual: filesOne.isUsual,
+  start: smallFiles((batchRecords) => batchRecords),
+};
+
+/** Checks both commands on a file of the cell's records, and times them on `file`. */
+async function compare(
+  cell: Cell,
+  peer: string,
+  sample: string,
+  pace: Pace,
+  file = sample,
+  records = cell.records,
+): Promise<Figures> {
+  const commands = [gatewayCommand(cell), [process.execPath, peer, JSON.stringify(cell.conversion)]];
+  const outputs: Buffer[] = [];
+  for (const command of commands) {
+    await timeCommand([...command, sample], `${sample}.out`);
+    outputs.push(readFileSync(`${sample}.out`));
+  }
+  const note = await checkBatch(cell, outputs[0]!, outputs[1]!);
+  const jobs = commands.map((command) => () => timeCommand([...command, file]));
+  return figuresOf(await measureInTurns(jobs, pace), records, note);
+}
+
+/** `serdegate convert` for a cell, lacking only the input file. */
+export function gatewayCommand(cell: Cell): string[] {
+  const { from, to, sources, target } = cell.conversion;
+  const [schema, toSchema] = cell.schemaPaths;
+  const flags = {
+    from: cell.options(true).from,
+    to: cell.options(true).to,
+    ...(from !== 'container' && { schema, 'proto-path': (target ?? sources[0]!).folder }),
+    ...(toSchema && { 'to-schema': toSchema }),
+    ...(to === 'container' ? { framing: 'container' } : from !== 'container' && { batch: 'delimited' }),
   };
+  return [...SERDEGATE_COMMAND, 'convert', ...Object.entries(flags).flatMap(([flag, value]) => [`--${flag}`, value!])];
 }

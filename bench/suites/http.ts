@@ -1,66 +1,83 @@
+import { rmSync } from 'node:fs';
 import { assertSameAnswer, checkBatch } from '../answers.js';
-import { type Cell, MAIN_ROUTES, ROUTES } from '../cells.js';
-import { CORE_SHAPES } from '../shapes/core.js';
-import { FURTHER_SHAPES } from '../shapes/further.js';
-import { cellsOf, comparison, type Suite } from '../suite.js';
-import { loadJob } from '../support/load.js';
-import type { Job } from '../support/measure.js';
-import { post, registeredOptions, type Servers, withServers } from './servers.js';
+import { type Cell, MAIN_ROUTES } from '../cells.js';
+import { flat } from '../shapes/core.js';
+import { figuresOf, inCopies, LARGE_PAIRINGS, PAIRINGS, type Suite } from '../suite.js';
+import { httpLoad, loadJob } from '../support/load.js';
+import { coldnessGauge, measureInTurns, measureWarm, warmUp } from '../support/measure.js';
+import { ONE_RECORD, type Servers, startServers } from './servers.js';
 
-export const httpBatch: Suite = {
-  name: 'http',
-  description: 'Batches of 1,000 records over HTTP, four requests in flight, against fastify.',
-  run: (settings) => {
-    const shapes = settings.shapes(CORE_SHAPES, [...CORE_SHAPES, ...FURTHER_SHAPES]);
-    return withServers(shapes, settings.pace, async function* (servers) {
-      for (const cell of cellsOf(shapes, settings.routes(ROUTES), servers.schemas, settings.records ?? 1000)) {
-        const [ours, peer] = await sidesOf(servers, cell, await cell.batch(), true);
-        const note = await checkBatch(cell, ours.reply, peer.reply);
-        yield comparison(cell, await servers.measure([ours.job, peer.job], cell.route.name), cell.records, note);
-      }
-    });
-  },
-};
+export const BATCHES_IN_FLIGHT = 4;
+const CONCURRENCY = { one: 32, batch: BATCHES_IN_FLIGHT, large: 1 };
 
 export const httpOne: Suite = {
   name: 'http-one',
-  description: 'One record a request over HTTP, 32 requests in flight, against fastify.',
-  run: (settings) => {
-    const shapes = settings.shapes(CORE_SHAPES);
-    return withServers(shapes, settings.pace, async function* (servers) {
-      for (const cell of cellsOf(shapes, settings.routes(MAIN_ROUTES), servers.schemas, 1)) {
-        const [ours, peer] = await sidesOf(servers, cell, cell.payloads()[0]!, false);
-        await assertSameAnswer(cell, ours.reply, peer.reply, false);
-        yield comparison(cell, await servers.measure([ours.job, peer.job], cell.route.name), 1);
-      }
-    });
+  description: 'One record a request, 32 in flight',
+  ...ONE_RECORD,
+  async start(cells, { pace }) {
+    const servers = await startServers(cells);
+    const coldness = coldnessGauge(0.5);
+    return async (pairing) => {
+      const cell = await servers.prepare(pairing, 1);
+      const [ours, peer] = await sidesOf(servers, cell, 'one', (await cell.payloads())[0]!);
+      await assertSameAnswer(cell, ours.reply, peer.reply, false);
+      const jobs = [loadJob(ours.load), loadJob(peer.load)];
+      return figuresOf(await measureWarm(jobs, pace, coldness(cell.route.name, cell.shape.name)), 1);
+    };
   },
 };
 
-interface Side {
-  reply: Buffer;
-  job: Job;
-}
+export const httpBatch: Suite = {
+  name: 'http',
+  description: '1,000 records a request, four in flight',
+  cells: PAIRINGS,
+  async start(cells, { pace, batchRecords }) {
+    const servers = await startServers(cells);
+    const coldness = coldnessGauge();
+    return async (pairing) => {
+      const cell = await servers.prepare(pairing, batchRecords);
+      const [ours, peer] = await sidesOf(servers, cell, 'batch', await cell.batch());
+      const note = await checkBatch(cell, ours.reply, peer.reply);
+      const jobs = [loadJob(ours.load), loadJob(peer.load)];
+      return figuresOf(await measureWarm(jobs, pace, coldness(cell.route.name, cell.shape.name)), cell.records, note);
+    };
+  },
+};
 
-async function sidesOf(servers: Servers, cell: Cell, body: Buffer, batch: boolean): Promise<[Side, Side]> {
-  const { contentType } = cell;
-  const side = async (url: string, pid: number): Promise<Side> => {
-    const reply = await post(url, contentType, body);
-    const concurrency = batch ? 4 : 32;
-    const job = await loadJob({ protocol: 'http', url, contentType, body, concurrency, replyBytes: reply.length, pid });
-    return { reply, job };
-  };
-  await servers.prepare(cell);
-  const peerPath = `/${batch ? 'batch' : 'one'}?${new URLSearchParams({ subject: cell.label })}`;
+export const httpLarge: Suite = {
+  name: 'http-million',
+  description: 'A million records in one request',
+  cells: LARGE_PAIRINGS,
+  isUsual: ({ shape }) => shape === flat,
+  async start(cells, { pace, largeRecords }) {
+    const servers = await startServers(cells);
+    const coldness = coldnessGauge(0.25);
+    const { distinct, copies } = inCopies(largeRecords);
+    return async (pairing) => {
+      const cell = await servers.prepare(pairing, distinct);
+      const lines = await cell.lines();
+      const sides = await sidesOf(servers, cell, 'large', lines);
+      const note = await checkBatch(cell, sides[0].reply, sides[1].reply);
+      const bodyFile = cell.fileOf(lines, copies);
+      const cold = coldness(cell.route.name);
+      for (const { load } of sides) await warmUp(loadJob(load), pace, cold);
+      const jobs = sides.map(({ load }) => loadJob({ ...load, bodyFile, replyBytes: copies * load.replyBytes }));
+      return figuresOf(await measureInTurns(jobs, pace).finally(() => rmSync(bodyFile)), distinct * copies, note);
+    };
+  },
+};
+
+async function sidesOf({ ours, peer }: Servers, cell: Cell, size: keyof typeof CONCURRENCY, body: Buffer) {
+  const common = { contentType: cell.contentType(size === 'large'), concurrency: CONCURRENCY[size] };
   return [
-    await side(servers.ours.url + gatewayPath(cell, batch), servers.ours.pid),
-    await side(servers.peer.url + peerPath, servers.peer.pid),
-  ];
+    await httpLoad({ ...common, server: ours, path: gatewayPath(cell, size !== 'one') }, body),
+    await httpLoad({ ...common, server: peer, path: `/${size}?subject=${cell.label}` }, body),
+  ] as const;
 }
 
-export function gatewayPath(cell: Cell, batch: boolean): string {
-  const { from, to, ...options } = registeredOptions(cell, batch);
+export function gatewayPath(cell: Cell, isBatch: boolean): string {
+  const { from, to, ...options } = cell.options(isBatch);
   return MAIN_ROUTES.includes(cell.route)
     ? `/v1/${cell.route.name}?${new URLSearchParams(options)}`
-    : `/v1/convert?${new URLSearchParams({ from: from!, to: to!, ...options })}`;
+    : `/v1/convert?${new URLSearchParams(cell.options(isBatch))}`;
 }

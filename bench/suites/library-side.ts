@@ -1,34 +1,58 @@
-// One side of the library suite. Given a setup it answers with its output; given a count, with the time that it took.
-import { buffer } from 'node:stream/consumers';
+// One side of the library suites. Given a setup it answers with its output; given a count, with the time that it took.
 import type { ConvertOptions } from '../../src/index.js';
 import type { Conversion } from '../peer/codec.js';
+import { peerConverter } from '../peer/convert.js';
+import { readFile, streamConverter } from '../peer/stream.js';
 import { timed } from '../support/measure.js';
 
-export type Setup = { body: Buffer } & (
-  | { side: 'peer'; conversion: Conversion }
-  | { side: 'ours'; libraryPath: string; registryUrl: string; options: ConvertOptions; contentType: string }
-);
+/** One record, a batch, or a file that is read as a stream. */
+export type Input = { one: Buffer } | { batch: Buffer } | { file: string };
 
-async function prepare(setup: Setup): Promise<() => Promise<Buffer>> {
-  if (setup.side === 'peer') {
-    const converter = (await import('../peer/convert.js')).peerConverter(setup.conversion);
-    return () => converter.batch(setup.body);
+export type Side =
+  | { conversion: Conversion }
+  | { libraryPath: string; registryUrl: string; options: ConvertOptions; contentType: string };
+
+export type Order = { side: Side; input: Input } | { times: number; file?: string };
+
+/** Gives the output, or hands that of a file to `take` in pieces. */
+type Convert = (input: Input, take: (bytes: Buffer) => void) => Buffer | Promise<Buffer | undefined>;
+
+async function converterOf(side: Side): Promise<Convert> {
+  if ('conversion' in side) {
+    const [{ one, batch }, stream] = [await peerConverter(side.conversion), await streamConverter(side.conversion)];
+    return (input, take) => {
+      if ('one' in input) return one!(input.one);
+      return 'batch' in input ? batch(input.batch) : stream(readFile(input.file), take).then(() => undefined);
+    };
   }
-  const library: typeof import('../../src/index.js') = await import(setup.libraryPath);
-  const converter = library.createConverter({ registry: { url: setup.registryUrl } });
-  return async () => {
-    const { body } = await converter.convert(setup.options, { bytes: setup.body, contentType: setup.contentType });
-    return Buffer.isBuffer(body) ? body : buffer(body);
+  const { libraryPath, registryUrl, options, contentType } = side;
+  const library: typeof import('../../src/index.js') = await import(libraryPath);
+  const converter = library.createConverter({ registry: { url: registryUrl } });
+  return async (input, take) => {
+    const bytes = 'one' in input ? input.one : 'batch' in input ? input.batch : readFile(input.file);
+    const { body } = await converter.convert(options, { bytes, contentType });
+    if (Buffer.isBuffer(body)) return body;
+    for await (const chunk of body) take(chunk);
+    return undefined;
   };
 }
 
-let convert: () => Promise<Buffer>;
+let convert: Convert;
+let given: Input;
 
-async function repeat(times: number): Promise<void> {
-  for (let turn = 0; turn < times; turn++) await convert();
+async function repeat(times: number, input: Input): Promise<void> {
+  const drop = (): void => {};
+  for (let turn = 0; turn < times; turn++) {
+    const output = convert(input, drop);
+    if (output instanceof Promise) await output;
+  }
 }
 
-process.on('message', async (message: Setup | number) => {
-  if (typeof message !== 'number') convert = await prepare(message);
-  process.send!(typeof message === 'number' ? await timed(() => repeat(message)) : await convert());
-});
+async function answer(order: Order): Promise<object> {
+  if ('times' in order) return timed(() => repeat(order.times, order.file ? { file: order.file } : given));
+  [convert, given] = [await converterOf(order.side), order.input];
+  const chunks: Buffer[] = [];
+  return (await convert(given, (chunk) => chunks.push(chunk))) ?? Buffer.concat(chunks);
+}
+
+process.on('message', async (order: Order) => process.send!(await answer(order)));

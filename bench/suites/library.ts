@@ -1,66 +1,138 @@
 import { type ChildProcess, spawn } from 'node:child_process';
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { PROJECT_ROOT } from '../../test/interop/support/install.js';
-import { checkBatch } from '../answers.js';
-import { ROUTES } from '../cells.js';
+import { assertSameAnswer, checkBatch } from '../answers.js';
+import { Cell, MAIN_ROUTES } from '../cells.js';
+import { Rivals } from '../rivals/rivals.js';
 import { SchemaFolder } from '../schemas.js';
-import { CORE_SHAPES } from '../shapes/core.js';
-import { FURTHER_SHAPES } from '../shapes/further.js';
-import { cellsOf, comparison, type Suite } from '../suite.js';
+import { flat, nested } from '../shapes/core.js';
+import type { Shape } from '../shapes/shape.js';
+import { figuresOf, inCopies, LARGE_PAIRINGS, PAIRINGS, type Pairing, type Suite, shapesOf } from '../suite.js';
 import { bundle } from '../support/bundle.js';
-import { coldStartMeasurer, type Timing } from '../support/measure.js';
-import { OUR_NODE_FLAGS, onCores, startGateway } from '../support/processes.js';
-import type { Setup } from './library-side.js';
-import { registeredOptions } from './servers.js';
+import { type Job, measureInTurns, measureWarm, type Timing, warmUp } from '../support/measure.js';
+import { atCleanUp, OUR_NODE_FLAGS, onCores, startGateway } from '../support/processes.js';
+import type { Input, Order } from './library-side.js';
+import { ONE_RECORD } from './servers.js';
+
+export const libraryOne: Suite = {
+  name: 'library-one',
+  description: 'One record a call',
+  cells: ONE_RECORD.cells,
+  isUsual: ({ shape }) => shape === flat,
+  async start(cells, { pace }) {
+    const prepare = await startSides(cells);
+    return async (pairing) => {
+      const sides = await prepare(pairing, 1, async (cell) => ({ one: (await cell.payloads())[0]! }));
+      await assertSameAnswer(sides.cell, ...sides.outputs, false);
+      return figuresOf(await measureWarm(sides.jobs(), pace, sides.coldness), 1);
+    };
+  },
+};
 
 export const library: Suite = {
   name: 'library',
-  description: 'Batches of 1,000 records in process, each side confined to one core.',
-  async *run(settings) {
-    const shapes = settings.shapes([...CORE_SHAPES, ...FURTHER_SHAPES]);
-    const schemas = new SchemaFolder(shapes);
-    // It serves only as the registry, and is idle once each schema has been fetched.
-    const registry = await startGateway(['--schemas', schemas.path]);
-    await schemas.learnIds(registry.url);
-    const program = await bundle('suites/library-side.ts');
-    const common = {
-      side: 'ours',
-      libraryPath: join(PROJECT_ROOT, 'dist/index.js'),
-      registryUrl: registry.url,
-    } as const;
-
-    for (const shape of shapes) {
-      const [ours, peer] = [startSide([...OUR_NODE_FLAGS, program]), startSide([program])];
-      const measure = coldStartMeasurer(settings.pace, 0.5);
-      for (const cell of cellsOf([shape], settings.routes(ROUTES), schemas, settings.records ?? 1000)) {
-        const { conversion, contentType } = cell;
-        const body = await cell.batch();
-        const note = await checkBatch(
-          cell,
-          await ask<Buffer>(ours, { ...common, body, contentType, options: registeredOptions(cell, true) }),
-          await ask<Buffer>(peer, { side: 'peer', body, conversion }),
-        );
-        const jobs = [ours, peer].map((side) => (times: number) => ask<Timing>(side, times));
-        yield comparison(cell, await measure(jobs), cell.records, note);
-      }
-      for (const side of [ours, peer]) side.disconnect();
-    }
-    await registry.stop();
+  description: '1,000 records a call, on one core',
+  cells: PAIRINGS,
+  async start(cells, settings) {
+    const prepare = await startSides(cells);
+    const rivals = new Rivals(settings);
+    return async (pairing) => {
+      const sides = await prepare(pairing, settings.batchRecords, async (cell) => ({ batch: await cell.batch() }));
+      const note = await checkBatch(sides.cell, ...sides.outputs);
+      const rates = await measureWarm(sides.jobs(), settings.pace, sides.coldness);
+      const figures = figuresOf(rates, settings.batchRecords, note);
+      if (pairing.shape !== flat && pairing.shape !== nested) return figures;
+      return { ...figures, rivals: await rivals.convert(pairing, settings.batchRecords) };
+    };
   },
 };
+
+export const libraryLarge: Suite = {
+  name: 'library-million',
+  description: 'A million records from a file stream, on one core',
+  cells: LARGE_PAIRINGS,
+  isUsual: ({ shape, route }) => shape === flat && MAIN_ROUTES.includes(route),
+  async start(cells, { pace, largeRecords }) {
+    const prepare = await startSides(cells);
+    const { distinct, copies } = inCopies(largeRecords);
+    return async (pairing) => {
+      let file = '';
+      const sides = await prepare(pairing, distinct, async (cell) => {
+        const lines = await cell.lines();
+        file = cell.fileOf(lines, copies);
+        return { file: cell.fileOf(lines, 1) };
+      });
+      const note = await checkBatch(sides.cell, ...sides.outputs);
+      for (const job of sides.jobs()) await warmUp(job, pace, sides.coldness);
+      const rates = await measureInTurns(sides.jobs(file), pace).finally(() => rmSync(file));
+      return figuresOf(rates, distinct * copies, note);
+    };
+  },
+};
+
+interface Sides {
+  cell: Cell;
+  outputs: [ours: Buffer, peer: Buffer];
+  coldness: number;
+  /** Jobs that convert the same input again, or a file in its place. */
+  jobs(file?: string): Job[];
+}
+
+type Prepare = (pairing: Pairing, records: number, inputOf: (cell: Cell) => Promise<Input>) => Promise<Sides>;
+
+/** Each shape gets a new process for each side, so that neither's compiled code is shaped by the others. */
+async function startSides(cells: Pairing[]): Promise<Prepare> {
+  const schemas = new SchemaFolder(shapesOf(cells));
+  // It serves only as the registry, and is idle once each schema has been fetched.
+  const { url: registryUrl } = await startGateway(['--schemas', schemas.path]);
+  await schemas.learnIds(registryUrl);
+  const program = await bundle('suites/library-side.ts');
+  const libraryPath = join(PROJECT_ROOT, 'dist/index.js');
+
+  let sides: ChildProcess[] = [];
+  let lastShape: Shape | undefined;
+  const stop = (): void => {
+    // A side ends by itself once it is cut off, and only so does it write its profile.
+    for (const side of sides) if (side.connected) process.env.PROFILE_DIR ? side.disconnect() : side.kill('SIGKILL');
+  };
+  atCleanUp(stop);
+
+  return async ({ shape, route }, records, inputOf) => {
+    const isNew = shape !== lastShape;
+    if (isNew) {
+      stop();
+      sides = [startSide([...OUR_NODE_FLAGS, program]), startSide([program])];
+      lastShape = shape;
+    }
+    const cell = new Cell(shape, route, schemas, records);
+    const input = await inputOf(cell);
+    const options = cell.options(!('one' in input));
+    const ours = { libraryPath, registryUrl, options, contentType: cell.contentType('file' in input) };
+    return {
+      cell,
+      outputs: [
+        await ask(sides[0]!, { side: ours, input }),
+        await ask(sides[1]!, { side: { conversion: cell.conversion }, input }),
+      ],
+      coldness: isNew ? 0.7 : 0.15,
+      jobs: (file) => sides.map((side) => (times) => ask<Timing>(side, { times, file })),
+    };
+  };
+}
 
 function startSide(nodeArgs: string[]): ChildProcess {
   const [launcher, ...args] = [...onCores(1), process.execPath, ...nodeArgs];
   return spawn(launcher!, args, { stdio: ['ignore', 2, 2, 'ipc'], serialization: 'advanced' });
 }
 
-function ask<Answer>(side: ChildProcess, message: Setup | number): Promise<Answer> {
+function ask<Answer>(side: ChildProcess, order: Order): Promise<Answer> {
   return new Promise((resolve, reject) => {
     const onExit = (status: number | null): void => reject(new Error(`One side exited with ${status}`));
     side.once('exit', onExit).once('message', (answer) => {
       side.off('exit', onExit);
       resolve(answer as Answer);
     });
-    side.send(message);
+    side.send(order);
   });
 }

@@ -1,57 +1,38 @@
-import type { Cell } from '../cells.js';
-import { SchemaFolder, subjectOf } from '../schemas.js';
-import type { Shape } from '../shapes/shape.js';
+import { Cell, MAIN_ROUTES, takesOne } from '../cells.js';
+import { SchemaFolder } from '../schemas.js';
+import { CORE_SHAPES, flat } from '../shapes/core.js';
+import { PAIRINGS, type Pairing, shapesOf } from '../suite.js';
 import { bundle } from '../support/bundle.js';
-import { coldStartMeasurer, type Measurer, type Pace } from '../support/measure.js';
+import { send } from '../support/load.js';
 import { type Server, startGateway, startServer } from '../support/processes.js';
-
-/** Each of a server's threads needs many requests on a route before that route's code is compiled for speed. */
-export const SERVER_WARM_UP_SECONDS = 1.7;
 
 export interface Servers {
   ours: Server;
   peer: Server;
-  schemas: SchemaFolder;
-  /** Has the peer compile a cell's conversion, which it then serves under the cell's label. */
-  prepare(cell: Cell): Promise<void>;
-  measure: Measurer;
+  /** Makes a cell, and has the peer compile its conversion, which it then serves under the cell's label. */
+  prepare(pairing: Pairing, records: number): Promise<Cell>;
 }
 
-/** Runs `use` with the gateway, on its default settings, and the peer's server, each in a process of its own. */
-export async function* withServers<Result>(
-  shapes: Shape[],
-  pace: Pace,
-  use: (servers: Servers) => AsyncIterable<Result>,
-): AsyncGenerator<Result> {
-  const schemas = new SchemaFolder(shapes);
-  const ours = await startGateway(['--schemas', schemas.path]);
-  const peer = await startServer([await bundle('peer/server.ts')]);
-  const prepare = async (cell: Cell): Promise<void> => {
-    const body = Buffer.from(JSON.stringify(cell.conversion));
-    await post(`${peer.url}/prepare?${new URLSearchParams({ subject: cell.label })}`, 'application/json', body);
+/** The cells of the suites that send one record a request. */
+export const ONE_RECORD = {
+  cells: PAIRINGS.filter(({ route }) => takesOne(route)),
+  isUsual: ({ shape, route }: Pairing): boolean =>
+    shape === flat || (CORE_SHAPES.includes(shape) && MAIN_ROUTES.includes(route)),
+};
+
+/** Starts the gateway, on its default settings, and the peer's server, each in a process of its own. */
+export async function startServers(cells: Pairing[]): Promise<Servers> {
+  const schemas = new SchemaFolder(shapesOf(cells));
+  const [ours, peer] = await Promise.all([startGateway(['--schemas', schemas.path]), startPeer()]);
+  await schemas.learnIds(ours.url);
+  const prepare: Servers['prepare'] = async ({ shape, route }, records) => {
+    const cell = new Cell(shape, route, schemas, records);
+    await send(`${peer.url}/prepare?subject=${cell.label}`, Buffer.from(JSON.stringify(cell.conversion)));
+    return cell;
   };
-  try {
-    await schemas.learnIds(ours.url);
-    yield* use({ ours, peer, schemas, prepare, measure: coldStartMeasurer(pace, SERVER_WARM_UP_SECONDS) });
-  } finally {
-    await Promise.all([ours.stop(), peer.stop()]);
-  }
+  return { ours, peer, prepare };
 }
 
-export async function post(url: string, contentType: string, body: Buffer): Promise<Buffer> {
-  const response = await fetch(url, { method: 'POST', headers: { 'content-type': contentType }, body });
-  if (!response.ok) throw new Error(`${url} answered ${response.status}: ${await response.text()}`);
-  return Buffer.from(await response.arrayBuffer());
-}
-
-/** The gateway's options for a cell whose schemas are registered. Binary input names its own schema. */
-export function registeredOptions({ conversion: { from, to, target } }: Cell, batch = false): Record<string, string> {
-  const isText = from === 'json' || from === 'csv';
-  return {
-    from: from === 'container' ? 'avro' : from,
-    to: to === 'container' ? 'avro' : to,
-    ...(batch && (from === 'avro' || from === 'protobuf') && { batch: 'delimited' }),
-    ...(to === 'container' && { framing: 'container' }),
-    ...(target && { [isText ? 'subject' : 'toSubject']: subjectOf(target) }),
-  };
+export async function startPeer(): Promise<Server> {
+  return startServer([await bundle('peer/server.ts')]);
 }

@@ -11,6 +11,7 @@ export async function bundle(entry: string): Promise<string> {
   await build({
     input: join(PROJECT_ROOT, 'bench', entry),
     platform: 'node',
+    logLevel: 'silent',
     external: (id) => /^[^./\0]/.test(id) && !isAbsolute(id),
     output: { dir: folder, entryFileNames: 'main.mjs', chunkFileNames: '[name].mjs' },
   });

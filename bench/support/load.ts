@@ -1,44 +1,104 @@
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { once } from 'node:events';
+import { Client, credentials, type MethodDefinition } from '@grpc/grpc-js';
 import { run } from '../../test/interop/support/install.js';
 import { debianProgram } from '../../test/interop/support/programs.js';
+import { NO_SIZE_LIMIT } from '../peer/grpc-services.js';
 import { type Job, timed } from './measure.js';
-import { scratchFolder } from './processes.js';
+import { type Server, scratchFile } from './processes.js';
 
+/** The same request, again and again. */
 export interface Load {
-  protocol: 'http' | 'grpc';
-  url: string;
-  contentType: string;
-  body: Buffer;
+  server: Server;
+  path: string;
+  contentType?: string;
+  /** Without one, the request is a GET. */
+  bodyFile?: string;
   /** Requests in flight. */
   concurrency: number;
   /** The size of a right reply. gRPC reports errors under status 200, so only the size shows them. */
   replyBytes: number;
-  /** The server's process, whose CPU time is counted. */
-  pid: number;
 }
 
-/** A job that posts the same request again and again with h2load, and fails unless every reply is right in size. */
-export async function loadJob({ protocol, url, contentType, body, concurrency, replyBytes, pid }: Load): Promise<Job> {
-  const h2load = await debianProgram('h2load', 'nghttp2-client');
-  const bodyFile = join(scratchFolder(), 'body');
-  writeFileSync(bodyFile, body);
+const GRPC = 'application/grpc';
+/** Each gRPC message goes after a flag byte and its length. */
+const FRAME_HEADER_BYTES = 5;
+const SECONDS_IN: Record<string, number> = { us: 1e-6, ms: 1e-3, s: 1 };
 
+let h2load: Promise<string> | undefined;
+
+/** A job that makes the load with h2load, and fails unless every reply is right in size. */
+export function loadJob({ server, path, contentType, bodyFile, concurrency, replyBytes }: Load): Job {
+  const url = (contentType === GRPC ? `http://${server.grpcAddress}` : server.url) + path;
+  const body = bodyFile ? ['-d', bodyFile, '-H', `content-type: ${contentType}`] : [];
   return async (times) => {
+    h2load ??= debianProgram('h2load', 'nghttp2-client');
+    const program = await h2load;
     const inFlight = String(Math.min(times, concurrency));
-    const transport = protocol === 'http' ? ['--h1', '-c', inFlight] : ['-m', inFlight, '-H', 'te: trailers'];
-    const args = [...transport, '-n', String(times), '-d', bodyFile, '-H', `content-type: ${contentType}`, url];
+    const transport = contentType === GRPC ? ['-m', inFlight, '-H', 'te: trailers'] : ['--h1', '-c', inFlight];
     let report = '';
     const { cpuSeconds } = await timed(async () => {
-      report = await run(h2load, args);
-    }, pid);
+      report = await run(program, [...transport, '-n', String(times), ...body, url]);
+    }, server.pid);
 
-    // A container's size moves a little with its sync marker and block boundaries; an error is far shorter.
+    // A container's size moves a little with its block boundaries; an error is far shorter.
     const received = Number(/\((\d+)\) data/.exec(report)?.[1]);
-    if (!report.includes(`status codes: ${times} 2xx`) || !(Math.abs(received / times / replyBytes - 1) < 0.01)) {
-      throw new Error(`Some replies from ${url} were wrong:\n${report}`);
+    if (!report.includes(`status codes: ${times} 2xx`) || !(Math.abs(received / times / replyBytes - 1) < 0.02)) {
+      throw new Error(`Some replies from ${url} were not ${replyBytes} bytes with status 2xx:\n${report}`);
     }
     const [, duration, unit] = /finished in ([\d.]+)(us|ms|s)/.exec(report)!;
-    return { wallSeconds: Number(duration) / { us: 1e6, ms: 1e3, s: 1 }[unit as 'us' | 'ms' | 's'], cpuSeconds };
+    return { wallSeconds: Number(duration) * SECONDS_IN[unit!]!, cpuSeconds };
   };
+}
+
+/** A GET, or with a body a POST. */
+export async function send(url: string, body?: Buffer, contentType = 'application/json'): Promise<Buffer> {
+  const response = await fetch(url, body && { method: 'POST', headers: { 'content-type': contentType }, body });
+  if (!response.ok) throw new Error(`${url} answered ${response.status}: ${await response.text()}`);
+  return Buffer.from(await response.arrayBuffer());
+}
+
+/** Sends a request once, and gives the reply with the load that repeats it. */
+export async function httpLoad(
+  { server, path, contentType, concurrency }: Omit<Load, 'bodyFile' | 'replyBytes'>,
+  body?: Buffer,
+): Promise<{ reply: Buffer; load: Load }> {
+  const reply = await send(server.url + path, body, contentType);
+  const bodyFile = body && scratchFile(body);
+  return { reply, load: { server, path, contentType, concurrency, bodyFile, replyBytes: reply.length } };
+}
+
+export interface Traffic {
+  method: MethodDefinition<object, { payloads?: Buffer[] }>;
+  messagesPerCall: number;
+  concurrency: number;
+}
+
+/** Sends a message once, and gives the payloads of its replies with the load that repeats it. */
+export async function grpcLoad(
+  server: Server,
+  request: object,
+  { method, messagesPerCall, concurrency }: Traffic,
+): Promise<{ payloads: Buffer[]; load: Load }> {
+  const { path } = method;
+  const message = method.requestSerialize(request);
+  const options = { ...NO_SIZE_LIMIT, 'grpc.enable_http_proxy': 0 };
+  const client = new Client(server.grpcAddress, credentials.createInsecure(), options);
+  const asIs = (bytes: Buffer): Buffer => bytes;
+  const replies: Buffer[] = [];
+  // On the wire, one message is the same for every kind of call.
+  const call = client.makeBidiStreamRequest(path, asIs, asIs).on('data', (reply) => replies.push(reply));
+  await once(call.end(message), 'end').finally(() => client.close());
+
+  const bodyFile = grpcBodyFile(message, messagesPerCall);
+  const replyBytes = messagesPerCall * replies.reduce((sum, { length }) => sum + FRAME_HEADER_BYTES + length, 0);
+  return {
+    payloads: replies.flatMap((reply) => method.responseDeserialize(reply).payloads ?? []),
+    load: { server, path, contentType: GRPC, bodyFile, concurrency, replyBytes },
+  };
+}
+
+export function grpcBodyFile(message: Buffer, copies = 1): string {
+  const header = Buffer.alloc(FRAME_HEADER_BYTES);
+  header.writeUInt32BE(message.length, 1);
+  return scratchFile(Buffer.concat([header, message]), copies);
 }

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { closeSync, mkdtempSync, openSync, readFileSync, rmSync } from 'node:fs';
+import { appendFileSync, closeSync, mkdtempSync, openSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
@@ -15,46 +15,59 @@ export const SERDEGATE = join(PROJECT_ROOT, 'dist/serdegate.js');
 /** Node's flags for our side. With PROFILE_DIR set, each of its processes and threads leaves a CPU profile there. */
 export const OUR_NODE_FLAGS = process.env.PROFILE_DIR ? ['--cpu-prof', '--cpu-prof-dir', process.env.PROFILE_DIR] : [];
 
+export const SERDEGATE_COMMAND = [process.execPath, ...OUR_NODE_FLAGS, SERDEGATE];
+
 export interface Server extends Service {
   url: string;
   grpcAddress: string;
 }
 
-let scratchRoot: string | undefined;
+const cleanUps = new Set<() => unknown>();
 
-/** An empty folder that is removed when this process exits. */
+/** Has `cleanUp` call `undo`, which must not wait for anything before it acts. */
+export function atCleanUp(undo: () => unknown): void {
+  cleanUps.add(undo);
+}
+
+/** Ends the processes and removes the folders that were made since the last call. It also runs at exit. */
+export async function cleanUp(): Promise<void> {
+  const undoing = [...cleanUps].reverse().map(async (undo) => undo());
+  cleanUps.clear();
+  await Promise.allSettled(undoing);
+}
+process.once('exit', cleanUp);
+
+/** An empty folder, until `cleanUp`. */
 export function scratchFolder(): string {
-  if (!scratchRoot) {
-    const root = mkdtempSync(join(tmpdir(), 'serdegate-bench-'));
-    process.once('exit', () => rmSync(root, { recursive: true, force: true }));
-    scratchRoot = root;
-  }
-  return mkdtempSync(join(scratchRoot, 'run-'));
+  const folder = mkdtempSync(join(tmpdir(), 'serdegate-bench-'));
+  atCleanUp(() => rmSync(folder, { recursive: true, force: true }));
+  return folder;
+}
+
+/** A file in a folder of its own, which holds `bytes` and then `copies - 1` times all of them but the header. */
+export function scratchFile(bytes: Buffer, copies = 1, headerLength = 0): string {
+  const file = join(scratchFolder(), 'input');
+  for (let copy = 0; copy < copies; copy++) appendFileSync(file, bytes.subarray(copy && headerLength));
+  return file;
 }
 
 /** Starts `serdegate serve` on free ports, with the example schemas and an empty data folder unless `flags` differ. */
-export function startGateway(
-  flags: string[] = [],
-  env: NodeJS.ProcessEnv = {},
-  launcher: string[] = [],
-): Promise<Server> {
+export function startGateway(flags: string[] = [], launcher: string[] = []): Promise<Server> {
   const defaults = { '--data-dir': scratchFolder(), '--schemas': join(PROJECT_ROOT, 'examples/schemas') };
   const unset = Object.entries(defaults).filter(([flag]) => !flags.includes(flag));
-  return startServer([...OUR_NODE_FLAGS, SERDEGATE, 'serve', ...unset.flat(), ...flags], env, launcher);
+  return startServer([...OUR_NODE_FLAGS, SERDEGATE, 'serve', ...unset.flat(), ...flags], launcher);
 }
 
 /** Starts a Node program that takes `--port` and `--grpc-port` and answers `/readyz`. */
-export async function startServer(
-  args: string[],
-  env: NodeJS.ProcessEnv = {},
-  launcher: string[] = [],
-): Promise<Server> {
+export async function startServer(args: string[], launcher: string[] = []): Promise<Server> {
   const [port, grpcPort] = await Promise.all([freePort(), freePort()]);
   const url = `http://127.0.0.1:${port}`;
   const ready = async (): Promise<boolean> => (await fetch(`${url}/readyz`)).ok;
   const ports = ['--port', String(port), '--grpc-port', String(grpcPort)];
   const [program, ...rest] = [...launcher, process.execPath, ...args, ...ports];
-  const service = await startService(program!, rest, ready, { env });
+  const service = await startService(program!, rest, ready);
+  // A profile is written only at an orderly exit.
+  atCleanUp(() => service.stop(process.env.PROFILE_DIR ? 'SIGTERM' : 'SIGKILL'));
   return { ...service, url, grpcAddress: `127.0.0.1:${grpcPort}` };
 }
 
@@ -69,19 +82,20 @@ export function onCores(count: number): string[] {
 }
 
 /** Runs a command under GNU time, from its start to its exit, with standard output going to a file. */
-export async function timeCommand(
-  command: string[],
-  output = '/dev/null',
-): Promise<Timing & { peakMegabytes: number }> {
+export async function timeCommand(command: string[], output = '/dev/null'): Promise<Required<Timing>> {
   const time = await debianProgram('/usr/bin/time', 'time');
-  const usage = join(scratchFolder(), 'usage');
   const descriptor = openSync(output, 'w');
   const start = performance.now();
-  const child = spawn(time, ['-f', '%U %S %M', '-o', usage, ...command], { stdio: ['ignore', descriptor, 'pipe'] });
+  // In a process group of its own, since ending `time` would leave the command running.
+  const child = spawn(time, ['-f', '\\n%U %S %M', ...command], {
+    stdio: ['ignore', descriptor, 'pipe'],
+    detached: true,
+  });
+  atCleanUp(() => child.exitCode === null && process.kill(-child.pid!, 'SIGKILL'));
   const [[status], messages] = await Promise.all([once(child, 'exit'), text(child.stderr!)]);
   const wallSeconds = (performance.now() - start) / 1000;
   closeSync(descriptor);
   if (status !== 0) throw new Error(`${command.join(' ')} exited with ${status}:\n${messages}`);
-  const [user, system, kibibytes] = readFileSync(usage, 'utf8').split(' ').map(Number);
+  const [user, system, kibibytes] = messages.trim().split('\n').at(-1)!.split(' ').map(Number);
   return { wallSeconds, cpuSeconds: user! + system!, peakMegabytes: kibibytes! * 1024e-6 };
 }

@@ -38,7 +38,7 @@ export class Random {
   }
 
   bytes(length: number): Buffer {
-    return Buffer.from(Uint8Array.from({ length }, () => this.next() * 256));
+    return Buffer.alloc(length).map(() => this.next() * 256) as Buffer;
   }
 
   words(min: number, max: number, vocabulary: readonly string[] = WORDS): string {

@@ -1,32 +1,32 @@
-import { speedup, times } from './report.js';
-import type { Comparison } from './suite.js';
-import { geometricMean } from './support/measure.js';
+import { geometricMean } from '../support/measure.js';
+import { type Measured, speedup, speedupPerCore, times } from './results.js';
 
 const WIDTH = 760;
 const LEFT = 130;
 const RIGHT = 30;
 const TOP = 64;
-const ROW_HEIGHT = 44;
+const ROW_HEIGHT = 38;
 
-/** An SVG with a row for each suite: a dot for each cell's speed over the peer's, and a bar at their geometric mean. */
-export function speedupChart(suites: ReadonlyMap<string, Comparison[]>): string {
-  const powers = [...suites.values()].flat().map((cell) => Math.log2(speedup(cell)));
+/** An SVG with a row for each suite: a dot for each cell's speed over the peer's, and bars at the geometric means. */
+export function speedupChart(suites: Measured[][]): string {
+  const powers = suites.flat().flatMap((cell) => [speedup(cell), speedupPerCore(cell)].map(Math.log2));
   const lowest = Math.floor(Math.min(-0.01, ...powers));
   const highest = Math.ceil(Math.max(2, ...powers));
   const x = (ratio: number): string =>
     (LEFT + ((Math.log2(ratio) - lowest) / (highest - lowest)) * (WIDTH - LEFT - RIGHT)).toFixed(1);
-  const bottom = TOP + suites.size * ROW_HEIGHT;
+  const bottom = TOP + suites.length * ROW_HEIGHT;
 
   const grid = Array.from({ length: highest - lowest + 1 }, (_, step) => 2 ** (lowest + step)).flatMap((ratio) => [
     `<path d="M${x(ratio)} ${TOP}V${bottom}" stroke="${ratio === 1 ? '#57606a' : '#e1e4e8'}"/>`,
     `<text x="${x(ratio)}" y="${bottom + 18}" text-anchor="middle">${ratio === 1 ? 'the peer' : `${ratio}x`}</text>`,
   ]);
-  const rows = [...suites].flatMap(([name, cells], row) => {
+  const rows = suites.flatMap((cells, row) => {
     const y = TOP + row * ROW_HEIGHT + 28;
     const mean = geometricMean(cells.map(speedup));
     return [
-      `<text x="${LEFT - 12}" y="${y + 4}" text-anchor="end">${name}</text>`,
+      `<text x="${LEFT - 12}" y="${y + 4}" text-anchor="end">${cells[0]!.suite}</text>`,
       ...cells.map((cell) => `<circle cx="${x(speedup(cell))}" cy="${y}" r="4" fill="#0969da" fill-opacity="0.35"/>`),
+      `<path d="M${x(geometricMean(cells.map(speedupPerCore)))} ${y - 9}v18" stroke="#cf222e" stroke-width="2"/>`,
       `<path d="M${x(mean)} ${y - 9}v18" stroke="#24292f" stroke-width="2"/>`,
       `<text x="${x(mean)}" y="${y - 13}" text-anchor="middle" font-weight="bold">${times(mean)}</text>`,
     ];
@@ -36,7 +36,7 @@ export function speedupChart(suites: ReadonlyMap<string, Comparison[]>): string 
     '<title>Speed over the peer, by interface</title>',
     '<rect width="100%" height="100%" fill="#fff"/>',
     '<text x="16" y="26" font-size="16" font-weight="bold">Speed over avsc and protobufjs, by interface</text>',
-    '<text x="16" y="46" fill="#57606a">A dot is one shape on one route. A bar is the geometric mean. The scale is logarithmic.</text>',
+    '<text x="16" y="46" fill="#57606a">A dot is a cell. The black bar is the geometric mean by the clock, and the red one that per core.</text>',
     ...grid,
     ...rows,
     '</svg>\n',

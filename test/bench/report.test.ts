@@ -1,0 +1,63 @@
+import { expect, test } from 'vitest';
+import { merge, type Result } from '../../bench/report/results.js';
+import { lossesTable, ratioMatrix } from '../../bench/report/tables.js';
+import { targetsTable } from '../../bench/report/targets.js';
+
+const cell = (suite: string, route: string, byClock: number, perCore: number, rest = {}): Result => ({
+  ...{ suite, shape: 'flat', route, run: '' },
+  ours: { perSecond: 100 * byClock, perCpuSecond: 100 * perCore },
+  peer: { perSecond: 100, perCpuSecond: 100 },
+  ...rest,
+});
+const failed: Result = { suite: 'http', shape: 'flat', route: 'projection', run: '', error: 'The answers differ' };
+
+const rowOf = (table: string, start: string) =>
+  table
+    .split('\n')
+    .find((line) => line.startsWith(`| ${start}`))!
+    .split('|')
+    .slice(2, -1)
+    .map((text) => text.trim());
+
+test.each([
+  [[cell('http', 'to_avro', 2, 2), cell('http', 'from_avro', 12.5, 12.5)], '**5.0x**, lowest 2.0x', 'Yes'],
+  [[cell('http', 'to_avro', 5, 3)], '**5.0x**, lowest 5.0x', 'By the clock only'],
+  [
+    [cell('http', 'to_avro', 1, 5), cell('http', 'from_avro', 25, 5)],
+    '**5.0x**, lowest 1.00x; 1 of 2 cells under 2x',
+    'No',
+  ],
+  [[cell('http', 'to_avro', 5, 5), failed], '**5.0x**, lowest 5.0x', 'No: a cell failed'],
+  [[cell('library', 'to_avro', 5, 5)], 'not measured', 'No'],
+])('a target is met only by its mean and by every cell: %#', (results, byClock, met) => {
+  const row = rowOf(targetsTable(results), 'Batches over HTTP');
+  expect([row[1], row[3]]).toEqual([byClock, met]);
+});
+
+test('ten times the input at four fifths of the rate takes 12.5 times as long', () => {
+  const row = rowOf(targetsTable([cell('growth', 'to_container', 0.8, 1)]), 'Ten times the input: time');
+  expect(row.slice(1)).toEqual(['**12.5x** at most', '**10.0x** at most', 'No']);
+});
+
+test('a matrix shows both ratios, a failure and what the peer gets wrong', () => {
+  const matrix = ratioMatrix([cell('http', 'to_avro', 4, 1.5, { note: 'the peer rounds' }), failed]);
+  expect(rowOf(matrix, 'http')).toEqual(['flat', '4.0 (1.50) †', 'failed']);
+  expect(matrix).toContain('† A wrong value: the peer rounds.');
+});
+
+test('losses are listed by their kind', () => {
+  const results = [
+    cell('files', 'to_avro', 0.9, 0.5),
+    cell('files', 'from_avro', 1.5, 0.9),
+    cell('files', 'to_container', 3, 2, { rivals: { fastavro: 50, 'Java Avro': 301 } }),
+  ];
+  const losses = ['`flat` to_avro', '`flat` from_avro', '`flat` to_container (Java Avro)'];
+  expect(rowOf(lossesTable(results), 'files')).toEqual(losses);
+});
+
+test('a rerun replaces its own cells, or its whole suite, and nothing else', () => {
+  const stored = [cell('http', 'to_avro', 1, 1), failed, cell('library', 'to_avro', 1, 1)];
+  const fresh = cell('http', 'to_avro', 2, 2);
+  expect(merge(stored, [fresh], false)).toEqual([fresh, failed, stored[2]]);
+  expect(merge(stored, [fresh], true)).toEqual([stored[2], fresh]);
+});

@@ -13,8 +13,9 @@ import { peerConverter } from '../peer/convert.js';
 import { SchemaFolder } from '../schemas.js';
 import { CORE_SHAPES } from '../shapes/core.js';
 import type { Pairing, Settings } from '../suite.js';
+import { fileJob, outputOf, printing } from '../support/file-jobs.js';
 import { coldnessGauge, type Job, measureInTurns, measureWarm } from '../support/measure.js';
-import { atCleanUp, scratchFolder, timeCommand } from '../support/processes.js';
+import { atCleanUp, scratchFolder } from '../support/processes.js';
 
 export const RIVALS = join(PROJECT_ROOT, 'bench/rivals');
 
@@ -92,7 +93,12 @@ export class Rivals {
       'Java Avro': async () => {
         this.javaCommand ??= compileJava();
         const command = await this.javaCommand;
-        if (large) return large.records * (await this.asCommand([...command, ...words], large.file, check));
+        if (large) {
+          const convert = printing([...command, route.name, schema]);
+          await check(await outputOf(convert, input));
+          const [rate] = await measureInTurns([fileJob(convert, large.file)], this.settings.pace);
+          return large.records * rate!.perSecond;
+        }
         this.java ??= startProgram(command);
         return records * (await this.measure(this.java, words, check, this.javaColdness(route.name, shape.name)));
       },
@@ -110,15 +116,6 @@ export class Rivals {
     const job = program(words, output);
     const [rate] = await measureWarm([job], this.settings.pace, coldness);
     await check(readFileSync(output));
-    return rate!.perSecond;
-  }
-
-  /** The command ends with a sample, on which it is checked, and which `file` then replaces. */
-  private async asCommand(command: string[], file: string, check: Check): Promise<number> {
-    const output = join(scratchFolder(), 'output');
-    await timeCommand(command, output);
-    await check(readFileSync(output));
-    const [rate] = await measureInTurns([() => timeCommand(command.with(-1, file))], this.settings.pace);
     return rate!.perSecond;
   }
 }

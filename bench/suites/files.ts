@@ -1,4 +1,4 @@
-import { readFileSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { checkBatch } from '../answers.js';
 import { Cell, CONTAINER_ROUTES, MAIN_ROUTES, ROUTES } from '../cells.js';
 import { Rivals } from '../rivals/rivals.js';
@@ -6,6 +6,7 @@ import { SchemaFolder } from '../schemas.js';
 import { flat, nested, text } from '../shapes/core.js';
 import { type Figures, figuresOf, inCopies, LARGE_PAIRINGS, type Suite, shapesOf } from '../suite.js';
 import { bundle } from '../support/bundle.js';
+import { type FileConversion, fileJob, outputOf, printing } from '../support/file-jobs.js';
 import { measureInTurns, type Pace } from '../support/measure.js';
 import { SERDEGATE_COMMAND, timeCommand } from '../support/processes.js';
 import { ONE_RECORD } from './servers.js';
@@ -80,19 +81,17 @@ async function compare(
   file = sample,
   records = cell.records,
 ): Promise<Figures> {
-  const commands = [gatewayCommand(cell), [process.execPath, peer, JSON.stringify(cell.conversion)]];
+  const peerCommand = [process.execPath, peer, JSON.stringify(cell.conversion)];
+  const conversions = [ourConversion(cell), printing(peerCommand)];
   const outputs: Buffer[] = [];
-  for (const command of commands) {
-    await timeCommand([...command, sample], `${sample}.out`);
-    outputs.push(readFileSync(`${sample}.out`));
-  }
+  for (const convert of conversions) outputs.push(await outputOf(convert, sample));
   const note = await checkBatch(cell, outputs[0]!, outputs[1]!);
-  const jobs = commands.map((command) => () => timeCommand([...command, file]));
+  const jobs = conversions.map((convert) => fileJob(convert, file));
   return figuresOf(await measureInTurns(jobs, pace), records, note);
 }
 
-/** `serdegate convert` for a cell, lacking only the input file. */
-export function gatewayCommand(cell: Cell): string[] {
+/** `serdegate convert` for a cell. */
+export function ourConversion(cell: Cell): FileConversion {
   const { from, to, sources, target } = cell.conversion;
   const [schema, toSchema] = cell.schemaPaths;
   const flags = {
@@ -102,5 +101,6 @@ export function gatewayCommand(cell: Cell): string[] {
     ...(toSchema && { 'to-schema': toSchema }),
     ...(to === 'container' ? { framing: 'container' } : from !== 'container' && { batch: 'delimited' }),
   };
-  return [...SERDEGATE_COMMAND, 'convert', ...Object.entries(flags).flatMap(([flag, value]) => [`--${flag}`, value!])];
+  const args = Object.entries(flags).flatMap(([flag, value]) => [`--${flag}`, value!]);
+  return (input, output) => timeCommand([...SERDEGATE_COMMAND, 'convert', input, '--out', output, ...args]);
 }

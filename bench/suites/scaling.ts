@@ -3,10 +3,11 @@ import { Cell, CONTAINER_ROUTES, MAIN_ROUTES } from '../cells.js';
 import { SchemaFolder } from '../schemas.js';
 import { nested } from '../shapes/core.js';
 import { figuresOf, inCopies, inRecords, LARGE_PAIRINGS, PAIRINGS, type Suite, shapesOf } from '../suite.js';
+import { fileJob } from '../support/file-jobs.js';
 import { httpLoad, loadJob } from '../support/load.js';
 import { coldnessGauge, measureInTurns, measureWarm } from '../support/measure.js';
-import { onCores, startGateway, timeCommand } from '../support/processes.js';
-import { gatewayCommand } from './files.js';
+import { onCores, startGateway } from '../support/processes.js';
+import { ourConversion } from './files.js';
 import { BATCHES_IN_FLIGHT, gatewayPath } from './http.js';
 
 /** The gateway on one core stands in the peer's place. */
@@ -50,7 +51,7 @@ export const growth: Suite = {
       const cell = new Cell(shape, route, schemas, distinct);
       const lines = await cell.lines();
       const files = [cell.fileOf(lines, 10 * copies), cell.fileOf(lines, copies)];
-      const jobs = files.map((file) => () => timeCommand([...gatewayCommand(cell), file]));
+      const jobs = files.map((file) => fileJob(ourConversion(cell), file));
       const [whole, tenth] = await measureInTurns(jobs, pace);
       for (const file of files) rmSync(file);
       return { ours: inRecords(whole!, 10 * distinct * copies), peer: inRecords(tenth!, distinct * copies) };

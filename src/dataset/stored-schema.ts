@@ -4,8 +4,8 @@ import { GatewayError } from '../base/errors.js';
 import { quote } from '../base/hints.js';
 import { DEFAULT_LIMITS } from '../base/limits.js';
 import { mergeRecords } from '../schema/avro/merge.js';
+import { parseAvroType } from '../schema/avro/parse.js';
 import { type Field, isNullable, type RecordType } from '../schema/model.js';
-import { type AvroSchema, parseSchema } from '../schema/schema.js';
 
 const MAX_CACHED_MERGES = 200;
 /** What was accepted once must open whatever the limits are now. */
@@ -54,6 +54,5 @@ export function requireRelated(dataset: string, held: RecordType, offered: Recor
 }
 
 function parseRecord(text: string): RecordType {
-  const schema = parseSchema({ format: 'avro', text, references: [] }, { tolerant: true, limits: NO_SIZE_LIMIT });
-  return (schema as AvroSchema).root as RecordType;
+  return parseAvroType(text, { tolerant: true, limits: NO_SIZE_LIMIT }) as RecordType;
 }

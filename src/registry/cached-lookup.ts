@@ -14,8 +14,8 @@ import { contextOf, DEFAULT_CONTEXT, qualify } from './subjects.js';
 const MIB = 1024 * 1024;
 /** Codec plans hang off parsed schemas, so this bounds them too. */
 export const PARSED_BOUND = { max: 1000, maxSize: 32 * MIB };
-/** Answers hold text alone, so many more of them outlast an outage. */
-const ANSWER_BOUND = { max: 50_000, maxSize: 64 * MIB };
+/** Answers hold text alone, so more of them outlast an outage. Each keeps about 1 kB alive, and V8 grows its heap fourfold. */
+const ANSWER_BOUND = { max: 10_000, maxSize: 64 * MIB };
 /** How long a request waits for a newer answer when it has an old one. */
 const PATIENCE_MS = 2000;
 /** How long the old answer is then served without asking again. */

@@ -1,10 +1,10 @@
 import { statSync } from 'node:fs';
-import { dirname, extname, join } from 'node:path';
+import { extname, join } from 'node:path';
 import { GatewayError } from '../base/errors.js';
 import { quote } from '../base/hints.js';
 import { type Limits, limitExceeded } from '../base/limits.js';
 import { readTextFile } from '../base/text-file.js';
-import { idlToAvroJson } from '../schema/avro/idl.js';
+import { readIdlFile } from '../schema/avro/idl.js';
 import { namesInAvroSchema } from '../schema/avro/parse.js';
 import { protobufImports } from '../schema/protobuf/imports.js';
 import type { SchemaFormat } from '../schema/schema.js';
@@ -65,11 +65,8 @@ function readFile(folder: string, name: string, limits: Limits): SchemaFile {
   const path = join(folder, name);
   if (statSync(path).size > limits.maxSchemaBytes) throw limitExceeded('the file', 'maxSchemaBytes', limits);
   const extension = extname(name).toLowerCase();
-  let text = readTextFile(path);
+  const text = extension === '.avdl' ? readIdlFile(path) : readTextFile(path);
   if (extension === '.proto') return { path, subject: name, format: 'protobuf', text, dependencies: new Map() };
-  if (extension === '.avdl') {
-    text = idlToAvroJson(text, (imported) => readTextFile(join(dirname(path), imported)));
-  }
   return { path, subject: name.slice(0, -extension.length), format: 'avro', text, dependencies: new Map() };
 }
 

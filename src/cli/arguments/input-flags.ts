@@ -4,13 +4,12 @@ import { DEFAULT_LIMITS } from '../../base/limits.js';
 import type { InputContext } from '../../gateway/convert/frames.js';
 import type { ConvertOptions, WithParsedSchemas } from '../../gateway/convert/options.js';
 import type { OptionDeclarations, OptionsOf } from '../../gateway/options.js';
-import { parseSchema } from '../../schema/schema.js';
 import { REGISTRY_CLIENT_SETTINGS } from '../settings/registry-settings.js';
 import { addSettingFlags, resolveSettings } from '../settings/resolve.js';
 import { LIMIT_SETTINGS, limitsOf, type Setting, type ValuesOf } from '../settings/settings.js';
 import { connectLookup } from '../wiring/connect-registry.js';
 import { addOptionFlags, optionsFromFlags } from './option-flags.js';
-import { addProtoPathFlag, readSchemaFlag } from './schema-flag.js';
+import { addProtoPathFlag, loadSchemaFlag } from './schema-flag.js';
 
 const { maxPartitions: _maxPartitions, maxRequestBytes, ...RECORD_LIMITS } = LIMIT_SETTINGS;
 const INPUT_SETTINGS = {
@@ -42,7 +41,7 @@ export async function readInputFlags<Declarations extends OptionDeclarations, Mo
     const value = options[name];
     if (typeof value !== 'string') continue;
     const message = name === 'schema' ? options.message : options.toMessage;
-    options[name] = parseSchema(readSchemaFlag(value, { protoPath: flags.protoPath, message, limits }), { limits });
+    options[name] = await loadSchemaFlag(value, { protoPath: flags.protoPath, message, limits });
   }
   const context = { registry: connectLookup(common, limits), limits };
   return { options: options as WithParsedSchemas<OptionsOf<Declarations>>, settings, context };

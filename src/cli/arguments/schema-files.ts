@@ -10,7 +10,8 @@ import { REGISTRY_CLIENT_SETTINGS } from '../settings/registry-settings.js';
 import { addSettingFlags, resolveSettings } from '../settings/resolve.js';
 import { LIMIT_SETTINGS, limitsOf } from '../settings/settings.js';
 import { upstreamOptions } from '../wiring/connect-registry.js';
-import { addProtoPathFlag, readSchemaFlag } from './schema-flag.js';
+import { addProtoPathFlag } from './schema-flag.js';
+import { readSchemaFlag } from './schema-source.js';
 
 const SETTINGS = { ...REGISTRY_CLIENT_SETTINGS, maxSchemaBytes: LIMIT_SETTINGS.maxSchemaBytes };
 

@@ -7,9 +7,8 @@ import { planRead, READ_OPTIONS, type ReadOptions } from '../../gateway/datasets
 import { invalidOption } from '../../gateway/options.js';
 import { SEGMENT_BYTES } from '../../pipeline/split/byte-source.js';
 import { Spool } from '../../pipeline/spool.js';
-import { parseSchema } from '../../schema/schema.js';
 import { addOptionFlags, optionsFromFlags } from '../arguments/option-flags.js';
-import { readSchemaFlag } from '../arguments/schema-flag.js';
+import { loadSchemaFlag } from '../arguments/schema-flag.js';
 import { S3_SETTINGS } from '../settings/dataset-settings.js';
 import { addSettingFlags, resolveSettings } from '../settings/resolve.js';
 import { LIMIT_SETTINGS, limitsOf } from '../settings/settings.js';
@@ -38,8 +37,8 @@ async function read(paths: string[], flags: Record<string, unknown>): Promise<vo
   const settings = await resolveSettings(SETTINGS, flags);
   const limits = limitsOf({ ...DEFAULT_LIMITS, ...settings });
   const given = optionsFromFlags(READ_OPTIONS, flags);
-  const source = given.avroSchema === undefined ? undefined : readSchemaFlag(given.avroSchema, { limits });
-  const options: ReadOptions = { ...given, avroSchema: source && parseSchema(source, { limits }) };
+  const avroSchema = given.avroSchema === undefined ? undefined : await loadSchemaFlag(given.avroSchema, { limits });
+  const options: ReadOptions = { ...given, avroSchema };
   const named = paths.filter((path) => path !== '-');
   const files = await findFiles(named, settings);
   if (paths.length === 0 || named.length < paths.length) files.push(await standardInput());

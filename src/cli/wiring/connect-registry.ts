@@ -1,9 +1,7 @@
 import type { Limits } from '../../base/limits.js';
 import { readTextFile } from '../../base/text-file.js';
-import { CachedLookup } from '../../registry/cached-lookup.js';
 import type { SchemaLookup } from '../../registry/lookup.js';
 import type { UpstreamOptions } from '../../registry/upstream/client.js';
-import { UpstreamRegistry } from '../../registry/upstream/upstream.js';
 import type { REGISTRY_CLIENT_SETTINGS } from '../settings/registry-settings.js';
 import type { ValuesOf } from '../settings/settings.js';
 
@@ -18,7 +16,24 @@ export function upstreamOptions({
   return { url: registryUrl, auth: registryAuth, token: registryToken, ca: registryCa && readTextFile(registryCa) };
 }
 
-/** Looks schemas up at --registry-url. It needs no catalog, and sends nothing until it is used. */
+/** Looks schemas up at --registry-url. It needs no catalog, and loads and sends nothing until it is used. */
 export function connectLookup(settings: RegistryClientSettings, limits: Limits): SchemaLookup {
-  return new CachedLookup(new UpstreamRegistry(upstreamOptions(settings), limits), limits);
+  let opening: Promise<SchemaLookup> | undefined;
+  const open = async (): Promise<SchemaLookup> => {
+    const { CachedLookup } = await import('../../registry/cached-lookup.js');
+    const { UpstreamRegistry } = await import('../../registry/upstream/upstream.js');
+    return new CachedLookup(new UpstreamRegistry(upstreamOptions(settings), limits), limits);
+  };
+  const lookup = (): Promise<SchemaLookup> => {
+    opening ??= open();
+    return opening;
+  };
+  return {
+    byId: async (id, subject) => (await lookup()).byId(id, subject),
+    byGuid: async (guid) => (await lookup()).byGuid(guid),
+    bySubject: async (subject, version) => (await lookup()).bySubject(subject, version),
+    isVersionOf: async (id, subject) => (await lookup()).isVersionOf(id, subject),
+    byFingerprint: async (fingerprint, subject) => (await lookup()).byFingerprint(fingerprint, subject),
+    byMessageName: async (name) => (await lookup()).byMessageName(name),
+  };
 }

@@ -9,7 +9,7 @@ import type { StreamOptions } from '../../stream/destination.js';
 import type { KafkaCluster } from '../../stream/kafka/client.js';
 import type { PubSubAccess } from '../../stream/pubsub/client.js';
 import type { SourceMode, SourcePlan } from '../../stream/source.js';
-import { readSchemaFlag } from '../arguments/schema-flag.js';
+import { readSchemaFlag } from '../arguments/schema-source.js';
 import type { ValuesOf } from '../settings/settings.js';
 import type {
   KAFKA_CLUSTER_SETTINGS,

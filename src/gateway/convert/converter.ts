@@ -12,7 +12,7 @@ import { type OpenInput, openBody, openPayloads } from './open.js';
 import type { ConvertOptions } from './options.js';
 import { BodySink, type OutputPlan, PayloadSink, requireRoomInMemory } from './output.js';
 import { checkSchemaNames } from './schemas.js';
-import { destinationNames, findDestination, outputFraming } from './target.js';
+import { destinationNames, findDestination, loadProtobufMapping, outputFraming } from './target.js';
 
 /** A write to a dataset that is under way. Nothing of it is stored before `commit`. */
 export interface DatasetSink extends Sink {
@@ -115,6 +115,7 @@ function asksForContainer({ framing, toFraming, compression }: ConvertOptions): 
 async function planOutput(context: ConvertContext, options: ConvertOptions, { kind }: OpenInput): Promise<OutputPlan> {
   const names = destinationNames(options, kind);
   const destination = names && (await findDestination(context, names, options.to));
+  if (!destination && options.to === 'protobuf') await loadProtobufMapping();
   return { options, destination, framing: outputFraming(options, kind, destination) };
 }
 

@@ -2,9 +2,10 @@ import { LRUCache } from 'lru-cache';
 import { GatewayError } from '../../base/errors.js';
 import type { Limits } from '../../base/limits.js';
 import type { RegisteredSchema, SchemaLookup, VersionSelector } from '../../registry/lookup.js';
+import { loadSchema } from '../../schema/load.js';
 import type { Type } from '../../schema/model.js';
 import { findMessage } from '../../schema/protobuf/messages.js';
-import { parseSchema, type Schema } from '../../schema/schema.js';
+import type { Schema } from '../../schema/schema.js';
 import { invalidOption } from '../options.js';
 import type { ConvertOptions } from './options.js';
 
@@ -43,12 +44,10 @@ export function schemaFormatOf(text: string): 'avro' | 'protobuf' {
 }
 
 /** A repeated text gives the same Schema, and so its compiled plans. */
-export function inlineSchema(text: string, limits: Limits): Schema {
-  let schema = inlineSchemas.get(text);
-  if (schema === undefined) {
-    schema = parseSchema({ format: schemaFormatOf(text), text, references: [] }, { limits });
-    inlineSchemas.set(text, schema);
-  }
+async function parseInline(text: string, limits: Limits): Promise<Schema> {
+  const parsed = await loadSchema({ format: schemaFormatOf(text), text, references: [] }, { limits });
+  const schema = inlineSchemas.get(text) ?? parsed;
+  inlineSchemas.set(text, schema);
   return schema;
 }
 
@@ -78,7 +77,8 @@ export function targetNames(options: ConvertOptions): SchemaNames | undefined {
 
 export async function findSchema(names: SchemaNames, lookup: SchemaLookup, limits: Limits): Promise<NamedSchema> {
   const { schema, subject, version, id, message } = names;
-  if (schema !== undefined) return { schema: typeof schema === 'string' ? inlineSchema(schema, limits) : schema };
+  if (typeof schema === 'string') return { schema: inlineSchemas.get(schema) ?? (await parseInline(schema, limits)) };
+  if (schema !== undefined) return { schema };
   let registered: RegisteredSchema;
   if (id !== undefined) registered = await findById(id, subject, lookup);
   else if (subject !== undefined) registered = await lookup.bySubject(subject, version);

@@ -3,7 +3,6 @@ import type { OutputTarget } from '../../pipeline/consumers/output.js';
 import { confluentPrefix, singleObjectPrefix } from '../../pipeline/framing.js';
 import type { RegisteredSchema } from '../../registry/lookup.js';
 import { fingerprintOf } from '../../schema/avro/fingerprint.js';
-import { avroAsProtobuf } from '../../schema/mapping/avro-as-protobuf.js';
 import { protobufAsAvro } from '../../schema/mapping/protobuf-to-avro.js';
 import type { RecordType, Type } from '../../schema/model.js';
 import { indexesOf } from '../../schema/protobuf/message-indexes.js';
@@ -69,6 +68,13 @@ export function outputFraming(
     throw invalidOption('a container file is a batch by itself; leave batch out');
   }
   return framing;
+}
+
+let avroAsProtobuf: (type: Type) => RecordType;
+
+/** Must precede a `defaultDestination` in Protobuf. That mapping needs the `.proto` parser, which is slow to load. */
+export async function loadProtobufMapping(): Promise<void> {
+  avroAsProtobuf ??= (await import('../../schema/mapping/avro-as-protobuf.js')).avroAsProtobuf;
 }
 
 /** With no schema to read into, records keep theirs, or take its mapping to the other format. */

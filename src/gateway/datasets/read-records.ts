@@ -3,10 +3,11 @@ import type { RowFormat } from '../../codec/scan-row.js';
 import { planScan, runScan, type Scan } from '../../dataset/scan/scan.js';
 import { openTable, type Table } from '../../dataset/scan/table.js';
 import type { Rows } from '../../pipeline/consumers/rows.js';
+import { parseAvroSchema } from '../../schema/avro/parse.js';
 import type { RecordType } from '../../schema/model.js';
 import { codecOptions } from '../convert/input.js';
 import { CONVERT_OPTIONS, type WithParsedSchemas } from '../convert/options.js';
-import { inlineSchema } from '../convert/schemas.js';
+import { schemaFormatOf } from '../convert/schemas.js';
 import { invalidOption, type OptionDeclarations, type OptionsOf, optionParser } from '../options.js';
 import type { DatasetContext } from './declare.js';
 
@@ -77,7 +78,8 @@ export async function* readDataset<Item>(
 
 function readerSchemaOf({ avroSchema: given }: ReadOptions, limits: Limits): RecordType | undefined {
   if (given === undefined) return undefined;
-  const schema = typeof given === 'string' ? inlineSchema(given, limits) : given;
-  if (schema.format === 'avro' && schema.root.kind === 'record') return schema.root;
+  const isAvroText = typeof given === 'string' && schemaFormatOf(given) === 'avro';
+  const schema = isAvroText ? parseAvroSchema({ text: given, references: [] }, { limits }) : given;
+  if (typeof schema !== 'string' && schema.format === 'avro' && schema.root.kind === 'record') return schema.root;
   throw invalidOption('avroSchema must be the Avro schema of a record');
 }

@@ -1,6 +1,7 @@
-import { posix } from 'node:path';
+import { dirname, posix, resolve } from 'node:path';
 import { GatewayError } from '../../base/errors.js';
 import { quote } from '../../base/hints.js';
+import { readTextFile } from '../../base/text-file.js';
 import { withinStack } from '../stack.js';
 import { type IdlFile, parseIdlFile } from './idl-syntax.js';
 import { isJsonObject, type JsonObject, parseJson, toJsonText } from './json.js';
@@ -100,4 +101,9 @@ class Linker {
 /** The JSON schema that IDL describes. Without `readImport`, imported types stay names, for references to define. */
 export function idlToAvroJson(text: string, readImport?: ImportReader): string {
   return withinStack(() => toJsonText(new Linker(readImport).link(parseIdlFile(text))));
+}
+
+/** The JSON schema of an `.avdl` file, with its imports inlined. */
+export function readIdlFile(path: string): string {
+  return idlToAvroJson(readTextFile(path), (imported) => readTextFile(resolve(dirname(path), imported)));
 }

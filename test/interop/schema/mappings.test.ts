@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
 import { Random } from '../../../bench/support/random.js';
 import { DEFAULT_LIMITS } from '../../../src/base/limits.js';
-import { readSchemaFlag } from '../../../src/cli/arguments/schema-flag.js';
+import { readSchemaFlag } from '../../../src/cli/arguments/schema-source.js';
 import { parseAvroType } from '../../../src/schema/avro/parse.js';
 import { printAvroSchema } from '../../../src/schema/avro/print.js';
 import { avroAsProto } from '../../../src/schema/mapping/avro-to-proto.js';

@@ -1,5 +1,3 @@
-import { didYouMean, quote } from '../../../base/hints.js';
-import { SCALARS_BY_NAME } from '../scalars.js';
 import type { Declaration, ProtoFile, Scope } from './declarations.js';
 
 type Filter = (declaration: Declaration) => boolean;
@@ -20,27 +18,9 @@ export function lookup(
   );
 }
 
-/** Why `lookup` found nothing, with the likely cure. */
-export function explainUndefined(file: ProtoFile, scope: Scope, name: string): string {
-  const hidden = search(scope, name, (found) => found.kind !== 'package', everything);
-  if (hidden && hidden.kind !== 'package' && !file.visibleFiles.has(hidden.file)) {
-    return `${quote(name)} is defined in ${hidden.file.path}, which this file does not import`;
-  }
-  if (name.includes('.') && lookup(file, scope, `.${name}`)) {
-    return `${quote(name)} is looked for in an inner scope, which lacks it; start from the root with ${quote(`.${name}`)}`;
-  }
-  const lastDot = name.lastIndexOf('.');
-  const hint = didYouMean(name.slice(lastDot + 1), typeNames(file, scope, name.slice(0, Math.max(lastDot, 0))));
-  return `${quote(name)} is not defined${hint || (lastDot > 0 ? '; is its file imported?' : '')}`;
-}
-
-/** The types that could follow `prefix`, or stand alone when that is empty. */
-function* typeNames(file: ProtoFile, scope: Scope, prefix: string): Generator<string> {
-  if (prefix === '') yield* SCALARS_BY_NAME.keys();
-  let holder = prefix === '' ? scope : lookup(file, scope, prefix);
-  for (; holder && 'members' in holder; holder = prefix === '' ? holder.scope : undefined) {
-    for (const [name, member] of holder.members) if (isType(member)) yield name;
-  }
+/** What `name` would mean inside `scope` if every file of the schema were imported. */
+export function lookupUnimported(scope: Scope, name: string): Declaration | undefined {
+  return search(scope, name, (found) => found.kind !== 'package', everything);
 }
 
 /** A declaration of any file of the schema, by its full name. */

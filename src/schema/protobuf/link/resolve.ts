@@ -1,9 +1,9 @@
 import { FieldDescriptorProto_Type as FieldType } from '@bufbuild/protobuf/wkt';
-import { quote } from '../../../base/hints.js';
-import { SCALARS_BY_TYPE } from '../scalars.js';
+import { didYouMean, quote } from '../../../base/hints.js';
+import { SCALARS_BY_NAME, SCALARS_BY_TYPE } from '../scalars.js';
 import { invalidSchema } from '../source-file.js';
-import type { Enum, Field, Member, Message, Method, ProtoFile } from './declarations.js';
-import { explainUndefined, isType, lookup } from './lookup.js';
+import type { Enum, Field, Member, Message, Method, ProtoFile, Scope } from './declarations.js';
+import { isType, lookup, lookupUnimported } from './lookup.js';
 
 /** A descriptor repeats a type's full name at each use, so long names could multiply the size of a schema. */
 const MAX_NAME_CHARACTERS = 64_000_000;
@@ -78,4 +78,27 @@ function findMessageType(user: Field | Method, name: string): Message {
   const type = findType(user, name);
   if (type.kind === 'message') return type;
   throw invalidSchema(user.file, user.proto, `${quote(name)} is an enum, where a message is needed`);
+}
+
+/** Why `lookup` found nothing, with the likely cure. */
+function explainUndefined(file: ProtoFile, scope: Scope, name: string): string {
+  const hidden = lookupUnimported(scope, name);
+  if (hidden && hidden.kind !== 'package' && !file.visibleFiles.has(hidden.file)) {
+    return `${quote(name)} is defined in ${hidden.file.path}, which this file does not import`;
+  }
+  if (name.includes('.') && lookup(file, scope, `.${name}`)) {
+    return `${quote(name)} is looked for in an inner scope, which lacks it; start from the root with ${quote(`.${name}`)}`;
+  }
+  const lastDot = name.lastIndexOf('.');
+  const hint = didYouMean(name.slice(lastDot + 1), typeNames(file, scope, name.slice(0, Math.max(lastDot, 0))));
+  return `${quote(name)} is not defined${hint || (lastDot > 0 ? '; is its file imported?' : '')}`;
+}
+
+/** The types that could follow `prefix`, or stand alone when that is empty. */
+function* typeNames(file: ProtoFile, scope: Scope, prefix: string): Generator<string> {
+  if (prefix === '') yield* SCALARS_BY_NAME.keys();
+  let holder = prefix === '' ? scope : lookup(file, scope, prefix);
+  for (; holder && 'members' in holder; holder = prefix === '' ? holder.scope : undefined) {
+    for (const [name, member] of holder.members) if (isType(member)) yield name;
+  }
 }

@@ -1,0 +1,42 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { readTextFile } from '../../base/text-file.js';
+import { schemaFormatOf } from '../../gateway/convert/schemas.js';
+import { descriptorSetSource } from '../../schema/protobuf/descriptor-set.js';
+import { protobufImports } from '../../schema/protobuf/imports.js';
+import type { SchemaSource } from '../../schema/schema.js';
+import { isSchemaText, readAvroFlag, type SchemaFlagOptions } from './schema-flag.js';
+
+/** What a schema flag holds: the text of a schema, or the path of an `.avsc`, `.avdl`, `.proto` or descriptor set. */
+export function readSchemaFlag(value: string, { protoPath = [], message, limits }: SchemaFlagOptions): SchemaSource {
+  const avro = readAvroFlag(value, limits);
+  if (avro) return avro;
+  if (isSchemaText(value)) return withImports(value, [...protoPath, '.'], new Map());
+  const isProto = /\.proto$/i.test(value);
+  const described = isProto ? undefined : descriptorSetSource(readFileSync(value), message);
+  if (described) return described;
+  const text = readTextFile(value);
+  if (!isProto && schemaFormatOf(text) === 'avro') return { format: 'avro', text, references: [] };
+  return withImports(text, [...protoPath, ...foldersAbove(value), '.'], new Map());
+}
+
+/** Imports are written from the root of a tree, which is one of these. */
+function foldersAbove(path: string): string[] {
+  const folder = dirname(resolve(path));
+  return folder === path ? [] : [folder, ...foldersAbove(folder)];
+}
+
+/** An import that is not found is left to the parser, which knows the built-in ones and reports the rest. */
+function withImports(text: string, folders: string[], read: Map<string, SchemaSource | undefined>): SchemaSource {
+  const references = protobufImports(text).flatMap((name) => {
+    if (!read.has(name)) {
+      // Absent until it is read, so that a cycle ends.
+      read.set(name, undefined);
+      const path = folders.map((folder) => join(folder, name)).find((candidate) => existsSync(candidate));
+      if (path !== undefined) read.set(name, withImports(readTextFile(path), folders, read));
+    }
+    const source = read.get(name);
+    return source === undefined ? [] : [{ name, source }];
+  });
+  return { format: 'protobuf', text, references };
+}

@@ -1,7 +1,7 @@
 /** Writes the cells of a CSV row as a JSON object. A cell that is spelt as JSON has it is copied, and makes no string. */
 import { type Limits, limitExceeded } from '../base/limits.js';
 import type { Type } from '../schema/model.js';
-import { bytes, checkOutput, copyBytes, OUTPUT_END, setWords, state, TEMP_SLOT } from './arena.js';
+import { bytes, checkOutput, copyBytes, OUTPUT_END, SCRATCH_START, setWords, state, TEMP_SLOT } from './arena.js';
 import { nodeOf } from './compile.js';
 import { Fault } from './fault.js';
 import { FALSE, TRUE } from './json/scanner.js';
@@ -11,8 +11,18 @@ import { type Literal, startsWith, writeLiteral } from './names.js';
 import { DATE_LENGTH, parseDate, parsedTime, parseTimestamp } from './text/iso-time.js';
 import { scanNumber, scanned } from './text/number.js';
 
-/** In place of the start and end of a cell. */
 export const NO_VALUE = -1;
+export const UNESCAPED = -2;
+
+export interface Cells {
+  /**
+   * Two numbers for each cell: where its value starts and ends in the input, `NO_VALUE` twice, or `UNESCAPED` and an
+   * index. An empty value is one that was written `""`.
+   */
+  cells: Int32Array;
+  /** The values that were written with escapes, as a character for each byte. */
+  unescaped: string[];
+}
 
 /** Which cells of a column need no respelling. */
 export const enum CellForm {
@@ -50,29 +60,24 @@ export interface NumberSpelling {
   readonly decimalMark: string | undefined;
 }
 
-/** Appends a row to the output. `cells` has, from `first` on, the start and end of each of its values in the input. */
+/** Appends a row to the output. Its cells start at `first`. */
 export function writeRowJson(
   members: Member[],
-  cells: Int32Array,
+  rows: Cells,
   first: number,
   numbers: NumberSpelling,
   limits: Limits,
 ): void {
   state.outputLimit = Math.min(state.outputTop + limits.maxRecordBytes, OUTPUT_END);
   try {
-    state.outputTop = writeObject(members, cells, first, numbers, state.outputTop);
+    state.outputTop = writeObject(members, rows, first, numbers, state.outputTop);
   } catch (error) {
     throw error instanceof Fault ? limitExceeded('the row, as JSON,', 'maxRecordBytes', limits) : error;
   }
 }
 
-function writeObject(
-  members: Member[],
-  cells: Int32Array,
-  first: number,
-  numbers: NumberSpelling,
-  start: number,
-): number {
+function writeObject(members: Member[], rows: Cells, first: number, numbers: NumberSpelling, start: number): number {
+  const { cells } = rows;
   let out = start;
   for (let index = 0; index < members.length; index++) {
     const member = members[index]!;
@@ -80,9 +85,15 @@ function writeObject(
     let end = value;
     if (member.form !== CellForm.Object) {
       const at = first + 2 * member.column;
-      if (cells[at] !== NO_VALUE) end = writeCell(member, cells[at]!, cells[at + 1]!, numbers, value);
+      let from = cells[at]!;
+      let to = cells[at + 1]!;
+      if (from === UNESCAPED) {
+        from = SCRATCH_START;
+        to = from + bytes.write(rows.unescaped[to]!, from, 'latin1');
+      }
+      if (from !== NO_VALUE) end = writeCell(member, from, to, numbers, value);
     } else if (!member.isOptional || hasValue(member, cells, first)) {
-      end = writeObject(member.members, cells, first, numbers, value);
+      end = writeObject(member.members, rows, first, numbers, value);
     }
     if (end > value) out = end;
     else if (member.empty !== undefined) out = writeLiteral(member.empty, value);
@@ -99,7 +110,7 @@ function hasValue({ form, members, column }: Member, cells: Int32Array, first: n
   const start = cells[first + 2 * column]!;
   const end = cells[first + 2 * column + 1]!;
   if (start === end) return start !== NO_VALUE && form === CellForm.Text;
-  return isVisible(start) || bytes.toString('utf8', start, end).trim() !== '';
+  return start === UNESCAPED || isVisible(start) || bytes.toString('utf8', start, end).trim() !== '';
 }
 
 function writeCell(member: Member, start: number, end: number, numbers: NumberSpelling, out: number): number {

@@ -53,7 +53,7 @@ export function rowsAsJson(segment: CsvSegment, type: Type): MessageSegment {
     let problem = segment.refused.size > 0 ? segment.refused.get(next + count) : undefined;
     try {
       const first = rowPart(segment, next + count, Row.FirstCell);
-      if (problem === undefined) writeRowJson(members, segment.cells, first, readers.numbers, options.limits);
+      if (problem === undefined) writeRowJson(members, segment, first, readers.numbers, options.limits);
     } catch (error) {
       if (!(error instanceof GatewayError)) throw error;
       problem = error.toProblem();

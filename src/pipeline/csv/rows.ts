@@ -1,5 +1,5 @@
 import type { Problem } from '../../base/errors.js';
-import { NO_VALUE } from '../../codec/csv-cells.js';
+import { type Cells, NO_VALUE, UNESCAPED } from '../../codec/csv-cells.js';
 
 /** The numbers that `Rows.index` has for each row. */
 export const enum Row {
@@ -14,12 +14,9 @@ export const enum Row {
 }
 
 /** Whole rows of CSV, with the place of every cell. Blank rows are left out. */
-export interface Rows {
-  /** The text, and behind it the values of the cells that were written with escapes. */
+export interface Rows extends Cells {
   bytes: Buffer;
   index: Int32Array;
-  /** The start and end of each value in `bytes`, or `NO_VALUE` twice. An empty value is one that was written `""`. */
-  cells: Int32Array;
   /** The rows that are known to be bad, by index. */
   refused: Map<number, Problem>;
 }
@@ -44,7 +41,9 @@ export function rowBytes(rows: Rows, row: number): Buffer {
 export function cellText(rows: Rows, row: number, column: number): string | null {
   const at = rowPart(rows, row, Row.FirstCell) + 2 * column;
   if (column < 0 || at >= rowPart(rows, row, Row.EndCell) || rows.cells[at] === NO_VALUE) return null;
-  return rows.bytes.toString('utf8', rows.cells[at], rows.cells[at + 1]);
+  const end = rows.cells[at + 1]!;
+  if (rows.cells[at] === UNESCAPED) return Buffer.from(rows.unescaped[end]!, 'latin1').toString();
+  return rows.bytes.toString('utf8', rows.cells[at], end);
 }
 
 export function rowTexts(rows: Rows, row: number): string[] {

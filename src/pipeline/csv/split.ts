@@ -5,7 +5,7 @@
 import Papa from 'papaparse';
 import type { Problem } from '../../base/errors.js';
 import { quote } from '../../base/hints.js';
-import { NO_VALUE } from '../../codec/csv-cells.js';
+import { NO_VALUE, UNESCAPED } from '../../codec/csv-cells.js';
 import { Row, type Rows } from './rows.js';
 
 /** What the parser takes at a time: little enough that its cells die young. */
@@ -57,6 +57,14 @@ export function splitRows(bytes: Buffer, dialect: Dialect, isLast: boolean, line
   return splitter.finish();
 }
 
+function parse(text: string, delimiter: string, newline: Dialect['newline']): Papa.ParseResult<string[]> {
+  let parsed: Papa.ParseResult<string[]> | undefined;
+  // Without `chunk` it keeps a list of the rows that nobody can empty. Its fast mode is the slower one.
+  const config = { delimiter, newline, fastMode: false, chunk: (results: typeof parsed) => (parsed = results) };
+  Papa.parse(text, config);
+  return parsed!;
+}
+
 const asBytes = (text: string): string => Buffer.from(text).toString('latin1');
 
 function countOf(character: string, text: string): number {
@@ -91,7 +99,6 @@ class Splitter {
   private readonly cells = new IntList();
   private readonly refused = new Map<number, Problem>();
   private readonly unescaped: string[] = [];
-  private unescapedEnd: number;
   private readonly separator: string;
   private readonly nullValue: string | undefined;
 
@@ -100,7 +107,6 @@ class Splitter {
     private readonly dialect: Dialect,
     private line: number,
   ) {
-    this.unescapedEnd = bytes.length;
     this.separator = asBytes(dialect.separator);
     this.nullValue = dialect.nullValue && asBytes(dialect.nullValue);
   }
@@ -112,8 +118,7 @@ class Splitter {
     const lines = this.bytes.toString('latin1', base, to);
     const written = lines.endsWith(newline) ? lines : lines + newline;
     const text = this.inStandardQuoting(written);
-    // Its fast mode is the slower one.
-    const { data, errors } = Papa.parse<string[]>(text, { delimiter: this.separator, newline, fastMode: false });
+    const { data, errors } = parse(text, this.separator, newline);
     const [error] = errors;
     // The last row is the nothing after the last line end, or one whose quote is still open.
     const count = error?.row ?? data.length - 1;
@@ -181,13 +186,8 @@ class Splitter {
 
   private addQuotedValue(value: string, start: number, end: number): void {
     const guard = value.charCodeAt(0) === APOSTROPHE && GUARDED.test(value) ? 1 : 0;
-    if (value.length === end - start) {
-      this.cells.addPair(start + guard, end);
-    } else {
-      this.cells.addPair(this.unescapedEnd + guard, this.unescapedEnd + value.length);
-      this.unescaped.push(value);
-      this.unescapedEnd += value.length;
-    }
+    if (value.length === end - start) this.cells.addPair(start + guard, end);
+    else this.cells.addPair(UNESCAPED, this.unescaped.push(value.slice(guard)) - 1);
   }
 
   private takeEmptyForNull(first: number): void {
@@ -225,14 +225,9 @@ class Splitter {
   }
 
   finish(): Split {
-    const { position, line, refused } = this;
-    let bytes = this.bytes.subarray(0, position);
-    if (this.unescaped.length > 0) {
-      bytes = Buffer.allocUnsafe(this.unescapedEnd);
-      let end = this.bytes.copy(bytes);
-      for (const value of this.unescaped) end += bytes.write(value, end, 'latin1');
-    }
-    const rows = { bytes, index: new Int32Array(this.index), cells: this.cells.view(), refused };
+    const { position, line, refused, unescaped } = this;
+    const bytes = this.bytes.subarray(0, position);
+    const rows = { bytes, index: new Int32Array(this.index), cells: this.cells.view(), unescaped, refused };
     return { rows, length: position, line };
   }
 }

@@ -30,6 +30,14 @@ const NEVER_LOADED = [
   'light-my-request',
 ];
 
+// Each takes along what it imports, unless an earlier one has that.
+const CHUNKS = [
+  // The parts of the codec that load on first use stay with the record loop, so its arrays are never exported.
+  { name: 'codec', test: /[\\/]src[\\/](codec[\\/]|pipeline[\\/]record-loop)/ },
+  // Every file that a command loads at its start costs about a millisecond.
+  { name: 'converter', test: /[\\/]src[\\/]gateway[\\/]convert[\\/]converter/ },
+];
+
 function isExternal(id, importer) {
   if (importer === undefined || /^[./\0]/.test(id) || isAbsolute(id)) return false;
   const [name] = /^(@[^/]+\/)?[^/]+/.exec(id);
@@ -57,8 +65,7 @@ const { output } = await build({
   output: {
     dir: 'dist',
     format: 'esm',
-    // The parts of the codec that load on first use stay with the record loop, so its arrays are never exported.
-    codeSplitting: { groups: [{ name: 'codec', test: /[\\/]src[\\/](codec[\\/]|pipeline[\\/]record-loop)/ }] },
+    codeSplitting: { groups: CHUNKS },
     comments: false,
     // One character past Latin-1 would double the memory that its chunk's text takes.
     minify: { compress: false, mangle: false, codegen: { removeWhitespace: false, asciiOnly: true } },

@@ -1,5 +1,4 @@
-import { quote } from '../../base/hints.js';
-import { type Limits, limitExceeded } from '../../base/limits.js';
+import { limitExceeded } from '../../base/limits.js';
 import { bomLength, skipSpace } from '../../pipeline/bytes.js';
 import { readBlocks, readHeader } from '../../pipeline/container/read.js';
 import { containerType } from '../../pipeline/container/schema.js';
@@ -7,7 +6,6 @@ import { FrameReader } from '../../pipeline/framing.js';
 import { startsFramed } from '../../pipeline/guess.js';
 import type { Binding, MessageSegment, Segment } from '../../pipeline/job.js';
 import type { Piece } from '../../pipeline/run.js';
-import { gunzip, isGzip, limitedSource, toUtf8, utf16Encoding } from '../../pipeline/split/body.js';
 import { type ByteSource, SEGMENT_BYTES } from '../../pipeline/split/byte-source.js';
 import { JSON_LINES, JsonArrayCutter, lastLineBoundary, OPEN_BRACKET } from '../../pipeline/split/json.js';
 import { delimitedCutter, encodedLineCutter } from '../../pipeline/split/messages.js';
@@ -20,14 +18,13 @@ import {
 } from '../../pipeline/split/payloads.js';
 import { split } from '../../pipeline/split/split.js';
 import { branchesOf, type Type } from '../../schema/model.js';
-import { invalidOption } from '../options.js';
 import type { Body } from './contract.js';
-import { charsetOf, detectInput, firstMessage, isTextMedia, type Media, mediaOf } from './detect.js';
+import { decodeBody, HEAD_BYTES } from './decode-body.js';
+import { charsetOf, detectInput, firstMessage, type Media, mediaOf } from './detect.js';
 import { acceptedFramings, type InputContext, type ResolvedSource, resolveFrame } from './frames.js';
 import type { ConvertOptions } from './options.js';
 import { findSchema, namesSchema, targetNames, typeOf } from './schemas.js';
 
-const HEAD_BYTES = 256;
 const JSON_ARRAY_MESSAGES = ['google.protobuf.ListValue', 'google.protobuf.Value'];
 
 export type Bind = (source: ResolvedSource) => Promise<Binding>;
@@ -53,7 +50,7 @@ export async function openBody(
   const { limits } = context;
   const media = mediaOf(body.contentType);
   const input = await decodeBody(body, options, limits);
-  const head = input.mayMove ? Buffer.from(input.bytes.subarray(0, HEAD_BYTES)) : input.bytes;
+  const head = input.isOwned ? Buffer.from(input.bytes.subarray(0, HEAD_BYTES)) : input.bytes;
   const kind = detectInput(options, media, head);
   if (kind === 'messages') return openMessages(context, options, input, head);
   if (kind === 'container') return openContainer(context, input, head);
@@ -88,45 +85,9 @@ export async function openBody(
   return { kind, many: layout !== 'one', head, pieces };
 }
 
-/** The body without its gzip or UTF-16, with its first bytes at hand. */
-export async function decodeBody(body: Body, options: ConvertOptions, limits: Limits): Promise<ByteSource> {
-  let input = limitedSource(body.bytes, limits, body.isDisposable);
-  if (!input.ended) await input.fill(HEAD_BYTES);
-  if (isGzipped(body, options, input.bytes)) {
-    input = limitedSource(gunzip(input), limits);
-    await input.fill(HEAD_BYTES);
-  }
-  const utf16 = mediaOf(body.contentType) === 'csv' || !mayBeText(options) ? undefined : utf16Encoding(input.bytes);
-  if (utf16 !== undefined) {
-    input = limitedSource(toUtf8(input, utf16), limits);
-    await input.fill(HEAD_BYTES);
-  }
-  return input;
-}
-
 /** Text has no writer schema, so the one to read into will do for both. */
 function withTextSchema(options: ConvertOptions): ConvertOptions {
   return namesSchema(options) ? options : { ...options, ...targetNames(options) };
-}
-
-function mayBeText({ from, batch }: ConvertOptions): boolean {
-  return batch === 'base64' || batch === 'hex' ? from !== 'csv' : from === 'json' || (from === undefined && !batch);
-}
-
-function isGzipped(
-  { contentType, contentEncoding }: Body,
-  { from, to, framing, schema }: ConvertOptions,
-  head: Buffer,
-): boolean {
-  const encoding = contentEncoding?.trim().toLowerCase();
-  if (encoding === 'gzip' || encoding === 'x-gzip') return true;
-  if (encoding !== undefined && encoding !== 'identity' && encoding !== '') {
-    throw invalidOption(`the content encoding is ${quote(encoding)}; expected gzip or none`);
-  }
-  // Only raw Avro can start as gzip does.
-  const mayBeAvro = from === 'avro' || (from === undefined && (to ?? 'json') === 'json');
-  const mayBeRawAvro = mayBeAvro && (framing === 'raw' || schema !== undefined);
-  return isGzip(head) && (!mayBeRawAvro || (from === undefined && isTextMedia(mediaOf(contentType))));
 }
 
 function jsonLayout(

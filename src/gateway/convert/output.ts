@@ -54,8 +54,8 @@ function bodySettings({ options, framing }: OutputPlan, many: boolean): OutputSe
 
 /** Collects one body. */
 export class BodySink extends OutputSink {
-  /** A container holds one schema. */
-  #containerType?: Type;
+  /** The schema of the first records, which a container's header names. */
+  #firstType?: Type;
   #hasHeader = false;
 
   constructor(
@@ -66,7 +66,7 @@ export class BodySink extends OutputSink {
     private readonly admit?: (byteLength: number) => void,
   ) {
     super(plan, bodySettings(plan, many));
-    this.#containerType = plan.destination?.type;
+    this.#firstType = plan.destination?.type;
   }
 
   get contentType(): string {
@@ -78,9 +78,15 @@ export class BodySink extends OutputSink {
 
   override target(source: ResolvedSource): OutputTarget {
     const target = super.target(source);
-    this.#containerType ??= target.type;
-    if (this.settings.layout === 'blocks' && target.type !== this.#containerType) {
+    this.#firstType ??= target.type;
+    if (target.type === this.#firstType) return target;
+    if (this.settings.layout === 'blocks') {
       throw invalidOption('the messages have different schemas and a container holds one; name it with toSubject');
+    }
+    if (this.settings.format !== 'json' && target.prefix === undefined && this.plan.framing === undefined) {
+      throw invalidOption(
+        'the messages have different schemas, which raw output cannot tell apart; name one with toSubject',
+      );
     }
     return target;
   }
@@ -109,12 +115,12 @@ export class BodySink extends OutputSink {
   }
 
   header(): Buffer {
-    if (this.settings.layout !== 'blocks' || this.#containerType === undefined) {
+    if (this.settings.layout !== 'blocks' || this.#firstType === undefined) {
       throw new GatewayError('invalid_option', 'no message gave the container a schema; name one with toSubject');
     }
     this.#hasHeader = true;
     const { compression, sync } = this.settings;
-    return encodeHeader({ schema: printAvroSchema(this.#containerType), compression, sync });
+    return encodeHeader({ schema: printAvroSchema(this.#firstType), compression, sync });
   }
 }
 

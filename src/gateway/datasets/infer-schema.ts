@@ -20,10 +20,10 @@ import { fieldNamed } from '../../schema/avro/select.js';
 import { withUniqueNames } from '../../schema/avro/unique-names.js';
 import { branchesOf, describeType, isNullable, nullable, type RecordType, type Type } from '../../schema/model.js';
 import type { Body, Counts } from '../convert/contract.js';
+import { decodeBody } from '../convert/decode-body.js';
 import { detectInput, mediaOf } from '../convert/detect.js';
 import type { InputContext } from '../convert/frames.js';
 import { feed, type Sink } from '../convert/input.js';
-import { decodeBody } from '../convert/open.js';
 import { invalidOption } from '../options.js';
 import type { WriteOptions } from './options.js';
 

@@ -8,8 +8,8 @@ import { type Payloads, packPayloads, payloadAt } from '../../pipeline/split/pay
 import { printAvroSchema } from '../../schema/avro/print.js';
 import type { Field } from '../../schema/model.js';
 import type { Body } from '../convert/contract.js';
+import { decodeBody } from '../convert/decode-body.js';
 import { detectInput, mediaOf } from '../convert/detect.js';
-import { decodeBody } from '../convert/open.js';
 import type { ConvertOptions } from '../convert/options.js';
 import type { DatasetContext } from './declare.js';
 import type { WriteOptions } from './options.js';

@@ -33,7 +33,7 @@ export class ByteSource {
   }
 
   /** Whether the memory of `bytes` may be released once they are taken. */
-  get mayMove(): boolean {
+  get isOwned(): boolean {
     return this.#owned;
   }
 

@@ -1,6 +1,6 @@
 import { GatewayError } from '../../base/errors.js';
 import { CARRIAGE_RETURN, LINE_FEED, skipSpace, trimEnd } from '../bytes.js';
-import { danglingComma } from '../cursors.js';
+import { danglingComma } from '../cursors/json.js';
 import type { JsonSegment } from '../job.js';
 import type { ByteSource } from './byte-source.js';
 import type { Cutter } from './split.js';
@@ -43,7 +43,7 @@ function lastBoundaryAt(lineEnd: number, bytes: Buffer, end: number): number {
 /** JSON values with line breaks between them: NDJSON, or pretty-printed values one after another. */
 export const JSON_LINES: Cutter<JsonSegment> = {
   cut(input, window, last) {
-    input.skip(skipSpace(input.bytes, 0, window) === window ? window : 0);
+    if (skipSpace(input.bytes, 0, window) === window) input.skip(window);
     const { offset, bytes } = input;
     const end = last ? bytes.length : lastLineBoundary(bytes, Math.min(window, bytes.length));
     return end === 0 ? undefined : { layout: 'json-lines', bytes: input.take(end), next: 0, offset };

@@ -82,7 +82,8 @@ export class Courier {
     const boxEnd = position + BOX_BYTES;
 
     const packBytes = (bytes: Uint8Array): Reference | Uint8Array => {
-      const { length } = bytes;
+      const { length, buffer } = bytes;
+      if (buffer instanceof SharedArrayBuffer && buffer !== this.#incoming.buffer) return bytes;
       this.largestBytes = Math.max(this.largestBytes, length);
       // Nothing on a worker outlives its task.
       sent.push(this.side === 'worker' ? spare(bytes) : bytes);
@@ -129,7 +130,7 @@ export class Courier {
         return this.side === 'worker' ? bytes : concatenate([bytes]);
       }
       if (!(object instanceof Uint8Array)) return undefined;
-      this.largestBytes = Math.max(this.largestBytes, object.length);
+      if (object.buffer instanceof ArrayBuffer) this.largestBytes = Math.max(this.largestBytes, object.length);
       return asBuffer(object);
     });
   }

@@ -1,6 +1,6 @@
 import type { Problem } from '../../base/errors.js';
 import { compressHere, decompressHere } from '../container/codecs.js';
-import { runStretch } from '../record-loop.js';
+import { runStretch } from '../stretch.js';
 
 /** What a worker thread can be asked to do. */
 export const TASKS = { runStretch, compressHere, decompressHere };

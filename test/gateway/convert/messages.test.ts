@@ -214,3 +214,12 @@ describe('lists of payloads', () => {
     expect((await run('from=avro', payloads)).payloads.map(String)).toEqual(['{"n":1}\n{"n":2}\n', '{"n":3}\n']);
   });
 });
+
+test('messages of several schemas are written raw only when that is asked for', async () => {
+  const lines = '000000000102\n0000000002020278\n';
+  expect(await refusal('to=protobuf&batch=hex', lines)).toMatchObject({
+    code: 'invalid_option',
+    detail: expect.stringContaining('toSubject'),
+  });
+  expect((await convert('to=protobuf&batch=hex&toFraming=raw', lines)).text).toBe('0801\n0801120178\n');
+});

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { ByteSource } from '../../../src/pipeline/split/byte-source.js';
 import { JsonArrayCutter } from '../../../src/pipeline/split/json.js';
-import { convert } from '../../gateway/convert/support.js';
+import { convert, refusal } from '../../gateway/convert/support.js';
 
 test('an array is cut after its last whole element, whatever its strings hold', () => {
   const unit = fc.constantFrom(...'"\\[]{}|,_^é€ݻa', 'x'.repeat(300));
@@ -33,4 +33,11 @@ test('lines may end in a carriage return alone', async () => {
   expect((await convert(options, lines.join('\r'), { limits })).text === `${lines.join('\n')}\n`).toBe(true);
   expect((await convert({ ...options, mode: 'PERMISSIVE' }, '"a"\r{broken\r"b"\n')).text).toBe('"a"\nnull\n"b"\n');
   expect((await convert({ from: 'avro', schema: '"int"', batch: 'hex' }, '02\r04\r')).text).toBe('1\n2\n');
+});
+
+test('a comma before the closing bracket is refused where a stretch ends too', async () => {
+  expect(await refusal({ from: 'json', schema: '"int"' }, `[${'1,'.repeat(200_000)}]`)).toMatchObject({
+    code: 'malformed_json',
+    record: 200_000,
+  });
 });

@@ -1,0 +1,24 @@
+import type { Reader } from '../../codec/plan.js';
+import type { Segment } from '../job.js';
+
+/** Steps through the records of one segment. */
+export interface Cursor {
+  /** The current record with its framing is `bytes` from `start` to `end`. `end` holds once it is read or passed. */
+  bytes: Uint8Array;
+  start: number;
+  end: number;
+  /** Its index in a list of payloads. */
+  index: number;
+  /** Which of the segment's frames it has. */
+  frame: number;
+  /** Moves to the next record. False at the end. */
+  advance(): boolean;
+  /** Puts the record on the codec's tape. With no reader it only checks that the record is not known to be bad. */
+  read(reader: Reader | undefined): void;
+  /** Finds the end of a record that failed. False when nothing after it can be told apart. */
+  pass(): boolean;
+  /** Turns an offset that the codec gave into one in the input. */
+  locate(offset: number | undefined): number;
+  /** What is left, from the current record on. */
+  rest(): Segment | undefined;
+}

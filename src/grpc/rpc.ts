@@ -1,3 +1,4 @@
+import type { MethodDefinition } from '@grpc/proto-loader';
 import type { Access, Caller } from '../base/access.js';
 import type { Cancellation } from '../base/cancellation.js';
 import type { Tally } from '../gateway/door/traffic.js';
@@ -12,9 +13,12 @@ export interface RpcCall extends Cancellation {
   readonly tally: Tally;
 }
 
+export type Definition = MethodDefinition<object, object>;
+
 /** Between messages and their bytes. */
 export interface Wire<Request = unknown, Response = unknown> {
   decode(bytes: Buffer): Request;
+  /** With its prefix, in memory that the call may free. */
   encode(response: Response): Buffer;
 }
 
@@ -24,13 +28,12 @@ export interface Wire<Request = unknown, Response = unknown> {
  */
 export interface Rpc<Request = never, Response = unknown> {
   access: Access<Request> | 'public';
-  /**
-   * Answers one request message: with an iterable when the replies are many. In a stream of requests, each is answered
-   * before the next is read.
-   */
+  /** Answers one request message: with an iterable when the replies are many, which they are not in a stream of requests. */
   handle(request: Request, call: RpcCall, gateway: Gateway): Promise<Response> | AsyncIterable<Response>;
-  /** For an RPC that keeps its messages in a form of its own. It is given the usual one to build on. */
-  wire?(usual: Wire): Wire;
+  /** In a stream of requests, those that change nothing are handled side by side. Their answers stay in order. */
+  isPure?(request: Request): boolean;
+  /** For an RPC that keeps its messages in a form of its own. */
+  wire?(definition: Definition): Partial<Wire<unknown, Response>>;
 }
 
 export interface Service {
@@ -45,3 +48,10 @@ export interface Service {
 export const PACKAGE = 'serdegate.v1';
 
 export const fullNameOf = (service: Service): string => `${service.package ?? PACKAGE}.${service.name}`;
+
+/** Proto3 cannot tell an empty or zero field from an absent one. */
+export function givenFields(message: object): Record<string, unknown> {
+  return Object.fromEntries(
+    Object.entries(message).filter(([, value]) => (Array.isArray(value) ? value.length : value)),
+  );
+}

@@ -1,14 +1,18 @@
 import type { Socket } from 'node:net';
-import { Server, ServerCredentials, type ServerInterceptingCall } from '@grpc/grpc-js';
+import { logVerbosity, Server, ServerCredentials, type ServerInterceptingCall, setLogVerbosity } from '@grpc/grpc-js';
 import type { PackageDefinition, ServiceDefinition } from '@grpc/proto-loader';
+import { GatewayError } from '../base/errors.js';
 import type { Door } from '../gateway/door/door.js';
 import { Roster } from '../gateway/door/roster.js';
 import type { Gateway } from '../gateway/gateway.js';
+import type { BaseCall, MessageLimit } from './call.js';
 import { type Endpoint, Exchange, type Method } from './exchange.js';
-import { fullNameOf, type Rpc, type Service, type Wire } from './rpc.js';
+import { frameMessage } from './messages.js';
+import { type Definition, fullNameOf, type Rpc, type Service, type Wire } from './rpc.js';
 import { MAX_FIELDS, readPayloadField } from './services/payload-field.js';
 import { standardServices } from './services/standard.js';
 
+const MAX_PUBLIC_MESSAGE_BYTES = 4096;
 const MAX_CALLS_PER_CONNECTION = 1000;
 /** Finds the peers that vanished without closing their connection. */
 const PING_INTERVAL_MS = 5 * 60_000;
@@ -43,29 +47,26 @@ export function createGrpcServer(
       definitions ??= import('./definitions.js').then(({ loadDefinitions }) => loadDefinitions(services));
       const definition = ((await definitions)[fullNameOf(service)] as ServiceDefinition)[name];
       if (!definition) throw new Error(`${service.file} lacks ${name}`);
-      const usual: Wire = {
-        decode(message) {
-          // This refuses a message of so many items that their objects would exhaust the heap.
-          if (message.length > MAX_FIELDS) readPayloadField(message);
-          return definition.requestDeserialize(message);
-        },
-        encode: definition.responseSerialize,
+      method ??= {
+        requestStream: definition.requestStream,
+        wire: { ...usualWire(definition), ...rpc.wire?.(definition) },
       };
-      method ??= { requestStream: definition.requestStream, wire: rpc.wire?.(usual) ?? usual };
       return method;
     }
     return () => method ?? load();
   }
 
+  // It would print the whole of a header that it cannot read, be that a credential, and as often as one is sent.
+  setLogVerbosity(logVerbosity.NONE);
   const server = new Server({
     'grpc.enable_channelz': 0,
-    'grpc.max_receive_message_length': maxMessageBytes,
     'grpc.max_concurrent_streams': MAX_CALLS_PER_CONNECTION,
     'grpc.keepalive_time_ms': PING_INTERVAL_MS,
     // Each call is taken over here, where its credentials can be checked before a byte of its messages is read, and
     // where reading waits for writing. A handler would get it only later, behind a stream that buffers.
     interceptors: [
-      ({ path }, call) => new Exchange(endpoints.get(path) as Endpoint, call) as unknown as ServerInterceptingCall,
+      ({ path }, call) =>
+        new Exchange(endpoints.get(path) as Endpoint, call as BaseCall) as unknown as ServerInterceptingCall,
     ],
   });
   for (const service of services) {
@@ -73,7 +74,7 @@ export function createGrpcServer(
       const path = `/${fullNameOf(service)}/${name}`;
       const tally = door.traffic.tally('grpc', path);
       const method = methodLoader(service, name, rpc);
-      endpoints.set(path, { rpc, method, maxMessageBytes, tally, door, gateway, exchanges });
+      endpoints.set(path, { rpc, method, limit: messageLimit(rpc, maxMessageBytes), tally, door, gateway, exchanges });
       server.register(path, () => {}, unchanged, unchanged, 'unary');
     }
   }
@@ -89,6 +90,29 @@ export function createGrpcServer(
       server.tryShutdown(() => {});
     },
     destroy: () => server.forceShutdown(),
+  };
+}
+
+function usualWire({ requestDeserialize, responseSerialize }: Definition): Wire<object, object> {
+  return {
+    decode(message) {
+      // This refuses a message of so many items that their objects would exhaust the heap.
+      if (message.length > MAX_FIELDS) readPayloadField(message);
+      return requestDeserialize(message);
+    },
+    encode: (response) => frameMessage(responseSerialize(response)),
+  };
+}
+
+function messageLimit({ access }: Rpc, maxMessageBytes: number): MessageLimit {
+  const isPublic = access === 'public';
+  const detail = isPublic
+    ? `a health check may have ${MAX_PUBLIC_MESSAGE_BYTES} bytes`
+    : `the message is past the limit of ${maxMessageBytes}; send fewer payloads at a time, or raise maxGrpcMessageBytes`;
+  return {
+    maxBytes: isPublic ? MAX_PUBLIC_MESSAGE_BYTES : maxMessageBytes,
+    reserves: !isPublic,
+    exceeded: () => new GatewayError('limit_exceeded', detail),
   };
 }
 

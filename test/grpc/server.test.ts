@@ -1,8 +1,11 @@
 import { once } from 'node:events';
 import { connect } from 'node:http2';
+import { promisify } from 'node:util';
+import { deflateSync, gzipSync } from 'node:zlib';
 import { credentials, makeClientConstructor, status } from '@grpc/grpc-js';
 import { service as healthService } from 'grpc-health-check';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { frameMessage } from '../../src/grpc/messages.js';
 import { startGateway } from '../support/gateway.js';
 import { grpcClient } from '../support/grpc.js';
 import { metricOf } from '../support/metrics.js';
@@ -27,7 +30,23 @@ async function start(settings = {}) {
     stream.on('error', () => {}).write(Buffer.concat([Buffer.from([0, 0, 0x40, 0, 0]), Buffer.alloc(sentBytes)]));
     return { stream, code: once(stream, 'response').then(([headers]) => headers['serdegate-code']) };
   }
-  return { server, codec, startMessage };
+
+  /** Sends all the bytes of a call, and gives its headers and trailers. */
+  async function rawCall(method: string, bytes: Buffer, headers = {}) {
+    const path = `/serdegate.v1.CodecService/${method}`;
+    const stream = session.request({
+      ':method': 'POST',
+      ':path': path,
+      'content-type': 'application/grpc',
+      ...headers,
+    });
+    const seen = {};
+    for (const event of ['response', 'trailers']) stream.on(event, (more) => Object.assign(seen, more));
+    await once(stream.resume().end(bytes), 'close');
+    return seen;
+  }
+  const message = codec.stub.Convert.requestSerialize(REQUEST);
+  return { server, codec, startMessage, rawCall, message };
 }
 
 test('the health service follows readiness, with no key', async () => {
@@ -43,6 +62,8 @@ test('the health service follows readiness, with no key', async () => {
   expect(await check('x'.repeat(10_000))).toMatchObject({ code: status.RESOURCE_EXHAUSTED });
   server.gateway.readinessChecks.disk = () => Promise.reject(new Error('full'));
   expect(await check('')).toEqual({ status: 'NOT_SERVING' });
+  const { statuses } = await promisify(health.List.bind(health))({});
+  expect(statuses['serdegate.v1.CodecService']).toEqual({ status: 'NOT_SERVING' });
   const watch = health.Watch({}).on('error', () => {});
   expect(await once(watch, 'data')).toEqual([{ status: 'NOT_SERVING' }]);
   watch.cancel();
@@ -64,7 +85,44 @@ test('a stream that ends in the middle of a message does not pass for whole', as
   expect(await code).toBe('malformed_request');
 });
 
-test('messages count as they come, so past the bound a call is shed and small ones go on', async () => {
+test('nor does one whose cut message comes together with a whole one', async () => {
+  const { rawCall, message } = await start();
+  const bytes = Buffer.concat([frameMessage(message), frameMessage(message).subarray(0, -1)]);
+  expect(await rawCall('ConvertStream', bytes)).toMatchObject({ 'serdegate-code': 'malformed_request' });
+});
+
+test('a compressed message is read up to the limit, and an unknown compression is answered with the known', async () => {
+  const { rawCall, message } = await start({ maxGrpcMessageBytes: '1MB' });
+  const send = (encoding, bytes) =>
+    rawCall('Convert', frameMessage(bytes).fill(1, 0, 1), { 'grpc-encoding': encoding });
+  expect(await send('gzip', gzipSync(message))).toMatchObject({ 'grpc-status': '0' });
+  expect(await send('deflate', deflateSync(message))).toMatchObject({ 'grpc-status': '0' });
+  expect(await send('gzip', gzipSync(Buffer.alloc(2e6)))).toMatchObject({ 'serdegate-code': 'limit_exceeded' });
+  expect(await send('gzip', message)).toMatchObject({ 'serdegate-code': 'malformed_request' });
+  expect(await send('zstd', message)).toMatchObject({
+    'grpc-status': String(status.UNIMPLEMENTED),
+    'grpc-accept-encoding': 'identity,deflate,gzip',
+  });
+});
+
+test('a deadline ends a call, unless it is a month away', async () => {
+  const { codec } = await start();
+  const [near, far] = [200, 30 * 86_400_000].map((ms) => codec.stub.ConvertStream({ deadline: Date.now() + ms }));
+  const ended = once(far.resume(), 'status');
+  expect((await once(near, 'error'))[0].code).toBe(status.DEADLINE_EXCEEDED);
+  far.end(REQUEST);
+  expect((await ended)[0].code).toBe(status.OK);
+});
+
+test('a credential that is no valid metadata is not printed', async () => {
+  const { rawCall, message } = await start({ apiKey: ['key'] });
+  const printed = vi.spyOn(console, 'error');
+  onTestFinished(() => printed.mockRestore());
+  const reply = await rawCall('Convert', frameMessage(message), { authorization: 'Bearer s\xe9cret' });
+  expect([reply['serdegate-code'], printed.mock.calls]).toEqual(['unauthenticated', []]);
+});
+
+test('messages count from their start, so past the bound a call is shed and small ones go on', async () => {
   const { server, codec, startMessage } = await start({ maxInFlightBytes: '2MB' });
   const first = startMessage('Convert', 1_000_000);
   await expect.poll(() => metricOf(server.gateway, 'in_flight_bytes'), { timeout: 10_000 }).toBeGreaterThan(1_000_000);

@@ -30,6 +30,11 @@ export class Admission {
     }, tickMs).unref();
   }
 
+  /** Whether work may start before it has to. */
+  get hasRoomToSpare(): boolean {
+    return this.heldBytes < this.maxBytes / 4;
+  }
+
   /** The ticket holds nothing yet: `admit` does that, for the requests that may be shed. */
   open(): Ticket {
     const ticket = new Ticket(this);

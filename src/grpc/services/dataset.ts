@@ -6,25 +6,37 @@ import type { WriteInput } from '../../gateway/datasets/write-input.js';
 import { writeRecords } from '../../gateway/datasets/write-records.js';
 import { invalidOption } from '../../gateway/options.js';
 import { isContainer } from '../../pipeline/container/format.js';
+import { type Payloads, payloadAt } from '../../pipeline/split/payloads.js';
 import { printAvroSchema } from '../../schema/avro/print.js';
-import type { Rpc, Service } from '../rpc.js';
+import { frameMessage } from '../messages.js';
+import { givenFields, type Rpc, type Service } from '../rpc.js';
+import { readPayloadField, writePayloadField } from './payload-field.js';
 
 interface WriteRequest extends Record<string, unknown> {
   dataset?: string;
-  payloads: Buffer[];
+  payloads: Payloads;
   messages: { type_url?: string; value?: Buffer }[];
   partitionBy: string[];
   keepPartitionColumns?: boolean;
   idempotencyKey?: string;
 }
 
+const WRITE_PAYLOADS_FIELD = 2;
+const NO_FIELDS = new Uint8Array();
+
 const write: Rpc<WriteRequest, WriteReply> = {
   access: { scope: 'write', resource: (request) => request.dataset },
+  wire: ({ requestDeserialize }) => ({
+    decode(message) {
+      const { payloads, rest } = readPayloadField(message, WRITE_PAYLOADS_FIELD);
+      return { ...requestDeserialize(rest), payloads };
+    },
+  }),
   async handle(request, call, gateway) {
     const { dataset = '', payloads, messages, partitionBy, keepPartitionColumns, idempotencyKey, ...fields } = request;
-    const given = Object.entries({ ...fields, partitionBy: partitionBy.join() }).filter(([, value]) => value);
-    const options = parseWriteOptions({ ...Object.fromEntries(given), keepPartitionColumns });
-    if (messages.length > 0 && payloads.length > 0) throw invalidOption('give payloads or messages, not both');
+    const given = givenFields({ ...fields, partitionBy: partitionBy.join() });
+    const options = parseWriteOptions({ ...given, keepPartitionColumns });
+    if (messages.length > 0 && payloads.bounds.length > 0) throw invalidOption('give payloads or messages, not both');
     const reply = await writeRecords(
       gateway.datasetContextFor(call.caller),
       dataset,
@@ -40,22 +52,19 @@ const write: Rpc<WriteRequest, WriteReply> = {
   },
 };
 
-interface ReadResponse {
-  payloads: Uint8Array[];
-  schema?: string;
-}
+type ReadResponse = { schema: string } | Payloads;
 
 /** Well under the 4 MiB that clients take by default. */
 const RESPONSE_BYTES = 1024 * 1024;
 
 const read: Rpc<Record<string, unknown> & { dataset?: string; limit?: number }, ReadResponse> = {
   access: { scope: 'read', resource: (request) => request.dataset },
+  wire: ({ responseSerialize }) => ({
+    encode: (response) =>
+      'bounds' in response ? writePayloadField(response, NO_FIELDS) : frameMessage(responseSerialize(response)),
+  }),
   handle({ dataset = '', limit, ...fields }, { caller, signal }, gateway) {
-    const options = parseReadOptions({
-      ...Object.fromEntries(Object.entries(fields).filter(([, value]) => String(value))),
-      limit,
-      columns: String(fields.columns),
-    });
+    const options = parseReadOptions({ ...givenFields({ ...fields, columns: String(fields.columns) }), limit });
     if (options.to === 'csv') throw invalidOption('to must be json or avro; CSV is for the HTTP API');
     const mayName = (name: string): boolean => caller.may('read', name);
     return readDataset(gateway.datasetContextFor(caller), dataset, options, responses, {
@@ -67,22 +76,22 @@ const read: Rpc<Record<string, unknown> & { dataset?: string; limit?: number }, 
 };
 
 async function* responses({ type, format, rows }: RowStream): AsyncGenerator<ReadResponse> {
-  yield { schema: printAvroSchema(type), payloads: [] };
+  yield { schema: printAvroSchema(type) };
   const lineFeed = format === 'json' ? 1 : 0;
   for await (const { bytes, ends } of rows) {
-    let payloads: Uint8Array[] = [];
+    let bounds: number[] = [];
     let start = 0;
     let sent = 0;
     for (const end of ends) {
-      if (end - sent > RESPONSE_BYTES && payloads.length > 0) {
-        yield { payloads };
-        payloads = [];
+      if (end - sent > RESPONSE_BYTES && bounds.length > 0) {
+        yield { bytes: bytes.subarray(sent, start), bounds };
+        bounds = [];
         sent = start;
       }
-      payloads.push(bytes.subarray(start, end - lineFeed));
+      bounds.push(start - sent, end - lineFeed - sent);
       start = end;
     }
-    yield { payloads };
+    if (bounds.length > 0) yield { bytes: bytes.subarray(sent, start), bounds };
   }
 }
 
@@ -99,11 +108,10 @@ function messageNameOf(messages: WriteRequest['messages']): string {
   return name;
 }
 
-function inputOf(payloads: Buffer[], { batch, from, framing }: WriteOptions): WriteInput {
-  const [bytes, ...others] = payloads;
-  const isFile =
-    framing === 'container' || (framing === undefined && from !== 'protobuf' && bytes && isContainer(bytes));
-  if (bytes === undefined || !(batch !== undefined || from === 'csv' || isFile)) return payloads;
-  if (others.length > 0) throw invalidOption('send one batch or file in each request');
+function inputOf(payloads: Payloads, { batch, from, framing }: WriteOptions): WriteInput {
+  const bytes = payloadAt(payloads, 0);
+  const isFile = framing === 'container' || (framing === undefined && from !== 'protobuf' && isContainer(bytes));
+  if (payloads.bounds.length === 0 || !(batch !== undefined || from === 'csv' || isFile)) return payloads;
+  if (payloads.bounds.length > 2) throw invalidOption('send one batch or file in each request');
   return { bytes };
 }

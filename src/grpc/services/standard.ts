@@ -28,6 +28,13 @@ function healthService(names: string[]): Service {
       return { status };
     },
   };
+  const List: Rpc<object> = {
+    access: 'public',
+    async handle(_request, _call, gateway) {
+      const status = await statusOf(gateway);
+      return { statuses: Object.fromEntries(['', ...names].map((name) => [name, { status }])) };
+    },
+  };
   const Watch: Rpc<{ service?: string }> = {
     access: 'public',
     async *handle({ service }, { signal }, gateway) {
@@ -38,7 +45,7 @@ function healthService(names: string[]): Service {
       }
     },
   };
-  return { package: 'grpc.health.v1', name: 'Health', file: 'health.proto', rpcs: { Check, Watch } };
+  return { package: 'grpc.health.v1', name: 'Health', file: 'health.proto', rpcs: { Check, List, Watch } };
 }
 
 function reflectionServices(services: readonly Service[]): Service[] {

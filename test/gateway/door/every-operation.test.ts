@@ -4,7 +4,7 @@ import { SCOPES } from '../../../src/base/access.js';
 import { loadDefinitions } from '../../../src/grpc/definitions.js';
 import { fullNameOf } from '../../../src/grpc/rpc.js';
 import { SERVICES } from '../../../src/grpc/services/all.js';
-import { standardServices } from '../../../src/grpc/standard-services.js';
+import { standardServices } from '../../../src/grpc/services/standard.js';
 import { ROUTES } from '../../../src/http/routes/all.js';
 import { startGateway, type TestGateway } from '../../support/gateway.js';
 

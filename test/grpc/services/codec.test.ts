@@ -46,7 +46,11 @@ test('the request has a field of the right type for each option, and no other', 
   const types = { text: 'STRING', keyword: 'STRING', integer: 'INT32', version: 'INT32', boolean: 'BOOL' };
   const declared = Object.entries(CONVERT_OPTIONS).map(([name, { type }]) => [name, `TYPE_${types[type]}`]);
   const fields = definitions['serdegate.v1.ConvertRequest'].type.field.map(({ name, type }) => [name, type]);
-  expect(Object.fromEntries(fields)).toEqual({ payloads: 'TYPE_BYTES', ...Object.fromEntries(declared) });
+  expect(Object.fromEntries(fields)).toEqual({
+    payloads: 'TYPE_BYTES',
+    idempotencyKey: 'TYPE_STRING',
+    ...Object.fromEntries(declared),
+  });
 });
 
 test('each service has a handler for each RPC of its file', () => {
@@ -130,7 +134,7 @@ test('payloads are read and written as protobufjs does, in any order of fields',
     const expected = Convert.requestDeserialize(message);
     const { payloads, rest } = readPayloadField(message);
     expect({ ...Convert.requestDeserialize(rest), payloads: unpackPayloads(payloads) }).toEqual(expected);
-    expect(Convert.requestDeserialize(writePayloadField(payloads, rest))).toEqual(expected);
+    expect(Convert.requestDeserialize(writePayloadField(payloads, rest).subarray(5))).toEqual(expected);
   });
   fc.assert(property, { seed: 1, numRuns: 60 });
 });
@@ -144,6 +148,19 @@ test('a stream answers in order, with options for each request, until an error',
   stream.write({ to: 'avro', schema: '"int"', payloads: [Buffer.from('"a"')] });
   const [error] = await once(stream, 'error');
   expect([answers, error.code]).toEqual([['02', '0261'], status.INVALID_ARGUMENT]);
+});
+
+test('requests of all sizes overlap on a stream, and each gets its own answer in order', async () => {
+  const stream = codec.stub.ConvertStream();
+  const requests = Array.from({ length: 60 }, (_, index) =>
+    Array.from({ length: [1, 3000, 0, 900, 12_000][index % 5] }, (_, row) => `"${index} ${row} ${'x'.repeat(90)}"`),
+  );
+  for (const texts of requests)
+    stream.write({ from: 'json', schema: '"string"', payloads: texts.map((text) => Buffer.from(text)) });
+  const answers = await stream.end().toArray();
+  expect(answers.map(({ payloads }, index) => payloads.join() === requests[index].join())).toEqual(
+    Array(60).fill(true),
+  );
 });
 
 test('a stream whose client does not read stops being read', async () => {

@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import protobuf from 'protobufjs';
@@ -40,6 +41,29 @@ test('writes payloads, once for each key, and names a bad one', async () => {
     { review_id: 'a', comment: null },
     { review_id: 'b', comment: null },
   ]);
+});
+
+test('a conversion that also stores does so once for each key', async () => {
+  const codec = grpcClient(server.grpcAddress, 'CodecService');
+  const payloads = [Buffer.from('{"review_id":"a","rating":1}')];
+  const request = { subject: 'review', dataset: 'keyed', idempotencyKey: 'k', payloads };
+  expect(await codec.call('ToAvro', request)).toEqual(await codec.call('ToAvro', request));
+  const other = { ...request, payloads: [Buffer.from('{"review_id":"b","rating":1}')] };
+  await expect(codec.call('ToAvro', other)).rejects.toThrow('used for another request');
+  expect((await files('keyed')).flatMap(({ records }) => records)).toHaveLength(1);
+  codec.close();
+});
+
+test('a stream stores nothing that comes after a failed request', async () => {
+  const codec = grpcClient(server.grpcAddress, 'CodecService');
+  const stream = codec.stub.ConvertStream().resume();
+  const good = { to: 'avro', subject: 'review', payloads: [Buffer.from('{"review_id":"a","rating":1}')] };
+  stream.write({ ...good, dataset: 'ordered' });
+  stream.write({ ...good, payloads: [...Array(50_000).fill(good.payloads[0]), Buffer.from('{}')] });
+  stream.write({ ...good, dataset: 'ordered' });
+  expect((await once(stream, 'error'))[0].details).toMatch(/^record 50000/);
+  expect((await files('ordered')).flatMap(({ records }) => records)).toHaveLength(1);
+  codec.close();
 });
 
 test('writes an Any by the registered schema of its type', async () => {

@@ -24,6 +24,8 @@ export function createClient({ apiKey, headers, ...options }: GatewayClientOptio
   const client = createFetchClient<paths>({
     baseUrl: 'http://localhost:8081',
     bodySerializer: encodeBody,
+    // A body that is a stream needs this, and the types of browsers lack it.
+    ...({ duplex: 'half' } as object),
     ...options,
     // The null removes openapi-fetch's own `application/json`, so that each body brings its type.
     headers: {
@@ -38,7 +40,7 @@ export function createClient({ apiKey, headers, ...options }: GatewayClientOptio
   const request: Send = async (method, url, init) => {
     if ((init?.parseAs ?? 'json') !== 'json') return send(method, url, init);
     const result = await send(method, url, { ...init, parseAs: 'stream' });
-    return result.response.ok ? { ...result, data: await decodeBody(result.response) } : result;
+    return result.response.ok ? { ...result, data: await decodeBody(result.response, url) } : result;
   };
   const methods = METHODS.map((method) => [method, request.bind(undefined, method)]);
   return { use: client.use, eject: client.eject, ...Object.fromEntries(methods) };
@@ -52,7 +54,8 @@ function encodeBody(body: unknown): unknown {
   return isEncoded ? body : new Blob([stringifyJson(body)], { type: 'application/json' });
 }
 
-async function decodeBody(response: Response): Promise<unknown> {
+/** `route` is the path as the API describes it, with its parameters not filled in. */
+async function decodeBody(response: Response, route: string): Promise<unknown> {
   const type = response.headers.get('content-type') ?? '';
   if (response.status === 204) return undefined;
   if (type.startsWith('application/x-ndjson')) {
@@ -64,5 +67,5 @@ async function decodeBody(response: Response): Promise<unknown> {
   if (!/^[^;]*json/.test(type)) return new Uint8Array(await response.arrayBuffer());
   const text = await response.text();
   // The registry sends a bare `.proto` text under its JSON media type, as Confluent's does.
-  return /\/schema$/.test(response.url.replace(/\?.*/, '')) && type.includes('schemaregistry') ? text : parseJson(text);
+  return route.endsWith('}/schema') && type.includes('schemaregistry') ? text : parseJson(text);
 }

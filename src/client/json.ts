@@ -10,9 +10,16 @@ export function parseJson(text: string): unknown {
 
 const NEGATIVE_ZERO = { test: (value: unknown): boolean => Object.is(value, -0), stringify: (): string => '-0.0' };
 
+/** JavaScript prints zeros for the last digits of a large integer, which a 64-bit field would take as they stand. */
+const LARGE_INTEGER = {
+  test: (value: unknown): boolean =>
+    typeof value === 'number' && Math.abs(value) >= 2 ** 53 && Math.abs(value) <= 2 ** 64,
+  stringify: (value: unknown): string => String(BigInt(value as number)),
+};
+
 /** Prints a record as the gateway reads it: bigints with every digit, bytes as base64, NaN and infinities by name. */
 export function stringifyJson(value: unknown, indent?: number): string {
-  return stringify(value, spell, indent, [NEGATIVE_ZERO]) ?? 'null';
+  return stringify(value, spell, indent, [NEGATIVE_ZERO, LARGE_INTEGER]) ?? 'null';
 }
 
 function spell(_key: string, value: unknown): unknown {

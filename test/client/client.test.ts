@@ -32,6 +32,18 @@ test('what JSON.stringify would turn into null or {} is spelled as the gateway r
   expect(Object.keys(parseJson('{"__proto__":{"a":1}}'))).toEqual(['__proto__']);
 });
 
+test('a large number keeps its own digits, and a body may be a stream', async () => {
+  expect(stringifyJson([2 ** 60, -(2 ** 63), 1e300, 5n])).toBe('[1152921504606846976,-9223372036854775808,1e+300,5]');
+  const body = new Blob(['{"v":7}']).stream();
+  expect((await client.POST('/v1/to_avro', { params: record('long'), body })).data).toEqual(new Uint8Array([14]));
+});
+
+test('a subject may be named schema', async () => {
+  const request = { params: { path: { subject: 'schema' } }, body: { schema: '"long"' } };
+  await client.POST('/subjects/{subject}/versions', request);
+  expect((await client.POST('/subjects/{subject}', request)).data).toMatchObject({ subject: 'schema', version: 1 });
+});
+
 test('a batch goes as NDJSON or CSV, and comes back as an array or a stream', async () => {
   const records = Array.from({ length: 5000 }, (_, index) => ({ v: 2n ** 62n + BigInt(index) }));
   const { data: body } = await client.POST('/v1/to_avro', { params: record('long'), body: ndjson(records) });

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import type { Subject } from '../subjects.js';
 import { Field, Select } from '../widgets.js';
-import type { Draft } from './draft.js';
+import { type Draft, isProtoText } from './draft.js';
 
 /** No subject can have this name, since it holds a control character. */
 const PASTED = '\u0001pasted';
@@ -16,7 +16,7 @@ interface Props {
 export function Controls({ draft, subjects, onChange }: Props): VNode {
   const { schema, subject } = draft;
   const latest = subjects.find(({ name }) => name === subject)?.latest;
-  const mayBeProtobuf = schema === undefined ? latest?.schemaType === 'PROTOBUF' : /^\s*[^\s"[{]/.test(schema);
+  const mayBeProtobuf = schema === undefined ? latest?.schemaType === 'PROTOBUF' : isProtoText(schema);
 
   function chooseSchema(choice: string): void {
     const isPasted = choice === PASTED;

@@ -19,6 +19,10 @@ export const BLANK: Draft = { text: '', notation: '', subject: '', version: '', 
 /** It outlasts a visit to another page. It is in no URL and no storage, since messages hold people's data. */
 export const kept = { draft: BLANK };
 
+export function isProtoText(schema: string): boolean {
+  return !/^\s*["[{]/.test(schema) && /\bmessage\s+\w+\s*\{/.test(schema);
+}
+
 export function openInInspector(draft: Partial<Draft>): void {
   kept.draft = { ...BLANK, ...draft };
   location.hash = linkTo('inspect');

@@ -10,16 +10,31 @@ export interface Pasted {
 }
 
 const DUMP_LINE = /^[\da-f]{7,8}(?:: (.*?)(?: {2}.*)?| {2}(.*?) +\|.*\|)$/i;
+/** Plain `hexdump` and `od -x` print words of two bytes, the second first. */
+const SWAPPED_DUMP_LINE = /^0[\da-f]{6}(?: +[\da-f]{4})+$/i;
 const FRAMED = { hex: /^(00|c301)/i, base64: /^(A[A-P]|ww[E-H])/ };
 /** Where tools wrap one long message. */
 const WRAP_WIDTHS = [32, 60, 64, 76];
 
-/** Hex as `xxd`, `hexdump -C`, debuggers and databases print it, a line each. */
+/** Hex as `xxd`, `hexdump -C`, debuggers and databases print it, a line each. Refuses what would give wrong bytes. */
 function hexLines(lines: string[]): string[] | undefined {
   const dumped = lines.flatMap((line) => DUMP_LINE.exec(line)?.slice(1).join('') ?? []);
-  const isDump = dumped.length > 0 && dumped.length >= lines.length - 1;
-  const digits = (isDump ? [dumped.join('')] : lines).map((line) => line.replace(/0x|\\x|[\s:,]/gi, ''));
-  return /^[\da-f]+$/i.test(digits.join('')) ? digits : undefined;
+  if (lines.some((line) => SWAPPED_DUMP_LINE.test(line)) || (dumped.length > 0 && lines.includes('*'))) {
+    throw new Error('This dump swaps bytes or leaves out repeated ones. Make it with xxd, or hexdump -Cv.');
+  }
+  const lengthLines = /^[\da-f]{7,8}$/i.test(lines.at(-1) ?? '') ? 1 : 0;
+  const isDump = dumped.length > 0 && dumped.length + lengthLines === lines.length;
+  const words = (isDump ? [dumped.join(' ')] : lines).map((line) =>
+    line
+      .replace(/\b0x([\da-f])\b/gi, '0$1')
+      .replace(/0x|\\x/gi, '')
+      .split(/[\s:,]+/),
+  );
+  if (!/^[\da-f]+$/i.test(words.flat().join(''))) return undefined;
+  if (words.some((line) => line.length > 1 && line.some((word) => word.length % 2 === 1))) {
+    throw new Error('Hex needs two digits for each byte. These may be decimal numbers, or a digit is missing.');
+  }
+  return words.map((line) => line.join(''));
 }
 
 function base64Lines(lines: string[]): string[] | undefined {

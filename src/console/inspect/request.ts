@@ -5,7 +5,7 @@ import { api, apiKey, dataOf } from '../api.js';
 import { shellWord } from '../format.js';
 import { prettyJson } from '../pretty-json.js';
 import { loadVersion } from '../subjects.js';
-import type { Draft } from './draft.js';
+import { type Draft, isProtoText } from './draft.js';
 import { type Notation, readPasted } from './pasted.js';
 
 /** Only a file's first records are explained, so the rest of a large one stays where it is. */
@@ -106,7 +106,7 @@ async function inspectText(input: Input, names: Query, chosen: Query['framing'])
 }
 
 async function formatOf({ schema, subject, version = 'latest' }: Query): Promise<'avro' | 'protobuf'> {
-  if (schema !== undefined) return /^\s*["[{]/.test(schema) || !/\bmessage\b/.test(schema) ? 'avro' : 'protobuf';
+  if (schema !== undefined) return isProtoText(schema) ? 'protobuf' : 'avro';
   const type = subject === undefined ? 'PROTOBUF' : (await loadVersion(subject, String(version))).schemaType;
   return type === 'PROTOBUF' ? 'protobuf' : 'avro';
 }

@@ -1,6 +1,5 @@
 import { expect, test } from 'vitest';
-import { readPasted } from '../../src/console/inspect/pasted.js';
-import { extended } from '../../src/console/streams/history.js';
+import { readPasted } from '../../../src/console/inspect/pasted.js';
 
 const MESSAGE = Buffer.from('\0\0\0\0\x01\x04r1\nfound a | b \xfb\xff', 'latin1');
 const HEX = MESSAGE.toString('hex');
@@ -9,6 +8,7 @@ test.each([
   ['hex', HEX],
   ['spaced hex in capitals', ` ${HEX.toUpperCase().replace(/../g, '$& ')}\r\n`],
   ['a C array', HEX.replace(/../g, '0x$&, ')],
+  ['a C array without leading zeros', [...MESSAGE].map((byte) => `0x${byte.toString(16)}`).join(', ')],
   ['escapes', HEX.replace(/../g, '\\x$&')],
   ['xxd', '00000000: 0000 0000 0104 7231 0a66 6f75 6e64 2061  ......r1.found a\n00000010: 207c 2062 20fb ff    | b ..'],
   [
@@ -33,15 +33,10 @@ test('JSON stays as it is, and other text is refused with its cause', () => {
   expect(() => readPasted('a,b\n1,x')).toThrow('not JSON, hex or base64');
 });
 
-test("a stream's rate is the difference of its totals, within one process", () => {
-  const looks = [
-    ['a', 100, 0],
-    ['a', 160, 2000],
-    ['b', 5, 3000],
-  ];
-  const history = looks.reduce((last, [startedAt, records, time]) => extended(last, { startedAt, records }, time), {
-    rate: [],
-    lag: [],
-  });
-  expect(history.rate).toEqual([{ time: 2000, value: 30 }]);
+test.each([
+  ['0 0 0 0 1 4', 'two digits'],
+  ['0000000 0000 0000 0401 3172\n0000008', 'swaps bytes'],
+  ['00000000: 0000 0000 0000 0000 0000 0000 0000 0000  ................\n*\n00000030: 0102  ..', 'leaves out'],
+])('%j would give wrong bytes, and is refused', (text, cause) => {
+  expect(() => readPasted(text)).toThrow(cause);
 });

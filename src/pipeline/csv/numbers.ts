@@ -3,6 +3,9 @@ import { quote } from '../../base/hints.js';
 
 export type DecimalMark = '.' | ',';
 
+/** A JSON number whose point cannot be a thousands separator. */
+const PLAIN_NUMBER = /^-?(?:0|[1-9]\d*)(?:\.(?:\d\d?|\d{4,}))?$/;
+
 /** Digits in groups of three, or of two before the last three as in India. */
 const spelling = (groupMark: string, decimalMark: string): RegExp =>
   new RegExp(
@@ -31,6 +34,7 @@ export class NumberReader {
 
   /** Returns nothing for text that is no number. */
   read(text: string, wholeExpected: boolean): string | undefined {
+    if (this.localeMark !== ',' && PLAIN_NUMBER.test(text)) return text;
     if (this.localeMark !== undefined) return readWith(this.localeMark, text);
     const withPoint = readWith('.', text);
     const withComma = readWith(',', text);

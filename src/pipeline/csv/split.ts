@@ -185,7 +185,7 @@ class Splitter {
   }
 
   private addQuotedValue(value: string, start: number, end: number): void {
-    const guard = value.charCodeAt(0) === APOSTROPHE && GUARDED.test(value) ? 1 : 0;
+    const guard = !this.dialect.quotesAll && value.charCodeAt(0) === APOSTROPHE && GUARDED.test(value) ? 1 : 0;
     if (value.length === end - start) this.cells.addPair(start + guard, end);
     else this.cells.addPair(UNESCAPED, this.unescaped.push(value.slice(guard)) - 1);
   }

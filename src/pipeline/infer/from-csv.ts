@@ -1,6 +1,7 @@
 import { GatewayError } from '../../base/errors.js';
 import { quote } from '../../base/hints.js';
 import { CellReaders, checkSpellingOptions, habitsOf } from '../csv/cells.js';
+import type { DateReader } from '../csv/dates.js';
 import type { CsvTableOptions } from '../csv/options.js';
 import { cellText, columnTexts, Row, rowCount, rowPart } from '../csv/rows.js';
 import { openTable } from '../csv/table.js';
@@ -37,8 +38,8 @@ export async function shapeOfCsv(input: ByteSource, options: CsvTableOptions, sk
         throw new GatewayError(problem.code, detail, { record: object.count });
       }
       object.count++;
-      for (const [column, shape] of columns.entries()) {
-        observe(shape, cellText(rows, row, column), readers, readsLocalNumbers);
+      for (let column = 0; column < columns.length; column++) {
+        observe(columns[column]!, cellText(rows, row, column), readers, readsLocalNumbers);
       }
     }
   }
@@ -67,6 +68,12 @@ function observe(shape: Shape, cell: string | null, readers: CellReaders, readsL
   }
 }
 
+function classifyCell(text: string, dates: DateReader): Shape['text'] {
+  const asWritten = classifyText(text);
+  if (asWritten.kind !== 'text' && dates.patterns.length === 0) return asWritten;
+  return classifyText((text.includes(':') ? dates.timestamp(text) : dates.date(text)) ?? '');
+}
+
 /** Returns whether the cell is a boolean, a number or a date, like those above it. */
 function addTyped(shape: Shape, text: string, { numbers, dates }: CellReaders, readsLocalNumbers: boolean): boolean {
   try {
@@ -75,7 +82,7 @@ function addTyped(shape: Shape, text: string, { numbers, dates }: CellReaders, r
     const number = isNumber ? numbers.read(text, false) : undefined;
     if (number !== undefined) addNumber(shape, number);
     else if (/^(?:true|false)$/i.test(text)) shape.hasBoolean = true;
-    else addText(shape, classifyText((text.includes(':') ? dates.timestamp(text) : dates.date(text)) ?? ''));
+    else addText(shape, classifyCell(text, dates));
   } catch (error) {
     if (error instanceof GatewayError) return false;
     throw error;

@@ -1,9 +1,10 @@
 import { isSafeNumber } from 'lossless-json';
+import { daysInMonth } from '../../codec/text/calendar.js';
 
 /** Past this many different keys, an object inside a record is taken for a map. */
 export const MAX_NESTED_FIELDS = 500;
 
-export type TextKind = 'text' | 'date' | 'timestamp' | 'local-timestamp';
+type TextKind = 'text' | 'date' | 'timestamp' | 'local-timestamp';
 
 export interface Numbers {
   allLong: boolean;
@@ -28,7 +29,8 @@ export interface Shape {
 
 const SMALL_INTEGER = /^(?:0|-?[1-9]\d{0,14})$/;
 const NUMBER = /^-?(\d+)(?:\.(\d+))?(?:e([-+]?\d+))?$/i;
-const MOMENT = /^(?!0000)(\d{4})-(\d\d)-(\d\d)(T(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.(\d{1,6}))?(Z)?)?$/;
+const MOMENT =
+  /^(?!0000)(\d{4})-(0[1-9]|1[0-2])-(?!00)(\d\d)(T(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.(\d{1,6}))?(Z)?)?$/;
 
 /** `text` is a number as JSON writes it. */
 export function addNumber(shape: Shape, text: string): void {
@@ -49,7 +51,7 @@ export function addNumber(shape: Shape, text: string): void {
 /** An instant with an offset stays text, since a timestamp would lose the offset. */
 export function classifyText(text: string): NonNullable<Shape['text']> {
   const [, year, month, day, time, fraction = '', zone] = MOMENT.exec(text) ?? [];
-  const exists = year !== undefined && new Date(`${year}-${month}-${day}`).getUTCDate() === Number(day);
+  const exists = Number(day) <= daysInMonth(Number(year), Number(month));
   const kind = !exists ? 'text' : time === undefined ? 'date' : zone ? 'timestamp' : 'local-timestamp';
   return { kind, fractionDigits: fraction.length };
 }
@@ -62,7 +64,7 @@ export function addText(shape: Shape, text: Shape['text']): void {
 }
 
 /** One shape for the values of all of these. They are used up. */
-export function mergeShapes(shapes: Iterable<Shape>): Shape {
+function mergeShapes(shapes: Iterable<Shape>): Shape {
   const all: Shape = { count: 0 };
   for (const shape of shapes) mergeInto(all, shape);
   return all;

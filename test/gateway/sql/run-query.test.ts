@@ -1,11 +1,11 @@
 import { text } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
-import { DEFAULT_LIMITS } from '../../src/base/limits.js';
-import { rowFile } from '../../src/gateway/datasets/row-file.js';
-import { resultRows } from '../../src/gateway/sql/result-rows.js';
-import { runQuery } from '../../src/gateway/sql/run-query.js';
-import { runCli } from '../support/gateway.js';
-import { folderWith, ourFile, readLines, record } from '../support/scan.js';
+import { DEFAULT_LIMITS } from '../../../src/base/limits.js';
+import { rowFile } from '../../../src/gateway/datasets/row-file.js';
+import { resultRows } from '../../../src/gateway/sql/result-rows.js';
+import { runQuery } from '../../../src/gateway/sql/run-query.js';
+import { runCli } from '../../support/gateway.js';
+import { folderWith, ourFile, readLines, record } from '../../support/scan.js';
 
 const long = (logicalType) => ({ type: 'long', logicalType });
 const SCHEMA = record({

@@ -173,6 +173,10 @@ describe('cells', () => {
     expect(await read('"a","b"\n"1",""\n"",""\n', { a: 'int', b: ['null', 'string'] })).toEqual(['{"a":1}']);
   });
 
+  test('where everything is quoted, an apostrophe is no guard', async () => {
+    expect(await read(`"a","b"\n"1","'+47"\n`, { a: 'int', b: 'string' })).toEqual([`{"a":1,"b":"'+47"}`]);
+  });
+
   test('dotted columns fill records and maps, and empty ones leave a record null', async () => {
     const fields = { at: ['null', record({ city: 'string', zip: 'int' }, 'At')], tags: { type: 'map', values: 'int' } };
     expect(await read('at.City,tags.a.b,at.zip\nOslo,1,2\n,3,\n', fields)).toEqual([

@@ -27,6 +27,17 @@ export interface Checkpoint {
   removeExpired(): Promise<void>;
 }
 
+/** False if another consumer came first. */
+export async function tryMove(checkpoint: Checkpoint, moves: readonly Move[]): Promise<boolean> {
+  try {
+    await checkpoint.move(moves);
+    return true;
+  } catch (error) {
+    if (error instanceof PositionMoved) return false;
+    throw error;
+  }
+}
+
 export class CatalogCheckpoint implements Checkpoint {
   readonly durable = true;
 

@@ -1,31 +1,72 @@
-import { zigzagBytes } from '../pipeline/bytes.js';
+import { MAX_VARINT_BYTES } from '../pipeline/bytes.js';
+import type { Payloads } from '../pipeline/split/payloads.js';
 import { parseAvroType } from '../schema/avro/parse.js';
 import type { RecordType } from '../schema/model.js';
 
 export const TIMESTAMP = { type: 'long', logicalType: 'timestamp-millis' };
+
+/** What a source adds to each record. The names start with `_`, since records have keys and times too. */
+export interface Columns {
+  type: RecordType;
+  /** As Avro: one for each message, or one for all the records of a file. */
+  rows: Payloads;
+}
 
 /** The Avro schema of a record, from the schema of each field. */
 export function recordSchema(name: string, fields: Record<string, unknown>): object {
   return { type: 'record', name, fields: Object.entries(fields).map(([field, type]) => ({ name: field, type })) };
 }
 
-/** The columns that `includeMetadata` adds. Their names start with `_`, since records have keys and times too. */
-export function metadataColumns(fields: Record<string, unknown>): RecordType {
-  return parseAvroType(JSON.stringify(recordSchema('serdegate.Metadata', fields))) as RecordType;
+/** `withDefaults` are whole Avro fields, which follow the others. */
+export function columnsType(fields: Record<string, unknown>, ...withDefaults: object[]): RecordType {
+  const schema = recordSchema('serdegate.Metadata', fields) as { fields: object[] };
+  schema.fields.push(...withDefaults);
+  return parseAvroType(JSON.stringify(schema)) as RecordType;
 }
 
-/** Values back to back, as Avro. A number, which is never negative, is also a count or the index of a branch. */
-export function encodeAvro(values: readonly (number | string | Uint8Array)[]): Buffer {
-  return Buffer.concat(
-    values.flatMap((value) => {
-      if (typeof value === 'number') return Buffer.from(zigzagBytes(value));
-      const bytes = typeof value === 'string' ? Buffer.from(value) : value;
-      return [Buffer.from(zigzagBytes(bytes.length)), bytes];
-    }),
-  );
-}
+/** Writes rows of Avro values back to back, with no object for a row. */
+export class AvroRows implements Payloads {
+  readonly bounds: number[] = [];
+  length = 0;
+  private buffer = Buffer.allocUnsafe(1024);
 
-/** The values of an Avro array or map of pairs. */
-export function pairs<Value>(entries: readonly [string, Value][]): (number | string | Value)[] {
-  return entries.length === 0 ? [0] : [entries.length, ...entries.flat(), 0];
+  get bytes(): Buffer {
+    return this.buffer.subarray(0, this.length);
+  }
+
+  /** Also a count, or the index of a branch. It is never negative. */
+  long(value: number): this {
+    this.reserve(MAX_VARINT_BYTES);
+    let rest = value * 2;
+    for (; rest >= 0x80; rest = Math.floor(rest / 0x80)) this.buffer[this.length++] = (rest & 0x7f) | 0x80;
+    this.buffer[this.length++] = rest;
+    return this;
+  }
+
+  /** A string or bytes, behind their length. */
+  sized(value: string | Uint8Array): this {
+    const length = typeof value === 'string' ? Buffer.byteLength(value) : value.length;
+    this.long(length).reserve(length);
+    if (typeof value === 'string') this.buffer.write(value, this.length);
+    else this.buffer.set(value, this.length);
+    this.length += length;
+    return this;
+  }
+
+  /** A map, or an array of keys and values. */
+  pairs(entries: readonly [string, string | Uint8Array][]): this {
+    if (entries.length > 0) this.long(entries.length);
+    for (const [key, value] of entries) this.sized(key).sized(value);
+    return this.long(0);
+  }
+
+  endRow(): this {
+    this.bounds.push(this.bounds.at(-1) ?? 0, this.length);
+    return this;
+  }
+
+  private reserve(bytes: number): void {
+    const needed = this.length + bytes;
+    if (needed > this.buffer.length) this.buffer = Buffer.concat([this.bytes], 2 * needed);
+  }
 }

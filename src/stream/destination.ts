@@ -4,11 +4,11 @@ import type { ConvertOptions } from '../gateway/convert/options.js';
 import type { DatasetContext } from '../gateway/datasets/declare.js';
 import type { WriteOptions } from '../gateway/datasets/options.js';
 import type { WriteInput } from '../gateway/datasets/write-input.js';
-import { writeDeadLetter, writeRecords } from '../gateway/datasets/write-records.js';
+import { type WriteExtras, writeDeadLetter, writeRecords } from '../gateway/datasets/write-records.js';
 import { CatalogCheckpoint, type Checkpoint } from './checkpoint.js';
-import type { Delivery, Source } from './source.js';
+import type { Delivery } from './source.js';
 
-export type StreamOptions = WriteOptions & ConvertOptions & { includeMetadata?: boolean };
+export type StreamOptions = WriteOptions & ConvertOptions;
 
 /** Where a stream's records go. */
 export interface Destination {
@@ -17,9 +17,9 @@ export interface Destination {
   readonly permissive: boolean;
   checkpoint(source: string): Promise<Checkpoint>;
   /** Stores a delivery with its moves. */
-  store(delivery: Delivery, source: Source): Promise<WriteReply>;
+  store(delivery: Delivery, checkpoint: Checkpoint): Promise<WriteReply>;
   /** Sets a whole file aside. */
-  refuse(delivery: Delivery, source: Source, problem: Problem): Promise<void>;
+  refuse(delivery: Delivery, checkpoint: Checkpoint, problem: Problem): Promise<void>;
 }
 
 /** Each message is read by itself: where a batch happens to begin must not decide how it is read. */
@@ -45,7 +45,7 @@ export class DatasetDestination implements Destination {
     return CatalogCheckpoint.open(this.context.datasets.storage.catalog, name);
   }
 
-  async store(delivery: Delivery, { checkpoint, columns }: Source): Promise<WriteReply> {
+  async store(delivery: Delivery, checkpoint: Checkpoint): Promise<WriteReply> {
     if ('messages' in delivery && delivery.messages.bounds.length === 0) {
       await checkpoint.move(delivery.moves);
       return { written: 0, rejected: 0 };
@@ -55,17 +55,29 @@ export class DatasetDestination implements Destination {
       writeRecords(this.context, this.dataset, options, input, {
         guard: (transaction) => checkpoint.move(delivery.moves, transaction),
         originOf: delivery.originOf,
-        trailing: options.includeMetadata ? { fields: columns.fields, values: delivery.metadata() } : undefined,
+        trailing: trailingOf(delivery),
       });
     return 'messages' in delivery ? write(delivery.messages) : delivery.readFile(write);
   }
 
-  refuse({ originOf, movesIfRefused = [] }: Delivery, { checkpoint }: Source, problem: Problem): Promise<void> {
+  refuse({ originOf, movesIfRefused = [] }: Delivery, checkpoint: Checkpoint, problem: Problem): Promise<void> {
     const letter = { origin: originOf(0), problem, payload: new Uint8Array() };
     return writeDeadLetter(this.context, this.dataset, this.options, letter, (transaction) =>
       checkpoint.move(movesIfRefused, transaction),
     );
   }
+}
+
+/** Messages' rows go into shared memory: every segment that a thread converts would otherwise get a copy of all. */
+function trailingOf(delivery: Delivery): WriteExtras['trailing'] {
+  if (!delivery.columns) return undefined;
+  const { type, rows } = delivery.columns;
+  if ('readFile' in delivery) return { fields: type.fields, values: { bytes: rows.bytes } };
+  const bytes = new Uint8Array(new SharedArrayBuffer(rows.bytes.length));
+  bytes.set(rows.bytes);
+  const ends = new Uint32Array(new SharedArrayBuffer((rows.bounds.length / 2) * Uint32Array.BYTES_PER_ELEMENT));
+  for (let row = 0; row < ends.length; row++) ends[row] = rows.bounds[2 * row + 1] as number;
+  return { fields: type.fields, values: { bytes, ends } };
 }
 
 /** Where a record came from, for a person: `topic users, partition 0, offset 17`. */

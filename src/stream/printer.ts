@@ -6,10 +6,10 @@ import { feed, type Sink } from '../gateway/convert/input.js';
 import type { ConvertOptions } from '../gateway/convert/options.js';
 import { feedInferred } from '../gateway/datasets/infer-schema.js';
 import { type Payloads, payloadAt, unpackPayloads } from '../pipeline/split/payloads.js';
-import type { RecordType } from '../schema/model.js';
 import { type Checkpoint, MemoryCheckpoint } from './checkpoint.js';
+import type { Columns } from './columns.js';
 import { type Destination, describeOrigin, optionsFor, type StreamOptions } from './destination.js';
-import type { Delivery, Source } from './source.js';
+import type { Delivery } from './source.js';
 
 const NEWLINE = Buffer.from('\n');
 const OPEN_BRACE = 0x7b;
@@ -41,8 +41,8 @@ export class Printer implements Destination {
     return new MemoryCheckpoint();
   }
 
-  async store(delivery: Delivery, { checkpoint, columns }: Source): Promise<WriteReply> {
-    const metadata = this.options.includeMetadata ? await this.metadataAsJson(delivery, columns) : [];
+  async store(delivery: Delivery, checkpoint: Checkpoint): Promise<WriteReply> {
+    const metadata = delivery.columns ? await this.asJson(delivery.columns) : [];
     const isFile = 'readFile' in delivery;
     const lines: Uint8Array[] = [];
     const problems: Problem[] = [];
@@ -75,7 +75,7 @@ export class Printer implements Destination {
     return reply;
   }
 
-  refuse(delivery: Delivery, { checkpoint }: Source, problem: Problem): Promise<void> {
+  refuse(delivery: Delivery, checkpoint: Checkpoint, problem: Problem): Promise<void> {
     this.report(delivery, problem);
     return checkpoint.move(delivery.movesIfRefused ?? []);
   }
@@ -84,11 +84,12 @@ export class Printer implements Destination {
     this.terminal.warn(`skipped ${describeOrigin(delivery, record)}: ${path ? `${path}: ` : ''}${detail} [${code}]`);
   }
 
-  private async metadataAsJson(delivery: Delivery, root: RecordType): Promise<Buffer[]> {
+  private async asJson({ type: root, rows }: Columns): Promise<Buffer[]> {
+    if (rows.bounds.length === 0) return [];
     const parts: Buffer[][] = [];
     const options: ConvertOptions = { from: 'avro', framing: 'raw', schema: { format: 'avro', root } };
     const sink = jsonSink((output) => void parts.push(unpackPayloads(output)));
-    await feed(this.context, options, [delivery.metadata()].flat(), [sink]);
+    await feed(this.context, options, rows, [sink]);
     return parts.flat();
   }
 }

@@ -3,8 +3,8 @@ import type { Body } from '../gateway/convert/contract.js';
 import type { InputOptions } from '../gateway/convert/options.js';
 import type { SourceStatus, StreamStatus } from '../gateway/stream-contract.js';
 import type { Payloads } from '../pipeline/split/payloads.js';
-import type { RecordType } from '../schema/model.js';
 import type { Checkpoint, Move } from './checkpoint.js';
+import type { Columns } from './columns.js';
 
 /** A stream's messages, or one file. */
 export type Content =
@@ -24,8 +24,7 @@ export type Delivery = Content & {
   tombstones?: number;
   duplicates?: number;
   originOf(record: number): Origin;
-  /** The source's columns as Avro: for each message, or for all the records of a file. */
-  metadata(): Uint8Array[] | Uint8Array;
+  columns?: Columns;
   /** Called once it is durable. It never rejects: what was not acknowledged is recognised when it comes again. */
   acknowledge(): void | Promise<void>;
 };
@@ -34,8 +33,6 @@ export const DRAINED = Symbol('drained');
 
 export interface Source {
   readonly checkpoint: Checkpoint;
-  /** The type of a delivery's `metadata`. */
-  readonly columns: RecordType;
   /**
    * Soon gives the next delivery, nothing for now, or DRAINED under `availableNow`. It is called while the delivery
    * before is being stored, but never twice at once. An error leaves the source fit for another try.
@@ -62,6 +59,7 @@ export interface SourceMode {
   availableNow: boolean;
   /** False for a look, which leaves the broker as it found it. */
   commits: boolean;
+  includeMetadata: boolean;
 }
 
 export interface SourcePlan extends Pick<StreamStatus, 'source' | 'reads'> {

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type ErrorCategory, type ErrorCode, GatewayError, toGatewayError } from '../base/errors.js';
 import type { WriteReply } from '../dataset/write-contract.js';
 import type { StreamCounts, StreamState, StreamStatus } from '../gateway/stream-contract.js';
-import { PositionMoved } from './checkpoint.js';
+import { type Checkpoint, PositionMoved } from './checkpoint.js';
 import { type Destination, describeOrigin } from './destination.js';
 import { type Delivery, DRAINED, type Source, type SourcePlan } from './source.js';
 
@@ -144,7 +144,7 @@ export class Stream {
       for (let delivery = await next; delivery !== DRAINED; delivery = await next) {
         next = fetch();
         if (delivery === undefined) this.idleRounds++;
-        else if (!(await this.deliver(delivery, source))) {
+        else if (!(await this.deliver(delivery, source.checkpoint))) {
           await next;
           source.rewind();
           next = fetch();
@@ -157,11 +157,11 @@ export class Stream {
   }
 
   /** False if the position had moved, so that nothing was stored. */
-  private async deliver(delivery: Delivery, source: Source): Promise<boolean> {
+  private async deliver(delivery: Delivery, checkpoint: Checkpoint): Promise<boolean> {
     let reply: WriteReply;
     try {
       // If a commit that failed has happened after all, the next try finds the position moved.
-      reply = await this.retrying('store', () => this.store(delivery, source));
+      reply = await this.retrying('store', () => this.store(delivery, checkpoint));
     } catch (error) {
       if (error instanceof PositionMoved) return false;
       throw error;
@@ -178,15 +178,15 @@ export class Stream {
     return true;
   }
 
-  private async store(delivery: Delivery, source: Source): Promise<WriteReply> {
+  private async store(delivery: Delivery, checkpoint: Checkpoint): Promise<WriteReply> {
     const { destination } = this.plan;
     try {
-      return await destination.store(delivery, source);
+      return await destination.store(delivery, checkpoint);
     } catch (error) {
       if (!(error instanceof GatewayError) || !BAD_DATA.includes(error.category)) throw error;
       const isFile = 'readFile' in delivery;
       if (isFile && destination.permissive) {
-        await destination.refuse(delivery, source, error.toProblem());
+        await destination.refuse(delivery, checkpoint, error.toProblem());
         return { written: 0, rejected: 1 };
       }
       if (!isFile && error.record === undefined) throw error;

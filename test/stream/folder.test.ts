@@ -52,6 +52,12 @@ function watch(given = {}, options = {}) {
   });
 }
 
+async function storedRows() {
+  const { files, release } = await replica.datasets.snapshot('d');
+  const decoded = await Promise.all(files.map((file) => decodeContainer(file.read()))).finally(release);
+  return decoded.flatMap(({ records }) => records);
+}
+
 test('takes each data file once, with two watchers at once and a third later', async () => {
   put({
     'a.ndjson': line(0),
@@ -123,15 +129,31 @@ test('existing files can be left out, our own files always are, and metadata nam
   put({ 'old.json': line(0) });
   await watch({ includeExistingFiles: false }).run();
   put({ 'new.json': line(1), 'store/d/part.avro': Buffer.concat([HEADER, block(2)]) });
-  await watch({ includeExistingFiles: false, storeLocation: join(folder, 'store') }, { includeMetadata: true }).run();
-  const snapshot = await replica.datasets.snapshot('d');
-  const { records } = await decodeContainer(snapshot.files[0]!.read()).finally(snapshot.release);
-  expect(records).toMatchObject([{ id: 1, _file_path: join(folder, 'new.json'), _file_size: line(1).length }]);
-  expect(snapshot.files).toHaveLength(1);
+  await watch({ includeExistingFiles: false, storeLocation: join(folder, 'store'), includeMetadata: true }).run();
+  const row = { id: 1, _file_path: join(folder, 'new.json'), _file_size: line(1).length };
+  expect(await storedRows()).toMatchObject([row]);
 });
 
 test('with no schema the first file gives one, and the metadata is no part of it', async () => {
   put({ 'a.csv': 'id,k\n0,0\n', 'b.ndjson': line(1) });
-  await watch({}, { schema: undefined, inferSchema: true, includeMetadata: true }).run();
+  await watch({ includeMetadata: true }, { schema: undefined, inferSchema: true }).run();
   expect(await replica.ids('d')).toEqual([0, 1]);
 });
+
+test.each([false, true])(
+  'the values in the names of partition folders are kept (metadata: %s)',
+  async (includeMetadata) => {
+    const run = () => watch({ includeMetadata }, { schema: undefined, inferSchema: true }).run();
+    put({ 'k=7/_city=a%2Fb/x=y.csv': 'id,k\n0,0\n' });
+    await run();
+    put({ 'k=__HIVE_DEFAULT_PARTITION__/a.ndjson': line(1), 'plain.csv': 'id,k\n2,0\n', 'k=8/b.ndjson': line(3) });
+    await run();
+    const rows = await storedRows();
+    expect(Object.fromEntries(rows.map(({ id, _file_partition }) => [id, _file_partition ?? {}]))).toEqual({
+      0: { k: '7', _city: 'a/b' },
+      1: {},
+      2: {},
+      3: { k: '8' },
+    });
+  },
+);

@@ -191,8 +191,8 @@ test('printing leaves bad messages out, says so, and adds the metadata of the ri
   const warn = (message: string) => void warnings.push(message);
   const terminal = { warn, print: async (bytes) => void printed.push(bytes) };
   const context = { registry: undefined as never, limits: DEFAULT_LIMITS };
-  const destination = new Printer(context, { ...JSON_EVENTS, includeMetadata: true }, terminal);
-  const { plan } = logSource(['{"id":5,"k":1}', 'nonsense', '{"id":6,"k":1}'], { batch: 3 });
+  const destination = new Printer(context, JSON_EVENTS, terminal);
+  const { plan } = logSource(['{"id":5,"k":1}', 'nonsense', '{"id":6,"k":1}'], { batch: 3, includeMetadata: true });
   await new Stream({ name: 's', source: plan, destination, patient: false, warn }).run();
   expect(parseLines(printed.join(''))).toEqual([
     { id: 5, k: 1, _offset: 0 },

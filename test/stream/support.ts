@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, vi } from 'vitest';
 import { readDeadLetters } from '../../src/gateway/datasets/read-dead-letters.js';
 import { packPayloads } from '../../src/pipeline/split/payloads.js';
-import { metadataColumns } from '../../src/stream/columns.js';
+import { AvroRows, columnsType } from '../../src/stream/columns.js';
 import { DRAINED, type SourcePlan } from '../../src/stream/source.js';
 
 export const range = (count: number, from = 0) => Array.from({ length: count }, (_, index) => from + index);
@@ -23,7 +23,7 @@ export async function deadLettersOf(context, dataset: string) {
 }
 
 /** A source over a log of messages, with one offset in its checkpoint. `events` tells what was asked of it. */
-export function logSource(log: (string | Uint8Array)[], { batch = 2, drains = true } = {}) {
+export function logSource(log: (string | Uint8Array)[], { batch = 2, drains = true, includeMetadata = false } = {}) {
   const events: string[] = [];
   const hooks = { beforeFetch() {}, survey() {} };
   const plan: SourcePlan = {
@@ -35,7 +35,6 @@ export function logSource(log: (string | Uint8Array)[], { batch = 2, drains = tr
       let [isStale, isHeld] = [true, false];
       return {
         checkpoint,
-        columns: metadataColumns({ _offset: 'long' }),
         async fetch() {
           hooks.beforeFetch();
           if (isStale) mark = (await checkpoint.read()).get('offset');
@@ -45,13 +44,15 @@ export function logSource(log: (string | Uint8Array)[], { batch = 2, drains = tr
           if (messages.length === 0) return drains ? DRAINED : sleep(1, undefined);
           const to = String(start + messages.length);
           mark = to;
+          const rows = new AvroRows();
+          for (const offset of range(messages.length, start)) rows.long(offset).endRow();
           events.push(`fetch ${to}`);
           return {
             messages: packPayloads(messages),
             bytes: 0,
             moves: [{ key: 'offset', from, to }],
             originOf: (record) => ({ source: 'log', offset: start + record }),
-            metadata: () => messages.map((_, record) => Buffer.from([2 * (start + record)])),
+            columns: includeMetadata ? { type: columnsType({ _offset: 'long' }), rows } : undefined,
             acknowledge: () => void events.push(`ack ${to}`),
           };
         },

@@ -66,8 +66,7 @@ function say(message: string): void {
 }
 
 function print(bytes: Uint8Array): Promise<void> {
-  // After an error the process ends. Until then nothing may be acknowledged, so the promise stays open.
-  return new Promise((resolve) => process.stdout.write(bytes, (error) => error ?? resolve()));
+  return new Promise((resolve, reject) => process.stdout.write(bytes, (error) => (error ? reject(error) : resolve())));
 }
 
 async function ingest(kind: SourceKind, path: string | undefined, flags: Flags): Promise<void> {
@@ -84,12 +83,19 @@ async function ingest(kind: SourceKind, path: string | undefined, flags: Flags):
     storeLocation: dataset && (settings.storage ?? `${settings.dataDir}/datasets`),
     availableNow: flags.availableNow ?? false,
     commits: dataset !== undefined || (flags.commit ?? false),
+    includeMetadata: given.includeMetadata ?? false,
   });
   const registry = connectLookup(settings, limits);
 
   if (dataset === undefined) {
-    const counts = await run(source, new Printer({ registry, limits }, options, { print, warn: say }));
-    if (counts.deadLetters + counts.tombstones > 0) say(summary('printed', counts, 'skipped'));
+    // A closed pipe must not end the process at once: a look has a subscription of its own to remove.
+    process.stdout.removeAllListeners('error').on('error', () => {});
+    try {
+      const counts = await run(source, new Printer({ registry, limits }, options, { print, warn: say }));
+      if (counts.deadLetters + counts.tombstones > 0) say(summary('printed', counts, 'skipped'));
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== 'EPIPE') throw error;
+    }
     return;
   }
   const counts = await withDatasets(settings, registry, limits, async (context) => {

@@ -1,6 +1,6 @@
 import { createPrivateKey } from 'node:crypto';
 import { quote } from '../../base/hints.js';
-import { EARLIEST, LATEST, type StartingOffsets } from '../../stream/kafka/positions.js';
+import { EARLIEST, LATEST, type StartingOffsets } from '../../stream/kafka/options.js';
 import { byteSize, duration, filePath, integer, type Kind, mapping, onOff, scalar, text } from './kinds.js';
 import type { Setting } from './settings.js';
 
@@ -92,7 +92,10 @@ export const KAFKA_SETTINGS = {
   ...KAFKA_CLUSTER_SETTINGS,
   subscribe: { kind: topicNames, description: 'Topics to read' },
   subscribePattern: { kind: topicPattern, description: 'Read the topics whose whole names match this' },
-  groupId: { kind: text('id'), description: 'The consumer group (default: serdegate-DATASET)' },
+  groupId: {
+    kind: text('id'),
+    description: 'The consumer group (default: one of its own, named serdegate-DATASET-...)',
+  },
   startingOffsets: {
     kind: startingOffsets,
     description: 'Where a first start begins (default: latest; earliest with --available-now)',
@@ -124,8 +127,7 @@ export const PUBSUB_SETTINGS = {
   maxBytesPerTrigger: { kind: byteSize(), default: '4MiB', description: 'Soft bound on the payloads of one commit' },
   deduplicationWindow: {
     kind: duration(Number.MAX_SAFE_INTEGER / 2),
-    default: '1h',
-    description: "How long a message's id is kept after its acknowledgement is confirmed",
+    description: "How long a message's id is kept after its acknowledgement (default: while it may be delivered again)",
   },
   deleteSubscriptionOnStreamStop: {
     kind: onOff(),

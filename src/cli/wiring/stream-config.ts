@@ -58,6 +58,7 @@ export function planStreams(streams: Section, context: DatasetContext): Configur
       storeLocation: datasets.storage.store.location,
       availableNow: false,
       commits: true,
+      includeMetadata: given.includeMetadata ?? false,
     };
     const source = within(kind, () => SOURCE_PLANS[kind](values as never, around));
 

@@ -6,7 +6,7 @@ import { WRITE_OPTIONS } from '../../gateway/datasets/options.js';
 import { invalidOption, type OptionDeclarations, type OptionsOf } from '../../gateway/options.js';
 import { parseSchema, type Schema } from '../../schema/schema.js';
 import type { StreamOptions } from '../../stream/destination.js';
-import type { KafkaCluster } from '../../stream/kafka/client.js';
+import type { KafkaCluster } from '../../stream/kafka/options.js';
 import type { PubSubAccess } from '../../stream/pubsub/client.js';
 import type { SourceMode, SourcePlan } from '../../stream/source.js';
 import { readSchemaFlag } from '../arguments/schema-source.js';
@@ -101,15 +101,13 @@ export function pubSubAccess(values: ValuesOf<typeof PUBSUB_ACCESS_SETTINGS>): P
 /** Checks a source's settings. Its code, and its client, load only when it is opened. */
 export const SOURCE_PLANS: { [Kind in SourceKind]: (values: SourceValues[Kind], around: Surroundings) => SourcePlan } =
   {
-    kafka(values, { options, availableNow, commits }) {
+    kafka(values, { options: { dataset }, availableNow, commits, includeMetadata }) {
       const { subscribe, subscribePattern } = values;
       if ((subscribe === undefined) === (subscribePattern === undefined)) {
         throw invalidOption('give either subscribe or subscribePattern');
       }
-      const byDataset = options.dataset === undefined ? undefined : `serdegate-${options.dataset}`;
-      const groupId = required(values.groupId ?? byDataset ?? (commits ? undefined : 'serdegate'), 'groupId');
-      const { includeMetadata = false } = options;
-      const settings = { ...values, ...kafkaCluster(values), groupId, includeMetadata, availableNow, commits };
+      if (commits && dataset === undefined) required(values.groupId, 'groupId');
+      const settings = { ...values, ...kafkaCluster(values), dataset, availableNow, commits, includeMetadata };
       return {
         source: 'kafka',
         reads: subscribePattern ?? String(subscribe),
@@ -117,7 +115,7 @@ export const SOURCE_PLANS: { [Kind in SourceKind]: (values: SourceValues[Kind], 
       };
     },
 
-    pubsub(values, { options, availableNow, commits }) {
+    pubsub(values, { options, availableNow, commits, includeMetadata }) {
       if (values.deleteSubscriptionOnStreamStop && !commits) {
         throw invalidOption('a look deletes nothing; deleteSubscriptionOnStreamStop needs --dataset or --commit');
       }
@@ -130,6 +128,7 @@ export const SOURCE_PLANS: { [Kind in SourceKind]: (values: SourceValues[Kind], 
         namesFormat: namesSchema(options) || options.from !== undefined || options.framing !== undefined,
         availableNow,
         commits,
+        includeMetadata,
       };
       return {
         source: 'pubsub',

@@ -21,7 +21,7 @@ export interface SinkOptions {
   /** Where the record of this index came from, for its dead letter. */
   originOf(record: number): Origin;
   /** Further columns after each record's own, as Avro: the same for all, or one for each of a list of payloads. */
-  trailing?: { fields: readonly Field[]; values: Uint8Array | readonly Uint8Array[] };
+  trailing?: { fields: readonly Field[]; values: PartitionSettings['trailers'] };
 }
 
 /** Takes converted records, and those that were rejected, into a collector. */
@@ -49,7 +49,7 @@ export class PartitionSink implements Sink<'partitions'> {
     this.settings = {
       timeZone: declaration.timeZone ?? timeZone ?? 'UTC',
       ingestSeconds: Math.floor(Date.now() / 1000),
-      trailers: options.trailing && packed(options.trailing.values),
+      trailers: options.trailing?.values,
     };
   }
 
@@ -75,14 +75,4 @@ export class PartitionSink implements Sink<'partitions'> {
     }
     return this.collector.add(records);
   }
-}
-
-function packed(values: Uint8Array | readonly Uint8Array[]): PartitionSettings['trailers'] {
-  if (values instanceof Uint8Array) return { bytes: values };
-  let end = 0;
-  const ends = Uint32Array.from(values, ({ length }) => {
-    end += length;
-    return end;
-  });
-  return { bytes: Buffer.concat(values), ends };
 }

@@ -7,9 +7,9 @@ import type { Limits } from '../../base/limits.js';
 import type { Body } from '../../gateway/convert/contract.js';
 import type { SourceStatus } from '../../gateway/stream-contract.js';
 import { packPayloads } from '../../pipeline/split/payloads.js';
-import { type Checkpoint, type Move, PositionMoved } from '../checkpoint.js';
-import { encodeAvro, metadataColumns, TIMESTAMP } from '../columns.js';
+import { type Checkpoint, type Move, PositionMoved, tryMove } from '../checkpoint.js';
 import { type Content, type Delivery, DRAINED, type Source, type SourceContext, type SourceMode } from '../source.js';
+import { columnsOf } from './columns.js';
 import { stampOf, WatchedFile } from './file.js';
 import { listFiles } from './listing.js';
 
@@ -21,8 +21,6 @@ const LISTING_GAP_FACTOR = 9;
 const UNFINISHED_FACTOR = 5;
 /** No path is empty. */
 const BEGUN = '';
-
-const COLUMNS = metadataColumns({ _file_path: 'string', _file_size: 'long', _file_modification_time: TIMESTAMP });
 
 export interface FolderOptions extends SourceMode {
   path: string;
@@ -67,15 +65,12 @@ export async function openFolder(options: FolderOptions, context: SourceContext)
     const skipped: FileMark = { stamp: '', taken: 0, skipped: true };
     const existing = options.includeExistingFiles ? [] : [...(await list()).keys()];
     const moves = [BEGUN, ...existing].map((key): Move => ({ key, to: JSON.stringify(skipped) }));
-    await checkpoint.move(moves).catch((error: unknown) => {
-      if (!(error instanceof PositionMoved)) throw error;
-    });
+    await tryMove(checkpoint, moves);
   }
   return new FolderSource(folder, list, options, checkpoint);
 }
 
 class FolderSource implements Source {
-  readonly columns = COLUMNS;
   /** The stamps of the files that are dealt with, or under way. Only these need not be looked up. */
   private readonly settled = new Map<string, string>();
   private readonly underWay = new Set<string>();
@@ -191,7 +186,7 @@ class FolderSource implements Source {
       moves: moveTo({ stamp, taken: stats.size, digest: found?.digest }),
       movesIfRefused: moveTo({ ...mark, stamp }),
       originOf: () => ({ source: 'file', path: fullPath, ...(start > 0 && { start }) }),
-      metadata: () => encodeAvro([fullPath, stats.size, Math.max(0, Math.floor(stats.mtimeMs))]),
+      columns: columnsOf(path, this.options.includeMetadata ? { fullPath, stats } : undefined),
       acknowledge: () => void this.underWay.delete(path),
     };
   }

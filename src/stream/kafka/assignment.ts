@@ -1,6 +1,7 @@
 import type { TopicPartition, TopicPartitionOffset } from '@confluentinc/kafka-javascript';
 import { ask, type Consumer, kafkaError, REQUEST_TIMEOUT_MS } from './client.js';
-import { type KafkaOptions, nameOf, type Positions } from './positions.js';
+import type { KafkaOptions } from './options.js';
+import { nameOf, type Positions } from './positions.js';
 
 /** One partition that this consumer reads. Its `offset` is the one that the checkpoint holds. */
 export interface Cursor extends TopicPartitionOffset {
@@ -36,7 +37,11 @@ export class Assignment {
     private readonly options: KafkaOptions,
     private readonly positions: Positions,
     private readonly inGroup: boolean,
-  ) {}
+  ) {
+    positions.onReset = () => {
+      this.isStale = this.cursors.size > 0;
+    };
+  }
 
   get isSettled(): boolean {
     return this.pending.length === 0 && !this.isStale && this.isPaused === this.wantsPause;

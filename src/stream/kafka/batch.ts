@@ -1,11 +1,11 @@
 import type { Message, TopicPartitionOffset } from '@confluentinc/kafka-javascript';
 import type { Origin } from '../../dataset/dead-letters.js';
 import { joinPayloads, type Payloads } from '../../pipeline/split/payloads.js';
-import { encodeAvro, metadataColumns, pairs, recordSchema, TIMESTAMP } from '../columns.js';
+import { AvroRows, type Columns, columnsType, recordSchema, TIMESTAMP } from '../columns.js';
 import type { Cursor } from './assignment.js';
 import { nameOf, type Offsets } from './positions.js';
 
-export const KAFKA_COLUMNS = metadataColumns({
+const COLUMNS = columnsType({
   _topic: 'string',
   _partition: 'int',
   _offset: 'long',
@@ -13,9 +13,6 @@ export const KAFKA_COLUMNS = metadataColumns({
   _key: ['null', 'bytes'],
   _headers: { type: 'array', items: recordSchema('KafkaHeader', { key: 'string', value: 'bytes' }) },
 });
-
-/** What a Buffer costs beside its bytes. */
-const BUFFER_BYTES = 100;
 
 /** A partition's offsets did not follow each other. */
 export interface Jump {
@@ -32,12 +29,10 @@ export class KafkaBatch {
   /** Where each partition stood before. */
   readonly starts = new Map<Cursor, number>();
   readonly jumps: Jump[] = [];
-  readonly metadata: Buffer[] = [];
   polled = 0;
   bytes = 0;
-  /** Those of the metadata too. */
-  heldBytes = 0;
   tombstones = 0;
+  private readonly metadata?: AvroRows;
   private readonly parts: Payloads[] = [];
   private readonly partitions: Cursor[] = [];
   private readonly offsets: number[] = [];
@@ -48,8 +43,18 @@ export class KafkaBatch {
     private readonly cursors: ReadonlyMap<string, Cursor>,
     /** Messages from these offsets on are left for another run. */
     private readonly limits: Offsets | undefined,
-    private readonly includeMetadata: boolean,
-  ) {}
+    includeMetadata: boolean,
+  ) {
+    if (includeMetadata) this.metadata = new AvroRows();
+  }
+
+  get heldBytes(): number {
+    return this.bytes + (this.metadata?.length ?? 0);
+  }
+
+  get columns(): Columns | undefined {
+    return this.metadata && { type: COLUMNS, rows: this.metadata };
+  }
 
   add(messages: readonly Message[], reachedEnds: readonly TopicPartitionOffset[]): void {
     const bytes = Buffer.allocUnsafe(messages.reduce((sum, { size }) => sum + size, 0));
@@ -72,11 +77,10 @@ export class KafkaBatch {
       end += value.length;
       this.partitions.push(cursor);
       this.offsets.push(offset);
-      if (this.includeMetadata) this.addMetadata(encodeMetadata(message));
+      if (this.metadata) writeMetadata(this.metadata, message);
     }
     this.parts.push({ bytes: bytes.subarray(0, end), bounds });
     this.bytes += end;
-    this.heldBytes += end;
     this.polled += messages.length;
 
     // The markers of transactions take offsets too, so a partition may end past its last message.
@@ -97,11 +101,6 @@ export class KafkaBatch {
     return { source: 'kafka', topic, partition, offset: this.offsets[record] as number };
   }
 
-  private addMetadata(row: Buffer): void {
-    this.metadata.push(row);
-    this.heldBytes += row.length + BUFFER_BYTES;
-  }
-
   private turnTo(place: TopicPartitionOffset): Cursor | undefined {
     const name = nameOf(place);
     const cursor = this.cursors.get(name);
@@ -119,13 +118,11 @@ export class KafkaBatch {
   }
 }
 
-function encodeMetadata({ topic, partition, offset, timestamp = -1, key, headers = [] }: Message): Buffer {
-  return encodeAvro([
-    topic,
-    partition,
-    offset,
-    ...(timestamp < 0 ? [0] : [1, timestamp]),
-    ...(key === null || key === undefined ? [0] : [1, key]),
-    ...pairs(headers.flatMap((header) => Object.entries(header))),
-  ]);
+function writeMetadata(rows: AvroRows, { topic, partition, offset, timestamp = -1, key, headers }: Message): void {
+  rows.sized(topic).long(partition).long(offset);
+  if (timestamp < 0) rows.long(0);
+  else rows.long(1).long(timestamp);
+  if (key === null || key === undefined) rows.long(0);
+  else rows.long(1).sized(key);
+  rows.pairs(headers?.flatMap((header) => Object.entries(header)) ?? []).endRow();
 }

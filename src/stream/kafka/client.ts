@@ -4,6 +4,7 @@ import type * as Kafka from '@confluentinc/kafka-javascript';
 import { GatewayError } from '../../base/errors.js';
 import { loadDriver } from '../../base/optional-driver.js';
 import { invalidOption } from '../../gateway/options.js';
+import type { KafkaCluster } from './options.js';
 
 const PACKAGE = '@confluentinc/kafka-javascript';
 export const REQUEST_TIMEOUT_MS = 4000;
@@ -12,22 +13,34 @@ export const REQUEST_TIMEOUT_MS = 4000;
 export const CODES = {
   unknownTopic: -188,
   timedOut: -185,
-  queueFull: -184,
   assignPartitions: -175,
   authentication: -169,
   fatal: -150,
   unknown: -1,
   unknownTopicOrPartition: 3,
   messageTooLarge: 10,
+  batchTooLarge: 18,
 } as const;
-/** Beside authentication: an invalid topic, session timeout or record, and topics, groups or clusters denied. */
-const REFUSALS: readonly number[] = [CODES.authentication, 17, 23, 26, 29, 30, 31, 58, 87];
+/** What Kafka's protocol calls not retriable, and a change of settings or rights may mend. */
+const REFUSALS: readonly number[] = Object.values({
+  authentication: CODES.authentication,
+  fatal: CODES.fatal,
+  invalidTopic: 17,
+  inconsistentGroupProtocol: 23,
+  invalidGroupId: 24,
+  invalidSessionTimeout: 26,
+  topicDenied: 29,
+  groupDenied: 30,
+  clusterDenied: 31,
+  invalidTimestamp: 32,
+  unsupportedVersion: 35,
+  saslFailed: 58,
+  unsupportedCompression: 76,
+  groupFull: 81,
+  invalidRecord: 87,
+});
 
-export interface KafkaCluster {
-  bootstrapServers: string;
-  /** librdkafka's own settings. */
-  client?: Record<string, string>;
-}
+const ALIASES: Record<string, string> = { acks: 'request.required.acks', 'metadata.broker.list': 'bootstrap.servers' };
 
 /** With the methods that the client has, but its types lack. */
 export type Consumer = Kafka.KafkaConsumer & {
@@ -45,17 +58,15 @@ export function loadKafka(): Promise<typeof Kafka> {
   return loadDriver(PACKAGE, 'Kafka', async () => createRequire(import.meta.url)(PACKAGE));
 }
 
-export function kafkaError(cause: unknown, explanation = (cause as Error).message): GatewayError {
+export function kafkaError(cause: unknown): GatewayError {
   if (cause instanceof GatewayError) return cause;
-  const { code } = cause as Kafka.LibrdKafkaError;
-  const detail = `Kafka: ${explanation}`;
+  const { code, message } = cause as Kafka.LibrdKafkaError;
+  const detail = `Kafka: ${message}`;
   if (code === CODES.unknownTopic || code === CODES.unknownTopicOrPartition) {
     return new GatewayError('topic_not_found', detail);
   }
-  if (code === CODES.messageTooLarge) return new GatewayError('limit_exceeded', detail);
-  if (code === CODES.queueFull) return new GatewayError('overloaded', detail);
-  const isRefusal = REFUSALS.includes(code) || code === CODES.fatal;
-  return new GatewayError(isRefusal ? 'broker_refused' : 'broker_unavailable', detail);
+  if (code === CODES.messageTooLarge || code === CODES.batchTooLarge) return new GatewayError('limit_exceeded', detail);
+  return new GatewayError(REFUSALS.includes(code) ? 'broker_refused' : 'broker_unavailable', detail);
 }
 
 /**
@@ -83,9 +94,9 @@ export async function connect<Kind extends Client>(
   topic?: string,
 ): Promise<Kind> {
   const ours = { 'bootstrap.servers': cluster.bootstrapServers, ...fixed };
-  const clash = Object.keys(cluster.client ?? {}).find((name) => name in ours);
-  if (clash) throw invalidOption(`client: ${clash} follows from the other options, and cannot be set`);
   const given = cluster.client ?? {};
+  const clash = Object.keys(given).find((name) => (ALIASES[name] ?? name) in ours);
+  if (clash) throw invalidOption(`client: ${clash} follows from the other options, and cannot be set`);
   // The client's own default is Kerberos, which takes no password.
   const isPlain = 'sasl.password' in given && !('sasl.mechanism' in given || 'sasl.mechanisms' in given);
   let client: Kind;
@@ -100,20 +111,29 @@ export async function connect<Kind extends Client>(
   } catch (error) {
     throw invalidOption(`client: ${(error as Error).message}`);
   }
-  // The error of a failed connection says only that it failed. Its cause is in the client's log.
-  let cause: string | undefined;
-  (client as Kafka.Producer).on('event.log', ({ fac, message }: { fac: string; message: string }) => {
-    if (fac === 'FAIL') cause = message.replace(/^\[thrd:[^\]]*\]: /, '');
+  // The error of a failed connection says only that it failed, also for a wrong password. The events say why.
+  const failure: { message?: string; code?: number } = {};
+  const events = client as Kafka.Producer;
+  events.on('event.log', ({ fac, message }: { fac: string; message: string }) => {
+    if (fac === 'FAIL') failure.message = message.replace(/^\[thrd:[^\]]*\]: /, '');
+  });
+  events.on('event.error', ({ message }) => {
+    if (/authentication failure/i.test(message)) failure.code = CODES.authentication;
   });
   await ask(cluster, (done) => {
     client.connect({ topic, allTopics: topic === undefined, timeout: REQUEST_TIMEOUT_MS }, (error) => {
       if (!error) return done(null, undefined);
+      const { code, message } = error;
       // It has no code when the client could not even be made, as with a certificate that is missing.
-      const isSetting = error.code === CODES.unknown;
-      done((isSetting ? invalidOption(`client: ${error.message}`) : kafkaError(error, cause)) as never, undefined);
+      const cause = code === CODES.unknown ? invalidOption(`client: ${message}`) : { code, message, ...failure };
+      done(cause as never, undefined);
     });
   });
   return client;
+}
+
+export function describeCluster(consumer: Consumer, cluster: KafkaCluster): Promise<Kafka.Metadata> {
+  return ask(cluster, (done) => consumer.getMetadata({ allTopics: true, timeout: REQUEST_TIMEOUT_MS }, done));
 }
 
 /**
@@ -122,7 +142,7 @@ export async function connect<Kind extends Client>(
  */
 export async function disconnect(consumer: Consumer, cluster: KafkaCluster): Promise<void> {
   try {
-    await ask(cluster, (done) => consumer.getMetadata({ allTopics: true, timeout: REQUEST_TIMEOUT_MS }, done));
+    await describeCluster(consumer, cluster);
   } catch {
     void sleep(REQUEST_TIMEOUT_MS, undefined, { ref: false }).then(() => disconnect(consumer, cluster));
     return;

@@ -1,27 +1,11 @@
-import type { KafkaConsumer, Metadata, TopicPartition, TopicPartitionOffset } from '@confluentinc/kafka-javascript';
+import type { KafkaConsumer, TopicPartition, TopicPartitionOffset } from '@confluentinc/kafka-javascript';
 import { GatewayError } from '../../base/errors.js';
 import { quote } from '../../base/hints.js';
 import { invalidOption } from '../../gateway/options.js';
-import { type Checkpoint, type Move, PositionMoved } from '../checkpoint.js';
-import type { SourceMode } from '../source.js';
-import { ask, CODES, type KafkaCluster, kafkaError, REQUEST_TIMEOUT_MS } from './client.js';
-
-/** As in Spark's `startingOffsets`, and in Kafka's own request for offsets. */
-export const EARLIEST = -2;
-export const LATEST = -1;
-
-export type StartingOffsets = typeof EARLIEST | typeof LATEST | Record<string, Record<string, number>>;
-
-export interface KafkaOptions extends KafkaCluster, SourceMode {
-  subscribe?: string[];
-  /** Matches whole names. */
-  subscribePattern?: string;
-  groupId: string;
-  startingOffsets?: StartingOffsets;
-  maxOffsetsPerTrigger: number;
-  failOnDataLoss: boolean;
-  includeMetadata: boolean;
-}
+import { type Checkpoint, type Move, tryMove } from '../checkpoint.js';
+import { ask, CODES, kafkaError, REQUEST_TIMEOUT_MS } from './client.js';
+import { EARLIEST, type KafkaOptions, LATEST } from './options.js';
+import type { SubscribedTopics } from './topics.js';
 
 /** Offsets by `nameOf` their partition. */
 export type Offsets = Map<string, number>;
@@ -32,33 +16,31 @@ export function nameOf({ topic, partition }: TopicPartition): string {
 
 /** Where each partition stands: in the checkpoint, on the broker, and in the group's committed offsets. */
 export class Positions {
+  /** Called when a topic's offsets were set back. */
+  onReset?: () => void;
+
   constructor(
     private readonly consumer: KafkaConsumer,
     private readonly options: KafkaOptions,
     private readonly checkpoint: Checkpoint,
-    private readonly clusterId: string,
+    private readonly topics: SubscribedTopics,
     private readonly warn: (message: string) => void,
   ) {}
 
   /** An offset means nothing in another cluster, even under the same topic's name. */
   keyOf(partition: TopicPartition): string {
-    return `${this.clusterId}/${nameOf(partition)}`;
+    return `${this.topics.clusterId}/${nameOf(partition)}`;
   }
 
-  /** The partitions of the subscribed topics. A topic that was read before and is gone is a loss of data. */
-  async discover(): Promise<TopicPartition[]> {
-    const { subscribe = [], subscribePattern } = this.options;
-    const { topics } = await ask<Metadata>(this.options, (done) =>
-      this.consumer.getMetadata({ allTopics: true, timeout: REQUEST_TIMEOUT_MS }, done),
-    );
-    const pattern = subscribePattern === undefined ? undefined : new RegExp(`^(${subscribePattern})$`);
-    for (const topic of subscribe.filter((wanted) => !topics.some(({ name }) => name === wanted))) {
+  /** The subscribed topics that exist. One that was read before, and is gone or made anew, is a loss of data. */
+  async discover(): Promise<Map<string, TopicPartition[]>> {
+    const found = await this.topics.list();
+    for (const topic of this.options.subscribe?.filter((name) => !found.has(name)) ?? []) {
       const marks = await this.checkpoint.read([this.keyOf({ topic, partition: 0 })]);
       if (marks.size > 0) this.lose(`the topic ${quote(topic)} was read before, but is now deleted or hidden`);
     }
-    return topics
-      .filter(({ name }) => pattern?.test(name) ?? subscribe.includes(name))
-      .flatMap(({ name, partitions }) => partitions.map(({ id }) => ({ topic: name, partition: id })));
+    await this.followIds([...found.keys()]);
+    return found;
   }
 
   /** At a subscription's first start, stores where it begins, so that a crash cannot move `latest` on. */
@@ -81,11 +63,12 @@ export class Positions {
       }
       return { key: this.keyOf(each), to: String({ [EARLIEST]: low, [LATEST]: end }[given] ?? given) };
     });
-    await this.move([...moves, { key: begun, to: '' }], () => this.begin(partitions));
+    if (!(await tryMove(this.checkpoint, [...moves, { key: begun, to: '' }]))) await this.begin(partitions);
   }
 
   /** Where to read each partition from. One that the checkpoint lacks is new, and begins at its first message. */
   async locate(partitions: TopicPartition[], justAssigned: boolean): Promise<TopicPartitionOffset[]> {
+    await this.followIds(partitions.map(({ topic }) => topic));
     const marks = await this.checkpoint.read(partitions.map((each) => this.keyOf(each)));
     // With no catalog, it is the group that knows how far the last holder came.
     const followsGroup = justAssigned && this.options.commits && !this.checkpoint.durable;
@@ -103,7 +86,7 @@ export class Positions {
       if (String(offset) !== from) moves.push({ key, from, to: String(offset) });
       return { topic: each.topic, partition: each.partition, offset };
     });
-    return (await this.move(moves, () => this.locate(partitions, justAssigned))) ?? located;
+    return (await tryMove(this.checkpoint, moves)) ? located : this.locate(partitions, justAssigned);
   }
 
   /** The first offset of each partition, or the one after its last committed message. */
@@ -143,14 +126,27 @@ export class Positions {
     return offsetsOf(answers);
   }
 
-  private async move<Result>(moves: Move[], whenBeaten: () => Promise<Result>): Promise<Result | undefined> {
-    try {
-      await this.checkpoint.move(moves);
-      return undefined;
-    } catch (error) {
-      if (error instanceof PositionMoved) return whenBeaten();
-      throw error;
+  /**
+   * The client reads on from the old offsets of a topic that was made anew, and so skips its first messages. Setting
+   * them back fences whoever still reads from there.
+   */
+  async followIds(names: readonly string[]): Promise<void> {
+    const ids = await this.topics.idsOf([...new Set(names)]);
+    const idKey = (topic: string): string => `id ${this.topics.clusterId}/${topic}`;
+    const known = await this.checkpoint.read(Array.from(ids.keys(), idKey));
+    const moves: Move[] = [];
+    for (const [topic, id] of ids) {
+      const from = known.get(idKey(topic));
+      if (from === id) continue;
+      moves.push({ key: idKey(topic), from, to: id });
+      if (from === undefined) continue;
+      this.lose(`the topic ${quote(topic)} was deleted and made anew, perhaps with unread messages`);
+      for (const [key, offset] of await this.checkpoint.read()) {
+        if (key.startsWith(`${this.topics.clusterId}/${topic}/`)) moves.push({ key, from: offset, to: '0' });
+      }
+      this.onReset?.();
     }
+    if (!(await tryMove(this.checkpoint, moves))) await this.followIds(names);
   }
 }
 

@@ -1,10 +1,15 @@
 import type { LibrdKafkaError } from '@confluentinc/kafka-javascript';
 import { GatewayError } from '../../base/errors.js';
+import { sumOf } from '../../base/lists.js';
 import type { Receipt } from '../../gateway/stream-contract.js';
 import type { Producer } from '../producer.js';
-import { CODES, connect, type KafkaCluster, kafkaError, loadKafka } from './client.js';
+import { CODES, connect, kafkaError, loadKafka } from './client.js';
+import type { KafkaCluster } from './options.js';
 
 const DEFAULT_MAX_MESSAGE_BYTES = 1_000_000;
+/** The client counts these against that limit: the most that a record's framing can take, and a header's. */
+const RECORD_OVERHEAD_BYTES = 36;
+const HEADER_OVERHEAD_BYTES = 6;
 /** The client sends an empty buffer with no memory behind it as a tombstone, which deletes its key. */
 const EMPTY_VALUE = Buffer.allocUnsafeSlow(1).subarray(0, 0);
 
@@ -13,8 +18,14 @@ type Report = (error: LibrdKafkaError | null, receipt: Receipt) => void;
 export async function openKafkaProducer(cluster: KafkaCluster, topic: string): Promise<Producer> {
   const { Producer } = await loadKafka();
   const settings = {
-    // Keys go to the partitions that Java's client would choose.
-    defaults: { 'enable.idempotence': true, partitioner: 'murmur2_random', 'message.timeout.ms': 15_000 },
+    defaults: {
+      'enable.idempotence': true,
+      // Keys go to the partitions that Java's client would choose.
+      partitioner: 'murmur2_random',
+      'message.timeout.ms': 15_000,
+      // The gateway bounds what is in flight. A full queue would refuse the rest of a request that is partly sent.
+      'queue.buffering.max.messages': 0,
+    },
     fixed: { 'request.required.acks': -1, dr_cb: true },
   };
   const client = await connect(Producer, cluster, settings, topic);
@@ -30,10 +41,11 @@ export async function openKafkaProducer(cluster: KafkaCluster, topic: string): P
       return isBroken;
     },
     format: async () => undefined,
-    check({ value, key = '' }) {
-      const bytes = value.length + Buffer.byteLength(key);
+    check({ value, key = '' }, headers) {
+      const headerBytes = sumOf(headers, (header) => HEADER_OVERHEAD_BYTES + Buffer.byteLength(header.join('')));
+      const bytes = RECORD_OVERHEAD_BYTES + value.length + Buffer.byteLength(key) + headerBytes;
       if (bytes <= maxBytes) return;
-      const detail = `the message has ${bytes} bytes, and the topic's client.message.max.bytes is ${maxBytes}`;
+      const detail = `the message has ${bytes} bytes with its key and headers, and the topic's client.message.max.bytes is ${maxBytes}`;
       throw new GatewayError('limit_exceeded', detail);
     },
     send: (messages, headers) =>

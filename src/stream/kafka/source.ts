@@ -1,15 +1,18 @@
+import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Message, TopicPartitionOffset } from '@confluentinc/kafka-javascript';
+import type { Message, TopicPartition, TopicPartitionOffset } from '@confluentinc/kafka-javascript';
 import { GatewayError } from '../../base/errors.js';
 import { quote } from '../../base/hints.js';
 import { sumOf } from '../../base/lists.js';
 import type { SourceStatus } from '../../gateway/stream-contract.js';
-import type { Checkpoint } from '../checkpoint.js';
+import { type Checkpoint, tryMove } from '../checkpoint.js';
 import { type Delivery, DRAINED, type Source, type SourceContext } from '../source.js';
 import { Assignment } from './assignment.js';
-import { type Jump, KAFKA_COLUMNS, KafkaBatch } from './batch.js';
+import { type Jump, KafkaBatch } from './batch.js';
 import { ask, CODES, type Consumer, connect, disconnect, kafkaError, loadKafka, REQUEST_TIMEOUT_MS } from './client.js';
-import { EARLIEST, type KafkaOptions, LATEST, nameOf, type Offsets, Positions } from './positions.js';
+import { EARLIEST, type KafkaOptions, LATEST } from './options.js';
+import { nameOf, type Offsets, Positions } from './positions.js';
+import { SubscribedTopics } from './topics.js';
 
 /** Only a backlog fills a batch. It is then large enough to go straight to files, rather than through the catalog. */
 const STORED_BATCH_BYTES = 16 * 1024 * 1024;
@@ -26,9 +29,9 @@ const DISCOVERY_MS = 5000;
 
 export async function openKafka(options: KafkaOptions, context: SourceContext): Promise<Source> {
   const checkpoint = await context.checkpoint('kafka');
-  const { KafkaConsumer } = await loadKafka();
+  const { KafkaConsumer, AdminClient } = await loadKafka();
   const isClassic = options.client?.['group.protocol'] !== 'consumer';
-  const consumer = await connect(KafkaConsumer, options, {
+  const consumer = (await connect(KafkaConsumer, options, {
     defaults: {
       // The client's own values wait 45 s for a dead member, 5 min for a new topic and 1 s after each full queue.
       ...(isClassic && { 'session.timeout.ms': 10_000 }),
@@ -39,7 +42,7 @@ export async function openKafka(options: KafkaOptions, context: SourceContext): 
       'fetch.wait.max.ms': 100,
     },
     fixed: {
-      'group.id': options.groupId,
+      'group.id': options.groupId ?? (await ownGroup(checkpoint, options.dataset)),
       'enable.auto.commit': false,
       'enable.auto.offset.store': false,
       // With `error`, the Node client would swallow the error whenever it has messages too. A reset shows as a gap.
@@ -48,11 +51,12 @@ export async function openKafka(options: KafkaOptions, context: SourceContext): 
       // The client emits `rebalance` as well, and leaves the answer to us.
       rebalance_cb: (): void => {},
     },
-  });
+  })) as Consumer;
   try {
     const clusterId = await ask<string>(options, (done) => consumer.clusterId(REQUEST_TIMEOUT_MS, done));
-    const positions = new Positions(consumer, options, checkpoint, clusterId, context.warn);
-    const source = new KafkaSource(consumer as Consumer, options, checkpoint, positions);
+    const topics = new SubscribedTopics(consumer, AdminClient.createFrom(consumer), options, clusterId);
+    const positions = new Positions(consumer, options, checkpoint, topics, context.warn);
+    const source = new KafkaSource(consumer, options, checkpoint, positions);
     await source.start(context);
     return source;
   } catch (error) {
@@ -61,8 +65,14 @@ export async function openKafka(options: KafkaOptions, context: SourceContext): 
   }
 }
 
+/** Two catalogs may each have a dataset of one name. In one group, each would get only some of the partitions. */
+async function ownGroup(checkpoint: Checkpoint, dataset = 'look'): Promise<string> {
+  const fresh = `serdegate-${dataset}-${randomBytes(4).toString('hex')}`;
+  if (await tryMove(checkpoint, [{ key: 'group', to: fresh }])) return fresh;
+  return (await checkpoint.read(['group'])).get('group') as string;
+}
+
 class KafkaSource implements Source {
-  readonly columns = KAFKA_COLUMNS;
   private readonly inGroup: boolean;
   private readonly assignment: Assignment;
   /** Under `availableNow`: where each partition ended at the start. */
@@ -72,6 +82,8 @@ class KafkaSource implements Source {
   private unacknowledged = 0;
   private nextPollAt = 0;
   private nextDiscoveryAt = 0;
+  /** The topics that the group was last asked for. */
+  private subscribed?: string;
 
   constructor(
     private readonly consumer: Consumer,
@@ -90,21 +102,17 @@ class KafkaSource implements Source {
   }
 
   async start({ warn }: SourceContext): Promise<void> {
-    const { subscribe, subscribePattern, availableNow } = this.options;
-    const partitions = await this.positions.discover();
-    const missing = subscribe?.filter((name) => !partitions.some(({ topic }) => topic === name)) ?? [];
-    for (const name of missing) {
+    const { subscribe = [], availableNow } = this.options;
+    const topics = await this.positions.discover();
+    for (const name of subscribe.filter((wanted) => !topics.has(wanted))) {
       const detail = `Kafka has no topic ${quote(name)} that this client may see`;
       if (availableNow) throw new GatewayError('topic_not_found', detail);
       warn(`${detail}; it will be read once it is there`);
     }
+    const partitions = [...topics.values()].flat();
     await this.positions.begin(partitions);
     if (availableNow) this.limits = await this.positions.edges(partitions, LATEST);
-    if (this.inGroup && !(availableNow && partitions.length === 0)) {
-      this.consumer.subscribe(subscribe ?? [`^(${subscribePattern})$`]);
-    } else {
-      this.assignment.expect({ kind: 'assign', partitions });
-    }
+    this.follow(topics);
   }
 
   async fetch(): Promise<Delivery | undefined | typeof DRAINED> {
@@ -114,7 +122,10 @@ class KafkaSource implements Source {
       await assignment.settle();
       if (this.isDrained) return DRAINED;
     }
-    if (!this.inGroup && !this.limits && Date.now() >= this.nextDiscoveryAt) await this.assignNewPartitions();
+    if (Date.now() >= this.nextDiscoveryAt) {
+      this.follow(await this.positions.discover());
+      if (!assignment.isSettled) return undefined;
+    }
     const waitMs = this.nextPollAt - Date.now();
     if (waitMs > 0) await sleep(waitMs);
     const batch = await this.gather();
@@ -169,10 +180,19 @@ class KafkaSource implements Source {
     return [...assignment.cursors].some(([name, { next, end }]) => next < ((limits ? limits.get(name) : end) ?? 0));
   }
 
-  private async assignNewPartitions(): Promise<void> {
-    const partitions = (await this.positions.discover()).filter((each) => !this.assignment.cursors.has(nameOf(each)));
-    if (partitions.length > 0) this.assignment.expect({ kind: 'assign', partitions });
-    this.nextDiscoveryAt = Date.now() + DISCOVERY_MS;
+  /** Reads these topics from now on. */
+  private follow(topics: Map<string, TopicPartition[]>): void {
+    const { assignment, consumer } = this;
+    this.nextDiscoveryAt = this.limits ? Number.POSITIVE_INFINITY : Date.now() + DISCOVERY_MS;
+    const names = [...topics.keys()].sort();
+    if (this.inGroup && names.length > 0) {
+      if (String(names) !== this.subscribed) consumer.subscribe(names);
+      this.subscribed = String(names);
+    } else if (this.subscribed === undefined) {
+      const partitions = [...topics.values()].flat().filter((each) => !assignment.cursors.has(nameOf(each)));
+      if (partitions.length > 0) assignment.expect({ kind: 'assign', partitions });
+      else assignment.isAssigned = true;
+    }
   }
 
   /** Polls until the batch is full or has caught up. */
@@ -207,7 +227,7 @@ class KafkaSource implements Source {
     } catch (cause) {
       const error = kafkaError(cause);
       if (error.code !== 'topic_not_found') throw error;
-      // Throws if the topic was deleted. Otherwise it is yet to be made.
+      // Throws if that is a loss.
       await this.positions.discover();
       return [];
     }
@@ -226,7 +246,7 @@ class KafkaSource implements Source {
       tombstones: batch.tombstones,
       moves: moved.map(({ cursor, from, to }) => ({ key: this.positions.keyOf(cursor), from: `${from}`, to: `${to}` })),
       originOf: (record) => batch.originOf(record),
-      metadata: () => batch.metadata,
+      columns: batch.columns,
       acknowledge: () => {
         this.unacknowledged--;
         this.assignment.commit(moved.map(({ cursor, to }) => Object.assign(cursor, { offset: to })));
@@ -236,6 +256,7 @@ class KafkaSource implements Source {
 
   /** Compaction and transactions leave gaps too. One that begins before the partition does is a loss. */
   private async checkJumps(jumps: Jump[]): Promise<void> {
+    await this.positions.followIds(jumps.filter(({ from, to }) => to < from).map(({ cursor }) => cursor.topic));
     const lows = await this.positions.edges([...new Set(jumps.map(({ cursor }) => cursor))], EARLIEST);
     for (const { cursor, from, to } of jumps) {
       const name = nameOf(cursor);

@@ -1,4 +1,4 @@
-import type { PubSub, v1 } from '@google-cloud/pubsub';
+import type { PubSub, protos, v1 } from '@google-cloud/pubsub';
 import { LRUCache } from 'lru-cache';
 import { GatewayError } from '../../base/errors.js';
 import { loadDriver } from '../../base/optional-driver.js';
@@ -7,13 +7,16 @@ import { invalidOption } from '../../gateway/options.js';
 
 /** gRPC's status codes. */
 export const STATUS = {
-  cancelled: 1,
   invalidArgument: 3,
   deadlineExceeded: 4,
   notFound: 5,
   alreadyExists: 6,
   permissionDenied: 7,
+  resourceExhausted: 8,
   failedPrecondition: 9,
+  aborted: 10,
+  internal: 13,
+  unavailable: 14,
   unauthenticated: 16,
 } as const;
 const REFUSALS: readonly unknown[] = [
@@ -23,6 +26,8 @@ const REFUSALS: readonly unknown[] = [
   STATUS.unauthenticated,
 ];
 const DELETED_SCHEMA = '_deleted-schema_';
+/** A topic may get a new revision at any time, but a project may ask only 6,000 such questions a minute. */
+const SCHEMA_CACHE = { max: 100, ttl: 10_000, ignoreFetchAbort: true };
 
 /** The stream retries, and says so. The client would do it in silence, for minutes. */
 export const ONE_TRY = { timeout: 10_000, retry: null };
@@ -62,10 +67,18 @@ export async function reply<Reply>(call: Promise<[Reply, ...unknown[]]>): Promis
  * acknowledgement arrived unless the subscription has exactly-once delivery.
  */
 export class PubSubClient {
-  private readonly definitions = new LRUCache<string, InputOptions>({ max: 100 });
+  private readonly topics = new LRUCache<string, protos.google.pubsub.v1.ITopic>({
+    ...SCHEMA_CACHE,
+    fetchMethod: (topic) => reply(this.publisher.getTopic({ topic }, ONE_TRY)),
+  });
+  private readonly definitions = new LRUCache<string, protos.google.pubsub.v1.ISchema>({
+    ...SCHEMA_CACHE,
+    fetchMethod: (name) => reply(this.schemas.getSchema({ name, view: 'FULL' }, ONE_TRY)),
+  });
 
   private constructor(
     private readonly projectId: string,
+    readonly isEmulator: boolean,
     readonly subscriber: v1.SubscriberClient,
     readonly publisher: v1.PublisherClient,
     private readonly schemas: v1.SchemaServiceClient,
@@ -102,7 +115,7 @@ export class PubSubClient {
       const reason = error instanceof SyntaxError ? 'the key file is not JSON' : (error as Error).message;
       throw invalidOption(`Pub/Sub has no credentials; give keyFile, or clientEmail and privateKey: ${reason}`);
     }
-    return new PubSubClient(projectId, ...clients);
+    return new PubSubClient(projectId, pubSub.isEmulator, ...clients);
   }
 
   /** A full name stays as it is, so a topic may belong to another project. */
@@ -112,20 +125,18 @@ export class PubSubClient {
 
   /** The schema that a topic has now, if any, as its messages' attributes would name it. */
   async schemaOfTopic(topic: string): Promise<TopicSchema | undefined> {
-    const { schemaSettings } = await reply(this.publisher.getTopic({ topic }, ONE_TRY));
+    const { schemaSettings } = await this.topics.forceFetch(topic);
     const { schema, lastRevisionId, encoding } = schemaSettings ?? {};
     return topicSchema(schema, lastRevisionId, encoding);
   }
 
   /** The options that read and write messages of a topic's schema. */
   async formatOf({ name, isJson }: TopicSchema): Promise<InputOptions> {
-    let format = this.definitions.get(name);
-    if (!format) {
-      const { definition, type } = await reply(this.schemas.getSchema({ name, view: 'FULL' }, ONE_TRY));
-      format = { schema: definition ?? '', from: type === 'AVRO' ? 'avro' : 'protobuf', framing: 'raw' };
-      this.definitions.set(name, format);
-    }
-    return isJson ? { schema: format.schema, from: 'json', json: 'avro' } : format;
+    // A revision never changes.
+    const { definition, type } = await this.definitions.forceFetch(name, name.includes('@') ? { ttl: 0 } : {});
+    const schema = definition ?? '';
+    if (isJson) return { schema, from: 'json', json: 'avro' };
+    return { schema, from: type === 'AVRO' ? 'avro' : 'protobuf', framing: 'raw' };
   }
 
   async close(): Promise<void> {

@@ -1,16 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { crc32 } from 'node:zlib';
-import { LRUCache } from 'lru-cache';
 import { sumOf } from '../../base/lists.js';
 import type { SourceMode } from '../source.js';
 import { pubSubError } from './client.js';
 import type { ReceivedMessage, Subscription } from './subscription.js';
 
 const MAX_READY_MESSAGES = 10_000;
-const MAX_REMEMBERED_BY_A_LOOK = 1_000_000;
 const WAIT_MS = 20;
 const RETRY_MS = 500;
-/** A look gets back what it has just handed back, and must not keep it from other consumers by asking at once. */
+/** A look in place gets back what it has just handed back, and must leave other consumers time to take it. */
 const LOOK_AGAIN_MS = 1000;
 /** For the service to notice that a lease has run out. */
 const LEASE_MARGIN_MS = 2000;
@@ -42,11 +40,15 @@ export class Inbox {
   /** Redeliveries of messages that it still holds. */
   duplicates = 0;
   private readonly held = new Map<string, HeldMessage>();
-  private readonly lookedAt?: LRUCache<string, true>;
+  /** What a look in place has shown. */
+  private readonly shown = new Set<string>();
   private readonly startedMs = Date.now();
   private readonly closing = new AbortController();
   private readonly leaseTimer: NodeJS.Timeout;
   private pullers?: Promise<void>[];
+  /** How many of the held messages are from before the start, and when one last was. */
+  private backlog = 0;
+  private backlogHeldAt = 0;
   private finishedPullers = 0;
   private isHeld = false;
 
@@ -54,7 +56,6 @@ export class Inbox {
     private readonly subscription: Subscription,
     private readonly options: PullOptions,
   ) {
-    if (!options.commits) this.lookedAt = new LRUCache({ maxSize: MAX_REMEMBERED_BY_A_LOOK, sizeCalculation: () => 1 });
     const seconds = subscription.ackDeadlineSeconds;
     this.leaseTimer = setInterval(() => void this.leaseAll(seconds), (seconds * 1000) / 3);
   }
@@ -96,7 +97,11 @@ export class Inbox {
   }
 
   letGo(messages: readonly HeldMessage[]): void {
-    for (const { key } of messages) this.held.delete(key);
+    for (const { key, publishedMs } of messages) {
+      if (!this.held.delete(key) || publishedMs > this.startedMs) continue;
+      this.backlog--;
+      this.backlogHeldAt = Date.now();
+    }
   }
 
   /** Hands back what was not stored. */
@@ -115,10 +120,11 @@ export class Inbox {
 
   /**
    * Pub/Sub cannot say that a backlog is done, so `availableNow` ends after a time with nothing from it. That time
-   * outlasts a lease: what went to a dead process, or to a pull that timed out, is hidden for so long.
+   * outlasts a lease: what went to a dead process, or to a pull that timed out, is hidden for so long. It begins once
+   * all is stored, since under an ordering key the next messages come only then.
    */
   private async keepPulling(): Promise<void> {
-    const { availableNow, maxFetchPeriod, maxBytesPerTrigger } = this.options;
+    const { availableNow, commits, maxFetchPeriod, maxRecordsPerFetch, maxBytesPerTrigger } = this.options;
     const { signal } = this.closing;
     const wait = (ms: number): Promise<void> => sleep(ms, undefined, { signal }).catch(() => {});
     const leaseMs = 1000 * this.subscription.ackDeadlineSeconds + LEASE_MARGIN_MS;
@@ -130,10 +136,13 @@ export class Inbox {
       }
       const began = Date.now();
       try {
-        const fresh = await this.pull(Math.min(maxFetchPeriod, Math.max(LEASE_MARGIN_MS, lastQuietMs - quietMs)));
+        const timeoutMs = Math.min(maxFetchPeriod, Math.max(LEASE_MARGIN_MS, lastQuietMs - quietMs));
+        const pulled = (await this.subscription.pull(maxRecordsPerFetch, timeoutMs)).map(heldMessageOf);
+        const fresh = commits ? pulled : await this.handBack(pulled);
+        for (const message of fresh) this.add(message);
         this.subscription.trouble = undefined;
-        if (fresh.length === 0) await wait(this.lookedAt ? LOOK_AGAIN_MS : WAIT_MS);
-        quietMs = fresh.some(({ publishedMs }) => publishedMs <= this.startedMs) ? 0 : quietMs + Date.now() - began;
+        if (fresh.length === 0) await wait(commits ? WAIT_MS : LOOK_AGAIN_MS);
+        quietMs = this.backlog > 0 ? 0 : Math.min(quietMs + Date.now() - began, Date.now() - this.backlogHeldAt);
       } catch (error) {
         this.subscription.trouble = pubSubError(error);
         await wait(RETRY_MS);
@@ -142,26 +151,24 @@ export class Inbox {
     this.finishedPullers++;
   }
 
-  /** Gives the messages that it did not have. */
-  private async pull(timeoutMs: number): Promise<HeldMessage[]> {
-    const pulled = (await this.subscription.pull(this.options.maxRecordsPerFetch, timeoutMs)).map(heldMessageOf);
-    const { lookedAt } = this;
-    const ackIds = pulled.map(({ ackId }) => ackId);
-    if (lookedAt) await this.subscription.lease(ackIds, 0);
-    return pulled.filter((message) => {
-      if (lookedAt?.get(message.key)) return false;
-      lookedAt?.set(message.key, true);
-      const earlier = this.held.get(message.key);
-      if (earlier) {
-        earlier.ackId = message.ackId;
-        this.duplicates++;
-        return false;
-      }
-      this.held.set(message.key, message);
-      this.ready.push(message);
-      this.readyBytes += message.data.length;
-      return true;
-    });
+  /** Gives those that are new to it. */
+  private async handBack(messages: HeldMessage[]): Promise<HeldMessage[]> {
+    const ackIds = messages.map(({ ackId }) => ackId);
+    await this.subscription.lease(ackIds, 0);
+    return messages.filter(({ key }) => !this.shown.has(key) && this.shown.add(key));
+  }
+
+  private add(message: HeldMessage): void {
+    const earlier = this.held.get(message.key);
+    if (earlier) {
+      earlier.ackId = message.ackId;
+      this.duplicates++;
+      return;
+    }
+    this.held.set(message.key, message);
+    this.ready.push(message);
+    this.readyBytes += message.data.length;
+    if (message.publishedMs <= this.startedMs) this.backlog++;
   }
 }
 

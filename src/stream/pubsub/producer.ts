@@ -1,11 +1,25 @@
+import pMap from 'p-map';
 import { GatewayError } from '../../base/errors.js';
-import { groupsOf, runsOf } from '../../base/lists.js';
-import type { Receipt } from '../../gateway/stream-contract.js';
-import type { Producer } from '../producer.js';
+import { quote } from '../../base/hints.js';
+import { groupsOf, runsOf, sumOf } from '../../base/lists.js';
+import { invalidOption } from '../../gateway/options.js';
+import type { PublishRequest, Receipt } from '../../gateway/stream-contract.js';
+import type { OutgoingMessage, Producer } from '../producer.js';
 import { ONE_TRY, type PubSubAccess, PubSubClient, reply } from './client.js';
 
-const MAX_REQUEST_BYTES = 10_000_000;
+/** The service's own limits. The first leaves room for the topic's name. */
+const MAX_REQUEST_BYTES = 10_000_000 - 512;
 const MAX_REQUEST_MESSAGES = 1000;
+const MAX_ATTRIBUTES = 100;
+const MAX_NAME_BYTES = 256;
+/** Of an attribute, and of an ordering key. */
+const MAX_VALUE_BYTES = 1024;
+/** The tags and lengths around a message, or around an attribute. */
+const FRAMING_BYTES = 16;
+/** As many as one connection carries at once. Further ones would use up their time in waiting. */
+const CONCURRENT_REQUESTS = 100;
+
+type Headers = PublishRequest['headers'];
 
 export async function openPubSubProducer(access: PubSubAccess, topicId: string): Promise<Producer> {
   const client = await PubSubClient.connect(access);
@@ -14,26 +28,18 @@ export async function openPubSubProducer(access: PubSubAccess, topicId: string):
     async format() {
       const schema = await client.schemaOfTopic(topic);
       if (!schema) return undefined;
-      const { from, ...format } = await client.formatOf({ ...schema, isJson: false });
-      return schema.isJson ? { schema: format.schema, to: 'json', json: 'avro' } : { ...format, to: from as 'avro' };
+      const { from, ...format } = await client.formatOf(schema);
+      return { ...format, to: from as 'avro' | 'protobuf' | 'json' };
     },
-    check({ value }, headers) {
-      if (value.length > MAX_REQUEST_BYTES) {
-        throw new GatewayError('limit_exceeded', `the message has ${value.length} bytes, and Pub/Sub takes 10 MB`);
-      }
-      if (value.length === 0 && headers.length === 0) {
-        throw new GatewayError('invalid_value', 'the message has no bytes, which Pub/Sub takes only with a header');
-      }
-    },
+    check,
     async send(messages, headers) {
       const attributes = Object.fromEntries(headers);
-      const overhead = Buffer.byteLength(JSON.stringify(attributes)) + 1024;
-      const weigh = ({ value }: { value: Buffer }): number =>
-        Math.max(value.length + overhead, MAX_REQUEST_BYTES / MAX_REQUEST_MESSAGES);
+      const weigh = (message: OutgoingMessage): number =>
+        Math.max(bytesOf(message, headers), Math.floor(MAX_REQUEST_BYTES / MAX_REQUEST_MESSAGES));
       const receipts: Receipt[] = [];
       const numbered = messages.map((message, index) => ({ ...message, index }));
       // A request takes one ordering key, and those of one key go in turn.
-      const sent = Array.from(
+      await pMap(
         groupsOf(numbered, ({ key = '' }) => key),
         async ([orderingKey, group]) => {
           for (const run of runsOf(group, weigh, MAX_REQUEST_BYTES)) {
@@ -42,10 +48,37 @@ export async function openPubSubProducer(access: PubSubAccess, topicId: string):
             for (const [place, { index }] of run.entries()) receipts[index] = { messageId: messageIds?.[place] ?? '' };
           }
         },
+        { concurrency: CONCURRENT_REQUESTS },
       );
-      await Promise.all(sent);
       return receipts;
     },
     close: () => client.close(),
   };
+}
+
+function bytesOf({ value, key = '' }: OutgoingMessage, headers: Headers): number {
+  const headerBytes = sumOf(headers, (header) => FRAMING_BYTES + Buffer.byteLength(header.join('')));
+  return FRAMING_BYTES + value.length + Buffer.byteLength(key) + headerBytes;
+}
+
+function check(message: OutgoingMessage, headers: Headers): void {
+  requireAtMost(headers.length, MAX_ATTRIBUTES, 'headers');
+  for (const [index, [name, value]] of headers.entries()) {
+    requireAtMost(Buffer.byteLength(name), MAX_NAME_BYTES, "bytes in a header's name");
+    requireAtMost(Buffer.byteLength(value), MAX_VALUE_BYTES, "bytes in a header's value");
+    if (/^goog/i.test(name)) throw invalidOption(`Pub/Sub keeps names like ${quote(name)}, with \`goog\`, for itself`);
+    if (headers.findIndex(([other]) => other === name) < index) {
+      throw invalidOption(`the header ${quote(name)} is given twice, and Pub/Sub keeps one value for a name`);
+    }
+  }
+  requireAtMost(Buffer.byteLength(message.key ?? ''), MAX_VALUE_BYTES, 'bytes in its key');
+  requireAtMost(bytesOf(message, headers), MAX_REQUEST_BYTES, 'bytes');
+  if (message.value.length === 0 && headers.length === 0) {
+    throw new GatewayError('invalid_value', 'the message has no bytes, which Pub/Sub takes only with a header');
+  }
+}
+
+function requireAtMost(count: number, limit: number, what: string): void {
+  if (count <= limit) return;
+  throw new GatewayError('limit_exceeded', `the message has ${count} ${what}, and Pub/Sub takes ${limit}`);
 }

@@ -1,11 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { sumOf } from '../../base/lists.js';
 import type { InputOptions } from '../../gateway/convert/options.js';
-import { invalidOption } from '../../gateway/options.js';
 import type { SourceStatus } from '../../gateway/stream-contract.js';
-import { packPayloads } from '../../pipeline/split/payloads.js';
+import { type Payloads, packPayloads } from '../../pipeline/split/payloads.js';
 import type { Checkpoint } from '../checkpoint.js';
-import { encodeAvro, metadataColumns, pairs, recordSchema, TIMESTAMP } from '../columns.js';
+import { AvroRows, columnsType, recordSchema, TIMESTAMP } from '../columns.js';
 import { type Delivery, DRAINED, type Source, type SourceContext } from '../source.js';
 import { type PubSubAccess, PubSubClient, type TopicSchema, topicSchema } from './client.js';
 import { type HeldMessage, Inbox, type PullOptions } from './inbox.js';
@@ -13,10 +12,9 @@ import { Subscription } from './subscription.js';
 
 const WAIT_MS = 25;
 const SWEEP_MS = 10_000;
-/** Pub/Sub keeps a message for 31 days at most, so one whose acknowledgement was lost cannot come later than this. */
-const UNCONFIRMED_MS = 32 * 86_400_000;
+const DEFAULT_WINDOW_MS = 3_600_000;
 
-const COLUMNS = metadataColumns({
+const COLUMNS = columnsType({
   _messageId: 'string',
   _publishTimestamp: TIMESTAMP,
   _orderingKey: 'string',
@@ -40,7 +38,7 @@ const UNDECODED: InputOptions = {
 export interface PubSubOptions extends PubSubAccess, PullOptions {
   topicId?: string;
   subscriptionId: string;
-  deduplicationWindow: number;
+  deduplicationWindow?: number;
   deleteSubscriptionOnStreamStop: boolean;
   /** Whether the stream's options name a schema, so that the topic's is not needed. */
   namesSchema: boolean;
@@ -52,13 +50,13 @@ export async function openPubSub(options: PubSubOptions, context: SourceContext)
   const client = await PubSubClient.connect(options);
   try {
     const subscription = await Subscription.open(client, options.subscriptionId, options.topicId);
-    if (!options.commits && subscription.description.deadLetterPolicy) {
-      throw invalidOption(
-        `a look counts as a failed delivery, and ${subscription.name} would move such messages to its dead-letter topic; look through another subscription`,
-      );
-    }
     const checkpoint = await context.checkpoint(`pubsub ${subscription.name}`);
-    return new PubSubSource(client, subscription, options, checkpoint);
+    // The emulator fills no copy with earlier messages, so there a look is in place wherever that does no lasting harm.
+    const inPlace = client.isEmulator && !subscription.description.deadLetterPolicy;
+    if (options.commits || inPlace) return new PubSubSource(client, subscription, options, checkpoint);
+    if (client.isEmulator) context.warn('with a dead-letter policy, a look at the emulator shows only new messages');
+    const ofCopy = { ...options, commits: true, deleteSubscriptionOnStreamStop: true };
+    return new PubSubSource(client, await subscription.copy(), ofCopy, checkpoint);
   } catch (error) {
     await client.close();
     throw error;
@@ -66,11 +64,13 @@ export async function openPubSub(options: PubSubOptions, context: SourceContext)
 }
 
 class PubSubSource implements Source {
-  readonly columns = COLUMNS;
   private readonly inbox: Inbox;
   private duplicates = 0;
   private reportedInboxDuplicates = 0;
   private nextSweepAt = 0;
+  private acknowledging?: Promise<void>;
+  /** How long an id is kept after its acknowledgement. With none, it is kept while its message may be delivered. */
+  private readonly windowMs?: number;
 
   constructor(
     private readonly client: PubSubClient,
@@ -79,6 +79,8 @@ class PubSubSource implements Source {
     readonly checkpoint: Checkpoint,
   ) {
     this.inbox = new Inbox(subscription, options);
+    const mayForget = subscription.forgetsAcknowledged || !checkpoint.durable;
+    this.windowMs = options.deduplicationWindow ?? (mayForget ? DEFAULT_WINDOW_MS : undefined);
   }
 
   async fetch(): Promise<Delivery | undefined | typeof DRAINED> {
@@ -103,21 +105,24 @@ class PubSubSource implements Source {
     const fresh = batch.filter(({ key }) => !known.has(key));
     const duplicates = known.size + inbox.duplicates - this.reportedInboxDuplicates;
     this.reportedInboxDuplicates = inbox.duplicates;
-    const expiresMs = Date.now() + UNCONFIRMED_MS;
+    const expiresMs = Date.now() + 1000 * this.subscription.retentionSeconds + DEFAULT_WINDOW_MS;
     return {
-      messages: packPayloads(fresh.map(format === UNDECODED ? encodeUndecoded : ({ data }) => data)),
+      messages: format === UNDECODED ? undecodedRows(fresh) : packPayloads(fresh.map(({ data }) => data)),
       format,
       bytes: sumOf(fresh, ({ data }) => data.length),
       duplicates,
-      moves: this.options.commits ? fresh.map(({ key }) => ({ key, to: '', expiresMs })) : [],
+      moves: fresh.map(({ key }) => ({ key, to: '', expiresMs })),
       originOf: (record) => {
         const { messageId } = fresh[record] as HeldMessage;
         return { source: 'pubsub', subscription: this.subscription.name, messageId };
       },
-      metadata: () => fresh.map(encodeMetadata),
-      acknowledge: () => {
+      columns: this.options.includeMetadata ? { type: COLUMNS, rows: metadataRows(fresh) } : undefined,
+      acknowledge: async () => {
         this.duplicates += duplicates;
-        return this.acknowledge(batch);
+        // The next batch is stored meanwhile: the service may take a long round trip to confirm.
+        await this.acknowledging;
+        inbox.letGo(batch);
+        this.acknowledging = this.acknowledge(batch);
       },
     };
   }
@@ -149,9 +154,10 @@ class PubSubSource implements Source {
 
   async close(isFailure: boolean): Promise<void> {
     try {
-      await this.inbox.close();
+      await Promise.all([this.inbox.close(), this.acknowledging]);
       // After a failure, its messages are still to be stored.
-      if (this.options.deleteSubscriptionOnStreamStop && !isFailure) await this.subscription.remove();
+      const { subscription, options } = this;
+      if (options.deleteSubscriptionOnStreamStop && (subscription.isCopy || !isFailure)) await subscription.remove();
     } finally {
       await this.client.close();
     }
@@ -164,19 +170,27 @@ class PubSubSource implements Source {
   }
 
   private async acknowledge(batch: HeldMessage[]): Promise<void> {
-    this.inbox.letGo(batch);
     if (!this.options.commits) return;
     const confirmed = new Set(await this.subscription.acknowledge(batch.map(({ ackId }) => ackId)));
+    if (this.windowMs === undefined) return;
     const keys = batch.filter(({ ackId }) => confirmed.has(ackId)).map(({ key }) => key);
     // If this fails, the ids are only kept for longer.
-    await this.checkpoint.expireAt(keys, Date.now() + this.options.deduplicationWindow).catch(() => {});
+    await this.checkpoint.expireAt(keys, Date.now() + this.windowMs).catch(() => {});
   }
 }
 
-function encodeUndecoded({ messageId, data, attributes, publishedMs }: HeldMessage): Buffer {
-  return encodeAvro([messageId, data, JSON.stringify(attributes), publishedMs]);
+function undecodedRows(messages: readonly HeldMessage[]): Payloads {
+  const rows = new AvroRows();
+  for (const { messageId, data, attributes, publishedMs } of messages) {
+    rows.sized(messageId).sized(data).sized(JSON.stringify(attributes)).long(publishedMs).endRow();
+  }
+  return rows;
 }
 
-function encodeMetadata({ messageId, publishedMs, orderingKey, attributes }: HeldMessage): Buffer {
-  return encodeAvro([messageId, publishedMs, orderingKey, ...pairs(Object.entries(attributes))]);
+function metadataRows(messages: readonly HeldMessage[]): Payloads {
+  const rows = new AvroRows();
+  for (const { messageId, publishedMs, orderingKey, attributes } of messages) {
+    rows.sized(messageId).long(publishedMs).sized(orderingKey).pairs(Object.entries(attributes)).endRow();
+  }
+  return rows;
 }

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import type { protos } from '@google-cloud/pubsub';
 import { GatewayError } from '../../base/errors.js';
 import { runsOf } from '../../base/lists.js';
@@ -8,6 +9,23 @@ import { ONE_TRY, type PubSubClient, pubSubError, reply, STATUS, statusOf } from
 const ACK_DEADLINE_SECONDS = 10;
 /** A request may have 512 KB. */
 const MAX_ACK_ID_BYTES = 400_000;
+const DAY_SECONDS = 86_400;
+const DEFAULT_RETENTION_SECONDS = 7 * DAY_SECONDS;
+/** The statuses that Google's own subscriber tries again, for no longer than a lease lasts. */
+const WHILE_LEASED = {
+  retry: {
+    retryCodes: [STATUS.resourceExhausted, STATUS.aborted, STATUS.internal, STATUS.unavailable],
+    backoffSettings: {
+      initialRetryDelayMillis: 100,
+      retryDelayMultiplier: 2,
+      maxRetryDelayMillis: 2000,
+      initialRpcTimeoutMillis: ONE_TRY.timeout,
+      rpcTimeoutMultiplier: 1,
+      maxRpcTimeoutMillis: ONE_TRY.timeout,
+      totalTimeoutMillis: 1000 * ACK_DEADLINE_SECONDS,
+    },
+  },
+};
 
 export type ReceivedMessage = protos.google.pubsub.v1.IReceivedMessage;
 type Description = protos.google.pubsub.v1.ISubscription;
@@ -23,6 +41,8 @@ export class Subscription {
     private readonly client: PubSubClient,
     readonly name: string,
     readonly description: Description,
+    /** The one that a copy was filled from. */
+    private readonly snapshot?: string,
   ) {}
 
   /** Creates it if it is missing. */
@@ -34,7 +54,14 @@ export class Subscription {
     const description = await describe().catch(async (error: GatewayError) => {
       if (error.code !== 'topic_not_found') throw error;
       if (!topic) throw new GatewayError(error.code, `there is no subscription ${name}; give topicId to create it`);
-      const wanted = { name, topic, enableExactlyOnceDelivery: true, ackDeadlineSeconds: ACK_DEADLINE_SECONDS };
+      const wanted = {
+        name,
+        topic,
+        enableExactlyOnceDelivery: true,
+        ackDeadlineSeconds: ACK_DEADLINE_SECONDS,
+        // Without a policy, it would be deleted with its backlog after 31 idle days.
+        expirationPolicy: {},
+      };
       await subscriber.createSubscription(wanted, ONE_TRY).catch((cause: unknown) => {
         if (statusOf(cause) === STATUS.notFound) throw new GatewayError(error.code, `there is no topic ${topic}`);
         if (statusOf(cause) !== STATUS.alreadyExists) throw pubSubError(cause);
@@ -46,6 +73,50 @@ export class Subscription {
       throw invalidOption(`the subscription ${name} belongs to ${description.topic}, not to ${topic}`);
     }
     return new Subscription(client, name, description);
+  }
+
+  /**
+   * A subscription of our own with the same backlog. Pub/Sub cannot show a message without delivering it, which hides it
+   * from other consumers and counts towards its dead-letter topic. The copy expires, should we fail to remove it.
+   */
+  async copy(): Promise<Subscription> {
+    const { subscriber } = this.client;
+    const { topic, filter, messageTransforms, enableMessageOrdering, messageRetentionDuration } = this.description;
+    const name = this.name.replace(/[^/]+$/, `serdegate-look-${randomUUID()}`);
+    const snapshot = name.replace('/subscriptions/', '/snapshots/');
+    const description = {
+      ...{ name, topic, filter, messageTransforms, enableMessageOrdering, messageRetentionDuration },
+      // `availableNow` waits this long for more, and a seek may take a minute to have its effect.
+      ackDeadlineSeconds: 60,
+      expirationPolicy: { ttl: { seconds: this.retentionSeconds + DAY_SECONDS } },
+    };
+    const copy = new Subscription(this.client, name, description, snapshot);
+    try {
+      await subscriber.createSubscription(description, ONE_TRY);
+      await subscriber.createSnapshot({ name: snapshot, subscription: this.name }, ONE_TRY);
+      await subscriber.seek({ subscription: name, snapshot }, ONE_TRY);
+      return copy;
+    } catch (cause) {
+      await copy.remove().catch(() => {});
+      const { code, detail } = pubSubError(cause);
+      throw new GatewayError(code, `a look copies the subscription, which takes roles/pubsub.editor: ${detail}`);
+    }
+  }
+
+  get isCopy(): boolean {
+    return this.snapshot !== undefined;
+  }
+
+  /** For how long after it is published a message may be delivered. */
+  get retentionSeconds(): number {
+    const { messageRetentionDuration: own, topicMessageRetentionDuration: topics } = this.description;
+    return Math.max(Number(own?.seconds ?? DEFAULT_RETENTION_SECONDS), Number(topics?.seconds ?? 0));
+  }
+
+  /** Elsewhere an acknowledgement may be lost though its call succeeds, or a seek may bring the message back. */
+  get forgetsAcknowledged(): boolean {
+    const { enableExactlyOnceDelivery, retainAckedMessages, topicMessageRetentionDuration } = this.description;
+    return Boolean(enableExactlyOnceDelivery && !retainAckedMessages && !topicMessageRetentionDuration);
   }
 
   get ackDeadlineSeconds(): number {
@@ -82,7 +153,7 @@ export class Subscription {
   /** Gives the ids whose acknowledgement the service has confirmed. */
   acknowledge(ackIds: readonly string[]): Promise<string[]> {
     return this.inRequests(ackIds, (run) =>
-      this.client.subscriber.acknowledge({ subscription: this.name, ackIds: run }, ONE_TRY),
+      this.client.subscriber.acknowledge({ subscription: this.name, ackIds: run }, WHILE_LEASED),
     );
   }
 
@@ -94,23 +165,27 @@ export class Subscription {
   }
 
   async remove(): Promise<void> {
-    await reply(this.client.subscriber.deleteSubscription({ subscription: this.name }, ONE_TRY));
+    const { client, name, snapshot } = this;
+    await reply(client.subscriber.deleteSubscription({ subscription: name }, ONE_TRY));
+    if (snapshot) await reply(client.subscriber.deleteSnapshot({ snapshot }, ONE_TRY));
   }
 
+  /** In turn: with ordering keys, exactly-once delivery refuses an acknowledgement that overtakes another. */
   private async inRequests(ackIds: readonly string[], send: (run: string[]) => Promise<unknown>): Promise<string[]> {
-    const outcomes = runsOf(ackIds, ({ length }) => length + 3, MAX_ACK_ID_BYTES).map(async (run) => {
+    const confirmed: string[][] = [];
+    for (const run of runsOf(ackIds, ({ length }) => length + 3, MAX_ACK_ID_BYTES)) {
       try {
         await send(run);
+        confirmed.push(run);
         this.trouble = undefined;
-        return run;
       } catch (error) {
-        // Under exactly-once delivery the error lists the ids that failed, and the others went through.
-        const { errorInfoMetadata: failed = {} } = error as { errorInfoMetadata?: object };
-        if (run.some((id) => id in failed)) return run.filter((id) => !(id in failed));
+        // Under exactly-once delivery it lists ids whose lease ran out. Whether the others went through is not said.
+        const { errorInfoMetadata: expired = {} } = error as { errorInfoMetadata?: object };
+        if (run.some((id) => id in expired)) continue;
         this.trouble = pubSubError(error);
-        return [];
+        break;
       }
-    });
-    return (await Promise.all(outcomes)).flat();
+    }
+    return confirmed.flat();
   }
 }

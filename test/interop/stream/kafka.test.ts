@@ -7,7 +7,7 @@ import { readFolder } from '../../support/avro-files.js';
 import { EVENT, openWorld } from '../../support/datasets.js';
 import { spawnGateway, startGateway } from '../../support/gateway.js';
 import { run } from '../support/install.js';
-import { type Kafka, startKafka } from '../support/kafka.js';
+import { type Kafka, startKafka, startOldKafka } from '../support/kafka.js';
 import { startProducer } from '../support/kafka-clients.js';
 import { protocPath, runPython } from '../support/python.js';
 import { startService } from '../support/service.js';
@@ -49,6 +49,18 @@ const python = (action: string, topic: string, request: object) =>
 const from = (topic: string) => ['kafka', '--bootstrap-servers', kafka.bootstrapServers, '--subscribe', topic];
 const events = (count: number, first = 0) => range(count, first).map(event);
 const quickly = Object.entries(QUICK_GROUP).flatMap((pair) => ['--client', pair.join('=')]);
+const settingsFor = (subscribe: string) => ({
+  bootstrapServers: kafka.bootstrapServers,
+  subscribe,
+  startingOffsets: 'earliest',
+  client: QUICK_GROUP,
+});
+
+/** With a producer of its own, which remembers no earlier topic of that name. */
+async function sendOnce(topic: string, messages: Buffer[], brokers = kafka.bootstrapServers) {
+  const sender = await startProducer(brokers);
+  await sender.send(topic, messages).finally(sender.close);
+}
 
 describe.concurrent('Kafka', () => {
   test('a tombstone is skipped and counted, and an empty payload is a record', async () => {
@@ -89,7 +101,10 @@ describe.concurrent('Kafka', () => {
     v2.fields.push({ name: 'note', type: 'string', default: '' });
     const source = { bootstrapServers: kafka.bootstrapServers, subscribe: topic, startingOffsets: 'earliest' };
     const gateway = await startGateway({
-      streams: { d: { kafka: source }, strict: { kafka: source, mode: 'FAILFAST' } },
+      streams: {
+        d: { kafka: { ...source, groupId: `${topic}-d` } },
+        strict: { kafka: { ...source, groupId: `${topic}-strict` }, mode: 'FAILFAST' },
+      },
     });
     const get = async (path: string) => (await gateway.fetch(`/v1/${path}`)).text();
     const messages = [
@@ -111,20 +126,15 @@ describe.concurrent('Kafka', () => {
     await gateway.fetch('/v1/datasets/d/flush', { method: 'POST' });
     expect(idsOf(await recordsIn(gateway.dataDir, 'd'))).toEqual([1, 2]);
     await gateway.stop();
-    expect((await python('committed', topic, { group: 'serdegate-d' }))[0]).toBe(3);
-    expect((await python('committed', topic, { group: 'serdegate-strict' }))[0]).toBeLessThanOrEqual(1);
+    expect((await python('committed', topic, { group: `${topic}-d` }))[0]).toBe(3);
+    expect((await python('committed', topic, { group: `${topic}-strict` }))[0]).toBeLessThanOrEqual(1);
   });
 
   test.each(['before', 'after'])('ten buffered records whose partition is revoked %s they are stored', async (when) => {
     const topic = unique(`revoked-${when}`);
     const world = await openWorld();
     const [a, b] = [await world.replica(), await world.replica()];
-    const settings = {
-      bootstrapServers: kafka.bootstrapServers,
-      subscribe: topic,
-      groupId: topic,
-      client: QUICK_GROUP,
-    };
+    const settings = { ...settingsFor(topic), groupId: topic };
     await producer.send(topic, []);
     const first = await startStream('kafka', settings, a);
     await until(() => first.status().partitions?.length === 4, 90_000);
@@ -162,13 +172,8 @@ describe.concurrent('Kafka', () => {
     const topic = unique('member');
     await producer.send(topic, events(4));
     const world = await openWorld();
-    const settings = {
-      bootstrapServers: kafka.bootstrapServers,
-      subscribe: topic,
-      groupId: topic,
-      client: QUICK_GROUP,
-    };
-    const member = await startStream('kafka', { ...settings, startingOffsets: 'earliest' }, await world.replica());
+    const settings = { ...settingsFor(topic), groupId: topic };
+    const member = await startStream('kafka', settings, await world.replica());
     await until(() => member.status().records === 4, 90_000);
     const shares = new Set<unknown>();
     const timer = setInterval(() => shares.add(member.status().partitions?.length), 5);
@@ -238,6 +243,93 @@ describe.concurrent('Kafka', () => {
     expect(idsOf(await recordsIn(dataDir, 'd'))).toEqual([0, 4, 5, 6, 7, 8]);
   });
 
+  test('a topic that was made anew is not read on from its old offsets', async () => {
+    const [topic, dataDir] = [unique('anew'), scratch()];
+    const flags = [...from(topic), ...RAW_EVENT_FLAGS, '--available-now', '--dataset', 'd', '--data-dir', dataDir];
+    await sendOnce(topic, events(4));
+    await ingest(...flags);
+    await kafka.control('topic_delete', topic);
+    expect(await ingest(...flags)).toMatchObject({ status: 1, stderr: expect.stringContaining('is now deleted') });
+    await sendOnce(topic, events(12, 4));
+    expect(await ingest(...flags)).toMatchObject({ status: 1, stderr: expect.stringContaining('made anew') });
+    await ingest(...flags, '--fail-on-data-loss', 'false');
+    expect(idsOf(await recordsIn(dataDir, 'd'))).toEqual(range(16));
+  });
+
+  test.each([4, 16])('a running stream that is told to go on takes %i messages of a topic made anew', async (count) => {
+    const topic = unique(`anew-${count}`);
+    await sendOnce(topic, events(8));
+    const world = await openWorld();
+    const replica = await world.replica();
+    const stream = await startStream('kafka', { ...settingsFor(topic), failOnDataLoss: 'false' }, replica);
+    await until(() => stream.status().records === 8, 90_000);
+    await kafka.control('topic_delete', topic);
+    await sendOnce(topic, events(count, 8));
+    await until(async () => new Set(await replica.ids('d')).size === 8 + count, 90_000);
+    await stream.stop();
+    // A topic that is at once longer than the old one is read on from there until its id is seen.
+    if (count < 8) expect(await replica.ids('d')).toEqual(range(8 + count));
+    await world.close();
+  });
+
+  test("a group reads the topics of a pattern, also later ones, but never the brokers' own", async () => {
+    const name = unique('digits');
+    await producer.send(`${name}-1`, events(4));
+    await producer.send('__consumer_offsets', events(1, 99));
+    const world = await openWorld();
+    const replica = await world.replica();
+    const pattern = { subscribe: undefined, subscribePattern: `${name}-\\d+|__.*` };
+    const stream = await startStream('kafka', { ...settingsFor(name), ...pattern }, replica);
+    await until(() => stream.status().records >= 4, 90_000);
+    await producer.send(`${name}-22`, events(4, 4));
+    await until(() => stream.status().records >= 8, 90_000);
+    await stream.stop();
+    expect(await replica.ids('d')).toEqual(range(8));
+    await world.close();
+  });
+
+  test('datasets of one name in two catalogs each get every message', async () => {
+    const topic = unique('namesakes');
+    await producer.send(topic, []);
+    const worlds = [await openWorld(), await openWorld()];
+    const start = async (world) => startStream('kafka', settingsFor(topic), await world.replica());
+    const streams = await Promise.all(worlds.map(start));
+    await until(() => streams.every((stream) => stream.status().partitions?.length), 90_000);
+    await producer.send(topic, events(8));
+    await until(() => streams.every((stream) => stream.status().records === 8));
+    await Promise.all(streams.map((stream) => stream.stop()));
+    await Promise.all(worlds.map((world) => world.close()));
+  });
+
+  test.each([
+    ['classic', { ...QUICK_GROUP, 'max.poll.interval.ms': '3000' }],
+    ['consumer', { 'group.protocol': 'consumer', 'max.poll.interval.ms': '3000' }],
+  ])('a member of a %s group comes back after its store stalled past max.poll.interval.ms', async (kind, client) => {
+    const topic = unique(`evicted-${kind}`);
+    await producer.send(topic, events(4));
+    const world = await openWorld();
+    const replica = await world.replica();
+    const stalled = replica.stallAt('before commit');
+    const stream = await startStream('kafka', { ...settingsFor(topic), client }, replica);
+    const wake = await stalled;
+    await sleep(5000);
+    await producer.send(topic, events(4, 4));
+    wake();
+    await until(() => stream.status().records === 8, 90_000);
+    await stream.stop();
+    expect(await replica.ids('d')).toEqual(range(8));
+    await world.close();
+  });
+
+  test('reads from a broker that has no ids for its topics', async ({ onTestFinished }) => {
+    const { bootstrapServers, stop } = await startOldKafka();
+    onTestFinished(stop);
+    await sendOnce('old', events(8), bootstrapServers);
+    const flags = ['kafka', '--bootstrap-servers', bootstrapServers, '--subscribe', 'old', '--available-now'];
+    const { stdout, stderr } = await ingest(...flags, ...RAW_EVENT_FLAGS);
+    expect([idsOf(parseLines(stdout)), stderr]).toEqual([range(8), '']);
+  });
+
   test('a paused stream shows its lag, and fails if retention passes it', async () => {
     const topic = unique('paused');
     await producer.send(topic, []);
@@ -276,9 +368,7 @@ describe.concurrent('Kafka', () => {
   test.each(['frozen', 'gone'])('a stop signal seals and ends while the broker is %s', async (outage) => {
     const [own, topic, dataDir] = [await startKafka(), unique('stopped'), scratch()];
     const { bootstrapServers } = own;
-    const sender = await startProducer(bootstrapServers);
-    await sender.send(topic, events(8));
-    await sender.close();
+    await sendOnce(topic, events(8), bootstrapServers);
     const source = { bootstrapServers, subscribe: topic, startingOffsets: 'earliest' };
     const config = configFile({ streams: { d: { kafka: source, ...RAW_EVENTS } } });
     const gateway = await spawnGateway(['--config', config], { dataDir });
@@ -295,11 +385,14 @@ describe.concurrent('Kafka', () => {
   });
 
   test('mistakes in the options are named, and no password is', async () => {
+    const sasl = ['security.protocol=sasl_plaintext', 'sasl.username=lake', 'sasl.password=hunter2'];
     const mistakes = [
       [['--client', 'no.such=hunter2'], 2, 'no.such'],
       [['--client', 'enable.auto.commit=true'], 2, 'cannot be set'],
       [['--client', 'security.protocol=ssl', '--client', 'ssl.ca.location=/no/such.pem'], 2, 'certificate'],
       [['--client', 'security.protocol=sasl_ssl', '--client', 'sasl.password=hunter2'], 2, 'sasl.username'],
+      [['--client', 'metadata.broker.list=elsewhere'], 2, 'cannot be set'],
+      [sasl.flatMap((setting) => ['--client', setting]), 1, 'broker_refused'],
       [['--available-now'], 1, 'no topic'],
     ] as const;
     for (const [flags, status, text] of mistakes) {
@@ -332,6 +425,9 @@ describe.concurrent('Kafka', () => {
     );
     const large = await gateway.fetch('/v1/topics/users', { json: [{}, { username: 'x'.repeat(2e6) }] });
     expect(await large.json()).toMatchObject({ code: 'limit_exceeded', record: 1 });
+    const nearly = [{}, { username: 'x'.repeat(999_900) }];
+    const withHeader = await gateway.fetch(`/v1/topics/users?header=h=${'x'.repeat(70)}`, { json: nearly });
+    expect(await withHeader.json()).toMatchObject({ code: 'limit_exceeded', record: 1 });
     await until(async () => (await (await gateway.fetch('/v1/streams/users')).json()).records === 3, 90_000);
     expect(await gateway.stop()).toBe(0);
     const files = await readFolder(join(dataDir, 'datasets/users'));

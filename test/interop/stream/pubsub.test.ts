@@ -7,6 +7,7 @@ import { Subscription } from '../../../src/stream/pubsub/subscription.js';
 import { parseLines, range, until } from '../../stream/support.js';
 import { crash, EVENT, openWorld } from '../../support/datasets.js';
 import { startGateway } from '../../support/gateway.js';
+import { run } from '../support/install.js';
 import { type PubSubEmulator, startPubSub } from '../support/pubsub.js';
 import { event, idsOf, ingest, RAW_EVENT_FLAGS, recordsIn, scratch, startStream, unique } from './support.js';
 
@@ -123,12 +124,76 @@ describe.concurrent('Pub/Sub', () => {
     expect((await now(name)).stdout).toBe('');
   });
 
-  test('a look is refused where it would send messages to a dead-letter topic', async () => {
-    const { topic } = await createTopic('graveyard');
-    const { name } = await createTopic('strict', {
-      deadLetterPolicy: { deadLetterTopic: topic.name, maxDeliveryAttempts: 5 },
-    });
-    expect(await now(name)).toMatchObject({ status: 2, stderr: expect.stringContaining('dead-letter topic') });
+  test('a look through a copy counts as no delivery, and leaves nothing behind when its pipe closes', async () => {
+    const { topic: graveyard } = await createTopic('graveyard');
+    const deadLetterPolicy = { deadLetterTopic: graveyard.name, maxDeliveryAttempts: 5 };
+    const { name, topic, publish } = await createTopic('strict', { deadLetterPolicy });
+    const look = `dist/serdegate.js ingest pubsub --project-id ${projectId} --subscription-id ${name}`;
+    const timer = setInterval(() => publish([event(7)]), 200);
+    const shown = run('bash', ['-c', `set -o pipefail; timeout 120 "${process.execPath}" ${look} | head -1`]);
+    expect(JSON.parse(await shown.finally(() => clearInterval(timer)))).toMatchObject({ payload: 'DgI=' });
+    expect((await topic.getSubscriptions())[0]).toHaveLength(1);
+    expect((await pubSub.getSnapshots())[0].filter(({ metadata }) => metadata?.topic === topic.name)).toEqual([]);
+    const client = await PubSubClient.connect({ projectId });
+    const pulled = await (await Subscription.open(client, name)).pull(50, 30_000).finally(() => client.close());
+    expect(new Set(pulled.map(({ deliveryAttempt }) => deliveryAttempt))).toEqual(new Set([1]));
+  });
+
+  test.each([
+    ['loses acknowledgements', {}, 7 * 24 + 1],
+    ['keeps what is acknowledged', { enableExactlyOnceDelivery: true, retainAckedMessages: true }, 7 * 24 + 1],
+    ['delivers exactly once', { enableExactlyOnceDelivery: true }, 1],
+  ])('an id is kept while it may come again from a subscription that %s', async (label, settings, hours) => {
+    const { name, publish } = await createTopic(label.replaceAll(' ', '-'), settings);
+    await publish([event(0)]);
+    const world = await openWorld();
+    const replica = await world.replica();
+    const stream = await startStream('pubsub', { projectId, subscriptionId: name }, replica);
+    await until(() => stream.status().records === 1, 90_000);
+    await stream.stop();
+    const marks = await replica.datasets.storage.catalog.db.selectFrom('stream_marks').selectAll().execute();
+    expect(marks.map(({ expires_ms }) => Math.round((expires_ms! - Date.now()) / 3_600_000))).toEqual([hours]);
+    await world.close();
+  });
+
+  test('--available-now takes all that waits under an ordering key behind a stalled store', async () => {
+    const { name } = await createTopic('ordered', { enableMessageOrdering: true });
+    const topic = pubSub.topic(name, { messageOrdering: true });
+    for (const id of range(3)) await topic.publishMessage({ data: event(id), orderingKey: 'k' });
+    const world = await openWorld();
+    const replica = await world.replica();
+    const stalled = replica.stallAt('before commit');
+    const settings = { projectId, subscriptionId: name, maxRecordsPerFetch: '1', maxFetchPeriod: '1s' };
+    const stream = await startStream('pubsub', settings, replica, { availableNow: true });
+    const wake = await stalled;
+    await sleep(16_000);
+    wake();
+    await until(() => stream.status().records === 3 || stream.status().state === 'stopped', 90_000);
+    await stream.stop();
+    expect(await replica.ids('d')).toEqual(range(3));
+    await world.close();
+  });
+
+  test('nothing is published of a request that the service would refuse in part', async () => {
+    const { name } = await createTopic('limits');
+    const schema = '{"type":"record","name":"R","fields":[{"name":"key","type":"string"}]}';
+    const gateway = await startGateway({ topics: { [name]: { pubsub: { projectId }, schema } } });
+    const json = [{ key: 'a' }, { key: 'é'.repeat(513) }];
+    const refusals = {
+      'keyField=key': '1026 bytes in its key',
+      'header=a=1&header=a=2': 'given twice',
+      'header=Google=1': 'for itself',
+      [`header=${'n'.repeat(257)}=1`]: "header's name",
+      [`header=a=${'v'.repeat(1025)}`]: "header's value",
+      [range(101)
+        .map((at) => `header=${at}=`)
+        .join('&')]: '101 headers',
+    };
+    for (const [query, text] of Object.entries(refusals)) {
+      expect((await (await gateway.fetch(`/v1/topics/${name}?${query}`, { json })).json()).detail).toContain(text);
+    }
+    await gateway.stop();
+    expect((await now(name)).stdout).toBe('');
   });
 
   test('creates a missing subscription with exactly-once delivery, and deletes it if asked', async () => {
@@ -145,7 +210,10 @@ describe.concurrent('Pub/Sub', () => {
       status: 0,
       stderr: '',
     });
-    expect((await subscription.getMetadata())[0].enableExactlyOnceDelivery).toBe(true);
+    expect((await subscription.getMetadata())[0]).toMatchObject({
+      enableExactlyOnceDelivery: true,
+      expirationPolicy: { ttl: null },
+    });
     await now(`${name}-new`, '--commit', '--delete-subscription-on-stream-stop');
     expect(await subscription.exists()).toEqual([false]);
   });

@@ -49,9 +49,15 @@ export async function recordsIn(dataDir: string, dataset: string) {
 export const idsOf = (records: { id: number }[]) => records.map(({ id }) => id).sort((a, b) => a - b);
 
 /** A stream in this process into the dataset `d`, so that a test can stall its store. */
-export async function startStream(kind: 'kafka' | 'pubsub', typed: Record<string, unknown>, { context }) {
+export async function startStream(kind: 'kafka' | 'pubsub', typed: Record<string, unknown>, { context }, mode = {}) {
   const values = await resolveSettings(SOURCE_SETTINGS[kind], typed, {});
-  const around = { options: RAW_EVENTS, limits: context.limits, availableNow: false, commits: true };
+  const around = {
+    options: { ...RAW_EVENTS, dataset: 'd' },
+    limits: context.limits,
+    availableNow: false,
+    commits: true,
+    ...mode,
+  };
   const source = SOURCE_PLANS[kind](values as never, around);
   const destination = new DatasetDestination(context, 'd', RAW_EVENTS);
   const stream = new Stream({ name: kind, source, destination, patient: false, warn() {} });

@@ -8,7 +8,7 @@ import { Tokens } from './text/tokens.js';
 /** The paths that a `.proto` text or a base64 descriptor imports. Of a broken text, those before its fault. */
 export function protobufImports(text: string): string[] {
   const descriptor = decodeDescriptor(text);
-  if (descriptor) return descriptor.dependency;
+  if (descriptor) return [...descriptor.dependency, ...descriptor.optionDependency];
   const paths: string[] = [];
   try {
     const tokens = new Tokens(sourceFile('', create(FileDescriptorProtoSchema), text));
@@ -17,7 +17,7 @@ export function protobufImports(text: string): string[] {
       if (token === '{') depth++;
       else if (token === '}') depth--;
       else if (token === 'import' && depth === 0) {
-        if (!tokens.accept('public')) tokens.accept('weak');
+        if (tokens.kind === 'identifier') tokens.next();
         if (tokens.kind === 'string') paths.push(tokens.string('a path'));
       }
     }

@@ -1,4 +1,4 @@
-import { FieldDescriptorProto_Type as FieldType } from '@bufbuild/protobuf/wkt';
+import { FieldDescriptorProto_Type as FieldType, SymbolVisibility as Visibility } from '@bufbuild/protobuf/wkt';
 import { layOut, type Run } from './layout.js';
 import { isMessageSet } from './link/check-message.js';
 import {
@@ -17,9 +17,14 @@ import { findByFullName } from './link/lookup.js';
 import { defaultJsonName, jsonNameOf } from './names.js';
 import { SCALARS_BY_TYPE } from './scalars.js';
 import type { ProtobufSchema } from './schema.js';
-import { MAX_FIELD_NUMBER, MAX_INT32 } from './source-file.js';
+import { editionOf, MAX_FIELD_NUMBER, MAX_INT32 } from './source-file.js';
 import { printOptions, referenceTo } from './text/print-options.js';
 import { printString, unescapeBytes } from './text/strings.js';
+
+const VISIBILITY_WORDS: Partial<Record<Visibility, string>> = {
+  [Visibility.VISIBILITY_EXPORT]: 'export ',
+  [Visibility.VISIBILITY_LOCAL]: 'local ',
+};
 
 export interface PrintOptions {
   /** Sorts imports, fields and enum values, and writes type names in full. */
@@ -44,7 +49,9 @@ class Printer {
 
   print(): string {
     const { proto, package: scope } = this.file;
-    this.line(proto.syntax === 'editions' ? 'edition = "2023";' : `syntax = "${proto.syntax || 'proto2'}";`);
+    this.line(
+      proto.syntax === 'editions' ? `edition = "${editionOf(proto)}";` : `syntax = "${proto.syntax || 'proto2'}";`,
+    );
     if (proto.package) this.line(`package ${proto.package};`);
     this.gap();
     const imports = proto.dependency.map((path) => ({ path, modifier: '' }));
@@ -52,6 +59,8 @@ class Printer {
     for (const index of proto.publicDependency) Object.assign(imports[index] ?? {}, { modifier: 'public ' });
     if (this.style.normalize) imports.sort((a, b) => (a.path < b.path ? -1 : 1));
     for (const { path, modifier } of imports) this.line(`import ${modifier}${printString(path)};`);
+    const optionImports = this.style.normalize ? proto.optionDependency.toSorted() : proto.optionDependency;
+    for (const path of optionImports) this.line(`import option ${printString(path)};`);
     this.gap();
     for (const option of printOptions(this.file, scope, 'file', proto.options)) this.line(`option ${option};`);
     this.body(scope);
@@ -93,7 +102,7 @@ class Printer {
       else if (item === 'ranges') this.ranges(scope as Message);
       else {
         this.gap();
-        this.block(`message ${item.proto.name}`, item, () => this.body(item));
+        this.block(headOf(item), item, () => this.body(item));
       }
     }
     for (const type of membersOf<Enum>(scope, proto.enumType)) this.enum(type);
@@ -154,7 +163,7 @@ class Printer {
   private enum(type: Enum): void {
     const { proto, scope } = type;
     this.gap();
-    this.block(`enum ${proto.name}`, type, () => {
+    this.block(headOf(type), type, () => {
       // The first value is the default, so it stays where it is.
       const [first, ...rest] = membersOf(scope, proto.value).filter((value) => value.kind === 'enum value');
       if (this.style.normalize) rest.sort((a, b) => a.proto.number - b.proto.number);
@@ -182,6 +191,10 @@ class Printer {
       }
     });
   }
+}
+
+function headOf({ kind, proto }: Message | Enum): string {
+  return `${VISIBILITY_WORDS[proto.visibility] ?? ''}${kind} ${proto.name}`;
 }
 
 function printDefault({ proto: { type, defaultValue } }: Field): string {

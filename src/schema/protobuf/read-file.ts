@@ -1,6 +1,6 @@
 import { fromBinary } from '@bufbuild/protobuf';
-import { Edition, type FileDescriptorProto, FileDescriptorProtoSchema } from '@bufbuild/protobuf/wkt';
-import { invalidSchema, type SourceFile, sourceFile } from './source-file.js';
+import { type FileDescriptorProto, FileDescriptorProtoSchema } from '@bufbuild/protobuf/wkt';
+import { editionOf, invalidSchema, type SourceFile, sourceFile } from './source-file.js';
 import { parseProtoText } from './text/parse-file.js';
 
 /** No `.proto` statement can be written in these characters alone. */
@@ -13,9 +13,10 @@ export function readProtoFile(path: string, text: string): SourceFile {
   const file = sourceFile(path, proto);
   proto.sourceCodeInfo = undefined;
   if (proto.syntax === 'proto2') Reflect.deleteProperty(proto, 'syntax');
-  const supported =
-    proto.syntax === 'editions' ? proto.edition === Edition.EDITION_2023 : /^(proto3)?$/.test(proto.syntax);
-  if (!supported) throw invalidSchema(file, undefined, 'the descriptor must be of proto2, proto3 or edition 2023');
+  const supported = proto.syntax === 'editions' ? editionOf(proto) : /^(proto3)?$/.test(proto.syntax);
+  if (!supported) {
+    throw invalidSchema(file, undefined, 'the descriptor must be of proto2, proto3, or edition 2023 or 2024');
+  }
   if ([...proto.publicDependency, ...proto.weakDependency].some((index) => proto.dependency[index] === undefined)) {
     throw invalidSchema(file, undefined, 'the descriptor marks an import that it lacks as public or weak');
   }

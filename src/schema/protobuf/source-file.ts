@@ -1,5 +1,6 @@
-import type { FileDescriptorProto } from '@bufbuild/protobuf/wkt';
+import { Edition, type FileDescriptorProto } from '@bufbuild/protobuf/wkt';
 import { GatewayError } from '../../base/errors.js';
+import { describePosition } from '../tokens.js';
 
 /** A value as it is written after `=`, before its type is known. `at` is its offset in the text. */
 export type Literal = { at: number } & (
@@ -43,6 +44,15 @@ export interface SourceFile {
   impliedEntries: Set<object>;
 }
 
+export const EDITIONS: ReadonlyMap<string, Edition> = new Map([
+  ['2023', Edition.EDITION_2023],
+  ['2024', Edition.EDITION_2024],
+]);
+
+export function editionOf(proto: FileDescriptorProto): string | undefined {
+  return [...EDITIONS].find(([, edition]) => edition === proto.edition)?.[0];
+}
+
 /** protoc's limit. It also bounds every recursion over a file. */
 export const MAX_MESSAGE_NESTING = 31;
 /** Each costs a few kilobytes and some microseconds, and a schema is parsed without a pause. */
@@ -67,7 +77,7 @@ export function sourceFile(path: string, proto: FileDescriptorProto, text = ''):
 /** The refusal of a schema. `where` is an offset in the text, or the part of the descriptor that is at fault. */
 export function invalidSchema(file: SourceFile, where: number | object | undefined, cause: string): GatewayError {
   const offset = typeof where === 'object' ? file.offsets.get(where) : where;
-  const place = [file.path, offset === undefined ? '' : lineAndColumn(file.text, offset)].filter(Boolean).join(', ');
+  const place = [file.path, offset === undefined ? '' : describePosition(file.text, offset)].filter(Boolean).join(', ');
   return new GatewayError('invalid_schema', `invalid Protobuf schema${place && ` (${place})`}: ${cause}`);
 }
 
@@ -75,14 +85,4 @@ export function checkDeclarationCount(file: SourceFile, count: number, where: nu
   if (count > MAX_DECLARATIONS) {
     throw invalidSchema(file, where, `a file can declare at most ${MAX_DECLARATIONS} things; split it`);
   }
-}
-
-function lineAndColumn(text: string, offset: number): string {
-  let line = 1;
-  let lineStart = 0;
-  for (let end = text.indexOf('\n'); end >= 0 && end < offset; end = text.indexOf('\n', lineStart)) {
-    line++;
-    lineStart = end + 1;
-  }
-  return `line ${line}, column ${offset - lineStart + 1}`;
 }

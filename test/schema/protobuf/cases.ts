@@ -4,6 +4,7 @@ import { EDITION, PROTO2, PROTO3 } from './support.js';
 const p2 = (body) => PROTO2 + body;
 const p3 = (body) => PROTO3 + body;
 const ed = (body) => EDITION + body;
+const ed24 = (body) => `edition = "2024";\n${body}`;
 const m2 = (body) => p2(`message M { ${body} }`);
 const m3 = (body) => p3(`message M { ${body} }`);
 const med = (body) => ed(`message M { ${body} }`);
@@ -237,6 +238,12 @@ export const INVALID: [text: string, cause: string][] = [
   [p3('option features.field_presence = EXPLICIT;'), 'features need'],
   [ed('option features.field_presence = LEGACY_REQUIRED;'), 'all its fields'],
   [ed('option features.enum_type = ENUM_TYPE_UNKNOWN;'), 'UNKNOWN'],
+  [ed('import option "options.proto";'), 'edition 2024 has'],
+  [ed('export message M {}'), 'expected "message", "enum", "service"'],
+  [ed24('import weak "closed.proto";'), 'edition 2024 has'],
+  [ed24('import option "options.proto"; import "closed.proto";'), 'must come last'],
+  [ed24('import "options.proto"; import option "options.proto";'), 'imported twice'],
+  [ed24('export service S {}'), 'expected "message" or "enum"'],
   [ed('option features.enforce_naming_style = STYLE2024;'), 'after edition 2023'],
   [ed('option java_string_check_utf8 = true;'), 'editions replace'],
   [med('option features.field_presence = IMPLICIT;'), 'cannot be set on this message'],
@@ -323,5 +330,9 @@ export const VALID: string[] = [
       M m = 3; map<string, M> map = 4 [features.utf8_validation = NONE]; extensions 10; oneof o { E one = 5; }
       int32 needed = 6 [features = { field_presence: LEGACY_REQUIRED }]; } extend M { E more = 10; }`),
   med('option features.json_format = LEGACY_BEST_EFFORT; int32 a_b = 1; int32 aB = 2;'),
+  ed24(`import "closed.proto"; import option "options.proto"; option (o.rule).text = "a";
+    option features.default_symbol_visibility = EXPORT_ALL; option features.enforce_naming_style = STYLE_LEGACY;
+    local message M { export enum E { A = 0; } export message N {} old.Base b = 1; repeated E e = 2; } export enum F { B = 0; }`),
+  ed('message export {} message M { export a = 1; }'),
   ed('import "google/protobuf/cpp_features.proto"; option features.(pb.cpp).string_type = VIEW;'),
 ];

@@ -3,13 +3,14 @@ import {
   FileOptions_OptimizeMode as OptimizeMode,
   FeatureSet_FieldPresence as Presence,
 } from '@bufbuild/protobuf/wkt';
-import { invalidSchema } from '../source-file.js';
+import { editionOf, invalidSchema } from '../source-file.js';
 import { checkEnum } from './check-enum.js';
 import { checkField } from './check-field.js';
 import { checkMapEntriesAreUsed, checkMessage, checkOneof } from './check-message.js';
 import type { ProtoFile } from './declarations.js';
 
 const FEATURES_OF_2023 = /^(fieldPresence|enumType|repeatedFieldEncoding|utf8Validation|messageEncoding|jsonFormat)$/;
+const FEATURES_OF_2024 = /^(enforceNamingStyle|defaultSymbolVisibility)$/;
 
 /** The rules that protoc applies once names and options are resolved. */
 export function checkFile(file: ProtoFile): void {
@@ -45,7 +46,10 @@ function checkFeatures(file: ProtoFile, features: FeatureSet | undefined, where:
   if (file.proto.syntax !== 'editions') throw invalidSchema(file, where, 'features need edition = "2023";');
   for (const [name, value] of Object.entries(features)) {
     if (name.startsWith('$')) continue;
-    if (!FEATURES_OF_2023.test(name)) throw invalidSchema(file, where, 'a feature is set that came after edition 2023');
+    const edition = editionOf(file.proto);
+    if (!FEATURES_OF_2023.test(name) && (edition === '2023' || !FEATURES_OF_2024.test(name))) {
+      throw invalidSchema(file, where, `a feature is set that came after edition ${edition}`);
+    }
     if (value === 0) throw invalidSchema(file, where, 'a feature cannot be set to its UNKNOWN value');
   }
 }

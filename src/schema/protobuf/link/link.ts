@@ -1,7 +1,7 @@
 import { create } from '@bufbuild/protobuf';
 import { MessageOptionsSchema } from '@bufbuild/protobuf/wkt';
 import { didYouMean, quote } from '../../../base/hints.js';
-import { BUILT_IN_PATHS, builtInFile } from '../built-in.js';
+import { BUILT_IN_PATHS, builtInFile, isBuiltInImport } from '../built-in.js';
 import { invalidSchema, type SourceFile } from '../source-file.js';
 import { checkFile } from './check-file.js';
 import type { Message, Package, ProtoFile } from './declarations.js';
@@ -32,11 +32,14 @@ export class FileSet {
   /** Links a file and all that it imports, with the checks that protoc makes. */
   link(source: SourceFile): ProtoFile {
     this.importing.push(source.path);
-    const imports = source.proto.dependency.map((path, index) =>
+    const { proto } = source;
+    // Generated code leaves the files of its option imports out, so clients cannot send them.
+    if (source.text === '') proto.optionDependency = proto.optionDependency.filter((path) => this.has(path));
+    const imports = [...proto.dependency, ...proto.optionDependency].map((path, index) =>
       this.import(source, path, source.importOffsets[index]),
     );
     if (this.lacksMetaImport(source)) {
-      source.proto.dependency.push(META_PATH);
+      proto.dependency.push(META_PATH);
       imports.push(this.import(source, META_PATH, undefined));
     }
     this.importing.pop();
@@ -69,9 +72,14 @@ export class FileSet {
     return file;
   }
 
+  private has(path: string): boolean {
+    return this.given.has(path) || isBuiltInImport(path);
+  }
+
   /** Kafka Connect and Debezium write Confluent's options without importing them, and its registry lets them. */
   private lacksMetaImport({ proto, options }: SourceFile): boolean {
-    if (proto.package === 'confluent' || proto.dependency.includes(META_PATH)) return false;
+    if (proto.package === 'confluent' || [...proto.dependency, ...proto.optionDependency].includes(META_PATH))
+      return false;
     const ownCopy = !this.files.has(META_PATH) && findByFullName(this.root, 'confluent.Meta');
     return !ownCopy && [...options.values()].flat().some(({ path: [name] }) => META_OPTION.test(name?.text ?? ''));
   }

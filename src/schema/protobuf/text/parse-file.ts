@@ -9,10 +9,9 @@ import {
   ServiceDescriptorProtoSchema,
 } from '@bufbuild/protobuf/wkt';
 import { quote } from '../../../base/hints.js';
-import { type SourceFile, sourceFile } from '../source-file.js';
+import { EDITIONS, type SourceFile, sourceFile } from '../source-file.js';
 import { parseBlock, startElement } from './parse-block.js';
-import { parseEnum } from './parse-enum.js';
-import { parseExtend, parseMessage } from './parse-message.js';
+import { acceptType, parseExtend } from './parse-message.js';
 import { acceptOptionStatement } from './parse-options.js';
 import { Tokens } from './tokens.js';
 
@@ -32,9 +31,9 @@ function parseSyntax(tokens: Tokens, proto: FileDescriptorProto): void {
   const { at } = tokens;
   const name = tokens.string(`the ${keyword} in quotes`);
   if (keyword === 'edition') {
-    if (name !== '2023') tokens.fail(`edition ${quote(name)} is not supported; use "2023", proto2 or proto3`, at);
     proto.syntax = 'editions';
-    proto.edition = Edition.EDITION_2023;
+    proto.edition =
+      EDITIONS.get(name) ?? tokens.fail(`edition ${quote(name)} is not supported; use "2023" or "2024"`, at);
   } else if (name === 'proto3') proto.syntax = name;
   else if (name !== 'proto2') tokens.fail(`the syntax must be "proto2" or "proto3", not ${quote(name)}`, at);
   tokens.expect(';');
@@ -42,9 +41,8 @@ function parseSyntax(tokens: Tokens, proto: FileDescriptorProto): void {
 
 function parseStatement(tokens: Tokens, proto: FileDescriptorProto): void {
   if (tokens.accept(';') || acceptOptionStatement(tokens, proto)) return;
-  if (tokens.accept('message')) proto.messageType.push(parseMessage(tokens, 0));
-  else if (tokens.accept('enum')) proto.enumType.push(parseEnum(tokens));
-  else if (tokens.accept('service')) proto.service.push(parseService(tokens));
+  if (acceptType(tokens, proto.messageType, proto.enumType, 0)) return;
+  if (tokens.accept('service')) proto.service.push(parseService(tokens));
   else if (tokens.accept('extend')) parseExtend(tokens, proto.extension, proto.messageType, 0);
   else if (tokens.accept('import')) parseImport(tokens, proto);
   else if (tokens.accept('package')) parsePackage(tokens, proto);
@@ -54,10 +52,16 @@ function parseStatement(tokens: Tokens, proto: FileDescriptorProto): void {
 }
 
 function parseImport(tokens: Tokens, proto: FileDescriptorProto): void {
-  if (tokens.accept('public')) proto.publicDependency.push(proto.dependency.length);
-  else if (tokens.accept('weak')) proto.weakDependency.push(proto.dependency.length);
+  const isModern = proto.edition >= Edition.EDITION_2024;
+  if (tokens.is(isModern ? 'weak' : 'option')) {
+    tokens.fail('edition 2024 has "import option" in place of the "import weak" of earlier ones');
+  }
+  const paths = tokens.accept('option') ? proto.optionDependency : proto.dependency;
+  if (paths === proto.dependency && proto.optionDependency.length > 0) tokens.fail('option imports must come last');
+  if (paths === proto.dependency && tokens.accept('public')) proto.publicDependency.push(paths.length);
+  else if (!isModern && tokens.accept('weak')) proto.weakDependency.push(paths.length);
   tokens.file.importOffsets.push(tokens.at);
-  proto.dependency.push(tokens.string('the path to import, in quotes'));
+  paths.push(tokens.string('the path to import, in quotes'));
   tokens.expect(';');
 }
 

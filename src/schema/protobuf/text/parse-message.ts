@@ -4,11 +4,14 @@ import {
   DescriptorProto_ExtensionRangeSchema,
   DescriptorProto_ReservedRangeSchema,
   DescriptorProtoSchema,
+  Edition,
+  type EnumDescriptorProto,
   type FieldDescriptorProto,
   FieldDescriptorProtoSchema,
   FieldDescriptorProto_Type as FieldType,
   FieldDescriptorProto_Label as Label,
   OneofDescriptorProtoSchema,
+  SymbolVisibility as Visibility,
 } from '@bufbuild/protobuf/wkt';
 import { mapEntryName } from '../names.js';
 import { SCALARS_BY_NAME } from '../scalars.js';
@@ -38,8 +41,28 @@ const LABELS: ReadonlyMap<string, Label> = new Map([
   ['repeated', Label.REPEATED],
 ]);
 
-/** What follows `message`. */
-export function parseMessage(tokens: Tokens, depth: number): DescriptorProto {
+const VISIBILITIES: ReadonlyMap<string, Visibility> = new Map([
+  ['export', Visibility.VISIBILITY_EXPORT],
+  ['local', Visibility.VISIBILITY_LOCAL],
+]);
+
+/** Takes a message or an enum if that comes next. */
+export function acceptType(
+  tokens: Tokens,
+  messages: DescriptorProto[],
+  enums: EnumDescriptorProto[],
+  depth: number,
+): boolean {
+  const visibility = tokens.file.proto.edition >= Edition.EDITION_2024 ? VISIBILITIES.get(tokens.text) : undefined;
+  if (visibility) tokens.next();
+  const marks = visibility && { visibility };
+  if (tokens.accept('message')) messages.push(Object.assign(parseMessage(tokens, depth), marks));
+  else if (tokens.accept('enum')) enums.push(Object.assign(parseEnum(tokens), marks));
+  else return visibility ? tokens.expected('"message" or "enum"') : false;
+  return true;
+}
+
+function parseMessage(tokens: Tokens, depth: number): DescriptorProto {
   const message = startElement(tokens, DescriptorProtoSchema);
   message.name = tokens.identifier('a message name');
   parseMessageBody(tokens, message, depth + 1);
@@ -67,9 +90,8 @@ function parseMessageBody(tokens: Tokens, message: DescriptorProto, depth: numbe
   const messages = message.nestedType;
   parseBlock(tokens, () => {
     if (tokens.accept(';') || acceptOptionStatement(tokens, message)) return;
-    if (tokens.accept('message')) messages.push(parseMessage(tokens, depth));
-    else if (tokens.accept('enum')) message.enumType.push(parseEnum(tokens));
-    else if (tokens.accept('extend')) parseExtend(tokens, message.extension, messages, depth);
+    if (acceptType(tokens, messages, message.enumType, depth)) return;
+    if (tokens.accept('extend')) parseExtend(tokens, message.extension, messages, depth);
     else if (tokens.accept('oneof')) parseOneof(tokens, message, depth);
     else if (tokens.accept('extensions')) parseExtensionRanges(tokens, message);
     else if (tokens.accept('reserved')) {

@@ -21,7 +21,7 @@ export function referenceTo(file: ProtoFile, scope: Scope, target: Declaration):
 
 /** A type's name that starts so would be read as something else. */
 const KEYWORD =
-  /^(double|float|bool|string|bytes|(u|s)?int(32|64)|s?fixed(32|64)|optional|required|repeated|group|map|stream|message|enum|oneof|option|extend|extensions|reserved)(\.|$)/;
+  /^(double|float|bool|string|bytes|(u|s)?int(32|64)|s?fixed(32|64)|optional|required|repeated|group|map|stream|message|enum|oneof|option|extend|extensions|reserved|export|local)(\.|$)/;
 
 /** Each option as `name = value`, in the order of their numbers. A descriptor's unknown ones have no name to print. */
 export function printOptions(file: ProtoFile, scope: Scope, owner: OptionOwner, options?: ProtoMessage): string[] {

@@ -1,7 +1,7 @@
 /** Runs work for one key at a time. */
 export class Turns {
   private readonly last = new Map<string, Promise<unknown>>();
-  private readonly unstarted = new Map<string, Promise<void>>();
+  private readonly unstarted = new Map<string, Promise<unknown>>();
 
   take<Result>(key: string, work: () => Promise<Result>): Promise<Result> {
     const turn = (this.last.get(key) ?? Promise.resolve()).then(work);
@@ -15,9 +15,9 @@ export class Turns {
   }
 
   /** For work that serves all who asked before it began. However many they are, each waits for two runs at most. */
-  share(key: string, work: () => Promise<void>): Promise<void> {
+  share<Result>(key: string, work: () => Promise<Result>): Promise<Result> {
     const turn =
-      this.unstarted.get(key) ??
+      (this.unstarted.get(key) as Promise<Result> | undefined) ??
       this.take(key, () => {
         this.unstarted.delete(key);
         return work();

@@ -5,9 +5,9 @@ import { nodeOf } from './compile.js';
 import { writeCsvRow } from './csv-writer.js';
 import { Fault, inField } from './fault.js';
 import { readJson } from './json/reader.js';
-import { json } from './json/style.js';
+import { type JsonStyle, json } from './json/style.js';
 import { Literal, writeLiteral } from './names.js';
-import { Kind, type Node } from './node.js';
+import { type FieldNode, Kind, type Node } from './node.js';
 import { type CodecOptions, compileReader, compileWriter } from './plan.js';
 import { type Condition, compileFilter } from './row-filter.js';
 import { resolveRecord, writeByte, writeRecord } from './transcode.js';
@@ -30,13 +30,13 @@ const LINE_FEED = 0x0a;
 
 /** The function appends the record on the tape to the output if it passes the filter, and says whether it did. */
 export function compileRowScan(plan: RowPlan, format: RowFormat, options: CodecOptions): () => boolean {
-  const addFolderValues = plan.folderValues.length > 0 ? folderValueAdder(plan, options) : undefined;
+  const folderValues = plan.folderValues.length > 0 ? new FolderValues(plan, options) : undefined;
   const tested = plan.filter && compileWriter('avro', plan.row, plan.filter.type, options);
   const passes = plan.filter && compileFilter(tested!.node, plan.filter.condition);
   const writer = compileWriter(format === 'avro' ? 'avro' : 'json', plan.row, plan.output, options);
   return () => {
     try {
-      addFolderValues?.();
+      folderValues?.add();
       if (passes !== undefined && !passes(resolveRecord(tested!))) return false;
       if (format === 'csv') {
         const slot = resolveRecord(writer);
@@ -53,39 +53,57 @@ export function compileRowScan(plan: RowPlan, format: RowFormat, options: CodecO
   };
 }
 
-/** Moves the record's fields to a wider block, and fills the slots behind them. */
-function folderValueAdder({ row, folderValues, folderZone }: RowPlan, options: CodecOptions): () => void {
-  const { fields, blockWords } = nodeOf(row);
-  const { style } = compileReader('json', row, { ...options, json: 'plain', timeZone: folderZone });
-  const added = fields.slice(-folderValues.length);
-  const ownWords = (fields.length - added.length) * SLOT_WORDS;
-  const texts = folderValues.map((text) => new Literal(text));
-  // Numbers are read once and then copied. Text lies in scratch space, which each record starts anew.
-  const hasSpans = !added.every(({ node }) => isInItsSlot(node));
-  const words = new Int32Array(added.length * SLOT_WORDS);
-  let isFirst = true;
-  return () => {
+/** Widens the record's block, and fills the slots behind its own fields. */
+class FolderValues {
+  private readonly added: FieldNode[];
+  private readonly ownWords: number;
+  private readonly style: JsonStyle;
+  private readonly texts: Literal[];
+  /** Numbers are read once and then copied. Text lies in scratch space, which each record starts anew. */
+  private words: Int32Array | undefined;
+
+  constructor({ row, folderValues, folderZone }: RowPlan, options: CodecOptions) {
+    const { fields } = nodeOf(row);
+    this.added = fields.slice(-folderValues.length);
+    this.ownWords = (fields.length - this.added.length) * SLOT_WORDS;
+    this.style = compileReader('json', row, { ...options, json: 'plain', timeZone: folderZone }).style;
+    this.texts = folderValues.map((text) => new Literal(text));
+  }
+
+  add(): void {
+    const { ownWords, words } = this;
     const own = tape[ROOT_SLOT]!;
-    const block = allocate(blockWords);
-    for (let word = -HEADER_WORDS; word < ownWords - HEADER_WORDS; word++) tape[block + word] = tape[own + word]!;
-    tape[ROOT_SLOT] = block;
-    json.style = style;
-    const count = isFirst || hasSpans ? added.length : 0;
-    for (let index = 0; index < count; index++) {
+    const addedWords = this.added.length * SLOT_WORDS;
+    // A record with nothing nested is the last thing on the tape, and grows where it is.
+    const isLast = state.tapeTop === own + ownWords;
+    const block = allocate(isLast ? addedWords - HEADER_WORDS : ownWords + addedWords);
+    if (!isLast) {
+      for (let word = -HEADER_WORDS; word < ownWords - HEADER_WORDS; word++) tape[block + word] = tape[own + word]!;
+      tape[ROOT_SLOT] = block;
+    }
+    const first = tape[ROOT_SLOT]! + ownWords - HEADER_WORDS;
+    if (words === undefined) this.read(first);
+    else for (let word = 0; word < addedWords; word++) tape[first + word] = words[word]!;
+  }
+
+  private read(firstWord: number): void {
+    const { added, texts } = this;
+    json.style = this.style;
+    let hasSpans = false;
+    for (let index = 0; index < added.length; index++) {
       const { node, offset, name } = added[index]!;
       const start = state.scratchTop;
-      keepScratch(block + offset, start, writeLiteral(texts[index]!, start));
+      const slot = tape[ROOT_SLOT]! + offset;
+      keepScratch(slot, start, writeLiteral(texts[index]!, start));
       try {
-        readJson(node, start, block + offset);
+        readJson(node, start, slot);
       } catch (error) {
         throw inField(error, name);
       }
+      hasSpans ||= !isInItsSlot(node);
     }
-    const first = block + ownWords - HEADER_WORDS;
-    if (isFirst) words.set(tape.subarray(first, first + words.length));
-    else if (!hasSpans) for (let word = 0; word < words.length; word++) tape[first + word] = words[word]!;
-    isFirst = false;
-  };
+    if (!hasSpans) this.words = tape.slice(firstWord, firstWord + added.length * SLOT_WORDS);
+  }
 }
 
 function isInItsSlot({ kind, branches }: Node): boolean {

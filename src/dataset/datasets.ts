@@ -210,7 +210,7 @@ export class Datasets {
       const schema = mergeSchemas(pinned.schemas);
       const partitionBy = parsePartitionBy(schema.fields.length > 0 ? declaration.partitionBy : []);
       const [sealed, pending] = [await pinned.ownFiles(), await pinned.pendingFiles()];
-      const foreign = await pinned.foreignFiles();
+      const foreign = await pinned.foreignFiles(sealed);
       await pinned.confirm();
       return {
         declaration,

@@ -73,10 +73,11 @@ export class PinnedDataset {
     });
   }
 
-  /** Avro files that others put in the folder. */
-  async foreignFiles(): Promise<DataFile[]> {
+  /** Avro files that others put in the folder. Naming our `own` spares a look at each of them. */
+  async foreignFiles(own: readonly OwnFile[] = []): Promise<DataFile[]> {
     const { catalog, store } = this.storage;
-    const listed = await store.list(this.row.name, isHiddenName);
+    const ownNames = new Set(own.map(({ path }) => nameOf(path)));
+    const listed = await store.list(this.row.name, (name) => ownNames.has(name) || isHiddenName(name));
     // Asked after the listing, so that it knows each of our files that the listing can have seen, even later ones.
     const recorded = await catalog.db
       .selectFrom('dataset_files')

@@ -58,14 +58,16 @@ export async function claimStaging(transaction: CatalogTransaction, { job, files
   if (Number(numDeletedRows) !== files.length) throw new LostClaim('the staged files');
 }
 
-/** Removes one job's unclaimed staging, or all that has expired. It is marked first, so that no intent can claim it. */
+/** Removes one job's unclaimed staging, or all that has expired. It is marked first, durably, so that no intent can claim it. */
 export async function abandonStaging({ catalog, store }: Storage, job?: string): Promise<void> {
-  const abandoned = await catalog.db
-    .updateTable('dataset_stagings')
-    .set({ abandoned: 1, expires_ms: 0 })
-    .where((row) => (job === undefined ? row('expires_ms', '<', Date.now()) : row('job', '=', job)))
-    .returning('path')
-    .execute();
+  const abandoned = await catalog.transaction([], (transaction) =>
+    transaction
+      .updateTable('dataset_stagings')
+      .set({ abandoned: 1, expires_ms: 0 })
+      .where((row) => (job === undefined ? row('expires_ms', '<', Date.now()) : row('job', '=', job)))
+      .returning('path')
+      .execute(),
+  );
   for (const paths of inSlices(abandoned.map(({ path }) => path))) {
     await forEachFile(paths, (path) => store.discard(path));
     await catalog.db.deleteFrom('dataset_stagings').where('path', 'in', paths).execute();

@@ -64,7 +64,7 @@ export class Upkeep {
 
   /** Resolves once all that was pending at the call is in published files. */
   flush(name: string): Promise<Sealed> {
-    return this.sealing.take(name, async () => {
+    return this.sealing.share(name, async () => {
       let through: number | undefined;
       return retryingLostClaims(async () => {
         const row = await findRow(this.storage.catalog.db, name);

@@ -48,6 +48,7 @@ export interface Table {
   timeZone: string | undefined;
 }
 
+const lastWidened = new WeakMap<RecordType, { key: string; schema: RecordType }>();
 const wrappedTypes = new WeakMap<Type, RecordType>();
 
 export async function openTable(source: TableSource, limits: Limits): Promise<Table> {
@@ -73,7 +74,7 @@ export async function openTable(source: TableSource, limits: Limits): Promise<Ta
   const added = folderFields(files, stored, source.partitionColumns ?? []);
   return {
     files,
-    schema: withFields(stored, added),
+    schema: withFolderFields(stored, added),
     inferred: added.map(({ name }) => name),
     partitionBy: source.partitionBy ?? [],
     timeZone: source.timeZone,
@@ -92,6 +93,15 @@ export function openFile(file: DataFile): OpenFile {
 
 export function withFields(record: RecordType, added: Field[]): RecordType {
   return added.length === 0 ? record : withUniqueNames({ ...record, fields: [...record.fields, ...added] });
+}
+
+/** The same type for each scan of a dataset, so that what is compiled for it is used again. */
+function withFolderFields(stored: RecordType, added: Field[]): RecordType {
+  const key = JSON.stringify(added);
+  const last = lastWidened.get(stored);
+  const schema = last?.key === key ? last.schema : withFields(stored, added);
+  lastWidened.set(stored, { key, schema });
+  return schema;
 }
 
 /** Names the file in an error of its own. */

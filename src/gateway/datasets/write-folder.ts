@@ -13,7 +13,6 @@ import { type FileStore, folderOf, nameOf } from '../../store/files/file-store.j
 import type { Body } from '../convert/contract.js';
 import { feed } from '../convert/input.js';
 import { namesSchema } from '../convert/schemas.js';
-import { feedInferred } from './infer-schema.js';
 import { saveModeOf, type WriteOptions } from './options.js';
 import { PartitionSink, type SinkContext } from './partition-sink.js';
 
@@ -55,7 +54,12 @@ export async function writeFolder(
     const earlier = await check();
     const { records, rejected } = await (namesSchema(options)
       ? feed(context, options, body, [sink])
-      : feedInferred(context, { ...options, joining: (await tableOf(earlier)).schema }, body, [sink]));
+      : (await import('./infer-schema.js')).feedInferred(
+          context,
+          { ...options, joining: (await tableOf(earlier)).schema },
+          body,
+          [sink],
+        ));
     const files = await collector.files();
     if (records === 0 && mode !== 'append' && declaration.partitionBy.length === 0) {
       files.push(...collector.emptyFile());

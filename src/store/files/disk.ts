@@ -1,6 +1,7 @@
 import { createHash, randomUUID } from 'node:crypto';
-import { mkdir, open, readdir, rename, rm, rmdir, stat, writeFile } from 'node:fs/promises';
+import { mkdir, open, readdir, realpath, rename, rm, rmdir, stat, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
+import { GatewayError } from '../../base/errors.js';
 import { Turns } from '../../base/turns.js';
 import {
   type FileEntry,
@@ -11,6 +12,7 @@ import {
   SYSTEM_FOLDER,
   storeFailure,
 } from './file-store.js';
+import { forEachFile } from './for-each-file.js';
 
 const READ_CHUNK_BYTES = 1024 * 1024;
 const STAGING_FOLDER = `${SYSTEM_FOLDER}/staging`;
@@ -26,19 +28,24 @@ export class DiskStore implements FileStore {
 
   async list(folder: string, skip?: (name: string) => boolean): Promise<FileEntry[]> {
     const entries: FileEntry[] = [];
-    const visit = async (parent: string, link?: string): Promise<void> => {
+    /** `links` are those followed so far, each with the folder that it leads to. */
+    const visit = async (parent: string, links: { path: string; target: string }[]): Promise<void> => {
       const listed = (await unlessMissing(readdir(this.locate(parent), { withFileTypes: true }))) ?? [];
       const children = listed.filter(({ name }) => !skip?.(name));
-      const paths = children.map(({ name }) => joinPath(parent, name));
-      const found = await Promise.all(paths.map((path) => unlessMissing(stat(this.locate(path)))));
-      for (const [index, path] of paths.entries()) {
-        const stats = found[index];
-        if (stats?.isDirectory()) await visit(path, link ?? (children[index]?.isSymbolicLink() ? path : undefined));
-        else if (stats?.isFile())
-          entries.push({ path, bytes: stats.size, modifiedMs: stats.mtimeMs, ...(link && { link }) });
-      }
+      await forEachFile(children, async (child) => {
+        const path = joinPath(parent, child.name);
+        if (child.isDirectory()) return visit(path, links);
+        const stats = await unlessMissing(stat(this.locate(path)));
+        if (stats?.isFile()) entries.push({ path, bytes: stats.size, modifiedMs: stats.mtimeMs, link: links[0]?.path });
+        if (!stats?.isDirectory()) return;
+        const target = await realpath(this.locate(path));
+        if (links.some((link) => link.target === target)) {
+          throw new GatewayError('dataset_conflict', `the link ${links[0]?.path} leads in a circle; remove it`);
+        }
+        await visit(path, [...links, { path, target }]);
+      });
     };
-    await visit(folder).catch(fail);
+    await visit(folder, []).catch(fail);
     return entries.sort((a, b) => (a.path < b.path ? -1 : 1));
   }
 

@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, rmSync, symlinkSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
@@ -27,4 +27,11 @@ test('a failure is an outage that names no path, and leaves nothing staged', asy
 
 test.each(['gs://bucket/prefix', 's3://'])('%s is not taken for a local folder', async (location) => {
   await expect(openFileStore(location)).rejects.toMatchObject({ code: 'invalid_option' });
+});
+
+test('links that lead in a circle are named', async () => {
+  const store = await open();
+  await store.put('a/file', Buffer.from('x'));
+  for (const name of ['up', 'up2']) symlinkSync('..', join(store.location, 'a', name));
+  await expect(store.list('')).rejects.toThrow(/the link a\/up2? leads in a circle/);
 });

@@ -80,9 +80,6 @@ export async function* runJob(
   let firstRecord = 0;
   let heldBytes = 0;
 
-  /** The main thread has converted since it last gave others a turn. */
-  let owesTurn = false;
-
   function hold(stretch: Stretch): Stretch {
     heldBytes += keptBytes(stretch);
     signal?.reserveUpTo?.(heldBytes);
@@ -91,9 +88,7 @@ export async function* runJob(
 
   function run(segment: Segment, binding: Binding | undefined, bytes: number): Stretch | Promise<Stretch> {
     jobBytes += bytes;
-    const isHere = !belongsOnThread(bytes, jobBytes);
-    owesTurn = isHere && jobBytes > MAX_INLINE_BYTES;
-    const stretch = (isHere ? runHere : runThere)(job, segment, binding);
+    const stretch = (belongsOnThread(bytes, jobBytes) ? runThere : runHere)(job, segment, binding);
     return stretch instanceof Promise ? stretch.then(hold) : hold(stretch);
   }
 
@@ -110,7 +105,8 @@ export async function* runJob(
   try {
     for (;;) {
       while (source !== undefined && running.length < MAX_PIECES_AHEAD) {
-        if (owesTurn) await setImmediate();
+        // Other requests get their turn, and so do the replies that tell which threads are free.
+        if (jobBytes > MAX_INLINE_BYTES) await setImmediate();
         signal?.throwIfAborted();
         const next = await source.next().catch((error: unknown) => {
           inputFailure = { error };
@@ -135,7 +131,7 @@ export async function* runJob(
         firstRecord += stretch.records;
         yield stretch;
         if (stretch.rest === undefined) break;
-        if (owesTurn) await setImmediate();
+        await setImmediate();
         heldBytes -= keptBytes(stretch);
         // What was too much for one stretch is more work than its size says.
         pending = run(stretch.rest, piece.binding, Number.POSITIVE_INFINITY);

@@ -1,4 +1,4 @@
-import { type FileHandle, open } from 'node:fs/promises';
+import { createReadStream, fstatSync, openSync, readSync } from 'node:fs';
 import type { Body } from '../../gateway/convert/contract.js';
 import { allocate, giveUp } from '../../pipeline/memory.js';
 import { SEGMENT_BYTES } from '../../pipeline/split/byte-source.js';
@@ -10,20 +10,27 @@ export async function withInputFile<Result>(
   from: unknown,
   work: (body: Body) => Promise<Result>,
 ): Promise<Result> {
-  const file = path === undefined || path === '-' ? undefined : await open(path);
-  const size = (await file?.stat())?.size;
-  const bytes = withProgress(file ? chunksOf(file) : process.stdin, path ?? '', size);
+  const descriptor = path === undefined || path === '-' ? 0 : openSync(path, 'r');
+  const stats = fstatSync(descriptor);
+  const stream = stats.isFile()
+    ? undefined
+    : descriptor === 0
+      ? process.stdin
+      : createReadStream('', { fd: descriptor });
+  const bytes = withProgress(stream ?? chunksOf(descriptor), path ?? '', stats.size);
   const contentEncoding = /\.gz$/i.test(path ?? '') ? 'gzip' : undefined;
   return work({ bytes, contentType: contentTypeOf(path, from), contentEncoding }).finally(() => {
     // After a failure, an open input would keep the process waiting and the progress bar showing.
-    if (file === undefined) process.stdin.destroy();
-    return bytes.return(undefined).then(() => file?.close());
+    stream?.destroy();
+    return bytes.return(undefined);
   });
 }
 
-async function* chunksOf(file: FileHandle): AsyncGenerator<Buffer> {
+/** Reads on this thread, since every core is busy and a hand-over costs more than the read. */
+async function* chunksOf(descriptor: number): AsyncGenerator<Buffer> {
   for (;;) {
-    const { buffer, bytesRead } = await file.read(allocate(SEGMENT_BYTES), 0, SEGMENT_BYTES, null);
+    const buffer = allocate(SEGMENT_BYTES);
+    const bytesRead = readSync(descriptor, buffer);
     if (bytesRead === 0) return;
     yield giveUp(buffer.subarray(0, bytesRead));
   }

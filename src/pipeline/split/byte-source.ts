@@ -1,5 +1,5 @@
 import { asBuffer } from '../bytes.js';
-import { concatenate, giveUp, hasOwnMemory, release } from '../memory.js';
+import { concatenate, giveUp, hasOwnMemory, release, spare } from '../memory.js';
 
 /** About what is cut off at a time: enough to dwarf the cost of a message to a thread, and little to hold in memory. */
 export const SEGMENT_BYTES = 512 * 1024;
@@ -16,6 +16,8 @@ export class ByteSource {
   #chunks?: AsyncIterator<Uint8Array>;
   /** Whether `bytes` lie in memory that nobody else sees. */
   #owned: boolean;
+  /** What the last `take` moved. As long as that is `bytes` itself, no view of it has been handed out. */
+  #leftOver?: Buffer;
 
   constructor(input: Uint8Array | AsyncIterable<Uint8Array>, isDisposable = false) {
     this.#owned = isDisposable && input instanceof Uint8Array && hasOwnMemory(input);
@@ -53,6 +55,7 @@ export class ByteSource {
     if (chunks.length === 1) return;
     this.bytes = concatenate(chunks);
     this.#owned = hasOwnMemory(this.bytes);
+    if (chunks[0] === this.#leftOver) release(spare(this.#leftOver!));
     for (const chunk of chunks.slice(1)) release(chunk);
   }
 
@@ -61,15 +64,16 @@ export class ByteSource {
     this.offset += length;
   }
 
-  /** Cuts off the first bytes. When they are most of what is at hand, their memory is given up with them. */
+  /** Cuts off the first bytes. Unless much more is at hand, their memory is given up with them and the rest moves. */
   take(length: number): Buffer {
     const taken = this.bytes.subarray(0, length);
     this.skip(length);
-    if (this.#owned && this.bytes.length <= length) {
+    this.#owned &&= this.bytes.length <= 4 * length;
+    if (this.#owned) {
       giveUp(new Uint8Array(taken.buffer));
-      this.bytes = Buffer.from(this.bytes);
+      this.bytes = this.#leftOver = concatenate([this.bytes]);
+      this.#owned = hasOwnMemory(this.bytes);
     }
-    this.#owned = false;
     return taken;
   }
 

@@ -3,7 +3,7 @@ import { asBuffer } from '../bytes.js';
 import { concatenate, giveUp, isGivenUp, MAX_REUSED_BYTES, release, spare } from '../memory.js';
 
 /** Further tasks wait at the thread, so that it never idles for a round trip. */
-export const TASKS_PER_THREAD = 2;
+export const TASKS_PER_THREAD = 3;
 
 const TYPE_KINDS: ReadonlySet<unknown> = new Set<Type['kind']>([
   ...(['null', 'boolean', 'int', 'long', 'uint', 'ulong', 'float', 'double', 'bytes', 'string'] as const),

@@ -149,7 +149,8 @@ export class FrameReader {
     if (unknown !== undefined) return unknown;
     try {
       const frame = await this.resolve(message, framing);
-      const prefix = Buffer.from(message.subarray(0, frame.prefixLength + (frame.lacksIndexes ? 1 : 0)));
+      const prefix = new Uint8Array(frame.prefixLength + (frame.lacksIndexes ? 1 : 0));
+      for (let index = 0; index < prefix.length; index++) prefix[index] = message[index]!;
       const known: KnownFrame = { prefix, frame, listedIn: undefined, place: 0 };
       if (framing === 'raw') {
         this.#raw = known;

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { accessSync, chmodSync, constants, lstatSync, renameSync, rmSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
@@ -24,7 +25,7 @@ function draftFor(finalPath: string): Draft | undefined {
   } catch {
     return undefined;
   }
-  const path = join(dirname(finalPath), `.serdegate-${crypto.randomUUID()}.partial`);
+  const path = join(dirname(finalPath), `.serdegate-${randomUUID()}.partial`);
   const remove = (): void => rmSync(path, { force: true });
   process.once('exit', remove);
   for (const signal of STOP_SIGNALS) {

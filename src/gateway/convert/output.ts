@@ -17,6 +17,8 @@ import { type Destination, defaultDestination, frameDestination } from './target
 /** JSON is often ten times the size of the Avro that it came from. Past this, an input is only filling the disk. */
 const MAX_OUTPUT_PER_REQUEST_BYTE = 32;
 
+const schemaTexts = new WeakMap<Type, string>();
+
 export interface OutputPlan {
   options: ConvertOptions;
   framing: ConvertOptions['framing'];
@@ -120,7 +122,9 @@ export class BodySink extends OutputSink {
     }
     this.#hasHeader = true;
     const { compression, sync } = this.settings;
-    return encodeHeader({ schema: printAvroSchema(this.#firstType), compression, sync });
+    const schema = schemaTexts.get(this.#firstType) ?? printAvroSchema(this.#firstType);
+    schemaTexts.set(this.#firstType, schema);
+    return encodeHeader({ schema, compression, sync });
   }
 }
 

@@ -1,7 +1,7 @@
 import type { CodecOptions } from '../../codec/plan.js';
-import { rewindOutput, viewOutput } from '../../codec/transcode.js';
+import { outputLength, rewindOutput, viewOutput } from '../../codec/transcode.js';
 import type { Source } from '../job.js';
-import { concatenate } from '../memory.js';
+import { allocate } from '../memory.js';
 
 /**
  * Takes the record that is on the tape. `bytes` from `start` to `end` are the record as it came, with its framing;
@@ -31,7 +31,8 @@ export interface Consumer<Target, Result> {
 
 /** Empties the codec's output into memory of its own. */
 export function takeOutput(): Buffer {
-  const bytes = concatenate([viewOutput()]);
+  const bytes = allocate(outputLength());
+  bytes.set(viewOutput());
   rewindOutput(0);
   return bytes;
 }

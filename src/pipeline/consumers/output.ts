@@ -107,7 +107,8 @@ class OutputConsumer implements Consumer<OutputTarget, Output> {
       }
       return { bytes: Buffer.from(lines, 'latin1'), bounds: [], lossy };
     }
-    if (settings.layout !== 'blocks' || this.#count === 0) return { bytes, bounds, lossy };
+    if (settings.layout !== 'blocks' || this.#count === 0)
+      return { bytes, bounds: bounds.length > 2 ? new Uint32Array(bounds) : bounds, lossy };
     return compress(settings.compression, bytes).then((compressed) => {
       const block = encodeBlock(this.#count, compressed, settings.sync);
       for (const used of [bytes, compressed]) release(spare(used));

@@ -1,6 +1,7 @@
 import { type Limits, limitExceeded } from '../../base/limits.js';
 import { asBuffer } from '../bytes.js';
 import type { MessageSegment } from '../job.js';
+import { concatenate, release, spare } from '../memory.js';
 import { SEGMENT_BYTES, SEGMENT_MESSAGES } from './byte-source.js';
 
 /** Room for the longest framing, on top of the limit on a record. */
@@ -31,6 +32,7 @@ export function unpackPayloads(payloads: Payloads): Buffer[] {
   return Array.from({ length: payloads.bounds.length / 2 }, (_, index) => payloadAt(payloads, index));
 }
 
+/** The parts are not to be used afterwards. */
 export function joinPayloads(parts: readonly Payloads[]): Payloads {
   if (parts.length === 1) return parts[0]!;
   const bounds = new Uint32Array(parts.reduce((sum, part) => sum + part.bounds.length, 0));
@@ -40,7 +42,9 @@ export function joinPayloads(parts: readonly Payloads[]): Payloads {
     for (let index = 0; index < part.bounds.length; index++) bounds[filled++] = base + part.bounds[index]!;
     base += part.bytes.length;
   }
-  return { bytes: Buffer.concat(parts.map(({ bytes }) => bytes)), bounds };
+  const bytes = concatenate(parts.map((part) => part.bytes));
+  for (const part of parts) release(spare(part.bytes));
+  return { bytes, bounds };
 }
 
 /** Cuts a list into segments. */

@@ -14,7 +14,9 @@ const USUAL_WINDOW_BYTES = 64 * 1024;
 /** With the usual window, which all calls of a connection share, a batch takes a round trip for every 32 KiB. */
 const CALL_WINDOW_BYTES = 512 * 1024;
 const CONNECTION_WINDOW_BYTES = 16 * 1024 * 1024;
-const NO_METADATA = new Metadata();
+const ENCODINGS = { 'grpc-accept-encoding': 'identity,deflate,gzip' };
+const RESPONSE_HEADERS = { ':status': 200, 'content-type': 'application/grpc+proto' };
+const RESPONSE_OPTIONS = { waitForTrailers: true, sendDate: false, endStream: false };
 
 const widened = new WeakSet<Http2Session>();
 
@@ -22,6 +24,7 @@ const widened = new WeakSet<Http2Session>();
 export interface BaseCall extends ServerInterceptingCallInterface {
   stream: ServerHttp2Stream;
   incomingEncoding: string;
+  metadataSent: boolean;
   deadlineTimer?: NodeJS.Timeout;
 }
 
@@ -42,7 +45,6 @@ export class Call {
   private closed = false;
   private halfClosed = false;
   private heldBack = false;
-  private hasResponded = false;
   /** Why the call must end, when something other than its handler says so. */
   private interruption: GatewayError | undefined = undefined;
   private aborter: AbortController | undefined = undefined;
@@ -136,8 +138,7 @@ export class Call {
     this.throwIfAborted();
     // Its deadline has passed, and the status waits behind what the client has yet to read.
     if (this.stream.writableEnded || this.stream.closed) throw cancelled();
-    if (!this.hasResponded) this.base.sendMetadata(NO_METADATA);
-    this.hasResponded = true;
+    if (!this.base.metadataSent) this.respond();
     const { length } = framed;
     ticket.hold(length);
     this.stream.write(framed, (error) => {
@@ -178,6 +179,13 @@ export class Call {
 
   throwIfAborted(): void {
     if (this.interruption || this.closed) throw this.abortReason;
+  }
+
+  /** With no more headers than the protocol asks for: those that grpc-js adds cost as much as converting a record. */
+  private respond(): void {
+    const isPlain = this.base.incomingEncoding === 'identity';
+    this.stream.respond(isPlain ? RESPONSE_HEADERS : { ...RESPONSE_HEADERS, ...ENCODINGS }, RESPONSE_OPTIONS);
+    this.base.metadataSent = true;
   }
 
   private nextEvent(): Promise<void> {
@@ -224,7 +232,7 @@ export class Call {
     if (encoding !== 'gzip' && encoding !== 'deflate') {
       const details = `expected a message compressed with gzip or deflate, found ${quote(encoding)}`;
       // From this status and header, a client learns what to use instead.
-      const metadata = Metadata.fromHttp2Headers({ 'grpc-accept-encoding': 'identity,deflate,gzip' });
+      const metadata = Metadata.fromHttp2Headers(ENCODINGS);
       this.base.sendStatus({ code: status.UNIMPLEMENTED, details: details.toWellFormed(), metadata });
       throw new GatewayError('malformed_request', details);
     }

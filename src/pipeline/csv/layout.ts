@@ -1,6 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { GatewayError, type Problem } from '../../base/errors.js';
 import { quote } from '../../base/hints.js';
+import { type Field, isNullable } from '../../schema/model.js';
 import type { CsvOptions } from './options.js';
 import { Row, rowBytes, rowCount, rowPart, rowTexts } from './rows.js';
 import { type Dialect, splitRows } from './split.js';
@@ -21,6 +22,9 @@ export interface Layout {
   bodyOffset: number;
   bodyLine: number;
 }
+
+/** The field of the schema that a column's name stands for. */
+export type FieldFinder = (name: string) => Field | undefined;
 
 interface Line {
   cells: string[];
@@ -43,7 +47,7 @@ export function findLayout(
   sample: Buffer,
   isWhole: boolean,
   options: CsvOptions,
-  namesField?: (name: string) => boolean,
+  fieldNamed?: FieldFinder,
 ): Layout | undefined {
   // Excel's own hint, which it writes and obeys, may follow the byte order mark.
   const [preamble = '', hint] = /^\uFEFF?(?:"?sep=(.)"?(?:\r\n?|\n))?/i.exec(sample.toString('utf8', 0, 16)) ?? [];
@@ -56,7 +60,7 @@ export function findLayout(
     if (best?.isSure || (best !== undefined && !sample.includes(separator))) continue;
     const dialect: Dialect = { separator, escape: escapeCharacter, newline };
     const lines = firstLines(sample, Buffer.byteLength(preamble), isWhole, dialect);
-    const choice = namesField ? headerByNames(lines, namesField) : headerByShape([...lines]);
+    const choice = fieldNamed ? headerByNames(lines, fieldNamed) : headerByShape([...lines]);
     if (choice !== undefined && choice.score > (best?.score ?? -1)) best = { ...choice, dialect };
   }
   if (best === undefined) {
@@ -68,10 +72,16 @@ export function findLayout(
   const { cells, start, end } = best.header;
   const line = sample.subarray(start, end);
   if (!isUtf8(line) || line.includes(0)) throw GatewayError.from(NOT_UTF8);
-  const dialect = { ...best.dialect, ...styleOf(line.toString().trim(), cells), nullValue: options.nullValue };
+  const header = cells.map(headerName);
+  const takesNulls = header.map((name) => fieldNamed?.(name)).every((field) => !field || isNullable(field.type));
+  const dialect = {
+    ...best.dialect,
+    ...styleOf(line.toString().trim(), cells, takesNulls),
+    nullValue: options.nullValue,
+  };
   const bodyOffset = sample.indexOf(newline, end) + 1 || sample.length;
   const bodyLine = sample.toString('latin1', 0, bodyOffset).split(newline).length;
-  return { dialect, header: cells.map(headerName), bodyOffset, bodyLine };
+  return { dialect, header, bodyOffset, bodyLine };
 }
 
 /** A carriage return ends lines only if the first has no line feed behind it. */
@@ -81,13 +91,13 @@ function newlineOf(sample: Buffer): Dialect['newline'] {
 }
 
 /** What the header shows of how its writer spells rows. */
-function styleOf(line: string, cells: string[]): Partial<Dialect> {
+function styleOf(line: string, cells: string[], takesNulls: boolean): Partial<Dialect> {
   // As CSV output does, where a record of nulls can only be a row of empty cells.
   const quotesFirstAlone = !cells[0]!.includes(',') && /^"[^"]+"(?:$|,[^\s"])/.test(line);
   return {
     spaced: cells.length > 1 && cells.slice(1).every((cell) => cell.startsWith(' ')),
     quotesAll: !quotesFirstAlone && line.startsWith('"') && line.endsWith('"'),
-    nullRowWidth: quotesFirstAlone ? cells.length : undefined,
+    nullRowWidth: quotesFirstAlone && takesNulls ? cells.length : undefined,
   };
 }
 
@@ -122,11 +132,11 @@ function* firstLines(sample: Buffer, start: number, isWhole: boolean, dialect: D
   }
 }
 
-function headerByNames(lines: Iterable<Line>, namesField: (name: string) => boolean): Choice | undefined {
+function headerByNames(lines: Iterable<Line>, fieldNamed: FieldFinder): Choice | undefined {
   let best: Choice | undefined;
   for (const line of lines) {
     const names = new Set(line.cells.map(headerName).filter((name) => name !== ''));
-    const score = [...names].filter(namesField).length;
+    const score = [...names].filter(fieldNamed).length;
     // Past a convincing header lie values, which may happen to spell the names of fields.
     const isSure = score > 1 && score === names.size;
     if (score > (best?.score ?? -1)) best = { header: line, score, isSure };

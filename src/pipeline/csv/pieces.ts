@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import { GatewayError, type Problem } from '../../base/errors.js';
 import { didYouMean } from '../../base/hints.js';
-import { describeType, isNullable, withoutNull } from '../../schema/model.js';
+import { describeType, withoutNull } from '../../schema/model.js';
 import type { Binding } from '../job.js';
 import type { Piece } from '../run.js';
 import type { ByteSource } from '../split/byte-source.js';
@@ -21,13 +21,12 @@ export async function* csvPieces(input: ByteSource, binding: Binding, options: C
     const detail = `CSV needs the schema of a record, and this one is ${describeType(binding.source.type)}`;
     throw new GatewayError('invalid_option', detail);
   }
-  const table = await openTable(input, options, (name) => !!resolveColumn(root, name, options.limits.maxDepth));
+  const table = await openTable(input, options, (name) => resolveColumn(root, name, options.limits.maxDepth)?.at(-1));
   if (table === undefined) return;
-  const { header, dialect } = table;
-  const { separator } = dialect;
+  const { header } = table;
+  const { separator } = table.dialect;
   const columns = bindColumns(root, header, options);
   checkSpellingOptions(options);
-  if (columns.leaves.some((leaf) => leaf && !isNullable(leaf.field.type))) dialect.nullRowWidth = undefined;
 
   // Only these go to other threads.
   const { locale, dateFormat, timestampFormat, timeZone, unknownFields, limits } = options;

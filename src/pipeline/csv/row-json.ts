@@ -10,9 +10,8 @@ import { type Branch, bindColumns, type Columns } from './columns.js';
 import type { CsvReadOptions } from './options.js';
 import { columnTexts, Row, type Rows, rowCount, rowPart } from './rows.js';
 
-// Long names make much JSON of little CSV, and errors are slow, so a pass ends at the first of these.
+/** Long names make much JSON of little CSV, so a pass ends here. */
 const MAX_JSON_BYTES = 4 * 1024 * 1024;
-const MAX_REFUSED_ROWS = 200;
 const NULL = new Literal('null');
 const EMPTY_STRING = new Literal('""');
 
@@ -48,7 +47,7 @@ export function rowsAsJson(segment: CsvSegment, type: Type): MessageSegment {
   loadInput(segment.bytes);
   rewindOutput(0);
   let count = 0;
-  for (; 2 * count < bounds.length && outputLength() < MAX_JSON_BYTES && refused.size < MAX_REFUSED_ROWS; count++) {
+  for (; 2 * count < bounds.length && outputLength() < MAX_JSON_BYTES; count++) {
     bounds[2 * count] = outputLength();
     let problem = segment.refused.size > 0 ? segment.refused.get(next + count) : undefined;
     try {

@@ -101,14 +101,17 @@ class Splitter {
   private readonly unescaped: string[] = [];
   private readonly separator: string;
   private readonly nullValue: string | undefined;
+  /** Whether the parser sees other text than was written, so that its values will not do. */
+  private readonly isMasked: boolean;
 
   constructor(
     private readonly bytes: Buffer,
     private readonly dialect: Dialect,
     private line: number,
   ) {
+    this.isMasked = dialect.escape === '\\' || dialect.spaced === true;
     this.separator = asBytes(dialect.separator);
-    this.nullValue = dialect.nullValue && asBytes(dialect.nullValue);
+    this.nullValue = dialect.nullValue ? asBytes(dialect.nullValue) : undefined;
   }
 
   /** Takes the rows that end by `to`, which is the end of a line. Stops after one with a stray quote, giving false. */
@@ -159,28 +162,25 @@ class Splitter {
         end += 1 + countOf('"', value);
         start = written.indexOf('"', at) + 1;
         at = text.indexOf(isLast ? dialect.newline : separator, end + 1);
-        if (text !== written) value = written.slice(start, end).replace(ESCAPES[dialect.escape], '$1');
+        if (this.isMasked) value = written.slice(start, end).replace(ESCAPES[dialect.escape], '$1');
       } else {
         at = end;
         if (isLast) while (end > start && bytes[base + end - 1] === RETURN) end--;
         if (dialect.spaced) start = Math.min(end, at - value.trimStart().length);
-        if (end - start < value.length || text !== written) value = written.slice(start, end);
+        if (end - start < value.length || this.isMasked) value = written.slice(start, end);
       }
       at += isLast ? 1 : separator.length;
-      hasValue ||= value.charCodeAt(0) > 0x20 && value.charCodeAt(0) < 0x80 ? true : VISIBLE.test(value);
-      if (isQuoted ? value === this.nullValue : start === end || value === this.nullValue)
-        cells.addPair(NO_VALUE, NO_VALUE);
+      hasValue ||= value !== '' && VISIBLE.test(value);
+      if (value === this.nullValue || (value === '' && !isQuoted)) cells.addPair(NO_VALUE, NO_VALUE);
       else if (isQuoted) this.addQuotedValue(value, base + start, base + end);
       else cells.addPair(base + start, base + end);
     }
     this.line++;
     const isAllQuoted = dialect.quotesAll === true && quotedCells === values.length;
     if (isAllQuoted) this.takeEmptyForNull(first);
-    if (hasValue || this.isRecordOfEmpties(first, quotedCells > 0 && !isAllQuoted)) {
-      this.addToIndex(base + from, base + at - 1, line, first);
-    } else {
-      cells.length = first;
-    }
+    const isRecord = hasValue || (quotedCells > 0 && !isAllQuoted) || this.isNullRow(first);
+    if (isRecord) this.addToIndex(base + from, base + at - 1, line, first);
+    else cells.length = first;
     return at;
   }
 
@@ -195,11 +195,9 @@ class Splitter {
     for (let at = first; at < length; at += 2) if (items[at] === items[at + 1]) items[at] = items[at + 1] = NO_VALUE;
   }
 
-  /** Whether a row with nothing to see is meant: quotes are never there by chance. */
-  private isRecordOfEmpties(first: number, hasTellingQuotes: boolean): boolean {
-    if (hasTellingQuotes) return true;
-    const cells = this.cells.view(first);
-    return cells.length / 2 === this.dialect.nullRowWidth && cells.every((start) => start === NO_VALUE);
+  private isNullRow(first: number): boolean {
+    const { cells, dialect } = this;
+    return (cells.length - first) / 2 === dialect.nullRowWidth && cells.view(first).every((at) => at === NO_VALUE);
   }
 
   /** The row ends with the line that holds the stray quote. `opened` is where its cell's text starts. */

@@ -6,7 +6,7 @@ import { bomLength } from '../bytes.js';
 import { utf16Encoding } from '../split/body.js';
 import { ByteSource, SEGMENT_MESSAGES } from '../split/byte-source.js';
 import { checkRows } from './check-rows.js';
-import { findLayout, type Layout } from './layout.js';
+import { type FieldFinder, findLayout, type Layout } from './layout.js';
 import type { CsvTableOptions } from './options.js';
 import type { Rows } from './rows.js';
 import { splitRows } from './split.js';
@@ -22,7 +22,6 @@ export interface Slice {
 }
 
 export interface Table extends Layout {
-  /** Each is split when it is asked for, by `dialect` as it then is. */
   slices: AsyncGenerator<Slice>;
 }
 
@@ -30,7 +29,7 @@ export interface Table extends Layout {
 export async function openTable(
   source: ByteSource,
   options: CsvTableOptions,
-  namesField?: (name: string) => boolean,
+  fieldNamed?: FieldFinder,
 ): Promise<Table | undefined> {
   const input = await asUtf8(source, options.encoding);
   await input.fill(SLICE_BYTES + 1);
@@ -38,7 +37,7 @@ export async function openTable(
     input.bytes.subarray(0, SLICE_BYTES),
     input.bytes.length <= SLICE_BYTES,
     options,
-    namesField,
+    fieldNamed,
   );
   if (layout === undefined) return undefined;
   input.skip(layout.bodyOffset);

@@ -121,6 +121,7 @@ describe('cells', () => {
     ['string', ' 007 ', {}, '" 007 "'],
     ['string', '5" pipe', {}, '"5\\" pipe"'],
     ['string', '"say \\"hi\\""', { escape: '\\' }, '"say \\"hi\\""'],
+    ['string', '"C:\\\\"', { escape: '\\' }, '"C:\\\\"'],
     ['string', '', {}, '""'],
     ['string', `"'=1+1"`, {}, '"=1+1"'],
     ['string', "'=1+1", {}, `"'=1+1"`],
@@ -175,6 +176,11 @@ describe('cells', () => {
 
   test('where everything is quoted, an apostrophe is no guard', async () => {
     expect(await read(`"a","b"\n"1","'+47"\n`, { a: 'int', b: 'string' })).toEqual([`{"a":1,"b":"'+47"}`]);
+  });
+
+  test('under one quoted name, an empty row is a record only if that can be null', async () => {
+    expect(await read('"a"\n1\n\n2\n', { a: ['null', 'int'] })).toEqual(['{"a":1}', '{}', '{"a":2}']);
+    expect(await read('"a"\n1\n\n2\n', { a: 'int' })).toEqual(['{"a":1}', '{"a":2}']);
   });
 
   test('dotted columns fill records and maps, and empty ones leave a record null', async () => {

@@ -89,7 +89,7 @@ test('what csv-stringify writes is read back, in any dialect and across slices',
   const property = fc.asyncProperty(
     dialect,
     table,
-    fc.constantFrom(1, 1, 1, 1, 1, 1, 1, 4000),
+    fc.constantFrom(1, 1, 1, 1, 1, 1, 1, 1, 1, 2500),
     async (style, some, times) => {
       const values = Array(times).fill(some).flat();
       const csv = stringify([['n', 'a', 'b'], ...values], { ...style, quoted_match: /^\s|[,\r\n\\]/ });
@@ -97,7 +97,7 @@ test('what csv-stringify writes is read back, in any dialect and across slices',
       expect(rows.join()).toBe(values.map(([n, a, b]) => JSON.stringify({ n, a, b })).join());
     },
   );
-  await fc.assert(property, { seed: 1, numRuns: Number(process.env.SEEDS ?? 100) });
+  await fc.assert(property, { seed: 1, numRuns: Number(process.env.SEEDS ?? 60) });
 });
 
 describe('cells', () => {

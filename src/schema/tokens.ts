@@ -16,68 +16,76 @@ export function quoted(mark: string): string {
 }
 
 export interface Lexicon {
-  /** Names the language in errors. */
-  language: string;
   /** Sticky. One run of spaces, or one comment. */
   blank: RegExp;
   /** Sticky. One token; it must match any character that is not blank. */
   token: RegExp;
   ignoresCase?: boolean;
+  /** What is wrong with a token or a blank, if anything. */
+  faultIn?(piece: string): string | undefined;
 }
 
-/** A cursor over the tokens of a small schema language. */
+export type Refuser = (cause: string, at: number) => GatewayError;
+
+export function refuserOf(language: string, text: string): Refuser {
+  return (cause, at) =>
+    new GatewayError('invalid_schema', `at ${describePosition(text, at)} of the ${language}: ${cause}`);
+}
+
+/** A cursor over the tokens of a schema language: Avro IDL, Spark DDL or `.proto`. */
 export class Tokens {
-  /** The token that comes next: empty at the end. */
-  next = '';
-  /** What the last doc comment before that token says. */
-  doc: string | undefined;
-  private start = 0;
+  /** The current token as it is written: empty at the end. */
+  text = '';
+  /** Its offset. */
+  at = 0;
+  previousEnd = 0;
+  /** The last doc comment between the previous token and this one. */
+  docComment: string | undefined;
 
   constructor(
-    private readonly text: string,
+    private readonly input: string,
     private readonly lexicon: Lexicon,
+    private readonly refuse: Refuser,
   ) {
-    this.take();
+    this.next();
   }
 
-  take(): string {
-    const taken = this.next;
-    this.start += taken.length;
-    this.doc = undefined;
+  /** Moves on, and returns the token that it leaves. */
+  next(): string {
+    const previous = this.text;
+    this.at += previous.length;
+    this.previousEnd = this.at;
+    this.docComment = undefined;
     for (let blank = this.match(this.lexicon.blank); blank !== ''; blank = this.match(this.lexicon.blank)) {
-      this.start += blank.length;
-      if (/^\/\*\*[^/]/.test(blank))
-        this.doc = blank
-          .slice(3, -2)
-          .replace(/^[ \t]*\* ?|\r/gm, '')
-          .trim();
+      this.at += blank.length;
+      if (blank.startsWith('/**') && blank !== '/**/') this.docComment = blank;
     }
-    this.next = this.match(this.lexicon.token);
-    return taken;
+    this.text = this.match(this.lexicon.token);
+    return previous;
   }
 
-  /** The text from the next token on. */
+  /** The text from the current token on. */
   rest(): string {
-    return this.text.slice(this.start);
+    return this.input.slice(this.at);
   }
 
   is(token: string): boolean {
-    return (this.lexicon.ignoresCase ? this.next.toLowerCase() : this.next) === token;
+    return (this.lexicon.ignoresCase ? this.text.toLowerCase() : this.text) === token;
   }
 
-  /** Takes the next token when it is this one. */
+  /** Takes the current token when it is this one. */
   accept(token: string): boolean {
     if (!this.is(token)) return false;
-    this.take();
+    this.next();
     return true;
   }
 
   expect(token: string): void {
-    if (!this.accept(token)) this.fail(token === '' ? 'the end' : quote(token));
+    if (!this.accept(token)) this.expected(describeToken(token));
   }
 
   takeMatching(pattern: RegExp, what: string): string {
-    return pattern.test(this.next) ? this.take() : this.fail(what);
+    return pattern.test(this.text) ? this.next() : this.expected(what);
   }
 
   /** Items between commas, up to and with `close`. */
@@ -85,19 +93,28 @@ export class Tokens {
     const items: Item[] = [];
     while (!this.accept(close)) {
       items.push(readItem());
-      if (!this.is(close) && !this.accept(',')) this.fail(`"," or ${close === '' ? 'the end' : quote(close)}`);
+      if (!this.is(close) && !this.accept(',')) this.expected(`"," or ${describeToken(close)}`);
     }
     return items;
   }
 
-  fail(expected: string, hint = ''): never {
-    const found = this.next === '' ? 'the end' : quote(this.next);
-    const place = `${describePosition(this.text, this.start)} of the ${this.lexicon.language}`;
-    throw new GatewayError('invalid_schema', `at ${place}: expected ${expected}, found ${found}${hint}`);
+  fail(cause: string, at: number = this.at): never {
+    throw this.refuse(cause, at);
+  }
+
+  expected(what: string, hint = ''): never {
+    return this.fail(`expected ${what}, found ${describeToken(this.text)}${hint}`);
   }
 
   private match(pattern: RegExp): string {
-    pattern.lastIndex = this.start;
-    return pattern.exec(this.text)?.[0] ?? '';
+    pattern.lastIndex = this.at;
+    if (!pattern.test(this.input)) return '';
+    const piece = this.input.slice(this.at, pattern.lastIndex);
+    const fault = this.lexicon.faultIn?.(piece);
+    return fault === undefined ? piece : this.fail(fault);
   }
+}
+
+function describeToken(token: string): string {
+  return token === '' ? 'the end of the text' : quote(token);
 }

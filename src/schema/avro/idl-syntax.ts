@@ -1,4 +1,4 @@
-import { type Lexicon, quoted, Tokens } from '../tokens.js';
+import { type Lexicon, quoted, refuserOf, Tokens } from '../tokens.js';
 import { isJsonObject, type JsonObject, parseJson } from './json.js';
 import { declaredNamespace, isPrimitiveName, namespaceOf } from './names.js';
 
@@ -12,7 +12,6 @@ export interface IdlFile {
 }
 
 const IDL: Lexicon = {
-  language: 'Avro IDL',
   blank: /\s+|\/\/.*|\/\*[\s\S]*?(?:\*\/|$)/y,
   token: new RegExp(`${quoted('"')}|${/[-+\p{L}\p{N}_.`]+|./u.source}`, 'suy'),
 };
@@ -28,9 +27,20 @@ const KEYWORD_TYPES = new Map<string, JsonObject>([
   ['uuid', { type: 'string', logicalType: 'uuid' }],
 ]);
 
+function tokensOf(text: string): Tokens {
+  return new Tokens(text, IDL, refuserOf('Avro IDL', text));
+}
+
+function docOf({ docComment }: Tokens): string | undefined {
+  return docComment
+    ?.slice(3, -2)
+    .replace(/^[ \t]*\* ?|\r/gm, '')
+    .trim();
+}
+
 /** Whether a schema's text starts as IDL does, which JSON never can. */
 export function isIdl(text: string): boolean {
-  return /^(@|protocol|namespace|schema|import|record|error|enum|fixed)$/.test(new Tokens(text, IDL).next);
+  return /^(@|protocol|namespace|schema|import|record|error|enum|fixed)$/.test(tokensOf(text).text);
 }
 
 /** avsc's reader lacks `decimal(p,s)`, `T?`, the schema syntax and exact longs, and misreads `time_ms`. */
@@ -53,13 +63,13 @@ class IdlParser {
 
   private readStatement(isInProtocol: boolean): void {
     const { tokens } = this;
-    const doc = tokens.doc;
+    const doc = docOf(tokens);
     const annotations = this.readAnnotations();
     if (tokens.accept('import')) {
       const kind = tokens.takeMatching(/^(idl|protocol|schema)$/, 'idl, protocol or schema');
       const path = String(parseJson(tokens.takeMatching(/^"/, 'a quoted path')));
       this.file.imports.push(this.endStatement({ kind, path }));
-    } else if (DECLARATION.test(tokens.next)) {
+    } else if (DECLARATION.test(tokens.text)) {
       this.file.types.push({ doc, ...annotations, ...this.readDeclaration() });
     } else if (isInProtocol) {
       this.skipMessage();
@@ -82,7 +92,7 @@ class IdlParser {
 
   private readDeclaration(): JsonObject {
     const { tokens } = this;
-    const head = { type: tokens.take(), name: this.readName() };
+    const head = { type: tokens.next(), name: this.readName() };
     if (head.type === 'fixed') {
       tokens.expect('(');
       const size = this.readJson();
@@ -105,11 +115,11 @@ class IdlParser {
   /** One statement, which may declare several fields of a type. */
   private readFields(): JsonObject[] {
     const { tokens } = this;
-    const sharedDoc = tokens.doc;
+    const sharedDoc = docOf(tokens);
     const type = this.readPlainType();
     const isOptional = tokens.accept('?');
     return tokens.list(';', () => {
-      const doc = tokens.doc ?? sharedDoc;
+      const doc = docOf(tokens) ?? sharedDoc;
       const field = { ...this.readAnnotations(), name: this.readName(), doc };
       const value = tokens.accept('=') ? this.readJson() : undefined;
       const optional = value == null ? ['null', type] : [type, 'null'];
@@ -137,7 +147,7 @@ class IdlParser {
       return tokens.list('}', () => this.readType());
     }
     if (tokens.is('array') || tokens.is('map')) {
-      const type = tokens.take();
+      const type = tokens.next();
       tokens.expect('<');
       const inner = this.readType();
       tokens.expect('>');
@@ -183,5 +193,5 @@ class IdlParser {
 }
 
 export function parseIdlFile(text: string): IdlFile {
-  return new IdlParser(new Tokens(text, IDL)).readFile();
+  return new IdlParser(tokensOf(text)).readFile();
 }

@@ -3,7 +3,7 @@ import { FileDescriptorProtoSchema } from '@bufbuild/protobuf/wkt';
 import { GatewayError } from '../../base/errors.js';
 import { decodeDescriptor } from './read-file.js';
 import { sourceFile } from './source-file.js';
-import { Tokens } from './text/tokens.js';
+import { ProtoTokens } from './text/tokens.js';
 
 /** The paths that a `.proto` text or a base64 descriptor imports. Of a broken text, those before its fault. */
 export function protobufImports(text: string): string[] {
@@ -11,7 +11,7 @@ export function protobufImports(text: string): string[] {
   if (descriptor) return [...descriptor.dependency, ...descriptor.optionDependency];
   const paths: string[] = [];
   try {
-    const tokens = new Tokens(sourceFile('', create(FileDescriptorProtoSchema), text));
+    const tokens = new ProtoTokens(sourceFile('', create(FileDescriptorProtoSchema), text));
     for (let depth = 0; tokens.kind !== 'end'; ) {
       const token = tokens.next();
       if (token === '{') depth++;

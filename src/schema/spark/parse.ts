@@ -3,15 +3,9 @@ import { didYouMean, quote } from '../../base/hints.js';
 import { DEFAULT_LIMITS, limitExceeded } from '../../base/limits.js';
 import { claimName, isLegalName, qualify, toPortableName } from '../avro/names.js';
 import { type Field, nullable, type PrimitiveType, type RecordType, type Type } from '../model.js';
-import { type Lexicon, Tokens } from '../tokens.js';
+import type { Tokens } from '../tokens.js';
 import { MAX_SPARK_PRECISION } from './print.js';
-
-const DDL: Lexicon = {
-  language: 'Spark DDL',
-  blank: /\s+|--.*|\/\*[\s\S]*?(?:\*\/|$)/y,
-  token: /(?:`[^`]*`)+|(?:'[^'\\]*(?:\\.[^'\\]*)*')+|"[^"\\]*(?:\\.[^"\\]*)*"|[\p{L}\p{N}_]+|./suy,
-  ignoresCase: true,
-};
+import { readString, tokensOf } from './tokens.js';
 
 const NAME = /^(`.+`|[\p{L}\p{N}_]+)$/su;
 
@@ -38,6 +32,12 @@ interface Place {
   depth: number;
 }
 
+/** The columns of a record so far, and the Avro names that they got. */
+interface Taken {
+  columns: Set<string>;
+  names: Set<string>;
+}
+
 class DdlParser {
   readonly losses: string[] = [];
 
@@ -46,31 +46,64 @@ class DdlParser {
   readRoot(place: Place): RecordType {
     const { tokens } = this;
     if (/^create\s+(or\s+replace\s+|external\s+)?table\b/i.test(tokens.rest())) {
-      while (!tokens.accept('(')) tokens.takeMatching(/./, 'a list of columns');
-      return this.readColumns(')', place);
+      return this.readTable(place);
     }
     if (!/^struct\s*</i.test(tokens.rest())) return this.readColumns('', place);
-    tokens.take();
-    tokens.take();
+    tokens.next();
+    tokens.next();
     const record = this.readColumns('>', place);
     tokens.expect('');
     return record;
   }
 
-  private readColumns(close: string, place: Place): RecordType {
-    const names = new Set<string>();
-    const columns = new Set<string>();
-    const fields = this.tokens.list(close, () => {
-      const column = this.tokens.next.replace(/^`|`$/g, '').replaceAll('``', '`');
-      if (columns.has(column)) this.tokens.fail('a new column', ', which appears twice');
-      columns.add(column);
-      this.tokens.takeMatching(NAME, 'a column name');
-      const name = claimName(isLegalName(column) ? column : toPortableName(column), names);
-      if (name !== column)
-        this.losses.push(`the column ${quote(column)} becomes ${name}, with the old name as an alias`);
-      return { ...this.readColumn(name, place), ...(name !== column && { aliases: [column] }) };
-    });
-    return { kind: 'record', name: place.name, fields };
+  /** In Hive's syntax, PARTITIONED BY declares further columns. In Spark's it names some of the table's own. */
+  private readTable(place: Place): RecordType {
+    const { tokens } = this;
+    while (!tokens.accept('(')) tokens.takeMatching(/./, 'a list of columns');
+    const taken: Taken = { columns: new Set(), names: new Set() };
+    const record = this.readColumns(')', place, taken);
+    while (!tokens.is('') && !tokens.is(';')) {
+      if (!tokens.accept('partitioned')) tokens.next();
+      else if (tokens.accept('by') && tokens.accept('(')) {
+        record.fields.push(...tokens.list(')', () => this.readPartition(place, taken)).flat());
+      }
+    }
+    return record;
+  }
+
+  private readPartition(place: Place, taken: Taken): Field[] {
+    const { tokens } = this;
+    const ahead = tokensOf(tokens.rest());
+    ahead.next();
+    if (NAME.test(ahead.text)) return [this.readNamedColumn(place, taken)];
+    for (let depth = 0; depth > 0 || !(tokens.is(',') || tokens.is(')')); ) {
+      const token = tokens.takeMatching(/./, '")"');
+      depth += Number(token === '(') - Number(token === ')');
+    }
+    return [];
+  }
+
+  private readColumns(
+    close: string,
+    place: Place,
+    taken: Taken = { columns: new Set(), names: new Set() },
+  ): RecordType {
+    return {
+      kind: 'record',
+      name: place.name,
+      fields: this.tokens.list(close, () => this.readNamedColumn(place, taken)),
+    };
+  }
+
+  private readNamedColumn(place: Place, { columns, names }: Taken): Field {
+    const column = this.tokens.text.replace(/^`|`$/g, '').replaceAll('``', '`');
+    if (columns.has(column)) this.tokens.expected('a new column', ', which appears twice');
+    columns.add(column);
+    this.tokens.takeMatching(NAME, 'a column name');
+    const name = claimName(isLegalName(column) ? column : toPortableName(column), names);
+    if (name === column) return this.readColumn(name, place);
+    this.losses.push(`the column ${quote(column)} becomes ${name}, with the old name as an alias`);
+    return { ...this.readColumn(name, place), aliases: [column] };
   }
 
   private readColumn(name: string, record: Place): Field {
@@ -80,13 +113,9 @@ class DdlParser {
     let isRequired = false;
     let doc: string | undefined;
     while (tokens.is('not') || tokens.is('comment')) {
-      if (tokens.accept('comment')) {
-        doc = tokens
-          .takeMatching(/^['"]./s, 'quoted text')
-          .slice(1, -1)
-          .replace(/\\(.)|'(')/g, '$1$2');
-      } else {
-        tokens.take();
+      if (tokens.accept('comment')) doc = readString(tokens);
+      else {
+        tokens.next();
         tokens.expect('null');
         isRequired = true;
       }
@@ -105,10 +134,10 @@ class DdlParser {
     if (tokens.is('array') || tokens.is('map')) return this.readCollection(place);
     if (tokens.accept('decimal') || tokens.accept('dec') || tokens.accept('numeric')) return this.readDecimal(place);
     if (tokens.accept('interval')) return this.readInterval(place);
-    const word = tokens.next.toLowerCase();
+    const word = tokens.text.toLowerCase();
     const hint = didYouMean(word, [...SCALARS.keys(), 'decimal', 'array', 'map', 'struct']);
-    const scalar = SCALARS.get(word) ?? tokens.fail('a Spark SQL type that Avro can hold', hint);
-    tokens.take();
+    const scalar = SCALARS.get(word) ?? tokens.expected('a Spark SQL type that Avro can hold', hint);
+    tokens.next();
     this.readSizes();
     if (NARROWER_THAN_AVRO.test(word))
       this.losses.push(`${place.name}: ${word.toUpperCase()} widens to ${scalar.kind}`);
@@ -118,7 +147,7 @@ class DdlParser {
   /** DDL cannot say that an element is never null. */
   private readCollection(place: Place): Type {
     const { tokens } = this;
-    const isMap = tokens.take().toLowerCase() === 'map';
+    const isMap = tokens.next().toLowerCase() === 'map';
     tokens.expect('<');
     if (isMap) {
       if (this.readType(place).kind !== 'string') this.losses.push(`${place.name}: map keys become text`);
@@ -162,8 +191,8 @@ function orNull(type: Type): Type {
 
 /** Tells DDL from JSON, IDL, a `.proto` text and a path, all of which have other punctuation by their third token. */
 export function isSparkDdl(text: string): boolean {
-  const tokens = new Tokens(text, DDL);
-  const [first, second, third] = [tokens.take(), tokens.take(), tokens.take()];
+  const tokens = tokensOf(text);
+  const [first, second, third] = [tokens.next(), tokens.next(), tokens.next()];
   return (
     NAME.test(first) && (NAME.test(second) || /^[:<]$/.test(second)) && (NAME.test(third) || /^[<>(,]?$/.test(third))
   );
@@ -181,8 +210,8 @@ export function parseSparkDdl(
       `recordName and recordNamespace give ${quote(name)}, which is no Avro name`,
     );
   }
-  const tokens = new Tokens(text, DDL);
-  if (tokens.is('')) tokens.fail('a column name');
+  const tokens = tokensOf(text);
+  if (tokens.is('')) tokens.expected('a column name');
   const parser = new DdlParser(tokens);
   return { type: parser.readRoot({ name, depth: 0 }), losses: parser.losses };
 }

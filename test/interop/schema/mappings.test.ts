@@ -14,6 +14,7 @@ import { parseSparkDdl } from '../../../src/schema/spark/parse.js';
 import { printSparkDdl } from '../../../src/schema/spark/print.js';
 import { printTypeScript } from '../../../src/schema/typescript/print.js';
 import { transcode } from '../../codec/support.js';
+import { COMMENTS } from '../../schema/spark/comments.js';
 import { AvroSchemaMaker, AWKWARD_SCHEMAS, typeOf } from '../../support/avro-schemas.js';
 import { messageOf, randomAvro } from '../../support/schema-values.js';
 import { PROJECT_ROOT, run } from '../support/install.js';
@@ -110,7 +111,8 @@ def of_ddl(text):
 tree = spark.read.format(AVRO).load(job["file"]).selectExpr(
     "cast(id as string)", "hex(children[0].children[0].children[0].children[0])", "extra.fields['k'].string_value",
     "nothing is not null", "cast(at as string)", "hex(blob)", "wait.nanos", "kinds['-1']", "kinds['2']", "label")
-print(json.dumps({"ofAvro": [of_avro(avro) for avro, _ in job["pairs"]], "ofDdl": [of_ddl(ddl) for _, ddl in job["pairs"]], "tree": list(tree.first())}))
+comments = [jvm.org.apache.spark.sql.types.StructType.fromDDL("a INT COMMENT " + text).apply(0).getComment().get() for text in job["comments"]]
+print(json.dumps({"comments": comments, "ofAvro": [of_avro(avro) for avro, _ in job["pairs"]], "ofDdl": [of_ddl(ddl) for _, ddl in job["pairs"]], "tree": list(tree.first())}))
 `;
 
 test('Spark sees the types that our DDL names, and reads a recursive message', async () => {
@@ -131,7 +133,8 @@ test('Spark sees the types that our DDL names, and reads a recursive message', a
     ].map((one) => [printAvroSchema(one), printSparkDdl(one, { constraints: true }).text]),
     [printAvroSchema(parseSparkDdl(ddl).type), ddl],
   ];
-  const spark = await runSpark(ASK_SPARK, { file, pairs });
+  const spark = await runSpark(ASK_SPARK, { file, pairs, comments: COMMENTS.map(([literal]) => literal) });
+  expect(spark.comments).toEqual(COMMENTS.map(([, doc]) => doc));
   expect(mappedReal.length).toBeGreaterThan(100);
   expect(spark.ofDdl).toHaveLength(pairs.length);
   expect(spark.ofDdl).toEqual(spark.ofAvro);

@@ -13,6 +13,7 @@ import {
   typeOf,
   withField,
 } from '../../support/avro-schemas.js';
+import { COMMENTS } from './comments.js';
 
 test.each([
   [['null', 'long'], 'BIGINT', 0],
@@ -71,6 +72,29 @@ test.each(['"int"', 'message M {}', 'package a;', 'import "a.proto";', '// a b',
   (text) => expect(isSparkDdl(text)).toBe(false),
 );
 
+test.each(COMMENTS)('the comment %s is %j', (literal, doc) => {
+  expect(parseSparkDdl(`a INT COMMENT ${literal}, b INT`).type.fields.map((field) => field.doc)).toEqual([
+    doc,
+    undefined,
+  ]);
+});
+
+test('a text or a name of very many escapes is read', () => {
+  const { fields } = parseSparkDdl(`a INT COMMENT '${"\\'".repeat(500_000)}', \`b${'``'.repeat(500)}\` INT`).type;
+  expect([fields[0].doc.length, fields[1].aliases[0].length]).toEqual([500_000, 501]);
+});
+
+test.each([
+  ["(n INT) COMMENT 'partitioned by (x INT)' PARTITIONED BY (day DATE COMMENT 'x', `h` INT) STORED AS AVRO", 'n,day,h'],
+  ['(n INT, ts TIMESTAMP) USING avro PARTITIONED BY (n, days(ts), bucket(4, n))', 'n,ts'],
+])('a table has the columns that its partitioning declares: %s', (table, names) => {
+  expect(
+    parseSparkDdl(`CREATE TABLE t ${table}`)
+      .type.fields.map(({ name }) => name)
+      .join(),
+  ).toBe(names);
+});
+
 test('what Avro cannot say is reported', () => {
   const { type, losses } = parseSparkDdl('`unit price` SMALLINT, m MAP<INT, VARCHAR(5)>, i INTERVAL DAY TO SECOND');
   expect(type.fields[0]).toMatchObject({ name: 'unit_price', aliases: ['unit price'] });
@@ -83,6 +107,7 @@ test.each([
   ['a VARIANT', /Avro can hold, found "VARIANT"/],
   ['a INT b INT', /expected "," or the end/],
   ['a INT, a INT', /appears twice/],
+  ["a INT COMMENT 'open\\'", /between two quotes/],
   ['a DECIMAL(39)', /precision from 1 to 38/],
   [`a ${'ARRAY<'.repeat(10_000)}`, /maxDepth/],
 ])('bad DDL %# is refused', (ddl, message) => {

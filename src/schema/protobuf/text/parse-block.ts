@@ -1,10 +1,10 @@
 import { create, type DescMessage, type MessageInitShape, type MessageShape } from '@bufbuild/protobuf';
 import { checkDeclarationCount } from '../source-file.js';
-import type { Tokens } from './tokens.js';
+import type { ProtoTokens } from './tokens.js';
 
 /** A new part of the descriptor, which errors will place at the current token. */
 export function startElement<Schema extends DescMessage>(
-  tokens: Tokens,
+  tokens: ProtoTokens,
   schema: Schema,
   init?: MessageInitShape<Schema>,
 ): MessageShape<Schema> {
@@ -15,7 +15,7 @@ export function startElement<Schema extends DescMessage>(
 }
 
 /** Statements between braces. */
-export function parseBlock(tokens: Tokens, parseStatement: () => void): void {
+export function parseBlock(tokens: ProtoTokens, parseStatement: () => void): void {
   const { at } = tokens;
   tokens.expect('{');
   while (!tokens.accept('}')) {
@@ -25,7 +25,7 @@ export function parseBlock(tokens: Tokens, parseStatement: () => void): void {
 }
 
 /** What follows `reserved`: names, which editions write bare and the older syntaxes in quotes, or ranges. */
-export function parseReserved(tokens: Tokens, names: string[], parseRange: () => void): void {
+export function parseReserved(tokens: ProtoTokens, names: string[], parseRange: () => void): void {
   const editions = tokens.file.proto.syntax === 'editions';
   const byName = tokens.kind === 'string' || tokens.kind === 'identifier';
   do {

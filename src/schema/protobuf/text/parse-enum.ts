@@ -7,10 +7,10 @@ import {
 import { MAX_INT32 } from '../source-file.js';
 import { parseBlock, parseReserved, startElement } from './parse-block.js';
 import { acceptOptionList, acceptOptionStatement, parseOption } from './parse-options.js';
-import type { Tokens } from './tokens.js';
+import type { ProtoTokens } from './tokens.js';
 
 /** What follows `enum`. */
-export function parseEnum(tokens: Tokens): EnumDescriptorProto {
+export function parseEnum(tokens: ProtoTokens): EnumDescriptorProto {
   const proto = startElement(tokens, EnumDescriptorProtoSchema);
   proto.name = tokens.identifier('an enum name');
   parseBlock(tokens, () => {
@@ -21,7 +21,7 @@ export function parseEnum(tokens: Tokens): EnumDescriptorProto {
   return proto;
 }
 
-function parseValue(tokens: Tokens, proto: EnumDescriptorProto): void {
+function parseValue(tokens: ProtoTokens, proto: EnumDescriptorProto): void {
   const value = startElement(tokens, EnumValueDescriptorProtoSchema);
   value.name = tokens.identifier('the name of an enum value');
   tokens.expect('=');
@@ -31,7 +31,7 @@ function parseValue(tokens: Tokens, proto: EnumDescriptorProto): void {
   proto.value.push(value);
 }
 
-function parseRange(tokens: Tokens, proto: EnumDescriptorProto): void {
+function parseRange(tokens: ProtoTokens, proto: EnumDescriptorProto): void {
   const range = startElement(tokens, EnumDescriptorProto_EnumReservedRangeSchema);
   range.start = parseNumber(tokens);
   range.end = range.start;
@@ -39,7 +39,7 @@ function parseRange(tokens: Tokens, proto: EnumDescriptorProto): void {
   proto.reservedRange.push(range);
 }
 
-function parseNumber(tokens: Tokens): number {
+function parseNumber(tokens: ProtoTokens): number {
   const what = 'an enum number';
   return tokens.accept('-') ? 0 - tokens.integer(what, MAX_INT32 + 1) : tokens.integer(what, MAX_INT32);
 }

@@ -13,18 +13,18 @@ import { EDITIONS, type SourceFile, sourceFile } from '../source-file.js';
 import { parseBlock, startElement } from './parse-block.js';
 import { acceptType, parseExtend } from './parse-message.js';
 import { acceptOptionStatement } from './parse-options.js';
-import { Tokens } from './tokens.js';
+import { ProtoTokens } from './tokens.js';
 
 /** Checks the grammar of a `.proto` text. What its names mean is for the linker to check. */
 export function parseProtoText(path: string, text: string): SourceFile {
   const proto = create(FileDescriptorProtoSchema);
-  const tokens = new Tokens(sourceFile(path, proto, text));
+  const tokens = new ProtoTokens(sourceFile(path, proto, text));
   parseSyntax(tokens, proto);
   while (tokens.kind !== 'end') parseStatement(tokens, proto);
   return tokens.file;
 }
 
-function parseSyntax(tokens: Tokens, proto: FileDescriptorProto): void {
+function parseSyntax(tokens: ProtoTokens, proto: FileDescriptorProto): void {
   if (!tokens.is('syntax') && !tokens.is('edition')) return;
   const keyword = tokens.next();
   tokens.expect('=');
@@ -39,7 +39,7 @@ function parseSyntax(tokens: Tokens, proto: FileDescriptorProto): void {
   tokens.expect(';');
 }
 
-function parseStatement(tokens: Tokens, proto: FileDescriptorProto): void {
+function parseStatement(tokens: ProtoTokens, proto: FileDescriptorProto): void {
   if (tokens.accept(';') || acceptOptionStatement(tokens, proto)) return;
   if (acceptType(tokens, proto.messageType, proto.enumType, 0)) return;
   if (tokens.accept('service')) proto.service.push(parseService(tokens));
@@ -51,7 +51,7 @@ function parseStatement(tokens: Tokens, proto: FileDescriptorProto): void {
   else tokens.expected('"message", "enum", "service", "extend", "import", "package" or "option"');
 }
 
-function parseImport(tokens: Tokens, proto: FileDescriptorProto): void {
+function parseImport(tokens: ProtoTokens, proto: FileDescriptorProto): void {
   const isModern = proto.edition >= Edition.EDITION_2024;
   if (tokens.is(isModern ? 'weak' : 'option')) {
     tokens.fail('edition 2024 has "import option" in place of the "import weak" of earlier ones');
@@ -65,14 +65,14 @@ function parseImport(tokens: Tokens, proto: FileDescriptorProto): void {
   tokens.expect(';');
 }
 
-function parsePackage(tokens: Tokens, proto: FileDescriptorProto): void {
+function parsePackage(tokens: ProtoTokens, proto: FileDescriptorProto): void {
   if (proto.package) tokens.fail('a file has one package at most');
   tokens.file.offsets.set(proto, tokens.at);
   proto.package = tokens.dottedName('a package name');
   tokens.expect(';');
 }
 
-function parseService(tokens: Tokens): ServiceDescriptorProto {
+function parseService(tokens: ProtoTokens): ServiceDescriptorProto {
   const service = startElement(tokens, ServiceDescriptorProtoSchema);
   service.name = tokens.identifier('a service name');
   parseBlock(tokens, () => {
@@ -81,7 +81,7 @@ function parseService(tokens: Tokens): ServiceDescriptorProto {
   return service;
 }
 
-function parseMethod(tokens: Tokens): MethodDescriptorProto {
+function parseMethod(tokens: ProtoTokens): MethodDescriptorProto {
   tokens.expect('rpc');
   const method = startElement(tokens, MethodDescriptorProtoSchema);
   method.name = tokens.identifier('a method name');

@@ -19,7 +19,7 @@ import { MAX_FIELD_NUMBER, MAX_INT32, MAX_MESSAGE_NESTING } from '../source-file
 import { parseBlock, parseReserved, startElement } from './parse-block.js';
 import { parseEnum } from './parse-enum.js';
 import { acceptOptionList, acceptOptionStatement, parseOption, parseScalarLiteral } from './parse-options.js';
-import type { Tokens } from './tokens.js';
+import type { ProtoTokens } from './tokens.js';
 
 /** Where a field stands. */
 interface Place {
@@ -48,7 +48,7 @@ const VISIBILITIES: ReadonlyMap<string, Visibility> = new Map([
 
 /** Takes a message or an enum if that comes next. */
 export function acceptType(
-  tokens: Tokens,
+  tokens: ProtoTokens,
   messages: DescriptorProto[],
   enums: EnumDescriptorProto[],
   depth: number,
@@ -62,7 +62,7 @@ export function acceptType(
   return true;
 }
 
-function parseMessage(tokens: Tokens, depth: number): DescriptorProto {
+function parseMessage(tokens: ProtoTokens, depth: number): DescriptorProto {
   const message = startElement(tokens, DescriptorProtoSchema);
   message.name = tokens.identifier('a message name');
   parseMessageBody(tokens, message, depth + 1);
@@ -71,7 +71,7 @@ function parseMessage(tokens: Tokens, depth: number): DescriptorProto {
 
 /** What follows `extend`. */
 export function parseExtend(
-  tokens: Tokens,
+  tokens: ProtoTokens,
   extensions: FieldDescriptorProto[],
   messages: DescriptorProto[],
   depth: number,
@@ -85,7 +85,7 @@ export function parseExtend(
   if (extensions.length === before) tokens.fail('an "extend" block needs at least one field', at);
 }
 
-function parseMessageBody(tokens: Tokens, message: DescriptorProto, depth: number): void {
+function parseMessageBody(tokens: ProtoTokens, message: DescriptorProto, depth: number): void {
   if (depth > MAX_MESSAGE_NESTING) tokens.fail(`messages nest deeper than ${MAX_MESSAGE_NESTING}`);
   const messages = message.nestedType;
   parseBlock(tokens, () => {
@@ -103,7 +103,7 @@ function parseMessageBody(tokens: Tokens, message: DescriptorProto, depth: numbe
   addSyntheticOneofs(message);
 }
 
-function parseOneof(tokens: Tokens, message: DescriptorProto, depth: number): void {
+function parseOneof(tokens: ProtoTokens, message: DescriptorProto, depth: number): void {
   const oneof = startElement(tokens, OneofDescriptorProtoSchema);
   oneof.name = tokens.identifier('a oneof name');
   const oneofIndex = message.oneofDecl.push(oneof) - 1;
@@ -128,7 +128,7 @@ function addSyntheticOneofs(message: DescriptorProto): void {
   }
 }
 
-function parseExtensionRanges(tokens: Tokens, message: DescriptorProto): void {
+function parseExtensionRanges(tokens: ProtoTokens, message: DescriptorProto): void {
   const firstIndex = message.extensionRange.length;
   do message.extensionRange.push(parseRange(tokens, startElement(tokens, DescriptorProto_ExtensionRangeSchema)));
   while (tokens.accept(','));
@@ -142,7 +142,7 @@ function parseExtensionRanges(tokens: Tokens, message: DescriptorProto): void {
   tokens.expect(';');
 }
 
-function parseRange<Range extends { start: number; end: number }>(tokens: Tokens, range: Range): Range {
+function parseRange<Range extends { start: number; end: number }>(tokens: ProtoTokens, range: Range): Range {
   const parseNumber = (): number => tokens.integer('a field number', MAX_INT32 - 1);
   range.start = parseNumber();
   range.end = range.start + 1;
@@ -150,7 +150,7 @@ function parseRange<Range extends { start: number; end: number }>(tokens: Tokens
   return range;
 }
 
-function parseField(tokens: Tokens, place: Place): FieldDescriptorProto {
+function parseField(tokens: ProtoTokens, place: Place): FieldDescriptorProto {
   const field = startElement(tokens, FieldDescriptorProtoSchema, { label: Label.OPTIONAL });
   const { at } = tokens;
   const labelled = acceptLabel(tokens, field, place);
@@ -179,7 +179,7 @@ function parseField(tokens: Tokens, place: Place): FieldDescriptorProto {
   return field;
 }
 
-function acceptLabel(tokens: Tokens, field: FieldDescriptorProto, place: Place): boolean {
+function acceptLabel(tokens: ProtoTokens, field: FieldDescriptorProto, place: Place): boolean {
   const label = LABELS.get(tokens.text);
   if (label === undefined) return false;
   const { syntax } = tokens.file.proto;
@@ -193,14 +193,14 @@ function acceptLabel(tokens: Tokens, field: FieldDescriptorProto, place: Place):
   return true;
 }
 
-function parseType(tokens: Tokens): TypeReference {
+function parseType(tokens: ProtoTokens): TypeReference {
   const scalar = SCALARS_BY_NAME.get(tokens.text);
   if (!scalar) return { typeName: tokens.reference('a type') };
   tokens.next();
   return { type: scalar.type };
 }
 
-function parseMapTypes(tokens: Tokens): FieldDescriptorProto[] {
+function parseMapTypes(tokens: ProtoTokens): FieldDescriptorProto[] {
   return [',', '>'].map((closing, index) => {
     const init = { name: index === 0 ? 'key' : 'value', number: index + 1, label: Label.OPTIONAL };
     const field = Object.assign(startElement(tokens, FieldDescriptorProtoSchema, init), parseType(tokens));
@@ -210,7 +210,7 @@ function parseMapTypes(tokens: Tokens): FieldDescriptorProto[] {
 }
 
 function declareMapEntry(
-  { file }: Tokens,
+  { file }: ProtoTokens,
   field: FieldDescriptorProto,
   entry: DescriptorProto,
   entryFields: FieldDescriptorProto[],
@@ -224,7 +224,7 @@ function declareMapEntry(
   if (features?.length) for (const entryField of entryFields) file.options.set(entryField, features);
 }
 
-function parseGroup(tokens: Tokens, field: FieldDescriptorProto, group: DescriptorProto, depth: number): void {
+function parseGroup(tokens: ProtoTokens, field: FieldDescriptorProto, group: DescriptorProto, depth: number): void {
   if (!/^[A-Z]/.test(field.name)) tokens.fail('the name of a group must start with a capital letter');
   group.name = field.name;
   field.typeName = group.name;
@@ -233,7 +233,7 @@ function parseGroup(tokens: Tokens, field: FieldDescriptorProto, group: Descript
 }
 
 /** `default` and `json_name` look like options, but are parts of the field itself. */
-function parseFieldOption(tokens: Tokens, field: FieldDescriptorProto): void {
+function parseFieldOption(tokens: ProtoTokens, field: FieldDescriptorProto): void {
   if (tokens.accept('default')) {
     if (tokens.file.defaults.has(field)) tokens.fail('"default" is set twice');
     tokens.expect('=');

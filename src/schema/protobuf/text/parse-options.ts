@@ -1,11 +1,11 @@
 import { type Literal, type LiteralEntry, MAX_OPTION_NESTING, type OptionName } from '../source-file.js';
-import type { Tokens } from './tokens.js';
+import type { ProtoTokens } from './tokens.js';
 
 /** Longer digits fit no integer type, and BigInt would take more than linear time over them. */
 const MAX_INTEGER_CHARACTERS = 64;
 
 /** `name = value`, kept for `owner` until names can be resolved. */
-export function parseOption(tokens: Tokens, owner: object): void {
+export function parseOption(tokens: ProtoTokens, owner: object): void {
   const { at } = tokens;
   const path: OptionName[] = [];
   do {
@@ -25,7 +25,7 @@ export function parseOption(tokens: Tokens, owner: object): void {
 }
 
 /** Takes `option name = value;` if that comes next. */
-export function acceptOptionStatement(tokens: Tokens, owner: object): boolean {
+export function acceptOptionStatement(tokens: ProtoTokens, owner: object): boolean {
   if (!tokens.accept('option')) return false;
   parseOption(tokens, owner);
   tokens.expect(';');
@@ -33,14 +33,14 @@ export function acceptOptionStatement(tokens: Tokens, owner: object): boolean {
 }
 
 /** Takes `[a = 1, b = 2]` if that comes next. */
-export function acceptOptionList(tokens: Tokens, parseItem: () => void): void {
+export function acceptOptionList(tokens: ProtoTokens, parseItem: () => void): void {
   if (!tokens.accept('[')) return;
   do parseItem();
   while (tokens.accept(','));
   tokens.expect(']');
 }
 
-export function parseScalarLiteral(tokens: Tokens): Literal {
+export function parseScalarLiteral(tokens: ProtoTokens): Literal {
   const { at } = tokens;
   if (tokens.kind === 'string') return { at, kind: 'string', bytes: tokens.bytes('a string') };
   const negative = tokens.accept('-');
@@ -54,7 +54,7 @@ export function parseScalarLiteral(tokens: Tokens): Literal {
 }
 
 /** A message in Protobuf's text format. */
-function parseMessageLiteral(tokens: Tokens, depth: number): Literal {
+function parseMessageLiteral(tokens: ProtoTokens, depth: number): Literal {
   if (depth > MAX_OPTION_NESTING) tokens.fail(`an option nests deeper than ${MAX_OPTION_NESTING}`);
   const { at } = tokens;
   const closing = tokens.next() === '<' ? '>' : '}';
@@ -72,7 +72,7 @@ function parseMessageLiteral(tokens: Tokens, depth: number): Literal {
   return { at, kind: 'message', entries };
 }
 
-function parseEntryName(tokens: Tokens): OptionName {
+function parseEntryName(tokens: ProtoTokens): OptionName {
   if (!tokens.accept('[')) return { text: tokens.identifier('a field name'), extension: false };
   let text = tokens.dottedName('an extension name');
   if (tokens.accept('/')) text += `/${tokens.dottedName('a message name')}`;
@@ -80,7 +80,7 @@ function parseEntryName(tokens: Tokens): OptionName {
   return { text, extension: true };
 }
 
-function parseList(tokens: Tokens, parseValue: () => Literal): Literal {
+function parseList(tokens: ProtoTokens, parseValue: () => Literal): Literal {
   const { at } = tokens;
   const items: Literal[] = [];
   tokens.expect('[');

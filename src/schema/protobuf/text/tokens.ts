@@ -1,64 +1,59 @@
 import { isUtf8 } from 'node:buffer';
 import { quote } from '../../../base/hints.js';
+import { type Lexicon, quoted, Tokens } from '../../tokens.js';
 import { invalidSchema, type SourceFile } from '../source-file.js';
 import { unescapeBytes } from './strings.js';
 
-export type TokenKind = 'identifier' | 'integer' | 'float' | 'string' | 'symbol' | 'end';
-
-const SPACE = /[ \t\r\n\v\f]*/y;
-const IDENTIFIER = /[A-Za-z_]\w*/y;
-const NUMBER = /0[xX][\da-fA-F]+|0\d+|(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?/y;
+const NUMBER = /0[xX][\da-fA-F]+|(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?/.source;
+const WHOLE_NUMBER = new RegExp(`^(?:${NUMBER})$`);
 const INTEGER = /^(?:0[xX][\da-fA-F]+|0[0-7]*|[1-9]\d*)$/;
+const CLOSED_STRING = /^(["'])[^\n\0]*?(?<!\\)(?:\\\\)*\1$/;
 
-/** The tokens of a `.proto` text, one at a time. */
-export class Tokens {
-  kind: TokenKind = 'end';
-  /** The current token as it is written. */
-  text = '';
-  /** Its offset. */
-  at = 0;
-  previousEnd = 0;
-  private readonly input: string;
-  private position: number;
+const PROTO: Lexicon = {
+  blank: /[ \t\r\n\v\f]+|^\ufeff|\/\/[^\n]*|\/\*[\s\S]*?(?:\*\/|$)/y,
+  token: new RegExp(String.raw`[A-Za-z_]\w*|(?:${NUMBER})[\w.]*|${quoted('"')}|${quoted("'")}|.`, 'sy'),
+  faultIn(piece) {
+    const first = piece.charAt(0);
+    if (first === '"' || first === "'") {
+      return CLOSED_STRING.test(piece) ? undefined : 'this string is not closed on its line';
+    }
+    if (isNumber(piece)) {
+      if (INTEGER.test(piece)) return undefined;
+      if (!WHOLE_NUMBER.test(piece)) return 'a number runs into the text after it';
+      return /^0\d/.test(piece) ? 'a number that starts with 0 must be octal' : undefined;
+    }
+    if (piece.startsWith('/*')) {
+      if (!piece.slice(2).endsWith('*/')) return 'this comment is never closed with "*/"';
+      return piece.includes('/*', 2) ? 'a block comment cannot hold "/*"' : undefined;
+    }
+    if ((first >= ' ' && first <= '~') || /[\t\r\n\v\f\ufeff]/.test(first)) return undefined;
+    const code = first.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0');
+    return `the character ${quote(first)} (U+${code}) may stand only in a string or a comment; use plain ASCII`;
+  },
+};
 
-  constructor(readonly file: SourceFile) {
+function isNumber(token: string): boolean {
+  const digit = token.charAt(token.startsWith('.') ? 1 : 0);
+  return digit >= '0' && digit <= '9';
+}
+
+/** The tokens of a `.proto` text, and the names and literals that they make. */
+export class ProtoTokens extends Tokens {
+  readonly file: SourceFile;
+
+  constructor(file: SourceFile) {
     // With lines that end in CR alone, the first comment would swallow the rest of the file.
-    this.input = file.text.trimEnd().includes('\n') ? file.text : file.text.replaceAll('\r', '\n');
-    this.position = this.input.startsWith('\ufeff') ? 1 : 0;
-    this.next();
+    const input = file.text.trimEnd().includes('\n') ? file.text : file.text.replaceAll('\r', '\n');
+    super(input, PROTO, (cause, at) => invalidSchema(file, at, cause));
+    this.file = file;
   }
 
-  fail(cause: string, at: number = this.at): never {
-    throw invalidSchema(this.file, at, cause);
-  }
-
-  expected(what: string): never {
-    return this.fail(`expected ${what}, found ${this.kind === 'end' ? 'the end of the text' : quote(this.text)}`);
-  }
-
-  /** Moves on, and returns the token that it leaves. */
-  next(): string {
-    const previous = this.text;
-    this.previousEnd = this.position;
-    this.skipSpace();
-    this.at = this.position;
-    this.kind = this.scan();
-    this.text = this.input.slice(this.at, this.position);
-    return previous;
-  }
-
-  is(text: string): boolean {
-    return this.text === text;
-  }
-
-  accept(text: string): boolean {
-    if (this.text !== text) return false;
-    this.next();
-    return true;
-  }
-
-  expect(text: string): void {
-    if (!this.accept(text)) this.expected(`"${text}"`);
+  get kind(): 'identifier' | 'integer' | 'float' | 'string' | 'symbol' | 'end' {
+    const { text } = this;
+    if (/^[A-Za-z_]/.test(text)) return 'identifier';
+    if (isNumber(text)) return INTEGER.test(text) ? 'integer' : 'float';
+    if (/^["']/.test(text)) return 'string';
+    return text === '' ? 'end' : 'symbol';
   }
 
   identifier(what: string): string {
@@ -99,60 +94,5 @@ export class Tokens {
     const { at } = this;
     const bytes = this.bytes(what);
     return isUtf8(bytes) ? bytes.toString() : this.fail(`${what} must be valid UTF-8`, at);
-  }
-
-  private match(pattern: RegExp): boolean {
-    pattern.lastIndex = this.position;
-    if (!pattern.test(this.input)) return false;
-    this.position = pattern.lastIndex;
-    return true;
-  }
-
-  private skipSpace(): void {
-    for (this.match(SPACE); this.input[this.position] === '/'; this.match(SPACE)) {
-      const start = this.position;
-      if (this.input[start + 1] === '/') {
-        this.position = this.input.indexOf('\n', start) + 1 || this.input.length;
-      } else if (this.input[start + 1] === '*') {
-        const end = this.input.indexOf('*/', start + 2);
-        if (end < 0) this.fail('this comment is never closed with "*/"', start);
-        const inner = this.input.indexOf('/*', start + 2);
-        if (inner >= 0 && inner < end) this.fail('a block comment cannot hold "/*"', inner);
-        this.position = end + 2;
-      } else return;
-    }
-  }
-
-  private scan(): TokenKind {
-    const first = this.input[this.position];
-    if (first === undefined) return 'end';
-    if (this.match(IDENTIFIER)) return 'identifier';
-    if (this.match(NUMBER)) return this.classifyNumber();
-    if (first === '"' || first === "'") return this.scanString(first);
-    if (first < ' ' || first > '~') {
-      const code = first.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0');
-      this.fail(`the character ${quote(first)} (U+${code}) may stand only in a string or a comment; use plain ASCII`);
-    }
-    this.position++;
-    return 'symbol';
-  }
-
-  private classifyNumber(): TokenKind {
-    const text = this.input.slice(this.at, this.position);
-    if (/[\w.]/.test(this.input.charAt(this.position))) this.fail('a number runs into the text after it');
-    if (INTEGER.test(text)) return 'integer';
-    return /^0\d/.test(text) ? this.fail('a number that starts with 0 must be octal') : 'float';
-  }
-
-  private scanString(closing: string): TokenKind {
-    for (this.position++; this.input[this.position] !== closing; this.position++) {
-      if (this.input[this.position] === '\\') this.position++;
-      const character = this.input[this.position];
-      if (character === undefined || character === '\n' || character === '\0') {
-        this.fail('this string is not closed on its line');
-      }
-    }
-    this.position++;
-    return 'string';
   }
 }

@@ -1,6 +1,6 @@
 import type { Schemas } from '../../client/index.js';
 
-export const SPAN_MS = 120_000;
+const SPAN_MS = 120_000;
 
 export interface Point {
   time: number;

@@ -19,7 +19,7 @@ export async function decodeBody(body: Body, options: ConvertOptions, limits: Li
   }
   const utf16 = mediaOf(body.contentType) === 'csv' || !mayBeText(options) ? undefined : utf16Encoding(input.bytes);
   if (utf16 !== undefined) {
-    input = limitedSource(toUtf8(input, utf16), limits);
+    input = limitedSource(toUtf8(input, utf16, 'malformed_json'), limits);
     await input.fill(HEAD_BYTES);
   }
   return input;

@@ -1,9 +1,8 @@
-import { TextDecoder } from 'node:util';
 import { GatewayError } from '../../base/errors.js';
 import { quote } from '../../base/hints.js';
 import { limitExceeded } from '../../base/limits.js';
 import { bomLength } from '../bytes.js';
-import { utf16Encoding } from '../split/body.js';
+import { toUtf8, utf16Encoding } from '../split/body.js';
 import { ByteSource, SEGMENT_MESSAGES } from '../split/byte-source.js';
 import { checkRows } from './check-rows.js';
 import { type FieldFinder, findLayout, type Layout } from './layout.js';
@@ -73,29 +72,17 @@ async function* readSlices(input: ByteSource, layout: Layout, options: CsvTableO
 }
 
 /** What is UTF-8 already passes unchecked, so that a bad byte can spoil its row alone. */
-async function asUtf8(input: ByteSource, encoding: string | undefined): Promise<ByteSource> {
+async function asUtf8(input: ByteSource, label: string | undefined): Promise<ByteSource> {
   await input.fill(3);
-  const declared = bomLength(input.bytes) > 0 ? undefined : (utf16Encoding(input.bytes) ?? encoding);
-  const decoder = declared === undefined ? undefined : createDecoder(declared);
-  return decoder === undefined || decoder.encoding === 'utf-8' ? input : new ByteSource(transcode(input, decoder));
+  const encoding = utf16Encoding(input.bytes) ?? (label === undefined ? 'utf-8' : encodingOf(label));
+  if (encoding === 'utf-8' || bomLength(input.bytes) > 0) return input;
+  return new ByteSource(toUtf8(input, encoding, 'malformed_csv'));
 }
 
-function createDecoder(encoding: string): TextDecoder {
+function encodingOf(label: string): string {
   try {
-    return new TextDecoder(encoding, { fatal: true });
+    return new TextDecoder(label).encoding;
   } catch {
-    throw new GatewayError('invalid_option', `encoding ${quote(encoding)} is unknown; windows-1252 is a known one`);
+    throw new GatewayError('invalid_option', `encoding ${quote(label)} is unknown; windows-1252 is a known one`);
   }
-}
-
-async function* transcode(input: ByteSource, decoder: TextDecoder): AsyncGenerator<Uint8Array> {
-  const decode = (chunk?: Uint8Array): Buffer => {
-    try {
-      return Buffer.from(decoder.decode(chunk, { stream: chunk !== undefined }));
-    } catch {
-      throw new GatewayError('malformed_csv', `the text is not valid ${decoder.encoding}; check the encoding option`);
-    }
-  };
-  for await (const chunk of input.rest(SLICE_BYTES)) yield decode(chunk);
-  yield decode();
 }

@@ -1,6 +1,6 @@
 import { pipeline, Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
-import { GatewayError } from '../../base/errors.js';
+import { type ErrorCode, GatewayError } from '../../base/errors.js';
 import { type Limits, limitExceeded } from '../../base/limits.js';
 import { ByteSource } from './byte-source.js';
 
@@ -57,13 +57,13 @@ export function utf16Encoding(bytes: Uint8Array): string | undefined {
   return bytes[0] === 0xfe && bytes[1] === 0xff ? 'utf-16be' : undefined;
 }
 
-export async function* toUtf8(input: ByteSource, encoding: string): AsyncGenerator<Uint8Array> {
+export async function* toUtf8(input: ByteSource, encoding: string, code: ErrorCode): AsyncGenerator<Uint8Array> {
   const decoder = new TextDecoder(encoding, { fatal: true });
   function decode(chunk?: Uint8Array): Buffer {
     try {
       return Buffer.from(decoder.decode(chunk, { stream: chunk !== undefined }));
     } catch (cause) {
-      throw new GatewayError('malformed_json', `the input starts as ${encoding} text, but is not valid`, { cause });
+      throw new GatewayError(code, `the input is declared to be ${encoding} text, but is not valid`, { cause });
     }
   }
   for await (const chunk of input.rest(CHUNK_BYTES)) yield decode(chunk);

@@ -2,9 +2,9 @@
 import { GatewayError } from '../../src/base/errors.js';
 import { DEFAULT_LIMITS } from '../../src/base/limits.js';
 import { protobufIncompatibilities } from '../../src/schema/protobuf/compatibility.js';
-import { printProtobufSchema } from '../../src/schema/protobuf/print.js';
 import { parseProtobufSchema } from '../../src/schema/protobuf/schema.js';
 import { serializeProtobufSchema } from '../../src/schema/protobuf/serialize.js';
+import { printProtobufSchema } from '../../src/schema/protobuf/text/print-file.js';
 import { AWKWARD_SCHEMAS } from '../../test/schema/protobuf/awkward.js';
 import { figure, markdownTable } from '../support/table.js';
 

@@ -1,6 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
+import type { Incompatibility } from '../schema/incompatibility.js';
 import type { Schema } from '../schema/schema.js';
-import { type Incompatibility, incompatibilities } from './formats.js';
+import { incompatibilities } from './formats.js';
 import type { CompatibilityLevel } from './protocol.js';
 
 const MAX_FINDINGS = 20;
@@ -36,5 +37,10 @@ export async function findClashes(
 
 function describe({ errorType, path, description, cure }: Incompatibility, direction: string): string {
   const place = path === '' ? '' : ` at ${path}`;
-  return `{errorType:'${errorType}', description:'${direction}${place}: ${description}', additionalInfo:'${cure}'}`;
+  return clashText(errorType, `${direction}${place}: ${description}`, cure);
+}
+
+/** Confluent's notation. */
+export function clashText(errorType: string, description: string, cure: string): string {
+  return `{errorType:'${errorType}', description:'${description}', additionalInfo:'${cure}'}`;
 }

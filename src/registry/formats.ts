@@ -4,21 +4,13 @@ import { childrenOf } from '../schema/avro/equality.js';
 import { fingerprintOf } from '../schema/avro/fingerprint.js';
 import { isJsonObject, parseJson, toJsonText } from '../schema/avro/json.js';
 import { printAvroSchema } from '../schema/avro/print.js';
+import type { Incompatibility } from '../schema/incompatibility.js';
 import { protobufIncompatibilities } from '../schema/protobuf/compatibility.js';
 import { hasMapsBesideMessages } from '../schema/protobuf/message-indexes.js';
 import { declaredMessages, topLevelMessages } from '../schema/protobuf/messages.js';
-import { printProtobufSchema } from '../schema/protobuf/print.js';
-import { serializeProtobufSchema } from '../schema/protobuf/serialize.js';
+import { printProtobufSchema } from '../schema/protobuf/text/print-file.js';
 import type { Schema } from '../schema/schema.js';
 import { withinStack } from '../schema/stack.js';
-import type { SchemaType } from './protocol.js';
-
-export interface Incompatibility {
-  errorType: string;
-  path: string;
-  description: string;
-  cure: string;
-}
 
 /** The text that the registry stores, so that layout and comments do not count. */
 export function printSchema(schema: Schema, normalize = false): string {
@@ -53,14 +45,6 @@ export function printWithoutMapOrder(schema: Schema): string | undefined {
   return printProtobufSchema(schema, { normalize: true, ignoreMapOrder: true });
 }
 
-/** The value of the `format` parameter that asks for a schema's other form. */
-export const OTHER_FORM_NAMES: Partial<Record<SchemaType, string>> = { AVRO: 'resolved', PROTOBUF: 'serialized' };
-
-export function printOtherForm(schema: Schema): string {
-  if (schema.format === 'protobuf') return serializeProtobufSchema(schema);
-  return schema.format === 'avro' ? printAvroSchema(schema.root) : schema.text;
-}
-
 export const fingerprintKey = (hex: string): string => `fingerprint:${hex}`;
 export const messageKey = (name: string): string => `message:${name}`;
 
@@ -83,14 +67,8 @@ export function incompatibilities(reader: Schema, writer: Schema): Incompatibili
   if (reader.format === 'protobuf' && writer.format === 'protobuf') return protobufIncompatibilities(reader, writer);
   if (reader.format !== writer.format) {
     const description = `a ${reader.format} schema cannot read ${writer.format} data`;
-    return [
-      {
-        errorType: 'SCHEMA_TYPE_CHANGED',
-        path: '',
-        description,
-        cure: 'use another subject, or set the level to NONE',
-      },
-    ];
+    const cure = 'use another subject, or set the level to NONE';
+    return [{ errorType: 'SCHEMA_TYPE_CHANGED', path: '', description, cure }];
   }
   if (printEquivalent(reader) === printEquivalent(writer)) return [];
   const description = 'serdegate does not check the compatibility of JSON Schemas';

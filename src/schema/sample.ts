@@ -1,6 +1,7 @@
 /** A made-up record of a type, to start from. */
 import { GatewayError } from '../base/errors.js';
 import { type Limits, limitExceeded } from '../base/limits.js';
+import { wrappedType } from './mapping/wrappers.js';
 import { branchName, type FixedType, type PrimitiveType, type RecordType, type Type } from './model.js';
 
 // Past either of these, only what the schema demands is filled in.
@@ -17,7 +18,6 @@ const WELL_KNOWN: Readonly<Record<string, unknown>> = {
   'google.protobuf.ListValue': ['value'],
   'google.protobuf.Value': 'value',
 };
-const WRAPPER = /^google\.protobuf\.(Bool|Bytes|String|Double|Float|U?Int(32|64))Value$/;
 
 /** As a value for JSON.stringify, in plain JSON with every union wrapped, or in ProtoJSON. */
 export function sampleOf(root: Type, limits: Limits): unknown {
@@ -59,7 +59,8 @@ export function sampleOf(root: Type, limits: Limits): unknown {
 
   function sampleRecord(type: RecordType, name: string, depth: number, isFrugal: boolean): unknown {
     if (type.protobuf && Object.hasOwn(WELL_KNOWN, type.name)) return WELL_KNOWN[type.name];
-    if (type.protobuf && WRAPPER.test(type.name) && type.fields[0]) return sample(type.fields[0].type, name, depth);
+    const wrapped = type.protobuf && wrappedType(type);
+    if (wrapped) return sample(wrapped, name, depth);
     const members: [string, unknown][] = [];
     const oneofs = new Set<string | undefined>();
     open.add(type);

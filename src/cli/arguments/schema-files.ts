@@ -4,7 +4,7 @@ import type { Command } from 'commander';
 import type { Limits } from '../../base/limits.js';
 import { invalidOption } from '../../gateway/options.js';
 import { inFile, readSchemaFolder, type SchemaFile } from '../../registry/folder.js';
-import { filesOf } from '../../registry/push.js';
+import { filesOf } from '../../registry/upstream/push.js';
 import { UpstreamRegistry } from '../../registry/upstream/upstream.js';
 import { REGISTRY_CLIENT_SETTINGS } from '../settings/registry-settings.js';
 import { addSettingFlags, resolveSettings } from '../settings/resolve.js';

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { GatewayError } from '../../base/errors.js';
 import { quote } from '../../base/hints.js';
-import { checkFiles } from '../../registry/push.js';
+import { checkFiles } from '../../registry/upstream/push.js';
 import { addSchemaFileArguments, openSchemaFiles, type SchemaFileFlags } from '../arguments/schema-files.js';
 
 export const EXAMPLES = [

@@ -5,7 +5,7 @@ import { INPUT_OPTIONS, JSON_OUTPUT_OPTIONS } from '../../gateway/convert/option
 import { checkSchemaNames, findSchema, typeOf } from '../../gateway/convert/schemas.js';
 import { invalidOption, type OptionDeclarations, type OptionsOf } from '../../gateway/options.js';
 import { SCHEMA_LANGUAGES, type Translation, translateType } from '../../schema/mapping/translate.js';
-import { printProtobufSchema } from '../../schema/protobuf/print.js';
+import { printProtobufSchema } from '../../schema/protobuf/text/print-file.js';
 import { parseSchema, type Schema } from '../../schema/schema.js';
 import { isSparkDdl, parseSparkDdl } from '../../schema/spark/parse.js';
 import { addOptionFlags, optionsFromFlags } from '../arguments/option-flags.js';

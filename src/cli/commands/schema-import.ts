@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { GatewayError } from '../../base/errors.js';
 import { DEFAULT_LIMITS } from '../../base/limits.js';
 import { invalidOption } from '../../gateway/options.js';
-import { importRegistry } from '../../registry/import.js';
+import { importRegistry } from '../../registry/upstream/import.js';
 import { UpstreamRegistry } from '../../registry/upstream/upstream.js';
 import { filePath, text } from '../settings/kinds.js';
 import { REGISTRY_CLIENT_SETTINGS } from '../settings/registry-settings.js';

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { registerFiles } from '../../registry/push.js';
+import { registerFiles } from '../../registry/upstream/push.js';
 import { addSchemaFileArguments, openSchemaFiles, type SchemaFileFlags } from '../arguments/schema-files.js';
 
 export const EXAMPLES = [

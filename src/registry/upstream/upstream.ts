@@ -23,7 +23,7 @@ import {
 } from './client.js';
 import { SearchIndex } from './search-index.js';
 
-export const DEFAULT_CACHE_TTL_MS = 30_000;
+const DEFAULT_CACHE_TTL_MS = 30_000;
 const MAX_CACHED_REPLY_BYTES = 32 * 1024 * 1024;
 const SCHEMA_BY_ID = /^\/schemas\/(ids|guids)\/[^/]+(\/schema)?$/;
 /** What else a serializer asks before it can work: a version, a lookup, its topic's subject. */

@@ -1,3 +1,4 @@
+import type { Incompatibility } from '../incompatibility.js';
 import {
   branchName,
   describeType,
@@ -9,23 +10,9 @@ import {
   type Type,
   type UnionType,
 } from '../model.js';
-import { PairMap } from '../pair-map.js';
 import { withinStack } from '../stack.js';
-import { WorkBudget } from '../work-budget.js';
-
-export interface AvroIncompatibility {
-  errorType:
-    | 'TYPE_MISMATCH'
-    | 'NAME_MISMATCH'
-    | 'READER_FIELD_MISSING_DEFAULT_VALUE'
-    | 'MISSING_ENUM_SYMBOLS'
-    | 'FIXED_SIZE_MISMATCH'
-    | 'MISSING_UNION_BRANCH';
-  /** The reader's field, such as `guests[].age`. Empty for the root. */
-  path: string;
-  description: string;
-  cure: string;
-}
+import { PairMap } from './pair-map.js';
+import { WorkBudget } from './work-budget.js';
 
 /** Shared types would multiply the findings without end. */
 const MAX_FINDINGS = 50;
@@ -40,15 +27,11 @@ const PROMOTIONS: Partial<Record<Type['kind'], Type['kind'][]>> = {
   bytes: ['string'],
 };
 
-function finding(
-  errorType: AvroIncompatibility['errorType'],
-  description: string,
-  cure: string,
-): AvroIncompatibility[] {
+function finding(errorType: string, description: string, cure: string): Incompatibility[] {
   return [{ errorType, path: '', description, cure }];
 }
 
-function under(step: string, findings: AvroIncompatibility[]): AvroIncompatibility[] {
+function under(step: string, findings: Incompatibility[]): Incompatibility[] {
   return findings.map((one) => ({ ...one, path: /^(\[|$)/.test(one.path) ? step + one.path : `${step}.${one.path}` }));
 }
 
@@ -60,7 +43,7 @@ function isCounterpart(reader: Type, writer: Type): boolean {
   return reader.kind === writer.kind && (!isNamed(reader) || !isNamed(writer) || namesMatch(reader, writer));
 }
 
-function compareSymbols(reader: EnumType, writer: EnumType): AvroIncompatibility[] {
+function compareSymbols(reader: EnumType, writer: EnumType): Incompatibility[] {
   const known = new Set(reader.symbols);
   const missing = writer.symbols.filter((symbol) => !known.has(symbol));
   if (missing.length === 0 || reader.defaultSymbol !== undefined) return [];
@@ -72,9 +55,9 @@ function compareSymbols(reader: EnumType, writer: EnumType): AvroIncompatibility
 /** The rules of Java's SchemaCompatibility, which Confluent's registry applies. Logical types play no part in them. */
 class Comparison {
   private readonly budget = new WorkBudget('comparing the schemas');
-  private readonly named = new PairMap<AvroIncompatibility[]>();
+  private readonly named = new PairMap<Incompatibility[]>();
 
-  compare(reader: Type, writer: Type): AvroIncompatibility[] {
+  compare(reader: Type, writer: Type): Incompatibility[] {
     this.budget.spend(1);
     if (writer.kind === 'union') {
       return writer.branches.flatMap((branch) => this.compare(reader, branch)).slice(0, MAX_FINDINGS);
@@ -89,9 +72,9 @@ class Comparison {
     return finding('TYPE_MISMATCH', description, 'keep the type, make the reader a union of both, or add a new field');
   }
 
-  private findBranch(reader: UnionType, writer: Type): AvroIncompatibility[] {
+  private findBranch(reader: UnionType, writer: Type): Incompatibility[] {
     this.budget.spend(reader.branches.length);
-    let nearest: AvroIncompatibility[] | undefined;
+    let nearest: Incompatibility[] | undefined;
     for (const branch of reader.branches) {
       if (isNamed(branch) && !isCounterpart(branch, writer)) continue;
       const findings = this.compare(branch, writer);
@@ -104,7 +87,7 @@ class Comparison {
     return finding('MISSING_UNION_BRANCH', description, `keep ${branchName(writer)} among the branches`);
   }
 
-  private compareNamed(reader: NamedType, writer: NamedType): AvroIncompatibility[] {
+  private compareNamed(reader: NamedType, writer: NamedType): Incompatibility[] {
     const known = this.named.get(reader, writer);
     if (known) return known;
     this.named.set(reader, writer, []); // A pair that recurs is judged by its other fields.
@@ -115,7 +98,7 @@ class Comparison {
     return this.named.set(reader, writer, [...ofName, ...this.compareContents(reader, writer)].slice(0, MAX_FINDINGS));
   }
 
-  private compareContents(reader: NamedType, writer: NamedType): AvroIncompatibility[] {
+  private compareContents(reader: NamedType, writer: NamedType): Incompatibility[] {
     if (reader.kind === 'record' && writer.kind === 'record') {
       this.budget.spend(writer.fields.length);
       const written = new Map(writer.fields.map((field) => [field.name, field]));
@@ -130,7 +113,7 @@ class Comparison {
     return finding('FIXED_SIZE_MISMATCH', sizes, 'keep the size, or add a new field');
   }
 
-  private compareField(field: Field, written: Map<string, Field>): AvroIncompatibility[] {
+  private compareField(field: Field, written: Map<string, Field>): Incompatibility[] {
     this.budget.spend(1 + (field.aliases?.length ?? 0));
     const source = [field.name, ...(field.aliases ?? [])].map((name) => written.get(name)).find(Boolean);
     if (source) return this.compare(field.type, source.type);
@@ -145,6 +128,6 @@ class Comparison {
 }
 
 /** Why `reader` cannot read all that `writer` can write. Empty when it can. */
-export function avroIncompatibilities(reader: Type, writer: Type): AvroIncompatibility[] {
+export function avroIncompatibilities(reader: Type, writer: Type): Incompatibility[] {
   return withinStack(() => new Comparison().compare(reader, writer));
 }

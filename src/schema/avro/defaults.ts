@@ -1,8 +1,8 @@
 import { isLosslessNumber } from 'lossless-json';
 import type { Limits } from '../../base/limits.js';
 import type { Field, PrimitiveType, RecordType, Type } from '../model.js';
-import { WorkBudget } from '../work-budget.js';
 import { integerOf, isJsonObject, type JsonObject, parseJson } from './json.js';
+import { WorkBudget } from './work-budget.js';
 
 const MISFIT = Number.POSITIVE_INFINITY;
 const SYMBOLS_PER_STEP = 50;

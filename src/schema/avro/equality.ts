@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Field, Type } from '../model.js';
-import { PairMap } from '../pair-map.js';
+import { PairMap } from './pair-map.js';
 
 /** The types directly inside a type. */
 export function childrenOf(type: Type): Type[] {

@@ -14,11 +14,11 @@ import {
   type RecordType,
   type Type,
 } from '../model.js';
-import { PairMap } from '../pair-map.js';
 import { withinStack } from '../stack.js';
-import { WorkBudget } from '../work-budget.js';
 import { isSameType } from './equality.js';
+import { PairMap } from './pair-map.js';
 import { withUniqueNames } from './unique-names.js';
+import { WorkBudget } from './work-budget.js';
 
 type Scalar = PrimitiveType | FixedType;
 

@@ -30,15 +30,11 @@ function selectFields(record: RecordType, wanted: Wanted[]): RecordType {
   for (const one of wanted) {
     // A schema found in a file may have a dot in a field's name.
     const [head = '', ...tail] = fieldNamed(record, one.rest) ? [one.rest] : one.rest.split('.');
-    const field =
-      fieldNamed(record, head) ??
-      refuse(
-        one,
-        `${describeType(record)} has no field ${quote(head)}${didYouMean(
-          head,
-          record.fields.map(({ name }) => name),
-        )}`,
-      );
+    const field = fieldNamed(record, head);
+    if (!field) {
+      const names = record.fields.map(({ name }) => name);
+      refuse(one, `${describeType(record)} has no field ${quote(head)}${didYouMean(head, names)}`);
+    }
     const parts = inside.get(field) ?? [];
     inside.set(field, parts);
     if (tail.length === 0) whole.add(field);

@@ -5,7 +5,7 @@ import { recordIn, recursionGroups } from './recursion.js';
 import { wrappedType } from './wrappers.js';
 
 /** Levels of mutually recursive messages that become records. The next level stays Protobuf, as bytes. */
-export const RECURSION_DEPTH = 4;
+const RECURSION_DEPTH = 4;
 /** Spark expands every use of a record, so recursion is cut sooner when the columns would pass this. */
 const MAX_COLUMNS = 10_000;
 

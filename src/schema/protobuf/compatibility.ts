@@ -1,16 +1,8 @@
+import type { Incompatibility } from '../incompatibility.js';
 import { type Field, isMapEntry, type Message, type Oneof } from './link/declarations.js';
 import { isDelimited, presenceOf, spelledLabel } from './link/features.js';
 import { SCALARS_BY_TYPE } from './scalars.js';
 import type { ProtobufSchema } from './schema.js';
-
-export interface ProtobufIncompatibility {
-  /** Confluent's name for it. */
-  errorType: string;
-  /** The full name of the message, field or oneof. */
-  path: string;
-  description: string;
-  cure: string;
-}
 
 const MAX_FINDINGS = 100;
 const NEW_NUMBER = 'give the changed field a new number, and reserve the old one';
@@ -29,7 +21,7 @@ const SCALAR_GROUPS: Record<string, string> = {
 };
 
 /** Why a program with the `reader` schema cannot read what the `writer` schema wrote, by Confluent's rules. */
-export function protobufIncompatibilities(reader: ProtobufSchema, writer: ProtobufSchema): ProtobufIncompatibility[] {
+export function protobufIncompatibilities(reader: ProtobufSchema, writer: ProtobufSchema): Incompatibility[] {
   const comparison = new Comparison(reader, writer);
   comparison.compareFiles();
   return comparison.findings;
@@ -43,7 +35,7 @@ interface Pair {
 }
 
 class Comparison {
-  readonly findings: ProtobufIncompatibility[] = [];
+  readonly findings: Incompatibility[] = [];
   private readonly pairs: Pair[] = [];
   private readonly paired = new Map<Message, Set<Message>>();
   private readonly blamed = new Set<Field>();

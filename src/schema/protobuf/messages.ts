@@ -20,17 +20,16 @@ export function topLevelMessages({ file, messages }: ProtobufSchema): RecordType
 /** A message by its full name or the end of it. With no name: the only top-level message that no other uses. */
 export function findMessage(schema: ProtobufSchema, name?: string): RecordType {
   if (name === undefined) return defaultMessage(schema);
-  const exact = schema.messages.get(name.replace(/^\./, ''));
+  const { messages, file } = schema;
+  const exact = messages.get(name.replace(/^\./, '')) ?? messages.get(`${file.package.fullName}.${name}`);
   if (exact) return exact;
   const own = declaredMessages(schema);
-  const inPackage = schema.messages.get(`${schema.file.package.fullName}.${name}`);
-  if (inPackage) return inPackage;
-  for (const candidates of [own, [...schema.messages.values()]]) {
+  for (const candidates of [own, [...messages.values()]]) {
     const [only, ...others] = candidates.filter((message) => message.name.endsWith(`.${name}`));
     if (only && others.length === 0) return only;
     if (only) throw new GatewayError('invalid_option', `${quote(name)} may mean ${listNames([only, ...others])}`);
   }
-  const names = [...own, ...schema.messages.values()].flatMap((message) => [shortName(message.name), message.name]);
+  const names = [...own, ...messages.values()].flatMap((message) => [shortName(message.name), message.name]);
   const hint = didYouMean(name, names) || (own.length > 0 ? `; choose ${listNames(own)}` : '');
   throw new GatewayError('message_not_found', `the schema has no message ${quote(name)}${hint}`);
 }

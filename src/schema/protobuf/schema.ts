@@ -3,10 +3,10 @@ import type { ParseOptions, SchemaSource } from '../schema.js';
 import { WELL_KNOWN_FILES } from './built-in.js';
 import type { ProtoFile } from './link/declarations.js';
 import { FileSet } from './link/link.js';
-import { printProtobufSchema } from './print.js';
 import { readProtoFile } from './read-file.js';
 import { type SourceFile, sourceFile } from './source-file.js';
 import { parseProtoText } from './text/parse-file.js';
+import { printProtobufSchema } from './text/print-file.js';
 import { addMessages } from './to-model.js';
 
 export interface ProtobufSchema {

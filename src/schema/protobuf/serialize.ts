@@ -4,7 +4,7 @@ import { jsonNameOf } from './names.js';
 import type { ProtobufSchema } from './schema.js';
 
 /** The schema's own file as a base64 FileDescriptorProto, with full type names and every JSON name. */
-export function serializeProtobufSchema({ file }: ProtobufSchema, fileName = 'default'): string {
+export function serializeProtobufSchema({ file }: ProtobufSchema): string {
   const proto = clone(FileDescriptorProtoSchema, file.proto);
   const complete = (copies: DescriptorProto[], originals: DescriptorProto[]): DescriptorProto[] => {
     const implied = new Set(copies.filter((_, index) => file.impliedEntries.has(originals[index] as DescriptorProto)));
@@ -15,7 +15,7 @@ export function serializeProtobufSchema({ file }: ProtobufSchema, fileName = 'de
     // Some clients count map entries in message indexes and some do not. With the entries last, they agree.
     return [...copies.filter((message) => !implied.has(message)), ...implied];
   };
-  proto.name = fileName;
+  proto.name = 'default';
   proto.messageType = complete(proto.messageType, file.proto.messageType);
   setJsonNames(proto.extension);
   return Buffer.from(toBinary(FileDescriptorProtoSchema, proto)).toString('base64');

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { indexesOf, messageAt } from '../../../src/schema/protobuf/message-indexes.js';
 import { declaredMessages, findMessage } from '../../../src/schema/protobuf/messages.js';
-import { printProtobufSchema } from '../../../src/schema/protobuf/print.js';
 import { serializeProtobufSchema } from '../../../src/schema/protobuf/serialize.js';
+import { printProtobufSchema } from '../../../src/schema/protobuf/text/print-file.js';
 import { PROTO2, PROTO3, parse } from './support.js';
 
 /** A message M from one letter for each member: `m` is a map, `s` one that is spelled out, a capital a message. */

@@ -6,10 +6,10 @@ import { GatewayError } from '../../../src/base/errors.js';
 import { descriptorSetSource } from '../../../src/schema/protobuf/descriptor-set.js';
 import { protobufImports } from '../../../src/schema/protobuf/imports.js';
 import { findMessage } from '../../../src/schema/protobuf/messages.js';
-import { printProtobufSchema } from '../../../src/schema/protobuf/print.js';
 import { decodeDescriptor } from '../../../src/schema/protobuf/read-file.js';
 import { parseProtobufSchema } from '../../../src/schema/protobuf/schema.js';
 import { serializeProtobufSchema } from '../../../src/schema/protobuf/serialize.js';
+import { printProtobufSchema } from '../../../src/schema/protobuf/text/print-file.js';
 import { IMPORTS, VALID } from './cases.js';
 import { PROTO2, PROTO3, parse } from './support.js';
 

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { printProtobufSchema } from '../../../src/schema/protobuf/print.js';
 import { serializeProtobufSchema } from '../../../src/schema/protobuf/serialize.js';
+import { printProtobufSchema } from '../../../src/schema/protobuf/text/print-file.js';
 import { AWKWARD_SCHEMAS } from './awkward.js';
 import { IMPORTS, INVALID, VALID } from './cases.js';
 import { PROTO3, parse } from './support.js';

@@ -1,13 +1,13 @@
 // Registers and checks local files at a registry elsewhere.
-import type { Limits } from '../base/limits.js';
-import { parseSchema, type SchemaSource } from '../schema/schema.js';
-import { findClashes } from './compatibility.js';
-import { unlessNotFound } from './errors.js';
-import { inFile, type SchemaFile } from './folder.js';
-import { type Config, DEFAULT_LEVEL, type Reference, type SchemaRequest, type StoredVersion } from './protocol.js';
-import { parseStored, TYPE_OF_FORMAT } from './sources.js';
-import { path } from './upstream/client.js';
-import type { UpstreamRegistry } from './upstream/upstream.js';
+import type { Limits } from '../../base/limits.js';
+import { parseSchema, type SchemaSource } from '../../schema/schema.js';
+import { findClashes } from '../compatibility.js';
+import { unlessNotFound } from '../errors.js';
+import { inFile, type SchemaFile } from '../folder.js';
+import { type Config, DEFAULT_LEVEL, type Reference, type SchemaRequest, type StoredVersion } from '../protocol.js';
+import { parseStored, TYPE_OF_FORMAT } from '../sources.js';
+import { path } from './client.js';
+import type { UpstreamRegistry } from './upstream.js';
 
 export interface Verdict {
   file: SchemaFile;

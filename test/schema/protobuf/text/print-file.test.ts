@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { printProtobufSchema } from '../../../src/schema/protobuf/print.js';
-import { parseProtobufSchema } from '../../../src/schema/protobuf/schema.js';
-import { PROTO2, PROTO3, parse, sourceOf } from './support.js';
+import { parseProtobufSchema } from '../../../../src/schema/protobuf/schema.js';
+import { printProtobufSchema } from '../../../../src/schema/protobuf/text/print-file.js';
+import { PROTO2, PROTO3, parse, sourceOf } from '../support.js';
 
 const schema = parse(`${PROTO3} import "google/protobuf/timestamp.proto"; import "confluent/meta.proto"; package shop;
   option java_package = 'com.shop'; // goes

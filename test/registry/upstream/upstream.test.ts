@@ -2,12 +2,12 @@ import { once } from 'node:events';
 import { createServer, request } from 'node:http';
 import { status } from '@grpc/grpc-js';
 import { afterEach, beforeEach, expect, onTestFinished, test, vi } from 'vitest';
-import { fingerprintOf } from '../../src/schema/avro/fingerprint.js';
-import { parseAvroType } from '../../src/schema/avro/parse.js';
-import { INVOICE, MONEY, MONEY_REFERENCE, PROTOBUF, refusal, registryClient } from '../http/registry/client.js';
-import { startGateway } from '../support/gateway.js';
-import { grpcClient } from '../support/grpc.js';
-import { optional, record, tempFolder } from './support.js';
+import { fingerprintOf } from '../../../src/schema/avro/fingerprint.js';
+import { parseAvroType } from '../../../src/schema/avro/parse.js';
+import { INVOICE, MONEY, MONEY_REFERENCE, PROTOBUF, refusal, registryClient } from '../../http/registry/client.js';
+import { startGateway } from '../../support/gateway.js';
+import { grpcClient } from '../../support/grpc.js';
+import { optional, record, tempFolder } from '../support.js';
 
 const V1 = record('R', { a: 'int' });
 const V2 = record('R', { a: 'int', b: optional('int') });

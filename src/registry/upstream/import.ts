@@ -1,10 +1,10 @@
-import { GatewayError } from '../base/errors.js';
-import { quote } from '../base/hints.js';
-import { RegistryError, unlessNotFound } from './errors.js';
-import { type Config, FIRST_FILE_ID, type Mode, type StoredVersion, type SubjectVersion } from './protocol.js';
-import { contextOf, DEFAULT_CONTEXT, qualify } from './subjects.js';
-import { path, type UpstreamClient } from './upstream/client.js';
-import type { UpstreamRegistry } from './upstream/upstream.js';
+import { GatewayError } from '../../base/errors.js';
+import { quote } from '../../base/hints.js';
+import { RegistryError, unlessNotFound } from '../errors.js';
+import { type Config, FIRST_FILE_ID, type Mode, type StoredVersion, type SubjectVersion } from '../protocol.js';
+import { contextOf, DEFAULT_CONTEXT, qualify } from '../subjects.js';
+import { path, type UpstreamClient } from './client.js';
+import type { UpstreamRegistry } from './upstream.js';
 
 /** Holds the source's highest id for a moment. */
 const PLACEHOLDER_SUBJECT = 'serdegate-import-placeholder';

@@ -1,10 +1,10 @@
 import { afterEach, beforeEach, expect, test } from 'vitest';
-import { DEFAULT_LIMITS } from '../../src/base/limits.js';
-import { importRegistry } from '../../src/registry/import.js';
-import { UpstreamRegistry } from '../../src/registry/upstream/upstream.js';
-import { INVOICE, MONEY, MONEY_REFERENCE, PROTOBUF, registryClient } from '../http/registry/client.js';
-import { startGateway } from '../support/gateway.js';
-import { record } from './support.js';
+import { DEFAULT_LIMITS } from '../../../src/base/limits.js';
+import { importRegistry } from '../../../src/registry/upstream/import.js';
+import { UpstreamRegistry } from '../../../src/registry/upstream/upstream.js';
+import { INVOICE, MONEY, MONEY_REFERENCE, PROTOBUF, registryClient } from '../../http/registry/client.js';
+import { startGateway } from '../../support/gateway.js';
+import { record } from '../support.js';
 
 let gateways;
 let from;

@@ -1,6 +1,5 @@
 import { FieldDescriptorProto_Type as FieldType, SymbolVisibility as Visibility } from '@bufbuild/protobuf/wkt';
-import { layOut, type Run } from './layout.js';
-import { isMessageSet } from './link/check-message.js';
+import { isMessageSet } from '../link/check-message.js';
 import {
   type Enum,
   type Field,
@@ -11,15 +10,16 @@ import {
   type ProtoFile,
   type Scope,
   type Service,
-} from './link/declarations.js';
-import { spelledLabel } from './link/features.js';
-import { findByFullName } from './link/lookup.js';
-import { defaultJsonName, jsonNameOf } from './names.js';
-import { SCALARS_BY_TYPE } from './scalars.js';
-import type { ProtobufSchema } from './schema.js';
-import { editionOf, MAX_FIELD_NUMBER, MAX_INT32 } from './source-file.js';
-import { printOptions, referenceTo } from './text/print-options.js';
-import { printString, unescapeBytes } from './text/strings.js';
+} from '../link/declarations.js';
+import { spelledLabel } from '../link/features.js';
+import { findByFullName } from '../link/lookup.js';
+import { defaultJsonName, jsonNameOf } from '../names.js';
+import { SCALARS_BY_TYPE } from '../scalars.js';
+import type { ProtobufSchema } from '../schema.js';
+import { editionOf, MAX_FIELD_NUMBER, MAX_INT32 } from '../source-file.js';
+import { layOut, type Run } from './layout.js';
+import { printOptions, referenceTo } from './print-options.js';
+import { printString, unescapeBytes } from './strings.js';
 
 const VISIBILITY_WORDS: Partial<Record<Visibility, string>> = {
   [Visibility.VISIBILITY_EXPORT]: 'export ',

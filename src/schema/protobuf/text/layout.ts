@@ -1,7 +1,7 @@
 // The order in which a scope is printed. A group or a map declares a message where it stands, and Confluent's framing
 // counts messages, so the text must give every one its position again.
 import { FieldDescriptorProto_Type as FieldType } from '@bufbuild/protobuf/wkt';
-import { groupsOf } from '../../base/lists.js';
+import { groupsOf } from '../../../base/lists.js';
 import {
   type Field,
   isMapEntry,
@@ -10,8 +10,8 @@ import {
   messagesIn,
   type Package,
   type ProtoFile,
-} from './link/declarations.js';
-import type { PrintOptions } from './print.js';
+} from '../link/declarations.js';
+import type { PrintOptions } from './print-file.js';
 
 interface PlacedField {
   field: Field;

@@ -1,4 +1,4 @@
-import type { Type } from './model.js';
+import type { Type } from '../model.js';
 
 /** What a walk over two schemas at once has found for each pair of types. */
 export class PairMap<Value> {

@@ -1,4 +1,4 @@
-import { GatewayError } from '../base/errors.js';
+import { GatewayError } from '../../base/errors.js';
 
 /** Far more than a real schema needs, and well under a second of work. */
 const MAX_STEPS = 2_000_000;

@@ -5,7 +5,7 @@ import { isBuiltin } from 'node:module';
 import { isAbsolute, join } from 'node:path';
 import { build } from 'rolldown';
 import { buildConsole } from './build-console.mjs';
-import { constantFunctions } from './constant-functions.mjs';
+import { codecPlugin } from './codec-plugin/plugin.mjs';
 
 const ENTRIES = {
   serdegate: 'src/cli/main.ts',
@@ -60,7 +60,7 @@ const { output } = await build({
   input: ENTRIES,
   platform: 'node',
   external: isExternal,
-  plugins: [constantFunctions('src/codec/arena.ts')],
+  plugins: [codecPlugin()],
   optimization: { inlineConst: { mode: 'all', pass: 3 } },
   output: {
     dir: 'dist',

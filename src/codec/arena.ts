@@ -51,8 +51,9 @@ export const TEMP_SLOT = 6;
 export const ROOT_SLOT = 10;
 export const TAPE_START = 12;
 
-/** Below this, a loop beats the cost of calling into native code. */
+/** Below these, a loop beats the cost of calling into native code. */
 const NATIVE_COPY_BYTES = 96;
+const NATIVE_FILL_WORDS = 256;
 const FIRST_LIST_CAPACITY = 4;
 
 /** What changes from record to record. */
@@ -76,33 +77,44 @@ export const state = {
   limits: DEFAULT_LIMITS,
 };
 
-// V8 folds `view` into these three, but not into a loop that uses it directly.
 export function wordAt(position: number): number {
+  'use inline';
   return view.getInt32(position, true);
 }
 
 export function putWord(position: number, word: number): void {
+  'use inline';
   view.setInt32(position, word, true);
 }
 
+export function doubleAt(position: number): number {
+  'use inline';
+  return view.getFloat64(position, true);
+}
+
 export function putDouble(position: number, value: number): void {
+  'use inline';
   view.setFloat64(position, value, true);
 }
 
 /** How many bytes of a word come before the first whose top bit is set in `marks`. */
 export function bytesBefore(marks: number): number {
+  'use inline';
   return (31 - Math.clz32(marks & (~marks + 1))) >> 3;
 }
 
 export function descend(): void {
+  'use inline';
   if (--state.depthLeft < 0) throw limitFault('nesting', 'maxDepth');
 }
 
 export function ascend(): void {
+  'use inline';
   state.depthLeft++;
 }
 
 function claimTape(words: number): number {
+  'use inline';
   const top = state.tapeTop;
   if (words > state.tapeLimit - top) throw limitFault('the memory that this record needs', 'maxRecordBytes');
   state.tapeTop = top + words;
@@ -111,18 +123,23 @@ function claimTape(words: number): number {
 
 /** Room for slots or list items. Returns the first one. */
 export function allocate(words: number): number {
-  return claimTape(HEADER_WORDS + words) + HEADER_WORDS;
+  'use inline';
+  const top = claimTape(HEADER_WORDS + words);
+  return top + HEADER_WORDS;
 }
 
 /** Room for slots, each marked absent. */
 export function allocateAbsent(words: number): number {
+  'use inline';
   const first = allocate(words);
-  for (let slot = first; slot < first + words; slot += SLOT_WORDS) tape[slot + PRESENT] = 0;
+  if (words >= NATIVE_FILL_WORDS) tape.fill(0, first + PRESENT, first + words);
+  else for (let mark = first + PRESENT, end = mark + words; mark < end; mark += SLOT_WORDS) tape[mark] = 0;
   return first;
 }
 
 /** Adds items to the list in `list`, and returns the slot of the first. Capacity doubles, so the count implies it. */
 export function appendItems(list: number, itemWords: number, added: number): number {
+  'use inline';
   const count = tape[list + 1]!;
   if (count + added > capacityFor(count)) growList(list, itemWords, capacityFor(count + added));
   tape[list + 1] = count + added;
@@ -130,10 +147,16 @@ export function appendItems(list: number, itemWords: number, added: number): num
 }
 
 export function appendItem(list: number, itemWords: number): number {
-  return appendItems(list, itemWords, 1);
+  'use inline';
+  const count = tape[list + 1]!;
+  const isFull = (count & ((count - 1) | (FIRST_LIST_CAPACITY - 1))) === 0;
+  if (isFull) growList(list, itemWords, count === 0 ? FIRST_LIST_CAPACITY : 2 * count);
+  tape[list + 1] = count + 1;
+  return tape[list]! + count * itemWords;
 }
 
 function capacityFor(count: number): number {
+  'use inline';
   return count === 0 ? 0 : 1 << (32 - Math.clz32((count - 1) | (FIRST_LIST_CAPACITY - 1)));
 }
 
@@ -152,17 +175,20 @@ function growList(list: number, itemWords: number, capacity: number): void {
 }
 
 export function setWords(slot: number, low: number, high: number): void {
+  'use inline';
   tape[slot] = low;
   tape[slot + 1] = high;
 }
 
 export function copyWords(from: number, to: number): void {
+  'use inline';
   tape[to] = tape[from]!;
   tape[to + 1] = tape[from + 1]!;
 }
 
 /** Makes bytes just written to scratch space the value of `slot`. A zero follows them, so that scanners stop there. */
 export function keepScratch(slot: number, start: number, end: number): void {
+  'use inline';
   if (end > state.scratchLimit) throw limitFault('the memory that this record needs', 'maxRecordBytes');
   bytes[end] = 0;
   state.scratchTop = end + 1;
@@ -181,25 +207,33 @@ export function textOf(slot: number): string {
 
 /** Refuses output that would pass the record's limit by reaching `position`. */
 export function checkOutput(position: number): void {
+  'use inline';
   if (position > state.outputLimit) throw limitFault('the output of this record', 'maxRecordBytes');
 }
 
-/** Copies a span to `out` and returns where it ends there. May overwrite up to 15 bytes past that. */
+/** Copies a span to `out` and returns where it ends there. May overwrite up to 16 bytes past that. */
 export function copyBytes(start: number, end: number, out: number): number {
+  'use inline';
   const length = end - start;
-  if (length >= NATIVE_COPY_BYTES) {
-    checkOutput(out + length);
-    bytes.copyWithin(out, start, end);
-  } else {
-    // Most strings take one round, so that the processor foresees the loop's end.
-    for (let from = start, to = out; from < end; from += 16, to += 16) {
-      putWord(to, wordAt(from));
-      putWord(to + 4, wordAt(from + 4));
-      putWord(to + 8, wordAt(from + 8));
-      putWord(to + 12, wordAt(from + 12));
-    }
-  }
+  // Most strings take one round, so that the processor foresees the loop's end.
+  let done = 0;
+  do {
+    const first = doubleAt(start + done);
+    const second = doubleAt(start + done + 8);
+    // The bits of a NaN might change on their way through a number.
+    // biome-ignore lint/suspicious/noSelfCompare: `Number.isNaN` is a call until V8 has optimised the loop.
+    if (length >= NATIVE_COPY_BYTES || first !== first || second !== second) return copyNatively(start, end, out) | 0;
+    putDouble(out + done, first);
+    putDouble(out + done + 8, second);
+    done += 16;
+  } while (done < length);
   return out + length;
+}
+
+function copyNatively(start: number, end: number, out: number): number {
+  if (end - start >= NATIVE_COPY_BYTES) checkOutput(out + end - start);
+  bytes.copyWithin(out, start, end);
+  return out + end - start;
 }
 
 /** A view of part of the arena, for native calls. Cheaper to make than a Buffer. */

@@ -2,7 +2,6 @@ import {
   branchName,
   type EnumType,
   type FixedType,
-  isNullable,
   type PrimitiveType,
   type RecordType,
   shortName,
@@ -12,7 +11,7 @@ import {
 import { SLOT_WORDS } from './arena.js';
 import { acceptedTokens, printedToken, TOKENS } from './json/tokens.js';
 import { Literal, NameTable, NumberTable } from './names.js';
-import { type Branch, Encoding, FieldNode, Kind, Node, WireType } from './node.js';
+import { type Branch, Encoding, FieldNode, Kind, Node, Token, WireType } from './node.js';
 import { wellKnownForm } from './protobuf/well-known.js';
 
 const KINDS: Record<Type['kind'], Kind> = {
@@ -72,6 +71,27 @@ const ENCODINGS: Record<string, [Encoding, WireType]> = {
 
 const STRING: Type = { kind: 'string' };
 
+const sharedTypes = new Map<string, Type>();
+
+/** Plain types that are alike, and their unions of two, have one node, which so stays in the processor's cache. */
+function sharedType(type: Type): Type {
+  const names = (type.kind === 'union' && type.branches.length === 2 ? type.branches : [type]).map(plainName);
+  if (names.includes(undefined)) return type;
+  const key = names.join();
+  if (!sharedTypes.has(key)) sharedTypes.set(key, type);
+  return sharedTypes.get(key)!;
+}
+
+function plainName(type: Type): string | undefined {
+  const { kind } = type;
+  const isPlain = KINDS[kind] <= Kind.String && kind !== 'enum' && logicalName(type) === undefined;
+  return isPlain ? encodingName(type) : undefined;
+}
+
+function encodingName(type: Type): string {
+  return 'encoding' in type && type.encoding ? `${type.encoding} ${type.kind}` : type.kind;
+}
+
 const nodes = new WeakMap<Type, Node>();
 
 /** The node of a type, compiled on first use and kept for as long as the type is. */
@@ -81,10 +101,11 @@ export function nodeOf(root: Type): Node {
   // A queue, not recursion: a chain of types may be longer than the call stack.
   const unlinked: Node[] = [];
   const child = (type: Type): Node => {
-    let node = nodes.get(type);
+    const key = sharedType(type);
+    let node = nodes.get(key);
     if (!node) {
-      node = createNode(type);
-      nodes.set(type, node);
+      node = createNode(key);
+      nodes.set(key, node);
       unlinked.push(node);
     }
     return node;
@@ -96,8 +117,7 @@ export function nodeOf(root: Type): Node {
 
 function createNode(type: Type): Node {
   const node = new Node(KINDS[type.kind], type);
-  const encodingName = 'encoding' in type && type.encoding ? `${type.encoding} ${type.kind}` : type.kind;
-  [node.encoding, node.wireType] = ENCODINGS[encodingName] ?? [Encoding.Message, WireType.Length];
+  [node.encoding, node.wireType] = ENCODINGS[encodingName(type)] ?? [Encoding.Message, WireType.Length];
   if (type.kind === 'fixed') node.size = type.size;
   if (type.kind === 'enum') addSymbols(node, type);
   if ('logical' in type) addLogicalType(node, type);
@@ -127,19 +147,13 @@ function linkChildren(node: Node, child: (type: Type) => Node): void {
   if (type.kind === 'union') linkBranches(node, type, child);
   if (type.kind === 'record') node.parts = node.fields.map((field) => field.node);
   else node.parts = type.kind === 'map' ? [node.keys, node.items] : [node.items];
+  node.partCount = node.parts.length;
 }
 
 function linkFields(node: Node, type: RecordType, child: (type: Type) => Node): void {
-  const fields = type.fields.map(
-    (field, index) => new FieldNode(field, child(field.type), index * SLOT_WORDS, isNullable(field.type)),
-  );
+  const fields = type.fields.map((field, index) => new FieldNode(child(field.type), index * SLOT_WORDS, field));
   node.fields = fields;
   node.blockWords = fields.length * SLOT_WORDS;
-  node.fieldByName = new NameTable([
-    ...fields.map((field) => [field.field.protobuf?.jsonName ?? field.name, field] as const),
-    ...fields.map((field) => [field.name, field] as const),
-    ...fields.flatMap((field) => (field.field.aliases ?? []).map((alias) => [alias, field] as const)),
-  ]);
   if (!type.protobuf) return;
 
   for (const fieldNode of fields) {
@@ -150,7 +164,7 @@ function linkFields(node: Node, type: RecordType, child: (type: Type) => Node): 
   }
   node.fieldsInNumberOrder = fields.toSorted((a, b) => a.number - b.number);
   node.fieldByNumber = new NumberTable(fields.map((field) => [field.number, field]));
-  node.requiredFields = fields.filter(({ field }) => field.protobuf?.presence === 'required');
+  node.hasRequiredFields = fields.some(({ field }) => field.protobuf?.presence === 'required');
   node.unknownOffset = node.blockWords;
   const oneofOffsets = new Map<string, number>();
   for (const field of fields) {
@@ -176,7 +190,9 @@ function linkBranches(node: Node, type: UnionType, child: (type: Type) => Node):
       (token) => (token === printedToken(member.form) ? printers[token]! : takers[token]!) > 1,
     ).reduce((bits, token) => bits | (1 << token), 0);
     const isAlwaysWrapped = printers[printedToken(member.form)]! > 1;
-    return { index, name, node: member, opening: new Literal(`{${JSON.stringify(name)}:`), isAlwaysWrapped, contested };
+    const mayBeWrapped = contested !== 0 || printedToken(member.form) === Token.Object;
+    const opening = new Literal(`{${JSON.stringify(name)}:`);
+    return { index, name, node: member, opening, isAlwaysWrapped, contested, mayBeWrapped };
   });
 
   const shortNames = new Map<string, Branch | undefined>();
@@ -194,6 +210,10 @@ function linkBranches(node: Node, type: UnionType, child: (type: Type) => Node):
       .filter((branch) => branch.node.accepts & (1 << token))
       .sort((a, b) => printsAsToken(b) - printsAsToken(a));
   });
+  // An object may also be a wrapper that names a branch.
+  node.soleBranchByToken = node.branchesByToken.map((branches, token) =>
+    branches.length === 1 && token !== Token.Object ? branches[0] : undefined,
+  );
   node.accepts = members.reduce((bits, member) => bits | member.accepts, node.accepts);
   node.nullBranch = members.findIndex((member) => member.kind === Kind.Null);
 }

@@ -8,12 +8,14 @@ export const POWERS_OF_TEN = Float64Array.from({ length: 23 }, (_, exponent) => 
 
 /** The nearest double to the integer in `slot`. */
 export function approximate(slot: number, isUnsigned: boolean): number {
+  'use inline';
   const high = tape[slot + 1]!;
   return (isUnsigned ? high >>> 0 : high) * WORD + (tape[slot]! >>> 0);
 }
 
 /** Whether an integer, given as its low word and its unbounded high part, is in the range of `kind`. */
 export function isInRange(kind: Kind, low: number, high: number): boolean {
+  'use inline';
   switch (kind) {
     case Kind.Long:
       return high >= -(2 ** 31) && high < 2 ** 31;
@@ -31,6 +33,7 @@ export function isInRange(kind: Kind, low: number, high: number): boolean {
  * arithmetic, and a double's rounding error is far too small to change the high one.
  */
 export function storeProduct(slot: number, kind: Kind, whole: number, factor: number, addend: number): boolean {
+  'use inline';
   const low = (Math.imul(whole | 0, factor) + addend) | 0;
   const high = Math.floor((whole * factor + addend - (low >>> 0)) / WORD + 0.5);
   setWords(slot, low, high | 0);
@@ -42,6 +45,7 @@ export const division = { quotient: 0.5, remainder: 0 };
 
 /** Divides, rounding down, by at most 1e9. Exact when the quotient is below 2^53. */
 export function divide(slot: number, isUnsigned: boolean, divisor: number): void {
+  'use inline';
   let quotient = Math.floor(approximate(slot, isUnsigned) / divisor);
   let remainder = (tape[slot]! - Math.imul(quotient | 0, divisor)) | 0;
   if (remainder < 0 || remainder >= divisor) {
@@ -54,6 +58,7 @@ export function divide(slot: number, isUnsigned: boolean, divisor: number): void
 }
 
 export function negate(from: number, to: number): void {
+  'use inline';
   const low = tape[from]!;
   setWords(to, -low | 0, (~tape[from + 1]! + (low === 0 ? 1 : 0)) | 0);
 }

@@ -7,51 +7,62 @@ const HEAD_BYTES = 16;
 /** Text encoded ahead of time, to compare and write several bytes at a time. */
 export class Literal {
   readonly length: number;
-  /** Filled up with zeros, to `HEAD_BYTES` at least. */
-  readonly words: number[] = [];
+  /** The bits of a word that belong to the text: all of them, unless it is shorter. */
+  readonly mask: number;
+  /** The first two words and the last two, which may overlap. */
+  readonly firstWord: number;
+  readonly secondWord: number;
+  readonly priorWord: number;
+  readonly lastWord: number;
   /** The first eight bytes and the next, as doubles. UTF-8 never spells a NaN, whose bits could change. */
   readonly firstEight: number;
   readonly secondEight: number;
-  /** The first two words, each with the bits that belong to the text. */
-  readonly firstWord: number;
-  readonly firstMask: number;
-  readonly secondWord: number;
-  readonly secondMask: number;
+  /** Filled up with zeros. */
+  readonly words: number[] = [];
 
   constructor(text: string) {
-    this.length = Buffer.byteLength(text);
+    const length = Buffer.byteLength(text);
     const padded = Buffer.from(text + '\0'.repeat(HEAD_BYTES));
-    for (let at = 0; at < Math.max(this.length, HEAD_BYTES); at += 4) this.words.push(padded.readInt32LE(at));
+    this.length = length;
+    this.mask = maskOf(length);
+    this.firstWord = padded.readInt32LE(0);
+    this.secondWord = padded.readInt32LE(4);
+    this.priorWord = padded.readInt32LE(Math.max(length - 8, 0));
+    this.lastWord = padded.readInt32LE(Math.max(length - 4, 0));
     this.firstEight = padded.readDoubleLE(0);
     this.secondEight = padded.readDoubleLE(8);
-    this.firstWord = padded.readInt32LE(0);
-    this.firstMask = maskOf(this.length);
-    this.secondWord = padded.readInt32LE(4);
-    this.secondMask = maskOf(this.length - 4);
+    for (let at = 0; at < length; at += 4) this.words.push(padded.readInt32LE(at));
   }
 }
 
 /** The bits of a word's first `byteCount` bytes. */
 function maskOf(byteCount: number): number {
+  'use inline';
   return byteCount >= 4 ? -1 : byteCount <= 0 ? 0 : (1 << (byteCount << 3)) - 1;
 }
 
 export function startsWith(position: number, literal: Literal): boolean {
+  'use inline';
+  const { length } = literal;
   return (
-    (wordAt(position) & literal.firstMask) === literal.firstWord &&
-    (wordAt(position + 4) & literal.secondMask) === literal.secondWord &&
-    (literal.length <= 8 || restMatches(position, literal))
+    (wordAt(position) & literal.mask) === literal.firstWord &&
+    (length <= 4 ||
+      (wordAt(position + length - 4) === literal.lastWord &&
+        (length <= 8 ||
+          (wordAt(position + 4) === literal.secondWord &&
+            wordAt(position + length - 8) === literal.priorWord &&
+            (length <= HEAD_BYTES || middleMatches(position, literal))))))
   );
 }
 
-function restMatches(position: number, { words, length }: Literal): boolean {
-  for (let at = 8; at < length; at += 4)
-    if ((wordAt(position + at) & maskOf(length - at)) !== words[at >> 2]) return false;
+function middleMatches(position: number, { words, length }: Literal): boolean {
+  for (let at = 8; at < length - 8; at += 4) if (wordAt(position + at) !== words[at >> 2]) return false;
   return true;
 }
 
 /** May overwrite up to `HEAD_BYTES` past the text. */
 export function writeLiteral(literal: Literal, out: number): number {
+  'use inline';
   putDouble(out, literal.firstEight);
   putDouble(out + 8, literal.secondEight);
   if (literal.length > HEAD_BYTES) writeRest(literal, out);
@@ -66,36 +77,30 @@ function writeRest({ words }: Literal, out: number): void {
 const HASH_SEED = randomInt(2 ** 30);
 
 export function mixHash(hash: number, word: number): number {
+  'use inline';
   const mixed = Math.imul(hash ^ word, 0x2c1b3c6d);
   return Math.imul(mixed ^ (mixed >>> 15), 0x297a2d39) ^ (mixed >>> 13);
 }
 
 export function hashSpan(start: number, end: number): number {
+  'use inline';
   let hash = HASH_SEED;
   for (let at = start; at < end; at += 4) hash = mixHash(hash, wordAt(at) & maskOf(end - at));
   return hash;
 }
 
 /** One spelling of a field, a symbol or a branch. */
-export class Name<T> extends Literal {
-  /** `"name":` */
-  readonly key: Literal;
-  /** The key that followed this one last time. Producers keep their order, so it is nearly always the next. */
-  successor: Name<T> | undefined = undefined;
-
+class Name<T> extends Literal {
   constructor(
     readonly text: string,
     readonly value: T,
   ) {
     super(text);
-    this.key = new Literal(`${JSON.stringify(text)}:`);
   }
 }
 
 /** Finds a name by its bytes, with no string made. */
 export class NameTable<T> {
-  /** The key that came first last time. */
-  first: Name<T> | undefined = undefined;
   /** Made at the first search: they take much memory, and only JSON input needs them. */
   private buckets: (Name<T> | undefined)[] | undefined = undefined;
 
@@ -107,7 +112,7 @@ export class NameTable<T> {
     const mask = buckets.length - 1;
     for (const [text, value] of this.entries) {
       const name = new Name(text, value);
-      let bucket = name.words.slice(0, Math.ceil(name.length / 4)).reduce(mixHash, HASH_SEED) & mask;
+      let bucket = name.words.reduce(mixHash, HASH_SEED) & mask;
       while (buckets[bucket] && buckets[bucket]?.text !== text) bucket = (bucket + 1) & mask;
       buckets[bucket] ??= name;
     }

@@ -1,6 +1,7 @@
 /** Types as the codec walks them: objects of one shape, with numbers to switch on and names already encoded. */
-import type { Field, Type } from '../schema/model.js';
+import { type Field, isNullable, type Type } from '../schema/model.js';
 import { NUMBER_WORDS, SLOT_WORDS } from './arena.js';
+import type { Member } from './json/members.js';
 import { Literal, NameTable, NumberTable } from './names.js';
 
 /** How a value lies on the tape (up to `Union`), and how JSON spells it (all of them). */
@@ -83,11 +84,34 @@ const NO_NAMES = new NameTable<never>([]);
 const NO_NUMBERS = new NumberTable<never>([]);
 const NO_TEXT = new Literal('');
 
+/** What every value needs comes first, so that it shares a line of the cache. */
 export class Node {
   /** How JSON spells the value: its logical or well-known type, else its kind. */
-  form: Kind;
+  form: Kind = Kind.Null;
   encoding = Encoding.Varint;
   wireType = WireType.Varint;
+  /** Tape words for the fields. A message has further slots: one for its unknown fields, and one for each oneof. */
+  blockWords = 0;
+  unknownOffset = 0;
+  /** What follows one another in Avro: a record's fields, an array's item, a map's key and value. */
+  parts: Node[] = [];
+  partCount = 0;
+  hasRequiredFields = false;
+  /** The bytes that its length took when it was last written as Protobuf. */
+  lengthBytes = 1;
+  /** The key that JSON input began with last time. */
+  firstMemberIn: Member | undefined = undefined;
+  firstJsonMember: Member | undefined = undefined;
+  firstDeclaredMember: Member | undefined = undefined;
+  fieldsInNumberOrder: FieldNode[] = [];
+  fieldByNumber: NumberTable<FieldNode> = NO_NUMBERS;
+
+  fields: FieldNode[] = [];
+  memberByName: NameTable<Member> | undefined = undefined;
+
+  /** Array: its items. Map: its values. */
+  items: Node = this;
+  keys: Node = this;
   /** Tape words for one such value in an array. */
   readonly itemWords: number;
   /** A bit for each `Token` that plain JSON may give this value as. */
@@ -100,24 +124,6 @@ export class Node {
   /** Decimal, time, timestamp: digits after the point. */
   scale = 0;
 
-  /** Array: its items. Map: its values. */
-  items: Node = this;
-  keys: Node = this;
-
-  /** What follows one another in Avro: a record's fields, an array's item, a map's key and value. */
-  parts: Node[] = [];
-  /** This node alone, for code that takes a list of parts. */
-  readonly alone: Node[] = [this];
-
-  fields: FieldNode[] = [];
-  fieldsInNumberOrder: FieldNode[] = [];
-  requiredFields: FieldNode[] = [];
-  fieldByName: NameTable<FieldNode> = NO_NAMES;
-  fieldByNumber: NumberTable<FieldNode> = NO_NUMBERS;
-  /** Tape words for the fields. A message has further slots: one for its unknown fields, and one for each oneof. */
-  blockWords = 0;
-  unknownOffset = 0;
-
   /** Enum: the index (Avro) or number (Protobuf) of each symbol, and the reverse as quoted JSON. */
   symbolByName: NameTable<number> = NO_NAMES;
   symbolText: NumberTable<Literal> = NO_NUMBERS;
@@ -126,6 +132,8 @@ export class Node {
   branchByName: NameTable<Branch> = NO_NAMES;
   /** For each `Token`, the branches that may take it bare: first those that print as it. */
   branchesByToken: Branch[][] = [];
+  /** For each `Token`, the branch that plain JSON can only mean by it, if there is one. */
+  soleBranchByToken: (Branch | undefined)[] = [];
   /** The index of the null branch, or -1. */
   nullBranch = -1;
 
@@ -139,41 +147,37 @@ export class Node {
 }
 
 export class FieldNode {
+  readonly number: number;
+  /** Of one value, or of one item that is not packed. */
+  wireType = WireType.Varint;
+  /** Where the slot of the field's oneof lies in the block, or 0. */
+  oneofOffset = 0;
+  readonly hasPresence: boolean;
+  readonly isExtension: boolean;
+  readonly isPacked: boolean;
+
   readonly name: string;
-  /** `"name":` with the JSON name, and with the declared one. */
-  readonly key: Literal;
-  readonly declaredKey: Literal;
+  readonly jsonName: string;
   /** The default's JSON text; empty when there is none. */
   readonly defaultText: Literal;
   /** Whether an Avro field that JSON leaves out is null. */
   readonly defaultsToNull: boolean;
 
-  readonly number: number;
-  readonly hasPresence: boolean;
-  readonly isExtension: boolean;
-  readonly isPacked: boolean;
-  /** Of one value, or of one item that is not packed. */
-  wireType = WireType.Varint;
-  /** Where the slot of the field's oneof lies in the block, or 0. */
-  oneofOffset = 0;
-
   constructor(
-    readonly field: Field,
     readonly node: Node,
     /** Where the field's slot lies in its record's block. */
     readonly offset: number,
-    isNullable: boolean,
+    readonly field: Field,
   ) {
-    const { name, protobuf, defaultJson } = field;
-    this.name = name;
-    this.declaredKey = new Literal(`${JSON.stringify(name)}:`);
-    this.isExtension = protobuf !== undefined && name.startsWith('[');
-    this.key = protobuf && !this.isExtension ? new Literal(`${JSON.stringify(protobuf.jsonName)}:`) : this.declaredKey;
-    this.defaultText = defaultJson === undefined ? NO_TEXT : new Literal(defaultJson);
-    this.defaultsToNull = isNullable && (defaultJson ?? 'null') === 'null';
+    const { name, type, protobuf, defaultJson } = field;
     this.number = protobuf?.number ?? 0;
     this.hasPresence = protobuf !== undefined && protobuf.presence !== 'implicit';
+    this.isExtension = protobuf !== undefined && name.startsWith('[');
     this.isPacked = protobuf?.packed ?? false;
+    this.name = name;
+    this.jsonName = protobuf?.jsonName ?? name;
+    this.defaultText = defaultJson === undefined ? NO_TEXT : new Literal(defaultJson);
+    this.defaultsToNull = isNullable(type) && (defaultJson ?? 'null') === 'null';
   }
 }
 
@@ -187,4 +191,6 @@ export interface Branch {
   readonly isAlwaysWrapped: boolean;
   /** A bit for each `Token` that another branch would take, if this one printed it bare. */
   readonly contested: number;
+  /** Whether some of its values need wrapping in plain JSON. */
+  readonly mayBeWrapped: boolean;
 }

@@ -29,7 +29,7 @@ import { writeJson } from './json/writer.js';
 import type { Reader, Writer } from './plan.js';
 import { readProtobuf } from './protobuf/reader.js';
 import { writeProtobuf } from './protobuf/writer.js';
-import { closeLength } from './varint.js';
+import { closeLength, type LengthGuess } from './varint.js';
 
 export const MAX_INPUT_BYTES = INPUT_CAPACITY;
 
@@ -38,16 +38,19 @@ const EXPANSION = 16;
 const MIN_WORKING_BYTES = 1024 * 1024;
 /** Below this, a loop beats the cost of calling into native code. */
 const NATIVE_SET_BYTES = 16;
+const MIN_FILL_BYTES = 1024;
 
-const input = { length: 0, isChecked: false };
+const input = { length: 0, isUnchecked: true };
 
 /** Makes `source` the input. Positions in other calls, and offsets in errors, index it. */
 export function loadInput(source: Uint8Array): void {
   if (source.length > INPUT_CAPACITY)
     throw limitExceeded(`a record of ${source.length} bytes`, 'maxRecordBytes', state.limits);
-  bytes.set(source);
+  // Unlike `set`, this is a plain copy from shared memory too.
+  if (source.length >= MIN_FILL_BYTES) bytes.fill(source, 0, source.length);
+  else bytes.set(source);
   input.length = source.length;
-  input.isChecked = json.isUtf8 = false;
+  input.isUnchecked = json.mayHoldBadText = true;
 }
 
 /** What each record starts out with under `state.limits`. */
@@ -65,6 +68,7 @@ function applyLimits(limits: Limits): void {
 applyLimits(state.limits);
 
 function beginRecord(end: number, isOpenEnded: boolean, limits: Limits): void {
+  'use inline';
   if (limits !== state.limits) applyLimits(limits);
   state.end = end;
   state.isOpenEnded = isOpenEnded;
@@ -144,7 +148,8 @@ function read({ format, node, style }: Reader, start: number, end: number): numb
 
 /** Puts a zero, which no JSON holds, at the record's end. Returns the byte that was there. */
 function markEnd(end: number): number {
-  if (!input.isChecked) checkInputIsUtf8();
+  'use inline';
+  if (input.isUnchecked) checkInputIsUtf8();
   const following = bytes[end]!;
   bytes[end] = 0;
   return following;
@@ -154,8 +159,8 @@ function markEnd(end: number): number {
 function checkInputIsUtf8(): void {
   let end = input.length;
   while (end > 0 && bytes[end - 1]! >= 0x80) end--;
-  json.isUtf8 = isUtf8(viewOf(0, end));
-  input.isChecked = true;
+  json.mayHoldBadText = !isUtf8(viewOf(0, end));
+  input.isUnchecked = false;
 }
 
 function trailingBytes({ format }: Reader, stop: number, end: number): Fault {
@@ -169,6 +174,7 @@ function trailingBytes({ format }: Reader, stop: number, end: number): Fault {
 
 /** The slot of the record on the tape as the writer's type has it. For code in the codec that looks at values. */
 export function resolveRecord({ step }: Pick<Writer, 'step'>): number {
+  'use inline';
   state.lostData = false;
   state.depthLeft = state.limits.maxDepth;
   if (step === undefined) return ROOT_SLOT;
@@ -183,9 +189,11 @@ export function writeRecord(writer: Writer): void {
   try {
     const slot = resolveRecord(writer);
     json.style = writer.style;
-    if (format === 'json') state.outputTop = writeJson(node, slot, state.outputTop);
-    else if (format === 'avro') state.outputTop = writeAvro(node, slot, state.outputTop);
-    else state.outputTop = writeProtobuf(node, slot, state.outputTop);
+    let out = state.outputTop;
+    if (format === 'json') out = writeJson(node, slot, out);
+    else if (format === 'avro') out = writeAvro(node, slot, out);
+    else out = writeProtobuf(node, slot, out);
+    state.outputTop = out;
   } catch (error) {
     throw toError(error);
   }
@@ -209,13 +217,18 @@ export function writeBytes(source: Uint8Array): void {
   state.outputTop = out + source.length;
 }
 
+const delimited: LengthGuess = { lengthBytes: 1 };
+
 /** Starts output that its length, as a varint, will go before. Returns the mark for `endDelimited`. */
 export function beginDelimited(): number {
-  return state.outputTop++;
+  const mark = state.outputTop;
+  state.outputTop += delimited.lengthBytes;
+  return mark;
 }
 
 export function endDelimited(mark: number): void {
-  state.outputTop = closeLength(mark, state.outputTop);
+  const end = closeLength(delimited, mark, mark + delimited.lengthBytes, state.outputTop);
+  state.outputTop = end;
 }
 
 export function outputLength(): number {

@@ -3,6 +3,7 @@ import { Random } from '../../bench/support/random.js';
 import { GatewayError } from '../../src/base/errors.js';
 import { loadInput } from '../../src/codec/transcode.js';
 import { type AvroCodec, avroCodec } from '../support/avro-codec.js';
+import { mutate } from '../support/mutate.js';
 import { avscType, randomAvroSample } from '../support/random-avro.js';
 
 /** Set SEEDS for a longer search. */
@@ -38,17 +39,6 @@ function outcomeOf(convert: () => Buffer | string) {
     if (!(error instanceof GatewayError) || error.code === 'internal') throw error;
     return { problem: error.toProblem() };
   }
-}
-
-function mutate(bytes: Buffer, random: Random) {
-  const at = random.int(0, bytes.length);
-  const inserted = random.pick([
-    [],
-    [random.int(0, 255)],
-    [0xff, 0xff, 0xff, 0xff, 0x0f],
-    [...'"\\{[,-e'].map((c) => c.charCodeAt(0)).slice(at % 7, (at % 7) + 1),
-  ]);
-  return Buffer.concat([bytes.subarray(0, at), Buffer.from(inserted), bytes.subarray(at + random.int(0, 2))]);
 }
 
 describe('random Avro schemas and values', () => {

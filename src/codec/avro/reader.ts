@@ -20,11 +20,23 @@ import { approximate, toBigInt } from '../int64.js';
 import { keyText } from '../map-keys.js';
 import { Kind, type Node } from '../node.js';
 import { requireUtf8 } from '../text/utf8.js';
-import { readVarint, unzigzag } from '../varint.js';
+import { readVarint, readZigzag, varint } from '../varint.js';
 
 /** Reads the Avro value at `start` into `slot`, and returns where it ends. */
 export function readAvro(node: Node, start: number, slot: number): number {
-  return readValues(undefined, node.alone, 1, start, slot, SLOT_WORDS, 0);
+  'use inline';
+  if (node.kind === Kind.Record) return readFields(node, start, slot);
+  return readValues(undefined, [node], 1, start, slot, SLOT_WORDS, 0);
+}
+
+function readFields(node: Node, start: number, slot: number): number {
+  'use inline';
+  descend();
+  const block = allocate(node.blockWords);
+  tape[slot] = block;
+  const end = readValues(node, node.parts, node.partCount, start, block, SLOT_WORDS, 0);
+  ascend();
+  return end;
 }
 
 /**
@@ -41,19 +53,17 @@ function readValues(
   before: number,
 ): number {
   const { end } = state;
-  let position = start;
-  let slot = first;
+  let position = start | 0;
+  let slot = first | 0;
   try {
-    for (let left = count, part = 0; left > 0; left--, slot += slotWords) {
+    for (let left = count | 0, part = 0; left > 0; left--, slot += slotWords) {
       let node = parts[part]!;
       if (++part === parts.length) part = 0;
       if (node.kind === Kind.Union) {
-        const valueStart = readVarint(position, end, slot);
-        const index = tape[slot]! >>> 1;
-        if ((tape[slot + 1]! | (tape[slot]! & 1)) !== 0 || index >= node.branches.length)
-          throw badIndex(node, position);
+        const index = readCount(position, end);
+        if (index < 0 || index >= node.branches.length) throw badIndex(node, position);
         tape[slot + BRANCH] = index;
-        position = valueStart;
+        position = varint.end;
         if (index === node.nullBranch) continue;
         node = node.branches[index]!.node;
       }
@@ -69,7 +79,7 @@ function readValues(
         case Kind.Int:
         case Kind.Long:
         case Kind.Enum:
-          position = readLong(position, slot);
+          position = readZigzag(position, end, slot);
           if (node.kind === Kind.Long) break;
           if (tape[slot + 1] !== tape[slot]! >> 31) throw badInt(valueStart, slot);
           if (node.kind === Kind.Enum && node.symbolText.get(tape[slot]!) === undefined)
@@ -85,21 +95,18 @@ function readValues(
           break;
         case Kind.Bytes:
         case Kind.String:
-          position = readSpan(position, slot);
-          if (node.kind === Kind.String) requireUtf8(tape[slot]!, position);
+          position = readSpan(position, end, slot);
+          if (node.kind === Kind.String) requireUtf8(varint.end, position);
           break;
         case Kind.Fixed:
           position = take(node, position, node.size);
           setWords(slot, valueStart, position);
           break;
         case Kind.Record:
-          descend();
-          tape[slot] = allocate(node.blockWords);
-          position = readValues(node, node.parts, node.parts.length, position, tape[slot]!, SLOT_WORDS, 0);
-          ascend();
+          position = readFields(node, position, slot) | 0;
           break;
         default:
-          position = readBlocks(node, position, slot);
+          position = readBlocks(node, position, slot) | 0;
       }
     }
   } catch (error) {
@@ -116,21 +123,23 @@ function inPart(error: unknown, owner: Node, index: number, slot: number, before
 }
 
 function take(node: Node, start: number, length: number): number {
+  'use inline';
   if (length > state.end - start) throw truncatedValue(node, start);
   return start + length;
 }
 
-function readLong(start: number, slot: number): number {
-  const end = readVarint(start, state.end, slot);
-  unzigzag(slot);
-  return end;
+/** Reads a long that must be from 0 to 2^31. Returns -1 for any other. */
+function readCount(start: number, end: number): number {
+  'use inline';
+  const zigzag = readVarint(start, end);
+  return (varint.high | (zigzag & 1)) === 0 ? zigzag >>> 1 : -1;
 }
 
-function readSpan(start: number, slot: number): number {
-  const first = readVarint(start, state.end, slot);
-  const zigzag = tape[slot]!;
-  const length = zigzag >>> 1;
-  if ((tape[slot + 1]! | (zigzag & 1)) !== 0 || length > state.end - first) throw badLength(start, first, slot);
+function readSpan(start: number, end: number, slot: number): number {
+  'use inline';
+  const length = readCount(start, end);
+  const first = varint.end;
+  if (length < 0 || length > end - first) throw badLength(start);
   setWords(slot, first, first + length);
   return first + length;
 }
@@ -142,19 +151,19 @@ function readBlocks(node: Node, start: number, slot: number): number {
   let position = start;
   for (;;) {
     const header = position;
-    position = readLong(header, TEMP_SLOT);
+    position = readZigzag(header, state.end, TEMP_SLOT);
     if ((tape[TEMP_SLOT]! | tape[TEMP_SLOT + 1]!) === 0) break;
     // A negative count is followed by the block's size in bytes.
     const hasSize = tape[TEMP_SLOT + 1]! < 0;
     const declared = Math.abs(approximate(TEMP_SLOT, false));
-    if (hasSize) position = readLong(position, TEMP_SLOT);
+    if (hasSize) position = readZigzag(position, state.end, TEMP_SLOT);
     if (declared > state.end - position) requireEmptyItems(node, declared, header);
     const count = declared | 0;
     const before = tape[slot + 1]!;
     const slotWords = node.kind === Kind.Map ? SLOT_WORDS : node.items.itemWords;
-    const first = appendItems(slot, slotWords * node.parts.length, count);
+    const first = appendItems(slot, slotWords * node.partCount, count);
     const itemsStart = position;
-    position = readValues(node, node.parts, count * node.parts.length, position, first, slotWords, before);
+    position = readValues(node, node.parts, count * node.partCount, position, first, slotWords, before);
     if (position === itemsStart) state.emptyItemsLeft -= count;
     if (state.emptyItemsLeft < 0) throw tooManyEmptyItems();
   }
@@ -194,14 +203,14 @@ function badInt(position: number, slot: number): Fault {
 }
 
 function badIndex(node: Node, position: number): Fault {
-  readLong(position, TEMP_SLOT);
+  readZigzag(position, state.end, TEMP_SLOT);
   const part = node.kind === Kind.Enum ? 'symbol' : 'branch';
   return malformed(`${describeType(node.type)} has no ${part} at index ${toBigInt(TEMP_SLOT, false)}`, position);
 }
 
-function badLength(position: number, first: number, slot: number): Fault {
-  unzigzag(slot);
-  const length = toBigInt(slot, false);
+function badLength(position: number): Fault {
+  const first = readZigzag(position, state.end, TEMP_SLOT);
+  const length = toBigInt(TEMP_SLOT, false);
   if (length < 0) return malformed(`expected a length, found ${length}`, position);
   return truncated(`a value of ${length} bytes, after ${state.end - first} of them`, position);
 }

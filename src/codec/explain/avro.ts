@@ -3,7 +3,7 @@ import { ROOT_SLOT, state, tape, textOf } from '../arena.js';
 import { readAvro } from '../avro/reader.js';
 import { approximate } from '../int64.js';
 import { Kind, type Node } from '../node.js';
-import { readVarint, unzigzag } from '../varint.js';
+import { readZigzag } from '../varint.js';
 import { addNote, counted, type Outline, type Part, printed, Stop, typeName } from './outline.js';
 
 export function outlineAvro(outline: Outline, node: Node, start: number): number {
@@ -20,9 +20,7 @@ function addValue(outline: Outline, name: string, node: Node, start: number): nu
 
 /** Leaves the number in `ROOT_SLOT`. */
 function readLong(start: number): number {
-  const end = readVarint(start, state.end, ROOT_SLOT);
-  unzigzag(ROOT_SLOT);
-  return end;
+  return readZigzag(start, state.end, ROOT_SLOT);
 }
 
 function readInto(outline: Outline, part: Part, node: Node, start: number): number {

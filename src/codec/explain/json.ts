@@ -1,9 +1,10 @@
 import { quote } from '../../base/hints.js';
 import { BRANCH, bytes, ROOT_SLOT, TEMP_SLOT, tape, textOf } from '../arena.js';
+import { memberForKey } from '../json/members.js';
 import { isIgnoredSymbol } from '../json/read-text.js';
 import { branchNamedBy } from '../json/read-union.js';
 import { readJson } from '../json/reader.js';
-import { nextMember, readKey, skipColon, skipSpace, skipValue } from '../json/scanner.js';
+import { nextMember, readKey, skipSpace, skipValue } from '../json/scanner.js';
 import { Char, tokenAt } from '../json/tokens.js';
 import { Kind, type Node, Token } from '../node.js';
 import { type Outline, type Part, printed, typeName } from './outline.js';
@@ -57,8 +58,8 @@ function addItems(outline: Outline, items: Node, start: number): number {
 function addMembers(outline: Outline, node: Node, start: number): number {
   let position = skipSpace(start + 1);
   while (bytes[position] !== Char.CloseBrace) {
-    const valueStart = skipColon(readKey(position, TEMP_SLOT));
-    const field = node.fieldByName.find(tape[TEMP_SLOT]!, tape[TEMP_SLOT + 1]!)?.value;
+    const valueStart = readKey(position);
+    const field = memberForKey(node)?.field;
     const key = quote(textOf(TEMP_SLOT));
     const [name, member] = node.kind === Kind.Map ? [`[${key}]`, node.items] : [field?.name ?? key, field?.node];
     const end = outline.add(name, member ?? 'JSON', position, (part) => {

@@ -1,10 +1,11 @@
 import { isUtf8 } from 'node:buffer';
 import { isNamed, shortName } from '../../schema/model.js';
-import { ROOT_SLOT, TEMP_SLOT, tape, textOf, viewOf } from '../arena.js';
+import { ROOT_SLOT, tape, textOf, viewOf } from '../arena.js';
 import { nodeOf } from '../compile.js';
 import { type FieldNode, Kind, type Node, WireType } from '../node.js';
 import { readProtobuf } from '../protobuf/reader.js';
 import { readScalar, readSpan, readTag, skipField } from '../protobuf/wire.js';
+import { varint } from '../varint.js';
 import { addNote, type Outline, type Part, printed, Stop } from './outline.js';
 
 /** What a field that the schema lacks is read as, by its wire type. */
@@ -48,8 +49,8 @@ function addFields(outline: Outline, members: Members, start: number, end: numbe
   const itemCounts = new Map<Member, number>();
   let position = start;
   while (position < end) {
-    const tagEnd = readTag(position, end);
-    const tag = tape[TEMP_SLOT]!;
+    const tag = readTag(position, end);
+    const tagEnd = varint.end;
     if (tag === endTag) return tagEnd;
     const member = members(tag >>> 3);
     if (member === undefined) {
@@ -81,8 +82,8 @@ function addFields(outline: Outline, members: Members, start: number, end: numbe
 
 /** Moves the part's value past its length, and returns where it ends. */
 function readLength(part: Part, end: number): number {
-  const valueEnd = readSpan(part.valueStart, end, TEMP_SLOT);
-  part.valueStart = tape[TEMP_SLOT]!;
+  const valueEnd = readSpan(part.valueStart, end);
+  part.valueStart = varint.end;
   addNote(part, `length ${valueEnd - part.valueStart}`);
   return valueEnd;
 }

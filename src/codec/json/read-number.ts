@@ -1,12 +1,13 @@
-import { bytes, copyBytes, doubles, keepScratch, setWords, state, TEMP_SLOT, tape } from '../arena.js';
+import { bytes, copyBytes, keepScratch, setWords, state, TEMP_SLOT, tape } from '../arena.js';
+import type { Fault } from '../fault.js';
 import { Literal, startsWith } from '../names.js';
 import { Kind, type Node, Token } from '../node.js';
 import { DecimalFit, MAX_DECIMAL_DIGITS, storeDecimal } from '../text/decimal.js';
-import { storeDouble } from '../text/double.js';
+import { storeFloating } from '../text/double.js';
 import { storeInteger } from '../text/integer.js';
 import { MAX_WRITTEN_EXPONENT, scanNumber, scanned } from '../text/number.js';
-import { writeVarint32 } from '../varint.js';
-import { skipNumber } from './scanner.js';
+import { writeVarint } from '../varint.js';
+import { requireWholeNumber } from './scanner.js';
 import { readString } from './string.js';
 import { Dialect, json } from './style.js';
 import { Char, tokenAt } from './tokens.js';
@@ -30,45 +31,63 @@ const RANGES: Partial<Record<Kind, string>> = {
   [Kind.Ulong]: '0 to 18446744073709551615',
 };
 
-/** Scans the number at `start`, and leaves the span of its text in `TEMP_SLOT`. */
-function scanValue(node: Node, start: number, mayBeQuoted: boolean): number {
-  const token = tokenAt(start);
-  if (token === Token.Number) {
-    const end = skipNumber(start);
-    setWords(TEMP_SLOT, start, end);
-    return end;
+/** Scans the number at `start` into `scanned`, and returns where the value ends. */
+function scanValue(node: Node, start: number): number {
+  'use inline';
+  const isQuoted = bytes[start] === Char.Quote;
+  const stringEnd = isQuoted ? readQuoted(node, start) | 0 : 0;
+  const end = scanNumber(isQuoted ? tape[TEMP_SLOT]! : start);
+  if (isQuoted) {
+    if (end !== tape[TEMP_SLOT + 1]) throw wrongKind(node, start);
+    return stringEnd;
   }
-  if (token !== Token.String || !mayBeQuoted) throw wrongKind(node, start);
-  const end = readString(start, TEMP_SLOT);
-  if (scanNumber(tape[TEMP_SLOT]!) !== tape[TEMP_SLOT + 1]) throw wrongKind(node, start);
+  if (end < 0 || end === state.end) requireNumber(node, start, end);
   return end;
 }
 
-export function readInteger(node: Node, start: number, slot: number): number {
-  const end = scanValue(node, start, node.kind === Kind.Long || json.style.dialect === Dialect.Proto);
-  if (!storeInteger(node.kind, slot))
-    throw wrongValue(node, start, `; it takes whole numbers from ${RANGES[node.kind]}`);
+/** Leaves the text in `TEMP_SLOT`. */
+function readQuoted(node: Node, start: number): number {
+  const mayBeQuoted = node.kind === Kind.Long || node.kind > Kind.Double || json.style.dialect === Dialect.Proto;
+  if (!mayBeQuoted) throw wrongKind(node, start);
+  return readString(start, TEMP_SLOT);
+}
+
+function requireNumber(node: Node, start: number, end: number): void {
+  if (tokenAt(start) !== Token.Number) throw wrongKind(node, start);
+  requireWholeNumber(end);
+}
+
+/** Reads an integer, a float or a double. */
+export function readNumber(node: Node, start: number, slot: number): number {
+  'use inline';
+  const { kind } = node;
+  if (kind >= Kind.Float && bytes[start] === Char.Quote) {
+    const nameEnd = readNonFinite(start, slot);
+    if (nameEnd !== start) return nameEnd;
+  }
+  const end = scanValue(node, start);
+  if (!(kind < Kind.Float ? storeInteger(kind, slot) : storeFloating(kind, slot))) throw outOfRange(node, start);
   return end;
 }
 
-export function readFloating(node: Node, start: number, slot: number): number {
-  if (bytes[start] === Char.Quote) {
-    for (const [text, highWord] of NON_FINITE) {
-      if (!startsWith(start, text)) continue;
-      setWords(slot, 0, highWord);
-      return start + text.length;
-    }
+function outOfRange(node: Node, start: number): Fault {
+  const range = RANGES[node.kind];
+  return wrongValue(node, start, range ? `; it takes whole numbers from ${range}` : ', which is out of its range');
+}
+
+/** Returns `start` for any other string. */
+function readNonFinite(start: number, slot: number): number {
+  for (const [text, highWord] of NON_FINITE) {
+    if (!startsWith(start, text)) continue;
+    setWords(slot, 0, highWord);
+    return start + text.length;
   }
-  const end = scanValue(node, start, json.style.dialect === Dialect.Proto);
-  storeDouble(tape[TEMP_SLOT]!, tape[TEMP_SLOT + 1]!, slot);
-  if (node.kind === Kind.Float) doubles[slot >> 1] = Math.fround(doubles[slot >> 1]!);
-  if (!Number.isFinite(doubles[slot >> 1])) throw wrongValue(node, start, ', which is out of its range');
-  return end;
+  return start;
 }
 
 export function readDecimal(node: Node, start: number, slot: number): number {
-  const end = scanValue(node, start, true);
-  const fit = storeDecimal(tape[TEMP_SLOT]!, node.precision, node.scale, node.size, slot);
+  const end = scanValue(node, start);
+  const fit = storeDecimal(node.precision, node.scale, node.size, slot);
   if (fit === DecimalFit.Fits) return end;
   const [digits, side] =
     fit === DecimalFit.TooManyDigits ? [node.precision - node.scale, 'before'] : [node.scale, 'after'];
@@ -77,20 +96,20 @@ export function readDecimal(node: Node, start: number, slot: number): number {
 
 /** A big-decimal's bytes are themselves Avro: the unscaled integer as bytes, then the scale as an int. */
 export function readBigDecimal(node: Node, start: number, slot: number): number {
-  const end = scanValue(node, start, true);
+  const end = scanValue(node, start);
   const scale = 0 - scanned.lastDigitExponent;
   if (
     Math.abs(scale) >= MAX_WRITTEN_EXPONENT / 2 ||
-    storeDecimal(tape[TEMP_SLOT]!, MAX_DECIMAL_DIGITS, scale, 0, slot) !== DecimalFit.Fits
+    storeDecimal(MAX_DECIMAL_DIGITS, scale, 0, slot) !== DecimalFit.Fits
   ) {
     throw wrongValue(node, start, `, which has more than ${MAX_DECIMAL_DIGITS} digits or too large an exponent`);
   }
   const first = state.scratchTop;
-  const unscaled = writeVarint32((tape[slot + 1]! - tape[slot]!) << 1, first);
+  const unscaled = writeVarint((tape[slot + 1]! - tape[slot]!) << 1, 0, first);
   keepScratch(
     slot,
     first,
-    writeVarint32((scale << 1) ^ (scale >> 31), copyBytes(tape[slot]!, tape[slot + 1]!, unscaled)),
+    writeVarint((scale << 1) ^ (scale >> 31), 0, copyBytes(tape[slot]!, tape[slot + 1]!, unscaled)),
   );
   return end;
 }

@@ -13,12 +13,13 @@ import {
   tape,
 } from '../arena.js';
 import { Fault, inField } from '../fault.js';
-import { Literal, type Name, startsWith, writeLiteral } from '../names.js';
+import { Literal, startsWith, writeLiteral } from '../names.js';
 import { type FieldNode, Kind, type Node } from '../node.js';
 import { requireOwnFields } from '../protobuf/required.js';
+import { type Member, memberForKey, membersByName } from './members.js';
 import { isIgnoredSymbol } from './read-text.js';
-import { readJson } from './reader.js';
-import { nextMember, readKey, skipColon, skipSpace, skipValue } from './scanner.js';
+import { readJson, readValue } from './reader.js';
+import { nextMember, readKey, skipSpace, skipValue } from './scanner.js';
 import { Dialect, type JsonStyle, json, PLAIN_STYLE } from './style.js';
 import { Char } from './tokens.js';
 import { excerptOf, wrongKind } from './value-fault.js';
@@ -35,59 +36,73 @@ export function isTypeKey(): boolean {
 /** Reads an Avro record or a Protobuf message. */
 export function readRecord(node: Node, start: number, slot: number, isInAny: boolean): number {
   if (bytes[start] !== Char.OpenBrace) throw wrongKind(node, start);
-  const names = node.fieldByName;
   const isMessage = node.form !== Kind.Record;
   descend();
   const block = allocateAbsent(node.blockWords);
   tape[slot] = block;
-  let previous: Name<FieldNode> | undefined;
+  let previous: Member | undefined;
   let fieldCount = 0;
   let position = skipSpace(start + 1);
-  for (; bytes[position] !== Char.CloseBrace; position = nextMember(position, Char.CloseBrace)) {
+  while (bytes[position] !== Char.CloseBrace) {
     const keyStart = position;
-    const guess = previous === undefined ? names.first : previous.successor;
-    let name = guess;
-    if (name !== undefined && startsWith(keyStart, name.key)) {
-      position = skipSpace(keyStart + name.key.length);
+    let member = guessAfter(node, previous);
+    if (member !== undefined && startsWith(keyStart, member)) {
+      position = skipSpace(keyStart + member.length);
     } else {
-      position = skipColon(readKey(keyStart, TEMP_SLOT));
-      name = names.find(tape[TEMP_SLOT]!, tape[TEMP_SLOT + 1]!);
-      if (name === undefined) {
-        if (!json.style.ignoresUnknown && !(isInAny && isTypeKey())) throw unknownField(node, keyStart);
-        position = skipValue(position);
+      position = readKey(keyStart) | 0;
+      member = findMember(node, previous);
+      if (member === undefined) {
+        position = skipUnknown(node, keyStart, position, isInAny) | 0;
         continue;
       }
-      // One field left out is no reason to forget the order.
-      if (name !== guess?.successor) {
-        if (previous === undefined) names.first = name;
-        else previous.successor = name;
-      }
     }
-    previous = name;
-    const field = name.value;
-    const fieldSlot = block + field.offset;
+    previous = member;
+    const fieldSlot = block + member.offset;
     try {
       if (tape[fieldSlot + PRESENT] !== 0) throw new Fault('duplicate_field', 'the field is given twice', keyStart);
-      if (isMessage && leavesUnset(field.node, position)) {
-        position = skipValue(position);
-        continue;
+      if (isMessage && leavesUnset(member.node, position)) {
+        position = skipValue(position) | 0;
+      } else {
+        if (member.isInOneof) claimOneof(node, member.field, block, keyStart);
+        tape[fieldSlot + PRESENT] = 1;
+        position = readValue(member.node, position, fieldSlot) | 0;
+        fieldCount++;
       }
-      if (field.oneofOffset !== 0) claimOneof(node, field, block, keyStart);
-      tape[fieldSlot + PRESENT] = 1;
-      position = readJson(field.node, position, fieldSlot);
-      fieldCount++;
     } catch (error) {
-      throw inField(error, field.name);
+      throw inField(error, member.field.name);
     }
+    position = nextMember(position, Char.CloseBrace);
   }
-  if (!isMessage && fieldCount < node.fields.length) fillAbsentFields(node, block, position);
-  if (node.requiredFields.length > 0) requireOwnFields(node, block);
+  if (!isMessage && fieldCount < node.partCount) fillAbsentFields(node, block, position);
+  if (node.hasRequiredFields) requireOwnFields(node, block);
   ascend();
   return position + 1;
 }
 
+/** Looks up the key in `TEMP_SLOT`, and expects it after `previous` from now on. */
+function findMember(record: Node, previous: Member | undefined): Member | undefined {
+  const member = memberForKey(record);
+  // One field left out is no reason to forget the order.
+  if (member === undefined || member === guessAfter(record, previous)?.next) return member;
+  if (previous === undefined) record.firstMemberIn = member;
+  else previous.next = member;
+  return member;
+}
+
+function guessAfter(record: Node, previous: Member | undefined): Member | undefined {
+  'use inline';
+  return previous === undefined ? record.firstMemberIn : previous.next;
+}
+
+/** Returns where the next member starts. */
+function skipUnknown(node: Node, keyStart: number, valueStart: number, isInAny: boolean): number {
+  if (!json.style.ignoresUnknown && !(isInAny && isTypeKey())) throw unknownField(node, keyStart);
+  return nextMember(skipValue(valueStart), Char.CloseBrace);
+}
+
 /** In ProtoJSON, null means an unset field, unless the type has a null of its own. */
 function leavesUnset(node: Node, start: number): boolean {
+  'use inline';
   return bytes[start] === Char.LowerN
     ? node.form !== Kind.Value && node.form !== Kind.NullValue
     : isIgnoredSymbol(node, start);
@@ -141,7 +156,7 @@ export function readDefault(field: FieldNode, slot: number): void {
 /** For the key in `TEMP_SLOT`. */
 export function unknownField(node: Node, position: number): unknown {
   const key = excerptOf(TEMP_SLOT);
-  const cure = didYouMean(key, node.fieldByName.texts) || '; remove it, or set unknownFields=ignore';
+  const cure = didYouMean(key, membersByName(node).texts) || '; remove it, or set unknownFields=ignore';
   const shown = key.length > MAX_SHOWN_KEY_LENGTH ? `${key.slice(0, MAX_SHOWN_KEY_LENGTH).toWellFormed()}…` : key;
   return inField(
     new Fault('unknown_field', `${describeType(node.type)} has no field \`${shown}\`${cure}`, position),

@@ -14,18 +14,21 @@ import { excerptOf, wrongKind, wrongValue } from './value-fault.js';
 const MAX_LISTED_SYMBOLS = 10;
 
 export function readNull(node: Node, start: number): number {
+  'use inline';
   if (bytes[start] !== Char.LowerN) throw wrongKind(node, start);
   return skipKeyword(NULL, start);
 }
 
 export function readBoolean(node: Node, start: number, slot: number): number {
-  if (tokenAt(start) !== Token.Boolean) throw wrongKind(node, start);
+  'use inline';
   const isTrue = bytes[start] === Char.LowerT;
+  if (!isTrue && bytes[start] !== Char.LowerF) throw wrongKind(node, start);
   setWords(slot, isTrue ? 1 : 0, 0);
   return skipKeyword(isTrue ? TRUE : FALSE, start);
 }
 
 export function readText(node: Node, start: number, slot: number): number {
+  'use inline';
   if (bytes[start] !== Char.Quote) throw wrongKind(node, start);
   return readString(start, slot);
 }
@@ -69,9 +72,12 @@ export function suggestSymbol({ symbolByName: { texts } }: Node, found: string):
 
 /** When ProtoJSON is told to ignore what is unknown, that includes the names of enum values. */
 export function isIgnoredSymbol(node: Node, start: number): boolean {
-  const { ignoresUnknown, dialect } = json.style;
-  if (!ignoresUnknown || dialect !== Dialect.Proto || node.kind !== Kind.Enum || bytes[start] !== Char.Quote)
-    return false;
+  'use inline';
+  return node.kind === Kind.Enum && json.style.ignoresUnknown && isUnknownSymbol(node, start);
+}
+
+function isUnknownSymbol(node: Node, start: number): boolean {
+  if (json.style.dialect !== Dialect.Proto || bytes[start] !== Char.Quote) return false;
   readString(start, TEMP_SLOT);
   return node.symbolByName.find(tape[TEMP_SLOT]!, tape[TEMP_SLOT + 1]!) === undefined;
 }

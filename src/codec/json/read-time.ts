@@ -4,14 +4,19 @@ import { POWERS_OF_TEN, storeProduct } from '../int64.js';
 import { Kind, type Node } from '../node.js';
 import { DATE_LENGTH, parseDate, parsedSeconds, parsedTime, parseTime, parseTimestamp } from '../text/iso-time.js';
 import { scanNumber } from '../text/number.js';
-import { readInteger } from './read-number.js';
+import { readNumber } from './read-number.js';
 import { readString } from './string.js';
 import { json } from './style.js';
 import { Char } from './tokens.js';
 import { wrongValue } from './value-fault.js';
 
+/** A date or time that is given as its integer. */
+function readUnits(node: Node, start: number, slot: number): number {
+  return readNumber(node, start, slot);
+}
+
 export function readDate(node: Node, start: number, slot: number): number {
-  if (bytes[start] !== Char.Quote) return readInteger(node, start, slot);
+  if (bytes[start] !== Char.Quote) return readUnits(node, start, slot);
   const end = readString(start, slot);
   if (tape[slot + 1]! - tape[slot]! !== DATE_LENGTH || !parseDate(tape[slot]!, tape[slot + 1]!)) {
     throw wrongValue(node, start, '; give a day of the calendar as in "2026-03-01"');
@@ -21,7 +26,7 @@ export function readDate(node: Node, start: number, slot: number): number {
 }
 
 export function readTime(node: Node, start: number, slot: number): number {
-  if (bytes[start] !== Char.Quote) return readInteger(node, start, slot);
+  if (bytes[start] !== Char.Quote) return readUnits(node, start, slot);
   const end = readString(start, slot);
   if (parseTime(tape[slot]!, tape[slot + 1]!) !== tape[slot + 1]) {
     throw wrongValue(node, start, '; give a time of day as in "14:30:00"');
@@ -31,11 +36,11 @@ export function readTime(node: Node, start: number, slot: number): number {
 }
 
 export function readTimestamp(node: Node, start: number, slot: number): number {
-  if (bytes[start] !== Char.Quote) return readInteger(node, start, slot);
+  if (bytes[start] !== Char.Quote) return readUnits(node, start, slot);
   const end = readString(start, TEMP_SLOT);
   const isLocal = node.form === Kind.LocalTimestamp;
   if (!parseTimestamp(tape[TEMP_SLOT]!, tape[TEMP_SLOT + 1]!)) {
-    if (scanNumber(tape[TEMP_SLOT]!) === tape[TEMP_SLOT + 1]) return readInteger(node, start, slot);
+    if (scanNumber(tape[TEMP_SLOT]!) === tape[TEMP_SLOT + 1]) return readUnits(node, start, slot);
     throw wrongValue(node, start, `; give a date and time as in "2026-03-01T14:30:00${isLocal ? '' : 'Z'}"`);
   }
   if (isLocal && parsedTime.hasOffset) throw wrongValue(node, start, ', whose offset a local time cannot keep');
@@ -56,6 +61,7 @@ function applyTimeZone(position: number): void {
 
 /** Digits below the type's unit are dropped. */
 function storeInUnit(node: Node, seconds: number, slot: number): boolean {
+  'use inline';
   const fraction = (parsedTime.nanos / POWERS_OF_TEN[9 - node.scale]!) | 0;
   return storeProduct(slot, node.kind, seconds, POWERS_OF_TEN[node.scale]! | 0, fraction);
 }

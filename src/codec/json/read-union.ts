@@ -5,8 +5,9 @@ import { POWERS_OF_TEN } from '../int64.js';
 import { type Branch, type FieldNode, Kind, type Node, Token } from '../node.js';
 import { shortestFloat } from '../text/double.js';
 import { parsedTime } from '../text/iso-time.js';
+import { memberForKey } from './members.js';
 import { readJson } from './reader.js';
-import { chargeLookahead, lookPast, NULL, nextMember, readKey, skipColon, skipKeyword, skipSpace } from './scanner.js';
+import { chargeLookahead, lookPast, NULL, nextMember, readKey, skipKeyword, skipSpace } from './scanner.js';
 import { Dialect, json } from './style.js';
 import { acceptedTokens, Char, tokenAt } from './tokens.js';
 import { wrongKind, wrongValue } from './value-fault.js';
@@ -53,26 +54,22 @@ function branchesForDefault(node: Node, token: Token): Branch[] {
 export function branchNamedBy(node: Node, start: number): Branch | undefined {
   const keyStart = skipSpace(start + 1);
   if (bytes[keyStart] === Char.CloseBrace) return undefined;
-  const keyEnd = readKey(keyStart, TEMP_SLOT);
+  const valueStart = readKey(keyStart);
   const branch = node.branchByName.find(tape[TEMP_SLOT]!, tape[TEMP_SLOT + 1]!)?.value;
   const isOnlyReading = node.branchesByToken[Token.Object]!.length === 0 || json.style.dialect === Dialect.Avro;
-  return branch && (isOnlyReading || branch.node.accepts & (1 << tokenAt(skipColon(keyEnd)))) ? branch : undefined;
+  return branch && (isOnlyReading || branch.node.accepts & (1 << tokenAt(valueStart))) ? branch : undefined;
 }
 
 /** An object whose first key names a branch wraps that branch, unless a bare branch has such a key and more follow. */
 function isWrapper(bare: Branch[], start: number): boolean {
   let mayBeBare = false;
   for (const { node } of bare)
-    mayBeBare ||= json.style.ignoresUnknown || node.kind !== Kind.Record || fieldForKey(node) !== undefined;
+    mayBeBare ||= json.style.ignoresUnknown || node.kind !== Kind.Record || memberForKey(node) !== undefined;
   return !mayBeBare || bytes[skipSpace(lookPast(firstValue(start)))] !== Char.Comma;
 }
 
 function firstValue(start: number): number {
-  return skipColon(readKey(skipSpace(start + 1), TEMP_SLOT));
-}
-
-function fieldForKey(record: Node): FieldNode | undefined {
-  return record.fieldByName.find(tape[TEMP_SLOT]!, tape[TEMP_SLOT + 1]!)?.value;
+  return readKey(skipSpace(start + 1));
 }
 
 function readWrapped(node: Node, branch: Branch, start: number, slot: number): number {
@@ -105,11 +102,11 @@ function chooseByKeys(node: Node, branches: Branch[], start: number): Branch {
     }),
   );
   for (let at = skipSpace(start + 1); bytes[at] !== Char.CloseBrace; at = nextMember(lookPast(at), Char.CloseBrace)) {
-    at = skipColon(readKey(at, TEMP_SLOT));
+    at = readKey(at);
     chargeLookahead(fits.length);
     for (const fit of fits) {
       const candidate = fit.branch.node;
-      const field = fieldForKey(candidate);
+      const field = memberForKey(candidate)?.field;
       const value = candidate.kind === Kind.Map ? candidate.items : field?.node;
       if (field && isRequired(field)) fit.missingFields--;
       if (!value) fit.unknownKeys += Number(candidate.kind === Kind.Record);

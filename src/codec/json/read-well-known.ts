@@ -26,7 +26,7 @@ import { holderOf, messageFor } from './any.js';
 import { isTypeKey, readRecord } from './read-record.js';
 import { readEnum, readNull, readText } from './read-text.js';
 import { readJson } from './reader.js';
-import { lookPast, nextMember, readKey, skipColon, skipSpace } from './scanner.js';
+import { lookPast, nextMember, readKey, skipSpace } from './scanner.js';
 import { Char, tokenAt } from './tokens.js';
 import { wrongKind, wrongValue } from './value-fault.js';
 
@@ -75,6 +75,7 @@ function readMessage(node: Node, start: number, block: number): number {
 }
 
 export function storeSecondsAndNanos(block: number, seconds: number, nanos: number): void {
+  'use inline';
   tape[block + PRESENT] = tape[block + SLOT_WORDS + PRESENT] = 1;
   storeProduct(block, Kind.Long, seconds, 1, 0);
   setWords(block + SLOT_WORDS, nanos, nanos >> 31);
@@ -129,11 +130,7 @@ function readAny(node: Node, start: number, block: number): number {
   if (bytes[start] !== Char.OpenBrace) throw wrongKind(node, start);
   let position = skipSpace(start + 1);
   if (bytes[position] === Char.CloseBrace) return position + 1;
-  for (
-    position = skipColon(readKey(position, TEMP_SLOT));
-    !isTypeKey();
-    position = skipColon(readKey(position, TEMP_SLOT))
-  ) {
+  for (position = readKey(position); !isTypeKey(); position = readKey(position)) {
     position = nextMember(lookPast(position), Char.CloseBrace);
     if (bytes[position] === Char.CloseBrace) throw new Fault('missing_field', 'an Any needs the key `@type`', start);
   }

@@ -3,6 +3,7 @@ import { describeType } from '../../schema/model.js';
 import {
   appendItem,
   ascend,
+  BRANCH,
   bytes,
   descend,
   ENTRY_WORDS,
@@ -22,19 +23,32 @@ import { Kind, type Node } from '../node.js';
 import { storeInteger } from '../text/integer.js';
 import { scanNumber } from '../text/number.js';
 import { DURATION_PARTS } from './duration.js';
-import { readBigDecimal, readDecimal, readFloating, readInteger } from './read-number.js';
+import { readBigDecimal, readDecimal, readNumber } from './read-number.js';
 import { readRecord } from './read-record.js';
 import { isIgnoredSymbol, readBoolean, readBytes, readEnum, readNull, readText, readUuid } from './read-text.js';
 import { readDate, readTime, readTimestamp } from './read-time.js';
 import { readUnion } from './read-union.js';
 import { readWellKnown } from './read-well-known.js';
-import { FALSE, nextMember, readKey, skipColon, skipSpace, skipValue, TRUE } from './scanner.js';
-import { usesForms } from './style.js';
-import { Char } from './tokens.js';
+import { FALSE, nextMember, readKey, skipSpace, skipValue, TRUE } from './scanner.js';
+import { Dialect, json, usesForms } from './style.js';
+import { Char, tokenAt } from './tokens.js';
 import { excerptOf, wrongKind } from './value-fault.js';
 
 /** Reads the JSON value whose first byte is at `start` into `slot`, and returns where it ends. */
 export function readJson(node: Node, start: number, slot: number): number {
+  return readValue(node, start | 0, slot | 0);
+}
+
+/** The body of `readJson`, which a record's loop takes in place of a call. */
+export function readValue(declared: Node, start: number, slot: number): number {
+  'use inline';
+  let node = declared;
+  if (node.kind === Kind.Union) {
+    const branch = node.soleBranchByToken[tokenAt(start)];
+    if (branch === undefined || json.style.dialect !== Dialect.Plain) return readUnion(node, start, slot);
+    tape[slot + BRANCH] = branch.index;
+    node = branch.node;
+  }
   switch (usesForms() ? node.form : node.kind) {
     case Kind.Null:
       return readNull(node, start);
@@ -44,26 +58,31 @@ export function readJson(node: Node, start: number, slot: number): number {
     case Kind.Long:
     case Kind.Uint:
     case Kind.Ulong:
-      return readInteger(node, start, slot);
     case Kind.Float:
     case Kind.Double:
-      return readFloating(node, start, slot);
-    case Kind.Enum:
-      return readEnum(node, start, slot);
-    case Kind.Bytes:
-    case Kind.Fixed:
-      return readBytes(node, start, slot);
+      return readNumber(node, start, slot);
     case Kind.String:
       return readText(node, start, slot);
     case Kind.Record:
     case Kind.Message:
       return readRecord(node, start, slot, false);
+    default:
+      return readOther(node, start, slot);
+  }
+}
+
+/** Apart, since V8 compiles a function again whenever one of its cases first comes up. */
+function readOther(node: Node, start: number, slot: number): number {
+  switch (usesForms() ? node.form : node.kind) {
+    case Kind.Enum:
+      return readEnum(node, start, slot);
+    case Kind.Bytes:
+    case Kind.Fixed:
+      return readBytes(node, start, slot);
     case Kind.Array:
       return readArray(node, start, slot);
     case Kind.Map:
       return readMap(node, start, slot);
-    case Kind.Union:
-      return readUnion(node, start, slot);
     case Kind.Date:
       return readDate(node, start, slot);
     case Kind.Time:
@@ -90,21 +109,18 @@ function readArray(node: Node, start: number, list: number): number {
   descend();
   setWords(list, 0, 0);
   let position = skipSpace(start + 1);
-  for (
-    let index = 0;
-    bytes[position] !== Char.CloseBracket;
-    index++, position = nextMember(position, Char.CloseBracket)
-  ) {
+  for (let index = 0; bytes[position] !== Char.CloseBracket; index++) {
     if (isIgnoredSymbol(items, position)) {
       position = skipValue(position);
-      continue;
+    } else {
+      const item = appendItem(list, items.itemWords);
+      try {
+        position = readJson(items, position, item) | 0;
+      } catch (error) {
+        throw inItem(error, index);
+      }
     }
-    const item = appendItem(list, items.itemWords);
-    try {
-      position = readJson(items, position, item);
-    } catch (error) {
-      throw inItem(error, index);
-    }
+    position = nextMember(position, Char.CloseBracket);
   }
   ascend();
   return position + 1;
@@ -117,7 +133,7 @@ function readMap(node: Node, start: number, list: number): number {
   setWords(list, 0, 0);
   let position = skipSpace(start + 1);
   for (; bytes[position] !== Char.CloseBrace; position = nextMember(position, Char.CloseBrace)) {
-    position = skipColon(readKey(position, TEMP_SLOT));
+    position = readKey(position);
     const textStart = tape[TEMP_SLOT]!;
     const textEnd = tape[TEMP_SLOT + 1]!;
     if (isIgnoredSymbol(items, position)) {

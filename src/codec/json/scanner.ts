@@ -13,23 +13,29 @@ export const TRUE = new Literal('true');
 export const FALSE = new Literal('false');
 
 export function skipSpace(start: number): number {
-  return bytes[start]! > Char.Space ? start : skipSpaceRun(start);
+  'use inline';
+  // V8 pads the start of a loop, so it pays not to enter one.
+  if (bytes[start]! > Char.Space) return start;
+  let position = start;
+  while (isSpace(bytes[position]!)) position++;
+  return position;
 }
 
-function skipSpaceRun(start: number): number {
-  let position = start;
-  let byte = bytes[position];
-  while (byte === Char.Space || byte === Char.Newline || byte === Char.Return || byte === Char.Tab)
-    byte = bytes[++position];
-  return position;
+function isSpace(byte: number): boolean {
+  'use inline';
+  return byte === Char.Space || byte === Char.Newline || byte === Char.Return || byte === Char.Tab;
 }
 
 /** From the end of a member or an item to the next one, or to `closer`. */
 export function nextMember(start: number, closer: Char.CloseBrace | Char.CloseBracket): number {
-  const comma = skipSpace(start);
-  if (bytes[comma] === closer) return comma;
+  'use inline';
+  const comma = bytes[start] === Char.Comma ? start : skipSpace(start);
+  if (bytes[comma] !== Char.Comma) {
+    if (bytes[comma] !== closer) throw separatorFault(comma, closer);
+    return comma;
+  }
   const next = skipSpace(comma + 1);
-  if (bytes[comma] !== Char.Comma || bytes[next] === closer) throw separatorFault(comma, closer);
+  if (bytes[next] === closer) throw separatorFault(comma, closer);
   return next;
 }
 
@@ -38,34 +44,38 @@ function separatorFault(position: number, closer: number): Fault {
   return syntaxFault(`\`,\` or \`${String.fromCharCode(closer)}\``, position);
 }
 
-export function readKey(start: number, slot: number): number {
+/** Reads a key into `TEMP_SLOT`, and returns where its value starts. */
+export function readKey(start: number): number {
   if (bytes[start] !== Char.Quote) throw syntaxFault('a key in double quotes', start);
-  return readString(start, slot);
-}
-
-/** From the end of a key to its value. */
-export function skipColon(start: number): number {
-  const position = skipSpace(start);
-  if (bytes[position] !== Char.Colon) throw syntaxFault('`:`', position);
-  return skipSpace(position + 1);
+  const colon = skipSpace(readString(start, TEMP_SLOT));
+  if (bytes[colon] !== Char.Colon) throw syntaxFault('`:`', colon);
+  return skipSpace(colon + 1);
 }
 
 export function skipKeyword(keyword: Literal, start: number): number {
-  if (startsWith(start, keyword)) return start + keyword.length;
-  throw syntaxFault(
-    'a value',
-    start <= state.end && start + keyword.length > state.end && state.isOpenEnded ? state.end : start,
-  );
+  'use inline';
+  if (!startsWith(start, keyword)) throw keywordFault(keyword, start);
+  return start + keyword.length;
+}
+
+function keywordFault({ length }: Literal, start: number): Fault {
+  const isCut = start <= state.end && start + length > state.end && state.isOpenEnded;
+  return syntaxFault('a value', isCut ? state.end : start);
 }
 
 /** Leaves the number in `scanned`. */
 export function skipNumber(start: number): number {
   const end = scanNumber(start);
+  requireWholeNumber(end);
+  return end;
+}
+
+/** Takes what `scanNumber` returned. */
+export function requireWholeNumber(end: number): void {
   if (end < 0) throw syntaxFault('a number with no leading zero, and digits after each sign', ~end);
   // Outside all brackets, nothing has to follow a number.
   if (end === state.end && state.isOpenEnded && state.depthLeft < state.limits.maxDepth)
     throw syntaxFault('the end of the number', end);
-  return end;
 }
 
 export function skipValue(start: number): number {
@@ -95,7 +105,7 @@ function skipMembers(start: number, closer: Char.CloseBrace | Char.CloseBracket)
   descend();
   let position = skipSpace(start + 1);
   for (; bytes[position] !== closer; position = nextMember(position, closer)) {
-    position = skipValue(closer === Char.CloseBrace ? skipColon(readKey(position, TEMP_SLOT)) : position);
+    position = skipValue(closer === Char.CloseBrace ? readKey(position) : position);
   }
   ascend();
   return position + 1;

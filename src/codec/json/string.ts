@@ -1,5 +1,16 @@
 /** JSON strings, in and out. Text stays UTF-8 throughout. */
-import { bytes, bytesBefore, checkOutput, keepScratch, putWord, setWords, state, tape, wordAt } from '../arena.js';
+import {
+  bytes,
+  bytesBefore,
+  checkOutput,
+  keepScratch,
+  OUTPUT_END,
+  putWord,
+  setWords,
+  state,
+  tape,
+  wordAt,
+} from '../arena.js';
 import { Fault } from '../fault.js';
 import { parseHexByte, writeHexByte } from '../text/hex.js';
 import { requireUtf8 } from '../text/utf8.js';
@@ -15,6 +26,7 @@ const UNICODE_ESCAPE_LENGTH = 6;
 
 /** Marks the top bit of each quote, backslash and control character in a word. Only the lowest mark is sure. */
 function markSpecial(word: number): number {
+  'use inline';
   return (
     ((word - 0x20202020) | ((word ^ 0x22222222) - 0x01010101) | ((word ^ 0x5c5c5c5c) - 0x01010101)) & ~word & 0x80808080
   );
@@ -22,6 +34,7 @@ function markSpecial(word: number): number {
 
 /** Reads the string whose quote is at `quote` into `slot`. The zero that follows every record ends the scan. */
 export function readString(quote: number, slot: number): number {
+  'use inline';
   let position = quote + 1;
   let marks = markSpecial(wordAt(position));
   while (marks === 0) {
@@ -30,9 +43,27 @@ export function readString(quote: number, slot: number): number {
   }
   position += bytesBefore(marks);
   if (bytes[position] === Char.Quote) setWords(slot, quote + 1, position);
-  else position = unescapeToScratch(quote + 1, slot);
-  if (!json.isUtf8) requireUtf8(quote + 1, position);
+  else position = unescapeToScratch(quote + 1, slot) | 0;
+  if (json.mayHoldBadText) requireText(quote + 1, position);
   return position + 1;
+}
+
+/** Apart, so that each expansion of `readString` stays short. */
+function requireText(start: number, end: number): void {
+  requireUtf8(start, end);
+}
+
+/** Copies text to `out` up to its first special character, or to at least `end`. Returns how many bytes that is. */
+function copyPlain(start: number, end: number, out: number): number {
+  'use inline';
+  let done = 0;
+  for (; start + done < end; done += 4) {
+    const word = wordAt(start + done);
+    const marks = markSpecial(word);
+    putWord(out + done, word);
+    if (marks !== 0) return done + bytesBefore(marks);
+  }
+  return done;
 }
 
 /** Returns where the closing quote is. */
@@ -40,15 +71,7 @@ function unescapeToScratch(start: number, slot: number): number {
   let position = start;
   let out = state.scratchTop;
   for (;;) {
-    const word = wordAt(position);
-    const marks = markSpecial(word);
-    putWord(out, word);
-    if (marks === 0) {
-      position += 4;
-      out += 4;
-      continue;
-    }
-    const plain = bytesBefore(marks);
+    const plain = copyPlain(position, OUTPUT_END, out);
     position += plain;
     out += plain;
     const byte = bytes[position];
@@ -101,21 +124,14 @@ function writeCodePoint(codePoint: number, out: number): number {
 }
 
 export function writeString(slot: number, quote: number): number {
+  'use inline';
   const end = tape[slot + 1]!;
   let position = tape[slot]!;
   let out = quote + 1;
   bytes[quote] = Char.Quote;
   checkOutput(out + end - position);
-  while (position < end) {
-    const word = wordAt(position);
-    const marks = markSpecial(word);
-    putWord(out, word);
-    if (marks === 0) {
-      position += 4;
-      out += 4;
-      continue;
-    }
-    const plain = bytesBefore(marks);
+  for (;;) {
+    const plain = copyPlain(position, end, out);
     position += plain;
     out += plain;
     if (position >= end) break;
@@ -129,6 +145,7 @@ export function writeString(slot: number, quote: number): number {
 }
 
 function writeEscape(byte: number, out: number): number {
+  'use inline';
   const letter = LETTER_BY_BYTE[byte]!;
   bytes[out] = Char.Backslash;
   bytes[out + 1] = letter || Char.LowerU;

@@ -30,11 +30,12 @@ export const PLAIN_STYLE: JsonStyle = {
 /** How the JSON at hand is read or written. */
 export const json = {
   style: PLAIN_STYLE,
-  /** Whether all of the input is known to be UTF-8, so that its strings need no check of their own. */
-  isUtf8: false,
+  /** False when all of the input is known to be UTF-8, so that its strings need no check of their own. */
+  mayHoldBadText: true,
 };
 
 /** Whether values take their logical or well-known form. */
 export function usesForms(): boolean {
+  'use inline';
   return json.style.dialect <= Dialect.Proto;
 }

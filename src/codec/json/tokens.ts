@@ -19,6 +19,7 @@ export const enum Char {
   Backslash = 0x5c,
   CloseBracket = 0x5d,
   LowerE = 0x65,
+  LowerF = 0x66,
   LowerN = 0x6e,
   LowerS = 0x73,
   LowerT = 0x74,
@@ -41,6 +42,7 @@ const TOKEN_BY_BYTE = Uint8Array.from({ length: 256 }, (_, byte) =>
 );
 
 export function tokenAt(position: number): Token {
+  'use inline';
   return TOKEN_BY_BYTE[bytes[position]!]!;
 }
 

@@ -8,18 +8,20 @@ import { MAX_DECIMAL_DIGITS, writeDecimal } from '../text/decimal.js';
 import { writeDouble } from '../text/double.js';
 import { writeInteger } from '../text/integer.js';
 import { isPrintableDay, writeDate, writeDateTime, writeFraction, writeTime } from '../text/iso-time.js';
-import { readVarint, unzigzag } from '../varint.js';
+import { readZigzag } from '../varint.js';
 import { INFINITY, NAN, NEGATIVE_INFINITY } from './read-number.js';
 import { json } from './style.js';
 import { Char } from './tokens.js';
 
 /** Puts quotes around what was written from `start + 1` to `end`. */
 export function closeQuotes(start: number, end: number): number {
+  'use inline';
   bytes[start] = bytes[end] = Char.Quote;
   return end + 1;
 }
 
 export function writeFloating({ kind }: Node, slot: number, out: number): number {
+  'use inline';
   const value = doubles[slot >> 1]!;
   if (Number.isFinite(value)) return writeDouble(slot, kind === Kind.Float, out);
   return writeLiteral(value > 0 ? INFINITY : value < 0 ? NEGATIVE_INFINITY : NAN, out);
@@ -39,7 +41,8 @@ export function writeDay(slot: number, out: number): number {
 export function writeLong({ kind, form }: Node, slot: number, out: number): number {
   const isUnsigned = kind === Kind.Ulong;
   const isQuoted = json.style.quotesLongs && (isUnsigned || kind === Kind.Long) && form !== Kind.Time;
-  return isQuoted ? closeQuotes(out, writeInteger(slot, isUnsigned, out + 1)) : writeInteger(slot, isUnsigned, out);
+  const end = writeInteger(slot, isUnsigned, isQuoted ? out + 1 : out);
+  return isQuoted ? closeQuotes(out, end) : end;
 }
 
 /** Writes a time or a timestamp. One that ISO 8601 cannot spell stays an integer, which reads back as well. */
@@ -58,15 +61,13 @@ export function writeMoment(node: Node, slot: number, out: number): number {
 
 export function writeBigDecimal(slot: number, out: number): number {
   const end = tape[slot + 1]!;
-  const start = readVarint(tape[slot]!, end, TEMP_SLOT);
-  unzigzag(TEMP_SLOT);
+  const start = readZigzag(tape[slot]!, end, TEMP_SLOT);
   const length = tape[TEMP_SLOT]!;
   const isWhole =
-    tape[TEMP_SLOT + 1] === 0 && length >>> 0 < end - start && readVarint(start + length, end, TEMP_SLOT) === end;
-  if (!isWhole || tape[TEMP_SLOT + 1] !== 0)
-    throw new Fault('invalid_value', 'the bytes are no big-decimal', tape[slot]);
-  unzigzag(TEMP_SLOT);
+    tape[TEMP_SLOT + 1] === 0 && length >>> 0 < end - start && readZigzag(start + length, end, TEMP_SLOT) === end;
   const scale = tape[TEMP_SLOT]!;
+  if (!isWhole || tape[TEMP_SLOT + 1] !== scale >> 31)
+    throw new Fault('invalid_value', 'the bytes are no big-decimal', tape[slot]);
   tape[TEMP_SLOT] = start;
   tape[TEMP_SLOT + 1] = start + length;
   if (scale >= 0 && scale <= MAX_DECIMAL_DIGITS) return writeDecimal(TEMP_SLOT, scale, out);

@@ -70,6 +70,7 @@ export function invalidTime(name: string, secondsSlot: number, nanos: number): F
 
 /** ProtoJSON gives 0, 3, 6 or 9 digits of fraction. */
 function writeNanos(nanos: number, unit: Char, start: number, out: number): number {
+  'use inline';
   const end = writeFraction(nanos, nanos === 0 ? 0 : nanos % 1e6 === 0 ? 3 : nanos % 1000 === 0 ? 6 : 9, out);
   bytes[end] = unit;
   return closeQuotes(start, end + 1);

@@ -6,6 +6,7 @@ import {
   checkOutput,
   descend,
   ENTRY_WORDS,
+  putWord,
   SLOT_WORDS,
   setWords,
   tape,
@@ -22,6 +23,7 @@ import { writeDecimal } from '../text/decimal.js';
 import { writeUuid } from '../text/hex.js';
 import { writeInteger } from '../text/integer.js';
 import { DURATION_PARTS } from './duration.js';
+import { firstMemberOut } from './members.js';
 import { branchNamedBy } from './read-union.js';
 import { FALSE, NULL, TRUE } from './scanner.js';
 import { writeLatin1, writeString } from './string.js';
@@ -40,9 +42,23 @@ import { writeWellKnown } from './write-well-known.js';
 
 /** Writes the value in `slot` as JSON at `out`, and returns where it ends. */
 export function writeJson(node: Node, slot: number, out: number): number {
+  return writeValue(node, slot | 0, out | 0);
+}
+
+/** The body of `writeJson`, which a record's loop takes in place of a call. */
+function writeValue(declared: Node, slot: number, out: number): number {
+  'use inline';
+  let node = declared;
+  if (node.kind === Kind.Union) {
+    const index = tape[slot + BRANCH]!;
+    if (index === node.nullBranch) return writeNull(out);
+    const branch = node.branches[index]!;
+    if (branch.mayBeWrapped || json.style.dialect === Dialect.Avro) return writeBranch(node, branch, slot, out);
+    node = branch.node;
+  }
   switch (usesForms() ? node.form : node.kind) {
     case Kind.Null:
-      return writeLiteral(NULL, out);
+      return writeNull(out);
     case Kind.Boolean:
       return writeLiteral(tape[slot] === 0 ? FALSE : TRUE, out);
     case Kind.Int:
@@ -54,23 +70,35 @@ export function writeJson(node: Node, slot: number, out: number): number {
     case Kind.Float:
     case Kind.Double:
       return writeFloating(node, slot, out);
-    case Kind.Enum:
-      return writeEnum(node, slot, out);
-    case Kind.Bytes:
-    case Kind.Fixed:
-      return usesForms() ? closeQuotes(out, writeBase64(slot, out + 1)) : writeLatin1(slot, out);
     case Kind.String:
       return writeString(slot, out);
     case Kind.Record:
     case Kind.Message:
       bytes[out] = Char.OpenBrace;
       return writeFields(node, tape[slot]!, out + 1);
+    default:
+      return writeOther(node, slot, out);
+  }
+}
+
+function writeNull(out: number): number {
+  'use inline';
+  putWord(out, NULL.firstWord);
+  return out + 4;
+}
+
+/** Apart, since V8 compiles a function again whenever one of its cases first comes up. */
+function writeOther(node: Node, slot: number, out: number): number {
+  switch (usesForms() ? node.form : node.kind) {
+    case Kind.Enum:
+      return writeEnum(node, slot, out);
+    case Kind.Bytes:
+    case Kind.Fixed:
+      return usesForms() ? closeQuotes(out, writeBase64(slot, out + 1)) : writeLatin1(slot, out);
     case Kind.Array:
       return writeArray(node, slot, out);
     case Kind.Map:
       return writeMap(node, slot, out);
-    case Kind.Union:
-      return tape[slot + BRANCH] === node.nullBranch ? writeLiteral(NULL, out) : writeBranch(node, slot, out);
     case Kind.Date:
       return writeDay(slot, out);
     case Kind.Time:
@@ -92,12 +120,14 @@ export function writeJson(node: Node, slot: number, out: number): number {
 
 /** Every member is written with a comma after it, and the closer takes the place of the last. */
 function close(closer: Char.CloseBrace | Char.CloseBracket, end: number): number {
+  'use inline';
   const out = bytes[end - 1] === Char.Comma ? end - 1 : end;
   bytes[out] = closer;
   return out + 1;
 }
 
 function endMember(end: number): number {
+  'use inline';
   checkOutput(end);
   bytes[end] = Char.Comma;
   return end + 1;
@@ -105,27 +135,22 @@ function endMember(end: number): number {
 
 /** Writes the members of a record or a message, and the closing brace. */
 export function writeFields(node: Node, block: number, start: number): number {
-  const { fields } = node;
-  const { usesDeclaredNames, emitsDefaults } = json.style;
   const isMessage = node.form !== Kind.Record;
-  let out = start;
-  let index = 0;
+  let out = start | 0;
+  let member = firstMemberOut(node, json.style.usesDeclaredNames);
   // An Any holds bytes that only now turn out to be nested.
   descend();
   try {
-    for (; index < fields.length; index++) {
-      const field = fields[index]!;
-      let slot = block + field.offset;
-      if (isMessage && !isSet(field, slot)) {
-        if (!emitsDefaults || field.hasPresence || field.isExtension) continue;
-        slot = slotOrZero(block, field);
+    for (; member !== undefined; member = member.next) {
+      let slot = block + member.offset;
+      if (isMessage && !isSet(member.field, slot)) {
+        if (!json.style.emitsDefaults || member.field.hasPresence || member.field.isExtension) continue;
+        slot = slotOrZero(block, member.field);
       }
-      out = endMember(
-        writeJson(field.node, slot, writeLiteral(usesDeclaredNames ? field.declaredKey : field.key, out)),
-      );
+      out = endMember(writeValue(member.node, slot, writeLiteral(member, out)) | 0);
     }
   } catch (error) {
-    throw inField(error, fields[index]!.name);
+    throw inField(error, member!.field.name);
   }
   ascend();
   return close(Char.CloseBrace, out);
@@ -170,8 +195,7 @@ function writeKey(keys: Node, slot: number, out: number): number {
   return isQuoted ? writeJson(keys, slot, out) : closeQuotes(out, writeJson(keys, slot, out + 1));
 }
 
-function writeBranch(node: Node, slot: number, out: number): number {
-  const branch = node.branches[tape[slot + BRANCH]!]!;
+function writeBranch(node: Node, branch: Branch, slot: number, out: number): number {
   if (branch.isAlwaysWrapped || json.style.dialect === Dialect.Avro) {
     return close(Char.CloseBrace, writeJson(branch.node, slot, writeLiteral(branch.opening, out)));
   }

@@ -9,12 +9,12 @@ import {
   PRESENT,
   SLOT_WORDS,
   setWords,
-  TEMP_SLOT,
   tape,
 } from '../arena.js';
 import { Fault, inField, inItem, truncated } from '../fault.js';
 import { type FieldNode, Kind, type Node, WireType } from '../node.js';
-import { lacksRequiredField, requireAllFields } from './required.js';
+import { varint } from '../varint.js';
+import { missingRequiredField, requireAllFields } from './required.js';
 import { readScalar, readSpan, readTag, skipField } from './wire.js';
 
 const WIRE_TYPE_NAMES = ['a varint', '8 bytes', 'length-delimited bytes', 'a group', 'the end of a group', '4 bytes'];
@@ -25,54 +25,60 @@ const reading = { mayLackRequired: false };
 /** Reads the message that fills the span into `slot`. */
 export function readProtobuf(node: Node, start: number, end: number, slot: number): void {
   reading.mayLackRequired = false;
-  tape[slot] = allocateAbsent(node.blockWords);
-  readFields(node, start, end, tape[slot]!, 0);
+  const block = allocateAbsent(node.blockWords);
+  tape[slot] = block;
+  readFields(node, start, end, block, 0);
   if (reading.mayLackRequired) requireAllFields(node, slot);
 }
 
 /** Merges fields into `block` up to `end` or, for a group, up to `endTag`. */
 function readFields(node: Node, start: number, end: number, block: number, endTag: number): number {
   descend();
-  let position = start;
+  let position = start | 0;
   for (;;) {
     if (position >= end) {
       if (endTag !== 0) throw truncated('a group', start);
       break;
     }
     const tagStart = position;
-    position = readTag(tagStart, end);
-    const tag = tape[TEMP_SLOT]!;
+    const tag = readTag(tagStart, end);
+    position = varint.end;
     if (tag === endTag) break;
     const field = node.fieldByNumber.get(tag >>> 3);
     if (field === undefined) {
-      position = skipField(tag, position, end);
-      setWords(appendItem(openList(block + node.unknownOffset), NUMBER_WORDS), tagStart, position);
+      position = skipField(tag, position, end) | 0;
+      keepUnknown(block + node.unknownOffset, tagStart, position);
       continue;
     }
     const slot = block + field.offset;
     const { kind } = field.node;
     try {
       if (kind === Kind.Array) {
-        position = readRepeated(field, tag, position, end, openList(slot));
+        position = readRepeated(field, tag, position, end, slot) | 0;
       } else if (kind === Kind.Map) {
-        position = readEntry(field.node, tag, position, end, openList(slot));
+        position = readEntry(field.node, tag, position, end, slot) | 0;
       } else {
         if (field.oneofOffset !== 0) chooseMember(block + field.oneofOffset, slot);
         // A repeat of a scalar replaces it, and a repeat of a message merges into it.
-        if (kind === Kind.Record && tape[slot + PRESENT] === 0) tape[slot] = allocateAbsent(field.node.blockWords);
+        if (kind === Kind.Record && tape[slot + PRESENT] === 0) startValue(field.node, slot);
         tape[slot + PRESENT] = 1;
-        position = readValue(field.node, field.wireType, tag, position, end, slot);
+        position = readValue(field.node, field.wireType, tag, position, end, slot) | 0;
       }
     } catch (error) {
       throw inField(error, field.name);
     }
   }
-  if (node.requiredFields.length > 0 && lacksRequiredField(node, block)) reading.mayLackRequired = true;
+  if (node.hasRequiredFields && missingRequiredField(node, block)) reading.mayLackRequired = true;
   ascend();
   return position;
 }
 
+function keepUnknown(list: number, start: number, end: number): void {
+  setWords(appendItem(openList(list), NUMBER_WORDS), start, end);
+}
+
 function openList(slot: number): number {
+  'use inline';
   if (tape[slot + PRESENT] === 0) {
     tape[slot + PRESENT] = 1;
     setWords(slot, 0, 0);
@@ -89,25 +95,29 @@ function chooseMember(oneof: number, slot: number): void {
 
 /** For a message, `slot` already points to the block that its fields go into. */
 function readValue(node: Node, wireType: WireType, tag: number, start: number, end: number, slot: number): number {
+  'use inline';
   if ((tag & 7) !== wireType) throw wrongWireType(node, tag, start);
   if (node.kind !== Kind.Record) return readScalar(node, start, end, slot);
   if (wireType === WireType.StartGroup) return readFields(node, start, end, tape[slot]!, tag + 1);
-  const messageEnd = readSpan(start, end, TEMP_SLOT);
-  return readFields(node, tape[TEMP_SLOT]!, messageEnd, tape[slot]!, 0);
+  const messageEnd = readSpan(start, end);
+  return readFields(node, varint.end, messageEnd, tape[slot]!, 0);
 }
 
 function startValue(node: Node, slot: number): number {
-  setWords(slot, node.kind === Kind.Record ? allocateAbsent(node.blockWords) : 0, 0);
+  'use inline';
+  const block = node.kind === Kind.Record ? allocateAbsent(node.blockWords) : 0;
+  setWords(slot, block, 0);
   return slot;
 }
 
 function readRepeated(field: FieldNode, tag: number, start: number, end: number, list: number): number {
   const { items } = field.node;
   descend();
+  openList(list);
   let position: number;
   if ((tag & 7) === WireType.Length && items.wireType !== WireType.Length) {
-    const packedEnd = readSpan(start, end, TEMP_SLOT);
-    position = tape[TEMP_SLOT]!;
+    const packedEnd = readSpan(start, end);
+    position = varint.end;
     while (position < packedEnd) position = readScalar(items, position, packedEnd, appendItem(list, NUMBER_WORDS));
   } else {
     const item = startValue(items, appendItem(list, items.itemWords));
@@ -126,14 +136,14 @@ function readEntry(map: Node, mapTag: number, start: number, end: number, list: 
   if ((mapTag & 7) !== WireType.Length) throw wrongWireType(map, mapTag, start);
   const { keys, items } = map;
   descend();
-  const entryEnd = readSpan(start, end, TEMP_SLOT);
-  let position = tape[TEMP_SLOT]!;
-  const key = startValue(keys, appendItem(list, ENTRY_WORDS));
+  const entryEnd = readSpan(start, end);
+  let position = varint.end;
+  const key = startValue(keys, appendItem(openList(list), ENTRY_WORDS));
   const value = startValue(items, key + SLOT_WORDS);
-  if (items.requiredFields.length > 0) reading.mayLackRequired = true;
+  if (items.hasRequiredFields) reading.mayLackRequired = true;
   while (position < entryEnd) {
-    position = readTag(position, entryEnd);
-    const tag = tape[TEMP_SLOT]!;
+    const tag = readTag(position, entryEnd);
+    position = varint.end;
     const isKey = tag >>> 3 === 1;
     const part = isKey ? keys : items;
     position =

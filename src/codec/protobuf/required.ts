@@ -1,19 +1,19 @@
 import { ENTRY_WORDS, PRESENT, SLOT_WORDS, tape } from '../arena.js';
 import { Fault, inEntry, inField, inItem } from '../fault.js';
 import { keyText } from '../map-keys.js';
-import { Kind, type Node } from '../node.js';
+import { type FieldNode, Kind, type Node } from '../node.js';
 
-export function lacksRequiredField(message: Node, block: number): boolean {
-  for (const field of message.requiredFields) if (tape[block + field.offset + PRESENT] === 0) return true;
-  return false;
+export function missingRequiredField(message: Node, block: number): FieldNode | undefined {
+  if (!message.hasRequiredFields) return undefined;
+  for (const field of message.fields)
+    if (tape[block + field.offset + PRESENT] === 0 && field.field.protobuf?.presence === 'required') return field;
+  return undefined;
 }
 
 /** Refuses a message that lacks a required field of its own. */
 export function requireOwnFields(message: Node, block: number): void {
-  for (const field of message.requiredFields) {
-    if (tape[block + field.offset + PRESENT] !== 0) continue;
-    throw inField(new Fault('missing_field', 'the field is required, and the message lacks it'), field.name);
-  }
+  const field = missingRequiredField(message, block);
+  if (field) throw inField(new Fault('missing_field', 'the field is required, and the message lacks it'), field.name);
 }
 
 /** Refuses a value in which any message, however deep, lacks a required field. */

@@ -1,66 +1,73 @@
 /** Protobuf's wire format below the level of messages: tags, lengths and scalars. */
-import { ascend, descend, doubles, setWords, TEMP_SLOT, tape, view, wordAt } from '../arena.js';
+import { ascend, descend, doubles, setWords, view, wordAt } from '../arena.js';
 import { type Fault, malformed, truncated } from '../fault.js';
-import { toBigInt } from '../int64.js';
 import { Encoding, type Node, WireType } from '../node.js';
 import { requireUtf8 } from '../text/utf8.js';
-import { readVarint, unzigzag } from '../varint.js';
+import { readVarint, storeZigzag, varint } from '../varint.js';
 
 const MAX_TAG_BYTES = 5;
 
-/** Reads a tag into `TEMP_SLOT`. */
+/** Returns the tag at `start`. It ends at `varint.end`. */
 export function readTag(start: number, end: number): number {
-  const next = readVarint(start, end, TEMP_SLOT);
-  if (tape[TEMP_SLOT]! >>> 3 === 0 || tape[TEMP_SLOT + 1] !== 0 || next - start > MAX_TAG_BYTES) throw badTag(start);
-  return next;
+  'use inline';
+  const tag = readVarint(start, end);
+  if (tag >>> 3 === 0 || varint.high !== 0 || varint.end - start > MAX_TAG_BYTES) throw badTag(start, tag);
+  return tag;
 }
 
-function badTag(position: number): Fault {
-  return malformed(`expected a field's tag, found the field number ${toBigInt(TEMP_SLOT, true) >> 3n}`, position);
+/** The varint last read, given its low word. */
+function wholeVarint(low: number): bigint {
+  return (BigInt(varint.high >>> 0) << 32n) + BigInt(low >>> 0);
 }
 
-/** Reads a length, and stores the span that it measures. */
-export function readSpan(start: number, end: number, slot: number): number {
-  const first = readVarint(start, end, slot);
-  const length = tape[slot]!;
-  if (tape[slot + 1] !== 0 || length >>> 0 > end - first) throw badLength(start, end - first, slot);
-  setWords(slot, first, first + length);
-  return first + length;
+function badTag(position: number, low: number): Fault {
+  return malformed(`expected a field's tag, found the field number ${wholeVarint(low) >> 3n}`, position);
 }
 
-function badLength(position: number, bytesLeft: number, slot: number): Fault {
-  return truncated(`a value of ${toBigInt(slot, true)} bytes, after ${bytesLeft} of them`, position);
+/** Reads a length, and returns the end of the span that it measures. The span starts at `varint.end`. */
+export function readSpan(start: number, end: number): number {
+  'use inline';
+  const length = readVarint(start, end);
+  if (varint.high !== 0 || length < 0 || length > end - varint.end) throw badLength(start, end, length);
+  return varint.end + length;
+}
+
+function badLength(position: number, end: number, low: number): Fault {
+  return truncated(`a value of ${wholeVarint(low)} bytes, after ${end - varint.end} of them`, position);
 }
 
 function take(start: number, end: number, length: number): number {
+  'use inline';
   if (length > end - start) throw truncated('a number', start);
   return start + length;
 }
 
 /** Reads any value but a message. Like every Protobuf parser, it keeps the low 32 bits for a 32-bit field. */
 export function readScalar(node: Node, start: number, end: number, slot: number): number {
-  const { encoding } = node;
-  if (node.wireType === WireType.Varint) {
-    const next = readVarint(start, end, slot);
-    const low = tape[slot]!;
-    if (encoding === Encoding.Int32) tape[slot + 1] = low >> 31;
-    else if (encoding === Encoding.Boolean) setWords(slot, (low | tape[slot + 1]!) === 0 ? 0 : 1, 0);
-    else if (encoding === Encoding.Uint32 || encoding === Encoding.Zigzag32) tape[slot + 1] = 0;
-    if (encoding === Encoding.Zigzag32 || encoding === Encoding.Zigzag64) unzigzag(slot);
-    return next;
+  'use inline';
+  const { encoding, wireType } = node;
+  if (wireType === WireType.Length) {
+    const spanEnd = readSpan(start, end);
+    setWords(slot, varint.end, spanEnd);
+    if (encoding === Encoding.String) requireUtf8(varint.end, spanEnd);
+    return spanEnd;
   }
-  if (node.wireType === WireType.Length) {
-    const next = readSpan(start, end, slot);
-    if (encoding === Encoding.String) requireUtf8(tape[slot]!, next);
-    return next;
+  if (wireType === WireType.Varint) {
+    const low = readVarint(start, end);
+    if (encoding === Encoding.Int32) setWords(slot, low, low >> 31);
+    else if (encoding === Encoding.Varint) setWords(slot, low, varint.high);
+    else if (encoding === Encoding.Boolean) setWords(slot, (low | varint.high) === 0 ? 0 : 1, 0);
+    else if (encoding === Encoding.Uint32) setWords(slot, low, 0);
+    else storeZigzag(slot, low, encoding === Encoding.Zigzag64 ? varint.high : 0);
+    return varint.end;
   }
-  const low = wordAt(start);
+  const word = wordAt(start);
   if (encoding === Encoding.Fixed64) {
-    setWords(slot, low, wordAt(start + 4));
+    setWords(slot, word, wordAt(start + 4));
     return take(start, end, 8);
   }
   if (encoding === Encoding.Float) doubles[slot >> 1] = view.getFloat32(start, true);
-  else setWords(slot, low, encoding === Encoding.Sfixed32 ? low >> 31 : 0);
+  else setWords(slot, word, encoding === Encoding.Sfixed32 ? word >> 31 : 0);
   return take(start, end, 4);
 }
 
@@ -68,11 +75,12 @@ export function readScalar(node: Node, start: number, end: number, slot: number)
 export function skipField(tag: number, start: number, end: number): number {
   switch (tag & 7) {
     case WireType.Varint:
-      return readVarint(start, end, TEMP_SLOT);
+      readVarint(start, end);
+      return varint.end;
     case WireType.Fixed64:
       return take(start, end, 8);
     case WireType.Length:
-      return readSpan(start, end, TEMP_SLOT);
+      return readSpan(start, end);
     case WireType.Fixed32:
       return take(start, end, 4);
     case WireType.StartGroup:
@@ -84,8 +92,8 @@ export function skipField(tag: number, start: number, end: number): number {
 
 function skipGroup(endTag: number, start: number, end: number): number {
   descend();
-  let position = readTag(start, end);
-  while (tape[TEMP_SLOT] !== endTag) position = readTag(skipField(tape[TEMP_SLOT]!, position, end), end);
+  let tag = readTag(start, end);
+  while (tag !== endTag) tag = readTag(skipField(tag, varint.end, end), end);
   ascend();
-  return position;
+  return varint.end;
 }

@@ -15,15 +15,20 @@ import {
 } from '../arena.js';
 import { limitFault } from '../fault.js';
 import { Encoding, type FieldNode, Kind, type Node, WireType } from '../node.js';
-import { closeLength, writeVarint32, writeVarint64, writeZigzag } from '../varint.js';
+import { closeLength, writeVarint, writeZigzag } from '../varint.js';
+
+/** In place of a field's number, for the items of a packed field. */
+const NO_TAG = 0;
 
 /** The slot of a field in `block`, or one that reads as zero when the field is absent. */
 export function slotOrZero(block: number, field: FieldNode): number {
+  'use inline';
   return tape[block + field.offset + PRESENT] === 0 ? ZERO_SLOT : block + field.offset;
 }
 
 /** Whether a field is set: it is there and, unless it has presence, is not its type's zero. -0.0 is not zero. */
 export function isSet(field: FieldNode, slot: number): boolean {
+  'use inline';
   if (tape[slot + PRESENT] === 0) return false;
   if (field.hasPresence) return true;
   const { kind } = field.node;
@@ -35,14 +40,14 @@ export function isSet(field: FieldNode, slot: number): boolean {
 export function writeProtobuf(node: Node, slot: number, start: number): number {
   const fields = node.fieldsInNumberOrder;
   const block = tape[slot]!;
-  let out = start;
+  let out = start | 0;
   for (let index = 0; index < fields.length; index++) {
     const field = fields[index]!;
     const fieldSlot = block + field.offset;
     if (!isSet(field, fieldSlot)) continue;
     const { kind } = field.node;
-    if (kind === Kind.Array) out = writeRepeated(field, fieldSlot, out);
-    else if (kind === Kind.Map) out = writeEntries(field, fieldSlot, out);
+    if (kind === Kind.Array) out = writeRepeated(field, fieldSlot, out) | 0;
+    else if (kind === Kind.Map) out = writeEntries(field, fieldSlot, out) | 0;
     else out = writeField(field.node, field.number, field.wireType, fieldSlot, out);
   }
   if (tape[block + node.unknownOffset + PRESENT] !== 0) out = writeUnknownFields(block + node.unknownOffset, out);
@@ -59,16 +64,23 @@ export function encodeAsBytes(node: Node, slot: number, into: number): void {
 }
 
 function writeTag(number: number, wireType: WireType, out: number): number {
-  return writeVarint32((number << 3) | wireType, out);
+  'use inline';
+  return writeVarint((number << 3) | wireType, 0, out);
 }
 
 function writeField(node: Node, number: number, wireType: WireType, slot: number, start: number): number {
-  const out = writeTag(number, wireType, start);
+  'use inline';
+  const out = number === NO_TAG ? start : writeTag(number, wireType, start);
   if (wireType !== WireType.StartGroup) return writeValue(node, slot, out);
+  return writeGroup(node, number, slot, out) | 0;
+}
+
+function writeGroup(node: Node, number: number, slot: number, out: number): number {
   return writeTag(number, WireType.EndGroup, writeProtobuf(node, slot, out));
 }
 
 function writeValue(node: Node, slot: number, out: number): number {
+  'use inline';
   const low = tape[slot]!;
   const high = tape[slot + 1]!;
   switch (node.encoding) {
@@ -76,7 +88,7 @@ function writeValue(node: Node, slot: number, out: number): number {
     case Encoding.Int32:
     case Encoding.Uint32:
     case Encoding.Boolean:
-      return writeVarint64(low, high, out);
+      return writeVarint(low, high, out);
     case Encoding.Zigzag32:
     case Encoding.Zigzag64:
       return writeZigzag(slot, out);
@@ -93,36 +105,36 @@ function writeValue(node: Node, slot: number, out: number): number {
       return out + 8;
     case Encoding.Bytes:
     case Encoding.String:
-      return copyBytes(low, high, writeVarint32(high - low, out));
-    case Encoding.Message:
-      return closeLength(out, writeProtobuf(node, slot, out + 1));
+      return copyBytes(low, high, writeVarint(high - low, 0, out));
+    case Encoding.Message: {
+      const content = out + node.lengthBytes;
+      return closeLength(node, out, content, writeProtobuf(node, slot, content) | 0);
+    }
   }
 }
 
-function writeRepeated(
-  { node: { items }, number, isPacked, wireType }: FieldNode,
-  list: number,
-  start: number,
-): number {
+function writeRepeated({ node, number, isPacked, wireType }: FieldNode, list: number, start: number): number {
+  const { items } = node;
   const end = tape[list]! + tape[list + 1]! * items.itemWords;
   const mark = isPacked ? writeTag(number, WireType.Length, start) : start;
-  let out = isPacked ? mark + 1 : start;
+  const content = isPacked ? mark + node.lengthBytes : start;
+  let out = content;
   for (let item = tape[list]!; item < end; item += items.itemWords) {
-    out = isPacked ? writeValue(items, item, out) : writeField(items, number, wireType, item, out);
+    out = writeField(items, isPacked ? NO_TAG : number, wireType, item, out);
     checkOutput(out);
   }
-  return isPacked ? closeLength(mark, out) : out;
+  return isPacked ? closeLength(node, mark, content, out) : out;
 }
 
-function writeEntries({ node: { keys, items }, number }: FieldNode, list: number, start: number): number {
+function writeEntries({ node, number }: FieldNode, list: number, start: number): number {
+  const { keys, items } = node;
   const end = tape[list]! + tape[list + 1]! * ENTRY_WORDS;
   let out = start;
   for (let entry = tape[list]!; entry < end; entry += ENTRY_WORDS) {
     const mark = writeTag(number, WireType.Length, out);
-    out = closeLength(
-      mark,
-      writeField(items, 2, items.wireType, entry + SLOT_WORDS, writeField(keys, 1, keys.wireType, entry, mark + 1)),
-    );
+    const content = mark + node.lengthBytes;
+    out = writeField(keys, 1, keys.wireType, entry, content);
+    out = closeLength(node, mark, content, writeField(items, 2, items.wireType, entry + SLOT_WORDS, out));
     checkOutput(out);
   }
   return out;

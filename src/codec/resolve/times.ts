@@ -44,6 +44,7 @@ export function linkTimes(source: Node, target: Node): Step {
 
 /** Tells whether every digit was kept. */
 function storeInUnit(target: Node, seconds: number, nanos: number, to: number): boolean {
+  'use inline';
   const nanosPerUnit = POWERS_OF_TEN[NANO_DIGITS - target.scale]! | 0;
   const units = (nanos / nanosPerUnit) | 0;
   if (!storeProduct(to, target.kind, seconds, POWERS_OF_TEN[target.scale]! | 0, units))

@@ -6,15 +6,18 @@ const DAYS_PER_400_YEARS = 146_097;
 const EPOCH_DAYS = 719_468 + DAYS_PER_400_YEARS;
 
 function daysBeforeYear(year: number): number {
+  'use inline';
   return year * 365 + (year >> 2) - ((year / 100) | 0) + ((year / 400) | 0);
 }
 
 function daysBeforeMonth(monthFromMarch: number): number {
+  'use inline';
   return ((153 * monthFromMarch + 2) / 5) | 0;
 }
 
 /** Days since 1970, for a year from 0 on. */
 export function toEpochDays(year: number, month: number, day: number): number {
+  'use inline';
   const isEarly = month < 3;
   return (
     daysBeforeYear(year + (isEarly ? 399 : 400)) + daysBeforeMonth(month + (isEarly ? 9 : -3)) + day - 1 - EPOCH_DAYS
@@ -30,6 +33,7 @@ export const civilDate = { year: 0, month: 0, day: 0 };
 
 /** For a day from `FIRST_DAY` on. */
 export function splitEpochDays(epochDays: number): void {
+  'use inline';
   const days = epochDays + EPOCH_DAYS;
   let year = ((days + 2) / 365.2425) | 0;
   if (daysBeforeYear(year) > days) year--;
@@ -42,6 +46,7 @@ export function splitEpochDays(epochDays: number): void {
 }
 
 export function daysInMonth(year: number, month: number): number {
+  'use inline';
   if (month !== 2) return 30 + ((month + (month >> 3)) & 1);
   return year % 4 === 0 && (year % 100 !== 0 || year % 400 === 0) ? 29 : 28;
 }

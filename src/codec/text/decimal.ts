@@ -21,6 +21,7 @@ function tooLong(): Fault {
 
 /** Multiplies the first `count` limbs and adds to them. Returns their new count. */
 function multiplyAdd(count: number, factor: number, addend: number): number {
+  'use inline';
   let carry = addend;
   let index = 0;
   for (; index < count || carry !== 0; index++) {
@@ -37,10 +38,10 @@ export const enum DecimalFit {
   TooManyDigits,
 }
 
-/** Stores the number last scanned, which begins at `start`, in `size` bytes or, for a size of 0, in the fewest. */
-export function storeDecimal(start: number, precision: number, scale: number, size: number, slot: number): DecimalFit {
+/** Stores the number last scanned in `size` bytes or, for a size of 0, in the fewest. */
+export function storeDecimal(precision: number, scale: number, size: number, slot: number): DecimalFit {
   if (scanned.head === 0) return keepLimbs(0, size, slot);
-  let first = start;
+  let first = scanned.start;
   while (bytes[first]! <= Char.Zero) first++;
   let end = scanned.digitsEnd;
   let zerosToAdd = scanned.lastDigitExponent + scale;
@@ -50,31 +51,29 @@ export function storeDecimal(start: number, precision: number, scale: number, si
     else if (byte !== Char.Point) return DecimalFit.TooManyFractionDigits;
   }
 
-  let digits = zerosToAdd;
-  for (let at = first; at < end; at++) if (bytes[at] !== Char.Point) digits++;
-  if (digits > precision) return DecimalFit.TooManyDigits;
-  if (digits > MAX_DECIMAL_DIGITS) throw tooLong();
-
+  let digits = 0;
   let count = 0;
   let group = 0;
-  let groupDigits = 0;
   for (let at = first; at < end + zerosToAdd; at++) {
     const byte = at < end ? bytes[at]! : Char.Zero;
     if (byte === Char.Point) continue;
     group = group * 10 + byte - Char.Zero;
-    if (++groupDigits === 8) {
-      count = multiplyAdd(count, 1e8, group);
-      group = groupDigits = 0;
-    }
+    if (++digits > precision) return DecimalFit.TooManyDigits;
+    if ((digits & 7) !== 0) continue;
+    if (digits > MAX_DECIMAL_DIGITS) throw tooLong();
+    count = multiplyAdd(count, 1e8, group);
+    group = 0;
   }
-  return keepLimbs(multiplyAdd(count, POWERS_OF_TEN[groupDigits]! | 0, group), size, slot);
+  if (digits > MAX_DECIMAL_DIGITS) throw tooLong();
+  count = multiplyAdd(count, POWERS_OF_TEN[digits & 7]! | 0, group);
+  return keepLimbs(count, size, slot);
 }
 
 function keepLimbs(count: number, size: number, slot: number): DecimalFit {
   if (size > MAX_DECIMAL_BYTES) throw tooLong();
   const start = state.scratchTop;
   const end = start + 3 * Math.max(count + 1, Math.ceil(size / 3));
-  const isNegative = scanned.isNegative;
+  const isNegative = scanned.sign < 0;
   let carry = isNegative ? 1 : 0;
   for (let index = 0, at = end - 3; at >= start; index++, at -= 3) {
     const magnitude = index < count ? limbs[index]! : 0;
@@ -92,6 +91,7 @@ function keepLimbs(count: number, size: number, slot: number): DecimalFit {
 
 /** Skips leading bytes that only repeat the sign. */
 export function skipSignBytes(start: number, end: number): number {
+  'use inline';
   let at = start;
   while (at + 1 < end && bytes[at] === (bytes[at + 1]! < 0x80 ? 0 : 0xff)) at++;
   return at;

@@ -6,8 +6,9 @@
 import { bytes, doubles, tape, wordAt } from '../arena.js';
 import { POWERS_OF_TEN } from '../int64.js';
 import { Char } from '../json/tokens.js';
+import { Kind } from '../node.js';
 import { writeDigits, writeEightDigits, writeSmallInteger } from './integer.js';
-import { scanned } from './number.js';
+import { scanNumber, scanned, scannedExponent } from './number.js';
 
 const POWER_RANGE = 80;
 const TEN_HIGH = Float64Array.from({ length: 2 * POWER_RANGE + 1 }, (_, index) => Number(`1e${index - POWER_RANGE}`));
@@ -23,9 +24,11 @@ const TWO_RANGE = 200;
 const POWERS_OF_TWO = Float64Array.from({ length: 2 * TWO_RANGE }, (_, index) => 2 ** (index - TWO_RANGE));
 /** How near to an edge, in units of the last digit, is too near to call. */
 const EDGE = 1e-6;
+const EXPONENT_BITS = 0x7ff00000;
 
 /** What rounding took from `a * b`, by Dekker's splitting into halves whose products are exact. */
 function productError(a: number, b: number): number {
+  'use inline';
   const aSplit = a * 134217729;
   const aHigh = aSplit - (aSplit - a);
   const aLow = a - aHigh;
@@ -35,30 +38,33 @@ function productError(a: number, b: number): number {
   return aHigh * bHigh - a * b + aHigh * bLow + aLow * bHigh + aLow * bLow;
 }
 
-/** Stores the number last scanned, which stands from `start` to `end`, as the nearest double. */
-export function storeDouble(start: number, end: number, slot: number): void {
-  const { exponent } = scanned;
-  if (scanned.tailDigits === 0 && exponent > -POWERS_OF_TEN.length && exponent <= 0) {
-    // Both operands are exact, so the one rounding is the right one.
-    doubles[slot >> 1] = (scanned.isNegative ? -scanned.head : scanned.head) / POWERS_OF_TEN[0 - exponent]!;
-  } else if (!storeByScaling(slot)) {
-    doubles[slot >> 1] = Number(bytes.toString('latin1', start, end));
-  }
+/** Stores the number last scanned as the nearest float or double, and tells whether that is finite. */
+export function storeFloating(kind: Kind, slot: number): boolean {
+  'use inline';
+  const decimals = 0 - scanned.lastDigitExponent;
+  // With both operands exact, the one rounding is the right one.
+  if (scanned.tailDigits === 0 && decimals >= 0 && decimals < POWERS_OF_TEN.length)
+    doubles[slot >> 1] = (scanned.sign * scanned.head) / POWERS_OF_TEN[decimals]!;
+  else storeByScaling(slot);
+  if (kind === Kind.Float) doubles[slot >> 1] = Math.fround(doubles[slot >> 1]!);
+  return (~tape[slot + 1]! & EXPONENT_BITS) !== 0;
 }
 
-/** Tells whether the result is sure. */
-function storeByScaling(slot: number): boolean {
-  const { head, tail, tailDigits, exponent } = scanned;
-  if (scanned.hasMoreDigits || Math.abs(exponent) > POWER_RANGE) return false;
-  const shift = POWERS_OF_TEN[tailDigits]!;
-  const digits = head * shift + tail;
-  const digitsError = productError(head, shift) + (tail - (digits - head * shift));
-  const power = TEN_HIGH[exponent + POWER_RANGE]!;
-  const high = digits * power;
-  const low = productError(digits, power) + digits * TEN_LOW[exponent + POWER_RANGE]! + digitsError * power;
-  const nearest = high + low;
-  doubles[slot >> 1] = scanned.isNegative ? -nearest : nearest;
-  return nearest + (high - nearest + low) * (1 + EDGE) === nearest;
+function storeByScaling(slot: number): void {
+  const { sign, head, tail, tailDigits } = scanned;
+  const exponent = scannedExponent();
+  if (!scanned.hasMoreDigits && Math.abs(exponent) <= POWER_RANGE) {
+    const shift = POWERS_OF_TEN[tailDigits]!;
+    const digits = head * shift + tail;
+    const digitsError = productError(head, shift) + (tail - (digits - head * shift));
+    const power = TEN_HIGH[exponent + POWER_RANGE]!;
+    const high = digits * power;
+    const low = productError(digits, power) + digits * TEN_LOW[exponent + POWER_RANGE]! + digitsError * power;
+    const nearest = high + low;
+    doubles[slot >> 1] = sign * nearest;
+    if (nearest + (high - nearest + low) * (1 + EDGE) === nearest) return;
+  }
+  doubles[slot >> 1] = Number(bytes.toString('latin1', scanned.start, scanNumber(scanned.start)));
 }
 
 /** Writes the finite value in `slot` with the fewest digits that read back to it, laid out as JavaScript does. */
@@ -69,7 +75,31 @@ export function writeDouble(slot: number, isFloat: boolean, start: number): numb
   if (highWord < 0) bytes[out++] = Char.Minus;
   // Many parsers take `-0` for the integer zero.
   if (value === 0 && highWord < 0) return out + bytes.write('0.0', out);
-  if (value < 1e7 && value === Math.floor(value)) return writeSmallInteger(value | 0, out);
+  if (value < 1e7) {
+    // Up to 15 digits that read back to a double are its shortest form. A float's own may be shorter still.
+    const whole = value | 0;
+    const fraction = ((value - whole) * 1e8 + 0.5) | 0;
+    const isShort = fraction === 0 || (!isFloat && value >= 1e-6);
+    if (isShort && (whole * 1e8 + fraction) / 1e8 === value) {
+      out = writeSmallInteger(whole, out);
+      if (fraction === 0) return out;
+      bytes[out] = Char.Point;
+      return trimZeros(writeEightDigits(fraction, out + 1));
+    }
+  }
+  return writeByScaling(slot, isFloat, out);
+}
+
+function trimZeros(digitsEnd: number): number {
+  'use inline';
+  let end = digitsEnd;
+  for (let zeros = 4; zeros === 4; end -= zeros) zeros = Math.clz32(wordAt(end - 4) ^ 0x30303030) >> 3;
+  return end;
+}
+
+function writeByScaling(slot: number, isFloat: boolean, out: number): number {
+  const value = Math.abs(doubles[slot >> 1]!);
+  const highWord = tape[slot + 1]!;
   if (value < SMALLEST_SCALED || value > LARGEST_SCALED) return writeByEngine(slot, isFloat, out);
 
   const binaryExponent = ((highWord >>> 20) & 0x7ff) - 1023;
@@ -119,7 +149,7 @@ function layOut(upper: number, lower: number, exponent: number, out: number): nu
   const leading = (upper / 1e8) | 0;
   let end = writeEightDigits((upper - leading * 1e8) | 0, writeDigits(leading, 1, first));
   if (lower !== 0) end = writeEightDigits(lower, end);
-  for (let zeros = 4; zeros === 4; end -= zeros) zeros = Math.clz32(wordAt(end - 4) ^ 0x30303030) >> 3;
+  end = trimZeros(end);
   if (wholeDigits <= 0) return end;
 
   const point = out + wholeDigits;

@@ -31,6 +31,7 @@ export const parsedTime = {
 
 /** Two digits, or a number too large for any part of a date. */
 function twoDigits(at: number): number {
+  'use inline';
   const tens = (bytes[at]! - Char.Zero) >>> 0;
   const ones = (bytes[at + 1]! - Char.Zero) >>> 0;
   return tens > 9 || ones > 9 ? 10_000 : (tens * 10 + ones) | 0;
@@ -38,6 +39,7 @@ function twoDigits(at: number): number {
 
 /** Parses `2026-03-01` at `start`. */
 export function parseDate(start: number, end: number): boolean {
+  'use inline';
   if (end - start < DATE_LENGTH || bytes[start + 4] !== Char.Minus || bytes[start + 7] !== Char.Minus) return false;
   const year = twoDigits(start) * 100 + twoDigits(start + 2);
   const month = twoDigits(start + 5);
@@ -49,6 +51,7 @@ export function parseDate(start: number, end: number): boolean {
 
 /** Parses `14:30`, `14:30:05` or `14:30:05.25`. Returns where it ends, or -1. */
 export function parseTime(start: number, end: number): number {
+  'use inline';
   if (end - start < 5 || bytes[start + 2] !== Char.Colon) return -1;
   const hour = twoDigits(start);
   const minute = twoDigits(start + 3);
@@ -64,6 +67,7 @@ export function parseTime(start: number, end: number): number {
 
 /** Parses a point and its digits, if they stand at `start`. Returns where they end, or -1. */
 export function parseFraction(start: number, end: number): number {
+  'use inline';
   parsedTime.nanos = 0;
   if (start >= end || bytes[start] !== Char.Point) return start;
   let at = start + 1;
@@ -124,14 +128,17 @@ function parseOffset(start: number, end: number): boolean {
 
 /** The timestamp last parsed, less its fraction, as seconds since 1970. Without an offset it counts as UTC. */
 export function parsedSeconds(): number {
+  'use inline';
   return parsedTime.days * SECONDS_PER_DAY + parsedTime.secondOfDay - parsedTime.offsetSeconds;
 }
 
 export function isPrintableDay(days: number): boolean {
+  'use inline';
   return days >= FIRST_DAY && days <= LAST_DAY;
 }
 
 export function writeDate(days: number, out: number): number {
+  'use inline';
   splitEpochDays(days);
   writeDigits(civilDate.year, 4, out);
   writeDigits(civilDate.month, 2, out + 5);
@@ -141,6 +148,7 @@ export function writeDate(days: number, out: number): number {
 }
 
 export function writeTime(secondOfDay: number, out: number): number {
+  'use inline';
   const minuteOfDay = (secondOfDay / 60) | 0;
   const hour = (minuteOfDay / 60) | 0;
   writeDigits(hour, 2, out);
@@ -151,12 +159,14 @@ export function writeTime(secondOfDay: number, out: number): number {
 }
 
 export function writeDateTime(days: number, secondOfDay: number, out: number): number {
+  'use inline';
   bytes[writeDate(days, out)] = Char.UpperT;
   return writeTime(secondOfDay, out + DATE_LENGTH + 1);
 }
 
 /** Writes a point and the first `digits` digits of `nanos`; nothing for no digits. */
 export function writeFraction(nanos: number, digits: number, out: number): number {
+  'use inline';
   if (digits === 0) return out;
   const tenths = (nanos / 1e8) | 0;
   bytes[out] = Char.Point;

@@ -1,86 +1,109 @@
 /** The grammar of a JSON number, which integers, doubles and decimals share. */
-import { bytes, bytesBefore, wordAt } from '../arena.js';
+import { bytes, wordAt } from '../arena.js';
+import { POWERS_OF_TEN } from '../int64.js';
 import { CASE_BIT, Char } from '../json/tokens.js';
 
 /** Below this, four more digits still give an integer that a double holds. */
-const HEAD_LIMIT = 1e11;
+const HEAD_LIMIT = 9e11;
 export const MAX_TAIL_DIGITS = 9;
-const GROUP_FACTORS = Int32Array.of(1, 10, 100, 1000, 10_000);
 /** An exponent stops growing here, far past any that a value can have. */
 export const MAX_WRITTEN_EXPONENT = 2e8;
 
-/** The number last scanned: (`head` followed by the `tailDigits` digits of `tail`) times ten to the `exponent`. */
+/** The number last scanned. Its digits are those of `head`, then those of `tail`, then the dropped ones. */
 export const scanned = {
-  isNegative: false,
+  /** 1 or -1. */
+  sign: 1,
   head: 0.5,
   tail: 0,
   tailDigits: 0,
-  exponent: 0,
-  /** Whether digits other than zero follow those that are kept, which are at least 21. */
+  /** At least 21 digits are kept before any is dropped. */
+  droppedDigits: 0,
+  /** Whether any dropped digit is other than zero. */
   hasMoreDigits: false,
-  /** Where the digits end, and the power of ten that the last one stands for. */
+  /** Where its text begins, and where its digits end. */
+  start: 0,
   digitsEnd: 0,
+  /** The power of ten that its last digit stands for. */
   lastDigitExponent: 0,
 };
 
+/** The power of ten that the last kept digit stands for. */
+export function scannedExponent(): number {
+  'use inline';
+  return scanned.lastDigitExponent + scanned.droppedDigits;
+}
+
 export function isDigit(byte: number): boolean {
+  'use inline';
   return (byte - Char.Zero) >>> 0 <= 9;
 }
 
-/** The number that the first `count` digits in a word spell. */
-function groupValue(digits: number, count: number): number {
-  const pairs = (Math.imul(digits << (32 - (count << 3)), 0x0a01) >>> 8) & 0x00ff00ff;
+/** The number that four digits spell, given their values as the bytes of a word. */
+function groupValue(digits: number): number {
+  'use inline';
+  const pairs = (Math.imul(digits, 0x0a01) >>> 8) & 0x00ff00ff;
   return Math.imul(pairs, 0x00640001) >>> 16;
 }
 
 /** Returns where the number ends or, complemented and so negative, where it goes wrong. */
 export function scanNumber(start: number): number {
+  'use inline';
   const isNegative = bytes[start] === Char.Minus;
   let position = isNegative ? start + 1 : start;
   const first = bytes[position]!;
   if (!isDigit(first) || (first === Char.Zero && isDigit(bytes[position + 1]!))) return ~position;
+  scanned.start = start;
+  scanned.sign = isNegative ? -1 : 1;
+  if (scanned.tailDigits !== 0) {
+    scanned.tail = scanned.tailDigits = scanned.droppedDigits = 0;
+    scanned.hasMoreDigits = false;
+  }
 
   let head = 0;
-  let tail = 0;
-  let tailDigits = 0;
-  let droppedDigits = 0;
-  let droppedBits = 0;
   let fractionStart = 0;
   for (;;) {
     // Up to four digits at a time: each byte becomes its digit, and any above nine gets its top bit set.
-    const word = wordAt(position) ^ 0x30303030;
-    const others = ((word + 0x76767676) | word) & 0x80808080;
-    let count = others === 0 ? 4 : bytesBefore(others);
-    if (count !== 0) {
-      if (head < HEAD_LIMIT) {
-        head = head * GROUP_FACTORS[count]! + groupValue(word, count);
-      } else if (tailDigits < MAX_TAIL_DIGITS) {
-        count = Math.min(count, MAX_TAIL_DIGITS - tailDigits);
-        tail = tail * GROUP_FACTORS[count]! + groupValue(word, count);
-        tailDigits += count;
-      } else {
-        droppedDigits += count;
-        droppedBits |= groupValue(word, count);
-      }
-      position += count;
+    let digits = wordAt(position) ^ 0x30303030;
+    const others = ((digits + 0x76767676) | digits) & 0x80808080;
+    let count = 4;
+    if (others !== 0) {
+      const shift = Math.clz32(others & (~others + 1));
+      count = 3 - (shift >> 3);
+      digits = (digits << 8) << shift;
     }
-    const next = bytes[position]!;
-    if (isDigit(next)) continue;
-    if (next !== Char.Point || fractionStart !== 0) break;
+    if (head < HEAD_LIMIT) {
+      head = head * POWERS_OF_TEN[count]! + groupValue(digits);
+    } else if (scanned.tailDigits + count <= MAX_TAIL_DIGITS) {
+      scanned.tail = (scanned.tail * POWERS_OF_TEN[count]! + groupValue(digits)) | 0;
+      scanned.tailDigits += count;
+    } else {
+      fillTail(position, position + count);
+    }
+    position += count;
+    if (others === 0) continue;
+    if (bytes[position] !== Char.Point || fractionStart !== 0) break;
     fractionStart = ++position;
   }
   if (fractionStart === position) return ~position;
 
-  scanned.isNegative = isNegative;
   scanned.head = head;
-  scanned.tail = tail;
-  scanned.tailDigits = tailDigits;
-  scanned.hasMoreDigits = droppedBits !== 0;
   scanned.digitsEnd = position;
   scanned.lastDigitExponent = fractionStart === 0 ? 0 : fractionStart - position;
-  if ((bytes[position]! | CASE_BIT) === Char.LowerE) position = scanExponent(position + 1);
-  scanned.exponent = scanned.lastDigitExponent + droppedDigits;
-  return position;
+  return (bytes[position]! | CASE_BIT) === Char.LowerE ? scanExponent(position + 1) | 0 : position;
+}
+
+/** Adds digits to the tail until it is full, and drops the rest. */
+function fillTail(start: number, end: number): void {
+  for (let position = start; position < end; position++) {
+    const digit = bytes[position]! - Char.Zero;
+    if (scanned.tailDigits < MAX_TAIL_DIGITS) {
+      scanned.tail = scanned.tail * 10 + digit;
+      scanned.tailDigits++;
+    } else {
+      scanned.droppedDigits++;
+      scanned.hasMoreDigits ||= digit !== 0;
+    }
+  }
 }
 
 function scanExponent(start: number): number {

@@ -6,6 +6,7 @@ import { Fault } from '../fault.js';
 const MAX_SCANNED_BYTES = 256;
 
 export function requireUtf8(start: number, end: number): void {
+  'use inline';
   if (end - start <= MAX_SCANNED_BYTES) {
     let bits = 0;
     let at = start;

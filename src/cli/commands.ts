@@ -30,7 +30,12 @@ export const COMMANDS: readonly CommandEntry[] = [
   },
   { name: 'ingest kafka', summary: 'Read Kafka topics', load: () => ingest('kafka') },
   { name: 'ingest pubsub', summary: 'Read a Google Pub/Sub subscription', load: () => ingest('pubsub') },
-  { name: 'ingest files', summary: 'Read the files that arrive in a folder', load: () => ingest('files') },
+  {
+    name: 'ingest files',
+    summary: 'Read the files that arrive in a folder',
+    isBulk: true,
+    load: () => ingest('files'),
+  },
   {
     name: 'schema register',
     summary: 'Register a schema file, or a folder of them',

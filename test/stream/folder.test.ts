@@ -100,6 +100,31 @@ test('what a slow writer adds to a file that was taken is taken too', async () =
   expect(await deadLettersOf(replica.context, 'd')).toEqual([]);
 });
 
+test('rows that are added below a title, a hint or a header in another encoding are taken', async () => {
+  const latin1 = (text: string) => Buffer.from(text, 'latin1');
+  put({ 'a.csv': 'Events of March\n\nid,k\n0,0\n', 'b.csv': '\uFEFFsep=;\r\nid;k\r\n1;0\r\n' });
+  await watch().run();
+  put({ 'a.csv': '2,0\n', 'b.csv': '3;0\r\n', 'c.csv': latin1('id,k,é\n4,0,é\n') }, appendFileSync);
+  const filter = (pathGlobFilter: string) => ({ pathGlobFilter });
+  const lenient = { encoding: 'latin1', unknownFields: 'ignore' };
+  await watch(filter('{a,b}.csv')).run();
+  await watch(filter('c.csv'), lenient).run();
+  put({ 'c.csv': latin1('5,0,è\n') }, appendFileSync);
+  await watch(filter('c.csv'), lenient).run();
+  expect(await deadLettersOf(replica.context, 'd')).toEqual([]);
+  expect(await replica.ids('d')).toEqual(range(6));
+});
+
+test('a change in the middle of a large file is noticed, and a touch is not taken for one', async () => {
+  const padded = (id: number) => line(id).padStart(600_000).padEnd(1_200_000, '\n');
+  const others = { 'b.avro': Buffer.concat([HEADER, block(2)]), 'c.csv.gz': gzipSync('id,k\n3,0\n'), 'd.json': '[]' };
+  put({ 'a.ndjson': padded(0), ...others });
+  await watch().run();
+  put({ 'a.ndjson': padded(1), ...others });
+  await watch({ allowOverwrites: true }).run();
+  expect(await replica.ids('d')).toEqual(range(4));
+});
+
 test('a replaced file is a dead letter, unless overwrites are allowed', async () => {
   put({ 'a.ndjson': line(0) });
   await watch().run();

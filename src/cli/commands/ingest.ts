@@ -17,6 +17,7 @@ import { REGISTRY_CLIENT_SETTINGS, REGISTRY_SETTINGS } from '../settings/registr
 import { addSettingFlags, flagOf, resolveSettings } from '../settings/resolve.js';
 import { LIMIT_SETTINGS, limitsOf, SETTINGS as SERVER_SETTINGS, type ValuesOf } from '../settings/settings.js';
 import { SOURCE_SETTINGS, type SourceKind } from '../settings/source-settings.js';
+import { tuneEngine } from '../tune-engine.js';
 import { connectLookup } from '../wiring/connect-registry.js';
 import { exitSoon } from '../wiring/exit-soon.js';
 import { SOURCE_PLANS, STREAM_OPTIONS, streamOptionsOf } from '../wiring/stream-plans.js';
@@ -110,6 +111,7 @@ async function ingest(kind: SourceKind, path: string | undefined, flags: Flags):
 async function run(source: SourcePlan, destination: Destination): Promise<StreamCounts> {
   const stream = new Stream({ name: source.source, source, destination, patient: false, warn: say });
   for (const signal of STOP_SIGNALS) process.on(signal, () => stream.stop());
+  tuneEngine();
   await stream.run();
   return stream.status();
 }

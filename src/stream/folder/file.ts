@@ -1,10 +1,10 @@
-import { createHash } from 'node:crypto';
 import type { Stats } from 'node:fs';
 import { type FileHandle, open } from 'node:fs/promises';
+import { crc32 } from 'node:zlib';
 import { GatewayError } from '../../base/errors.js';
 import type { Limits } from '../../base/limits.js';
 import type { Body } from '../../gateway/convert/contract.js';
-import { LINE_FEED } from '../../pipeline/bytes.js';
+import { bomLength, LINE_FEED } from '../../pipeline/bytes.js';
 import { isContainer, SYNC_BYTES } from '../../pipeline/container/format.js';
 import { readHeader } from '../../pipeline/container/read.js';
 import { isGzip, utf16Encoding } from '../../pipeline/split/body.js';
@@ -12,6 +12,7 @@ import { ByteSource, SEGMENT_BYTES } from '../../pipeline/split/byte-source.js';
 import { PositionMoved } from '../checkpoint.js';
 
 const SAMPLE_BYTES = 64 * 1024;
+const LETTER_X = 0x78;
 
 /** Changes whenever a file does. Unlike the time of modification, a copy cannot preserve it. */
 export function stampOf({ size, ctimeMs }: Stats): string {
@@ -26,6 +27,9 @@ function contentTypeOf(path: string): string | undefined {
 
 /** One state of a watched file. If it turns out to have changed, reading it throws PositionMoved. */
 export class WatchedFile {
+  /** The CRC-32 of its bytes, as far as they have been read. */
+  checksum = 0;
+
   private constructor(
     private readonly handle: FileHandle,
     private readonly path: string,
@@ -65,34 +69,38 @@ export class WatchedFile {
     return isGzip(head) || end.endsWith('\n') || (contentTypeOf(this.path) !== 'text/csv' && /[}\]]$/.test(end));
   }
 
-  /** Of the two ends of its first `length` bytes, which tell a file that has grown from one that was replaced. */
-  async digest(length: number): Promise<string> {
-    const ends = [await this.read(0, Math.min(length, SAMPLE_BYTES)), await this.read(length - SAMPLE_BYTES, length)];
-    return createHash('sha256').update(Buffer.concat(ends)).digest('base64url').slice(0, 22);
+  /** Of its first `length` bytes. It tells a file that has grown, or was only touched, from one that was changed. */
+  async checksumOf(length: number): Promise<number> {
+    for await (const _ of this.chunks(0, length));
+    return this.checksum;
   }
 
-  /** Its records from `start` on, behind its header. */
-  async body(start: number): Promise<Body> {
+  /** Its records from `start` on, behind its header. `checksum` is that of the bytes before them. */
+  async body(start: number, checksum: number): Promise<Body> {
     const header = start === 0 ? undefined : await this.headerFor(start);
-    return { bytes: this.chunks(start, header), contentType: contentTypeOf(this.path) };
+    this.checksum = checksum;
+    return { bytes: this.chunks(start, this.stats.size, header), contentType: contentTypeOf(this.path) };
   }
 
   private async headerFor(start: number): Promise<Buffer | undefined> {
-    const head = await this.read(0, SAMPLE_BYTES);
+    const head = await this.read(0, Math.min(start + 2, SAMPLE_BYTES));
     if (isContainer(head)) return this.containerHeader();
     const [last] = await this.read(start - 1, start);
     const [next] = await this.read(start, start + 1);
-    const isCsv = contentTypeOf(this.path) === 'text/csv';
     const isBetweenLines = last === LINE_FEED || next === LINE_FEED || next === 0x0d;
     if (isGzip(head) || utf16Encoding(head) !== undefined || !isBetweenLines) {
       const detail = `the file grew after it was taken, and cannot be read on from byte ${start}; write files under a name that starts with a dot and then rename them, or raise settleTime`;
       throw new GatewayError('file_changed', detail);
     }
-    return isCsv ? head.subarray(0, head.indexOf(LINE_FEED) + 1) : undefined;
+    if (contentTypeOf(this.path) !== 'text/csv') return undefined;
+    const { findLayout } = await import('../../pipeline/csv/layout.js');
+    // Where the header ends does not depend on the encoding of its letters.
+    const ascii = head.map((byte, at) => (byte < 0x80 || at < bomLength(head) ? byte : LETTER_X)) as Buffer;
+    return head.subarray(0, Math.min(start, findLayout(ascii, true, {})?.bodyOffset ?? start));
   }
 
   private async containerHeader(): Promise<Buffer | undefined> {
-    const input = new ByteSource(this.chunks(0));
+    const input = new ByteSource(this.chunks(0, this.stats.size));
     try {
       await readHeader(input, this.limits);
     } catch (error) {
@@ -102,10 +110,14 @@ export class WatchedFile {
     return this.read(0, input.offset);
   }
 
-  private async *chunks(start: number, header?: Buffer): AsyncGenerator<Buffer> {
+  private async *chunks(start: number, end: number, header?: Buffer): AsyncGenerator<Buffer> {
     if (header) yield header;
-    const { size } = this.stats;
-    for (let at = start; at < size; at += SEGMENT_BYTES) yield await this.read(at, Math.min(at + SEGMENT_BYTES, size));
+    if (start === 0) this.checksum = 0;
+    for (let at = start; at < end; at += SEGMENT_BYTES) {
+      const chunk = await this.read(at, Math.min(at + SEGMENT_BYTES, end));
+      this.checksum = crc32(chunk, this.checksum);
+      yield chunk;
+    }
     await this.requireUnchanged();
   }
 

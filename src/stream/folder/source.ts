@@ -37,9 +37,9 @@ export interface FolderOptions extends SourceMode {
 interface FileMark {
   /** The state in which it was last dealt with. */
   stamp: string;
-  /** How many of its bytes are stored, with their digest. */
+  /** How many of its bytes are stored, with their checksum. */
   taken: number;
-  digest?: string;
+  checksum?: number;
   /** It was there at the first start, and is not wanted. */
   skipped?: true;
 }
@@ -48,8 +48,6 @@ interface Waiting {
   stats: Stats;
   /** Since when it has not changed. */
   stillSince: number;
-  /** Whether two listings agreed on it. */
-  isConfirmed: boolean;
   restMs: number;
 }
 
@@ -90,10 +88,11 @@ class FolderSource implements Source {
   async fetch(): Promise<Delivery | undefined | typeof DRAINED> {
     if (Date.now() >= this.nextListingAt) await this.relist();
     for (const [path, file] of this.isHeld ? [] : (this.waiting ?? [])) {
-      if (!file.isConfirmed || Date.now() < file.stillSince + file.restMs || this.underWay.has(path)) continue;
+      if (Date.now() < file.stillSince + file.restMs || this.underWay.has(path)) continue;
       const delivery = await this.deliveryOf(path, file).catch((error: unknown) => {
         if (!(error instanceof PositionMoved)) throw error;
-        file.isConfirmed = false;
+        // It has changed, and the next listing will say how.
+        file.stillSince = this.nextListingAt;
       });
       if (delivery) return delivery;
     }
@@ -133,12 +132,11 @@ class FolderSource implements Source {
       const { stamp, skipped } = markOf(marks.get(path));
       const earlier = this.waiting?.get(path);
       if (skipped || stamp === stampOf(stats)) this.settled.set(path, stampOf(stats));
-      else if (earlier && stampOf(earlier.stats) === stampOf(stats))
-        waiting.set(path, { ...earlier, isConfirmed: true });
+      else if (earlier && stampOf(earlier.stats) === stampOf(stats)) waiting.set(path, earlier);
       else {
         // Once the folder is being watched, a change is dated by our clock: a file server's may differ.
         const stillSince = this.waiting ? Date.now() : Math.min(stats.ctimeMs, Date.now());
-        waiting.set(path, { stats, stillSince, isConfirmed: false, restMs: this.options.settleTime });
+        waiting.set(path, { stats, stillSince, restMs: this.options.settleTime });
       }
     }
     this.waiting = waiting;
@@ -155,8 +153,8 @@ class FolderSource implements Source {
     const mark = markOf(from);
     const found = await use(async (file) => ({
       looksWhole: await file.looksWhole(),
-      continues: mark.taken <= stats.size && (mark.taken === 0 || (await file.digest(mark.taken)) === mark.digest),
-      digest: await file.digest(stats.size),
+      continues:
+        mark.taken <= stats.size && (mark.taken === 0 || (await file.checksumOf(mark.taken)) === mark.checksum),
     })).catch((error: unknown) => {
       // Reading it will fail in the same way, and make it a dead letter.
       if (error instanceof GatewayError && error.category === 'invalid') return undefined;
@@ -166,9 +164,11 @@ class FolderSource implements Source {
     if (Date.now() < waiting.stillSince + waiting.restMs) return undefined;
 
     const start = found?.continues ? mark.taken : 0;
+    let reading: WatchedFile | undefined;
     const readFile = <Result>(take: (body: Body) => Promise<Result>): Promise<Result> =>
       use(async (file) => {
-        if (found?.continues || allowOverwrites) return take(await file.body(start));
+        reading = file;
+        if (found?.continues || allowOverwrites) return take(await file.body(start, mark.checksum ?? 0));
         const detail = 'the file was replaced after it was taken; give it a new name, or set allowOverwrites';
         throw new GatewayError('file_changed', detail);
       });
@@ -183,7 +183,10 @@ class FolderSource implements Source {
     return {
       ...content,
       bytes: 'readFile' in content ? stats.size - start : 0,
-      moves: moveTo({ stamp, taken: stats.size, digest: found?.digest }),
+      // Asked for once the file has been read.
+      get moves(): Move[] {
+        return moveTo({ stamp, taken: stats.size, checksum: (reading ?? mark).checksum });
+      },
       movesIfRefused: moveTo({ ...mark, stamp }),
       originOf: () => ({ source: 'file', path: fullPath, ...(start > 0 && { start }) }),
       columns: columnsOf(path, this.options.includeMetadata ? { fullPath, stats } : undefined),

@@ -49,13 +49,7 @@ export class ConfiguredTopics implements Topics {
     }
     const messages = await this.convert(plan, request);
     const producer = await this.producerOf(plan);
-    for (const [record, message] of messages.entries()) {
-      try {
-        producer.check(message, request.headers);
-      } catch (error) {
-        throw Object.assign(error as GatewayError, { record });
-      }
-    }
+    producer.check(messages, request.headers);
     const receipts: Receipt[][] = [];
     const weigh = ({ value }: OutgoingMessage): number => Math.max(value.length, WINDOW_BYTES / WINDOW_MESSAGES);
     for (const window of runsOf(messages, weigh, WINDOW_BYTES)) {

@@ -1,15 +1,13 @@
 import type { LibrdKafkaError } from '@confluentinc/kafka-javascript';
 import { GatewayError } from '../../base/errors.js';
-import { sumOf } from '../../base/lists.js';
 import type { Receipt } from '../../gateway/stream-contract.js';
-import type { Producer } from '../producer.js';
+import { type Producer, sizer } from '../producer.js';
 import { CODES, connect, kafkaError, loadKafka } from './client.js';
 import type { KafkaCluster } from './options.js';
 
 const DEFAULT_MAX_MESSAGE_BYTES = 1_000_000;
-/** The client counts these against that limit: the most that a record's framing can take, and a header's. */
-const RECORD_OVERHEAD_BYTES = 36;
-const HEADER_OVERHEAD_BYTES = 6;
+/** The most that a record's framing can take, which the client counts against that limit. */
+const FRAMING_BYTES = 36;
 /** The client sends an empty buffer with no memory behind it as a tombstone, which deletes its key. */
 const EMPTY_VALUE = Buffer.allocUnsafeSlow(1).subarray(0, 0);
 
@@ -41,12 +39,12 @@ export async function openKafkaProducer(cluster: KafkaCluster, topic: string): P
       return isBroken;
     },
     format: async () => undefined,
-    check({ value, key = '' }, headers) {
-      const headerBytes = sumOf(headers, (header) => HEADER_OVERHEAD_BYTES + Buffer.byteLength(header.join('')));
-      const bytes = RECORD_OVERHEAD_BYTES + value.length + Buffer.byteLength(key) + headerBytes;
-      if (bytes <= maxBytes) return;
-      const detail = `the message has ${bytes} bytes with its key and headers, and the topic's client.message.max.bytes is ${maxBytes}`;
-      throw new GatewayError('limit_exceeded', detail);
+    check(messages, headers) {
+      const sizes = messages.map(sizer(headers, FRAMING_BYTES));
+      const record = sizes.findIndex((bytes) => bytes > maxBytes);
+      if (record < 0) return;
+      const detail = `the message has ${sizes[record]} bytes with its key and headers, and client.message.max.bytes is ${maxBytes}`;
+      throw new GatewayError('limit_exceeded', detail, { record });
     },
     send: (messages, headers) =>
       new Promise<Receipt[]>((resolve, reject) => {

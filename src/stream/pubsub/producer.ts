@@ -1,10 +1,10 @@
 import pMap from 'p-map';
 import { GatewayError } from '../../base/errors.js';
 import { quote } from '../../base/hints.js';
-import { groupsOf, runsOf, sumOf } from '../../base/lists.js';
+import { groupsOf, runsOf } from '../../base/lists.js';
 import { invalidOption } from '../../gateway/options.js';
-import type { PublishRequest, Receipt } from '../../gateway/stream-contract.js';
-import type { OutgoingMessage, Producer } from '../producer.js';
+import type { Receipt } from '../../gateway/stream-contract.js';
+import { type Headers, type OutgoingMessage, type Producer, sizer } from '../producer.js';
 import { ONE_TRY, type PubSubAccess, PubSubClient, reply } from './client.js';
 
 /** The service's own limits. The first leaves room for the topic's name. */
@@ -19,8 +19,6 @@ const FRAMING_BYTES = 16;
 /** As many as one connection carries at once. Further ones would use up their time in waiting. */
 const CONCURRENT_REQUESTS = 100;
 
-type Headers = PublishRequest['headers'];
-
 export async function openPubSubProducer(access: PubSubAccess, topicId: string): Promise<Producer> {
   const client = await PubSubClient.connect(access);
   const topic = client.nameOf('topics', topicId);
@@ -34,8 +32,9 @@ export async function openPubSubProducer(access: PubSubAccess, topicId: string):
     check,
     async send(messages, headers) {
       const attributes = Object.fromEntries(headers);
+      const sizeOf = sizer(headers, FRAMING_BYTES);
       const weigh = (message: OutgoingMessage): number =>
-        Math.max(bytesOf(message, headers), Math.floor(MAX_REQUEST_BYTES / MAX_REQUEST_MESSAGES));
+        Math.max(sizeOf(message), Math.floor(MAX_REQUEST_BYTES / MAX_REQUEST_MESSAGES));
       const receipts: Receipt[] = [];
       const numbered = messages.map((message, index) => ({ ...message, index }));
       // A request takes one ordering key, and those of one key go in turn.
@@ -56,12 +55,7 @@ export async function openPubSubProducer(access: PubSubAccess, topicId: string):
   };
 }
 
-function bytesOf({ value, key = '' }: OutgoingMessage, headers: Headers): number {
-  const headerBytes = sumOf(headers, (header) => FRAMING_BYTES + Buffer.byteLength(header.join('')));
-  return FRAMING_BYTES + value.length + Buffer.byteLength(key) + headerBytes;
-}
-
-function check(message: OutgoingMessage, headers: Headers): void {
+function check(messages: readonly OutgoingMessage[], headers: Headers): void {
   requireAtMost(headers.length, MAX_ATTRIBUTES, 'headers');
   for (const [index, [name, value]] of headers.entries()) {
     requireAtMost(Buffer.byteLength(name), MAX_NAME_BYTES, "bytes in a header's name");
@@ -71,14 +65,17 @@ function check(message: OutgoingMessage, headers: Headers): void {
       throw invalidOption(`the header ${quote(name)} is given twice, and Pub/Sub keeps one value for a name`);
     }
   }
-  requireAtMost(Buffer.byteLength(message.key ?? ''), MAX_VALUE_BYTES, 'bytes in its key');
-  requireAtMost(bytesOf(message, headers), MAX_REQUEST_BYTES, 'bytes');
-  if (message.value.length === 0 && headers.length === 0) {
-    throw new GatewayError('invalid_value', 'the message has no bytes, which Pub/Sub takes only with a header');
+  const sizeOf = sizer(headers, FRAMING_BYTES);
+  for (const [record, message] of messages.entries()) {
+    requireAtMost(Buffer.byteLength(message.key ?? ''), MAX_VALUE_BYTES, 'bytes in its key', record);
+    requireAtMost(sizeOf(message), MAX_REQUEST_BYTES, 'bytes', record);
+    if (message.value.length > 0 || headers.length > 0) continue;
+    const detail = 'the message has no bytes, which Pub/Sub takes only with a header';
+    throw new GatewayError('invalid_value', detail, { record });
   }
 }
 
-function requireAtMost(count: number, limit: number, what: string): void {
+function requireAtMost(count: number, limit: number, what: string, record?: number): void {
   if (count <= limit) return;
-  throw new GatewayError('limit_exceeded', `the message has ${count} ${what}, and Pub/Sub takes ${limit}`);
+  throw new GatewayError('limit_exceeded', `the message has ${count} ${what}, and Pub/Sub takes ${limit}`, { record });
 }

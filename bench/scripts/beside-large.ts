@@ -1,12 +1,9 @@
 // The latency of one-record requests while a large body converts. Argument: its megabytes (500).
-import { appendFileSync } from 'node:fs';
 import { Agent, request } from 'node:http';
-import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import { run } from '../../test/interop/support/install.js';
-import { debianProgram } from '../../test/interop/support/programs.js';
+import { upload } from '../support/load.js';
 import { residentMegabytes } from '../support/measure.js';
-import { scratchFolder, startGateway } from '../support/processes.js';
+import { scratchFile, startGateway } from '../support/processes.js';
 import { markdownTable } from '../support/table.js';
 
 const megabytes = Number(process.argv[2] ?? 500);
@@ -14,11 +11,9 @@ const SMALL_PER_SECOND = 500;
 
 const line = (index: number): string =>
   `{"review_id":"r${index}","rating":${index % 5},"comment":"A quiet room, and a \\"view\\" of the café"}\n`;
-const file = join(scratchFolder(), 'reviews.ndjson');
 const piece = Buffer.from(Array.from({ length: 10_000 }, (_, index) => line(index)).join(''));
-for (let bytes = 0; bytes < megabytes * 1e6; bytes += piece.length) appendFileSync(file, piece);
+const file = scratchFile(piece, Math.ceil((megabytes * 1e6) / piece.length));
 
-const curl = await debianProgram('curl');
 const gateway = await startGateway();
 const url = `${gateway.url}/v1/to_avro?subject=review`;
 const agent = new Agent({ keepAlive: true });
@@ -47,18 +42,15 @@ async function beside(name: string, work: Promise<unknown>): Promise<(string | n
   return [name, seconds, latencies.length, at(0.5), at(0.99), at(1), residentMegabytes(gateway.pid).peak];
 }
 
-function upload(query: string): Promise<string> {
-  const type = 'content-type: application/x-ndjson';
-  return run(curl, ['-sSf', '--noproxy', '*', '-X', 'POST', '-H', type, '-T', file, '-o', '/dev/null', url + query]);
-}
+const sendFile = (query: string): Promise<void> => upload(url + query, file, 'application/x-ndjson');
 
 try {
   await beside('warm-up', setTimeout(2000));
   const rows = [
     await beside('Nothing', setTimeout(2000)),
-    await beside(`${megabytes} MB of NDJSON to messages`, upload('')),
-    await beside(`${megabytes} MB of NDJSON to a container`, upload('&framing=container')),
-    await beside(`${megabytes} MB of NDJSON to messages and a dataset`, upload('&dataset=reviews')),
+    await beside(`${megabytes} MB of NDJSON to messages`, sendFile('')),
+    await beside(`${megabytes} MB of NDJSON to a container`, sendFile('&framing=container')),
+    await beside(`${megabytes} MB of NDJSON to messages and a dataset`, sendFile('&dataset=reviews')),
   ];
   console.log(markdownTable(['Beside', 'Seconds', 'Small requests', 'p50 ms', 'p99 ms', 'Slowest', 'Peak MB'], rows));
 } finally {

@@ -4,6 +4,7 @@ import { analyze } from '../../src/registry/embedded/analysis.js';
 import { EmbeddedRegistry } from '../../src/registry/embedded/embedded.js';
 import { identityKey, insertSchema, insertVersion } from '../../src/registry/embedded/writer.js';
 import { openCatalog } from '../../src/store/catalog/catalog.js';
+import { send } from '../support/load.js';
 import { median, residentMegabytes } from '../support/measure.js';
 import { scratchFolder, startGateway } from '../support/processes.js';
 import { Random } from '../support/random.js';
@@ -33,12 +34,6 @@ async function fill(subjectCount: number): Promise<string> {
   return dataDir;
 }
 
-async function succeed(url: string, body?: Buffer): Promise<string> {
-  const reply = await fetch(url, { method: body ? 'POST' : 'GET', body });
-  if (!reply.ok) throw new Error(`${url} answered ${reply.status}`);
-  return reply.text();
-}
-
 const random = new Random(1);
 const registries = [];
 for (const count of [1, subjects]) {
@@ -53,7 +48,7 @@ for (let round = 0; round < ROUNDS; round++) {
     for (let lookup = 0; lookup < LOOKUPS; lookup++) {
       const asked = performance.now();
       // This route reads the catalog every time.
-      await succeed(`${gateway.url}/schemas/ids/${random.int(1, count * VERSIONS)}`);
+      await send(`${gateway.url}/schemas/ids/${random.int(1, count * VERSIONS)}`);
       lookupMs.push(performance.now() - asked);
     }
     await gateway.stop();
@@ -69,9 +64,9 @@ const growth: string[][] = [];
 const message = Buffer.alloc(5 + VERSIONS);
 for (let id = 1; id <= subjects * VERSIONS; id++) {
   message.writeUInt32BE(id, 1);
-  await succeed(`${gateway.url}/v1/from_avro`, message);
+  await send(`${gateway.url}/v1/from_avro`, message, 'application/octet-stream');
   if (id % (subjects * 2) !== 0) continue;
-  const cached = /^serdegate_cached_schemas (\d+)/m.exec(await succeed(`${gateway.url}/metrics`))![1];
+  const cached = /^serdegate_cached_schemas (\d+)/m.exec(String(await send(`${gateway.url}/metrics`)))![1];
   growth.push([id, Number(cached), residentMegabytes(gateway.pid).now].map(figure));
 }
 await gateway.stop();

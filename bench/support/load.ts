@@ -57,6 +57,12 @@ export async function send(url: string, body?: Buffer, contentType = 'applicatio
   return Buffer.from(await response.arrayBuffer());
 }
 
+/** Posts a file with curl, which leaves this process idle, and drops the reply. */
+export async function upload(url: string, file: string, contentType: string): Promise<void> {
+  const request = ['-X', 'POST', '-H', `content-type: ${contentType}`, '-T', file, url];
+  await run(await debianProgram('curl'), ['-sSf', '--noproxy', '*', '-o', '/dev/null', ...request]);
+}
+
 /** Sends a request once, and gives the reply with the load that repeats it. */
 export async function httpLoad(
   { server, path, contentType, concurrency }: Omit<Load, 'bodyFile' | 'replyBytes'>,

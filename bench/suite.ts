@@ -1,5 +1,5 @@
-import { ROUTES, type Route, suits } from './cells.js';
-import { CORE_SHAPES } from './shapes/core.js';
+import { MAIN_ROUTES, ROUTES, type Route, suits } from './cells.js';
+import { CORE_SHAPES, flat } from './shapes/core.js';
 import { FURTHER_SHAPES } from './shapes/further.js';
 import type { Shape } from './shapes/shape.js';
 import type { Pace, Rate } from './support/measure.js';
@@ -67,6 +67,8 @@ export const PAIRINGS: Pairing[] = [...CORE_SHAPES, ...FURTHER_SHAPES]
 
 /** Those whose input can be cut anywhere between records, and repeated. */
 export const LARGE_PAIRINGS = PAIRINGS.filter(({ shape }) => !shape.indent && !shape.schemas);
+
+export const isFlatOnMainRoute = ({ shape, route }: Pairing): boolean => shape === flat && MAIN_ROUTES.includes(route);
 
 export const shapesOf = (cells: Pairing[]): Shape[] => [...new Set(cells.map(({ shape }) => shape))];
 

@@ -26,7 +26,7 @@ export const SIDE_NAMES: Record<string, [string, string]> = {
 };
 
 /** The generated parts of the page, by the names of their marks. */
-export function sectionsOf(results: Result[], descriptions: Map<string, string>): Record<string, string> {
+function sectionsOf(results: Result[], descriptions: Map<string, string>): Record<string, string> {
   const of = (...suites: string[]): Result[] => suites.flatMap((name) => results.filter(({ suite }) => suite === name));
   const firstCells = groupBy(of(...CONVERSIONS).filter(isMeasured), ({ suite }) => suite).map(([first]) => first!);
   const rates = firstCells.map((cell) => [

@@ -1,10 +1,18 @@
 import { rmSync } from 'node:fs';
 import { checkBatch } from '../answers.js';
-import { Cell, CONTAINER_ROUTES, MAIN_ROUTES, ROUTES } from '../cells.js';
+import { Cell, CONTAINER_ROUTES, ROUTES } from '../cells.js';
 import { Rivals } from '../rivals/rivals.js';
 import { SchemaFolder } from '../schemas.js';
 import { flat, nested, text } from '../shapes/core.js';
-import { type Figures, figuresOf, inCopies, LARGE_PAIRINGS, type Suite, shapesOf } from '../suite.js';
+import {
+  type Figures,
+  figuresOf,
+  inCopies,
+  isFlatOnMainRoute,
+  LARGE_PAIRINGS,
+  type Suite,
+  shapesOf,
+} from '../suite.js';
 import { bundle } from '../support/bundle.js';
 import { type FileConversion, fileJob, outputOf, printing } from '../support/file-jobs.js';
 import { measureInTurns, type Pace } from '../support/measure.js';
@@ -60,7 +68,7 @@ export const filesOne: Suite = {
   name: 'files-one',
   description: 'A file of one record',
   cells: LARGE_PAIRINGS.filter((pairing) => ONE_RECORD.cells.includes(pairing)),
-  isUsual: ({ shape, route }) => shape === flat && MAIN_ROUTES.includes(route),
+  isUsual: isFlatOnMainRoute,
   start: smallFiles(() => 1),
 };
 
@@ -68,7 +76,7 @@ export const filesBatch: Suite = {
   name: 'files-thousand',
   description: 'A file of 1,000 records',
   cells: LARGE_PAIRINGS,
-  isUsual: filesOne.isUsual,
+  isUsual: isFlatOnMainRoute,
   start: smallFiles((batchRecords) => batchRecords),
 };
 

@@ -1,15 +1,15 @@
 import { assertSameAnswer, checkBatch } from '../answers.js';
 import { type Cell, delimit, MAIN_ROUTES, takesOne } from '../cells.js';
 import { codecService } from '../peer/grpc-services.js';
-import { flat } from '../shapes/core.js';
-import { figuresOf, PAIRINGS, type Suite } from '../suite.js';
+import { flat, text } from '../shapes/core.js';
+import { figuresOf, isFlatOnMainRoute, PAIRINGS, type Suite } from '../suite.js';
 import { grpcLoad, loadJob, type Traffic } from '../support/load.js';
 import { coldnessGauge, type Job, measureInTurns, measureWarm, warmUp } from '../support/measure.js';
 import { BATCHES_IN_FLIGHT } from './http.js';
 import { ONE_RECORD, type Servers, startServers } from './servers.js';
 
 const UNARY: Traffic = { method: codecService.Convert!, messagesPerCall: 1, concurrency: BATCHES_IN_FLIGHT };
-const STREAMING: Traffic = { ...UNARY, method: codecService.ConvertStream!, messagesPerCall: 4 };
+const STREAMING: Traffic = { ...UNARY, method: codecService.ConvertStream!, messagesPerCall: 2 };
 
 export const grpcOne: Suite = {
   name: 'grpc-one',
@@ -28,10 +28,10 @@ export const grpcOne: Suite = {
   },
 };
 
-function batchesBy(traffic: Traffic): Suite['start'] {
+function batchesBy(traffic: Traffic, coldnessScale: number): Suite['start'] {
   return async (cells, { pace, batchRecords }) => {
     const servers = await startServers(cells);
-    const coldness = coldnessGauge();
+    const coldness = coldnessGauge(coldnessScale);
     return async (pairing) => {
       const cell = await servers.prepare(pairing, batchRecords);
       const { jobs, note } = await checkedJobs(servers, cell, traffic);
@@ -46,21 +46,22 @@ export const grpcUnary: Suite = {
   description: '1,000 records a unary call, four in flight',
   cells: PAIRINGS,
   isUsual: ({ shape }) => shape === flat,
-  start: batchesBy(UNARY),
+  start: batchesBy(UNARY, 0.6),
 };
 
 export const grpcStream: Suite = {
   name: 'grpc-stream',
   description: '1,000 records a message, on four two-way streams',
   cells: PAIRINGS,
-  start: batchesBy(STREAMING),
+  isUsual: ({ shape, route }) => shape !== text || MAIN_ROUTES.includes(route),
+  start: batchesBy(STREAMING, 1),
 };
 
 export const grpcLarge: Suite = {
   name: 'grpc-million',
   description: 'A million records on one two-way stream, 1,000 a message',
   cells: PAIRINGS,
-  isUsual: ({ shape, route }) => shape === flat && MAIN_ROUTES.includes(route),
+  isUsual: isFlatOnMainRoute,
   async start(cells, { pace, largeRecords }) {
     const servers = await startServers(cells);
     const coldness = coldnessGauge(0.25);

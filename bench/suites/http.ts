@@ -1,8 +1,7 @@
 import { rmSync } from 'node:fs';
 import { assertSameAnswer, checkBatch } from '../answers.js';
 import { type Cell, MAIN_ROUTES } from '../cells.js';
-import { flat } from '../shapes/core.js';
-import { figuresOf, inCopies, LARGE_PAIRINGS, PAIRINGS, type Suite } from '../suite.js';
+import { figuresOf, inCopies, isFlatOnMainRoute, LARGE_PAIRINGS, PAIRINGS, type Suite } from '../suite.js';
 import { httpLoad, loadJob } from '../support/load.js';
 import { coldnessGauge, measureInTurns, measureWarm, warmUp } from '../support/measure.js';
 import { ONE_RECORD, type Servers, startServers } from './servers.js';
@@ -48,7 +47,7 @@ export const httpLarge: Suite = {
   name: 'http-million',
   description: 'A million records in one request',
   cells: LARGE_PAIRINGS,
-  isUsual: ({ shape }) => shape === flat,
+  isUsual: isFlatOnMainRoute,
   async start(cells, { pace, largeRecords }) {
     const servers = await startServers(cells);
     const coldness = coldnessGauge(0.25);

@@ -3,12 +3,21 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { PROJECT_ROOT } from '../../test/interop/support/install.js';
 import { assertSameAnswer, checkBatch } from '../answers.js';
-import { Cell, MAIN_ROUTES } from '../cells.js';
+import { Cell } from '../cells.js';
 import { Rivals } from '../rivals/rivals.js';
 import { SchemaFolder } from '../schemas.js';
 import { flat, nested } from '../shapes/core.js';
 import type { Shape } from '../shapes/shape.js';
-import { figuresOf, inCopies, LARGE_PAIRINGS, PAIRINGS, type Pairing, type Suite, shapesOf } from '../suite.js';
+import {
+  figuresOf,
+  inCopies,
+  isFlatOnMainRoute,
+  LARGE_PAIRINGS,
+  PAIRINGS,
+  type Pairing,
+  type Suite,
+  shapesOf,
+} from '../suite.js';
 import { bundle } from '../support/bundle.js';
 import { type Job, measureInTurns, measureWarm, type Timing, warmUp } from '../support/measure.js';
 import { atCleanUp, OUR_NODE_FLAGS, onCores, startGateway } from '../support/processes.js';
@@ -52,7 +61,7 @@ export const libraryLarge: Suite = {
   name: 'library-million',
   description: 'A million records from a file stream, on one core',
   cells: LARGE_PAIRINGS,
-  isUsual: ({ shape, route }) => shape === flat && MAIN_ROUTES.includes(route),
+  isUsual: isFlatOnMainRoute,
   async start(cells, { pace, largeRecords }) {
     const prepare = await startSides(cells);
     const { distinct, copies } = inCopies(largeRecords);

@@ -30,7 +30,7 @@ let h2load: Promise<string> | undefined;
 export function loadJob({ server, path, contentType, bodyFile, concurrency, replyBytes }: Load): Job {
   const url = (contentType === GRPC ? `http://${server.grpcAddress}` : server.url) + path;
   const body = bodyFile ? ['-d', bodyFile, '-H', `content-type: ${contentType}`] : [];
-  return async (times) => {
+  const job: Job = async (times) => {
     h2load ??= debianProgram('h2load', 'nghttp2-client');
     const program = await h2load;
     const inFlight = String(Math.min(times, concurrency));
@@ -48,6 +48,7 @@ export function loadJob({ server, path, contentType, bodyFile, concurrency, repl
     const [, duration, unit] = /finished in ([\d.]+)(us|ms|s)/.exec(report)!;
     return { wallSeconds: Number(duration) * SECONDS_IN[unit!]!, cpuSeconds };
   };
+  return Object.assign(job, { concurrency });
 }
 
 /** A GET, or with a body a POST. */

@@ -8,7 +8,11 @@ export interface Timing {
 }
 
 /** Does one side's job `times` times. */
-export type Job = (times: number) => Promise<Timing>;
+export interface Job {
+  (times: number): Promise<Timing>;
+  /** How many it does at once. A round is a multiple of that, however long it takes. */
+  concurrency?: number;
+}
 
 export interface Pace {
   /** How many rounds count. */
@@ -51,12 +55,13 @@ export async function measureWarm(jobs: readonly Job[], pace: Pace, coldness = 0
 
 /** Returns how many times the job fits into a round. */
 export async function warmUp(job: Job, { roundSeconds, coldSeconds }: Pace, coldness: number): Promise<number> {
-  let times = 1;
+  const { concurrency: step = 1 } = job;
+  let times = step;
   for (let spent = 0; spent < roundSeconds + coldness * coldSeconds; ) {
     const { wallSeconds, cpuSeconds } = await job(times);
     // Time spent waiting for a core warms nothing.
     spent += Math.min(wallSeconds, cpuSeconds || wallSeconds);
-    times = Math.ceil(times * Math.min(16, roundSeconds / wallSeconds));
+    times = step * Math.max(1, Math.round((times / step) * Math.min(16, roundSeconds / wallSeconds)));
   }
   return times;
 }
@@ -92,7 +97,7 @@ export async function measureInTurns(jobs: readonly Job[], pace: Pace, times = j
 export function coldnessGauge(scale = 1): (route: string, shape?: string) => number {
   const seen = new Set<string | undefined>();
   return (route, shape) => {
-    const coldness = seen.size === 0 ? 4 : !seen.has(route) ? 1 : !seen.has(shape) ? 0.3 : 0;
+    const coldness = seen.size === 0 ? 4 : !seen.has(route) ? 0.8 : !seen.has(shape) ? 0.3 : 0;
     seen.add(route).add(shape);
     return scale * coldness;
   };

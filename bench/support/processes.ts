@@ -85,12 +85,13 @@ export function onCores(count: number): string[] {
 export async function timeCommand(command: string[], output = '/dev/null'): Promise<Required<Timing>> {
   const time = await debianProgram('/usr/bin/time', 'time');
   const descriptor = openSync(output, 'w');
-  const start = performance.now();
   // In a process group of its own, since ending `time` would leave the command running.
   const child = spawn(time, ['-f', '\\n%U %S %M', ...command], {
     stdio: ['ignore', descriptor, 'pipe'],
     detached: true,
   });
+  // Only now, since forking takes longer as this process grows.
+  const start = performance.now();
   atCleanUp(() => child.exitCode === null && process.kill(-child.pid!, 'SIGKILL'));
   const [[status], messages] = await Promise.all([once(child, 'exit'), text(child.stderr!)]);
   const wallSeconds = (performance.now() - start) / 1000;

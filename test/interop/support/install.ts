@@ -21,7 +21,7 @@ export async function run(
 }
 
 /** Where outside programs are installed. Conda environments record their real path, hence no symbolic link. */
-export function installRoot(): string {
+function installRoot(): string {
   const root = join(PROJECT_ROOT, '.interop');
   mkdirSync(root, { recursive: true });
   return realpathSync(root);

@@ -2,7 +2,7 @@ import { promisify } from 'node:util';
 import { buildKafkaAddon } from './kafka.js';
 
 /** Sends with Confluent's Node client. Message `i` goes to partition `i % 4` unless one is given. */
-export async function startProducer(bootstrapServers: string, settings: object = {}) {
+export async function startProducer(bootstrapServers: string) {
   await buildKafkaAddon();
   const { Producer } = (await import('@confluentinc/kafka-javascript')).default;
   const producer = new Producer({
@@ -10,7 +10,6 @@ export async function startProducer(bootstrapServers: string, settings: object =
     'enable.idempotence': true,
     'queue.buffering.max.messages': 1_000_000,
     dr_cb: true,
-    ...settings,
   });
   await promisify(producer.connect.bind(producer))({});
   const topics = new Set<string>();

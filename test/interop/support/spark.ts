@@ -60,8 +60,8 @@ export async function javaAvroClassPath(): Promise<string> {
 }
 
 /** Runs a `.java` file against Java Avro, with `input` as JSON on standard input; parses its last line as JSON. */
-export async function runJava<Result>(file: string, input: unknown = null, args: string[] = []): Promise<Result> {
-  const command = ['-Dfile.encoding=UTF-8', '-cp', await javaAvroClassPath(), file, ...args];
+export async function runJava<Result>(file: string, input: unknown = null): Promise<Result> {
+  const command = ['-Dfile.encoding=UTF-8', '-cp', await javaAvroClassPath(), file];
   return parseLastLine(await run(await javaPath(), command, { input: JSON.stringify(input) }));
 }
 

@@ -38,6 +38,7 @@ interface Flags {
   quick?: boolean;
   full?: boolean;
   rivals?: boolean;
+  spark?: boolean;
   list?: boolean;
   write?: boolean;
 }
@@ -65,10 +66,11 @@ async function runSuites(suites: Suite<Place>[], flags: Flags): Promise<void> {
   const settings: Settings = {
     pace: PACES[flags.quick ? 'quick' : flags.full ? 'full' : 'default'],
     // A first run may have programs to install. One that is written down should not lose long to a cell that hangs.
-    patienceSeconds: flags.write && !flags.full && !flags.records ? 120 : 1200,
+    patienceSeconds: flags.write && !flags.full && !flags.records && !flags.spark ? 120 : 1200,
     batchRecords: Math.min(flags.records ?? 1000, 10_000),
     largeRecords: flags.records ?? (flags.quick ? 50_000 : 1_000_000),
     rivals: flags.rivals ?? (isWhole || Boolean(flags.write)),
+    spark: flags.spark,
   };
   const planned = suites.map((suite) => ({ suite, cells: cellsOf(suite, flags) })).filter(({ cells }) => cells.length);
   if (planned.length === 0) program.error('No cell has that shape and route; see --list');
@@ -114,8 +116,9 @@ program
   .option('--records <count>', 'records in a large input, and up to 10,000 in a batch', Number)
   .addOption(new Option('--quick', 'one short round on small files: checks the answers').conflicts('full'))
   .option('--full', 'every shape on every route of each suite, with longer rounds')
-  .option('--rivals', 'run Python, Java and Spark too (default: with --write, or without --shape and --route)')
+  .option('--rivals', 'run Python and Java too (default: with --write, or without --shape and --route)')
   .option('--no-rivals', 'leave them out')
+  .option('--spark', 'run Spark too, beside the large cells of datasets')
   .option('--list', 'list the suites, scripts, shapes and routes')
   .option('--write', 'put the results in docs/benchmarks.md, in the place of those of the same cells')
   .action(async (names: string[], flags: Flags) => {

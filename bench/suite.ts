@@ -11,8 +11,9 @@ export interface Settings {
   /** The records of a batch, and of a large input. */
   batchRecords: number;
   largeRecords: number;
-  /** Whether the programs in other languages run too. */
+  /** Whether the programs in Python and Java run too, and Spark, which takes a minute. */
   rivals: boolean;
+  spark?: boolean;
 }
 
 /** Where a cell stands in its suite's table. */

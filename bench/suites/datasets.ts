@@ -83,13 +83,14 @@ export const datasets: Suite<DatasetCell> = {
       // Or the gateway would seal its records during a later cell.
       for (const { finish } of trials) await finish?.();
 
-      if (!settings.rivals || size !== 'million' || through !== 'command') return figures;
+      if (size !== 'million' || through !== 'command') return figures;
+      const sparkRate = async (): Promise<number> => {
+        spark ??= timeSpark(bookings);
+        return records / (await spark)[work];
+      };
       figures.rivals = await ratesOf({
-        fastavro: () => fastavroRate(rivals, bookings, work),
-        Spark: async () => {
-          spark ??= timeSpark(bookings);
-          return records / (await spark)[work];
-        },
+        ...(settings.rivals && { fastavro: () => fastavroRate(rivals, bookings, work) }),
+        ...(settings.spark && { Spark: sparkRate }),
       });
       return figures;
     };

@@ -1158,9 +1158,6 @@ export interface components {
          * @description An error, as RFC 9457 lays it out.
          */
         Problem: {
-            /** @description The name of the HTTP status. */
-            title: string;
-            status: number;
             /**
              * @description A stable name for the kind of error.
              * @enum {unknown}
@@ -1177,6 +1174,10 @@ export interface components {
             path?: string;
             /** @description Byte offset in the body. */
             offset?: number;
+            /** @description The name of the HTTP status. */
+            title: string;
+            /** @description The HTTP status. */
+            status: number;
         };
         /** ExplainedPart */
         ExplainedPart: {
@@ -1206,13 +1207,19 @@ export interface components {
         };
         /** ExplainedProblem */
         ExplainedProblem: {
-            /** @description As in an error reply. */
-            code: string;
+            /**
+             * @description A stable name for the kind of error.
+             * @enum {unknown}
+             */
+            code: "invalid_option" | "missing_driver" | "invalid_query" | "data_dir_in_use" | "catalog_too_new" | "malformed_request" | "malformed_json" | "malformed_csv" | "malformed_binary" | "truncated_input" | "trailing_bytes" | "bad_framing" | "type_mismatch" | "invalid_value" | "ambiguous_value" | "missing_field" | "unknown_field" | "duplicate_field" | "invalid_schema" | "schema_mismatch" | "unsupported_rules" | "unauthenticated" | "forbidden" | "route_not_found" | "subject_not_found" | "version_not_found" | "schema_not_found" | "message_not_found" | "dataset_not_found" | "file_not_found" | "stream_not_found" | "topic_not_found" | "request_timeout" | "cancelled" | "incompatible_schema" | "registry_refused" | "dataset_conflict" | "dataset_exists" | "idempotency_conflict" | "store_mismatch" | "broker_refused" | "data_loss" | "file_changed" | "limit_exceeded" | "overloaded" | "registry_unavailable" | "broker_unavailable" | "auth_unavailable" | "shutting_down" | "storage_unavailable" | "backlog_full" | "internal";
             /** @description What was expected, what came, and the likely cure. */
             detail: string;
-            /** @description Index of the record, from 0. */
+            /** @description Index of the record in its batch, from 0. */
             record?: number;
-            /** @description Path of the field. */
+            /**
+             * @description Path of the field.
+             * @example guests[2].age
+             */
             path?: string;
             /** @description The failing byte, within the section's bytes. */
             offset?: number;
@@ -1387,14 +1394,27 @@ export interface components {
             /** @description After. */
             filesAfter: number;
         };
-        /** StreamError */
+        /**
+         * StreamError
+         * @description What makes it retry, or made it fail.
+         */
         StreamError: {
-            /** @description The code of what makes it retry, or made it fail. */
-            code: string;
-            /** @description The cause, and the likely cure. */
+            /**
+             * @description A stable name for the kind of error.
+             * @enum {unknown}
+             */
+            code: "invalid_option" | "missing_driver" | "invalid_query" | "data_dir_in_use" | "catalog_too_new" | "malformed_request" | "malformed_json" | "malformed_csv" | "malformed_binary" | "truncated_input" | "trailing_bytes" | "bad_framing" | "type_mismatch" | "invalid_value" | "ambiguous_value" | "missing_field" | "unknown_field" | "duplicate_field" | "invalid_schema" | "schema_mismatch" | "unsupported_rules" | "unauthenticated" | "forbidden" | "route_not_found" | "subject_not_found" | "version_not_found" | "schema_not_found" | "message_not_found" | "dataset_not_found" | "file_not_found" | "stream_not_found" | "topic_not_found" | "request_timeout" | "cancelled" | "incompatible_schema" | "registry_refused" | "dataset_conflict" | "dataset_exists" | "idempotency_conflict" | "store_mismatch" | "broker_refused" | "data_loss" | "file_changed" | "limit_exceeded" | "overloaded" | "registry_unavailable" | "broker_unavailable" | "auth_unavailable" | "shutting_down" | "storage_unavailable" | "backlog_full" | "internal";
+            /** @description What was expected, what came, and the likely cure. */
             detail: string;
-            /** @description The field, where one is at fault. */
+            /** @description Index of the record in its batch, from 0. */
+            record?: number;
+            /**
+             * @description Path of the field.
+             * @example guests[2].age
+             */
             path?: string;
+            /** @description Byte offset in the body. */
+            offset?: number;
         };
         /** StreamPartition */
         StreamPartition: {
@@ -1696,7 +1716,10 @@ export interface operations {
                 /** @description The folders of a new dataset, with commas between: fields, or year(), month(), day(), hour() and date() of one, each with an optional AS name. */
                 partitionBy?: string;
             };
-            header?: never;
+            header?: {
+                /** @description With `dataset`: a repeat of the request stores nothing. Up to 255 characters. */
+                "Idempotency-Key"?: string;
+            };
             path?: never;
             cookie?: never;
         };
@@ -1787,7 +1810,7 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
-            /** @description Conflict: `dataset_conflict` */
+            /** @description Conflict: `dataset_conflict`, `idempotency_conflict` */
             409: {
                 headers: {
                     [name: string]: unknown;
@@ -1805,7 +1828,7 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
-            /** @description Unprocessable Entity: `type_mismatch`, `invalid_value`, `ambiguous_value`, `missing_field`, `unknown_field`, `duplicate_field`, `invalid_schema`, `schema_mismatch` */
+            /** @description Unprocessable Entity: `invalid_schema`, `schema_mismatch`, `type_mismatch`, `invalid_value`, `ambiguous_value`, `missing_field`, `unknown_field`, `duplicate_field` */
             422: {
                 headers: {
                     [name: string]: unknown;
@@ -1814,7 +1837,7 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
-            /** @description Service Unavailable: `registry_unavailable`, `storage_unavailable`, `overloaded` */
+            /** @description Service Unavailable: `registry_unavailable`, `storage_unavailable`, `backlog_full`, `overloaded` */
             503: {
                 headers: {
                     [name: string]: unknown;
@@ -1891,7 +1914,10 @@ export interface operations {
                 /** @description The folders of a new dataset, with commas between: fields, or year(), month(), day(), hour() and date() of one, each with an optional AS name. */
                 partitionBy?: string;
             };
-            header?: never;
+            header?: {
+                /** @description With `dataset`: a repeat of the request stores nothing. Up to 255 characters. */
+                "Idempotency-Key"?: string;
+            };
             path?: never;
             cookie?: never;
         };
@@ -1981,7 +2007,7 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
-            /** @description Conflict: `dataset_conflict` */
+            /** @description Conflict: `dataset_conflict`, `idempotency_conflict` */
             409: {
                 headers: {
                     [name: string]: unknown;
@@ -1999,7 +2025,7 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
-            /** @description Unprocessable Entity: `type_mismatch`, `invalid_value`, `ambiguous_value`, `missing_field`, `unknown_field`, `duplicate_field`, `invalid_schema`, `schema_mismatch` */
+            /** @description Unprocessable Entity: `invalid_schema`, `schema_mismatch`, `type_mismatch`, `invalid_value`, `ambiguous_value`, `missing_field`, `unknown_field`, `duplicate_field` */
             422: {
                 headers: {
                     [name: string]: unknown;
@@ -2008,7 +2034,7 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
-            /** @description Service Unavailable: `registry_unavailable`, `storage_unavailable`, `overloaded` */
+            /** @description Service Unavailable: `registry_unavailable`, `storage_unavailable`, `backlog_full`, `overloaded` */
             503: {
                 headers: {
                     [name: string]: unknown;
@@ -2085,7 +2111,10 @@ export interface operations {
                 /** @description The folders of a new dataset, with commas between: fields, or year(), month(), day(), hour() and date() of one, each with an optional AS name. */
                 partitionBy?: string;
             };
-            header?: never;
+            header?: {
+                /** @description With `dataset`: a repeat of the request stores nothing. Up to 255 characters. */
+                "Idempotency-Key"?: string;
+            };
             path?: never;
             cookie?: never;
         };
@@ -2170,7 +2199,7 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
-            /** @description Conflict: `dataset_conflict` */
+            /** @description Conflict: `dataset_conflict`, `idempotency_conflict` */
             409: {
                 headers: {
                     [name: string]: unknown;
@@ -2188,7 +2217,7 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
-            /** @description Unprocessable Entity: `type_mismatch`, `invalid_value`, `ambiguous_value`, `missing_field`, `unknown_field`, `duplicate_field`, `invalid_schema`, `schema_mismatch` */
+            /** @description Unprocessable Entity: `invalid_schema`, `schema_mismatch`, `type_mismatch`, `invalid_value`, `ambiguous_value`, `missing_field`, `unknown_field`, `duplicate_field` */
             422: {
                 headers: {
                     [name: string]: unknown;
@@ -2197,7 +2226,7 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
-            /** @description Service Unavailable: `registry_unavailable`, `storage_unavailable`, `overloaded` */
+            /** @description Service Unavailable: `registry_unavailable`, `storage_unavailable`, `backlog_full`, `overloaded` */
             503: {
                 headers: {
                     [name: string]: unknown;
@@ -2274,7 +2303,10 @@ export interface operations {
                 /** @description The folders of a new dataset, with commas between: fields, or year(), month(), day(), hour() and date() of one, each with an optional AS name. */
                 partitionBy?: string;
             };
-            header?: never;
+            header?: {
+                /** @description With `dataset`: a repeat of the request stores nothing. Up to 255 characters. */
+                "Idempotency-Key"?: string;
+            };
             path?: never;
             cookie?: never;
         };
@@ -2358,7 +2390,7 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
-            /** @description Conflict: `dataset_conflict` */
+            /** @description Conflict: `dataset_conflict`, `idempotency_conflict` */
             409: {
                 headers: {
                     [name: string]: unknown;
@@ -2376,7 +2408,7 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
-            /** @description Unprocessable Entity: `type_mismatch`, `invalid_value`, `ambiguous_value`, `missing_field`, `unknown_field`, `duplicate_field`, `invalid_schema`, `schema_mismatch` */
+            /** @description Unprocessable Entity: `invalid_schema`, `schema_mismatch`, `type_mismatch`, `invalid_value`, `ambiguous_value`, `missing_field`, `unknown_field`, `duplicate_field` */
             422: {
                 headers: {
                     [name: string]: unknown;
@@ -2385,7 +2417,7 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
-            /** @description Service Unavailable: `registry_unavailable`, `storage_unavailable`, `overloaded` */
+            /** @description Service Unavailable: `registry_unavailable`, `storage_unavailable`, `backlog_full`, `overloaded` */
             503: {
                 headers: {
                     [name: string]: unknown;
@@ -2464,7 +2496,10 @@ export interface operations {
                 /** @description The folders of a new dataset, with commas between: fields, or year(), month(), day(), hour() and date() of one, each with an optional AS name. */
                 partitionBy?: string;
             };
-            header?: never;
+            header?: {
+                /** @description With `dataset`: a repeat of the request stores nothing. Up to 255 characters. */
+                "Idempotency-Key"?: string;
+            };
             path?: never;
             cookie?: never;
         };
@@ -2572,7 +2607,7 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
-            /** @description Conflict: `dataset_conflict` */
+            /** @description Conflict: `dataset_conflict`, `idempotency_conflict` */
             409: {
                 headers: {
                     [name: string]: unknown;
@@ -2590,7 +2625,7 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
-            /** @description Unprocessable Entity: `type_mismatch`, `invalid_value`, `ambiguous_value`, `missing_field`, `unknown_field`, `duplicate_field`, `invalid_schema`, `schema_mismatch` */
+            /** @description Unprocessable Entity: `invalid_schema`, `schema_mismatch`, `type_mismatch`, `invalid_value`, `ambiguous_value`, `missing_field`, `unknown_field`, `duplicate_field` */
             422: {
                 headers: {
                     [name: string]: unknown;
@@ -2599,7 +2634,7 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
-            /** @description Service Unavailable: `registry_unavailable`, `storage_unavailable`, `overloaded` */
+            /** @description Service Unavailable: `registry_unavailable`, `storage_unavailable`, `backlog_full`, `overloaded` */
             503: {
                 headers: {
                     [name: string]: unknown;
@@ -3460,7 +3495,7 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
-            /** @description Conflict: `dataset_conflict`, `dataset_exists`, `idempotency_conflict` */
+            /** @description Conflict: `dataset_conflict`, `idempotency_conflict`, `dataset_exists` */
             409: {
                 headers: {
                     [name: string]: unknown;
@@ -3478,7 +3513,7 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
-            /** @description Unprocessable Entity: `type_mismatch`, `invalid_value`, `ambiguous_value`, `missing_field`, `unknown_field`, `duplicate_field`, `invalid_schema`, `schema_mismatch` */
+            /** @description Unprocessable Entity: `invalid_schema`, `schema_mismatch`, `type_mismatch`, `invalid_value`, `ambiguous_value`, `missing_field`, `unknown_field`, `duplicate_field` */
             422: {
                 headers: {
                     [name: string]: unknown;

@@ -51,6 +51,8 @@ export interface Access<Request> {
   resource: ((request: Request) => string | undefined) | 'all' | 'checked-by-handler';
 }
 
+export const ANY_READER: Access<unknown> = { scope: 'read', resource: 'checked-by-handler' };
+
 export function authorize<Request>(caller: Caller, { scope, resource }: Access<Request>, request: Request): void {
   if (caller === UNRESTRICTED) return;
   if (resource !== 'checked-by-handler') caller.require(scope, resource === 'all' ? undefined : resource(request));

@@ -6,18 +6,15 @@ import { quote } from '../base/hints.js';
 import { type Limits, limitExceeded } from '../base/limits.js';
 import { cancelled, LARGE_REQUEST_BYTES, stalled, type Ticket } from '../gateway/door/admission.js';
 import { endOfTurn, MAX_GATHERED_BYTES } from '../gateway/door/turn.js';
-import { concatenate, giveUp, release } from '../pipeline/memory.js';
+import { allocate, giveUp, release, spare } from '../pipeline/memory.js';
 import { isGzip } from '../pipeline/split/body.js';
-import { MIN_SHARED_BYTES } from '../pipeline/threads/placement.js';
 import { acceptGate } from './accept-gate.js';
 
+const NO_BYTES = Buffer.alloc(0);
 const MIB = 1024 * 1024;
 const MAX_BUFFERED_BYTES = 2 * MIB;
 /** A body that is converted as it comes holds about this much, however long it is. */
 const STREAMED_BODY_BYTES = 16 * MIB;
-/** Counted for each chunk past the usual number, since a client can send a body a byte at a time. */
-const FREE_CHUNKS = 64;
-const CHUNK_OVERHEAD_BYTES = 256;
 /** Room for what stands around a schema in a request: its references, and the escapes of a JSON string. */
 const ENVELOPE = { factor: 2, bytes: 64 * 1024 };
 
@@ -48,14 +45,13 @@ export class BodyReader {
     if (this.declaredBytes > this.limits.maxRequestBytes) throw this.tooLarge();
     // It is cheaper to shed a body before reading it.
     if (this.declaredBytes > LARGE_REQUEST_BYTES) this.reserveFor(this.declaredBytes);
-    if (this.declaredBytes > MAX_BUFFERED_BYTES) return this.stream([]);
-    const chunks = await this.collect(Number.isNaN(this.declaredBytes) ? MAX_BUFFERED_BYTES : Infinity);
+    if (this.declaredBytes > MAX_BUFFERED_BYTES) return this.stream(NO_BYTES);
+    const bytes = await this.collect(Number.isNaN(this.declaredBytes) ? MAX_BUFFERED_BYTES : Infinity);
     if (this.receivedBytes > MAX_GATHERED_BYTES) {
       await acceptGate.pass();
       if (this.request.socket.destroyed) throw cancelled();
     }
-    if (!this.finished) return this.stream(chunks);
-    const bytes = join(chunks);
+    if (!this.finished) return this.stream(bytes);
     // Gzip ends with the size that it inflates to.
     if (bytes.length > 4 && isGzip(bytes)) this.reserveFor(bytes.readUInt32LE(bytes.length - 4));
     return bytes;
@@ -66,7 +62,7 @@ export class BodyReader {
     const maxBytes = this.limits.maxSchemaBytes * ENVELOPE.factor + ENVELOPE.bytes;
     const tooLarge = (): GatewayError => limitExceeded('the body', 'maxSchemaBytes', this.limits);
     if (this.declaredBytes > maxBytes) throw tooLarge();
-    const bytes = join(await this.collect(maxBytes));
+    const bytes = await this.collect(maxBytes);
     if (!this.finished) throw tooLarge();
 
     const encoding = this.request.headers['content-encoding']?.toLowerCase() ?? 'identity';
@@ -91,20 +87,33 @@ export class BodyReader {
     request.once('end', () => clearTimeout(timer));
   }
 
-  private async collect(maxBytes: number): Promise<Buffer[]> {
-    const chunks: Buffer[] = [];
+  /** Chunks are copied as they come. Kept to the end, they would outlive the nursery and set off full collections. */
+  private async collect(maxBytes: number): Promise<Buffer> {
+    let bytes: Buffer = NO_BYTES;
     // A small body is there by then, with no listener needed.
     if (this.declaredBytes <= MAX_GATHERED_BYTES) await endOfTurn();
     while (!this.finished && this.receivedBytes <= maxBytes) {
+      const start = this.receivedBytes;
       const chunk = this.take();
-      if (chunk === null) await this.moreData();
-      else this.reserveUpTo(this.receivedBytes + Math.max(0, chunks.push(chunk) - FREE_CHUNKS) * CHUNK_OVERHEAD_BYTES);
+      if (chunk === null) {
+        await this.moreData();
+        continue;
+      }
+      this.reserveUpTo(this.declaredBytes || this.receivedBytes);
+      if (start === 0 && this.finished && chunk.length <= MAX_GATHERED_BYTES) return chunk;
+      if (this.receivedBytes > bytes.length) {
+        const larger = allocate(this.declaredBytes || 2 * this.receivedBytes);
+        larger.set(bytes.subarray(0, start));
+        release(spare(bytes));
+        bytes = larger;
+      }
+      bytes.set(chunk, start);
     }
-    return chunks;
+    return bytes.subarray(0, this.receivedBytes);
   }
 
-  private async *stream(first: Buffer[]): AsyncGenerator<Buffer> {
-    yield* first.splice(0);
+  private async *stream(first: Buffer): AsyncGenerator<Buffer> {
+    if (first.length > 0) yield first;
     while (!this.finished) {
       const chunk = this.take();
       if (chunk === null) {
@@ -153,12 +162,4 @@ export class BodyReader {
   private tooLarge(): GatewayError {
     return limitExceeded('the body', 'maxRequestBytes', this.limits);
   }
-}
-
-function join(chunks: Buffer[]): Buffer {
-  if (chunks.length === 1) return chunks[0] as Buffer;
-  const bytes = concatenate(chunks);
-  // Left to the collector, large bodies' chunks would set off a full collection every few dozen requests.
-  if (bytes.length >= MIN_SHARED_BYTES) for (const chunk of chunks) release(giveUp(chunk));
-  return bytes;
 }

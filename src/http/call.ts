@@ -3,11 +3,16 @@ import { parse } from 'node:querystring';
 import type { Static } from 'typebox';
 import { type Caller, NOBODY } from '../base/access.js';
 import type { Cancellation } from '../base/cancellation.js';
+import { GatewayError } from '../base/errors.js';
+import type { Body } from '../gateway/convert/contract.js';
 import { cancelled } from '../gateway/door/admission.js';
 import type { Tally } from '../gateway/door/traffic.js';
 import type { BodyReader } from './body.js';
 import { parseJsonBody } from './json-body.js';
 import type { JsonSchema } from './route.js';
+
+const INLINE_SCHEMA_OPTIONS = ['schema', 'avroSchema', 'toSchema'];
+const MAX_INLINE_SCHEMA_BYTES = 64 * 1024;
 
 export type Query = Readonly<Record<string, string | string[] | undefined>>;
 
@@ -62,9 +67,26 @@ export class HttpCall implements Cancellation {
     return this.params[name] ?? '';
   }
 
+  /** The query as the options of a use case. */
+  options<Options extends object>(parseOptions: (query: Query) => Options): Options {
+    const options = parseOptions(this.query);
+    for (const name of INLINE_SCHEMA_OPTIONS) {
+      const text = (options as Record<string, unknown>)[name];
+      if (typeof text !== 'string' || Buffer.byteLength(text) <= MAX_INLINE_SCHEMA_BYTES) continue;
+      const detail = `a schema in the URL may have ${MAX_INLINE_SCHEMA_BYTES} bytes; register it and name its subject`;
+      throw new GatewayError('limit_exceeded', detail);
+    }
+    return options;
+  }
+
+  get idempotencyKey(): string | undefined {
+    return this.headers['idempotency-key']?.toString();
+  }
+
   /** Records as they were sent, Content-Encoding and all: one buffer when they are few, else chunks as they come. */
-  body(): Promise<Buffer | AsyncIterable<Buffer>> {
-    return this.reader.read();
+  async body(isDisposable = false): Promise<Body> {
+    const { 'content-type': contentType, 'content-encoding': contentEncoding } = this.headers;
+    return { bytes: await this.reader.read(), contentType, contentEncoding, isDisposable };
   }
 
   /** The whole body of a request that carries a schema or settings, with its Content-Encoding undone. */

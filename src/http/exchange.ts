@@ -5,11 +5,13 @@ import { cancelled, type Ticket } from '../gateway/door/admission.js';
 import type { Door } from '../gateway/door/door.js';
 import type { Tally } from '../gateway/door/traffic.js';
 import type { Gateway } from '../gateway/gateway.js';
+import { hasOwnMemory, release, spare } from '../pipeline/memory.js';
 import { BodyReader } from './body.js';
 import { HttpCall } from './call.js';
 import { corsHeaders } from './cors.js';
 import { errorReply } from './problem.js';
-import type { Reply, Route } from './route.js';
+import { isStreamed, type Reply, type Route } from './route.js';
+import { withLength } from './spooled-reply.js';
 
 /** A reply that is made as it is sent holds about this much. */
 const STREAMED_REPLY_BYTES = 4 * 1024 * 1024;
@@ -53,10 +55,11 @@ export class Exchange {
         authorize(call.caller, route.access, call);
         ticket.admit();
       }
-      const reply = await route.handle(call, gateway);
+      let reply = await route.handle(call, gateway);
+      if (request.httpVersionMinor === 0) reply = await withLength(reply, call, gateway);
       const { body } = reply;
       this.error = reply.error;
-      if (typeof body === 'object' && !(body instanceof Uint8Array)) await this.sendChunks(reply, body);
+      if (isStreamed(body)) await this.sendChunks(reply, body);
       else this.send(reply, body);
     } catch (thrown) {
       this.error = request.socket.destroyed ? cancelled() : toGatewayError(thrown);
@@ -80,7 +83,7 @@ export class Exchange {
   private send(reply: Reply, body: Uint8Array | string = ''): void {
     const bytes = typeof body === 'string' ? Buffer.byteLength(body) : body.length;
     this.writeHead(reply, reply.status === 204 ? undefined : bytes);
-    this.response.end(body);
+    this.response.end(body, typeof body === 'string' ? undefined : disposer(reply, body));
     this.ticket.hold(bytes);
     this.endpoint.tally.sentBytes += bytes;
   }
@@ -96,7 +99,7 @@ export class Exchange {
       }
       if (request.method === 'HEAD') break;
       this.endpoint.tally.sentBytes += chunk.length;
-      if (!response.write(chunk)) await this.taken(chunk.length, 'drain');
+      if (!response.write(chunk, disposer(reply, chunk))) await this.taken(chunk.length, 'drain');
       if (request.socket.destroyed) throw cancelled();
     }
     if (!response.headersSent) this.writeHead(reply);
@@ -134,4 +137,9 @@ export class Exchange {
       });
     });
   }
+}
+
+/** What to call once the socket has had these bytes of a reply. */
+function disposer({ isDisposable }: Reply, bytes: Uint8Array): (() => void) | undefined {
+  return isDisposable && hasOwnMemory(bytes) ? () => release(spare(bytes)) : undefined;
 }

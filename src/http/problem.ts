@@ -1,8 +1,8 @@
 import { type IncomingHttpHeaders, STATUS_CODES } from 'node:http';
-import { ERROR_CATEGORIES, type ErrorCategory, type GatewayError } from '../base/errors.js';
-import { type Content, jsonReply, type Reply, type Route } from './route.js';
+import type { ErrorCategory, GatewayError } from '../base/errors.js';
+import { jsonReply, type Reply, type Route } from './route.js';
 
-const PROBLEM_TYPE = 'application/problem+json';
+export const PROBLEM_TYPE = 'application/problem+json';
 
 export const STATUS_OF_CATEGORY: Readonly<Record<ErrorCategory, number>> = {
   usage: 400,
@@ -17,26 +17,6 @@ export const STATUS_OF_CATEGORY: Readonly<Record<ErrorCategory, number>> = {
   internal: 500,
   overloaded: 503,
   unavailable: 503,
-};
-
-export const PROBLEM_CONTENT: Content = {
-  [PROBLEM_TYPE]: {
-    schema: {
-      title: 'Problem',
-      description: 'An error, as RFC 9457 lays it out.',
-      type: 'object',
-      required: ['title', 'status', 'code', 'detail'],
-      properties: {
-        title: { type: 'string', description: 'The name of the HTTP status.' },
-        status: { type: 'integer' },
-        code: { enum: Object.keys(ERROR_CATEGORIES), description: 'A stable name for the kind of error.' },
-        detail: { type: 'string', description: 'What was expected, what came, and the likely cure.' },
-        record: { type: 'integer', description: 'Index of the record in its batch, from 0.' },
-        path: { type: 'string', description: 'Path of the field.', examples: ['guests[2].age'] },
-        offset: { type: 'integer', description: 'Byte offset in the body.' },
-      },
-    },
-  },
 };
 
 export function problemReply(error: GatewayError, status: number): Reply {

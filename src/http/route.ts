@@ -1,4 +1,4 @@
-import type { Access } from '../base/access.js';
+import type { Access, Scope } from '../base/access.js';
 import type { ErrorCode, GatewayError } from '../base/errors.js';
 import type { Gateway } from '../gateway/gateway.js';
 import type { HttpCall } from './call.js';
@@ -50,8 +50,17 @@ export interface Reply {
    * so an error before that is an ordinary error reply; a later one cuts the connection.
    */
   body?: Uint8Array | string | AsyncIterable<Uint8Array>;
+  /** Nothing else has a view of the body, so its memory may be used again once it is sent. */
+  isDisposable?: boolean;
 }
+
+/** For a route whose `:name` is what it acts on. */
+export const onName = (scope: Scope): Route['access'] => ({ scope, resource: (call) => call.param('name') });
 
 export function jsonReply(value: unknown, status = 200, type = 'application/json'): Reply {
   return { status, type, body: JSON.stringify(value) };
+}
+
+export function isStreamed(body: Reply['body']): body is AsyncIterable<Uint8Array> {
+  return typeof body === 'object' && !(body instanceof Uint8Array);
 }

@@ -1,5 +1,7 @@
+import { Readable } from 'node:stream';
 import { gzipSync } from 'node:zlib';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { GatewayError } from '../../src/base/errors.js';
 import { listen } from '../../src/cli/wiring/listen.js';
 import { Admission } from '../../src/gateway/door/admission.js';
 import { authenticator } from '../../src/gateway/door/credentials.js';
@@ -36,7 +38,7 @@ async function serve(handle: Route['handle'], { method = 'POST', timeoutMs = 30_
 }
 
 const countBytes: Route['handle'] = async (call) => {
-  const body = await call.body();
+  const { bytes: body } = await call.body();
   let bytes = 0;
   for await (const chunk of Buffer.isBuffer(body) ? [body] : body) bytes += chunk.length;
   return jsonReply(bytes);
@@ -108,6 +110,29 @@ describe('bodies', () => {
     const bodies = () => received().match(/(?<=\r\n\r\n)\d+/g);
     await expect.poll(bodies, { timeout: 10_000 }).toEqual(['1', '0', '1500000', '70000', '2']);
   });
+});
+
+test('a body with no length comes out whole, however it is cut', async () => {
+  const { url } = await serve(async (call) => ({ body: (await call.body()).bytes }));
+  const parts = [1, 20_000, 3, 300_000, 900_000].map((length, index) => String(index).repeat(length));
+  const body = Readable.from(parts, { objectMode: false });
+  expect((await (await fetch(url, { method: 'POST', body, duplex: 'half' })).text()) === parts.join('')).toBe(true);
+});
+
+test('over HTTP/1.0, which cannot show a cut, a streamed reply has its length or is an error', async () => {
+  async function* chunks(fails) {
+    yield Buffer.from('part');
+    if (fails) throw new GatewayError('storage_unavailable', 'the store is gone');
+    yield Buffer.from(' and rest');
+  }
+  const { url } = await serve((call) => ({ body: chunks('fail' in call.query) }), { method: 'GET' });
+  const replies = ['', '?fail'].map(async (query) => {
+    const { socket, closed } = await openSocket(url);
+    socket.write(`GET /test${query} HTTP/1.0\r\n\r\n`);
+    return closed;
+  });
+  expect(await replies[0]).toMatch(/^HTTP\/1.1 200.*content-length: 13\r\n.*\r\npart and rest$/s);
+  expect(await replies[1]).toMatch(/^HTTP\/1.1 503.*storage_unavailable/s);
 });
 
 describe('slow and vanishing clients', () => {

@@ -1,4 +1,5 @@
 import { createHash, type Hash } from 'node:crypto';
+import type { ConvertOptions } from '../convert/options.js';
 import { invalidOption } from '../options.js';
 import type { WriteInput } from './write-input.js';
 
@@ -46,4 +47,15 @@ export class KeyedRequest<Input extends WriteInput> {
       yield chunk;
     }
   }
+}
+
+/** A conversion's options and input. A key counts only when the conversion also stores. */
+export function keyedConversion<Input extends WriteInput>(
+  options: ConvertOptions,
+  input: Input,
+  key: string | undefined,
+): { options: ConvertOptions; input: Input } {
+  if (key === undefined || options.dataset === undefined) return { options, input };
+  const keyed = new KeyedRequest(key, options, input);
+  return { options: { ...options, keyed }, input: keyed.input };
 }

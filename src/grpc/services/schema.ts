@@ -1,4 +1,4 @@
-import type { Caller } from '../../base/access.js';
+import { ANY_READER, type Caller } from '../../base/access.js';
 import { invalidOption, optionParser } from '../../gateway/options.js';
 import { requireReferences, requireSchema } from '../../registry/access.js';
 import type { Reference, SchemaRequest, StoredSchema, SubjectVersion } from '../../registry/protocol.js';
@@ -48,7 +48,7 @@ const RegisterSchema: Rpc<OfferedSchema> = {
 };
 
 const GetSchema: Rpc<{ id?: number; subject?: string; version?: string; format?: string }> = {
-  access: { scope: 'read', resource: 'checked-by-handler' },
+  access: ANY_READER,
   async handle(request, { caller }, { registry: { backend }, limits }) {
     const { version } = parseOptions({ version: request.version || undefined });
     let stored: StoredSchema & Partial<SubjectVersion>;

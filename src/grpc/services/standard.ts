@@ -1,4 +1,5 @@
 import { setTimeout } from 'node:timers/promises';
+import { ANY_READER } from '../../base/access.js';
 import { GatewayError } from '../../base/errors.js';
 import { quote } from '../../base/hints.js';
 import type { Gateway } from '../../gateway/gateway.js';
@@ -51,7 +52,7 @@ function healthService(names: string[]): Service {
 function reflectionServices(services: readonly Service[]): Service[] {
   let reflect: Reflector | undefined;
   const ServerReflectionInfo: Rpc<object> = {
-    access: { scope: 'read', resource: 'checked-by-handler' },
+    access: ANY_READER,
     async handle(request) {
       const { createReflection } = await import('./reflection.js');
       reflect ??= createReflection(services);

@@ -1,6 +1,8 @@
 import { CONVERT_OPTIONS } from '../../gateway/convert/options.js';
 import type { Content, RouteDoc } from '../route.js';
 import { describeOptions } from './options.js';
+import { SCHEMA_ERRORS } from './problem.js';
+import { count, text } from './shapes.js';
 
 const REVIEW = { review_id: 'r1', rating: 5, comment: null };
 const BINARY = { schema: { type: 'string', format: 'binary' } };
@@ -35,12 +37,11 @@ const MESSAGES: Content = {
 export const AVRO: Content = { ...MESSAGES, 'application/avro': BINARY };
 
 const COUNT_HEADERS = {
-  'Serdegate-Records': { type: 'integer', description: 'Records that converted.' },
-  'Serdegate-Rejected': { type: 'integer', description: 'Records that were left out, under `mode=PERMISSIVE`.' },
-  'Serdegate-Lossy': {
-    type: 'integer',
-    description: 'Protobuf records that held more than their Avro form does, if any: unknown fields, or nanoseconds.',
-  },
+  'Serdegate-Records': count('Records that converted.'),
+  'Serdegate-Rejected': count('Records that were left out, under `mode=PERMISSIVE`.'),
+  'Serdegate-Lossy': count(
+    'Protobuf records that held more than their Avro form does, if any: unknown fields, or nanoseconds.',
+  ),
 };
 
 function conversion(
@@ -54,33 +55,30 @@ function conversion(
     description: `${heading.description} The body may be gzipped. A batch is all or nothing: the reply starts only when all of it has converted. \`dataset\` also needs the \`write\` scope.`,
     tag: 'Convert',
     query: describeOptions(CONVERT_OPTIONS, omitted),
+    headers: {
+      'Idempotency-Key': text('With `dataset`: a repeat of the request stores nothing. Up to 255 characters.'),
+    },
     body,
     replies: { 200: { description: 'The converted records.', content: reply, headers: COUNT_HEADERS } },
     errors: [
-      'invalid_option',
+      ...SCHEMA_ERRORS,
       'malformed_json',
       'malformed_csv',
       'malformed_binary',
       'truncated_input',
       'trailing_bytes',
       'bad_framing',
-      'subject_not_found',
-      'version_not_found',
-      'schema_not_found',
-      'message_not_found',
       'request_timeout',
       'dataset_conflict',
-      'limit_exceeded',
+      'idempotency_conflict',
       'type_mismatch',
       'invalid_value',
       'ambiguous_value',
       'missing_field',
       'unknown_field',
       'duplicate_field',
-      'invalid_schema',
-      'schema_mismatch',
-      'registry_unavailable',
       'storage_unavailable',
+      'backlog_full',
     ],
   };
 }

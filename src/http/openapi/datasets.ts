@@ -135,7 +135,7 @@ export const DATASET_DOCS = {
         ),
       },
     },
-    errors: [...(CONVERT_DOCS.convert.errors ?? []), 'dataset_exists', 'idempotency_conflict', 'backlog_full'],
+    errors: [...(CONVERT_DOCS.convert.errors ?? []), 'dataset_exists'],
   }),
   flush: datasetDoc({
     operationId: 'flushDataset',

@@ -1,9 +1,10 @@
 import { STATUS_CODES } from 'node:http';
-import { ERROR_CATEGORIES, type ErrorCode } from '../../base/errors.js';
 import packageJson from '../../../package.json' with { type: 'json' };
-import { PROBLEM_CONTENT, STATUS_OF_CATEGORY } from '../problem.js';
+import { ERROR_CATEGORIES, type ErrorCode } from '../../base/errors.js';
+import { STATUS_OF_CATEGORY } from '../problem.js';
 import type { Content, JsonSchema, Route, RouteDoc } from '../route.js';
 import { ROUTES } from '../routes/all.js';
+import { PROBLEM_CONTENT } from './problem.js';
 
 const GUARD_ERRORS: ErrorCode[] = ['unauthenticated', 'forbidden', 'overloaded'];
 

@@ -1,12 +1,10 @@
-import type { ErrorCode } from '../../base/errors.js';
 import { EXPLAIN_OPTIONS } from '../../gateway/explain/explain.js';
 import { SAMPLE_OPTIONS } from '../../gateway/explain/sample.js';
 import type { RouteDoc } from '../route.js';
 import { AVRO, TEXT_RECORDS } from './convert.js';
 import { describeOptions } from './options.js';
-import { count, json, listOf, object, text } from './shapes.js';
-
-const flag = (description: string): { type: 'boolean'; description: string } => ({ type: 'boolean', description });
+import { problem, SCHEMA_ERRORS } from './problem.js';
+import { count, flag, json, listOf, object, text } from './shapes.js';
 
 const PART = object(
   'ExplainedPart',
@@ -25,18 +23,6 @@ const PART = object(
   ['value', 'note', 'isUnfinished'],
 );
 
-const PROBLEM = object(
-  'ExplainedProblem',
-  {
-    code: text('As in an error reply.'),
-    detail: text('What was expected, what came, and the likely cure.'),
-    record: count('Index of the record, from 0.'),
-    path: text('Path of the field.'),
-    offset: count("The failing byte, within the section's bytes."),
-  },
-  ['record', 'path', 'offset'],
-);
-
 const SECTION = object(
   'ExplainedSection',
   {
@@ -49,22 +35,10 @@ const SECTION = object(
     parts: listOf(PART, 'In the order of the bytes, each before those within it.'),
     isCut: flag('There are more than the 2,000 parts that are given.'),
     json: text('The whole record as JSON text.'),
-    problem: PROBLEM,
+    problem: problem('ExplainedProblem', { offset: count("The failing byte, within the section's bytes.") }),
   },
   ['format', 'framing', 'schemaId', 'typeName', 'json', 'problem'],
 );
-
-const SCHEMA_ERRORS: ErrorCode[] = [
-  'invalid_option',
-  'subject_not_found',
-  'version_not_found',
-  'schema_not_found',
-  'message_not_found',
-  'limit_exceeded',
-  'invalid_schema',
-  'schema_mismatch',
-  'registry_unavailable',
-];
 
 export const EXPLAIN_DOC: RouteDoc = {
   operationId: 'explain',

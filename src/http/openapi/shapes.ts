@@ -2,6 +2,7 @@ import type { Content, JsonSchema } from '../route.js';
 
 export const count = (description: string): JsonSchema => ({ type: 'integer', description });
 export const text = (description: string): JsonSchema => ({ type: 'string', description });
+export const flag = (description: string): JsonSchema => ({ type: 'boolean', description });
 export const listOf = (items: JsonSchema, description: string): JsonSchema => ({ type: 'array', items, description });
 export const json = (schema: JsonSchema, example?: unknown): Content => ({ 'application/json': { schema, example } });
 

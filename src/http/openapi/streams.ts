@@ -2,6 +2,7 @@ import { PUBLISH_OPTIONS, STREAM_STATES } from '../../gateway/stream-contract.js
 import type { RouteDoc } from '../route.js';
 import { TEXT_RECORDS } from './convert.js';
 import { describeOptions } from './options.js';
+import { problem } from './problem.js';
 import { count, json, listOf, object, text } from './shapes.js';
 
 const instant = (description: string): Record<string, string> => ({ type: 'string', format: 'date-time', description });
@@ -24,15 +25,7 @@ const STREAM = object(
       enum: STREAM_STATES,
       description: 'It is retrying during an outage, and has failed when only a person can help.',
     },
-    error: object(
-      'StreamError',
-      {
-        code: text('The code of what makes it retry, or made it fail.'),
-        detail: text('The cause, and the likely cure.'),
-        path: text('The field, where one is at fault.'),
-      },
-      ['path'],
-    ),
+    error: { ...problem('StreamError'), description: 'What makes it retry, or made it fail.' },
     startedAt: instant('When this process began to count.'),
     lastCommitAt: instant('When it last stored a batch.'),
     records: count('Records stored since startedAt.'),

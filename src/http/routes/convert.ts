@@ -1,21 +1,17 @@
-import { GatewayError } from '../../base/errors.js';
+import { ANY_READER } from '../../base/access.js';
 import type { Converted } from '../../gateway/convert/contract.js';
 import { CONVERT_PRESETS, type ConvertOptions } from '../../gateway/convert/options.js';
 import { parseWithPreset, rememberedOptions } from '../../gateway/convert/presets.js';
-import { KeyedRequest } from '../../gateway/datasets/keyed-request.js';
-import { MIN_SHARED_BYTES } from '../../pipeline/threads/placement.js';
+import { keyedConversion } from '../../gateway/datasets/keyed-request.js';
 import type { HttpCall } from '../call.js';
 import { CONVERT_DOCS } from '../openapi/convert.js';
 import type { Reply, Route } from '../route.js';
-
-const MAX_INLINE_SCHEMA_BYTES = 64 * 1024;
 
 export const CONVERT_ROUTES: Route[] = Object.entries({ ...CONVERT_PRESETS, convert: {} }).map(([name, preset]) => {
   const remembered = rememberedOptions();
 
   function parseOptions(call: HttpCall, url: string): ConvertOptions {
-    const options = parseWithPreset(call.query, preset);
-    checkInlineSchemas(options);
+    const options = call.options((query) => parseWithPreset(query, preset));
     remembered.set(url, options);
     return options;
   }
@@ -23,37 +19,24 @@ export const CONVERT_ROUTES: Route[] = Object.entries({ ...CONVERT_PRESETS, conv
   return {
     method: 'POST',
     url: `/v1/${name}`,
-    access: { scope: 'read', resource: 'checked-by-handler' },
+    access: ANY_READER,
     doc: CONVERT_DOCS[name as keyof typeof CONVERT_DOCS],
     async handle(call, gateway) {
-      const { url = '', headers } = call.request;
-      const options = remembered.get(url) ?? parseOptions(call, url);
-      const bytes = await call.body();
-      const isDisposable = Buffer.isBuffer(bytes) && bytes.length >= MIN_SHARED_BYTES;
-      const body = {
-        bytes,
-        contentType: headers['content-type'],
-        contentEncoding: headers['content-encoding'],
-        isDisposable,
-      };
-      const key = options.dataset === undefined ? undefined : headers['idempotency-key']?.toString();
-      const keyed = key === undefined ? undefined : new KeyedRequest(key, options, body);
-      const converter = gateway.converterFor(call.caller);
-      const converted = await converter.convert(keyed ? { ...options, keyed } : options, keyed?.input ?? body, call);
+      const { url = '' } = call.request;
+      const given = remembered.get(url) ?? parseOptions(call, url);
+      const { options, input } = keyedConversion(given, await call.body(true), call.idempotencyKey);
+      const converted = await gateway.converterFor(call.caller).convert(options, input, call);
       call.tally.records += converted.records;
       call.tally.rejected += converted.rejected;
-      return { type: converted.contentType, headers: replyHeaders(converted, options), body: converted.body };
+      return {
+        type: converted.contentType,
+        headers: replyHeaders(converted, options),
+        body: converted.body,
+        isDisposable: true,
+      };
     },
   };
 });
-
-export function checkInlineSchemas({ schema, avroSchema, toSchema }: ConvertOptions): void {
-  for (const text of [schema, avroSchema, toSchema]) {
-    if (typeof text !== 'string' || Buffer.byteLength(text) <= MAX_INLINE_SCHEMA_BYTES) continue;
-    const detail = `a schema in the URL may have ${MAX_INLINE_SCHEMA_BYTES} bytes; register it and name its subject`;
-    throw new GatewayError('limit_exceeded', detail);
-  }
-}
 
 function replyHeaders(
   { body, byteLength, records, rejected, lossy }: Converted,

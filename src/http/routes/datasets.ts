@@ -1,4 +1,4 @@
-import type { Scope } from '../../base/access.js';
+import { ANY_READER } from '../../base/access.js';
 import { declareDataset } from '../../gateway/datasets/declare.js';
 import { describeDataset } from '../../gateway/datasets/describe.js';
 import { parseDeclarationOptions, parseWriteOptions } from '../../gateway/datasets/options.js';
@@ -12,8 +12,7 @@ import { isJsonObject, parseJson, toJsonText } from '../../schema/avro/json.js';
 import type { HttpCall } from '../call.js';
 import { parseJsonBody } from '../json-body.js';
 import { DATASET_DOCS } from '../openapi/datasets.js';
-import { jsonReply, type Reply, type Route } from '../route.js';
-import { checkInlineSchemas } from './convert.js';
+import { jsonReply, onName, type Reply, type Route } from '../route.js';
 
 const DATASET = '/v1/datasets/:name';
 const NO_CONTENT: Reply = { status: 204 };
@@ -22,7 +21,7 @@ export const DATASET_ROUTES: Route[] = [
   {
     method: 'GET',
     url: '/v1/datasets',
-    access: { scope: 'read', resource: 'checked-by-handler' },
+    access: ANY_READER,
     doc: DATASET_DOCS.list,
     async handle({ caller }, { datasets }) {
       const visible = (await datasets.list()).filter(({ name }) => caller.may('read', name));
@@ -38,7 +37,7 @@ export const DATASET_ROUTES: Route[] = [
   {
     method: 'PUT',
     url: DATASET,
-    access: onDataset('write'),
+    access: onName('write'),
     doc: DATASET_DOCS.declare,
     async handle(call, gateway) {
       const options = parseDeclarationOptions({ ...withOnePartitionBy(call.query), ...(await declarationIn(call)) });
@@ -46,34 +45,34 @@ export const DATASET_ROUTES: Route[] = [
       return { ...(await description(call, gateway)), status: isNew ? 201 : 200 };
     },
   },
-  { method: 'GET', url: DATASET, access: onDataset('read'), doc: DATASET_DOCS.describe, handle: description },
+  { method: 'GET', url: DATASET, access: onName('read'), doc: DATASET_DOCS.describe, handle: description },
   {
     method: 'DELETE',
     url: DATASET,
-    access: onDataset('admin'),
+    access: onName('admin'),
     doc: DATASET_DOCS.remove,
     handle: (call, { datasets }) => datasets.remove(call.param('name'), 'dataset').then(() => NO_CONTENT),
   },
-  { method: 'POST', url: `${DATASET}/records`, access: onDataset('write'), doc: DATASET_DOCS.write, handle: write },
-  { method: 'GET', url: `${DATASET}/records`, access: onDataset('read'), doc: DATASET_DOCS.read, handle: read },
+  { method: 'POST', url: `${DATASET}/records`, access: onName('write'), doc: DATASET_DOCS.write, handle: write },
+  { method: 'GET', url: `${DATASET}/records`, access: onName('read'), doc: DATASET_DOCS.read, handle: read },
   {
     method: 'POST',
     url: `${DATASET}/flush`,
-    access: onDataset('write'),
+    access: onName('write'),
     doc: DATASET_DOCS.flush,
     handle: async (call, { datasets }) => jsonReply(await datasets.flush(call.param('name'))),
   },
   {
     method: 'POST',
     url: `${DATASET}/compact`,
-    access: onDataset('admin'),
+    access: onName('admin'),
     doc: DATASET_DOCS.compact,
     handle: async (call, { datasets }) => jsonReply(await datasets.compact(call.param('name'))),
   },
   {
     method: 'GET',
     url: `${DATASET}/dead-letters`,
-    access: onDataset('read'),
+    access: onName('read'),
     doc: DATASET_DOCS.deadLetters,
     handle: (call, gateway) => ({
       type: 'application/x-ndjson',
@@ -87,36 +86,26 @@ export const DATASET_ROUTES: Route[] = [
   {
     method: 'DELETE',
     url: `${DATASET}/dead-letters`,
-    access: onDataset('admin'),
+    access: onName('admin'),
     doc: DATASET_DOCS.removeDeadLetters,
     handle: (call, { datasets }) => datasets.remove(call.param('name'), 'dead letters').then(() => NO_CONTENT),
   },
 ];
 
-export function onDataset(scope: Scope): Route['access'] {
-  return { scope, resource: (call) => call.param('name') };
-}
-
 async function write(call: HttpCall, gateway: Gateway): Promise<Reply> {
-  const { headers } = call;
-  const options = parseWriteOptions(withOnePartitionBy(call.query));
-  checkInlineSchemas(options);
-  const bytes = await call.body();
-  const body = { bytes, contentType: headers['content-type'], contentEncoding: headers['content-encoding'] };
-  const reply = await writeRecords(gateway.datasetContextFor(call.caller), call.param('name'), options, body, {
-    idempotencyKey: headers['idempotency-key']?.toString(),
-    signal: call,
-  });
+  const options = call.options((query) => parseWriteOptions(withOnePartitionBy(query)));
+  const context = gateway.datasetContextFor(call.caller);
+  const extras = { idempotencyKey: call.idempotencyKey, signal: call };
+  const reply = await writeRecords(context, call.param('name'), options, await call.body(), extras);
   call.tally.records += reply.written;
   call.tally.rejected += reply.rejected;
-  const headersOut = options.mode === 'PERMISSIVE' ? { 'Serdegate-Rejected': reply.rejected } : undefined;
-  return { ...jsonReply(reply), headers: headersOut };
+  const headers = options.mode === 'PERMISSIVE' ? { 'Serdegate-Rejected': reply.rejected } : undefined;
+  return { ...jsonReply(reply), headers };
 }
 
 function read(call: HttpCall, gateway: Gateway): Reply {
-  const { query, caller, signal } = call;
-  const options = parseReadOptions(query);
-  checkInlineSchemas({ avroSchema: options.avroSchema });
+  const { caller, signal } = call;
+  const options = call.options(parseReadOptions);
   const body = readDataset(
     gateway.datasetContextFor(caller),
     call.param('name'),

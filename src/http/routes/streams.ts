@@ -1,4 +1,4 @@
-import type { Scope } from '../../base/access.js';
+import { ANY_READER } from '../../base/access.js';
 import { GatewayError } from '../../base/errors.js';
 import { didYouMean, quote } from '../../base/hints.js';
 import type { Gateway } from '../../gateway/gateway.js';
@@ -6,18 +6,16 @@ import { invalidOption, optionParser } from '../../gateway/options.js';
 import { PUBLISH_OPTIONS, type StreamStatus } from '../../gateway/stream-contract.js';
 import type { HttpCall } from '../call.js';
 import { STREAM_DOCS } from '../openapi/streams.js';
-import { jsonReply, type Reply, type Route } from '../route.js';
+import { jsonReply, onName, type Reply, type Route } from '../route.js';
 
 const STREAM = '/v1/streams/:name';
 const parsePublishOptions = optionParser(PUBLISH_OPTIONS);
-
-const onName = (scope: Scope): Route['access'] => ({ scope, resource: (call) => call.param('name') });
 
 export const STREAM_ROUTES: Route[] = [
   {
     method: 'GET',
     url: '/v1/streams',
-    access: { scope: 'read', resource: 'checked-by-handler' },
+    access: ANY_READER,
     doc: STREAM_DOCS.list,
     handle: (call, gateway) => jsonReply(visibleStreams(call, gateway)),
   },
@@ -34,7 +32,13 @@ export const STREAM_ROUTES: Route[] = [
 ];
 
 function visibleStreams({ caller }: HttpCall, { streams }: Gateway): StreamStatus[] {
-  return streams.list().filter(({ name }) => caller.may('read', name));
+  const visible = streams.list().filter(({ name }) => caller.may('read', name));
+  return visible.map((stream) => {
+    const { error, dataset } = stream;
+    if (!error || caller.may('read', dataset)) return stream;
+    // The detail and the path quote a record.
+    return { ...stream, error: { code: error.code, detail: 'only those who may read its dataset see the cause' } };
+  });
 }
 
 function findStream(call: HttpCall, gateway: Gateway): StreamStatus {
@@ -61,9 +65,7 @@ async function publish(call: HttpCall, { topics }: Gateway): Promise<Reply> {
     if (name === undefined) throw invalidOption(`header must be NAME=VALUE, not ${quote(pair)}`);
     return [name, value];
   });
-  const { 'content-type': contentType, 'content-encoding': contentEncoding } = call.headers;
-  const body = { bytes: await call.body(), contentType, contentEncoding };
-  const request = { ...options, headers, body, signal: call };
+  const request = { ...options, headers, body: await call.body(), signal: call };
   const messages = await topics.publish(call.caller, call.param('name'), request);
   call.tally.records += messages.length;
   return jsonReply({ published: messages.length, messages });

@@ -110,3 +110,18 @@ test("privateKey may be a service account's whole key, and a bare one needs its 
   expect(await accessBy(account)).toMatchObject({ privateKey: pem, clientEmail: 'lake@shop.example' });
   await expect(accessBy(pem)).rejects.toThrow('go together');
 });
+
+test('the value that stopped a stream is shown only to those who may read its dataset', async () => {
+  const gateway = await startGateway({
+    schemas: 'examples/schemas',
+    apiKey: ['owner', 'watcher read:feed'],
+    streams: { feed: watching('feed', { dataset: 'private', mode: 'FAILFAST' }) },
+  });
+  const errorFor = async (key) =>
+    (await (await gateway.fetch('/v1/streams/feed', { headers: { authorization: `Bearer ${key}` } })).json()).error;
+  writeFileSync(join(root, 'feed/a.json'), '{"review_id":"r","rating":"hush"}\n');
+  await until(() => errorFor('owner'));
+  expect((await errorFor('owner')).detail).toContain('hush');
+  expect(await errorFor('watcher')).toEqual({ code: 'type_mismatch', detail: expect.not.stringContaining('hush') });
+  await gateway.stop();
+});

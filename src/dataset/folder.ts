@@ -19,6 +19,9 @@ import { isSameName, parsePartitionBy } from './partition-by.js';
 
 const JOURNAL_FOLDER = `${SYSTEM_FOLDER}/writes`;
 const REPLACED_FOLDER = `${SYSTEM_FOLDER}/replaced`;
+/** A file that is there for as long as a gateway has both old and new files in a dataset's folder. */
+export const REPLACING_SIGN = `${SYSTEM_FOLDER}/replacing`;
+const POLL_MS = 200;
 const JOURNAL_RENEWAL_MS = 2000;
 /** A journal that has not been renewed for this long is that of a write that died. */
 const JOURNAL_LIFETIME_MS = 10_000;
@@ -36,7 +39,7 @@ interface Journal {
 /** The files of a folder that no catalog knows, less the hidden ones and the changes of unfinished writes. */
 export async function listDataFiles(store: FileStore): Promise<DataFile[]> {
   const before = await readJournals(store);
-  const listed = await store.list('', isHiddenName);
+  const listed = await listBetweenReplacements(store);
   const journals = [...new Map([...before, ...(await readJournals(store))]).values()];
   const retired = new Map(journals.flatMap((journal) => journal.retired.map((file) => [file.path, file] as const)));
   const added = new Set(journals.flatMap((journal) => journal.added));
@@ -99,7 +102,7 @@ export async function settleFolder(store: FileStore): Promise<void> {
     const stale = entries.find(isStale);
     const journal = stale && (await readJournals(store)).get(stale.path);
     if (journal) await undo(store, stale.path, journal);
-    else await setTimeout(200);
+    else await setTimeout(POLL_MS);
   }
   await forEachFile(replaced, ({ path }) => store.remove(path));
 }
@@ -115,6 +118,19 @@ export function requireSamePartitions(location: string, files: readonly DataFile
       `${location} holds files partitioned by ${found.join(', ') || 'nothing'}, not by ${wanted.join(', ') || 'nothing'}; give the same partition columns, or overwrite it`,
     );
   }
+}
+
+/** Only a gateway's catalog can tell which of its files count while it replaces some, so this waits until it has. */
+async function listBetweenReplacements(store: FileStore): Promise<FileEntry[]> {
+  const isSettled = async (): Promise<boolean> => !(await store.stat(REPLACING_SIGN));
+  for (const deadline = Date.now() + JOURNAL_LIFETIME_MS; Date.now() < deadline; await setTimeout(POLL_MS)) {
+    const listed = (await isSettled()) && (await store.list('', isHiddenName));
+    if (listed && (await isSettled())) return listed;
+  }
+  throw new GatewayError(
+    'dataset_conflict',
+    `a gateway is replacing files in ${store.location}, as ${REPLACING_SIGN} there shows; try again, and start that gateway if it has stopped`,
+  );
 }
 
 /** Each write shows its journal before it looks for others, so of two at once at least one steps back. */

@@ -135,3 +135,17 @@ test.each(['snappy', 'uncompressed'])(
     expect(stored).toEqual(records);
   },
 );
+
+test("a gateway's folder is not read while a compaction has its records in it twice", async () => {
+  const world = await openWorld();
+  const gateway = await world.replica();
+  for (const id of [2, 4]) await gateway.write('d', [id]).then(() => gateway.datasets.flush('d'));
+  const stalled = gateway.stallAt('after publish');
+  const compacting = gateway.datasets.compact('d');
+  const wake = await stalled;
+  expect(await world.idsInFolder('d')).toEqual([2, 2, 4, 4]);
+  const folder = new DiskStore(join(world.store.location, 'd'));
+  expect(await ids(watchedStore(folder, (step) => step === 'after list' && setTimeout(wake, 50)))).toEqual([2, 4]);
+  await compacting;
+  await world.close();
+});

@@ -5,6 +5,7 @@ import type { Tables } from '../../store/catalog/tables.js';
 import { ArchivedFile, joinPath } from '../../store/files/file-store.js';
 import { forEachFile } from '../../store/files/for-each-file.js';
 import { retiredPath } from '../data-file.js';
+import { REPLACING_SIGN } from '../folder.js';
 import { type DatasetRow, saveRow } from './dataset-row.js';
 import { writeMarker } from './marker.js';
 import { claimStaging, type Staging } from './staging.js';
@@ -49,7 +50,7 @@ export async function recordIntent(
  * replicas may overlap, and one that wakes late changes nothing.
  */
 export async function finishIntents(storage: Storage, dataset: DatasetRef): Promise<void> {
-  const { catalog } = storage;
+  const { catalog, store } = storage;
   const intents = await catalog.db
     .selectFrom('dataset_intents')
     .select('at')
@@ -61,9 +62,13 @@ export async function finishIntents(storage: Storage, dataset: DatasetRef): Prom
   await writeMarker(storage);
   const files = catalog.db.selectFrom('dataset_files').selectAll().where('dataset_id', '=', dataset.id);
   for (const { at } of intents) {
-    await forEachFile(await files.where('added_at', '=', at).execute(), (file) => publish(storage, dataset, file));
     const retired = await files.where('retired_at', '=', at).execute();
+    // It warns readers that have no catalog.
+    const sign = joinPath(dataset.name, REPLACING_SIGN);
+    if (retired.length > 0) await store.put(sign, new Uint8Array());
+    await forEachFile(await files.where('added_at', '=', at).execute(), (file) => publish(storage, dataset, file));
     await forEachFile(retired, (file) => hide(storage, dataset, file));
+    if (retired.length > 0) await store.remove(sign);
     await catalog.db.deleteFrom('dataset_intents').where('dataset_id', '=', dataset.id).where('at', '=', at).execute();
   }
 }

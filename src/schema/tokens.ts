@@ -58,7 +58,7 @@ export class Tokens {
     this.docComment = undefined;
     for (let blank = this.match(this.lexicon.blank); blank !== ''; blank = this.match(this.lexicon.blank)) {
       this.at += blank.length;
-      if (blank.startsWith('/**') && blank !== '/**/') this.docComment = blank;
+      if (blank.length > 4 && blank.startsWith('/**')) this.docComment = blank;
     }
     this.text = this.match(this.lexicon.token);
     return previous;

@@ -58,3 +58,7 @@ export function builtInFile(path: string): SourceFile | undefined {
   const proto = DESCRIPTORS.get(path);
   return proto && sourceFile(path, proto);
 }
+
+export function isBuiltInDescriptor({ path, proto }: SourceFile): boolean {
+  return DESCRIPTORS.get(path) === proto;
+}

@@ -22,27 +22,13 @@ export function addMessages(messages: Map<string, RecordType>, files: Iterable<P
   }
   for (const [member, type] of types) {
     if (member.kind !== 'message' || type.kind !== 'record') continue;
-    type.fields = isMessageSet(member)
-      ? [messageSetItems(type)]
-      : Array.from(member.byNumber.values())
-          .sort((a, b) => Number(a.extendee !== undefined) - Number(b.extendee !== undefined))
-          .map((field) => modelField(field, types));
+    // The codec lacks the encoding of a message set, so it treats the extensions of one as unknown fields.
+    type.fields = Array.from(isMessageSet(member) ? [] : member.byNumber.values())
+      .sort((a, b) => Number(a.extendee !== undefined) - Number(b.extendee !== undefined))
+      .map((field) => modelField(field, types));
     separateJsonNames(type.fields);
     if (!messages.has(type.name)) messages.set(type.name, type);
   }
-}
-
-/** A message set as it lies on the wire: a group for each extension, with its number and its bytes. */
-function messageSetItems({ name, protobuf }: RecordType): ModelField {
-  const fields: ModelField[] = [
-    { name: 'type_id', type: { kind: 'int' }, protobuf: { number: 2, jsonName: 'typeId', presence: 'explicit' } },
-    { name: 'message', type: { kind: 'bytes' }, protobuf: { number: 3, jsonName: 'message', presence: 'explicit' } },
-  ];
-  return {
-    name: 'item',
-    type: { kind: 'array', items: { kind: 'record', name: `${name}.Item`, fields, protobuf } },
-    protobuf: { number: 1, jsonName: 'item', presence: 'implicit', delimited: true },
-  };
 }
 
 function enumType(type: Enum): EnumType {

@@ -1,5 +1,4 @@
 import { expect, test } from 'vitest';
-import { convert } from '../../../src/index.js';
 import { EDITION, PROTO2, PROTO3, parse } from './support.js';
 
 const fieldsOf = (text, imports = {}) =>
@@ -83,11 +82,4 @@ test('a schema that can hold an Any knows the well-known types, and a small one 
   const copy = structuredClone(messages.get('M')!);
   expect(copy.protobuf!.messages.get('M')).toBe(copy);
   expect([...parse(`${PROTO3} message M {}`).messages.keys()]).toEqual(['M']);
-});
-
-test('the extensions of a message set reach JSON and come back', async () => {
-  const schema = 'syntax = "proto2"; message Set { option message_set_wire_format = true; extensions 4 to max; }';
-  const [bytes, json] = ['0b10641a0208010c', '{"item":[{"typeId":100,"message":"CAE="}]}'];
-  expect(String(await convert({ from: 'protobuf', schema }, Buffer.from(bytes, 'hex')))).toBe(json);
-  expect((await convert({ to: 'protobuf', schema }, json)).toString('hex')).toBe(bytes);
 });

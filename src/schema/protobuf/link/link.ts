@@ -1,7 +1,7 @@
 import { create } from '@bufbuild/protobuf';
 import { MessageOptionsSchema } from '@bufbuild/protobuf/wkt';
 import { didYouMean, quote } from '../../../base/hints.js';
-import { BUILT_IN_PATHS, builtInFile, isBuiltInImport } from '../built-in.js';
+import { BUILT_IN_PATHS, builtInFile, isBuiltInDescriptor, isBuiltInImport } from '../built-in.js';
 import { invalidSchema, type SourceFile } from '../source-file.js';
 import { checkFile } from './check-file.js';
 import type { Message, Package, ProtoFile } from './declarations.js';
@@ -67,7 +67,8 @@ export class FileSet {
       }
     }
     interpretOptions(file, (owner) => optionsType(file, owner));
-    checkFile(file);
+    // Checking Google's own descriptors would be a third of the time that a small schema takes.
+    if (!isBuiltInDescriptor(source)) checkFile(file);
     this.files.set(file.path, file);
     return file;
   }

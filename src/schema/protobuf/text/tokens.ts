@@ -13,28 +13,35 @@ const PROTO: Lexicon = {
   blank: /[ \t\r\n\v\f]+|^\ufeff|\/\/[^\n]*|\/\*[\s\S]*?(?:\*\/|$)/y,
   token: new RegExp(String.raw`[A-Za-z_]\w*|(?:${NUMBER})[\w.]*|${quoted('"')}|${quoted("'")}|.`, 'sy'),
   faultIn(piece) {
-    const first = piece.charAt(0);
-    if (first === '"' || first === "'") {
-      return CLOSED_STRING.test(piece) ? undefined : 'this string is not closed on its line';
-    }
-    if (isNumber(piece)) {
-      if (INTEGER.test(piece)) return undefined;
+    const kind = kindOf(piece);
+    if (kind === 'string') return CLOSED_STRING.test(piece) ? undefined : 'this string is not closed on its line';
+    if (kind === 'float') {
       if (!WHOLE_NUMBER.test(piece)) return 'a number runs into the text after it';
       return /^0\d/.test(piece) ? 'a number that starts with 0 must be octal' : undefined;
     }
+    if (kind !== 'symbol') return undefined;
+    const code = piece.charCodeAt(0);
     if (piece.startsWith('/*')) {
       if (!piece.slice(2).endsWith('*/')) return 'this comment is never closed with "*/"';
       return piece.includes('/*', 2) ? 'a block comment cannot hold "/*"' : undefined;
     }
-    if ((first >= ' ' && first <= '~') || /[\t\r\n\v\f\ufeff]/.test(first)) return undefined;
-    const code = first.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0');
-    return `the character ${quote(first)} (U+${code}) may stand only in a string or a comment; use plain ASCII`;
+    if ((code >= 0x20 && code < 0x7f) || (code >= 9 && code <= 13) || code === 0xfeff) return undefined;
+    const hex = code.toString(16).toUpperCase().padStart(4, '0');
+    return `the character ${quote(piece)} (U+${hex}) may stand only in a string or a comment; use plain ASCII`;
   },
 };
 
-function isNumber(token: string): boolean {
-  const digit = token.charAt(token.startsWith('.') ? 1 : 0);
-  return digit >= '0' && digit <= '9';
+type Kind = 'identifier' | 'integer' | 'float' | 'string' | 'symbol' | 'end';
+
+/** By character codes, since a pattern for each token makes parsing much slower. */
+function kindOf(token: string): Kind {
+  if (token === '') return 'end';
+  const first = token.charCodeAt(0);
+  if (first === 0x5f || ((first | 0x20) >= 0x61 && (first | 0x20) <= 0x7a)) return 'identifier';
+  if (first === 0x22 || first === 0x27) return 'string';
+  const isNumber = (first >= 0x30 && first <= 0x39) || (first === 0x2e && token.length > 1);
+  if (!isNumber) return 'symbol';
+  return INTEGER.test(token) ? 'integer' : 'float';
 }
 
 /** The tokens of a `.proto` text, and the names and literals that they make. */
@@ -48,12 +55,8 @@ export class ProtoTokens extends Tokens {
     this.file = file;
   }
 
-  get kind(): 'identifier' | 'integer' | 'float' | 'string' | 'symbol' | 'end' {
-    const { text } = this;
-    if (/^[A-Za-z_]/.test(text)) return 'identifier';
-    if (isNumber(text)) return INTEGER.test(text) ? 'integer' : 'float';
-    if (/^["']/.test(text)) return 'string';
-    return text === '' ? 'end' : 'symbol';
+  get kind(): Kind {
+    return kindOf(this.text);
   }
 
   identifier(what: string): string {

@@ -6,7 +6,7 @@ import { quote } from '../base/hints.js';
 import { type Limits, limitExceeded } from '../base/limits.js';
 import { cancelled, LARGE_REQUEST_BYTES, stalled, type Ticket } from '../gateway/door/admission.js';
 import { endOfTurn, MAX_GATHERED_BYTES } from '../gateway/door/turn.js';
-import { allocate, giveUp, release, spare } from '../pipeline/memory.js';
+import { allocate, release, spare } from '../pipeline/memory.js';
 import { isGzip } from '../pipeline/split/body.js';
 import { acceptGate } from './accept-gate.js';
 
@@ -120,7 +120,7 @@ export class BodyReader {
         await this.moreData();
       } else {
         this.reserveFor(this.receivedBytes);
-        yield giveUp(chunk);
+        yield chunk;
       }
     }
   }

@@ -27,6 +27,8 @@ import { findSchema, namesSchema, targetNames, typeOf } from './schemas.js';
 
 const JSON_ARRAY_MESSAGES = ['google.protobuf.ListValue', 'google.protobuf.Value'];
 
+let csvReading: typeof import('../../pipeline/csv/pieces.js') | undefined;
+
 export type Bind = (source: ResolvedSource) => Promise<Binding>;
 type Pieces = Piece | AsyncIterable<Piece>;
 
@@ -61,7 +63,8 @@ export async function openBody(
   if (kind === 'csv') {
     const { unknownFields = 'reject', timeZone = 'UTC', encoding = charsetOf(body.contentType) } = options;
     const csvOptions = { ...options, unknownFields, timeZone, encoding, limits };
-    const { csvPieces } = await import('../../pipeline/csv/pieces.js');
+    csvReading ??= await import('../../pipeline/csv/pieces.js');
+    const { csvPieces } = csvReading;
     const pieces = async (bind: Bind): Promise<Pieces> =>
       csvPieces(input, await bind({ ...source, plain: true }), csvOptions);
     return { kind, many: true, head, pieces };

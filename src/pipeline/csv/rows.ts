@@ -7,9 +7,8 @@ export const enum Row {
   /** Before the line end. */
   End,
   Line,
-  /** Where its cells start and end in `Rows.cells`. */
+  /** Where its cells start in `Rows.cells`. */
   FirstCell,
-  EndCell,
   Size,
 }
 
@@ -30,7 +29,8 @@ export function rowPart({ index }: Rows, row: number, part: Row): number {
 }
 
 export function cellCount(rows: Rows, row: number): number {
-  return (rowPart(rows, row, Row.EndCell) - rowPart(rows, row, Row.FirstCell)) / 2;
+  const end = row + 1 < rowCount(rows) ? rowPart(rows, row + 1, Row.FirstCell) : rows.cells.length;
+  return (end - rowPart(rows, row, Row.FirstCell)) / 2;
 }
 
 export function rowBytes(rows: Rows, row: number): Buffer {
@@ -40,7 +40,7 @@ export function rowBytes(rows: Rows, row: number): Buffer {
 /** Null for a cell that has no value or is not there. */
 export function cellText(rows: Rows, row: number, column: number): string | null {
   const at = rowPart(rows, row, Row.FirstCell) + 2 * column;
-  if (column < 0 || at >= rowPart(rows, row, Row.EndCell) || rows.cells[at] === NO_VALUE) return null;
+  if (column < 0 || column >= cellCount(rows, row) || rows.cells[at] === NO_VALUE) return null;
   const end = rows.cells[at + 1]!;
   if (rows.cells[at] === UNESCAPED) return Buffer.from(rows.unescaped[end]!, 'latin1').toString();
   return rows.bytes.toString('utf8', rows.cells[at], end);

@@ -9,14 +9,13 @@ import { NO_VALUE, UNESCAPED } from '../../codec/csv-cells.js';
 import { Row, type Rows } from './rows.js';
 
 /** What the parser takes at a time: little enough that its cells die young. */
-const MAX_RUN_BYTES = 16 * 1024;
+const MAX_RUN_BYTES = 48 * 1024;
+const FIRST_CAPACITY = 4096;
 const QUOTE = 0x22;
 const APOSTROPHE = 0x27;
 const RETURN = 0x0d;
 /** What CSV output does to text that a spreadsheet would run as a formula. */
 const GUARDED = /^'+[=+\-@\t\r]/;
-/** In UTF-8, a space that does not break is C2 A0. */
-const VISIBLE = /[^\s\xc2]/;
 const ESCAPES = { '"': /"(")/g, '\\': /(?:\\|"(?="))(["\\])/g };
 
 export interface Dialect {
@@ -67,6 +66,15 @@ function parse(text: string, delimiter: string, newline: Dialect['newline']): Pa
 
 const asBytes = (text: string): string => Buffer.from(text).toString('latin1');
 
+/** In UTF-8, a space that does not break is C2 A0. */
+function isVisible(value: string): boolean {
+  for (let at = 0; at < value.length; at++) {
+    const byte = value.charCodeAt(at);
+    if (byte > 0x20 && byte !== 0xc2 && byte !== 0xa0) return true;
+  }
+  return false;
+}
+
 function countOf(character: string, text: string): number {
   let count = 0;
   for (let at = text.indexOf(character); at >= 0; at = text.indexOf(character, at + 1)) count++;
@@ -79,13 +87,17 @@ class IntList {
   items = new Int32Array(16);
 
   addPair(first: number, second: number): void {
-    if (this.length + 2 > this.items.length) {
-      const { items } = this;
-      this.items = new Int32Array(4 * items.length);
-      this.items.set(items);
-    }
-    this.items[this.length++] = first;
-    this.items[this.length++] = second;
+    const { length } = this;
+    if (length === this.items.length) this.grow();
+    this.items[length] = first;
+    this.items[length + 1] = second;
+    this.length = length + 2;
+  }
+
+  private grow(): void {
+    const { items } = this;
+    this.items = new Int32Array(Math.max(2 * items.length, FIRST_CAPACITY));
+    this.items.set(items);
   }
 
   view(start = 0): Int32Array {
@@ -95,7 +107,7 @@ class IntList {
 
 class Splitter {
   position = 0;
-  readonly index: number[] = [];
+  readonly index = new IntList();
   private readonly cells = new IntList();
   private readonly refused = new Map<number, Problem>();
   private readonly unescaped: string[] = [];
@@ -145,7 +157,7 @@ class Splitter {
 
   /** Returns where the next row starts in `text`, which starts at `base` in the input. */
   private addRow(values: string[], text: string, written: string, base: number, from: number): number {
-    const { bytes, cells, dialect, separator, line } = this;
+    const { bytes, cells, dialect, separator, nullValue, line } = this;
     const first = cells.length;
     let at = from;
     let quotedCells = 0;
@@ -170,8 +182,9 @@ class Splitter {
         if (end - start < value.length || this.isMasked) value = written.slice(start, end);
       }
       at += isLast ? 1 : separator.length;
-      hasValue ||= value !== '' && VISIBLE.test(value);
-      if (value === this.nullValue || (value === '' && !isQuoted)) cells.addPair(NO_VALUE, NO_VALUE);
+      hasValue ||= isVisible(value);
+      const isNull = value.length === 0 ? !isQuoted : nullValue !== undefined && value === nullValue;
+      if (isNull) cells.addPair(NO_VALUE, NO_VALUE);
       else if (isQuoted) this.addQuotedValue(value, base + start, base + end);
       else cells.addPair(base + start, base + end);
     }
@@ -219,13 +232,14 @@ class Splitter {
   private addToIndex(start: number, lineEnd: number, line: number, firstCell: number): void {
     let end = lineEnd;
     while (end > start && this.bytes[end - 1] === RETURN) end--;
-    this.index.push(start, end, line, firstCell, this.cells.length);
+    this.index.addPair(start, end);
+    this.index.addPair(line, firstCell);
   }
 
   finish(): Split {
     const { position, line, refused, unescaped } = this;
     const bytes = this.bytes.subarray(0, position);
-    const rows = { bytes, index: new Int32Array(this.index), cells: this.cells.view(), unescaped, refused };
+    const rows = { bytes, index: this.index.view(), cells: this.cells.view(), unescaped, refused };
     return { rows, length: position, line };
   }
 }

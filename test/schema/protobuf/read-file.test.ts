@@ -17,6 +17,8 @@ const RUNS = Number(process.env.PROPERTY_RUNS ?? 250);
 const MONEY = `${PROTO3} package acme; message Money { int64 units = 1; }`;
 const ORDER = `${PROTO3} import public "money.proto"; /* import "no"; */ message Order { acme.Money import = 1; }`;
 
+const fileOf = (schema, name) => Object.assign(decodeDescriptor(serializeProtobufSchema(schema))!, { name });
+
 test('a comment ends with its line when lines end in CR alone', () => {
   expect(findMessage(parse(`// A note\n${MONEY}\n`.replaceAll('\n', '\r'))).name).toBe('acme.Money');
 });
@@ -35,10 +37,10 @@ test('a descriptor may be wrapped in lines, and a word is not taken for one', ()
 
 test('a descriptor set gives its last file, or the one with the message', () => {
   const file = [
-    serializeProtobufSchema(parse(MONEY), 'money.proto'),
-    serializeProtobufSchema(parse(ORDER, { 'money.proto': MONEY }), 'order.proto'),
-    serializeProtobufSchema(parse(`${PROTO3} message Last {}`), 'last.proto'),
-  ].map((text) => decodeDescriptor(text)!);
+    fileOf(parse(MONEY), 'money.proto'),
+    fileOf(parse(ORDER, { 'money.proto': MONEY }), 'order.proto'),
+    fileOf(parse(`${PROTO3} message Last {}`), 'last.proto'),
+  ];
   const bytes = toBinary(FileDescriptorSetSchema, create(FileDescriptorSetSchema, { file }));
   const messagesFor = (name?) => [...parseProtobufSchema(descriptorSetSource(bytes, name)!).messages.keys()];
   expect(messagesFor()).toEqual(['Last']);
@@ -50,10 +52,7 @@ test('a descriptor set gives its last file, or the one with the message', () => 
 test('a message of a descriptor set has the extensions that later files give it', () => {
   const base = `${PROTO2} message Feed { extensions 10; }`;
   const more = `${PROTO2} import "base.proto"; message More { extend Feed { optional int32 city = 10; } }`;
-  const file = [
-    serializeProtobufSchema(parse(base), 'base.proto'),
-    serializeProtobufSchema(parse(more, { 'base.proto': base }), 'more.proto'),
-  ].map((text) => decodeDescriptor(text)!);
+  const file = [fileOf(parse(base), 'base.proto'), fileOf(parse(more, { 'base.proto': base }), 'more.proto')];
   const bytes = toBinary(FileDescriptorSetSchema, create(FileDescriptorSetSchema, { file }));
   const feed = findMessage(parseProtobufSchema(descriptorSetSource(bytes, 'Feed')!), 'Feed');
   expect(feed.fields.map(({ name }) => name)).toEqual(['[More.city]']);

@@ -69,6 +69,8 @@ const ENCODINGS: Record<string, [Encoding, WireType]> = {
   string: [Encoding.String, WireType.Length],
 };
 
+const AVRO_SIZES: Partial<Record<Type['kind'], number>> = { boolean: 1, float: 4, double: 8 };
+
 const STRING: Type = { kind: 'string' };
 
 const sharedTypes = new Map<string, Type>();
@@ -118,7 +120,7 @@ export function nodeOf(root: Type): Node {
 function createNode(type: Type): Node {
   const node = new Node(KINDS[type.kind], type);
   [node.encoding, node.wireType] = ENCODINGS[encodingName(type)] ?? [Encoding.Message, WireType.Length];
-  if (type.kind === 'fixed') node.size = type.size;
+  node.size = type.kind === 'fixed' ? type.size : (AVRO_SIZES[type.kind] ?? 0);
   if (type.kind === 'enum') addSymbols(node, type);
   if ('logical' in type) addLogicalType(node, type);
   if ('protobuf' in type && type.protobuf)

@@ -22,6 +22,8 @@ export const enum Kind {
   Array,
   Map,
   Union,
+  /** An Avro field that nothing will look at. Its one part is its real type. */
+  Skipped,
 
   Date,
   Time,
@@ -117,7 +119,7 @@ export class Node {
   /** A bit for each `Token` that plain JSON may give this value as. */
   accepts = 0;
 
-  /** Fixed: its bytes. */
+  /** Its bytes in Avro, for a type whose values all take the same. */
   size = 0;
   /** Decimal: its digits. */
   precision = 0;
@@ -193,4 +195,9 @@ export interface Branch {
   readonly contested: number;
   /** Whether some of its values need wrapping in plain JSON. */
   readonly mayBeWrapped: boolean;
+}
+
+/** Whether a value is all in its slot, with no span or list elsewhere. */
+export function isInItsSlot({ kind, branches }: Node): boolean {
+  return kind === Kind.Union ? branches.every(({ node }) => isInItsSlot(node)) : kind <= Kind.Enum;
 }

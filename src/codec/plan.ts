@@ -6,6 +6,7 @@ import { Fault } from './fault.js';
 import { Dialect, type JsonStyle } from './json/style.js';
 import { Kind, type Node } from './node.js';
 import { stepBetween } from './resolve/link.js';
+import { projectedParts } from './resolve/projection.js';
 import type { Step } from './resolve/step.js';
 import { timeZoneOf } from './text/time-zone.js';
 
@@ -38,6 +39,8 @@ export interface Reader {
   readonly node: Node;
   readonly style: JsonStyle;
   readonly limits: Limits;
+  /** Of an Avro record: the fields as they are to be read. */
+  readonly parts: Node[] | undefined;
 }
 
 export interface Writer {
@@ -48,9 +51,17 @@ export interface Writer {
   readonly step: Step | undefined;
 }
 
-export function compileReader(format: RecordFormat, type: Type, options: CodecOptions): Reader {
+/** `onlyAs` lists every type that the records will be looked at as. What none needs may be skipped. */
+export function compileReader(
+  format: RecordFormat,
+  type: Type,
+  options: CodecOptions,
+  onlyAs: Type[] = [type],
+): Reader {
   const node = nodeFor(format, type);
-  return { format, node, style: styleFor(node, options), limits: options.limits };
+  const isAvroRecord = format === 'avro' && node.kind === Kind.Record;
+  const parts = isAvroRecord ? projectedParts(node, onlyAs.map(nodeOf)) : undefined;
+  return { format, node, style: styleFor(node, options), limits: options.limits, parts };
 }
 
 /** A writer for records that a reader of `source` has read. Refuses a `target` that can hold none of them. */

@@ -7,7 +7,7 @@ import { Fault, inField } from './fault.js';
 import { readJson } from './json/reader.js';
 import { type JsonStyle, json } from './json/style.js';
 import { Literal, writeLiteral } from './names.js';
-import { type FieldNode, Kind, type Node } from './node.js';
+import { type FieldNode, isInItsSlot } from './node.js';
 import { type CodecOptions, compileReader, compileWriter } from './plan.js';
 import { type Condition, compileFilter } from './row-filter.js';
 import { resolveRecord, writeByte, writeRecord } from './transcode.js';
@@ -104,8 +104,4 @@ class FolderValues {
     }
     if (!hasSpans) this.words = tape.slice(firstWord, firstWord + added.length * SLOT_WORDS);
   }
-}
-
-function isInItsSlot({ kind, branches }: Node): boolean {
-  return kind === Kind.Union ? branches.every(({ node }) => isInItsSlot(node)) : kind <= Kind.Enum;
 }

@@ -19,7 +19,7 @@ import {
   TAPE_WORDS,
   viewOf,
 } from './arena.js';
-import { readAvro } from './avro/reader.js';
+import { readAvro, readFields } from './avro/reader.js';
 import { writeAvro } from './avro/writer.js';
 import { Fault } from './fault.js';
 import { readJson } from './json/reader.js';
@@ -130,7 +130,8 @@ export function skipJsonValue(start: number, end: number): number {
   }
 }
 
-function read({ format, node, style }: Reader, start: number, end: number): number {
+function read({ format, node, style, parts }: Reader, start: number, end: number): number {
+  if (parts !== undefined) return readFields(node, parts, start, ROOT_SLOT);
   if (format === 'avro') return readAvro(node, start, ROOT_SLOT);
   if (format === 'protobuf') {
     readProtobuf(node, start, end, ROOT_SLOT);

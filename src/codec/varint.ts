@@ -21,6 +21,12 @@ export function readVarint(start: number, end: number): number {
   return first;
 }
 
+export function skipVarint(start: number, end: number): number {
+  'use inline';
+  readVarint(start, end);
+  return varint.end;
+}
+
 /** The bits that a word holds, up to its first byte that is marked in `stops`. */
 function gatherBits(word: number, stops: number): number {
   'use inline';

@@ -40,8 +40,9 @@ export function openCursor(segment: Exclude<Segment, CsvSegment>, limits: Limits
 
 function bind(job: Job, consumers: Consumer<unknown, unknown>[], { source, targets }: Binding): Bound {
   const codec = source.plain ? { ...job.codec, json: 'plain' as const } : job.codec;
+  const typesRead = consumers.flatMap((consumer, index) => consumer.typesRead?.(targets[index]) ?? source.type);
   return {
-    reader: source.untyped ? undefined : compileReader(source.format, source.type, codec),
+    reader: source.untyped ? undefined : compileReader(source.format, source.type, codec, typesRead),
     handlers: consumers.map((consumer, index) => consumer.bind(source, targets[index])),
   };
 }

@@ -1,3 +1,4 @@
+import protobuf from 'protobufjs';
 import { expect, test } from 'vitest';
 import { decode, encode, message, recode, refusal } from './support.js';
 
@@ -87,4 +88,13 @@ test('the switches of ProtoJSON', () => {
   expect(decode(presence, '', { emitDefaults: true })).toBe('{"a":0}');
   expect(decode(map, '0a0408051001', { int64: 'number' })).toBe('{"m":{"5":true}}');
   expect(decode(unsigned, '0805', { int64: 'number' })).toBe('{"u":5}');
+});
+
+test("a message's length takes the fewest bytes, whatever the one before it took", () => {
+  const type = message('message Inner { string text = 1; } repeated Inner items = 1;');
+  const sizes = [1, 200, 20_000, 200, 1, 20_000, 125, 126];
+  const expected = protobuf.Writer.create();
+  for (const size of sizes) expected.uint32(10).fork().uint32(10).string('a'.repeat(size)).ldelim();
+  const json = JSON.stringify({ items: sizes.map((size) => ({ text: 'a'.repeat(size) })) });
+  expect(encode(type, json)).toBe(Buffer.from(expected.finish()).toString('hex'));
 });

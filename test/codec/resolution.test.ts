@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { lastWriteDroppedData } from '../../src/codec/transcode.js';
+import { compileReader, compileWriter, DEFAULT_CODEC_OPTIONS } from '../../src/codec/plan.js';
+import { lastWriteDroppedData, loadInput, readRecord, takeOutput, writeRecord } from '../../src/codec/transcode.js';
 import { protobufAsAvro } from '../../src/schema/mapping/protobuf-to-avro.js';
 import { avro, decode, decodeAs, encode, message, recode, record, refusal } from './support.js';
 
@@ -132,5 +133,46 @@ describe('between Protobuf and Avro', () => {
       refusal(() => readAs(avro(record({ a: 'int', b: 'int' })), message('int32 x=1; int32 y=2;'), '{"a":1,"b":2}'))
         .code,
     ).toBe('schema_mismatch');
+  });
+});
+
+describe('a projection', () => {
+  const source = avro(
+    record({
+      text: 'string',
+      list: { type: 'array', items: record({ a: 'float', b: ['null', 'bytes'], c: 'boolean' }, 'Item') },
+      id: 'int',
+      map: { type: 'map', values: { type: 'array', items: 'null' } },
+      name: 'string',
+    }),
+  );
+  const only = (fields) => avro(record(fields));
+  const project = (hex, ...targets) => {
+    const input = Buffer.from(hex.replaceAll(' ', ''), 'hex');
+    loadInput(input);
+    readRecord(compileReader('avro', source, DEFAULT_CODEC_OPTIONS, targets), 0, input.length);
+    for (const target of targets) writeRecord(compileWriter('json', source, target, DEFAULT_CODEC_OPTIONS));
+    return takeOutput().toString();
+  };
+  // The list has a block with a size, and then one without.
+  const whole = '0261 01100000803f02026201 020000803f0000 00 0e 02026b060000 027a';
+
+  test('passes over the fields that it leaves out', () => {
+    expect(project(whole, only({ id: 'int' }))).toBe('{"id":7}');
+  });
+
+  test('keeps what any target needs, by name or alias', () => {
+    const renamed = only({ title: { $: { type: 'string', aliases: ['text'] } } });
+    expect(project(whole, only({ name: 'string' }), renamed)).toBe('{"name":"z"}{"title":"a"}');
+  });
+
+  test('names the field in which the input ends', () => {
+    const cut = refusal(() => project('0261 020000803f0208', only({ id: 'int' })));
+    expect(cut).toMatchObject({ code: 'truncated_input', path: 'list' });
+  });
+
+  test('limits items that take no bytes', () => {
+    const hex = '00 00 0e 02026b feffffff0f 0000 00';
+    expect(refusal(() => project(hex, only({ id: 'int' }))).code).toBe('limit_exceeded');
   });
 });

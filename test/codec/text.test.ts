@@ -135,3 +135,14 @@ test.each([30, 300, 301, 302])('base64 of %i bytes takes no other character, at 
     }
   }
 });
+
+test('long base64 may have escapes', () => {
+  const blobs = listOf('bytes');
+  const text = JSON.stringify([`${'A'.repeat(400)}//8=`, 'AA==']);
+  expect(encode(blobs, text.replaceAll('/', '\\/'))).toBe(encode(blobs, text));
+});
+
+test('bytes that would be a signalling NaN as a double keep their bits', () => {
+  const content = Buffer.from('010000000000f07f010000000000f0ff', 'hex');
+  expect(encode(avro('bytes'), `"${content.toString('base64')}"`)).toBe(`20${content.toString('hex')}`);
+});

@@ -1,4 +1,3 @@
-import { describeType } from '../../schema/model.js';
 import {
   allocate,
   appendItems,
@@ -10,31 +9,31 @@ import {
   SLOT_WORDS,
   setWords,
   state,
-  TEMP_SLOT,
   tape,
   view,
   wordAt,
 } from '../arena.js';
-import { type Fault, inEntry, inField, inItem, limitFault, malformed, truncated } from '../fault.js';
-import { approximate, toBigInt } from '../int64.js';
+import { type Fault, inEntry, inField, inItem, malformed } from '../fault.js';
+import { toBigInt } from '../int64.js';
 import { keyText } from '../map-keys.js';
 import { Kind, type Node } from '../node.js';
 import { requireUtf8 } from '../text/utf8.js';
-import { readVarint, readZigzag, varint } from '../varint.js';
+import { readZigzag, varint } from '../varint.js';
+import { skipValues } from './skipper.js';
+import { badIndex, chargeEmptyItems, readBlockCount, readBranchIndex, readSpan, take } from './wire.js';
 
 /** Reads the Avro value at `start` into `slot`, and returns where it ends. */
 export function readAvro(node: Node, start: number, slot: number): number {
-  'use inline';
-  if (node.kind === Kind.Record) return readFields(node, start, slot);
   return readValues(undefined, [node], 1, start, slot, SLOT_WORDS, 0);
 }
 
-function readFields(node: Node, start: number, slot: number): number {
+/** `parts` are the record's own, with some of them `Skipped` for a projection. */
+export function readFields(node: Node, parts: Node[], start: number, slot: number): number {
   'use inline';
   descend();
   const block = allocate(node.blockWords);
   tape[slot] = block;
-  const end = readValues(node, node.parts, node.partCount, start, block, SLOT_WORDS, 0);
+  const end = readValues(node, parts, node.partCount, start, block, SLOT_WORDS, 0);
   ascend();
   return end;
 }
@@ -60,8 +59,7 @@ function readValues(
       let node = parts[part]!;
       if (++part === parts.length) part = 0;
       if (node.kind === Kind.Union) {
-        const index = readCount(position, end);
-        if (index < 0 || index >= node.branches.length) throw badIndex(node, position);
+        const index = readBranchIndex(node, position);
         tape[slot + BRANCH] = index;
         position = varint.end;
         if (index === node.nullBranch) continue;
@@ -95,7 +93,8 @@ function readValues(
           break;
         case Kind.Bytes:
         case Kind.String:
-          position = readSpan(position, end, slot);
+          position = readSpan(position);
+          setWords(slot, varint.end, position);
           if (node.kind === Kind.String) requireUtf8(varint.end, position);
           break;
         case Kind.Fixed:
@@ -103,7 +102,10 @@ function readValues(
           setWords(slot, valueStart, position);
           break;
         case Kind.Record:
-          position = readFields(node, position, slot) | 0;
+          position = readFields(node, node.parts, position, slot) | 0;
+          break;
+        case Kind.Skipped:
+          position = skipValues(node.parts, 1, position) | 0;
           break;
         default:
           position = readBlocks(node, position, slot) | 0;
@@ -122,76 +124,22 @@ function inPart(error: unknown, owner: Node, index: number, slot: number, before
   return index % 2 === 0 ? error : inEntry(error, keyText(owner, slot - SLOT_WORDS));
 }
 
-function take(node: Node, start: number, length: number): number {
-  'use inline';
-  if (length > state.end - start) throw truncatedValue(node, start);
-  return start + length;
-}
-
-/** Reads a long that must be from 0 to 2^31. Returns -1 for any other. */
-function readCount(start: number, end: number): number {
-  'use inline';
-  const zigzag = readVarint(start, end);
-  return (varint.high | (zigzag & 1)) === 0 ? zigzag >>> 1 : -1;
-}
-
-function readSpan(start: number, end: number, slot: number): number {
-  'use inline';
-  const length = readCount(start, end);
-  const first = varint.end;
-  if (length < 0 || length > end - first) throw badLength(start);
-  setWords(slot, first, first + length);
-  return first + length;
-}
-
-/** Arrays and maps come in blocks, each after its count, up to an empty one. */
 function readBlocks(node: Node, start: number, slot: number): number {
+  const slotWords = node.kind === Kind.Map ? SLOT_WORDS : node.items.itemWords;
   descend();
   setWords(slot, 0, 0);
-  let position = start;
+  let position = start | 0;
   for (;;) {
-    const header = position;
-    position = readZigzag(header, state.end, TEMP_SLOT);
-    if ((tape[TEMP_SLOT]! | tape[TEMP_SLOT + 1]!) === 0) break;
-    // A negative count is followed by the block's size in bytes.
-    const hasSize = tape[TEMP_SLOT + 1]! < 0;
-    const declared = Math.abs(approximate(TEMP_SLOT, false));
-    if (hasSize) position = readZigzag(position, state.end, TEMP_SLOT);
-    if (declared > state.end - position) requireEmptyItems(node, declared, header);
-    const count = declared | 0;
+    const count = readBlockCount(node, position);
+    if (count === 0) break;
+    const itemsStart = varint.end;
     const before = tape[slot + 1]!;
-    const slotWords = node.kind === Kind.Map ? SLOT_WORDS : node.items.itemWords;
     const first = appendItems(slot, slotWords * node.partCount, count);
-    const itemsStart = position;
-    position = readValues(node, node.parts, count * node.partCount, position, first, slotWords, before);
-    if (position === itemsStart) state.emptyItemsLeft -= count;
-    if (state.emptyItemsLeft < 0) throw tooManyEmptyItems();
+    position = readValues(node, node.parts, count * node.partCount, itemsStart, first, slotWords, before) | 0;
+    if (position === itemsStart) chargeEmptyItems(count);
   }
   ascend();
-  return position;
-}
-
-/** A block may count more items than there are bytes left only when its items take none. */
-function requireEmptyItems(list: Node, count: number, position: number): void {
-  if (list.kind === Kind.Map || !takesNoBytes(list.items)) throw truncated(`a block of ${count} items`, position);
-  if (count > state.emptyItemsLeft) throw tooManyEmptyItems();
-}
-
-function takesNoBytes(root: Node): boolean {
-  const nodes = new Set([root]);
-  for (const node of nodes) {
-    if (node.kind === Kind.Record) for (const field of node.fields) nodes.add(field.node);
-    else if (node.kind !== Kind.Null && (node.kind !== Kind.Fixed || node.size > 0)) return false;
-  }
-  return true;
-}
-
-function truncatedValue(node: Node, position: number): Fault {
-  return truncated(`a ${describeType(node.type)}`, position);
-}
-
-function tooManyEmptyItems(): Fault {
-  return limitFault('the count of items that take no bytes', 'maxRecordBytes');
+  return varint.end;
 }
 
 function badBoolean(position: number): Fault {
@@ -200,17 +148,4 @@ function badBoolean(position: number): Fault {
 
 function badInt(position: number, slot: number): Fault {
   return malformed(`expected an int, found ${toBigInt(slot, false)}`, position);
-}
-
-function badIndex(node: Node, position: number): Fault {
-  readZigzag(position, state.end, TEMP_SLOT);
-  const part = node.kind === Kind.Enum ? 'symbol' : 'branch';
-  return malformed(`${describeType(node.type)} has no ${part} at index ${toBigInt(TEMP_SLOT, false)}`, position);
-}
-
-function badLength(position: number): Fault {
-  const first = readZigzag(position, state.end, TEMP_SLOT);
-  const length = toBigInt(TEMP_SLOT, false);
-  if (length < 0) return malformed(`expected a length, found ${length}`, position);
-  return truncated(`a value of ${length} bytes, after ${state.end - first} of them`, position);
 }

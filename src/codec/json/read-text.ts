@@ -6,7 +6,7 @@ import { decodeBase64 } from '../text/base64.js';
 import { parseUuid, UUID_BYTES } from '../text/hex.js';
 import { storeInteger } from '../text/integer.js';
 import { FALSE, NULL, skipKeyword, skipNumber, TRUE } from './scanner.js';
-import { decodeLatin1, readString } from './string.js';
+import { decodeLatin1, longStringEnd, readString } from './string.js';
 import { Dialect, json, usesForms } from './style.js';
 import { Char, tokenAt } from './tokens.js';
 import { excerptOf, wrongKind, wrongValue } from './value-fault.js';
@@ -34,14 +34,25 @@ export function readText(node: Node, start: number, slot: number): number {
 }
 
 export function readBytes(node: Node, start: number, slot: number): number {
-  const end = readText(node, start, slot);
-  if (usesForms()) {
-    if (!decodeBase64(slot)) throw wrongValue(node, start, ', which is not base64');
-  } else if (!decodeLatin1(slot)) {
-    throw wrongValue(node, start, '; in the JSON encoding of Avro, bytes are characters up to \\u00ff');
-  }
+  const end = usesForms() ? readBase64(node, start, slot) : readLatin1(node, start, slot);
   const length = tape[slot + 1]! - tape[slot]!;
   if (node.kind === Kind.Fixed && length !== node.size) throw wrongValue(node, start, `, which is ${length} bytes`);
+  return end;
+}
+
+function readBase64(node: Node, start: number, slot: number): number {
+  // Decoding checks every character, so long text needs only a native search for its end, unless it has escapes.
+  const quote = longStringEnd(start);
+  if (quote > start && decodeBase64(start + 1, quote, slot)) return quote + 1;
+  const end = readText(node, start, slot);
+  if (!decodeBase64(tape[slot]!, tape[slot + 1]!, slot)) throw wrongValue(node, start, ', which is not base64');
+  return end;
+}
+
+function readLatin1(node: Node, start: number, slot: number): number {
+  const end = readText(node, start, slot);
+  if (!decodeLatin1(slot))
+    throw wrongValue(node, start, '; in the JSON encoding of Avro, bytes are characters up to \\u00ff');
   return end;
 }
 

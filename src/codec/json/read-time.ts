@@ -11,7 +11,7 @@ import { Char } from './tokens.js';
 import { wrongValue } from './value-fault.js';
 
 /** A date or time that is given as its integer. */
-function readUnits(node: Node, start: number, slot: number): number {
+export function readUnits(node: Node, start: number, slot: number): number {
   return readNumber(node, start, slot);
 }
 

@@ -26,7 +26,7 @@ import { DURATION_PARTS } from './duration.js';
 import { readBigDecimal, readDecimal, readNumber } from './read-number.js';
 import { readRecord } from './read-record.js';
 import { isIgnoredSymbol, readBoolean, readBytes, readEnum, readNull, readText, readUuid } from './read-text.js';
-import { readDate, readTime, readTimestamp } from './read-time.js';
+import { readDate, readTime, readTimestamp, readUnits } from './read-time.js';
 import { readUnion } from './read-union.js';
 import { readWellKnown } from './read-well-known.js';
 import { FALSE, nextMember, readKey, skipSpace, skipValue, TRUE } from './scanner.js';
@@ -49,7 +49,7 @@ export function readValue(declared: Node, start: number, slot: number): number {
     tape[slot + BRANCH] = branch.index;
     node = branch.node;
   }
-  switch (usesForms() ? node.form : node.kind) {
+  switch (node.form) {
     case Kind.Null:
       return readNull(node, start);
     case Kind.Boolean:
@@ -74,6 +74,12 @@ export function readValue(declared: Node, start: number, slot: number): number {
 /** Apart, since V8 compiles a function again whenever one of its cases first comes up. */
 function readOther(node: Node, start: number, slot: number): number {
   switch (usesForms() ? node.form : node.kind) {
+    // These are the kinds of logical types, in a dialect that has none.
+    case Kind.Int:
+    case Kind.Long:
+      return readUnits(node, start, slot);
+    case Kind.String:
+      return readText(node, start, slot);
     case Kind.Enum:
       return readEnum(node, start, slot);
     case Kind.Bytes:

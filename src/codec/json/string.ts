@@ -23,6 +23,7 @@ const ESCAPE_LETTERS = Buffer.from('"\\bfnrt/');
 const BYTE_BY_LETTER = new Uint8Array(256).map((_, letter) => ESCAPED[ESCAPE_LETTERS.indexOf(letter)] ?? 0);
 const LETTER_BY_BYTE = new Uint8Array(128).map((_, byte) => ESCAPE_LETTERS[ESCAPED.indexOf(byte)] ?? 0);
 const UNICODE_ESCAPE_LENGTH = 6;
+const LONG_STRING_BYTES = 256;
 
 /** Marks the top bit of each quote, backslash and control character in a word. Only the lowest mark is sure. */
 function markSpecial(word: number): number {
@@ -46,6 +47,13 @@ export function readString(quote: number, slot: number): number {
   else position = unescapeToScratch(quote + 1, slot) | 0;
   if (json.mayHoldBadText) requireText(quote + 1, position);
   return position + 1;
+}
+
+/** The first quote after the one at `start`, for a string that is long. For any other value, `start` or less. */
+export function longStringEnd(start: number): number {
+  if (bytes[start] !== Char.Quote || state.end - start < LONG_STRING_BYTES) return start;
+  for (let at = start + 1; at < start + LONG_STRING_BYTES; at += 4) if (markSpecial(wordAt(at)) !== 0) return start;
+  return start + 1 + bytes.subarray(start + 1, state.end).indexOf(Char.Quote);
 }
 
 /** Apart, so that each expansion of `readString` stays short. */

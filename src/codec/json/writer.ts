@@ -56,7 +56,7 @@ function writeValue(declared: Node, slot: number, out: number): number {
     if (branch.mayBeWrapped || json.style.dialect === Dialect.Avro) return writeBranch(node, branch, slot, out);
     node = branch.node;
   }
-  switch (usesForms() ? node.form : node.kind) {
+  switch (node.form) {
     case Kind.Null:
       return writeNull(out);
     case Kind.Boolean:
@@ -90,6 +90,12 @@ function writeNull(out: number): number {
 /** Apart, since V8 compiles a function again whenever one of its cases first comes up. */
 function writeOther(node: Node, slot: number, out: number): number {
   switch (usesForms() ? node.form : node.kind) {
+    // These are the kinds of logical types, in a dialect that has none.
+    case Kind.Int:
+    case Kind.Long:
+      return writeLong(node, slot, out);
+    case Kind.String:
+      return writeString(slot, out);
     case Kind.Enum:
       return writeEnum(node, slot, out);
     case Kind.Bytes:

@@ -40,5 +40,6 @@ function shapeOf(type: Type): string {
 export const MAX_DURATION_SECONDS = 315_576_000_000;
 
 export function isTimestampInRange(seconds: number): boolean {
+  'use inline';
   return isPrintableDay(Math.floor(seconds / SECONDS_PER_DAY));
 }

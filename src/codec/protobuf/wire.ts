@@ -3,7 +3,7 @@ import { ascend, descend, doubles, setWords, view, wordAt } from '../arena.js';
 import { type Fault, malformed, truncated } from '../fault.js';
 import { Encoding, type Node, WireType } from '../node.js';
 import { requireUtf8 } from '../text/utf8.js';
-import { readVarint, storeZigzag, varint } from '../varint.js';
+import { readVarint, skipVarint, storeZigzag, varint } from '../varint.js';
 
 const MAX_TAG_BYTES = 5;
 
@@ -75,8 +75,7 @@ export function readScalar(node: Node, start: number, end: number, slot: number)
 export function skipField(tag: number, start: number, end: number): number {
   switch (tag & 7) {
     case WireType.Varint:
-      readVarint(start, end);
-      return varint.end;
+      return skipVarint(start, end);
     case WireType.Fixed64:
       return take(start, end, 8);
     case WireType.Length:

@@ -5,8 +5,8 @@
 import { isNamed, shortName } from '../../schema/model.js';
 import { allocateAbsent, BRANCH, PRESENT, tape } from '../arena.js';
 import { type Branch, Kind, type Node } from '../node.js';
-import { fromProtobufField, intoProtobufField, noteLeftOut, nullStep } from './records.js';
-import { type Linker, refusal, type Step } from './step.js';
+import { fromUnsetField, intoProtobufField, NO_FIELDS, noteLeftOut, nullStep } from './records.js';
+import { type Linker, refusal, runStep, type Step } from './step.js';
 import { unexpectedNull } from './unions.js';
 
 function valueBranches(union: Node): Branch[] {
@@ -59,10 +59,12 @@ export function linkUnbox(linker: Linker, box: Node, target: Node): Step {
   const branches = valueBranches(target);
   if (branches.length <= 1) {
     const field = box.fields[0]!;
-    const step = fromProtobufField(field, linker.link(field.node, target), target);
+    const step = linker.link(field.node, target);
+    const whenEmpty = fromUnsetField(field, step, target);
     return (from, to) => {
-      noteLeftOut(box, [], tape[from]!);
-      step(tape[from]! + field.offset, to);
+      noteLeftOut(box, NO_FIELDS, tape[from]!);
+      const value = tape[from]! + field.offset;
+      runStep(tape[value + PRESENT] === 0 ? whenEmpty : step, value, to);
     };
   }
   const members = box.fields.map(({ node, offset }, index) => ({
@@ -73,7 +75,7 @@ export function linkUnbox(linker: Linker, box: Node, target: Node): Step {
   const whenUnset = target.nullBranch >= 0 ? nullStep(target) : refusal(unexpectedNull(target));
   return (from, to) => {
     const block = tape[from]!;
-    noteLeftOut(box, [], block);
+    noteLeftOut(box, NO_FIELDS, block);
     for (const { offset, branch, step } of members) {
       if (tape[block + offset + PRESENT] === 0) continue;
       tape[to + BRANCH] = branch;

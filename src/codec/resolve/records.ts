@@ -17,7 +17,7 @@ import { claimOneof, readDefault } from '../json/read-record.js';
 import { type FieldNode, Kind, type Node } from '../node.js';
 import { requireOwnFields } from '../protobuf/required.js';
 import { isSet } from '../protobuf/writer.js';
-import { crossesFormats, type Linker, mismatch, refusal, type Step, share } from './step.js';
+import { crossesFormats, type Direction, type Linker, mismatch, refusal, runStep, type Step } from './step.js';
 import { unexpectedNull } from './unions.js';
 
 /** How one field of the target gets its value. */
@@ -26,6 +26,8 @@ interface Binding {
   /** Where the source's field lies in its block. A step that needs none ignores it. */
   readonly sourceOffset: number;
   readonly step: Step;
+  /** In place of `step`, when the source is a Protobuf field that is not set. */
+  readonly whenUnset: Step | undefined;
 }
 
 export function linkRecords(linker: Linker, source: Node, target: Node): Step {
@@ -39,7 +41,9 @@ export function linkRecords(linker: Linker, source: Node, target: Node): Step {
   const bindings = pairs.flatMap(({ field, origin }): Binding[] => {
     try {
       const step = origin ? linkFields(linker, origin, field) : stepForMissing(linker, source, field);
-      return step ? [{ target: field, sourceOffset: origin?.offset ?? 0, step }] : [];
+      if (!step) return [];
+      const whenUnset = origin && linker.fromProtobuf ? stepForUnset(linker, origin, step, field) : undefined;
+      return [{ target: field, sourceOffset: origin?.offset ?? 0, step, whenUnset }];
     } catch (error) {
       throw inField(error, field.name);
     }
@@ -54,9 +58,10 @@ export function linkRecords(linker: Linker, source: Node, target: Node): Step {
     descend();
     try {
       for (; index < bindings.length; index++) {
-        const { target: field, sourceOffset, step } = bindings[index]!;
-        if (step === share) share(sourceBlock + sourceOffset, block + field.offset);
-        else step(sourceBlock + sourceOffset, block + field.offset);
+        const { target: field, sourceOffset, step, whenUnset } = bindings[index]!;
+        const value = sourceBlock + sourceOffset;
+        if (whenUnset !== undefined && tape[value + PRESENT] === 0) whenUnset(value, block + field.offset);
+        else runStep(step, value, block + field.offset);
         if (field.oneofOffset !== 0 && tape[block + field.offset + PRESENT] !== 0)
           claimOneof(target, field, block, undefined);
       }
@@ -64,22 +69,26 @@ export function linkRecords(linker: Linker, source: Node, target: Node): Step {
       throw inField(error, bindings[index]!.target.name);
     }
     ascend();
-    if (toProtobuf) requireOwnFields(target, block);
+    if (target.hasRequiredFields) requireOwnFields(target, block);
     if (fromProtobuf) noteLeftOut(source, unused, sourceBlock);
     tape[to] = block;
   };
 }
 
+export const NO_FIELDS: FieldNode[] = [];
+
 /** Notes when a message holds unknown fields, or sets one of `fields`. */
 export function noteLeftOut(message: Node, fields: FieldNode[], block: number): void {
+  'use inline';
   if (tape[block + message.unknownOffset + PRESENT] !== 0) state.lostData = true;
-  for (const field of fields) if (isSet(field, block + field.offset)) state.lostData = true;
+  for (let index = 0; index < fields.length; index++)
+    if (isSet(fields[index]!, block + fields[index]!.offset)) state.lostData = true;
 }
 
 /** Within Protobuf, fields pair by number; within Avro, by name or alias; between the two, by any spelling. */
-function fieldFinder(linker: Linker, source: Node): (field: FieldNode) => FieldNode | undefined {
-  if (linker.fromProtobuf && linker.toProtobuf) return (field) => source.fieldByNumber.get(field.number);
-  const isLoose = crossesFormats(linker);
+export function fieldFinder(direction: Direction, source: Node): (field: FieldNode) => FieldNode | undefined {
+  if (direction.fromProtobuf && direction.toProtobuf) return (field) => source.fieldByNumber.get(field.number);
+  const isLoose = crossesFormats(direction);
   const spellings = ({ field }: FieldNode): string[] => [
     field.name,
     ...(field.aliases ?? []),
@@ -106,12 +115,15 @@ function fieldFinder(linker: Linker, source: Node): (field: FieldNode) => FieldN
 function linkFields(linker: Linker, source: FieldNode, target: FieldNode): Step {
   if (linker.toProtobuf && !linker.fromProtobuf) return intoProtobufField(linker, source.node, target);
   const step = linker.link(source.node, target.node);
-  if (!linker.fromProtobuf) return step;
-  if (!linker.toProtobuf) return fromProtobufField(source, step, target.node, defaultStep(target));
+  if (!linker.toProtobuf) return step;
   return (from, to) => {
-    tape[to + PRESENT] = tape[from + PRESENT]!;
-    if (tape[from + PRESENT] !== 0) step(from, to);
+    runStep(step, from, to);
+    tape[to + PRESENT] = 1;
   };
+}
+
+function stepForUnset(linker: Linker, source: FieldNode, step: Step, target: FieldNode): Step {
+  return linker.toProtobuf ? () => {} : fromUnsetField(source, step, target.node, defaultStep(target));
 }
 
 /** Sets a Protobuf field from an Avro value, or leaves it unset for null. */
@@ -121,26 +133,22 @@ export function intoProtobufField(linker: Linker, source: Node, target: FieldNod
   const { nullBranch } = source;
   return (from, to) => {
     if (nullBranch >= 0 && tape[from + BRANCH] === nullBranch) return;
-    step(from, to);
+    runStep(step, from, to);
     tape[to + PRESENT] = 1;
   };
 }
 
 /** An unset field with presence is null, else a default; one without presence is its type's zero. */
-export function fromProtobufField(source: FieldNode, step: Step, target: Node, targetDefault?: Step): Step {
-  let whenUnset: Step;
-  if (!source.hasPresence) whenUnset = (_, to) => step(ZERO_SLOT, to);
-  else if (target.nullBranch >= 0) whenUnset = nullStep(target);
-  else if (targetDefault) whenUnset = targetDefault;
-  else if (source.defaultText.length === 0) whenUnset = refusal(unexpectedNull(target));
-  else {
-    whenUnset = (_, to) => {
-      const value = allocate(SLOT_WORDS);
-      readDefault(source, value);
-      step(value, to);
-    };
-  }
-  return (from, to) => (tape[from + PRESENT] === 0 ? whenUnset(from, to) : step(from, to));
+export function fromUnsetField(source: FieldNode, step: Step, target: Node, targetDefault?: Step): Step {
+  if (!source.hasPresence) return (_, to) => step(ZERO_SLOT, to);
+  if (target.nullBranch >= 0) return nullStep(target);
+  if (targetDefault) return targetDefault;
+  if (source.defaultText.length === 0) return refusal(unexpectedNull(target));
+  return (_, to) => {
+    const value = allocate(SLOT_WORDS);
+    readDefault(source, value);
+    step(value, to);
+  };
 }
 
 export function nullStep({ nullBranch }: Node): Step {

@@ -9,21 +9,31 @@ export type Step = (from: number, to: number) => void;
 /** The step between types that lie on the tape alike. Parts are shared, not copied. */
 export const share: Step = copyWords;
 
+/** Most steps only share, which takes less time than a call does. */
+export function runStep(step: Step, from: number, to: number): void {
+  'use inline';
+  if (step === share) copyWords(from, to);
+  else step(from, to);
+}
+
 export const shareUnion: Step = (from, to) => {
   tape[to + BRANCH] = tape[from + BRANCH]!;
   copyWords(from, to);
 };
 
-/** What the steps of one pair of schemas share while they are made. */
-export interface Linker {
+export interface Direction {
   readonly fromProtobuf: boolean;
   readonly toProtobuf: boolean;
+}
+
+/** What the steps of one pair of schemas share while they are made. */
+export interface Linker extends Direction {
   /** Makes the step for a pair of types. Throws a `Fault` when no value of the one fits the other. */
   link(source: Node, target: Node): Step;
 }
 
-export function crossesFormats(linker: Linker): boolean {
-  return linker.fromProtobuf !== linker.toProtobuf;
+export function crossesFormats({ fromProtobuf, toProtobuf }: Direction): boolean {
+  return fromProtobuf !== toProtobuf;
 }
 
 export function mismatch(source: Node, target: Node): Fault {

@@ -7,7 +7,7 @@ import { invalidTime } from '../json/write-well-known.js';
 import { Kind, type Node } from '../node.js';
 import { isTimestampInRange } from '../protobuf/well-known.js';
 import { slotOrZero } from '../protobuf/writer.js';
-import { noteLeftOut } from './records.js';
+import { NO_FIELDS, noteLeftOut } from './records.js';
 import { mismatch, type Step, share } from './step.js';
 
 const NANO_DIGITS = 9;
@@ -60,7 +60,7 @@ function fromTimestampMessage(source: Node, target: Node): Step {
     const nanos = tape[slotOrZero(block, source.fields[1]!)]!;
     if (!isTimestampInRange(seconds) || nanos < 0 || nanos >= 1e9) throw invalidTime('Timestamp', secondsSlot, nanos);
     if (!storeInUnit(target, seconds, nanos, to)) state.lostData = true;
-    noteLeftOut(source, [], block);
+    noteLeftOut(source, NO_FIELDS, block);
   };
 }
 

@@ -2,7 +2,7 @@ import { describeType, isNamed, shortName } from '../../schema/model.js';
 import { BRANCH, tape } from '../arena.js';
 import { Fault } from '../fault.js';
 import { Kind, type Node } from '../node.js';
-import { attempt, type Linker, mismatch, refusal, type Step } from './step.js';
+import { attempt, type Linker, mismatch, refusal, runStep, type Step } from './step.js';
 
 /** A branch that the target cannot hold is refused only when it comes, so a nullable field reads as a required one. */
 export function linkFromUnion(linker: Linker, source: Node, target: Node): Step {
@@ -36,7 +36,7 @@ export function linkToUnion(linker: Linker, source: Node, target: Node): Step {
     const { index } = branch;
     return (from, to) => {
       tape[to + BRANCH] = index;
-      step(from, to);
+      runStep(step, from, to);
     };
   }
   throw firstFault ?? mismatch(source, target);

@@ -15,6 +15,7 @@ BITS['-'.charCodeAt(0)] = 62;
 BITS['_'.charCodeAt(0)] = 63;
 
 function encodeGroup(bits: number, out: number): void {
+  'use inline';
   putWord(out, PAIRS[bits >> 12]! | (PAIRS[bits & 0xfff]! << 16));
 }
 
@@ -33,10 +34,10 @@ export function writeBase64(slot: number, start: number): number {
   return out + 4;
 }
 
-/** Replaces the text in `slot` by the bytes that it stands for, and tells whether it is base64. */
-export function decodeBase64(slot: number): boolean {
-  let at = tape[slot]!;
-  let end = tape[slot + 1]!;
+/** Stores in `slot` the bytes that the text stands for, and tells whether it is base64. */
+export function decodeBase64(start: number, textEnd: number, slot: number): boolean {
+  let at = start;
+  let end = textEnd;
   if (end > at && (end - at) % 4 === 0 && bytes[end - 1] === PADDING) end -= bytes[end - 2] === PADDING ? 2 : 1;
   let out = state.scratchTop;
   if (end - at >= NATIVE_BYTES) {

@@ -24,6 +24,8 @@ const TWO_RANGE = 200;
 const POWERS_OF_TWO = Float64Array.from({ length: 2 * TWO_RANGE }, (_, index) => 2 ** (index - TWO_RANGE));
 /** How near to an edge, in units of the last digit, is too near to call. */
 const EDGE = 1e-6;
+/** Adding this and taking it away rounds to the nearest whole number, and a tie to the even one. */
+const ROUNDER = 1.5 * 2 ** 52;
 const EXPONENT_BITS = 0x7ff00000;
 
 /** What rounding took from `a * b`, by Dekker's splitting into halves whose products are exact. */
@@ -71,8 +73,8 @@ function storeByScaling(slot: number): void {
 export function writeDouble(slot: number, isFloat: boolean, start: number): number {
   const value = Math.abs(doubles[slot >> 1]!);
   const highWord = tape[slot + 1]!;
-  let out = start;
-  if (highWord < 0) bytes[out++] = Char.Minus;
+  bytes[start] = Char.Minus;
+  let out = start + (highWord >>> 31);
   // Many parsers take `-0` for the integer zero.
   if (value === 0 && highWord < 0) return out + bytes.write('0.0', out);
   if (value < 1e7) {
@@ -115,19 +117,17 @@ function writeByScaling(slot: number, isFloat: boolean, out: number): number {
 
   // All within these distances reads back to the value. Take the roundest number there.
   const above = POWERS_OF_TWO[binaryExponent - (isFloat ? 24 : 53) + TWO_RANGE]! * power;
-  const below = tape[slot] === 0 && (highWord & 0xfffff) === 0 ? above / 2 : above;
+  const isPowerOfTwo = tape[slot] === 0 && (highWord & 0xfffff) === 0;
+  const below = isPowerOfTwo ? above / 2 : above;
   let lower = 0;
   for (let zeros = isFloat ? 3 : 2; ; zeros--) {
     const unit = TEN_HIGH[POWER_RANGE + zeros]!;
-    const units = Math.floor(rest * TEN_HIGH[POWER_RANGE - zeros]!) | 0;
-    const down = rest - units * unit;
-    const up = unit - down;
-    if (Math.abs(down - below) < EDGE || Math.abs(up - above) < EDGE) return writeByEngine(slot, isFloat, out);
-    if (down < below || up < above) {
-      const isUpNearer = up < down || (up === down && (units & 1) === 1);
-      lower = (down >= below || (up < above && isUpNearer) ? units + 1 : units) * (unit | 0);
-      break;
-    }
+    let round = (rest / unit + ROUNDER - ROUNDER) * unit;
+    if (isPowerOfTwo && rest - round > below + EDGE) round += unit;
+    const excess = Math.abs(rest - round) - (isPowerOfTwo && round < rest ? below : above);
+    if (Math.abs(excess) <= EDGE) return writeByEngine(slot, isFloat, out);
+    lower = round | 0;
+    if (excess < 0) break;
   }
 
   const carry = isFloat ? lower : lower < 0 ? -1 : lower >= 1e8 ? 1 : 0;
@@ -138,6 +138,7 @@ function writeByScaling(slot: number, isFloat: boolean, out: number): number {
 
 /** Writes nine digits and eight more, less their trailing zeros; the first stands for ten to the `exponent`. */
 function layOut(upper: number, lower: number, exponent: number, out: number): number {
+  'use inline';
   const isScientific = exponent < -6 || exponent > 20;
   const wholeDigits = isScientific ? 1 : exponent + 1;
   let first = out + 1;

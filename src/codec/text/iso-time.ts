@@ -1,5 +1,5 @@
 /** Dates and times in ISO 8601. */
-import { bytes } from '../arena.js';
+import { bytes, wordAt } from '../arena.js';
 import { POWERS_OF_TEN } from '../int64.js';
 import { CASE_BIT, Char } from '../json/tokens.js';
 import {
@@ -32,9 +32,8 @@ export const parsedTime = {
 /** Two digits, or a number too large for any part of a date. */
 function twoDigits(at: number): number {
   'use inline';
-  const tens = (bytes[at]! - Char.Zero) >>> 0;
-  const ones = (bytes[at + 1]! - Char.Zero) >>> 0;
-  return tens > 9 || ones > 9 ? 10_000 : (tens * 10 + ones) | 0;
+  const digits = wordAt(at) ^ 0x3030;
+  return (((digits + 0x7676) | digits) & 0x8080) !== 0 ? 10_000 : (Math.imul(digits, 0x0a01) >> 8) & 0xff;
 }
 
 /** Parses `2026-03-01` at `start`. */

@@ -48,12 +48,13 @@ function groupValue(digits: number): number {
 /** Returns where the number ends or, complemented and so negative, where it goes wrong. */
 export function scanNumber(start: number): number {
   'use inline';
-  const isNegative = bytes[start] === Char.Minus;
-  let position = isNegative ? start + 1 : start;
+  // Without a branch, since the processor cannot foresee signs.
+  const signBytes = ((bytes[start]! ^ Char.Minus) - 1) >>> 31;
+  let position = start + signBytes;
   const first = bytes[position]!;
   if (!isDigit(first) || (first === Char.Zero && isDigit(bytes[position + 1]!))) return ~position;
   scanned.start = start;
-  scanned.sign = isNegative ? -1 : 1;
+  scanned.sign = 1 - 2 * signBytes;
   if (scanned.tailDigits !== 0) {
     scanned.tail = scanned.tailDigits = scanned.droppedDigits = 0;
     scanned.hasMoreDigits = false;

@@ -1,5 +1,6 @@
 import type { CodecOptions } from '../../codec/plan.js';
 import { outputLength, rewindOutput, viewOutput } from '../../codec/transcode.js';
+import type { Type } from '../../schema/model.js';
 import type { Source } from '../job.js';
 import { allocate } from '../memory.js';
 
@@ -21,6 +22,8 @@ export type RecordHandler = (bytes: Uint8Array, start: number, end: number, inde
 export interface Consumer<Target, Result> {
   /** Called once for each source in the stretch, before its first record. */
   bind(source: Source, target: Target): RecordHandler;
+  /** Every type that it looks at a record as. Without this, the reader keeps all fields. */
+  typesRead?(target: Target): Type[];
   /** A record was rejected. If a later consumer refused it, this one's handler has already `seen` it. */
   reject?(seen: boolean): void;
   /** Bytes held outside the codec's output. The stretch ends early once they are many. */

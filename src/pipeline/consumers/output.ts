@@ -82,6 +82,10 @@ class OutputConsumer implements Consumer<OutputTarget, Output> {
     };
   }
 
+  typesRead({ type }: OutputTarget): Type[] {
+    return [type];
+  }
+
   reject(seen: boolean): void {
     const { format, layout } = this.settings;
     if (seen) {

@@ -29,6 +29,7 @@ export function rowsConsumer({ format, marksEnds }: RowsSettings, codec: CodecOp
         if (marksEnds) ends.push(outputLength());
       };
     },
+    typesRead: ({ output, filter }) => (filter ? [output, filter.type] : [output]),
     finish: () => ({ bytes: takeOutput(), count, ends }),
   };
 }

@@ -22,6 +22,8 @@ export function addOptionFlags(command: Command, declarations: OptionDeclaration
     // Repeating a list adds to it.
     if (name === 'partitionBy') option.argParser((more, earlier?: string) => (earlier ? `${earlier},${more}` : more));
     command.addOption(option);
+    // The one switch that is on by default.
+    if (name === 'keepPartitionColumns') command.option('--no-keep-partition-columns', 'Leave such a field out.');
   }
   return command;
 }

@@ -43,3 +43,10 @@ test.each(['', 'package.json'])('--out %j is no folder', async (location) => {
     code: 'invalid_option',
   });
 });
+
+test('partition columns can be left out of the files', async () => {
+  const out = join(scratch, 'left-out');
+  const args = ['write', '--out', out, '--partition-by', 'k', '--no-keep-partition-columns'];
+  expect(runCli(args, { input: '{"id":1,"k":"a"}' }).status).toBe(0);
+  expect((await readFolder(out)).map(({ partition, records }) => [partition, records])).toEqual([['k=a', [{ id: 1 }]]]);
+});

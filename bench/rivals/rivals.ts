@@ -50,7 +50,7 @@ export async function ratesOf(rivals: Record<string, () => Promise<number>>): Pr
     try {
       rates[name] = await measure();
     } catch (error) {
-      console.error(`Leaving out ${name}:`, error);
+      console.error(`Leaving out ${name}: ${String(error).slice(0, 4000)}`);
     }
   }
   return rates;

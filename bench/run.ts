@@ -5,7 +5,7 @@ import { Option, program } from 'commander';
 import { PROJECT_ROOT, run } from '../test/interop/support/install.js';
 import { measureSuite } from './measure-suite.js';
 import { SIDE_NAMES, writePage, writeSection } from './report/page.js';
-import { isMeasured, loadResults, merge, saveResults } from './report/results.js';
+import { isMeasured, loadResults, merge, type Result, saveResults } from './report/results.js';
 import { failuresList, meansLine, ratesTable } from './report/tables.js';
 import type { Place, Settings, Suite } from './suite.js';
 import { datasets } from './suites/datasets.js';
@@ -75,19 +75,19 @@ async function runSuites(suites: Suite<Place>[], flags: Flags): Promise<void> {
   const planned = suites.map((suite) => ({ suite, cells: cellsOf(suite, flags) })).filter(({ cells }) => cells.length);
   if (planned.length === 0) program.error('No cell has that shape and route; see --list');
 
-  let failures = '';
+  const all: Result[] = [];
   for (const { suite, cells } of planned) {
     console.error(`Running ${suite.name}: ${cells.length} cells, from ${(process.uptime() / 60).toFixed(1)} min`);
     const results = await measureSuite(suite, cells, settings, thisRun);
     const measured = results.filter(isMeasured);
     const means = measured.length > 1 ? `${meansLine(measured)}\n` : '';
     console.log(`\n${suite.name}: ${suite.description}\n\n${ratesTable(results, SIDE_NAMES[suite.name])}\n${means}`);
-    failures += failuresList(results);
+    all.push(...results);
     if (!flags.write) continue;
     saveResults(merge(loadResults(), results, isWhole));
     writePage(loadResults(), new Map(SUITES.map(({ name, description }) => [name, description])));
   }
-  if (failures) program.error(failures);
+  if (!all.every(isMeasured)) program.error(failuresList(all));
 }
 
 async function runScript({ name, description }: (typeof scripts)[number], args: string[], flags: Flags): Promise<void> {

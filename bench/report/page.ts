@@ -4,7 +4,7 @@ import { PROJECT_ROOT } from '../../test/interop/support/install.js';
 import { markdownTable } from '../support/table.js';
 import { speedupChart } from './chart.js';
 import { isMeasured, nameOf, type Result } from './results.js';
-import { failuresList, groupBy, lossesTable, ratesTable, ratioMatrix, rivalMatrix, unique } from './tables.js';
+import { failuresList, groupBy, lossesList, ratesTable, ratioMatrix, rivalMatrix, unique } from './tables.js';
 import { targetsTable } from './targets.js';
 
 const PAGE = join(PROJECT_ROOT, 'docs/benchmarks.md');
@@ -35,8 +35,8 @@ function sectionsOf(results: Result[], descriptions: Map<string, string>): Recor
   ]);
   const runs = unique(results.map(({ run }) => run));
   return {
-    targets: `${targetsTable(results)}\n\n${failuresList(results)}\nFrom ${runs.join('; ')}.`.replace('\n\n\n', '\n\n'),
-    losses: lossesTable(of(...AGAINST_PEER)),
+    targets: [targetsTable(results), failuresList(results), `From ${runs.join('; ')}.`].filter(Boolean).join('\n\n'),
+    losses: lossesList(of(...AGAINST_PEER).filter(isMeasured)),
     suites: markdownTable(['Suite', 'Measures', 'Its first cell', 'Ours, records/s', 'Peer'], rates),
     ...Object.fromEntries(Object.entries(MATRICES).map(([name, suites]) => [name, ratioMatrix(of(...suites))])),
     rivals: rivalMatrix(of('library', 'files').filter(isMeasured)),

@@ -9,8 +9,11 @@ export function groupBy<Item>(items: Item[], keyOf: (item: Item) => string): Ite
   return unique(items.map(keyOf)).map((key) => items.filter((item) => keyOf(item) === key));
 }
 
-/** How many times as fast as a rival we are. */
-export const lead = ({ ours, rivals }: Measured, rival: string): number => ours.perSecond / rivals![rival]!;
+const rivalsIn = (cells: Measured[]): string[] => unique(cells.flatMap(({ rivals = {} }) => Object.keys(rivals)));
+
+/** How many times as fast as a rival we are; NaN where it did not run. */
+export const lead = ({ ours, rivals }: Measured, rival: string): number =>
+  ours.perSecond / (rivals?.[rival] ?? Number.NaN);
 
 const bare = (ratio: number): string => times(ratio).slice(0, -1);
 
@@ -90,7 +93,7 @@ export function ratioMatrix(results: Result[]): string {
 
 export function rivalMatrix(results: Measured[]): string {
   const groups = groupBy(results, ({ suite }) => suite).flatMap((suite) =>
-    unique(suite.flatMap(({ rivals = {} }) => Object.keys(rivals))).flatMap((rival) =>
+    rivalsIn(suite).flatMap((rival) =>
       groupBy(
         suite.filter(({ rivals }) => rivals?.[rival]),
         ({ shape }) => shape,
@@ -104,32 +107,29 @@ export function rivalMatrix(results: Measured[]): string {
   return matrix(['Suite', 'Against', 'Shape'], groups);
 }
 
-/** The cells that are slower than the peer or a rival, or that failed. Their figures are in the other tables. */
-export function lossesTable(results: Result[]): string {
-  const list = (cells: Result[], label = (cell: Result): string => cell.route): string =>
-    groupBy(cells, ({ shape }) => shape)
-      .map((group) => `\`${group[0]!.shape}\` ${group.map(label).join(', ')}`)
-      .join('; ');
-  const ahead = (cell: Measured): string[] => Object.keys(cell.rivals ?? {}).filter((rival) => lead(cell, rival) < 1);
-  const rows = groupBy(results, ({ suite }) => suite).map((suite) => {
-    const cells = suite.filter(isMeasured);
-    return [
-      suite[0]!.suite,
-      list(cells.filter((cell) => speedup(cell) < 1)),
-      list(cells.filter((cell) => speedup(cell) >= 1 && speedupPerCore(cell) < 1)),
-      list(
-        cells.filter((cell) => ahead(cell).length > 0),
-        (cell) => `${cell.route} (${ahead(cell as Measured).join(', ')})`,
-      ),
-    ];
+/** The cells that are slower than the peer or a rival, by kind of loss. Their figures are in the tables. */
+export function lossesList(results: Measured[]): string {
+  const kinds: [string, (cell: Measured) => boolean][] = [
+    ['Slower than the peer', (cell) => speedup(cell) < 1],
+    ['Quicker by the clock, but slower per core', (cell) => speedup(cell) >= 1 && speedupPerCore(cell) < 1],
+    ...rivalsIn(results).map((rival): (typeof kinds)[number] => [
+      `Slower than ${rival}`,
+      (cell) => lead(cell, rival) < 1,
+    ]),
+  ];
+  const lists = kinds.flatMap(([title, isLost]) => {
+    const items = groupBy(results, ({ suite }) => suite).flatMap((cells) => {
+      const shapes = groupBy(cells.filter(isLost), ({ shape }) => shape);
+      const names = shapes.map((lost) => `${lost[0]!.shape} ${lost.map(({ route }) => route).join(', ')}`).join('; ');
+      return names ? `- \`${cells[0]!.suite}\`: ${cells.every(isLost) ? 'every cell' : names}` : [];
+    });
+    return items.length > 0 ? `${title}:\n\n${items.join('\n')}` : [];
   });
-  const losing = rows.filter((row) => row.slice(1).some(Boolean));
-  const header = ['Suite', 'Slower than the peer', 'Slower only per core', 'Slower than another program'];
-  return losing.length > 0 ? compactTable(header, losing) : 'No cell is slower than the peer or another program.';
+  return lists.join('\n\n') || 'No cell is slower than the peer or another program.';
 }
 
 export function failuresList(results: Result[]): string {
   return results
-    .flatMap((cell) => (isMeasured(cell) ? [] : `- \`${cell.suite}\` failed at ${nameOf(cell)}: ${cell.error}\n`))
-    .join('');
+    .flatMap((cell) => (isMeasured(cell) ? [] : `- \`${cell.suite}\` failed at ${nameOf(cell)}: ${cell.error}`))
+    .join('\n');
 }

@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { Cell, CONTAINER_ROUTES, MAIN_ROUTES } from '../cells.js';
 import { SchemaFolder } from '../schemas.js';
-import { nested } from '../shapes/core.js';
+import { flat, nested } from '../shapes/core.js';
 import { figuresOf, inCopies, inRecords, LARGE_PAIRINGS, PAIRINGS, type Suite, shapesOf } from '../suite.js';
 import { fileJob } from '../support/file-jobs.js';
 import { httpLoad, loadJob } from '../support/load.js';
@@ -15,7 +15,7 @@ export const scaling: Suite = {
   name: 'scaling',
   description: 'Batches of 1,000 over HTTP, to a gateway on two cores and to one on one',
   cells: PAIRINGS,
-  isUsual: ({ shape, route }) => shape === nested && MAIN_ROUTES.includes(route),
+  isUsual: ({ shape, route }) => (shape === flat || shape === nested) && MAIN_ROUTES.includes(route),
   async start(cells, { pace, batchRecords }) {
     const schemas = new SchemaFolder(shapesOf(cells));
     const servers = await Promise.all([2, 1].map((cores) => startGateway(['--schemas', schemas.path], onCores(cores))));

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
-import { merge, type Result } from '../../bench/report/results.js';
-import { lossesTable, ratioMatrix } from '../../bench/report/tables.js';
+import { type Measured, merge, type Result } from '../../bench/report/results.js';
+import { lossesList, ratioMatrix } from '../../bench/report/tables.js';
 import { targetsTable } from '../../bench/report/targets.js';
 
-const cell = (suite: string, route: string, byClock: number, perCore: number, rest = {}): Result => ({
+const cell = (suite: string, route: string, byClock: number, perCore: number, rest = {}): Measured => ({
   ...{ suite, shape: 'flat', route, run: '' },
   ours: { perSecond: 100 * byClock, perCpuSecond: 100 * perCore },
   peer: { perSecond: 100, perCpuSecond: 100 },
@@ -51,8 +51,11 @@ test('losses are listed by their kind', () => {
     cell('files', 'from_avro', 1.5, 0.9),
     cell('files', 'to_container', 3, 2, { rivals: { fastavro: 50, 'Java Avro': 301 } }),
   ];
-  const losses = ['`flat` to_avro', '`flat` from_avro', '`flat` to_container (Java Avro)'];
-  expect(rowOf(lossesTable(results), 'files')).toEqual(losses);
+  expect(lossesList([...results, cell('files-one', 'to_avro', 0.5, 0.5)]).split(/\n+/)).toEqual([
+    ...['Slower than the peer:', '- `files`: flat to_avro', '- `files-one`: every cell'],
+    ...['Quicker by the clock, but slower per core:', '- `files`: flat from_avro'],
+    ...['Slower than Java Avro:', '- `files`: flat to_container'],
+  ]);
 });
 
 test('a rerun replaces its own cells, or its whole suite, and nothing else', () => {

@@ -2,6 +2,7 @@ import { GatewayError } from '../../base/errors.js';
 import { quote } from '../../base/hints.js';
 import { CellForm } from '../../codec/csv-cells.js';
 import { timeZoneOf } from '../../codec/text/time-zone.js';
+import { wrappedType } from '../../schema/mapping/wrappers.js';
 import { describeType, type EnumType, type RecordType, type Type, withoutNull } from '../../schema/model.js';
 import { DateReader, datePatterns, isEpoch, type Order, ordersShownBy } from './dates.js';
 import { type DecimalMark, marksShownBy, NumberReader } from './numbers.js';
@@ -28,13 +29,12 @@ const BOOLEANS = new Map([
 ]);
 const NOT_FINITE = /^(?:(nan)|([-+]?)inf(?:inity)?)$/i;
 const INTEGER = /^-?\d+$/;
-const WRAPPER = /^google\.protobuf\.(?:Double|Float|U?Int(?:32|64)|Bool|String|Bytes)Value$/;
 const FRACTION_DIGITS = { millis: 3, micros: 6, nanos: 9 };
 
 /** The type whose spelling a cell follows: without its null, and without a Protobuf wrapper. */
 export function cellType(type: Type): Type {
   const bare = withoutNull(type);
-  return bare.kind === 'record' && bare.protobuf && WRAPPER.test(bare.name) ? bare.fields[0]!.type : bare;
+  return (bare.kind === 'record' && bare.protobuf && wrappedType(bare)) || bare;
 }
 
 export function habitsOf(numbers: string[], dates: string[]): Habits {

@@ -1,12 +1,11 @@
 import { constants, type Http2Session, type ServerHttp2Stream } from 'node:http2';
-import { promisify } from 'node:util';
-import { unzip } from 'node:zlib';
+import { createUnzip } from 'node:zlib';
 import { Metadata, type ServerInterceptingCallInterface, type StatusObject, status } from '@grpc/grpc-js';
 import { GatewayError } from '../base/errors.js';
 import { quote } from '../base/hints.js';
 import { type Admission, cancelled, stalled, type Ticket } from '../gateway/door/admission.js';
 import type { RequestHeaders } from '../gateway/door/door.js';
-import { release, spare } from '../pipeline/memory.js';
+import { concatenate, release, spare } from '../pipeline/memory.js';
 import { MessageReader } from './messages.js';
 
 /** What HTTP/2 lets a client send unasked. It is also what may wait here unread before the client is held back. */
@@ -61,6 +60,8 @@ export class Call {
     if (base.deadlineTimer && Number(base.getDeadline()) < Date.now() - 1000) clearTimeout(base.deadlineTimer);
     this.stream.removeAllListeners('data').on('data', (chunk: Buffer) => this.onChunk(chunk));
     base.start(this);
+    // grpc-js says nothing of a call that ended before it started.
+    if (this.stream.closed || this.stream.destroyed) this.onCancel();
   }
 
   get host(): string {
@@ -127,10 +128,7 @@ export class Call {
     let message = reader.read(length);
     for (; message === undefined; message = reader.read(length)) await this.moreBytes(ticket);
     if (reader.unreadBytes < USUAL_WINDOW_BYTES) this.holdBack(false);
-    if (!reader.isCompressed) return message;
-    const inflated = await this.inflate(message, limit);
-    if (limit.reserves) ticket.reserve(inflated.length);
-    return inflated;
+    return reader.isCompressed ? this.inflate(message, ticket, limit) : message;
   }
 
   /** Takes over a framed message, which counts against the ticket until the client has had it. */
@@ -227,7 +225,7 @@ export class Call {
     });
   }
 
-  private inflate(message: Buffer, limit: MessageLimit): Promise<Buffer> {
+  private async inflate(message: Buffer, ticket: Ticket, limit: MessageLimit): Promise<Buffer> {
     const encoding = this.base.incomingEncoding;
     if (encoding !== 'gzip' && encoding !== 'deflate') {
       const details = `expected a message compressed with gzip or deflate, found ${quote(encoding)}`;
@@ -236,10 +234,21 @@ export class Call {
       this.base.sendStatus({ code: status.UNIMPLEMENTED, details: details.toWellFormed(), metadata });
       throw new GatewayError('malformed_request', details);
     }
-    return promisify(unzip)(message, { maxOutputLength: limit.maxBytes }).catch((error: Error) => {
-      if (error instanceof RangeError) throw limit.exceeded();
-      throw new GatewayError('malformed_request', `the message is not ${encoding}`);
-    });
+    const parts: Buffer[] = [];
+    let length = 0;
+    try {
+      for await (const part of createUnzip({ chunkSize: USUAL_WINDOW_BYTES }).end(message)) {
+        length += part.length;
+        if (length > limit.maxBytes) throw limit.exceeded();
+        if (limit.reserves) ticket.reserve(part.length);
+        parts.push(part);
+      }
+    } catch (error) {
+      throw error instanceof GatewayError
+        ? error
+        : new GatewayError('malformed_request', `the message is not ${encoding}`);
+    }
+    return concatenate(parts);
   }
 }
 

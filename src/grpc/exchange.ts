@@ -8,6 +8,7 @@ import type { Roster } from '../gateway/door/roster.js';
 import type { Tally } from '../gateway/door/traffic.js';
 import { endOfTurn } from '../gateway/door/turn.js';
 import type { Gateway } from '../gateway/gateway.js';
+import { release, spare } from '../pipeline/memory.js';
 import { MIN_SHARED_BYTES } from '../pipeline/threads/placement.js';
 import { hasFreeThread } from '../pipeline/threads/pool.js';
 import { type BaseCall, Call, type MessageLimit } from './call.js';
@@ -43,6 +44,7 @@ class Request implements RpcCall {
   caller: Caller = NOBODY;
   /** Of its message and its answer. */
   bytes = 0;
+  message: Buffer | undefined = undefined;
 
   constructor(
     private readonly call: Call,
@@ -193,6 +195,7 @@ export class Exchange {
     const { rpc, tally } = this.endpoint;
     tally.receivedBytes += bytes.length;
     request.bytes += bytes.length;
+    request.message = bytes;
     let message: never;
     try {
       message = wire.decode(bytes) as never;
@@ -212,9 +215,11 @@ export class Exchange {
 
   /** Closes the books of the oldest request. */
   private finish(requestId?: string, error?: GatewayError): void {
-    const { ticket, tally, startedAt } = this.requests.shift() as Request;
+    const { ticket, tally, startedAt, message } = this.requests.shift() as Request;
     this.endpoint.door.traffic.finish(tally, startedAt, this.call.headers, requestId, error);
     ticket.release();
+    // Work that failed may still be reading it.
+    if (message && !error) release(spare(message));
   }
 }
 

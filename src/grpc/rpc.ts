@@ -28,7 +28,10 @@ export interface Wire<Request = unknown, Response = unknown> {
  */
 export interface Rpc<Request = never, Response = unknown> {
   access: Access<Request> | 'public';
-  /** Answers one request message: with an iterable when the replies are many, which they are not in a stream of requests. */
+  /**
+   * Answers one request message, and keeps no view of its bytes afterwards. A call with a single request may answer
+   * with an iterable.
+   */
   handle(request: Request, call: RpcCall, gateway: Gateway): Promise<Response> | AsyncIterable<Response>;
   /** In a stream of requests, those that change nothing are handled side by side. Their answers stay in order. */
   isPure?(request: Request): boolean;

@@ -105,6 +105,17 @@ test('a compressed message is read up to the limit, and an unknown compression i
   });
 });
 
+test('what a compressed message grows to counts against the bound', async () => {
+  const { server, rawCall, startMessage } = await start({ maxInFlightBytes: '8MB' });
+  const first = startMessage('Convert', 10);
+  await expect.poll(() => metricOf(server.gateway, 'in_flight_bytes')).toBeGreaterThan(4_000_000);
+  const bytes = frameMessage(gzipSync(Buffer.alloc(5e6))).fill(1, 0, 1);
+  expect(await rawCall('Convert', bytes, { 'grpc-encoding': 'gzip' })).toMatchObject({
+    'serdegate-code': 'overloaded',
+  });
+  first.stream.close();
+});
+
 test('a deadline ends a call, unless it is a month away', async () => {
   const { codec } = await start();
   const [near, far] = [200, 30 * 86_400_000].map((ms) => codec.stub.ConvertStream({ deadline: Date.now() + ms }));

@@ -2,7 +2,6 @@ import { ANY_READER } from '../../base/access.js';
 import type { ConvertedPayloads } from '../../gateway/convert/contract.js';
 import { CONVERT_PRESETS, type ConvertOptions } from '../../gateway/convert/options.js';
 import { keyedConversion } from '../../gateway/datasets/keyed-request.js';
-import { release, spare } from '../../pipeline/memory.js';
 import type { Rpc, Service } from '../rpc.js';
 import { type ConvertRequest, convertWire } from './codec-wire.js';
 
@@ -14,7 +13,6 @@ function conversion(preset: ConvertOptions): Rpc<ConvertRequest, ConvertedPayloa
     async handle(request, call, gateway) {
       const { options, input: payloads } = keyedConversion(request.options, request.payloads, request.idempotencyKey);
       const converted = await gateway.converterFor(call.caller).convertPayloads(options, payloads, call);
-      release(spare(payloads.bytes));
       call.tally.records += converted.records;
       call.tally.rejected += converted.rejected;
       return converted;

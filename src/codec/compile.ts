@@ -10,9 +10,10 @@ import {
 } from '../schema/model.js';
 import { SLOT_WORDS } from './arena.js';
 import { acceptedTokens, printedToken, TOKENS } from './json/tokens.js';
-import { Literal, NameTable, NumberTable } from './names.js';
+import { Literal } from './literal.js';
 import { type Branch, Encoding, FieldNode, Kind, Node, Token, WireType } from './node.js';
 import { wellKnownForm } from './protobuf/well-known.js';
+import { NameTable, NumberTable } from './tables.js';
 
 const KINDS: Record<Type['kind'], Kind> = {
   null: Kind.Null,

@@ -7,7 +7,7 @@ import { Fault } from './fault.js';
 import { FALSE, TRUE } from './json/scanner.js';
 import { writeString } from './json/string.js';
 import { Char } from './json/tokens.js';
-import { type Literal, startsWith, writeLiteral } from './names.js';
+import { type Literal, startsWith, writeLiteral } from './literal.js';
 import { DATE_LENGTH, parseDate, parsedTime, parseTimestamp } from './text/iso-time.js';
 import { scanNumber, scanned } from './text/number.js';
 

@@ -1,7 +1,7 @@
 import { allocate, BRANCH, copyWords, ENTRY_WORDS, SLOT_WORDS, state, tape, textOf } from './arena.js';
 import { toBigInt } from './int64.js';
-import { hashSpan, mixHash, spansEqual } from './names.js';
 import { Kind, type Node } from './node.js';
+import { HASH_SEED, hashSpan, mixHash, spansEqual } from './span-hash.js';
 
 /** The key of a map's entry, for a path. */
 export function keyText(map: Node, entry: number): string {
@@ -26,7 +26,8 @@ export function mergeRepeatedKeys(map: Node, slot: number): number {
   for (let entry = first; entry < first + count * ENTRY_WORDS; entry += ENTRY_WORDS) {
     const low = tape[entry]!;
     const high = tape[entry + 1]!;
-    let bucket = (isText ? hashSpan(low, high) : mixHash(mixHash(hashSpan(0, 0), low), high)) & mask;
+    const hash = isText ? hashSpan(low, high) : mixHash(mixHash(HASH_SEED, low), high);
+    let bucket = hash & mask;
     let twin = tape[buckets + bucket]!;
     while (twin !== 0 && !hasKey(twin, isText, low, high)) {
       bucket = (bucket + 1) & mask;

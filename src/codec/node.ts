@@ -2,7 +2,8 @@
 import { type Field, isNullable, type Type } from '../schema/model.js';
 import { NUMBER_WORDS, SLOT_WORDS } from './arena.js';
 import type { Member } from './json/members.js';
-import { Literal, NameTable, NumberTable } from './names.js';
+import { Literal } from './literal.js';
+import { NameTable, NumberTable } from './tables.js';
 
 /** How a value lies on the tape (up to `Union`), and how JSON spells it (all of them). */
 export const enum Kind {

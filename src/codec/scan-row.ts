@@ -6,7 +6,7 @@ import { writeCsvRow } from './csv-writer.js';
 import { Fault, inField } from './fault.js';
 import { readJson } from './json/reader.js';
 import { type JsonStyle, json } from './json/style.js';
-import { Literal, writeLiteral } from './names.js';
+import { Literal, writeLiteral } from './literal.js';
 import { type FieldNode, isInItsSlot } from './node.js';
 import { type CodecOptions, compileReader, compileWriter } from './plan.js';
 import { type Condition, compileFilter } from './row-filter.js';

@@ -1,6 +1,6 @@
 /**
- * The codec as its callers see it: load input, read a record onto the tape, write it out, take the output. A thread
- * has one arena, so nothing may be awaited between loading and taking.
+ * The codec as its callers see it: load input, read a record onto the tape, write it out, copy the output. A thread
+ * has one arena, so nothing may be awaited between loading and copying.
  */
 import { isUtf8 } from 'node:buffer';
 import { type Limits, limitExceeded } from '../base/limits.js';
@@ -243,12 +243,4 @@ export function rewindOutput(length: number): void {
 /** The output, valid until the next read or write. */
 export function viewOutput(): Buffer {
   return bytes.subarray(OUTPUT_START, state.outputTop);
-}
-
-/** Empties the output into a buffer of its own. */
-export function takeOutput(): Buffer {
-  const output = Buffer.allocUnsafe(outputLength());
-  output.set(viewOf(OUTPUT_START, state.outputTop));
-  state.outputTop = OUTPUT_START;
-  return output;
 }

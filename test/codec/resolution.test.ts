@@ -1,6 +1,13 @@
 import { describe, expect, test } from 'vitest';
 import { compileReader, compileWriter, DEFAULT_CODEC_OPTIONS } from '../../src/codec/plan.js';
-import { lastWriteDroppedData, loadInput, readRecord, takeOutput, writeRecord } from '../../src/codec/transcode.js';
+import {
+  lastWriteDroppedData,
+  loadInput,
+  readRecord,
+  rewindOutput,
+  viewOutput,
+  writeRecord,
+} from '../../src/codec/transcode.js';
 import { protobufAsAvro } from '../../src/schema/mapping/protobuf-to-avro.js';
 import { avro, decode, decodeAs, encode, message, recode, record, refusal } from './support.js';
 
@@ -149,10 +156,11 @@ describe('a projection', () => {
   const only = (fields) => avro(record(fields));
   const project = (hex, ...targets) => {
     const input = Buffer.from(hex.replaceAll(' ', ''), 'hex');
+    rewindOutput(0);
     loadInput(input);
     readRecord(compileReader('avro', source, DEFAULT_CODEC_OPTIONS, targets), 0, input.length);
     for (const target of targets) writeRecord(compileWriter('json', source, target, DEFAULT_CODEC_OPTIONS));
-    return takeOutput().toString();
+    return viewOutput().toString();
   };
   // The list has a block with a size, and then one without.
   const whole = '0261 01100000803f02026201 020000803f0000 00 0e 02026b060000 027a';

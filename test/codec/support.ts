@@ -1,6 +1,6 @@
 import { GatewayError } from '../../src/base/errors.js';
 import { compileReader, compileWriter, DEFAULT_CODEC_OPTIONS } from '../../src/codec/plan.js';
-import { loadInput, readRecord, rewindOutput, takeOutput, writeRecord } from '../../src/codec/transcode.js';
+import { loadInput, readRecord, rewindOutput, viewOutput, writeRecord } from '../../src/codec/transcode.js';
 import { parseAvroType } from '../../src/schema/avro/parse.js';
 import { findMessage } from '../../src/schema/protobuf/messages.js';
 import { parseProtobufSchema } from '../../src/schema/protobuf/schema.js';
@@ -32,7 +32,7 @@ export function transcode(from, source, to, target, input, options = {}) {
   loadInput(input);
   readRecord(reader, 0, input.length);
   writeRecord(writer);
-  return takeOutput();
+  return Buffer.from(viewOutput());
 }
 
 /** JSON to hex. */

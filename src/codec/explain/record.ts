@@ -8,7 +8,7 @@ import { bytes, state, TAPE_START } from '../arena.js';
 import { Fault } from '../fault.js';
 import { json } from '../json/style.js';
 import type { Reader, Writer } from '../plan.js';
-import { loadInput, readRecord, rewindOutput, takeOutput, writeRecord } from '../transcode.js';
+import { loadInput, readRecord, rewindOutput, viewOutput, writeRecord } from '../transcode.js';
 import { outlineAvro } from './avro.js';
 import { outlineJson } from './json.js';
 import { Outline, type Part, Stop } from './outline.js';
@@ -58,7 +58,7 @@ function convert(
     loadInput(input);
     readRecord(reader, start, input.length);
     writeRecord(writer);
-    return { json: takeOutput().toString() };
+    return { json: viewOutput().toString() };
   } catch (error) {
     if (error instanceof GatewayError) return { problem: error.toProblem() };
     throw error;

@@ -1,7 +1,8 @@
 /** A record's fields as JSON spells them. They are made on first use, since they take much memory. */
 import { TEMP_SLOT, tape } from '../arena.js';
-import { Literal, NameTable } from '../names.js';
+import { Literal } from '../literal.js';
 import type { FieldNode, Node } from '../node.js';
+import { NameTable } from '../tables.js';
 
 /** The text `"name":`, with all that a loop over members needs, since each further object costs a miss of the cache. */
 export class Member extends Literal {

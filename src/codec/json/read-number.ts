@@ -1,6 +1,6 @@
 import { bytes, copyBytes, keepScratch, setWords, state, TEMP_SLOT, tape } from '../arena.js';
 import type { Fault } from '../fault.js';
-import { Literal, startsWith } from '../names.js';
+import { Literal, startsWith } from '../literal.js';
 import { Kind, type Node, Token } from '../node.js';
 import { DecimalFit, MAX_DECIMAL_DIGITS, storeDecimal } from '../text/decimal.js';
 import { storeFloating } from '../text/double.js';

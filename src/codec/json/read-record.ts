@@ -13,7 +13,7 @@ import {
   tape,
 } from '../arena.js';
 import { Fault, inField } from '../fault.js';
-import { Literal, startsWith, writeLiteral } from '../names.js';
+import { Literal, startsWith, writeLiteral } from '../literal.js';
 import { type FieldNode, Kind, type Node } from '../node.js';
 import { requireOwnFields } from '../protobuf/required.js';
 import { type Member, memberForKey, membersByName } from './members.js';

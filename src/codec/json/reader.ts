@@ -17,8 +17,8 @@ import {
 } from '../arena.js';
 import { nodeOf } from '../compile.js';
 import { Fault, inEntry, inItem } from '../fault.js';
+import { startsWith } from '../literal.js';
 import { keyText, mergeRepeatedKeys } from '../map-keys.js';
-import { startsWith } from '../names.js';
 import { Kind, type Node } from '../node.js';
 import { storeInteger } from '../text/integer.js';
 import { scanNumber } from '../text/number.js';

@@ -1,7 +1,7 @@
 /** JSON's syntax, with no schema in sight. A zero byte stands at the record's end, so nothing here tests for it. */
 import { ascend, bytes, descend, state, TEMP_SLOT } from '../arena.js';
 import { type Fault, limitFault } from '../fault.js';
-import { Literal, startsWith } from '../names.js';
+import { Literal, startsWith } from '../literal.js';
 import { Token } from '../node.js';
 import { scanNumber } from '../text/number.js';
 import { readString } from './string.js';

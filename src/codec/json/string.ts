@@ -20,8 +20,12 @@ import { Char } from './tokens.js';
 
 const ESCAPED = Buffer.from('"\\\b\f\n\r\t/');
 const ESCAPE_LETTERS = Buffer.from('"\\bfnrt/');
-const BYTE_BY_LETTER = new Uint8Array(256).map((_, letter) => ESCAPED[ESCAPE_LETTERS.indexOf(letter)] ?? 0);
-const LETTER_BY_BYTE = new Uint8Array(128).map((_, byte) => ESCAPE_LETTERS[ESCAPED.indexOf(byte)] ?? 0);
+const BYTE_BY_LETTER = new Uint8Array(256);
+const LETTER_BY_BYTE = new Uint8Array(128);
+for (const [index, byte] of ESCAPED.entries()) {
+  BYTE_BY_LETTER[ESCAPE_LETTERS[index]!] = byte;
+  LETTER_BY_BYTE[byte] = ESCAPE_LETTERS[index]!;
+}
 const UNICODE_ESCAPE_LENGTH = 6;
 const LONG_STRING_BYTES = 256;
 

@@ -34,12 +34,8 @@ export const CASE_BIT = 0x20;
 export const TOKENS = [Token.Invalid, Token.Null, Token.Boolean, Token.Number, Token.String, Token.Array, Token.Object];
 
 const FIRST_CHARACTERS = ['', 'n', 'tf', '-0123456789', '"', '[', '{'];
-const TOKEN_BY_BYTE = Uint8Array.from({ length: 256 }, (_, byte) =>
-  Math.max(
-    0,
-    FIRST_CHARACTERS.findIndex((characters) => characters.includes(String.fromCharCode(byte))),
-  ),
-);
+const TOKEN_BY_BYTE = new Uint8Array(256);
+for (const token of TOKENS) for (const byte of Buffer.from(FIRST_CHARACTERS[token]!)) TOKEN_BY_BYTE[byte] = token;
 
 export function tokenAt(position: number): Token {
   'use inline';

@@ -1,7 +1,7 @@
 import { bytes, doubles, TEMP_SLOT, tape } from '../arena.js';
 import { Fault } from '../fault.js';
 import { divide, division, POWERS_OF_TEN } from '../int64.js';
-import { writeLiteral } from '../names.js';
+import { writeLiteral } from '../literal.js';
 import { Kind, type Node } from '../node.js';
 import { SECONDS_PER_DAY } from '../text/calendar.js';
 import { MAX_DECIMAL_DIGITS, writeDecimal } from '../text/decimal.js';

@@ -17,7 +17,7 @@ import {
 } from '../arena.js';
 import { Fault } from '../fault.js';
 import { approximate, storeProduct, toBigInt } from '../int64.js';
-import { Literal, writeLiteral } from '../names.js';
+import { Literal, writeLiteral } from '../literal.js';
 import { Kind, type Node } from '../node.js';
 import { readProtobuf } from '../protobuf/reader.js';
 import { isTimestampInRange, MAX_DURATION_SECONDS } from '../protobuf/well-known.js';

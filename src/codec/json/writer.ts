@@ -14,8 +14,8 @@ import {
 } from '../arena.js';
 import { nodeOf } from '../compile.js';
 import { inEntry, inField, inItem } from '../fault.js';
+import { writeLiteral } from '../literal.js';
 import { keyText, mergeRepeatedKeys } from '../map-keys.js';
-import { writeLiteral } from '../names.js';
 import { type Branch, Kind, type Node, Token } from '../node.js';
 import { isSet, slotOrZero } from '../protobuf/writer.js';
 import { writeBase64 } from '../text/base64.js';

@@ -2,7 +2,8 @@ import { bytes, state } from '../arena.js';
 import { CASE_BIT, Char } from '../json/tokens.js';
 
 const DIGITS = Buffer.from('0123456789abcdef');
-const VALUES = new Int8Array(256).map((_, byte) => DIGITS.indexOf(byte < 0x41 ? byte : byte | CASE_BIT));
+const VALUES = new Int8Array(256).fill(-1);
+for (const [value, byte] of DIGITS.entries()) VALUES[byte] = VALUES[value < 10 ? byte : byte ^ CASE_BIT] = value;
 
 export const UUID_BYTES = 16;
 const UUID_LENGTH = 36;

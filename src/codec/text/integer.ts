@@ -39,11 +39,9 @@ function applyExponent(): boolean {
 
 /** The four digits of each number below 10,000, as one word. */
 const QUADS = new Int32Array(10_000);
-for (let value = 0; value < QUADS.length; value++) {
-  for (let rest = value, shift = 24; shift >= 0; rest = (rest / 10) | 0, shift -= 8) {
-    QUADS[value]! |= (Char.Zero + (rest % 10)) << shift;
-  }
-}
+const PAIRS = Array.from({ length: 100 }, (_, value) => 0x3030 | (value / 10) | ((value % 10) << 8));
+for (let upper = 0; upper < 100; upper++)
+  for (let lower = 0; lower < 100; lower++) QUADS[upper * 100 + lower] = PAIRS[upper]! | (PAIRS[lower]! << 16);
 
 /** Writes the last `count` digits, from one to four, of a value below 10,000. */
 export function writeDigits(value: number, count: number, out: number): number {

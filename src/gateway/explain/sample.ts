@@ -1,5 +1,5 @@
 import { compileReader, compileWriter } from '../../codec/plan.js';
-import { loadInput, readRecord, rewindOutput, takeOutput, writeRecord } from '../../codec/transcode.js';
+import { loadInput, readRecord, rewindOutput, viewOutput, writeRecord } from '../../codec/transcode.js';
 import { sampleOf } from '../../schema/sample.js';
 import type { InputContext } from '../convert/frames.js';
 import { codecOptions } from '../convert/input.js';
@@ -19,5 +19,5 @@ export async function sampleRecord({ registry, limits }: InputContext, options: 
   rewindOutput(0);
   readRecord(compileReader('json', type, { ...codec, json: 'plain' }), 0, text.length);
   writeRecord(compileWriter('json', type, type, codec));
-  return takeOutput();
+  return Buffer.from(viewOutput());
 }

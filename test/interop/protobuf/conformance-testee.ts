@@ -3,7 +3,7 @@
 import { readSync, writeSync } from 'node:fs';
 import { GatewayError } from '../../../src/base/errors.js';
 import { compileReader, compileWriter, DEFAULT_CODEC_OPTIONS } from '../../../src/codec/plan.js';
-import { loadInput, readRecord, rewindOutput, takeOutput, writeRecord } from '../../../src/codec/transcode.js';
+import { loadInput, readRecord, rewindOutput, viewOutput, writeRecord } from '../../../src/codec/transcode.js';
 import { parseProtobufSchema } from '../../../src/schema/protobuf/schema.js';
 import { transcode } from '../../codec/support.js';
 import { sourceFromFolder } from './support.js';
@@ -37,8 +37,8 @@ function respond(request) {
     return { [error instanceof GatewayError ? failure : 'runtimeError']: String(error).toWellFormed() };
   }
   return to === 'json'
-    ? { jsonPayload: takeOutput().toString() }
-    : { protobufPayload: takeOutput().toString('base64') };
+    ? { jsonPayload: viewOutput().toString() }
+    : { protobufPayload: viewOutput().toString('base64') };
 }
 
 function readExactly(length) {

@@ -9,6 +9,10 @@ export function readTextFile(path: string): string {
   } catch (cause) {
     throw new GatewayError('invalid_option', `cannot read ${path} (${(cause as NodeJS.ErrnoException).code})`);
   }
+  return decodeTextFile(bytes, path);
+}
+
+export function decodeTextFile(bytes: Buffer, path: string): string {
   const encoding = { fffe: 'utf-16le', feff: 'utf-16be' }[bytes.toString('hex', 0, 2)] ?? 'utf-8';
   try {
     return new TextDecoder(encoding, { fatal: true }).decode(bytes);

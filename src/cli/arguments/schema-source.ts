@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { readTextFile } from '../../base/text-file.js';
+import { decodeTextFile, readTextFile } from '../../base/text-file.js';
 import { schemaFormatOf } from '../../gateway/convert/schemas.js';
 import { descriptorSetSource } from '../../schema/protobuf/descriptor-set.js';
 import { protobufImports } from '../../schema/protobuf/imports.js';
@@ -13,9 +13,11 @@ export function readSchemaFlag(value: string, { protoPath = [], message, limits 
   if (avro) return avro;
   if (isSchemaText(value)) return withImports(value, [...protoPath, '.'], new Map());
   const isProto = /\.proto$/i.test(value);
-  const described = isProto ? undefined : descriptorSetSource(readFileSync(value), message);
+  // Read once, since it may be a pipe.
+  const bytes = readFileSync(value);
+  const described = isProto ? undefined : descriptorSetSource(bytes, message);
   if (described) return described;
-  const text = readTextFile(value);
+  const text = decodeTextFile(bytes, value);
   if (!isProto && schemaFormatOf(text) === 'avro') return { format: 'avro', text, references: [] };
   return withImports(text, [...protoPath, ...foldersAbove(value), '.'], new Map());
 }

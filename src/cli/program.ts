@@ -1,7 +1,7 @@
 import { Command } from 'commander';
 import packageJson from '../../package.json' with { type: 'json' };
 import { COMMAND_GROUPS, COMMANDS } from './commands.js';
-import { prepareForBulk } from './tune-engine.js';
+import { prepareForBulk } from './prepare-bulk.js';
 
 /** The command tree. Only the command that `args` name is loaded; the rest are there for the help. */
 export async function createProgram(args: string[]): Promise<Command> {

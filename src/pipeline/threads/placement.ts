@@ -1,7 +1,9 @@
-import { hasFreeThread, hasRunningTasks, leaveCoreToMainThread, THREAD_COUNT } from './pool.js';
+import { hasFreeThread, hasRunningTasks, hasThreads, leaveCoreToMainThread, THREAD_COUNT } from './pool.js';
 
 /** How much of one job the main thread may do itself: a few milliseconds' worth. */
 export const MAX_INLINE_BYTES = 1024 * 1024;
+/** A job that has its process to itself ends sooner without a thread, unless it is longer than this. */
+export const LONG_JOB_BYTES = 8 * 1024 * 1024;
 /** The largest segment that the main thread takes in one turn. */
 const MAX_TURN_BYTES = 2 * 1024 * 1024;
 /** Below this, handing a batch to a thread and back costs too large a share of what converting it does. */
@@ -34,7 +36,7 @@ function isContended(): boolean {
  * queue for the main thread.
  */
 export function belongsOnThread(bytes: number, jobBytes: number): boolean {
-  if (isDedicated) return jobBytes > MAX_INLINE_BYTES && hasFreeThread();
+  if (isDedicated) return jobBytes > (hasThreads() ? MAX_INLINE_BYTES : LONG_JOB_BYTES) && hasFreeThread();
   if (THREAD_COUNT === 1) return bytes > MAX_TURN_BYTES;
   if (jobBytes > MAX_INLINE_BYTES) return true;
   if (bytes < MIN_SHARED_BYTES) return false;

@@ -122,6 +122,10 @@ function taskCount(): number {
   return count;
 }
 
+export function hasThreads(): boolean {
+  return threads.size > 0;
+}
+
 export function hasRunningTasks(): boolean {
   return taskCount() > 0;
 }

@@ -18,7 +18,7 @@ export function speedupChart(suites: Measured[][]): string {
 
   const grid = Array.from({ length: highest - lowest + 1 }, (_, step) => 2 ** (lowest + step)).flatMap((ratio) => [
     `<path d="M${x(ratio)} ${TOP}V${bottom}" stroke="${ratio === 1 ? '#57606a' : '#e1e4e8'}"/>`,
-    `<text x="${x(ratio)}" y="${bottom + 18}" text-anchor="middle">${ratio === 1 ? 'the peer' : `${ratio}x`}</text>`,
+    `<text x="${x(ratio)}" y="${bottom + 18}" text-anchor="middle">${ratio < 1 ? `1/${1 / ratio}` : `${ratio}x`}</text>`,
   ]);
   const rows = suites.flatMap((cells, row) => {
     const y = TOP + row * ROW_HEIGHT + 28;
@@ -33,9 +33,9 @@ export function speedupChart(suites: Measured[][]): string {
   });
   return [
     `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 ${WIDTH} ${bottom + 32}" font-family="sans-serif" font-size="13" fill="#24292f">`,
-    '<title>Speed over the peer, by interface</title>',
+    '<title>Speed over the peer, by suite</title>',
     '<rect width="100%" height="100%" fill="#fff"/>',
-    '<text x="16" y="26" font-size="16" font-weight="bold">Speed over avsc and protobufjs, by interface</text>',
+    '<text x="16" y="26" font-size="16" font-weight="bold">Speed over the peer, by suite</text>',
     '<text x="16" y="46" fill="#57606a">A dot is a cell. The black bar is the geometric mean by the clock, and the red one that per core.</text>',
     ...grid,
     ...rows,

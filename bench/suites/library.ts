@@ -124,7 +124,7 @@ async function startSides(cells: Pairing[]): Promise<Prepare> {
         await ask(sides[0]!, { side: ours, input }),
         await ask(sides[1]!, { side: { conversion: cell.conversion }, input }),
       ],
-      coldness: isNew ? 0.7 : 0.15,
+      coldness: isNew ? 1.1 : 0.15,
       jobs: (file) => sides.map((side) => (times) => ask<Timing>(side, { times, file })),
     };
   };

@@ -97,7 +97,7 @@ export async function measureInTurns(jobs: readonly Job[], pace: Pace, times = j
 export function coldnessGauge(scale = 1): (route: string, shape?: string) => number {
   const seen = new Set<string | undefined>();
   return (route, shape) => {
-    const coldness = seen.size === 0 ? 4 : !seen.has(route) ? 0.8 : !seen.has(shape) ? 0.3 : 0;
+    const coldness = seen.size === 0 ? 4 : !seen.has(route) ? 1.2 : !seen.has(shape) ? 0.3 : 0;
     seen.add(route).add(shape);
     return scale * coldness;
   };

@@ -54,6 +54,7 @@ export async function openKafka(options: KafkaOptions, context: SourceContext): 
   })) as Consumer;
   try {
     const clusterId = await ask<string>(options, (done) => consumer.clusterId(REQUEST_TIMEOUT_MS, done));
+    // It copies the consumer's lock as it stands, so no call may be under way.
     const topics = new SubscribedTopics(consumer, AdminClient.createFrom(consumer), options, clusterId);
     const positions = new Positions(consumer, options, checkpoint, topics, context.warn);
     const source = new KafkaSource(consumer, options, checkpoint, positions);

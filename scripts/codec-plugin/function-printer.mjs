@@ -27,16 +27,14 @@ export class FunctionPrinter {
   }
 
   printFunction(fn) {
-    const isBlock = fn.body.type === 'BlockStatement';
-    const statements = isBlock ? statementsOf(fn) : [{ type: 'ReturnStatement', argument: fn.body }];
-    const body = statements.map((statement) => this.#print(statement));
+    const body = statementsOf(fn).map((statement) => this.#print(statement));
     const head = this.module.code.slice(fn.start, fn.body.start);
     const variables = Array.from({ length: this.#variableCount }, (_, index) => `$${index}`);
     const preamble = [
       ...[...this.#aliased].map((name) => `const $${name} = ${name};`),
       ...(variables.length > 0 ? [`let ${variables};`] : []),
     ];
-    return `${isBlock ? head : head.replace(/[(\s]+$/, ' ')}{\n${[...preamble, ...body].join('\n')}\n}`;
+    return `${head}{\n${[...preamble, ...body].join('\n')}\n}`;
   }
 
   #claimVariable() {
@@ -54,7 +52,8 @@ export class FunctionPrinter {
   }
 
   #print(node, scope, parent) {
-    if (isFunction(node)) return new FunctionPrinter(this.module, this.locals).printFunction(node);
+    // V8 folds no constant into a closure's own code, but does into a function that the closure calls.
+    if (isFunction(node)) return this.module.code.slice(node.start, node.end);
     if (node.type === 'Identifier') return this.#printName(node.name, scope, parent?.object === node);
     if (node.type === 'Property' && node.shorthand) return `${node.key.name}: ${this.#print(node.value, scope)}`;
     const callee = this.#calleeOf(node, scope);

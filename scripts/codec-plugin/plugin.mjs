@@ -36,7 +36,7 @@ export function rewriteChunk(code, { body }) {
   };
   const isHot = ({ callee, object }) => object?.name === 'tape' || module.inlineFunctions.has(callee?.name);
   const print = (node) => {
-    if (!contains(node, isHot)) return code.slice(node.start, node.end);
+    if (node.type === 'ArrowFunctionExpression' || !contains(node, isHot)) return code.slice(node.start, node.end);
     if (isFunction(node)) return new FunctionPrinter(module, new Set(declaredNames(node))).printFunction(node);
     const parts = childrenOf(node).filter(({ child }) => contains(child, isFunction));
     const before = (index) =>

@@ -152,9 +152,9 @@ function isPlainString({ form, type }: Member, start: number, end: number): bool
     case CellForm.Date:
       return end - start === DATE_LENGTH && parseDate(start, end);
     case CellForm.Timestamp:
-      return parseTimestamp(start, end);
+      return parseTimestamp(start, end) === end;
     case CellForm.Rfc3339:
-      return parseTimestamp(start, end) && parsedTime.isStrict;
+      return parseTimestamp(start, end) === end && parsedTime.isStrict;
     default:
       return false;
   }

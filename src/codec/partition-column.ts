@@ -148,7 +148,7 @@ export class PartitionColumn {
     } else if (this.steps.length > 0 && node.form === Kind.TimestampMessage) {
       instant = approximate(orZero(tape[slot]!), false);
     } else if (node.kind === Kind.String) {
-      if (!parseTimestamp(tape[slot]!, tape[slot + 1]!)) {
+      if (parseTimestamp(tape[slot]!, tape[slot + 1]!) !== tape[slot + 1]) {
         throw this.refusal(`expected an ISO date or timestamp to partition by, found ${quote(textOf(slot))}`);
       }
       if (!parsedTime.hasOffset) return parsedSeconds();

@@ -39,7 +39,7 @@ test.each([
     'names of the caller and the callee do not meet',
     'const value = n, length = 7; return _less(length, _twice(value));',
   ],
-  ['a closure has variables of its own', 'return _less(n + 1, table.map((item) => _clamp(item + n, 3) | 0)[1]);'],
+  ['a closure keeps its variables', 'const most = _clamp(n, 2) | 0; return _less(n + 1, [5].map((n) => n + most)[0]);'],
   ['a loop header is evaluated each round', 'for (let at = 1; _twice(at + 0) < 9 * n; at = _twice(at)) note(at);'],
 ])('%s', (_, body) => {
   const code = `${INLINE_FUNCTIONS}\nfunction main(n) { ${body} }`;

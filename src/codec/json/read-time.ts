@@ -1,4 +1,4 @@
-import { bytes, setWords, TEMP_SLOT, tape } from '../arena.js';
+import { bytes, OUTPUT_END, setWords, TEMP_SLOT, tape } from '../arena.js';
 import { Fault } from '../fault.js';
 import { POWERS_OF_TEN, storeProduct } from '../int64.js';
 import { Kind, type Node } from '../node.js';
@@ -35,11 +35,27 @@ export function readTime(node: Node, start: number, slot: number): number {
   return end;
 }
 
+/**
+ * Parses the string at `quote` into `parsedTime`, and returns where it ends. If it is no timestamp, returns -1 and leaves
+ * its text in `TEMP_SLOT`.
+ */
+export function scanTimestamp(quote: number): number {
+  'use inline';
+  // Only text with escapes has to be read as a string first.
+  const stop = parseTimestamp(quote + 1, OUTPUT_END);
+  return stop >= 0 && bytes[stop] === Char.Quote ? stop + 1 : scanEscapedTimestamp(quote);
+}
+
+function scanEscapedTimestamp(quote: number): number {
+  const end = readString(quote, TEMP_SLOT);
+  return parseTimestamp(tape[TEMP_SLOT]!, tape[TEMP_SLOT + 1]!) === tape[TEMP_SLOT + 1] ? end : -1;
+}
+
 export function readTimestamp(node: Node, start: number, slot: number): number {
   if (bytes[start] !== Char.Quote) return readUnits(node, start, slot);
-  const end = readString(start, TEMP_SLOT);
+  const end = scanTimestamp(start);
   const isLocal = node.form === Kind.LocalTimestamp;
-  if (!parseTimestamp(tape[TEMP_SLOT]!, tape[TEMP_SLOT + 1]!)) {
+  if (end < 0) {
     if (scanNumber(tape[TEMP_SLOT]!) === tape[TEMP_SLOT + 1]) return readUnits(node, start, slot);
     throw wrongValue(node, start, `; give a date and time as in "2026-03-01T14:30:00${isLocal ? '' : 'Z'}"`);
   }

@@ -20,11 +20,12 @@ import { storeProduct } from '../int64.js';
 import { Kind, type Node, Token } from '../node.js';
 import { isTimestampInRange, MAX_DURATION_SECONDS } from '../protobuf/well-known.js';
 import { encodeAsBytes } from '../protobuf/writer.js';
-import { parsedSeconds, parsedTime, parseFraction, parseTimestamp } from '../text/iso-time.js';
+import { parsedSeconds, parsedTime, parseFraction } from '../text/iso-time.js';
 import { isDigit } from '../text/number.js';
 import { holderOf, messageFor } from './any.js';
 import { isTypeKey, readRecord } from './read-record.js';
 import { readEnum, readNull, readText } from './read-text.js';
+import { scanTimestamp } from './read-time.js';
 import { readJson } from './reader.js';
 import { lookPast, nextMember, readKey, skipSpace } from './scanner.js';
 import { Char, tokenAt } from './tokens.js';
@@ -82,12 +83,9 @@ export function storeSecondsAndNanos(block: number, seconds: number, nanos: numb
 }
 
 function readTimestamp(node: Node, start: number, block: number): number {
-  const end = readText(node, start, TEMP_SLOT);
-  if (
-    !parseTimestamp(tape[TEMP_SLOT]!, tape[TEMP_SLOT + 1]!) ||
-    !parsedTime.isStrict ||
-    !isTimestampInRange(parsedSeconds())
-  ) {
+  if (bytes[start] !== Char.Quote) throw wrongKind(node, start);
+  const end = scanTimestamp(start);
+  if (end < 0 || !parsedTime.isStrict || !isTimestampInRange(parsedSeconds())) {
     throw wrongValue(node, start, '; give a time from the year 1 to 9999 as in "2026-03-01T14:30:00Z"');
   }
   storeSecondsAndNanos(block, parsedSeconds(), parsedTime.nanos);

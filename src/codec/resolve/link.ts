@@ -79,17 +79,19 @@ class PairLinker implements Linker {
 function linkArrays(linker: Linker, { items: source }: Node, { items: target }: Node): Step {
   const step = linker.link(source, target);
   if (step === share && source.itemWords === target.itemWords) return share;
-  return (from, to) => {
-    const count = tape[from + 1]!;
-    const first = allocate(count * target.itemWords);
-    let index = 0;
-    try {
-      for (; index < count; index++) step(tape[from]! + index * source.itemWords, first + index * target.itemWords);
-    } catch (error) {
-      throw inItem(error, index);
-    }
-    setWords(to, first, count);
-  };
+  return (from, to) => resolveItems(step, source.itemWords, target.itemWords, from, to);
+}
+
+function resolveItems(step: Step, sourceWords: number, targetWords: number, from: number, to: number): void {
+  const count = tape[from + 1]!;
+  const first = allocate(count * targetWords);
+  let index = 0;
+  try {
+    for (; index < count; index++) step(tape[from]! + index * sourceWords, first + index * targetWords);
+  } catch (error) {
+    throw inItem(error, index);
+  }
+  setWords(to, first, count);
 }
 
 function linkMaps(linker: Linker, source: Node, target: Node): Step {

@@ -30,6 +30,14 @@ interface Binding {
   readonly whenUnset: Step | undefined;
 }
 
+interface Pairing extends Direction {
+  readonly source: Node;
+  readonly target: Node;
+  readonly bindings: Binding[];
+  /** The source's fields that the target has no place for. */
+  readonly unused: FieldNode[];
+}
+
 export function linkRecords(linker: Linker, source: Node, target: Node): Step {
   const findSource = fieldFinder(linker, source);
   const pairs = target.fields.map((field) => ({ field, origin: findSource(field) }));
@@ -49,30 +57,33 @@ export function linkRecords(linker: Linker, source: Node, target: Node): Step {
     }
   });
   const { fromProtobuf, toProtobuf } = linker;
+  const pairing: Pairing = { source, target, bindings, unused, fromProtobuf, toProtobuf };
+  return (from, to) => resolveFields(pairing, from, to);
+}
 
-  return (from, to) => {
-    const sourceBlock = tape[from]!;
-    const block = toProtobuf ? allocateAbsent(target.blockWords) : allocate(target.blockWords);
-    let index = 0;
-    // Bytes that hold a message turn out to be nested only now.
-    descend();
-    try {
-      for (; index < bindings.length; index++) {
-        const { target: field, sourceOffset, step, whenUnset } = bindings[index]!;
-        const value = sourceBlock + sourceOffset;
-        if (whenUnset !== undefined && tape[value + PRESENT] === 0) whenUnset(value, block + field.offset);
-        else runStep(step, value, block + field.offset);
-        if (field.oneofOffset !== 0 && tape[block + field.offset + PRESENT] !== 0)
-          claimOneof(target, field, block, undefined);
-      }
-    } catch (error) {
-      throw inField(error, bindings[index]!.target.name);
+function resolveFields(pairing: Pairing, from: number, to: number): void {
+  const { target, bindings } = pairing;
+  const sourceBlock = tape[from]!;
+  const block = pairing.toProtobuf ? allocateAbsent(target.blockWords) : allocate(target.blockWords);
+  let index = 0;
+  // Bytes that hold a message turn out to be nested only now.
+  descend();
+  try {
+    for (; index < bindings.length; index++) {
+      const { target: field, sourceOffset, step, whenUnset } = bindings[index]!;
+      const value = sourceBlock + sourceOffset;
+      const slot = block + field.offset;
+      if (whenUnset !== undefined && tape[value + PRESENT] === 0) whenUnset(value, slot);
+      else runStep(step, value, slot);
+      if (field.oneofOffset !== 0 && tape[slot + PRESENT] !== 0) claimOneof(target, field, block, undefined);
     }
-    ascend();
-    if (target.hasRequiredFields) requireOwnFields(target, block);
-    if (fromProtobuf) noteLeftOut(source, unused, sourceBlock);
-    tape[to] = block;
-  };
+  } catch (error) {
+    throw inField(error, bindings[index]!.target.name);
+  }
+  ascend();
+  if (target.hasRequiredFields) requireOwnFields(target, block);
+  if (pairing.fromProtobuf) noteLeftOut(pairing.source, pairing.unused, sourceBlock);
+  tape[to] = block;
 }
 
 export const NO_FIELDS: FieldNode[] = [];

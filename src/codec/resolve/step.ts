@@ -3,7 +3,10 @@ import { BRANCH, copyWords, tape } from '../arena.js';
 import { Fault } from '../fault.js';
 import type { Node } from '../node.js';
 
-/** Fills the slot `to` with the value of the slot `from`, as the target type has it. */
+/**
+ * Fills the slot `to` with the value of the slot `from`, as the target type has it. A step that does much calls a
+ * function for it, since V8 does not fold the arena's arrays into a closure.
+ */
 export type Step = (from: number, to: number) => void;
 
 /** The step between types that lie on the tape alike. Parts are shared, not copied. */

@@ -30,7 +30,7 @@ function doesNotFit(target: Node, why: string): Fault {
 
 export function linkTimes(source: Node, target: Node): Step {
   if (measureOf(source) !== measureOf(target)) throw mismatch(source, target);
-  if (source.kind === Kind.Record) return fromTimestampMessage(source, target);
+  if (source.kind === Kind.Record) return (from, to) => fromTimestampMessage(source, target, from, to);
   if (source.scale === target.scale) return share;
   const unitsPerSecond = POWERS_OF_TEN[source.scale]! | 0;
   const nanosPerUnit = POWERS_OF_TEN[NANO_DIGITS - source.scale]! | 0;
@@ -52,16 +52,14 @@ function storeInUnit(target: Node, seconds: number, nanos: number, to: number): 
   return units * nanosPerUnit === nanos;
 }
 
-function fromTimestampMessage(source: Node, target: Node): Step {
-  return (from, to) => {
-    const block = tape[from]!;
-    const secondsSlot = slotOrZero(block, source.fields[0]!);
-    const seconds = approximate(secondsSlot, false);
-    const nanos = tape[slotOrZero(block, source.fields[1]!)]!;
-    if (!isTimestampInRange(seconds) || nanos < 0 || nanos >= 1e9) throw invalidTime('Timestamp', secondsSlot, nanos);
-    if (!storeInUnit(target, seconds, nanos, to)) state.lostData = true;
-    noteLeftOut(source, NO_FIELDS, block);
-  };
+function fromTimestampMessage(source: Node, target: Node, from: number, to: number): void {
+  const block = tape[from]!;
+  const secondsSlot = slotOrZero(block, source.fields[0]!);
+  const seconds = approximate(secondsSlot, false);
+  const nanos = tape[slotOrZero(block, source.fields[1]!)]!;
+  if (!isTimestampInRange(seconds) || nanos < 0 || nanos >= 1e9) throw invalidTime('Timestamp', secondsSlot, nanos);
+  if (!storeInUnit(target, seconds, nanos, to)) state.lostData = true;
+  noteLeftOut(source, NO_FIELDS, block);
 }
 
 function storeTimestampMessage(target: Node, seconds: number, nanos: number, to: number): void {

@@ -29,11 +29,13 @@ export const parsedTime = {
   isStrict: false,
 };
 
-/** Two digits, or a number too large for any part of a date. */
+/** Too large for any part of a date. */
+const NO_DIGITS = 10_000;
+
 function twoDigits(at: number): number {
   'use inline';
   const digits = wordAt(at) ^ 0x3030;
-  return (((digits + 0x7676) | digits) & 0x8080) !== 0 ? 10_000 : (Math.imul(digits, 0x0a01) >> 8) & 0xff;
+  return (((digits + 0x7676) | digits) & 0x8080) !== 0 ? NO_DIGITS : (Math.imul(digits, 0x0a01) >> 8) & 0xff;
 }
 
 /** Parses `2026-03-01` at `start`. */
@@ -85,44 +87,47 @@ export function parseFraction(start: number, end: number): number {
   return digits === 0 ? -1 : at;
 }
 
-/** Parses a date, with or without a time and an offset, that fills the span. */
-export function parseTimestamp(start: number, end: number): boolean {
-  if (!parseDate(start, end)) return false;
+/** Parses a date, with or without a time and an offset. Returns where it ends, or -1. */
+export function parseTimestamp(start: number, end: number): number {
+  if (!parseDate(start, end)) return -1;
   parsedTime.hasOffset = false;
   parsedTime.offsetSeconds = 0;
-  if (end - start === DATE_LENGTH) {
+  const dateEnd = start + DATE_LENGTH;
+  const separator = dateEnd < end ? bytes[dateEnd]! : 0;
+  if ((separator | CASE_BIT) !== Char.LowerT && separator !== Char.Space) {
     parsedTime.secondOfDay = parsedTime.nanos = 0;
     parsedTime.hasFinerDigits = parsedTime.isStrict = false;
-    return true;
+    return dateEnd;
   }
-  const separator = bytes[start + DATE_LENGTH]!;
-  if ((separator | CASE_BIT) !== Char.LowerT && separator !== Char.Space) return false;
-  const timeEnd = parseTime(start + DATE_LENGTH + 1, end);
-  if (separator !== Char.UpperT || timeEnd === end) parsedTime.isStrict = false;
-  return timeEnd === end || (timeEnd >= 0 && parseOffset(timeEnd, end));
+  const timeEnd = parseTime(dateEnd + 1, end);
+  if (timeEnd < 0) return -1;
+  const offsetEnd = parseOffset(timeEnd, end);
+  if (separator !== Char.UpperT || offsetEnd === timeEnd) parsedTime.isStrict = false;
+  return offsetEnd;
 }
 
-/** Parses `Z`, `+02`, `+0200` or `+02:00`, after a space or none. */
-function parseOffset(start: number, end: number): boolean {
-  const sign = bytes[start]!;
-  if (sign === Char.Space && start + 1 < end && bytes[start + 1] !== Char.Space) {
-    parsedTime.isStrict = false;
-    return parseOffset(start + 1, end);
-  }
-  const length = end - start;
-  parsedTime.hasOffset = true;
-  if (length === 1) {
-    parsedTime.isStrict &&= sign === Char.UpperZ;
-    return (sign & ~CASE_BIT) === Char.UpperZ;
-  }
-  const hasColon = length === 6 && bytes[start + 3] === Char.Colon;
-  if ((sign !== Char.Plus && sign !== Char.Minus) || (length !== 3 && length !== 5 && !hasColon)) return false;
-  const hours = twoDigits(start + 1);
-  const minutes = length === 3 ? 0 : twoDigits(end - 2);
-  const seconds = hours * 3600 + minutes * 60;
-  parsedTime.isStrict &&= hasColon;
+/** Parses `Z`, `+02`, `+0200` or `+02:00`, after a space or none. Returns where it ends, which is `start` if there is none. */
+function parseOffset(start: number, end: number): number {
+  'use inline';
+  const at = bytes[start] === Char.Space ? start + 1 : start;
+  const sign = at < end ? bytes[at]! : 0;
+  if (at !== start || sign === (Char.UpperZ | CASE_BIT)) parsedTime.isStrict = false;
+  const offsetEnd = (sign & ~CASE_BIT) === Char.UpperZ ? at + 1 : parseHoursAndMinutes(sign, at + 1, end) | 0;
+  parsedTime.hasOffset = offsetEnd >= 0;
+  return offsetEnd >= 0 ? offsetEnd : start;
+}
+
+function parseHoursAndMinutes(sign: number, start: number, end: number): number {
+  const hours = start + 2 <= end ? twoDigits(start) : NO_DIGITS;
+  if ((sign !== Char.Plus && sign !== Char.Minus) || hours > 23) return -1;
+  const hasColon = bytes[start + 2] === Char.Colon;
+  const minutesStart = start + (hasColon ? 3 : 2);
+  const minutes = minutesStart + 2 <= end ? twoDigits(minutesStart) : NO_DIGITS;
+  const hasMinutes = minutes <= 59;
+  const seconds = hours * 3600 + (hasMinutes ? minutes * 60 : 0);
+  parsedTime.isStrict &&= hasColon && hasMinutes;
   parsedTime.offsetSeconds = sign === Char.Minus ? 0 - seconds : seconds;
-  return hours <= 23 && minutes <= 59;
+  return hasMinutes ? minutesStart + 2 : start + 2;
 }
 
 /** The timestamp last parsed, less its fraction, as seconds since 1970. Without an offset it counts as UTC. */

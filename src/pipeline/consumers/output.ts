@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { GatewayError } from '../../base/errors.js';
-import { type CodecOptions, compileWriter, type RecordFormat } from '../../codec/plan.js';
+import { type CodecOptions, compileWriter, type RecordFormat, type Writer } from '../../codec/plan.js';
 import {
   beginDelimited,
   endDelimited,
@@ -43,12 +43,19 @@ export interface Output extends Payloads {
   lossy: number;
 }
 
+interface BoundTarget {
+  writer: Writer | undefined;
+  prefix: Uint8Array | undefined;
+  bareBytes: boolean;
+  mayLose: boolean;
+}
+
 const JSON_NULL = Buffer.from('null');
 
 /** Writes records in another format: the output of a conversion. */
 class OutputConsumer implements Consumer<OutputTarget, Output> {
   readonly #bounds: number[] = [];
-  readonly #keepsBounds: boolean;
+  readonly #layout: OutputSettings['layout'];
   #count = 0;
   #lossy = 0;
   #lastWasLossy = false;
@@ -57,29 +64,40 @@ class OutputConsumer implements Consumer<OutputTarget, Output> {
     private readonly settings: OutputSettings,
     private readonly codec: CodecOptions,
   ) {
-    this.#keepsBounds = settings.layout === 'payloads' || settings.layout === 'base64' || settings.layout === 'hex';
+    this.#layout = settings.layout;
   }
 
-  bind(source: Source, { type, prefix, bareBytes }: OutputTarget): RecordHandler {
-    const { format, layout } = this.settings;
-    const writer = source.untyped ? undefined : compileWriter(format, source.type, type, this.codec);
-    const mayLose = source.format === 'protobuf' && source.type !== type;
-    const delimited = layout === 'delimited';
-    const lines = layout === 'lines';
-    return (bytes, start, end) => {
-      const mark = delimited ? beginDelimited() : outputLength();
-      if (prefix !== undefined) writeBytes(prefix);
-      const recordStart = bareBytes ? outputLength() : 0;
-      if (writer !== undefined) writeRecord(writer);
-      else writeUntypedJson(bytes.subarray(start + CONFLUENT_PREFIX_BYTES, end));
-      if (bareBytes) dropLength(recordStart);
-      if (delimited) endDelimited(mark);
-      else if (lines) writeByte(LINE_FEED);
-      else if (this.#keepsBounds) this.#bounds.push(mark, outputLength());
-      this.#count++;
-      this.#lastWasLossy = mayLose && lastWriteDroppedData();
-      if (this.#lastWasLossy) this.#lossy++;
+  bind(source: Source, { type, prefix, bareBytes = false }: OutputTarget): RecordHandler {
+    const writer = source.untyped ? undefined : compileWriter(this.settings.format, source.type, type, this.codec);
+    const bound: BoundTarget = {
+      writer,
+      prefix,
+      bareBytes,
+      mayLose: source.format === 'protobuf' && source.type !== type,
     };
+    // V8 folds the codec's constants into a method, and not into a closure.
+    return (bytes, start, end) => this.write(bound, bytes, start, end);
+  }
+
+  private write(
+    { writer, prefix, bareBytes, mayLose }: BoundTarget,
+    bytes: Uint8Array,
+    start: number,
+    end: number,
+  ): void {
+    const layout = this.#layout;
+    const mark = layout === 'delimited' ? beginDelimited() : outputLength();
+    if (prefix !== undefined) writeBytes(prefix);
+    const recordStart = bareBytes ? outputLength() : 0;
+    if (writer !== undefined) writeRecord(writer);
+    else writeUntypedJson(bytes.subarray(start + CONFLUENT_PREFIX_BYTES, end));
+    if (bareBytes) dropLength(recordStart);
+    if (layout === 'delimited') endDelimited(mark);
+    else if (layout === 'lines') writeByte(LINE_FEED);
+    else if (layout !== 'blocks') this.#bounds.push(mark, outputLength());
+    this.#count++;
+    this.#lastWasLossy = mayLose && lastWriteDroppedData();
+    if (this.#lastWasLossy) this.#lossy++;
   }
 
   typesRead({ type }: OutputTarget): Type[] {

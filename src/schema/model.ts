@@ -76,6 +76,8 @@ export interface RecordType extends Named {
   protobuf?: {
     /** Every message of the schema, its imports and the well-known types, by full name: what an `Any` may hold. */
     messages: ReadonlyMap<string, RecordType>;
+    /** Its extensions have an encoding that the codec lacks, so they are kept as unknown fields. */
+    isMessageSet?: boolean;
   };
 }
 

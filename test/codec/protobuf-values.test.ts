@@ -98,3 +98,12 @@ test("a message's length takes the fewest bytes, whatever the one before it took
   const json = JSON.stringify({ items: sizes.map((size) => ({ text: 'a'.repeat(size) })) });
   expect(encode(type, json)).toBe(Buffer.from(expected.finish()).toString('hex'));
 });
+
+test("a message set's items are kept in Protobuf, and refused rather than left out in JSON", () => {
+  const beside = 'message Item { extend M { optional Item item = 100; } optional int32 n = 1; }';
+  const set = message('option message_set_wire_format = true; extensions 4 to max;', { syntax: 'proto2', beside });
+  const hex = '0b10641a0208070c';
+  expect(recode(set, set, hex)).toBe(hex);
+  expect(refusal(() => decode(set, hex)).detail).toContain('message set');
+  expect(decode(set, '')).toBe('{}');
+});

@@ -101,7 +101,7 @@ test('each payload keeps its trailing columns and its origin', async () => {
   const lines = ['{"id":1,"k":1}', 'junk', '{"id":2,"k":1}'];
   const trailing = {
     fields: [{ name: 'offset', type: { kind: 'long' } }],
-    values: [20, 22, 24].map((b) => Buffer.of(b)),
+    values: { bytes: Buffer.of(20, 22, 24), ends: Uint32Array.of(1, 2, 3) },
   };
   const originOf = (index: number) => ({ topic: 't', offset: 10 + index });
   const { files, letters } = await written({ schema: EVENT, mode: 'PERMISSIVE' }, lines, { trailing, originOf });

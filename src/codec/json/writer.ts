@@ -1,3 +1,4 @@
+import type { RecordType } from '../../schema/model.js';
 import {
   allocate,
   ascend,
@@ -6,6 +7,7 @@ import {
   checkOutput,
   descend,
   ENTRY_WORDS,
+  PRESENT,
   putWord,
   SLOT_WORDS,
   setWords,
@@ -13,7 +15,7 @@ import {
   wordAt,
 } from '../arena.js';
 import { nodeOf } from '../compile.js';
-import { inEntry, inField, inItem } from '../fault.js';
+import { Fault, inEntry, inField, inItem } from '../fault.js';
 import { writeLiteral } from '../literal.js';
 import { keyText, mergeRepeatedKeys } from '../map-keys.js';
 import { type Branch, Kind, type Node, Token } from '../node.js';
@@ -144,6 +146,7 @@ export function writeFields(node: Node, block: number, start: number): number {
   const isMessage = node.form !== Kind.Record;
   let out = start | 0;
   let member = firstMemberOut(node, json.style.usesDeclaredNames);
+  if (member === undefined && isMessage) refuseSetItems(node, block);
   // An Any holds bytes that only now turn out to be nested.
   descend();
   try {
@@ -160,6 +163,12 @@ export function writeFields(node: Node, block: number, start: number): number {
   }
   ascend();
   return close(Char.CloseBrace, out);
+}
+
+/** JSON leaves out unknown fields, but a message set's are all that it holds. */
+function refuseSetItems({ type, unknownOffset }: Node, block: number): void {
+  if (!(type as RecordType).protobuf?.isMessageSet || tape[block + unknownOffset + PRESENT] === 0) return;
+  throw new Fault('invalid_value', 'the items of a message set cannot be printed as JSON; convert to Protobuf instead');
 }
 
 function writeArray({ items }: Node, list: number, start: number): number {

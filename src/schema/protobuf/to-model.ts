@@ -13,16 +13,15 @@ const NON_FINITE: Record<string, string> = { inf: '"Infinity"', '-inf': '"-Infin
 /** Adds the messages of linked files to `messages`, but for names that it holds already. Map entries become maps. */
 export function addMessages(messages: Map<string, RecordType>, files: Iterable<ProtoFile>): void {
   const types: Types = new Map();
-  const protobuf = { messages };
   for (const member of [...files].flatMap((file) => file.declarations)) {
     if (member.kind === 'enum') types.set(member, enumType(member));
     else if (member.kind === 'message' && !isMapEntry(member)) {
+      const protobuf = { messages, isMessageSet: isMessageSet(member) };
       types.set(member, { kind: 'record', name: member.fullName, fields: [], protobuf });
     }
   }
   for (const [member, type] of types) {
     if (member.kind !== 'message' || type.kind !== 'record') continue;
-    // The codec lacks the encoding of a message set, so it treats the extensions of one as unknown fields.
     type.fields = Array.from(isMessageSet(member) ? [] : member.byNumber.values())
       .sort((a, b) => Number(a.extendee !== undefined) - Number(b.extendee !== undefined))
       .map((field) => modelField(field, types));

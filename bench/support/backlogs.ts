@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import { renameSync, utimesSync } from 'node:fs';
+import { renameSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { startKafka } from '../../test/interop/support/kafka.js';
 import { startProducer } from '../../test/interop/support/kafka-clients.js';
 import { startPubSub } from '../../test/interop/support/pubsub.js';
@@ -17,6 +18,8 @@ import { atCleanUp, scratchFolder } from './processes.js';
 const TOPIC_BYTES = 16_000_000;
 const FRAMING_BYTES = 20;
 const FILES = 10;
+/** The gateway's default `settleTime`. */
+const SETTLE_MS = 3000;
 
 /** Records that wait in a source. */
 export interface Backlog {
@@ -105,17 +108,14 @@ export async function pubSubBacklog(shape: Shape, records: number): Promise<Back
   return { records, source: { projectId, subscriptionId: `${name}-ours` }, format, peer };
 }
 
-/** A folder of NDJSON files that have been at rest for long. */
+/** A folder of NDJSON files that have rested long enough to be taken at once. */
 export async function folderBacklog(shape: Shape, records: number): Promise<Backlog> {
   const perFile = Math.ceil(records / FILES);
   const cell = cellOf(shape, 'to_container', perFile);
   const { copies } = inCopies(perFile);
   const [path, lines] = [scratchFolder(), await cell.lines()];
-  for (let at = 0; at < FILES; at++) {
-    const file = join(path, `${at}.ndjson`);
-    renameSync(cell.fileOf(lines, copies), file);
-    utimesSync(file, 0, 0);
-  }
+  for (let at = 0; at < FILES; at++) renameSync(cell.fileOf(lines, copies), join(path, `${at}.ndjson`));
+  await sleep(SETTLE_MS);
   const program = await bundle('peer/folder.ts');
   return {
     records: FILES * copies * cell.records,

@@ -73,8 +73,8 @@ export async function changeFolder(
       journal.retired = replaced.map(({ path, bytes }) => ({ id: randomUUID(), path, bytes }));
       await save();
       const staged = await stageFiles(store, '', files);
-      await forEachFile(staged, async ({ folder, name, ticket }) => {
-        if (!(await store.publish(joinPath(folder, name), ticket))) throw undoneByAnother();
+      await forEachFile(staged, async ({ folder, name }) => {
+        if (!(await store.publish(joinPath(folder, name)))) throw undoneByAnother();
       });
       await forEachFile(journal.retired, ({ path, id }) => store.move(path, replacedPath(id)));
     });

@@ -36,7 +36,6 @@ export interface NewFile extends Group {
 
 export interface StagedFile extends Omit<NewFile, 'content'> {
   bytes: number;
-  ticket: string;
 }
 
 export function groupKey({ folder, schemaId }: Group): string {
@@ -86,7 +85,7 @@ export function stageFiles(store: FileStore, base: string, files: readonly NewFi
         yield chunk;
       }
     }
-    const ticket = await store.stage(joinPath(base, file.folder, file.name), counted());
-    return { ...file, bytes, ticket };
+    await store.stage(joinPath(base, file.folder, file.name), counted());
+    return { ...file, bytes };
   });
 }

@@ -36,7 +36,7 @@ async function adoptDataset({ catalog, store }: Storage, row: DatasetRow, catalo
   const unfinished = new Set(intents.map(({ at }) => at));
   const files = await catalog.db.selectFrom('dataset_files').selectAll().where('dataset_id', '=', row.id).execute();
   const staged = files.filter((file) => unfinished.has(file.added_at));
-  await forEachFile(staged, (file) => store.publish(pathOf(row, file), file.ticket ?? ''));
+  await forEachFile(staged, (file) => store.publish(pathOf(row, file)));
 
   const present = new Set((await store.list(row.name)).map(({ path }) => path));
   const gone = files.filter(

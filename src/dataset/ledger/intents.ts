@@ -66,10 +66,14 @@ export async function finishIntents(storage: Storage, dataset: DatasetRef): Prom
     // It warns readers that have no catalog.
     const sign = joinPath(dataset.name, REPLACING_SIGN);
     if (retired.length > 0) await store.put(sign, new Uint8Array());
-    await forEachFile(await files.where('added_at', '=', at).execute(), (file) => publish(storage, dataset, file));
+    const added = files.where('added_at', '=', at);
+    const published = await added.execute();
+    await forEachFile(published, (file) => publish(storage, dataset, file));
     await forEachFile(retired, (file) => hide(storage, dataset, file));
     if (retired.length > 0) await store.remove(sign);
-    await catalog.db.deleteFrom('dataset_intents').where('dataset_id', '=', dataset.id).where('at', '=', at).execute();
+    const intent = catalog.db.deleteFrom('dataset_intents').where('dataset_id', '=', dataset.id).where('at', '=', at);
+    if (!(await intent.returning('at').executeTakeFirst()))
+      await takeBack(storage, dataset, published, await added.execute());
   }
 }
 
@@ -79,7 +83,7 @@ export function pathOf(dataset: DatasetRef, file: FileRow): string {
 
 async function publish({ catalog, store }: Storage, dataset: DatasetRef, file: FileRow): Promise<void> {
   const path = pathOf(dataset, file);
-  if (await store.publish(path, file.ticket ?? '')) return;
+  if (await store.publish(path)) return;
   // Neither staged nor published. That is in order only if others finished this intent and have since retired the file.
   const unfinished = await catalog.db
     .selectFrom('dataset_intents')
@@ -101,4 +105,19 @@ async function hide({ store }: Storage, dataset: DatasetRef, file: FileRow): Pro
   await store
     .move(path, retiredPath(file.id))
     .catch((error: unknown) => (error instanceof ArchivedFile ? store.remove(path) : Promise.reject(error)));
+}
+
+/** Others finished the intent first. In a bucket, our slower copy of a file may have landed after they retired it. */
+async function takeBack(
+  storage: Storage,
+  dataset: DatasetRef,
+  published: FileRow[],
+  current: FileRow[],
+): Promise<void> {
+  const rows = new Map(current.map((row) => [row.id, row]));
+  await forEachFile(published, async (file) => {
+    const row = rows.get(file.id);
+    if (!row) await storage.store.remove(pathOf(dataset, file));
+    else if (row.retired_at !== null) await hide(storage, dataset, file);
+  });
 }

@@ -1,4 +1,4 @@
-import { createHash, randomUUID } from 'node:crypto';
+import { randomUUID } from 'node:crypto';
 import { mkdir, open, readdir, realpath, rename, rm, rmdir, stat, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { GatewayError } from '../../base/errors.js';
@@ -10,12 +10,12 @@ import {
   folderOf,
   joinPath,
   SYSTEM_FOLDER,
+  stagingOf,
   storeFailure,
 } from './file-store.js';
 import { forEachFile } from './for-each-file.js';
 
 const READ_CHUNK_BYTES = 1024 * 1024;
-const STAGING_FOLDER = `${SYSTEM_FOLDER}/staging`;
 
 export class DiskStore implements FileStore {
   readonly location: string;
@@ -82,14 +82,13 @@ export class DiskStore implements FileStore {
   }
 
   async put(path: string, content: Uint8Array): Promise<void> {
-    const draft = `${STAGING_FOLDER}/${randomUUID()}`;
+    const draft = stagingOf(randomUUID());
     await this.create(draft, content);
     await this.move(draft, path);
   }
 
-  async stage(path: string, content: AsyncIterable<Uint8Array>): Promise<string> {
-    await this.create(stagingOf(path), content);
-    return '';
+  stage(path: string, content: AsyncIterable<Uint8Array>): Promise<void> {
+    return this.create(stagingOf(path), content);
   }
 
   async publish(path: string): Promise<boolean> {
@@ -177,10 +176,6 @@ export class DiskStore implements FileStore {
       await handle?.sync().finally(() => handle.close());
     });
   }
-}
-
-function stagingOf(path: string): string {
-  return `${STAGING_FOLDER}/${createHash('sha256').update(path).digest('hex').slice(0, 32)}`;
 }
 
 function removeIfEmpty(folder: string): Promise<boolean> {

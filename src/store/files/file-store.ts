@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { GatewayError } from '../../base/errors.js';
 
 export interface FileEntry {
@@ -29,10 +30,10 @@ export interface FileStore {
   read(path: string, start?: number): AsyncIterable<Buffer>;
   /** Creates or replaces a small file in one step. */
   put(path: string, content: Uint8Array): Promise<void>;
-  /** Stores what is to become `path` where no reader sees it, and returns the ticket that publishes it. */
-  stage(path: string, content: AsyncIterable<Uint8Array>): Promise<string>;
+  /** Stores what is to become `path` where no reader sees it. */
+  stage(path: string, content: AsyncIterable<Uint8Array>): Promise<void>;
   /** Makes a staged file appear whole. That consumes the staging. Returns false if there is neither that nor the file. */
-  publish(path: string, ticket: string): Promise<boolean>;
+  publish(path: string): Promise<boolean>;
   /** Removes whatever is staged for `path`. */
   discard(path: string): Promise<void>;
   /** At every instant the file is at one of the two paths. Does nothing when `from` is missing. */
@@ -45,6 +46,10 @@ export class ArchivedFile extends GatewayError {
   constructor() {
     super('store_mismatch', 'a file is in an archive storage class; restore it first');
   }
+}
+
+export function stagingOf(path: string): string {
+  return `${SYSTEM_FOLDER}/staging/${createHash('sha256').update(path).digest('hex').slice(0, 32)}`;
 }
 
 export function joinPath(...parts: string[]): string {

@@ -8,6 +8,7 @@ import {
   fileNotFound,
   joinPath,
   SYSTEM_FOLDER,
+  stagingOf,
   storeFailure,
 } from './file-store.js';
 
@@ -24,10 +25,11 @@ interface S3Object {
   Key: string;
 }
 
-interface Upload {
-  UploadId?: string;
-  Parts: Sdk.CompletedPart[];
-}
+/** Stores one part of an upload, and returns its ETag. */
+type SendPart<Part> = (
+  place: S3Object & { UploadId: string | undefined; PartNumber: number },
+  part: Part,
+) => Promise<string | undefined>;
 
 export async function openS3Store(bucket: string, prefix: string, endpoint: string | undefined): Promise<FileStore> {
   const { S3 } = await loadDriver('@aws-sdk/client-s3', 'S3', () => import('@aws-sdk/client-s3'));
@@ -49,7 +51,10 @@ export async function openS3Store(bucket: string, prefix: string, endpoint: stri
   return new S3Store(client, bucket, prefix);
 }
 
-/** Staging is a multipart upload to the file's own key: no listing shows it, and it can be completed only once. */
+/**
+ * A staged file is a whole object, which publishing copies. An upload left open would spare the copy, but is not safe
+ * to keep: lifecycle rules abort it, and MinIO loses it if it crashes while completing it.
+ */
 class S3Store implements FileStore {
   readonly location: string;
   readonly maxPathBytes: number;
@@ -104,38 +109,30 @@ class S3Store implements FileStore {
     await this.client.putObject({ ...this.object(path), ...withMd5(content) }).catch(fail);
   }
 
-  async stage(path: string, content: AsyncIterable<Uint8Array>): Promise<string> {
-    const upload = await this.upload(path, inParts(content), async (part, bytes) => {
-      return (await this.client.uploadPart({ ...part, ...withMd5(bytes) }).catch(fail)).ETag;
-    });
-    return JSON.stringify(upload);
+  async stage(path: string, content: AsyncIterable<Uint8Array>): Promise<void> {
+    const parts = inParts(content);
+    const first = (await parts.next()).value as Buffer;
+    if (first.length < PART_BYTES) return this.put(stagingOf(path), first);
+    async function* all(): AsyncIterable<Buffer> {
+      yield first;
+      yield* parts;
+    }
+    const send: SendPart<Buffer> = async (part, bytes) =>
+      (await this.client.uploadPart({ ...part, ...withMd5(bytes) })).ETag;
+    await this.upload(stagingOf(path), all(), send).catch(fail);
   }
 
-  async publish(path: string, ticket: string): Promise<boolean> {
-    // A repeat, which may be the SDK's own retry, gets 200 from S3 but `NoSuchUpload` from MinIO.
-    const completed = await this.complete(path, JSON.parse(ticket) as Upload).catch(unless('NoSuchUpload'));
-    return (completed ?? (await this.stat(path))) !== undefined;
+  async publish(path: string): Promise<boolean> {
+    return (await this.rename(stagingOf(path), path)) || (await this.stat(path)) !== undefined;
   }
 
   async discard(path: string): Promise<void> {
-    const object = this.object(path);
-    const { Uploads = [] } = await this.client
-      .listMultipartUploads({ Bucket: this.bucket, Prefix: object.Key })
-      .catch(fail);
-    for (const { UploadId } of Uploads) {
-      await this.client.abortMultipartUpload({ ...object, UploadId }).catch(unless('NoSuchUpload'));
-    }
+    await this.abortUploads(stagingOf(path));
+    await this.remove(stagingOf(path));
   }
 
   async move(from: string, to: string): Promise<void> {
-    const source = await this.stat(from);
-    if (!source) return;
-    const CopySource = `${this.bucket}/${this.object(from).Key}`.split('/').map(encodeURIComponent).join('/');
-    const copy =
-      source.bytes > MAX_COPY_BYTES
-        ? this.copyInParts(CopySource, source.bytes, to)
-        : this.client.copyObject({ ...this.object(to), CopySource });
-    if (await copy.catch(unless('NoSuchKey'))) await this.remove(from);
+    await this.rename(from, to);
   }
 
   async remove(path: string): Promise<void> {
@@ -164,40 +161,54 @@ class S3Store implements FileStore {
     } while (ContinuationToken);
   }
 
-  /** `send` stores one part, and returns its ETag. */
-  private async upload<Part>(
-    path: string,
-    parts: AsyncIterable<Part> | Iterable<Part>,
-    send: (
-      place: S3Object & { UploadId: string | undefined; PartNumber: number },
-      part: Part,
-    ) => Promise<string | undefined>,
-  ): Promise<Upload> {
-    const object = this.object(path);
-    const { UploadId } = await this.client.createMultipartUpload(object).catch(fail);
-    const Parts: Sdk.CompletedPart[] = [];
-    for await (const part of parts) {
-      const PartNumber = Parts.length + 1;
-      Parts.push({ PartNumber, ETag: await send({ ...object, UploadId, PartNumber }, part) });
-    }
-    return { UploadId, Parts };
+  /** Returns whether there was a file to move. */
+  private async rename(from: string, to: string): Promise<boolean> {
+    const source = await this.stat(from);
+    if (!source) return false;
+    const CopySource = `${this.bucket}/${this.object(from).Key}`.split('/').map(encodeURIComponent).join('/');
+    const copy =
+      source.bytes > MAX_COPY_BYTES
+        ? this.copyInParts(CopySource, source.bytes, to)
+        : this.client.copyObject({ ...this.object(to), CopySource });
+    if (!(await copy.catch(unless('NoSuchKey')))) return false;
+    await this.remove(from);
+    return true;
   }
 
-  private complete(path: string, { UploadId, Parts }: Upload): Promise<object> {
-    return this.client.completeMultipartUpload({ ...this.object(path), UploadId, MultipartUpload: { Parts } });
-  }
-
-  private async copyInParts(CopySource: string, bytes: number, to: string): Promise<object> {
+  private copyInParts(CopySource: string, bytes: number, to: string): Promise<object> {
     const starts = Array.from({ length: Math.ceil(bytes / MAX_COPY_BYTES) }, (_, index) => index * MAX_COPY_BYTES);
+    return this.upload(to, starts, async (part, start) => {
+      const CopySourceRange = `bytes=${start}-${Math.min(start + MAX_COPY_BYTES, bytes) - 1}`;
+      return (await this.client.uploadPartCopy({ ...part, CopySource, CopySourceRange })).CopyPartResult?.ETag;
+    });
+  }
+
+  private async upload<Part>(path: string, parts: AsyncIterable<Part> | Part[], send: SendPart<Part>): Promise<object> {
+    const upload = {
+      ...this.object(path),
+      UploadId: (await this.client.createMultipartUpload(this.object(path))).UploadId,
+    };
     try {
-      const upload = await this.upload(to, starts, async (part, start) => {
-        const CopySourceRange = `bytes=${start}-${Math.min(start + MAX_COPY_BYTES, bytes) - 1}`;
-        return (await this.client.uploadPartCopy({ ...part, CopySource, CopySourceRange })).CopyPartResult?.ETag;
-      });
-      return await this.complete(to, upload);
+      const Parts: Sdk.CompletedPart[] = [];
+      for await (const part of parts) {
+        const PartNumber = Parts.length + 1;
+        Parts.push({ PartNumber, ETag: await send({ ...upload, PartNumber }, part) });
+      }
+      return await this.client.completeMultipartUpload({ ...upload, MultipartUpload: { Parts } });
     } catch (error) {
-      await this.discard(to);
+      await this.client.abortMultipartUpload(upload).catch(() => {});
       throw error;
+    }
+  }
+
+  /** Those of a process that died. */
+  private async abortUploads(path: string): Promise<void> {
+    const object = this.object(path);
+    const { Uploads = [] } = await this.client
+      .listMultipartUploads({ Bucket: this.bucket, Prefix: object.Key })
+      .catch(fail);
+    for (const { UploadId } of Uploads) {
+      await this.client.abortMultipartUpload({ ...object, UploadId }).catch(unless('NoSuchUpload'));
     }
   }
 }
@@ -207,7 +218,7 @@ function withMd5(Body: Uint8Array): { Body: Uint8Array; ContentMD5: string } {
   return { Body, ContentMD5: createHash('md5').update(Body).digest('base64') };
 }
 
-async function* inParts(content: AsyncIterable<Uint8Array>): AsyncIterable<Buffer> {
+async function* inParts(content: AsyncIterable<Uint8Array>): AsyncGenerator<Buffer> {
   let chunks: Uint8Array[] = [];
   let bytes = 0;
   for await (const chunk of content) {

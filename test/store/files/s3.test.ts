@@ -15,7 +15,6 @@ vi.stubEnv('AWS_SECRET_ACCESS_KEY', 'secret');
 vi.stubEnv('AWS_EC2_METADATA_DISABLED', 'true');
 
 const STARTED = '<InitiateMultipartUploadResult><UploadId>u</UploadId></InitiateMultipartUploadResult>';
-const TICKET = JSON.stringify({ UploadId: 'u', Parts: [{ PartNumber: 1, ETag: 'e' }] });
 const failure = (code: string) => `<Error><Code>${code}</Code></Error>`;
 
 async function scripted(answer, location = 's3://bucket') {
@@ -36,7 +35,7 @@ async function scripted(answer, location = 's3://bucket') {
 test('parts are of one size, and each has its MD5', async () => {
   const { store, requests } = await scripted(({ method }, reply) => reply.end(method === 'POST' ? STARTED : ''));
   await store.stage('f', Readable.from([3e6, 7e6, 8e6].map((size) => Buffer.alloc(size, size / 1e6))));
-  const parts = requests.slice(1);
+  const parts = requests.slice(1, -1);
   expect(parts.map(({ body }) => body.length)).toEqual([2 ** 23, 2 ** 23, 18e6 - 2 ** 24]);
   for (const { headers, body } of parts) {
     expect(headers['content-md5']).toBe(createHash('md5').update(body).digest('base64'));
@@ -45,7 +44,7 @@ test('parts are of one size, and each has its MD5', async () => {
 
 test('a 200 that holds an error publishes and removes nothing', async () => {
   const { store, requests } = await scripted((_, reply) => reply.end(` ${failure('InternalError')}`));
-  await expect(store.publish('f', TICKET)).rejects.toMatchObject({ code: 'storage_unavailable' });
+  await expect(store.publish('f')).rejects.toMatchObject({ code: 'storage_unavailable' });
   await expect(store.move('f', 'g')).rejects.toMatchObject({ code: 'storage_unavailable' });
   expect(requests.map(({ method }) => method)).not.toContain('DELETE');
 });

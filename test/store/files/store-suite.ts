@@ -14,22 +14,22 @@ export function describeStore(title: string, open: () => Promise<FileStore>) {
     test('a staged file is unseen until it is published, which works once', async () => {
       const store = await open();
       const chunks = Array.from({ length: 10 }, () => randomBytes(1024 * 1024));
-      const ticket = await store.stage(ODD_PATH, Readable.from(chunks));
+      await store.stage(ODD_PATH, Readable.from(chunks));
       expect([await paths(store), await store.stat(ODD_PATH), await store.exists()]).toEqual([[], undefined, false]);
-      for (const _ of [1, 2]) expect(await store.publish(ODD_PATH, ticket)).toBe(true);
+      for (const _ of [1, 2]) expect(await store.publish(ODD_PATH)).toBe(true);
       expect(await paths(store)).toEqual([ODD_PATH]);
       expect((await buffer(store.read(ODD_PATH))).equals(Buffer.concat(chunks))).toBe(true);
       expect((await buffer(store.read(ODD_PATH, 9 * 2 ** 20))).equals(chunks[9])).toBe(true);
       await store.remove(ODD_PATH);
-      await store.publish(ODD_PATH, ticket);
+      await store.publish(ODD_PATH);
       expect([await paths(store), await store.exists()]).toEqual([[], false]);
     });
 
     test('what was discarded cannot be published', async () => {
       const store = await open();
-      const ticket = await store.stage(ODD_PATH, Readable.from([Buffer.from('x')]));
+      await store.stage(ODD_PATH, Readable.from([Buffer.from('x')]));
       await store.discard(ODD_PATH);
-      expect(await store.publish(ODD_PATH, ticket)).toBe(false);
+      expect(await store.publish(ODD_PATH)).toBe(false);
       expect(await store.list('')).toEqual([]);
     });
 

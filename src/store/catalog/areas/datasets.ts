@@ -34,8 +34,8 @@ export interface DatasetTables {
   /** Pending records. Their bytes are apart, so that retiring a block does not rewrite them. */
   dataset_blocks: Held & { schema_id: string; created_ms: number };
   dataset_block_data: { dataset_id: string; added_at: number; data: Uint8Array };
-  /** Others' files have no schema, and get a row only when they are retired. `ticket` publishes the staging. */
-  dataset_files: Held & { id: string; name: string; schema_id: string | null; ticket: string | null };
+  /** Others' files have no schema, and get a row only when they are retired. */
+  dataset_files: Held & { id: string; name: string; schema_id: string | null };
   /** Intents that are not done yet. Each publishes the files added `at` its tick, and hides those retired then. */
   dataset_intents: { dataset_id: string; at: number };
   /** Files being staged that no intent has claimed. */
@@ -65,7 +65,7 @@ export const DATASET_MIGRATIONS: Migration[] = [
         dataset_id ${text} not null, added_at bigint not null, data ${bytes} not null,
         primary key (dataset_id, added_at))`,
       `create table dataset_files (
-        id ${text} primary key, ${held}, name ${text} not null, schema_id ${text}, ticket text)`,
+        id ${text} primary key, ${held}, name ${text} not null, schema_id ${text})`,
       'create index dataset_files_by_age on dataset_files (dataset_id, retired_at, added_at)',
       `create table dataset_intents (
         dataset_id ${text} not null, at bigint not null, primary key (dataset_id, at))`,

@@ -15,4 +15,3 @@ export function prepareForBulk(args: string[]): void {
   dedicateProcess();
   if (args.some(isLargeFile)) startThreads();
 }
-

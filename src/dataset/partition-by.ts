@@ -1,7 +1,7 @@
 import { GatewayError } from '../base/errors.js';
 import { didYouMean, quote } from '../base/hints.js';
-import { DATE_PARTS, type DatePart } from '../codec/partition-column.js';
-import { MAX_PARTITION_COLUMNS } from '../codec/partition-key.js';
+import { DATE_PARTS, type DatePart } from '../codec/dataset/partition-column.js';
+import { MAX_PARTITION_COLUMNS } from '../codec/dataset/partition-key.js';
 import { fieldNamed } from '../schema/avro/select.js';
 import { describeType, type Field, type RecordType, type Type, withoutNull } from '../schema/model.js';
 

@@ -1,6 +1,6 @@
 /** Lets a test of `check_in` skip the folders of `year(check_in)`, `month(check_in)` and so on. */
-import type { DatePart } from '../../codec/partition-column.js';
-import { EQUAL, GREATER, LESS, type Test } from '../../codec/row-filter.js';
+import type { DatePart } from '../../codec/dataset/partition-column.js';
+import { EQUAL, GREATER, LESS, type Test } from '../../codec/dataset/row-filter.js';
 import { daysInMonth, SECONDS_PER_DAY, toEpochDays } from '../../codec/text/calendar.js';
 import { fieldNamed } from '../../schema/avro/select.js';
 import { describeType, type RecordType, type Type, withoutNull } from '../../schema/model.js';

@@ -1,6 +1,6 @@
 import { GatewayError } from '../../base/errors.js';
 import { quote } from '../../base/hints.js';
-import { type Condition, EQUAL, GREATER, LESS } from '../../codec/row-filter.js';
+import { type Condition, EQUAL, GREATER, LESS } from '../../codec/dataset/row-filter.js';
 
 export interface Literal {
   kind: 'number' | 'text' | 'boolean';

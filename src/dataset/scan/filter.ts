@@ -1,7 +1,13 @@
 import { GatewayError } from '../../base/errors.js';
 import { didYouMean, quote } from '../../base/hints.js';
+import {
+  type Condition,
+  type Constant,
+  compileFilter,
+  integerOnTape,
+  type Test,
+} from '../../codec/dataset/row-filter.js';
 import { type CodecOptions, compileReader } from '../../codec/plan.js';
-import { type Condition, type Constant, compileFilter, integerOnTape, type Test } from '../../codec/row-filter.js';
 import { loadInput, readRecord } from '../../codec/transcode.js';
 import { fieldNamed, selectColumns } from '../../schema/avro/select.js';
 import { describeType, type Field, type RecordType, type Type, withoutNull } from '../../schema/model.js';

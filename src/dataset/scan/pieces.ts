@@ -1,6 +1,6 @@
 import { GatewayError } from '../../base/errors.js';
 import type { Limits } from '../../base/limits.js';
-import type { RowPlan } from '../../codec/scan-row.js';
+import type { RowPlan } from '../../codec/dataset/scan-row.js';
 import { readBlocks, readHeader } from '../../pipeline/container/read.js';
 import type { Rejection } from '../../pipeline/job.js';
 import type { Piece } from '../../pipeline/run.js';

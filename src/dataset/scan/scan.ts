@@ -1,6 +1,6 @@
 import { GatewayError } from '../../base/errors.js';
+import type { RowFormat } from '../../codec/dataset/scan-row.js';
 import { type CodecOptions, compileWriter } from '../../codec/plan.js';
-import type { RowFormat } from '../../codec/scan-row.js';
 import type { Rows } from '../../pipeline/consumers/rows.js';
 import type { Job } from '../../pipeline/job.js';
 import { runJob } from '../../pipeline/run.js';

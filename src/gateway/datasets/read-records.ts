@@ -1,5 +1,5 @@
 import type { Limits } from '../../base/limits.js';
-import type { RowFormat } from '../../codec/scan-row.js';
+import type { RowFormat } from '../../codec/dataset/scan-row.js';
 import { planScan, runScan, type Scan } from '../../dataset/scan/scan.js';
 import { openTable, type Table } from '../../dataset/scan/table.js';
 import type { Rows } from '../../pipeline/consumers/rows.js';

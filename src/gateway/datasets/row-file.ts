@@ -1,4 +1,4 @@
-import { mayWriteEmptyRows } from '../../codec/csv-writer.js';
+import { mayWriteEmptyRows } from '../../codec/csv/writer.js';
 import { compress } from '../../pipeline/container/compression.js';
 import type { Compression } from '../../pipeline/container/format.js';
 import { encodeBlock, encodeHeader, newSync } from '../../pipeline/container/write.js';

@@ -1,6 +1,6 @@
 import { createReadStream } from 'node:fs';
 import type { Limits } from '../../base/limits.js';
-import type { RowPlan } from '../../codec/scan-row.js';
+import type { RowPlan } from '../../codec/dataset/scan-row.js';
 import type { Rows } from '../../pipeline/consumers/rows.js';
 import type { Job } from '../../pipeline/job.js';
 import { type Piece, runJob } from '../../pipeline/run.js';

@@ -1,5 +1,5 @@
+import { compileRowScan, type RowFormat, type RowPlan } from '../../codec/dataset/scan-row.js';
 import type { CodecOptions } from '../../codec/plan.js';
-import { compileRowScan, type RowFormat, type RowPlan } from '../../codec/scan-row.js';
 import { outputLength } from '../../codec/transcode.js';
 import { type Consumer, takeOutput } from './consumer.js';
 

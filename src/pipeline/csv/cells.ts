@@ -1,6 +1,6 @@
 import { GatewayError } from '../../base/errors.js';
 import { quote } from '../../base/hints.js';
-import { CellForm } from '../../codec/csv-cells.js';
+import { CellForm } from '../../codec/csv/cells.js';
 import { timeZoneOf } from '../../codec/text/time-zone.js';
 import { wrappedType } from '../../schema/mapping/wrappers.js';
 import { describeType, type EnumType, type RecordType, type Type, withoutNull } from '../../schema/model.js';

@@ -1,5 +1,5 @@
 import { GatewayError, type Problem } from '../../base/errors.js';
-import { CellForm, type Member, writeRowJson } from '../../codec/csv-cells.js';
+import { CellForm, type Member, writeRowJson } from '../../codec/csv/cells.js';
 import { Literal } from '../../codec/literal.js';
 import { loadInput, outputLength, rewindOutput, viewOutput } from '../../codec/transcode.js';
 import { type Field, isNullable, type RecordType, type Type, withoutNull } from '../../schema/model.js';

@@ -1,5 +1,5 @@
 import type { Problem } from '../../base/errors.js';
-import { type Cells, NO_VALUE, UNESCAPED } from '../../codec/csv-cells.js';
+import { type Cells, NO_VALUE, UNESCAPED } from '../../codec/csv/cells.js';
 
 /** The numbers that `Rows.index` has for each row. */
 export const enum Row {

@@ -5,7 +5,7 @@
 import Papa from 'papaparse';
 import type { Problem } from '../../base/errors.js';
 import { quote } from '../../base/hints.js';
-import { NO_VALUE, UNESCAPED } from '../../codec/csv-cells.js';
+import { NO_VALUE, UNESCAPED } from '../../codec/csv/cells.js';
 import { Row, type Rows } from './rows.js';
 
 /** What the parser takes at a time: little enough that its cells die young. */

@@ -1,16 +1,16 @@
 /** What a scan does with the record on the tape: adds the values of its folders, tests it, and writes it out. */
-import type { RecordType } from '../schema/model.js';
-import { allocate, HEADER_WORDS, keepScratch, ROOT_SLOT, SLOT_WORDS, state, tape } from './arena.js';
-import { nodeOf } from './compile.js';
-import { writeCsvRow } from './csv-writer.js';
-import { Fault, inField } from './fault.js';
-import { readJson } from './json/reader.js';
-import { type JsonStyle, json } from './json/style.js';
-import { Literal, writeLiteral } from './literal.js';
-import { type FieldNode, isInItsSlot } from './node.js';
-import { type CodecOptions, compileReader, compileWriter } from './plan.js';
+import type { RecordType } from '../../schema/model.js';
+import { allocate, HEADER_WORDS, keepScratch, ROOT_SLOT, SLOT_WORDS, state, tape } from '../arena.js';
+import { nodeOf } from '../compile.js';
+import { writeCsvRow } from '../csv/writer.js';
+import { Fault, inField } from '../fault.js';
+import { readJson } from '../json/reader.js';
+import { type JsonStyle, json } from '../json/style.js';
+import { Literal, writeLiteral } from '../literal.js';
+import { type FieldNode, isInItsSlot } from '../node.js';
+import { type CodecOptions, compileReader, compileWriter } from '../plan.js';
+import { resolveRecord, writeByte, writeRecord } from '../transcode.js';
 import { type Condition, compileFilter } from './row-filter.js';
-import { resolveRecord, writeByte, writeRecord } from './transcode.js';
 
 export type RowFormat = 'json' | 'csv' | 'avro';
 

@@ -1,16 +1,16 @@
 /** One partition column's value in the record on the tape: as the words of a key, or as Spark spells it. */
-import { GatewayError } from '../base/errors.js';
-import { quote } from '../base/hints.js';
-import type { EnumType } from '../schema/model.js';
-import { bytes, doubles, PRESENT, ROOT_SLOT, SLOT_WORDS, state, tape, textOf, wordAt, ZERO_SLOT } from './arena.js';
+import { GatewayError } from '../../base/errors.js';
+import { quote } from '../../base/hints.js';
+import type { EnumType } from '../../schema/model.js';
+import { bytes, doubles, PRESENT, ROOT_SLOT, SLOT_WORDS, state, tape, textOf, wordAt, ZERO_SLOT } from '../arena.js';
+import { approximate, divide, division, POWERS_OF_TEN, toBigInt } from '../int64.js';
+import { type FieldNode, Kind, type Node } from '../node.js';
+import { civilDate, SECONDS_PER_DAY, splitEpochDays } from '../text/calendar.js';
+import { writeDecimal } from '../text/decimal.js';
+import { shortestFloat } from '../text/double.js';
+import { isPrintableDay, parsedSeconds, parsedTime, parseTimestamp, writeDate, writeTime } from '../text/iso-time.js';
+import { type TimeZone, timeZoneOf } from '../text/time-zone.js';
 import { NULL_SLOT, pathTo, slotAt } from './field-path.js';
-import { approximate, divide, division, POWERS_OF_TEN, toBigInt } from './int64.js';
-import { type FieldNode, Kind, type Node } from './node.js';
-import { civilDate, SECONDS_PER_DAY, splitEpochDays } from './text/calendar.js';
-import { writeDecimal } from './text/decimal.js';
-import { shortestFloat } from './text/double.js';
-import { isPrintableDay, parsedSeconds, parsedTime, parseTimestamp, writeDate, writeTime } from './text/iso-time.js';
-import { type TimeZone, timeZoneOf } from './text/time-zone.js';
 
 export const DATE_PARTS = ['year', 'month', 'day', 'hour', 'date'] as const;
 export type DatePart = (typeof DATE_PARTS)[number];

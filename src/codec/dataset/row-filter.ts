@@ -1,9 +1,9 @@
 /** Tests the record on the tape against a condition, without making a value of any field. */
-import type { EnumType } from '../schema/model.js';
-import { bytes, doubles, ROOT_SLOT, tape } from './arena.js';
+import type { EnumType } from '../../schema/model.js';
+import { bytes, doubles, ROOT_SLOT, tape } from '../arena.js';
+import { toBigInt } from '../int64.js';
+import { Kind, type Node } from '../node.js';
 import { NULL_SLOT, pathTo, slotAt } from './field-path.js';
-import { toBigInt } from './int64.js';
-import { Kind, type Node } from './node.js';
 
 /** How a value may stand to a constant. A comparison is the set of these that it accepts. */
 export const LESS = 1;

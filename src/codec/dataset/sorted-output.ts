@@ -1,4 +1,4 @@
-import { OUTPUT_START, state, wordAt } from './arena.js';
+import { OUTPUT_START, state, wordAt } from '../arena.js';
 
 /** Copies into `held` run in whole words, so they may pass their end by this much. */
 const SLACK_BYTES = 4;

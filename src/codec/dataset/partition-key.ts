@@ -1,8 +1,8 @@
 /** Finds the partition of the record on the tape. Values are spelt only once for each partition. */
-import type { RecordType } from '../schema/model.js';
-import { nodeOf } from './compile.js';
+import type { RecordType } from '../../schema/model.js';
+import { nodeOf } from '../compile.js';
+import { mixHash } from '../span-hash.js';
 import { MAX_VALUE_BYTES, PartitionColumn, type PartitionKey } from './partition-column.js';
-import { mixHash } from './span-hash.js';
 
 export const MAX_PARTITION_COLUMNS = 16;
 const FIRST_BUCKETS = 64;

@@ -1,6 +1,6 @@
 /** Finds a field, however deep in records, on the tape. */
-import { BRANCH, PRESENT, tape, ZERO_SLOT } from './arena.js';
-import { type FieldNode, Kind, type Node } from './node.js';
+import { BRANCH, PRESENT, tape, ZERO_SLOT } from '../arena.js';
+import { type FieldNode, Kind, type Node } from '../node.js';
 
 export const NULL_SLOT = -1;
 

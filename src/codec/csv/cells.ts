@@ -1,15 +1,15 @@
 /** Writes the cells of a CSV row as a JSON object. A cell that is spelt as JSON has it is copied, and makes no string. */
-import { type Limits, limitExceeded } from '../base/limits.js';
-import type { Type } from '../schema/model.js';
-import { bytes, checkOutput, copyBytes, OUTPUT_END, SCRATCH_START, setWords, state, TEMP_SLOT } from './arena.js';
-import { nodeOf } from './compile.js';
-import { Fault } from './fault.js';
-import { FALSE, TRUE } from './json/scanner.js';
-import { writeString } from './json/string.js';
-import { Char } from './json/tokens.js';
-import { type Literal, startsWith, writeLiteral } from './literal.js';
-import { DATE_LENGTH, parseDate, parsedTime, parseTimestamp } from './text/iso-time.js';
-import { scanNumber, scanned } from './text/number.js';
+import { type Limits, limitExceeded } from '../../base/limits.js';
+import type { Type } from '../../schema/model.js';
+import { bytes, checkOutput, copyBytes, OUTPUT_END, SCRATCH_START, setWords, state, TEMP_SLOT } from '../arena.js';
+import { nodeOf } from '../compile.js';
+import { Fault } from '../fault.js';
+import { FALSE, TRUE } from '../json/scanner.js';
+import { writeString } from '../json/string.js';
+import { Char } from '../json/tokens.js';
+import { type Literal, startsWith, writeLiteral } from '../literal.js';
+import { DATE_LENGTH, parseDate, parsedTime, parseTimestamp } from '../text/iso-time.js';
+import { scanNumber, scanned } from '../text/number.js';
 
 export const NO_VALUE = -1;
 export const UNESCAPED = -2;

@@ -1,11 +1,11 @@
 /** Writes a record as a row of CSV: scalars as plain JSON spells them, without its quotes, and the rest as JSON. */
-import type { Type } from '../schema/model.js';
-import { BRANCH, bytes, checkOutput, copyBytes, tape } from './arena.js';
-import { nodeOf } from './compile.js';
-import { inField } from './fault.js';
-import { Char } from './json/tokens.js';
-import { writeJson } from './json/writer.js';
-import { Kind, type Node } from './node.js';
+import type { Type } from '../../schema/model.js';
+import { BRANCH, bytes, checkOutput, copyBytes, tape } from '../arena.js';
+import { nodeOf } from '../compile.js';
+import { inField } from '../fault.js';
+import { Char } from '../json/tokens.js';
+import { writeJson } from '../json/writer.js';
+import { Kind, type Node } from '../node.js';
 
 const LINE_FEED = 0x0a;
 const APOSTROPHE = 0x27;

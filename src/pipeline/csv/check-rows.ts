@@ -2,9 +2,12 @@ import { isUtf8 } from 'node:buffer';
 import type { Problem } from '../../base/errors.js';
 import { quote } from '../../base/hints.js';
 import { limitExceeded } from '../../base/limits.js';
-import { type Layout, NOT_UTF8 } from './layout.js';
+import { headerName, type Layout, NOT_UTF8 } from './layout.js';
 import type { CsvTableOptions } from './options.js';
 import { cellCount, cellText, Row, type Rows, rowBytes, rowCount, rowPart, rowTexts } from './rows.js';
+
+const SPACE = 0x20;
+const BOM_START = 0xef;
 
 /** Refuses the rows that do not fit the header, the encoding or the limit. `length` is that of their text. */
 export function checkRows(rows: Rows, length: number, { header, dialect }: Layout, options: CsvTableOptions): void {
@@ -18,8 +21,10 @@ export function checkRows(rows: Rows, length: number, { header, dialect }: Layou
 
   function repeatsHeader(row: number): boolean {
     const start = rows.cells[rowPart(rows, row, Row.FirstCell)]!;
-    for (let at = 0; at < firstName.length; at++) if (rows.bytes[start + at] !== firstName[at]) return false;
-    return width > 1 && header.every((name, column) => name === (cellText(rows, row, column) ?? '').trim());
+    // Spaces or a byte order mark may come before the name.
+    const isBare = rows.bytes[start] !== SPACE && rows.bytes[start] !== BOM_START;
+    for (let at = 0; isBare && at < firstName.length; at++) if (rows.bytes[start + at] !== firstName[at]) return false;
+    return width > 1 && header.every((name, column) => name === headerName(cellText(rows, row, column) ?? ''));
   }
 
   function problemOf(row: number): Problem | undefined {

@@ -4,7 +4,7 @@ import { quote } from '../../base/hints.js';
 import { type Field, isNullable } from '../../schema/model.js';
 import type { CsvOptions } from './options.js';
 import { Row, rowBytes, rowCount, rowPart, rowTexts } from './rows.js';
-import { type Dialect, splitRows } from './split.js';
+import { type Dialect, LINE_END, splitRows } from './split.js';
 
 const SEPARATORS = [',', ';', '\t', '|'];
 const MAX_TITLE_ROWS = 50;
@@ -52,13 +52,12 @@ export function findLayout(
   // Excel's own hint, which it writes and obeys, may follow the byte order mark.
   const [preamble = '', hint] = /^\uFEFF?(?:"?sep=(.)"?(?:\r\n?|\n))?/i.exec(sample.toString('utf8', 0, 16)) ?? [];
   const given = options.sep === undefined ? hint : checkSeparator(options.sep);
-  const newline = newlineOf(sample);
   const escapeCharacter = checkEscape(options.escape);
 
   let best: (Choice & { dialect: Dialect }) | undefined;
   for (const separator of given === undefined ? SEPARATORS : [given]) {
     if (best?.isSure || (best !== undefined && !sample.includes(separator))) continue;
-    const dialect: Dialect = { separator, escape: escapeCharacter, newline };
+    const dialect: Dialect = { separator, escape: escapeCharacter };
     const lines = firstLines(sample, Buffer.byteLength(preamble), isWhole, dialect);
     const choice = fieldNamed ? headerByNames(lines, fieldNamed) : headerByShape([...lines]);
     if (choice !== undefined && choice.score > (best?.score ?? -1)) best = { ...choice, dialect };
@@ -76,34 +75,28 @@ export function findLayout(
   const takesNulls = header.map((name) => fieldNamed?.(name)).every((field) => !field || isNullable(field.type));
   const dialect = {
     ...best.dialect,
-    ...styleOf(line.toString().trim(), cells, takesNulls),
+    ...styleOf(line.toString().trim(), cells, best.dialect.separator, takesNulls),
     nullValue: options.nullValue,
   };
-  const bodyOffset = sample.indexOf(newline, end) + 1 || sample.length;
-  const bodyLine = sample.toString('latin1', 0, bodyOffset).split(newline).length;
+  const bodyOffset = end + (LINE_END.exec(sample.toString('latin1', end, end + 3))?.[0].length ?? 0);
+  const bodyLine = sample.toString('latin1', 0, bodyOffset).split(LINE_END).length;
   return { dialect, header, bodyOffset, bodyLine };
 }
 
-/** A carriage return ends lines only if the first has no line feed behind it. */
-function newlineOf(sample: Buffer): Dialect['newline'] {
-  const lineFeed = sample.indexOf(0x0a);
-  return lineFeed < 0 || /\r[^\r]/.test(sample.toString('latin1', 0, lineFeed)) ? '\r' : '\n';
-}
-
 /** What the header shows of how its writer spells rows. */
-function styleOf(line: string, cells: string[], takesNulls: boolean): Partial<Dialect> {
+function styleOf(line: string, cells: string[], separator: string, takesNulls: boolean): Partial<Dialect> {
   // As CSV output does, where a record of nulls can only be a row of empty cells.
   const quotesFirstAlone = !cells[0]!.includes(',') && /^"[^"]+"(?:$|,[^\s"])/.test(line);
   return {
-    spaced: cells.length > 1 && cells.slice(1).every((cell) => cell.startsWith(' ')),
+    spaced: !separator.endsWith(' ') && cells.length > 1 && cells.slice(1).every((cell) => cell.startsWith(' ')),
     quotesAll: !quotesFirstAlone && line.startsWith('"') && line.endsWith('"'),
     nullRowWidth: quotesFirstAlone && takesNulls ? cells.length : undefined,
   };
 }
 
-/** Quotes survive parsing only after a space, as in `"a", "b"`. */
-function headerName(cell: string): string {
-  return cell.replace(/^ +"(.*)"$/, '$1').trim();
+/** Quotes survive parsing only after a space, as in `"a", "b"`, or a byte order mark. */
+export function headerName(cell: string): string {
+  return cell.replace(/^[ \uFEFF]+"(.*)"$/, '$1').trim();
 }
 
 function checkSeparator(sep: string): string {

@@ -10,18 +10,22 @@ import { Row, type Rows } from './rows.js';
 
 /** What the parser takes at a time: little enough that its cells die young. */
 const MAX_RUN_BYTES = 48 * 1024;
+const MIN_RUN_BYTES = 64;
 const FIRST_CAPACITY = 4096;
 const QUOTE = 0x22;
 const APOSTROPHE = 0x27;
+const LINE_FEED = 0x0a;
 const RETURN = 0x0d;
 /** What CSV output does to text that a spreadsheet would run as a formula. */
 const GUARDED = /^'+[=+\-@\t\r]/;
 const ESCAPES = { '"': /"(")/g, '\\': /(?:\\|"(?="))(["\\])/g };
 
+/** Python's writer makes CR CR LF of a line end on Windows. */
+export const LINE_END = /\r{0,2}\n|\r/;
+
 export interface Dialect {
   separator: string;
   escape: keyof typeof ESCAPES;
-  newline: '\n' | '\r';
   nullValue?: string;
   /** The header has a space after each separator, so such spaces belong to no value. */
   spaced?: boolean;
@@ -41,27 +45,48 @@ export interface Split {
 /** Takes whole rows from the start of `bytes`, and stops once it has `enoughRows`. `isLast`: nothing follows them. */
 export function splitRows(bytes: Buffer, dialect: Dialect, isLast: boolean, line: number, enoughRows: number): Split {
   const splitter = new Splitter(bytes, dialect, line);
-  const newline = dialect.newline.charCodeAt(0);
-  const end = isLast ? bytes.length : bytes.lastIndexOf(newline) + 1;
-  const fullRun = Math.min(MAX_RUN_BYTES, 64 * enoughRows);
-  for (let size = fullRun; splitter.position < end && splitter.index.length < enoughRows * Row.Size; ) {
+  const fullRun = Math.min(MAX_RUN_BYTES, MIN_RUN_BYTES * enoughRows);
+  for (let size = fullRun; splitter.position < bytes.length && splitter.index.length < enoughRows * Row.Size; ) {
     const from = splitter.position;
-    const to = bytes.indexOf(newline, from + size) + 1 || end;
+    const to = Math.min(from + size, bytes.length);
     // The parser reads on past a stray quote, so runs start small again after one, or time would be quadratic.
-    if (!splitter.takeLines(to)) size = 0;
-    else if (splitter.position > from) size = Math.min(2 * (to - from), fullRun);
-    else if (to < end) size = 2 * (to - from);
+    if (!splitter.takeLines(to, isLast && to === bytes.length)) size = MIN_RUN_BYTES;
+    else if (splitter.position > from) size = Math.min(2 * size, fullRun);
+    else if (to < bytes.length) size *= 2;
     else break;
   }
   return splitter.finish();
 }
 
-function parse(text: string, delimiter: string, newline: Dialect['newline']): Papa.ParseResult<string[]> {
+function parse(text: string, delimiter: string): Papa.ParseResult<string[]> {
   let parsed: Papa.ParseResult<string[]> | undefined;
   // Without `chunk` it keeps a list of the rows that nobody can empty. Its fast mode is the slower one.
-  const config = { delimiter, newline, fastMode: false, chunk: (results: typeof parsed) => (parsed = results) };
+  const chunk = (results: typeof parsed): unknown => (parsed = results);
+  const config = { delimiter, newline: '\n' as const, fastMode: false, chunk };
   Papa.parse(text, config);
   return parsed!;
+}
+
+/** Hides what the parser does not know, keeping every length: lone CRs, backslash escapes, and spaces before a quote. */
+function inStandardForm(written: string, dialect: Dialect): string {
+  let text = withoutLoneReturns(written);
+  // No separator holds the byte FF, which UTF-8 lacks.
+  if (dialect.escape === '\\') text = text.replace(/\\["\\]/g, '\xff\xff');
+  if (!dialect.spaced) return text;
+  const separator = Buffer.from(dialect.separator).toString('hex').replace(/../g, '\\x$&');
+  // A quote opens a cell, or goes on with one after the bound, which spares the stack. Any other is text.
+  const opening = `(?:(?<=^|\\n|${separator})( *)|(?<="))"`;
+  return text.replace(new RegExp(`${opening}([^"]*"?(?:"[^"]*"?){0,999})|"("*)`, 'g'), '"$1$2$3');
+}
+
+/** A CR at the end stays, since a LF may follow. `replace` would take a hundred bytes of memory for each. */
+function withoutLoneReturns(text: string): string {
+  let copy: Buffer | undefined;
+  for (const lone = /\r(?!\r?(?:\n|$))/g; text.includes('\r', lone.lastIndex) && lone.test(text); ) {
+    copy ??= Buffer.from(text, 'latin1');
+    copy[lone.lastIndex - 1] = LINE_FEED;
+  }
+  return copy?.toString('latin1') ?? text;
 }
 
 const asBytes = (text: string): string => Buffer.from(text).toString('latin1');
@@ -113,32 +138,29 @@ class Splitter {
   private readonly unescaped: string[] = [];
   private readonly separator: string;
   private readonly nullValue: string | undefined;
-  /** Whether the parser sees other text than was written, so that its values will not do. */
-  private readonly isMasked: boolean;
 
   constructor(
     private readonly bytes: Buffer,
     private readonly dialect: Dialect,
     private line: number,
   ) {
-    this.isMasked = dialect.escape === '\\' || dialect.spaced === true;
     this.separator = asBytes(dialect.separator);
     this.nullValue = dialect.nullValue ? asBytes(dialect.nullValue) : undefined;
   }
 
-  /** Takes the rows that end by `to`, which is the end of a line. Stops after one with a stray quote, giving false. */
-  takeLines(to: number): boolean {
-    const { newline } = this.dialect;
+  /** Takes the rows that end by `to`. Stops after one with a stray quote, giving false. */
+  takeLines(to: number, isLast: boolean): boolean {
     const base = this.position;
-    const lines = this.bytes.toString('latin1', base, to);
-    const written = lines.endsWith(newline) ? lines : lines + newline;
-    const text = this.inStandardQuoting(written);
-    const { data, errors } = parse(text, this.separator, newline);
+    const run = this.bytes.toString('latin1', base, to);
+    const written = isLast && !run.endsWith('\n') ? `${run}\n` : run;
+    const text = inStandardForm(written, this.dialect);
+    const original = text === written ? undefined : written;
+    const { data, errors } = parse(text.slice(0, text.lastIndexOf('\n') + 1), this.separator);
     const [error] = errors;
     // The last row is the nothing after the last line end, or one whose quote is still open.
     const count = error?.row ?? data.length - 1;
     let at = 0;
-    for (let row = 0; row < count; row++) at = this.addRow(data[row]!, text, written, base, at);
+    for (let row = 0; row < count; row++) at = this.addRow(data[row]!, text, original, base, at);
     // V8 puts the parser's closures among its old objects, so they would keep every cell until a full collection.
     data.length = 0;
     const isStray = error?.code === 'InvalidQuotes';
@@ -147,16 +169,8 @@ class Splitter {
     return !isStray;
   }
 
-  /** Hides what the parser does not know, keeping every length: backslash escapes, and spaces before a quote. */
-  private inStandardQuoting(written: string): string {
-    const text = this.dialect.escape === '\\' ? written.replace(/\\["\\]/g, '__') : written;
-    if (!this.dialect.spaced) return text;
-    const mark = Buffer.from(this.dialect.separator).toString('hex').slice(-2);
-    return text.replace(new RegExp(`(?:(?<=^|[\\r\\n\\x${mark}])( *)|(?<="))"([^"]*"?)`, 'g'), '"$1$2');
-  }
-
-  /** Returns where the next row starts in `text`, which starts at `base` in the input. */
-  private addRow(values: string[], text: string, written: string, base: number, from: number): number {
+  /** Returns where the next row starts in `text`, which starts at `base` in the input, and may mask an `original`. */
+  private addRow(values: string[], text: string, original: string | undefined, base: number, from: number): number {
     const { bytes, cells, dialect, separator, nullValue, line } = this;
     const first = cells.length;
     let at = from;
@@ -170,16 +184,16 @@ class Splitter {
       const isQuoted = text.charCodeAt(at) === QUOTE;
       if (isQuoted) {
         quotedCells++;
-        this.line += countOf(dialect.newline, value);
+        this.line += countOf('\n', value);
         end += 1 + countOf('"', value);
-        start = written.indexOf('"', at) + 1;
-        at = text.indexOf(isLast ? dialect.newline : separator, end + 1);
-        if (this.isMasked) value = written.slice(start, end).replace(ESCAPES[dialect.escape], '$1');
+        start = (original ?? text).indexOf('"', at) + 1;
+        at = text.indexOf(isLast ? '\n' : separator, end + 1);
+        if (original !== undefined) value = original.slice(start, end).replace(ESCAPES[dialect.escape], '$1');
       } else {
         at = end;
         if (isLast) while (end > start && bytes[base + end - 1] === RETURN) end--;
         if (dialect.spaced) start = Math.min(end, at - value.trimStart().length);
-        if (end - start < value.length || this.isMasked) value = written.slice(start, end);
+        if (end - start < value.length || original !== undefined) value = (original ?? text).slice(start, end);
       }
       at += isLast ? 1 : separator.length;
       hasValue ||= isVisible(value);
@@ -215,9 +229,8 @@ class Splitter {
 
   /** The row ends with the line that holds the stray quote. `opened` is where its cell's text starts. */
   private addStrayRow(text: string, base: number, from: number, opened: number): number {
-    const { newline } = this.dialect;
     const stray = opened + text.slice(opened).replaceAll('""', '__').indexOf('"');
-    const end = text.indexOf(newline, stray);
+    const end = text.indexOf('\n', stray);
     const cell = this.bytes.toString('utf8', base + opened - 1, base + end).trimEnd();
     const cure = cell.includes('\\"')
       ? 'if a backslash escapes quotes here, set escape=\\'
@@ -225,7 +238,7 @@ class Splitter {
     const detail = `the quotes in ${quote(cell)} do not pair; ${cure}`;
     this.refused.set(this.index.length / Row.Size, { code: 'malformed_csv', detail });
     this.addToIndex(base + from, base + end, this.line, this.cells.length);
-    this.line += 1 + countOf(newline, text.slice(from, end));
+    this.line += 1 + countOf('\n', text.slice(from, end));
     return end + 1;
   }
 

@@ -53,6 +53,9 @@ describe('a file as people save it', () => {
     ['no last line end', clean.trim()],
     ['BOM and CRLF', `\uFEFF${clean.replaceAll('\n', '\r\n')}`],
     ['carriage returns', clean.replaceAll('\n', '\r')],
+    ['CR, then LF', clean.replace('\n', '\r')],
+    ['LF, then CR', clean.replace('.5\n', '.5\r')],
+    ['CR CR LF', clean.replaceAll('\n', '\r\r\n')],
     ['UTF-16', Buffer.from(`\uFEFF${clean.replaceAll(',', '\t')}`, 'utf16le')],
     ['blank rows', `\n${clean.replaceAll('\n', '\n,,\n\n  \n')}`],
     ['a title', `Bookings, by guest\n"Exported: today",,\n\n${clean}`],
@@ -67,6 +70,32 @@ describe('a file as people save it', () => {
   ])('%s', async (_, csv) => {
     expect(await read(csv, fields)).toEqual(expected);
     expect(await read(csv, fields, {}, 1)).toEqual(expected);
+  });
+
+  test('no kind of line end gets into a value, unless it is in quotes', async () => {
+    expect(await read('a\rx\r\ny\n"\r""\n"\rz\n', { a: 'string' })).toEqual(
+      ['x', 'y', '\r"\n', 'z'].map((a) => JSON.stringify({ a })),
+    );
+  });
+
+  test('a CRLF is one line end wherever the text is cut', async () => {
+    const rows = await read(`"a"\r\n${'123\r\n'.repeat(60_000)}1,2`, { a: ['null', 'int'] });
+    expect(rows).toHaveLength(60_001);
+    expect(rows.at(-1)).toMatch(/^line 60002: /);
+  });
+
+  test('quotes in a bare cell do not hide the quoted one after a space', async () => {
+    expect(await read('a, b\n5"", "x, y"\n', { a: 'string', b: 'string' })).toEqual(['{"a":"5\\"\\"","b":"x, y"}']);
+  });
+
+  test('a backslash escape is never taken for a separator', async () => {
+    const rows = await read('a_b\nx\\\\y_z\n', { a: 'string', b: 'string' }, { sep: '_', escape: '\\' });
+    expect(rows).toEqual([JSON.stringify({ a: 'x\\\\y', b: 'z' })]);
+  });
+
+  test.each(['\uFEFFa,b', '\uFEFF"a","b"', ' a,b'])('the header %j of a joined file is no record', async (header) => {
+    const rows = await read(`${header}\nx,y\n`.repeat(2), { a: 'string', b: 'string' });
+    expect(rows[1]).toMatch(/^line 3: the row repeats the header/);
   });
 
   test('another encoding is named, not guessed', async () => {

@@ -13,7 +13,7 @@ import {
 } from '../arena.js';
 import { Fault } from '../fault.js';
 import { parseHexByte, writeHexByte } from '../text/hex.js';
-import { requireUtf8 } from '../text/utf8.js';
+import { checkUtf8 } from '../text/utf8.js';
 import { json } from './style.js';
 import { syntaxFault } from './syntax-fault.js';
 import { Char } from './tokens.js';
@@ -32,9 +32,8 @@ const LONG_STRING_BYTES = 256;
 /** Marks the top bit of each quote, backslash and control character in a word. Only the lowest mark is sure. */
 function markSpecial(word: number): number {
   'use inline';
-  return (
-    ((word - 0x20202020) | ((word ^ 0x22222222) - 0x01010101) | ((word ^ 0x5c5c5c5c) - 0x01010101)) & ~word & 0x80808080
-  );
+  // Flipping one bit puts the quote next to the control characters.
+  return (((word ^ 0x02020202) - 0x21212121) | ((word ^ 0x5c5c5c5c) - 0x01010101)) & ~word & 0x80808080;
 }
 
 /** Reads the string whose quote is at `quote` into `slot`. The zero that follows every record ends the scan. */
@@ -49,7 +48,7 @@ export function readString(quote: number, slot: number): number {
   position += bytesBefore(marks);
   if (bytes[position] === Char.Quote) setWords(slot, quote + 1, position);
   else position = unescapeToScratch(quote + 1, slot) | 0;
-  if (json.mayHoldBadText) requireText(quote + 1, position);
+  if (json.mayHoldBadText) checkUtf8(quote + 1, position);
   return position + 1;
 }
 
@@ -60,22 +59,20 @@ export function longStringEnd(start: number): number {
   return start + 1 + bytes.subarray(start + 1, state.end).indexOf(Char.Quote);
 }
 
-/** Apart, so that each expansion of `readString` stays short. */
-function requireText(start: number, end: number): void {
-  requireUtf8(start, end);
-}
-
 /** Copies text to `out` up to its first special character, or to at least `end`. Returns how many bytes that is. */
 function copyPlain(start: number, end: number, out: number): number {
   'use inline';
-  let done = 0;
-  for (; start + done < end; done += 4) {
-    const word = wordAt(start + done);
+  let from = start;
+  let to = out;
+  do {
+    const word = wordAt(from);
     const marks = markSpecial(word);
-    putWord(out + done, word);
-    if (marks !== 0) return done + bytesBefore(marks);
-  }
-  return done;
+    putWord(to, word);
+    if (marks !== 0) return from - start + bytesBefore(marks);
+    from += 4;
+    to += 4;
+  } while (from < end);
+  return from - start;
 }
 
 /** Returns where the closing quote is. */

@@ -7,12 +7,14 @@ const MAX_SCANNED_BYTES = 256;
 
 export function requireUtf8(start: number, end: number): void {
   'use inline';
-  if (end - start <= MAX_SCANNED_BYTES) {
-    let bits = 0;
-    let at = start;
-    for (; at + 4 <= end; at += 4) bits |= wordAt(at);
-    bits |= wordAt(at) & ((1 << (8 * (end - at))) - 1);
-    if ((bits & 0x80808080) === 0) return;
-  }
+  const length = end - start;
+  // The last word may overlap the one before it.
+  let bits = length < 4 ? wordAt(start) & ~(-1 << (length << 3)) : wordAt(end - 4);
+  if (length <= MAX_SCANNED_BYTES) for (let at = start; at < end - 4; at += 4) bits |= wordAt(at);
+  if (length > MAX_SCANNED_BYTES || (bits & 0x80808080) !== 0) checkUtf8(start, end);
+}
+
+/** The native check, with no shortcut for ASCII. */
+export function checkUtf8(start: number, end: number): void {
   if (!isUtf8(viewOf(start, end))) throw new Fault('invalid_value', 'expected text in UTF-8, found other bytes', start);
 }

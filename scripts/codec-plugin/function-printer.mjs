@@ -1,4 +1,4 @@
-import { assignedNames, childrenOf, contains, declaredNames, isFunction, isPlainName } from './syntax.mjs';
+import { assignedNames, childrenOf, closuresIn, contains, declaredNames, isFunction, isPlainName } from './syntax.mjs';
 
 const FLAT_STATEMENT = /^(VariableDeclaration|ExpressionStatement|ReturnStatement)$/;
 
@@ -20,13 +20,16 @@ export class FunctionPrinter {
   #labelCount = 0;
   #aliased = new Set();
 
-  /** `locals` are the names that hide the module's within this function. */
-  constructor(module, locals) {
+  constructor(module, fn) {
     this.module = module;
-    this.locals = locals;
+    this.fn = fn;
+    /** These hide the module's names. */
+    this.locals = new Set(declaredNames(fn));
+    this.changedByClosures = new Set(closuresIn(fn.body).flatMap(assignedNames));
   }
 
-  printFunction(fn) {
+  printFunction() {
+    const { fn } = this;
     const body = statementsOf(fn).map((statement) => this.#print(statement));
     const head = this.module.code.slice(fn.start, fn.body.start);
     const variables = Array.from({ length: this.#variableCount }, (_, index) => `$${index}`);
@@ -178,7 +181,9 @@ export class FunctionPrinter {
       const argument = call.arguments[index];
       const isStable =
         argument.type === 'Literal' ||
-        (this.#isLocal(argument.name, scope) ? !argumentsAssign : this.module.constants.has(argument.name));
+        (this.#isLocal(argument.name, scope)
+          ? !argumentsAssign && !this.changedByClosures.has(argument.name)
+          : this.module.constants.has(argument.name));
       if (!isStable || parameter.type !== 'Identifier' || changed.has(parameter.name)) return [{ parameter, argument }];
       names.set(parameter.name, `(${this.#print(argument, scope)})`);
       return [];

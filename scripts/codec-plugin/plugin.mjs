@@ -37,7 +37,7 @@ export function rewriteChunk(code, { body }) {
   const isHot = ({ callee, object }) => object?.name === 'tape' || module.inlineFunctions.has(callee?.name);
   const print = (node) => {
     if (node.type === 'ArrowFunctionExpression' || !contains(node, isHot)) return code.slice(node.start, node.end);
-    if (isFunction(node)) return new FunctionPrinter(module, new Set(declaredNames(node))).printFunction(node);
+    if (isFunction(node)) return new FunctionPrinter(module, node).printFunction();
     const parts = childrenOf(node).filter(({ child }) => contains(child, isFunction));
     const before = (index) =>
       code.slice(parts[index - 1]?.child.end ?? node.start, parts[index]?.child.start ?? node.end);

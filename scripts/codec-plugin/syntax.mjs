@@ -17,6 +17,10 @@ export function contains(node, test) {
   return test(node) || childrenOf(node).some(({ child }) => contains(child, test));
 }
 
+export function closuresIn(node) {
+  return isFunction(node) ? [node] : childrenOf(node).flatMap(({ child }) => closuresIn(child));
+}
+
 /** Whether the child under `key` names a property or a label, and so no variable. */
 export function isPlainName(parent, key) {
   return key === 'label' || ((key === 'property' || key === 'key') && !parent.computed);

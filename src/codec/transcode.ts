@@ -24,7 +24,7 @@ import { writeAvro } from './avro/writer.js';
 import { Fault } from './fault.js';
 import { readJson } from './json/reader.js';
 import { skipSpace, skipValue } from './json/scanner.js';
-import { json } from './json/style.js';
+import { json, useStyle } from './json/style.js';
 import { writeJson } from './json/writer.js';
 import type { Reader, Writer } from './plan.js';
 import { readProtobuf } from './protobuf/reader.js';
@@ -137,7 +137,7 @@ function read({ format, node, style, parts }: Reader, start: number, end: number
     readProtobuf(node, start, end, ROOT_SLOT);
     return end;
   }
-  json.style = style;
+  useStyle(style);
   const following = markEnd(end);
   try {
     const stop = readJson(node, skipSpace(start), ROOT_SLOT);
@@ -189,7 +189,7 @@ export function writeRecord(writer: Writer): void {
   const { format, node } = writer;
   try {
     const slot = resolveRecord(writer);
-    json.style = writer.style;
+    if (format === 'json') useStyle(writer.style);
     let out = state.outputTop;
     if (format === 'json') out = writeJson(node, slot, out);
     else if (format === 'avro') out = writeAvro(node, slot, out);

@@ -23,6 +23,7 @@ const INLINE_FUNCTIONS = `
     return found;
   }
   function _record(value) { 'use inline'; if (value === 0) return; log.push({ value }); }
+  function _after(action, value) { 'use inline'; action(); return value; }
   function _nested(value) { 'use inline'; return _twice(_clamp(value, 2)); }`;
 
 test.each([
@@ -30,6 +31,7 @@ test.each([
   ['arguments are evaluated in order', 'return _less(note(1), note(n));'],
   ['an argument keeps the value that it had', 'return _less(n, n++);'],
   ["a changed parameter leaves the caller's variable alone", 'const most = _clamp(n, 1); return [most, n];'],
+  ['an argument that a closure changes keeps its value', 'return _after(() => n++, n);'],
   ['calls nest', 'return _less(_clamp(n, 1), _less(_clamp(n, 2), _nested(n)));'],
   ['a variable starts out undefined each time', 'for (const m of [n, 0]) { const at = _find(m); note(at); }'],
   ['a bare return leaves only the callee', '_record(n); return _record(n - 1);'],

@@ -5,7 +5,7 @@ import { nodeOf } from '../compile.js';
 import { writeCsvRow } from '../csv/writer.js';
 import { Fault, inField } from '../fault.js';
 import { readJson } from '../json/reader.js';
-import { type JsonStyle, json } from '../json/style.js';
+import { type JsonStyle, useStyle } from '../json/style.js';
 import { Literal, writeLiteral } from '../literal.js';
 import { type FieldNode, isInItsSlot } from '../node.js';
 import { type CodecOptions, compileReader, compileWriter } from '../plan.js';
@@ -40,7 +40,7 @@ export function compileRowScan(plan: RowPlan, format: RowFormat, options: CodecO
       if (passes !== undefined && !passes(resolveRecord(tested!))) return false;
       if (format === 'csv') {
         const slot = resolveRecord(writer);
-        json.style = writer.style;
+        useStyle(writer.style);
         state.outputTop = writeCsvRow(writer.node, slot, state.outputTop);
       } else {
         writeRecord(writer);
@@ -88,7 +88,7 @@ class FolderValues {
 
   private read(firstWord: number): void {
     const { added, texts } = this;
-    json.style = this.style;
+    useStyle(this.style);
     let hasSpans = false;
     for (let index = 0; index < added.length; index++) {
       const { node, offset, name } = added[index]!;

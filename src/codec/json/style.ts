@@ -34,6 +34,12 @@ export const json = {
   mayHoldBadText: true,
 };
 
+/** Storing a young object in an old one takes a call into the collector, so it is done only for a change. */
+export function useStyle(style: JsonStyle): void {
+  'use inline';
+  if (json.style !== style) json.style = style;
+}
+
 /** Whether values take their logical or well-known form. */
 export function usesForms(): boolean {
   'use inline';

@@ -11,9 +11,12 @@ export const REQUEST_TIMEOUT_MS = 4000;
 
 /** librdkafka's error codes. Those below zero are its own, the others the broker's. */
 export const CODES = {
+  badChecksum: -199,
+  badCompression: -198,
   unknownTopic: -188,
   timedOut: -185,
   assignPartitions: -175,
+  unknownFormat: -170,
   authentication: -169,
   fatal: -150,
   unknown: -1,

@@ -10,6 +10,7 @@ import { type Delivery, DRAINED, type Source, type SourceContext } from '../sour
 import { Assignment } from './assignment.js';
 import { type Jump, KafkaBatch } from './batch.js';
 import { ask, CODES, type Consumer, connect, disconnect, kafkaError, loadKafka, REQUEST_TIMEOUT_MS } from './client.js';
+import { Damage } from './damage.js';
 import { EARLIEST, type KafkaOptions, LATEST } from './options.js';
 import { nameOf, type Offsets, Positions } from './positions.js';
 import { SubscribedTopics } from './topics.js';
@@ -40,6 +41,8 @@ export async function openKafka(options: KafkaOptions, context: SourceContext): 
       'queued.max.messages.kbytes': 16_384,
       // A question about offsets waits behind the fetch on the same connection.
       'fetch.wait.max.ms': 100,
+      // Otherwise a damaged batch is read as other values.
+      'check.crcs': true,
     },
     fixed: {
       'group.id': options.groupId ?? (await ownGroup(checkpoint, options.dataset)),
@@ -57,7 +60,7 @@ export async function openKafka(options: KafkaOptions, context: SourceContext): 
     // It copies the consumer's lock as it stands, so no call may be under way.
     const topics = new SubscribedTopics(consumer, AdminClient.createFrom(consumer), options, clusterId);
     const positions = new Positions(consumer, options, checkpoint, topics, context.warn);
-    const source = new KafkaSource(consumer, options, checkpoint, positions);
+    const source = new KafkaSource(consumer, options, checkpoint, positions, new Damage(context.warn));
     await source.start(context);
     return source;
   } catch (error) {
@@ -91,6 +94,7 @@ class KafkaSource implements Source {
     private readonly options: KafkaOptions,
     readonly checkpoint: Checkpoint,
     private readonly positions: Positions,
+    private readonly damage: Damage,
   ) {
     // A run that must take all that exists cannot do with a share, and the catalog fences it without a group.
     this.inGroup = options.commits && !(options.availableNow && checkpoint.durable);
@@ -118,6 +122,7 @@ class KafkaSource implements Source {
 
   async fetch(): Promise<Delivery | undefined | typeof DRAINED> {
     const { assignment } = this;
+    this.damage.throwIfLasting();
     if (!assignment.isSettled || this.isDrained) {
       if (this.unacknowledged > 0) return undefined;
       await assignment.settle();
@@ -226,6 +231,10 @@ class KafkaSource implements Source {
         this.consumer.consume(wanted, (error, polled) => (error ? reject(error) : resolve(polled)));
       });
     } catch (cause) {
+      if (this.damage.note(cause)) {
+        this.assignment.isStale = true;
+        return [];
+      }
       const error = kafkaError(cause);
       if (error.code !== 'topic_not_found') throw error;
       // Throws if that is a loss.

@@ -45,7 +45,8 @@ const SETTINGS = {
 };
 const OPTIONS = { ...STREAM_OPTIONS, ...JSON_OUTPUT_OPTIONS };
 const DATASET_ONLY = ['partitionBy', 'compression', 'recordName', 'recordNamespace', 'checkpoint'] as const;
-const STOP_SIGNALS = ['SIGTERM', 'SIGINT'] as const;
+/** A closed terminal too: a look has a subscription of its own to remove. */
+const STOP_SIGNALS = ['SIGTERM', 'SIGINT', 'SIGHUP'] as const;
 
 type Flags = Record<string, unknown> & { protoPath?: string[]; availableNow?: boolean; commit?: boolean };
 

@@ -9,10 +9,12 @@ import { ONE_TRY, type PubSubClient, pubSubError, reply, STATUS, statusOf } from
 const ACK_DEADLINE_SECONDS = 10;
 /** A request may have 512 KB. */
 const MAX_ACK_ID_BYTES = 400_000;
+const READER_ROLES = 'both roles/pubsub.subscriber and roles/pubsub.viewer';
+const EDITOR_ROLE = 'roles/pubsub.editor';
 const DAY_SECONDS = 86_400;
 const DEFAULT_RETENTION_SECONDS = 7 * DAY_SECONDS;
 /** The statuses that Google's own subscriber tries again, for no longer than a lease lasts. */
-const WHILE_LEASED = {
+const WITH_RETRIES = {
   retry: {
     retryCodes: [STATUS.resourceExhausted, STATUS.aborted, STATUS.internal, STATUS.unavailable],
     backoffSettings: {
@@ -30,6 +32,22 @@ const WHILE_LEASED = {
 export type ReceivedMessage = protos.google.pubsub.v1.IReceivedMessage;
 type Description = protos.google.pubsub.v1.ISubscription;
 type Pull = Promise<[protos.google.pubsub.v1.IPullResponse]> & { cancel(): void };
+
+/** The service says only "User not authorized to perform this action". */
+function refusal(cause: unknown, needs: string): GatewayError {
+  const error = pubSubError(cause);
+  return statusOf(cause) === STATUS.permissionDenied
+    ? new GatewayError(error.code, `${needs} (${error.detail})`)
+    : error;
+}
+
+async function removing(name: string, call: Promise<unknown>): Promise<void> {
+  await call.catch((cause: unknown) => {
+    if (statusOf(cause) === STATUS.notFound) return;
+    const { code, detail } = pubSubError(cause);
+    throw new GatewayError(code, `${name} could not be removed: ${detail}`);
+  });
+}
 
 /** The calls on one subscription. */
 export class Subscription {
@@ -50,7 +68,11 @@ export class Subscription {
     const name = client.nameOf('subscriptions', subscriptionId);
     const topic = topicId === undefined ? undefined : client.nameOf('topics', topicId);
     const { subscriber } = client;
-    const describe = (): Promise<Description> => reply(subscriber.getSubscription({ subscription: name }, ONE_TRY));
+    const describe = (): Promise<Description> =>
+      subscriber.getSubscription({ subscription: name }, ONE_TRY).then(
+        ([found]) => found,
+        (cause) => Promise.reject(refusal(cause, `reading ${name} takes ${READER_ROLES}`)),
+      );
     const description = await describe().catch(async (error: GatewayError) => {
       if (error.code !== 'topic_not_found') throw error;
       if (!topic) throw new GatewayError(error.code, `there is no subscription ${name}; give topicId to create it`);
@@ -64,7 +86,7 @@ export class Subscription {
       };
       await subscriber.createSubscription(wanted, ONE_TRY).catch((cause: unknown) => {
         if (statusOf(cause) === STATUS.notFound) throw new GatewayError(error.code, `there is no topic ${topic}`);
-        if (statusOf(cause) !== STATUS.alreadyExists) throw pubSubError(cause);
+        if (statusOf(cause) !== STATUS.alreadyExists) throw refusal(cause, `creating ${name} takes ${EDITOR_ROLE}`);
       });
       return describe();
     });
@@ -98,8 +120,7 @@ export class Subscription {
       return copy;
     } catch (cause) {
       await copy.remove().catch(() => {});
-      const { code, detail } = pubSubError(cause);
-      throw new GatewayError(code, `a look copies the subscription, which takes roles/pubsub.editor: ${detail}`);
+      throw refusal(cause, `a look copies the subscription, which takes ${EDITOR_ROLE}; --dataset and --commit do not`);
     }
   }
 
@@ -153,7 +174,7 @@ export class Subscription {
   /** Gives the ids whose acknowledgement the service has confirmed. */
   acknowledge(ackIds: readonly string[]): Promise<string[]> {
     return this.inRequests(ackIds, (run) =>
-      this.client.subscriber.acknowledge({ subscription: this.name, ackIds: run }, WHILE_LEASED),
+      this.client.subscriber.acknowledge({ subscription: this.name, ackIds: run }, WITH_RETRIES),
     );
   }
 
@@ -166,8 +187,11 @@ export class Subscription {
 
   async remove(): Promise<void> {
     const { client, name, snapshot } = this;
-    await reply(client.subscriber.deleteSubscription({ subscription: name }, ONE_TRY));
-    if (snapshot) await reply(client.subscriber.deleteSnapshot({ snapshot }, ONE_TRY));
+    try {
+      await removing(name, client.subscriber.deleteSubscription({ subscription: name }, WITH_RETRIES));
+    } finally {
+      if (snapshot) await removing(snapshot, client.subscriber.deleteSnapshot({ snapshot }, WITH_RETRIES));
+    }
   }
 
   /** In turn: with ordering keys, exactly-once delivery refuses an acknowledgement that overtakes another. */

@@ -65,6 +65,39 @@ test('a look without the right to copy names the role, and leaves no copy', asyn
   expect(made).toEqual(new Set());
 });
 
+test('a subscriber who may not see the subscription is told the role that is missing', async () => {
+  const client = await connectTo({
+    'Subscriber/GetSubscription': () => Promise.reject({ code: status.PERMISSION_DENIED }),
+  });
+  await expect(Subscription.open(client, 's')).rejects.toThrow('roles/pubsub.viewer');
+});
+
+test('a look blames no role for another fault', async () => {
+  const client = await connectTo({
+    'Subscriber/CreateSubscription': () => Promise.reject({ code: status.UNAVAILABLE }),
+  });
+  await expect((await Subscription.open(client, 's')).copy()).rejects.toThrow(/^Pub\/Sub: 14 UNAVAILABLE/);
+});
+
+test("a look's snapshot is removed after a passing fault, and even if its copy cannot be", async () => {
+  const snapshots = new Set<string>();
+  let faults = 1;
+  const client = await connectTo({
+    'Subscriber/CreateSubscription'() {},
+    'Subscriber/CreateSnapshot': ({ name }) => snapshots.add(name),
+    'Subscriber/Seek'() {},
+    'Subscriber/DeleteSubscription': () => Promise.reject({ code: status.PERMISSION_DENIED }),
+    'Subscriber/DeleteSnapshot'({ snapshot }) {
+      if (faults-- > 0) throw { code: status.UNAVAILABLE };
+      snapshots.delete(snapshot);
+    },
+  });
+  const copy = await (await Subscription.open(client, 's')).copy();
+  expect(snapshots.size).toBe(1);
+  await expect(copy.remove()).rejects.toThrow(`${copy.name} could not be removed`);
+  expect(snapshots.size).toBe(0);
+});
+
 test("a topic's schema is not asked for at every request, and a new revision is seen", async () => {
   let [definition, questions] = ['"int"', 0];
   const client = await connectTo({

@@ -1,19 +1,18 @@
 import { constants, type Http2Session, type ServerHttp2Stream } from 'node:http2';
 import { createUnzip } from 'node:zlib';
-import { Metadata, type ServerInterceptingCallInterface, type StatusObject, status } from '@grpc/grpc-js';
+import type { Metadata, ServerInterceptingCallInterface, StatusObject } from '@grpc/grpc-js';
 import { GatewayError } from '../base/errors.js';
-import { quote } from '../base/hints.js';
 import { type Admission, cancelled, stalled, type Ticket } from '../gateway/door/admission.js';
 import type { RequestHeaders } from '../gateway/door/door.js';
 import { concatenate, release, spare } from '../pipeline/memory.js';
 import { MessageReader } from './messages.js';
+import { ENCODINGS_HEADER, UnknownEncoding } from './status.js';
 
 /** What HTTP/2 lets a client send unasked. It is also what may wait here unread before the client is held back. */
 const USUAL_WINDOW_BYTES = 64 * 1024;
 /** With the usual window, which all calls of a connection share, a batch takes a round trip for every 32 KiB. */
 const CALL_WINDOW_BYTES = 512 * 1024;
 const CONNECTION_WINDOW_BYTES = 16 * 1024 * 1024;
-const ENCODINGS = { 'grpc-accept-encoding': 'identity,deflate,gzip' };
 const RESPONSE_HEADERS = { ':status': 200, 'content-type': 'application/grpc+proto' };
 const RESPONSE_OPTIONS = { waitForTrailers: true, sendDate: false, endStream: false };
 
@@ -102,6 +101,8 @@ export class Call {
   /** grpc-js calls this at the end of every call. */
   onCancel(): void {
     this.closed = true;
+    // At a deadline it leaves the stream open, with whatever the client has yet to read.
+    if (this.base.metadataSent && !this.stream.sentTrailers) this.stream.close(constants.NGHTTP2_CANCEL);
     this.stopReading();
     this.aborter?.abort(this.abortReason);
     this.wake();
@@ -117,12 +118,13 @@ export class Call {
     this.holdBack(false);
   }
 
-  /** The next message, within the ticket's memory and patience. */
-  async receive(ticket: Ticket, limit: MessageLimit): Promise<Buffer> {
+  /** The next message, within the ticket's memory and patience. Its bytes are left unread until `mayRead` allows. */
+  async receive(ticket: Ticket, limit: MessageLimit, mayRead?: (length: number) => boolean): Promise<Buffer> {
     const reader = this.reader ?? new MessageReader();
     let length = reader.readLength();
     for (; length === undefined; length = reader.readLength()) await this.moreBytes(ticket);
     if (length > limit.maxBytes) throw limit.exceeded();
+    if (mayRead && !mayRead(length)) await this.until(() => mayRead(length));
     if (limit.reserves) ticket.reserve(length);
     if (length > USUAL_WINDOW_BYTES / 2) widen(this.stream.session);
     let message = reader.read(length);
@@ -182,7 +184,7 @@ export class Call {
   /** With no more headers than the protocol asks for: those that grpc-js adds cost as much as converting a record. */
   private respond(): void {
     const isPlain = this.base.incomingEncoding === 'identity';
-    this.stream.respond(isPlain ? RESPONSE_HEADERS : { ...RESPONSE_HEADERS, ...ENCODINGS }, RESPONSE_OPTIONS);
+    this.stream.respond(isPlain ? RESPONSE_HEADERS : { ...RESPONSE_HEADERS, ...ENCODINGS_HEADER }, RESPONSE_OPTIONS);
     this.base.metadataSent = true;
   }
 
@@ -219,21 +221,12 @@ export class Call {
   }
 
   private awaitDownload(ticket: Ticket): void {
-    ticket.awaitDownload(this.stream.writableLength, () => {
-      this.stream.close(constants.NGHTTP2_CANCEL);
-      this.onCancel();
-    });
+    ticket.awaitDownload(this.stream.writableLength, () => this.onCancel());
   }
 
   private async inflate(message: Buffer, ticket: Ticket, limit: MessageLimit): Promise<Buffer> {
     const encoding = this.base.incomingEncoding;
-    if (encoding !== 'gzip' && encoding !== 'deflate') {
-      const details = `expected a message compressed with gzip or deflate, found ${quote(encoding)}`;
-      // From this status and header, a client learns what to use instead.
-      const metadata = Metadata.fromHttp2Headers(ENCODINGS);
-      this.base.sendStatus({ code: status.UNIMPLEMENTED, details: details.toWellFormed(), metadata });
-      throw new GatewayError('malformed_request', details);
-    }
+    if (encoding !== 'gzip' && encoding !== 'deflate') throw new UnknownEncoding(encoding);
     const parts: Buffer[] = [];
     let length = 0;
     try {

@@ -17,7 +17,8 @@ import type { Rpc, RpcCall, Wire } from './rpc.js';
 import { toStatus } from './status.js';
 
 const MAX_OVERLAPPING_REQUESTS = 32;
-const MAX_OVERLAPPING_BYTES = 4 * 1024 * 1024;
+/** Of the memory that requests may hold. Answers can be many times larger, and a stream must not shed itself. */
+const OVERLAPPING_SHARE = 1 / 64;
 const OK = { code: status.OK, details: '' };
 
 export interface Method {
@@ -142,20 +143,21 @@ export class Exchange {
 
   private async serveStream(wire: Wire): Promise<void> {
     const { call, requests } = this;
-    const { rpc, gateway, limit } = this.endpoint;
+    const { rpc, gateway, limit, door } = this.endpoint;
+    const maxBytes = door.admission.maxBytes * OVERLAPPING_SHARE;
+    const mayRead = (length: number): boolean => length <= maxBytes || requests.length === 1;
     let answered: Promise<unknown> = Promise.resolve();
     try {
       for (;;) {
-        await call.until(() => this.draining || call.isExhausted || (call.hasUnreadBytes && this.hasRoom()));
+        await call.until(() => this.draining || call.isExhausted || (call.hasUnreadBytes && this.hasRoom(maxBytes)));
         if (call.isExhausted) break;
         if (this.draining) throw shuttingDown();
         const request = this.open();
         // A token may expire while its stream goes on.
         request.caller = await this.authenticate();
         request.ticket.admit();
-        const message = this.decode(request, await call.receive(request.ticket, limit), wire);
-        // What has an effect must not take it after an earlier request has failed, nor out of order.
-        const mayOverlap = rpc.isPure?.(message);
+        const message = this.decode(request, await call.receive(request.ticket, limit, mayRead), wire);
+        const mayOverlap = rpc.mayOverlap?.(message);
         if (!mayOverlap) await call.until(() => requests.length === 1);
         const result = rpc.handle(message, request, gateway) as Promise<unknown>;
         // It is awaited in its turn.
@@ -172,12 +174,12 @@ export class Exchange {
   }
 
   /** Small requests overlap so that their answers share a packet, and larger ones so that no thread idles. */
-  private hasRoom(): boolean {
+  private hasRoom(maxBytes: number): boolean {
     const { requests } = this;
     if (requests.length === 0) return true;
     if (requests.length >= MAX_OVERLAPPING_REQUESTS || !this.endpoint.door.admission.hasRoomToSpare) return false;
     const bytes = sumOf(requests, (request) => request.bytes);
-    return bytes < MIN_SHARED_BYTES || (bytes < MAX_OVERLAPPING_BYTES && hasFreeThread());
+    return bytes < MIN_SHARED_BYTES || (bytes < maxBytes && hasFreeThread());
   }
 
   private authenticate(): Caller | Promise<Caller> {

@@ -33,8 +33,8 @@ export interface Rpc<Request = never, Response = unknown> {
    * with an iterable.
    */
   handle(request: Request, call: RpcCall, gateway: Gateway): Promise<Response> | AsyncIterable<Response>;
-  /** In a stream of requests, those that change nothing are handled side by side. Their answers stay in order. */
-  isPure?(request: Request): boolean;
+  /** Whether a request of a stream may be handled while earlier ones still are. The answers stay in order. */
+  mayOverlap?(request: Request): boolean;
   /** For an RPC that keeps its messages in a form of its own. */
   wire?(definition: Definition): Partial<Wire<unknown, Response>>;
 }

@@ -1,11 +1,11 @@
 import { once } from 'node:events';
-import { connect } from 'node:http2';
+import { connect, constants } from 'node:http2';
 import { promisify } from 'node:util';
 import { deflateSync, gzipSync } from 'node:zlib';
 import { credentials, makeClientConstructor, status } from '@grpc/grpc-js';
 import { service as healthService } from 'grpc-health-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { frameMessage } from '../../src/grpc/messages.js';
+import { frameMessage, MessageReader } from '../../src/grpc/messages.js';
 import { startGateway } from '../support/gateway.js';
 import { grpcClient } from '../support/grpc.js';
 import { metricOf } from '../support/metrics.js';
@@ -31,7 +31,7 @@ async function start(settings = {}) {
     return { stream, code: once(stream, 'response').then(([headers]) => headers['serdegate-code']) };
   }
 
-  /** Sends all the bytes of a call, and gives its headers and trailers. */
+  /** Sends all the bytes of a call, and gives its headers and trailers, and how many answers came. */
   async function rawCall(method: string, bytes: Buffer, headers = {}) {
     const path = `/serdegate.v1.CodecService/${method}`;
     const stream = session.request({
@@ -42,11 +42,15 @@ async function start(settings = {}) {
     });
     const seen = {};
     for (const event of ['response', 'trailers']) stream.on(event, (more) => Object.assign(seen, more));
-    await once(stream.resume().end(bytes), 'close');
-    return seen;
+    const reader = new MessageReader();
+    stream.on('data', (chunk) => reader.push(chunk));
+    await once(stream.end(bytes), 'close');
+    let answers = 0;
+    for (; reader.unreadBytes > 0; answers++) reader.read(reader.readLength());
+    return { ...seen, answers };
   }
   const message = codec.stub.Convert.requestSerialize(REQUEST);
-  return { server, codec, startMessage, rawCall, message };
+  return { server, codec, session, startMessage, rawCall, message };
 }
 
 test('the health service follows readiness, with no key', async () => {
@@ -105,6 +109,18 @@ test('a compressed message is read up to the limit, and an unknown compression i
   });
 });
 
+test('the answers to earlier requests of a stream come before the refusal of an unknown compression', async () => {
+  const { codec, rawCall } = await start();
+  const payloads = Array(2000).fill(Buffer.from('1'));
+  const plain = frameMessage(codec.stub.Convert.requestSerialize({ ...REQUEST, payloads }));
+  const bytes = Buffer.concat([plain, plain, Buffer.from(plain).fill(1, 0, 1)]);
+  expect(await rawCall('ConvertStream', bytes, { 'grpc-encoding': 'zstd' })).toMatchObject({
+    'grpc-status': String(status.UNIMPLEMENTED),
+    'grpc-accept-encoding': 'identity,deflate,gzip',
+    answers: 2,
+  });
+});
+
 test('what a compressed message grows to counts against the bound', async () => {
   const { server, rawCall, startMessage } = await start({ maxInFlightBytes: '8MB' });
   const first = startMessage('Convert', 10);
@@ -123,6 +139,33 @@ test('a deadline ends a call, unless it is a month away', async () => {
   expect((await once(near, 'error'))[0].code).toBe(status.DEADLINE_EXCEEDED);
   far.end(REQUEST);
   expect((await ended)[0].code).toBe(status.OK);
+});
+
+test('an answer that its client has not read by the deadline is not kept', async () => {
+  const { codec, session } = await start();
+  const request = { to: 'avro', schema: '"string"', payloads: [Buffer.from(`"${'a'.repeat(200_000)}"`)] };
+  await codec.call('Convert', request);
+  const stream = session.request({
+    ':method': 'POST',
+    ':path': '/serdegate.v1.CodecService/Convert',
+    'content-type': 'application/grpc',
+    'grpc-timeout': '1S',
+  });
+  await once(stream.end(frameMessage(codec.stub.Convert.requestSerialize(request))), 'response');
+  await expect.poll(() => stream.rstCode, { timeout: 4000 }).toBe(constants.NGHTTP2_CANCEL);
+});
+
+test('requests that are served one by one do not shed each other on a stream', async () => {
+  const { codec } = await start({ maxInFlightBytes: '8MB' });
+  const record = Buffer.from(`"${'a'.repeat(1000)}"\n`);
+  const writing = { to: 'avro', schema: '"string"', compression: 'deflate' };
+  const files = await codec.call('Convert', { ...writing, payloads: [Buffer.concat(Array(4000).fill(record))] });
+  const list = (count) => ({ to: 'avro', schema: '"string"', payloads: Array(count).fill(record) });
+  for (const requests of [Array(4).fill({ payloads: files.payloads }), [list(1000), list(7000)]]) {
+    const stream = codec.stub.ConvertStream();
+    for (const request of requests) stream.write(request);
+    expect(await stream.end().toArray()).toHaveLength(requests.length);
+  }
 });
 
 test('a credential that is no valid metadata is not printed', async () => {

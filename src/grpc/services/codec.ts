@@ -2,13 +2,22 @@ import { ANY_READER } from '../../base/access.js';
 import type { ConvertedPayloads } from '../../gateway/convert/contract.js';
 import { CONVERT_PRESETS, type ConvertOptions } from '../../gateway/convert/options.js';
 import { keyedConversion } from '../../gateway/datasets/keyed-request.js';
+import { isContainer } from '../../pipeline/container/format.js';
+import { isGzip } from '../../pipeline/split/body.js';
+import { payloadAt } from '../../pipeline/split/payloads.js';
 import type { Rpc, Service } from '../rpc.js';
 import { type ConvertRequest, convertWire } from './codec-wire.js';
+
+/** Nothing is stored out of order or after a failure, and a compressed file's size says nothing of its answer's. */
+function mayOverlap({ options, payloads }: ConvertRequest): boolean {
+  const first = payloadAt(payloads, 0);
+  return options.dataset === undefined && !isContainer(first) && !isGzip(first);
+}
 
 function conversion(preset: ConvertOptions): Rpc<ConvertRequest, ConvertedPayloads> {
   return {
     access: ANY_READER,
-    isPure: ({ options }) => options.dataset === undefined,
+    mayOverlap,
     wire: (definition) => convertWire(definition, preset),
     async handle(request, call, gateway) {
       const { options, input: payloads } = keyedConversion(request.options, request.payloads, request.idempotencyKey);

@@ -1,6 +1,6 @@
 import type { Origin } from '../dataset/dead-letters.js';
 import type { Body } from '../gateway/convert/contract.js';
-import type { InputOptions } from '../gateway/convert/options.js';
+import type { ConvertOptions, InputOptions } from '../gateway/convert/options.js';
 import type { SourceStatus, StreamStatus } from '../gateway/stream-contract.js';
 import type { Payloads } from '../pipeline/split/payloads.js';
 import type { Checkpoint, Move } from './checkpoint.js';
@@ -15,7 +15,7 @@ export type Content =
 /** What one fetch brought. It is stored whole or not at all. */
 export type Delivery = Content & {
   /** What the source knows of the content's format. It overrides the stream's options. */
-  format?: InputOptions;
+  format?: InputOptions & Pick<ConvertOptions, 'repeatedLines'>;
   /** Stored in the transaction that stores the records. */
   moves: readonly Move[];
   /** Stored in their place when a file becomes a dead letter. */

@@ -115,6 +115,38 @@ test('rows that are added below a title, a hint or a header in another encoding 
   expect(await replica.ids('d')).toEqual(range(6));
 });
 
+test.each([
+  ['another separator', 'id:k\n0:a,b\n1:c,1\n', '2:d\n', { sep: ':' }],
+  ['a title as wide as the header', 'Events,March\nid,k\n0,a\n1,b\n', '2,c\n', {}],
+  ['no last line break', 'id,k\r\n0,a\r\n1,b', '\r\n2,c\r\n', {}],
+  ['a line break cut in two', 'id,k\r\n0,a\r\n1,b\r', '\n2,c\r\n', {}],
+  ['cells of many lines', `id,k\n0,"a\nb"\n1,"${'c\n'.repeat(50_000)}"\n`, '2,d\n', {}],
+])('a CSV file with %s that grows gives each row once', async (_, first, added, options) => {
+  const fields = [
+    { name: 'id', type: 'int' },
+    { name: 'k', type: 'string' },
+  ];
+  const reading = { schema: JSON.stringify({ type: 'record', name: 'Row', fields }), ...options };
+  for (const text of [first, added]) {
+    put({ 'a.csv': text }, appendFileSync);
+    await watch({}, reading).run();
+  }
+  expect(await deadLettersOf(replica.context, 'd')).toEqual([]);
+  expect((await storedRows()).map(({ id }) => id).sort()).toEqual(range(3));
+});
+
+test("with no schema a later file may bring a column, and is read by the dataset's types", async () => {
+  for (const [name, text] of Object.entries({
+    'a.csv': 'id,price,zip\n0,2.5,007\n',
+    'b.csv': 'id,price,zip,note\n1,3,123,new\n',
+  })) {
+    put({ [name]: text });
+    await watch({}, { schema: undefined, inferSchema: true }).run();
+  }
+  expect(await deadLettersOf(replica.context, 'd')).toEqual([]);
+  expect(await storedRows()).toContainEqual({ id: 1, price: 3, zip: '123', note: 'new' });
+});
+
 test('a change in the middle of a large file is noticed, and a touch is not taken for one', async () => {
   const padded = (id: number) => line(id).padStart(600_000).padEnd(1_200_000, '\n');
   const others = { 'b.avro': Buffer.concat([HEADER, block(2)]), 'c.csv.gz': gzipSync('id,k\n3,0\n'), 'd.json': '[]' };

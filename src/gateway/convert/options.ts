@@ -111,6 +111,8 @@ export type InputOptions = WithParsedSchemas<OptionsOf<typeof INPUT_OPTIONS>>;
 export type ConvertOptions = WithParsedSchemas<OptionsOf<typeof CONVERT_OPTIONS>> & {
   /** For a list of payloads: the first says nothing about the format of the others, as in a stream. */
   unrelatedPayloads?: boolean;
+  /** For a CSV file that has grown: the lines that stand before its new ones, to show the header. */
+  repeatedLines?: number;
   /** With `dataset`: the request's idempotency key, and its digest once the input has been read. */
   keyed?: { key: string; digest(): string };
 };

@@ -12,6 +12,7 @@ import { decodeBody } from '../convert/decode-body.js';
 import { detectInput, mediaOf } from '../convert/detect.js';
 import type { ConvertOptions } from '../convert/options.js';
 import type { DatasetContext } from './declare.js';
+import type { InferOptions } from './infer-schema.js';
 import type { WriteOptions } from './options.js';
 
 export type WriteInput = Body | Payloads | readonly Uint8Array[];
@@ -30,10 +31,15 @@ export function inputOptionsOf(existing: Dataset | undefined, given: WriteOption
 export async function withHeldSchema(
   { datasets, limits }: DatasetContext,
   name: string,
-  options: WriteOptions,
+  options: WriteOptions & Pick<ConvertOptions, 'unrelatedPayloads'>,
   given: WriteInput,
   added: readonly Field[] = [],
-): Promise<[WriteOptions, WriteInput]> {
+): Promise<[InferOptions, WriteInput]> {
+  // Each file of a stream is inferred, since it may bring new columns, but by the dataset's types where they clash.
+  if (options.inferSchema && options.unrelatedPayloads) {
+    const held = await datasets.schemasOf(name);
+    return [{ ...options, joining: held.length > 0 ? mergeSchemas(held) : undefined }, given];
+  }
   const [kind, input] = await peek(given, { ...options, to: 'avro' }, limits);
   if (kind !== 'json' && kind !== 'csv') return [options, input];
   const held = await datasets.schemasOf(name);

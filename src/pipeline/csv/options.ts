@@ -16,6 +16,8 @@ export type CsvOptions = { [Name in keyof typeof CSV_OPTION_HELP]?: string };
 export interface CsvTableOptions extends CsvOptions {
   limits: Limits;
   unknownFields: 'reject' | 'ignore';
+  /** So many lines at the start were read before, and are there only for the header among them. */
+  repeatedLines?: number;
 }
 
 export interface CsvReadOptions extends CsvTableOptions {

@@ -8,7 +8,7 @@ import { checkRows } from './check-rows.js';
 import { type FieldFinder, findLayout, type Layout } from './layout.js';
 import type { CsvTableOptions } from './options.js';
 import type { Rows } from './rows.js';
-import { splitRows } from './split.js';
+import { LINE_END, splitRows } from './split.js';
 
 /** Slices never depend on how the input was chunked, since the first is the evidence of how the file spells things. */
 const SLICE_BYTES = 256 * 1024;
@@ -39,8 +39,15 @@ export async function openTable(
     fieldNamed,
   );
   if (layout === undefined) return undefined;
-  input.skip(layout.bodyOffset);
+  const repeated = endOfLines(input.bytes, options.repeatedLines ?? 0);
+  input.skip(Math.max(layout.bodyOffset, repeated));
   return { ...layout, slices: readSlices(input, layout, options) };
+}
+
+function endOfLines(bytes: Buffer, count: number): number {
+  if (count === 0) return 0;
+  const last = [...bytes.toString('latin1', 0, SLICE_BYTES).matchAll(new RegExp(LINE_END, 'g'))][count - 1];
+  return last ? last.index + last[0].length : bytes.length;
 }
 
 async function* readSlices(input: ByteSource, layout: Layout, options: CsvTableOptions): AsyncGenerator<Slice> {

@@ -4,7 +4,7 @@ import { crc32 } from 'node:zlib';
 import { GatewayError } from '../../base/errors.js';
 import type { Limits } from '../../base/limits.js';
 import type { Body } from '../../gateway/convert/contract.js';
-import { bomLength, LINE_FEED } from '../../pipeline/bytes.js';
+import { LINE_FEED } from '../../pipeline/bytes.js';
 import { isContainer, SYNC_BYTES } from '../../pipeline/container/format.js';
 import { readHeader } from '../../pipeline/container/read.js';
 import { isGzip, utf16Encoding } from '../../pipeline/split/body.js';
@@ -12,7 +12,7 @@ import { ByteSource, SEGMENT_BYTES } from '../../pipeline/split/byte-source.js';
 import { PositionMoved } from '../checkpoint.js';
 
 const SAMPLE_BYTES = 64 * 1024;
-const LETTER_X = 0x78;
+const CARRIAGE_RETURN = 0x0d;
 
 /** Changes whenever a file does. Unlike the time of modification, a copy cannot preserve it. */
 export function stampOf({ size, ctimeMs }: Stats): string {
@@ -82,21 +82,34 @@ export class WatchedFile {
     return { bytes: this.chunks(start, this.stats.size, header), contentType: contentTypeOf(this.path) };
   }
 
+  /** How many lines `body` repeats before those from `start` on. */
+  async repeatedLines(start: number): Promise<number> {
+    const head = await this.csvHead(start);
+    if (!head?.length) return 0;
+    const { LINE_END } = await import('../../pipeline/csv/split.js');
+    const lines = head.toString('latin1').split(LINE_END);
+    return lines.length - (lines.at(-1) === '' ? 1 : 0);
+  }
+
   private async headerFor(start: number): Promise<Buffer | undefined> {
     const head = await this.read(0, Math.min(start + 2, SAMPLE_BYTES));
     if (isContainer(head)) return this.containerHeader();
     const [last] = await this.read(start - 1, start);
     const [next] = await this.read(start, start + 1);
-    const isBetweenLines = last === LINE_FEED || next === LINE_FEED || next === 0x0d;
+    const isBetweenLines = last === LINE_FEED || next === LINE_FEED || next === CARRIAGE_RETURN;
     if (isGzip(head) || utf16Encoding(head) !== undefined || !isBetweenLines) {
       const detail = `the file grew after it was taken, and cannot be read on from byte ${start}; write files under a name that starts with a dot and then rename them, or raise settleTime`;
       throw new GatewayError('file_changed', detail);
     }
+    return this.csvHead(start);
+  }
+
+  /** The first lines of those before `start`. Only the reader, with its schema and options, can tell the header. */
+  private async csvHead(start: number): Promise<Buffer | undefined> {
     if (contentTypeOf(this.path) !== 'text/csv') return undefined;
-    const { findLayout } = await import('../../pipeline/csv/layout.js');
-    // Where the header ends does not depend on the encoding of its letters.
-    const ascii = head.map((byte, at) => (byte < 0x80 || at < bomLength(head) ? byte : LETTER_X)) as Buffer;
-    return head.subarray(0, Math.min(start, findLayout(ascii, true, {})?.bodyOffset ?? start));
+    const head = await this.read(0, Math.min(start, SAMPLE_BYTES));
+    if (head.length === start) return head;
+    return head.subarray(0, Math.max(head.lastIndexOf(LINE_FEED), head.lastIndexOf(CARRIAGE_RETURN)) + 1);
   }
 
   private async containerHeader(): Promise<Buffer | undefined> {

@@ -153,6 +153,7 @@ class FolderSource implements Source {
     const mark = markOf(from);
     const found = await use(async (file) => ({
       looksWhole: await file.looksWhole(),
+      repeatedLines: await file.repeatedLines(mark.taken),
       continues:
         mark.taken <= stats.size && (mark.taken === 0 || (await file.checksumOf(mark.taken)) === mark.checksum),
     })).catch((error: unknown) => {
@@ -182,6 +183,7 @@ class FolderSource implements Source {
     this.underWay.add(path);
     return {
       ...content,
+      format: found?.continues ? { repeatedLines: found.repeatedLines } : undefined,
       bytes: 'readFile' in content ? stats.size - start : 0,
       // Asked for once the file has been read.
       get moves(): Move[] {

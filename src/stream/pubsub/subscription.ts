@@ -156,7 +156,8 @@ export class Subscription {
       return (await pull)[0].receivedMessages ?? [];
     } catch (error) {
       if (!this.pulls.has(pull)) return [];
-      if (statusOf(error) !== STATUS.deadlineExceeded) throw pubSubError(error);
+      if (statusOf(error) !== STATUS.deadlineExceeded)
+        throw refusal(error, `reading ${this.name} takes ${READER_ROLES}`);
       // Silence may mean that there is no message, or that there is no service.
       await reply(subscriber.getSubscription({ subscription: this.name }, ONE_TRY));
       return [];

@@ -197,7 +197,8 @@ describe.concurrent('Kafka', () => {
       settings: { ...each, 'linger.ms': 200 },
       messages: range(50, 50 * at).map((id) => ({ hex: Buffer.from(JSON.stringify({ id, k: 0 })).toString('hex') })),
     }));
-    await python('produce', `${name}-a`, { batches });
+    await python('produce', `${name}-a`, { batches: batches.slice(0, -1) });
+    await python('produce', `${name}-tx`, { batches: batches.slice(-1) });
     await producer.send(`${name}-ab`, events(1));
     const { stdout, stderr } = await ingest(
       ...[
@@ -210,7 +211,19 @@ describe.concurrent('Kafka', () => {
       ],
       ...['--from', 'json', '--schema', EVENT, '--max-offsets-per-trigger', '7'],
     );
-    expect([idsOf(parseLines(stdout)), stderr]).toEqual([range(250), '']);
+    expect([idsOf(parseLines(stdout)), stderr]).toEqual([range(200), '']);
+    // The mock leaves the checksum of a transaction's marker at zero.
+    const unchecked = ['--client', 'check.crcs=false', '--max-offsets-per-trigger', '7'];
+    const marked = await ingest(
+      ...from(`${name}-tx`),
+      '--available-now',
+      '--from',
+      'json',
+      '--schema',
+      EVENT,
+      ...unchecked,
+    );
+    expect([idsOf(parseLines(marked.stdout)), marked.stderr]).toEqual([range(50, 200), '']);
   });
 
   test('stops when retention has removed unread messages, unless told to go on', async () => {

@@ -71,7 +71,7 @@ export async function inferSchema(body: Body, options: InferOptions, limits: Lim
 function withTypesOf(earlier: RecordType, record: RecordType, shapes: Shape[]): RecordType {
   const fields = record.fields.map((field, index) => {
     const held = fieldNamed(earlier, field.name);
-    if (held === undefined || mayRound(held.type, shapes[index] as Shape)) return field;
+    if (held === undefined || mayChange(held.type, shapes[index] as Shape)) return field;
     try {
       mergeRecords({ ...record, fields: [held] }, { ...record, fields: [field] });
       return field;
@@ -84,8 +84,9 @@ function withTypesOf(earlier: RecordType, record: RecordType, shapes: Shape[]): 
   return withUniqueNames({ ...record, fields });
 }
 
-function mayRound(type: Type, { numbers, text, items, object }: Shape): boolean {
+function mayChange(type: Type, { numbers, hasCode, text, items, object }: Shape): boolean {
   const names = branchesOf(type).map(describeType);
+  if (hasCode && names.some((name) => /^(int|long|float|double|decimal|big-decimal)/.test(name))) return true;
   if (numbers && (names.includes('float') || (names.includes('double') && !numbers.allDouble))) return true;
   return !!(items ?? object) || ((text?.fractionDigits ?? 0) > 3 && names.some((name) => name.endsWith('millis')));
 }

@@ -10,6 +10,7 @@ import { addNumber, addText, classifyText, type Shape } from './shape.js';
 
 /** Not `007`, `+47`, `555 123 456` or `12E3`, which are likelier codes than numbers. */
 const LIKE_A_NUMBER = /^-?(?:0|[1-9]\d*)(?:(?:[.,]\d+)+(?:e[-+]?\d+)?|e[-+]\d+)?$/i;
+const CODE = /^\s*[+0]\d+\s*$/;
 const GROUPED_OR_COMMA = /,|\..*\./;
 /** `1,099.00` and `1 099,00` have one reading, whatever the separator. */
 const GROUPED_FRACTION = /^-?[1-9]\d{0,2}([,.'\u2019\s])\d{3}(?:\1\d{3})*(?!\1)[.,]\d+$/;
@@ -61,10 +62,11 @@ function fieldsOf(header: string[], columns: Shape[]): Map<string, Shape> {
 function observe(shape: Shape, cell: string | null, readers: CellReaders, readsLocalNumbers: boolean): void {
   shape.count++;
   if (cell === null) shape.hasNull = true;
-  else if (shape.text?.kind === 'text') return;
+  else if (shape.text?.kind === 'text') shape.hasCode ||= CODE.test(cell);
   else if (cell.trim() === '') shape.hasNull = true;
   else if (!addTyped(shape, cell.trim(), readers, readsLocalNumbers)) {
     Object.assign(shape, { hasBoolean: false, numbers: undefined, text: { kind: 'text', fractionDigits: 0 } });
+    shape.hasCode = CODE.test(cell);
   }
 }
 

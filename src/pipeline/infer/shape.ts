@@ -21,6 +21,8 @@ export interface Shape {
   hasNull?: boolean;
   hasBoolean?: boolean;
   numbers?: Numbers;
+  /** A CSV cell such as `007` or `+47`, which a number would not give back. */
+  hasCode?: boolean;
   text?: { kind: TextKind; fractionDigits: number };
   items?: Shape;
   /** `values` takes the place of `fields` once there are too many of those. */

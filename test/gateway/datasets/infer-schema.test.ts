@@ -102,6 +102,7 @@ test("write infers a schema, and keeps the folder's types where they clash", asy
   expect(write('zip,Net Price\n007,"1,099.50"\n')).toMatchObject({ status: 0 });
   expect(write('zip,Net Price\n120,3\n121,\n')).toMatchObject({ status: 0 });
   expect(write('zip,Net Price\n122,free\n')).toMatchObject({ status: 1, stderr: expect.stringContaining('Net_Price') });
+  expect(write('zip,Net Price\n123,4\n124,007\n')).toMatchObject({ status: 1 });
   expect(write('zip,Net Price\n123,9007199254740993\n')).toMatchObject({ status: 1 });
   expect((await readLines(out, { filter: "zip != '121' OR `net price` IS NULL" })).sort()).toEqual([
     '{"zip":"007","Net_Price":1099.5}',

@@ -40,44 +40,55 @@ export const enum DecimalFit {
 
 /** Stores the number last scanned in `size` bytes or, for a size of 0, in the fewest. */
 export function storeDecimal(precision: number, scale: number, size: number, slot: number): DecimalFit {
-  if (scanned.head === 0) return keepLimbs(0, size, slot);
-  let first = scanned.start;
-  while (bytes[first]! <= Char.Zero) first++;
-  let end = scanned.digitsEnd;
+  let { head, digitsEnd: end } = scanned;
+  if (head === 0) return keepLimbs(0, size, slot);
+  let digitsAfterHead = scanned.tailDigits + scanned.droppedDigits;
   let zerosToAdd = scanned.lastDigitExponent + scale;
   while (zerosToAdd < 0) {
     const byte = bytes[--end];
-    if (byte === Char.Zero) zerosToAdd++;
-    else if (byte !== Char.Point) return DecimalFit.TooManyFractionDigits;
+    if (byte === Char.Point) continue;
+    if (byte !== Char.Zero) return DecimalFit.TooManyFractionDigits;
+    zerosToAdd++;
+    if (digitsAfterHead > 0) digitsAfterHead--;
+    else head /= 10;
   }
+  const roomForHead = Math.min(precision, MAX_DECIMAL_DIGITS) - digitsAfterHead - zerosToAdd;
+  if (head >= POWERS_OF_TEN[Math.max(0, Math.min(roomForHead, POWERS_OF_TEN.length - 1))]!) {
+    if (precision > MAX_DECIMAL_DIGITS) throw tooLong();
+    return DecimalFit.TooManyDigits;
+  }
+  let count = multiplyAdd(0, 1, head);
+  if (digitsAfterHead + zerosToAdd > 0) count = appendDigits(count, end, digitsAfterHead, zerosToAdd);
+  return keepLimbs(count, size, slot);
+}
 
-  let digits = 0;
-  let count = 0;
+/** Appends to the limbs the last `digits` digits before `end`, and then zeros. Returns the new count of limbs. */
+function appendDigits(limbCount: number, end: number, digits: number, zeros: number): number {
+  let start = end;
+  for (let left = digits; left > 0; ) if (bytes[--start] !== Char.Point) left--;
+  let count = limbCount;
   let group = 0;
-  for (let at = first; at < end + zerosToAdd; at++) {
+  let groupDigits = 0;
+  for (let at = start; at < end + zeros; at++) {
     const byte = at < end ? bytes[at]! : Char.Zero;
     if (byte === Char.Point) continue;
     group = group * 10 + byte - Char.Zero;
-    if (++digits > precision) return DecimalFit.TooManyDigits;
-    if ((digits & 7) !== 0) continue;
-    if (digits > MAX_DECIMAL_DIGITS) throw tooLong();
+    if (++groupDigits < 8) continue;
     count = multiplyAdd(count, 1e8, group);
-    group = 0;
+    group = groupDigits = 0;
   }
-  if (digits > MAX_DECIMAL_DIGITS) throw tooLong();
-  count = multiplyAdd(count, POWERS_OF_TEN[digits & 7]! | 0, group);
-  return keepLimbs(count, size, slot);
+  return multiplyAdd(count, POWERS_OF_TEN[groupDigits]! | 0, group);
 }
 
 function keepLimbs(count: number, size: number, slot: number): DecimalFit {
   if (size > MAX_DECIMAL_BYTES) throw tooLong();
   const start = state.scratchTop;
-  const end = start + 3 * Math.max(count + 1, Math.ceil(size / 3));
-  const isNegative = scanned.sign < 0;
-  let carry = isNegative ? 1 : 0;
+  const end = start + 3 * Math.max(count + 1, ((size + 2) / 3) | 0);
+  const flip = (scanned.sign >> 1) & (LIMB - 1);
+  let carry = flip & 1;
   for (let index = 0, at = end - 3; at >= start; index++, at -= 3) {
     const magnitude = index < count ? limbs[index]! : 0;
-    const limb = (isNegative ? magnitude ^ (LIMB - 1) : magnitude) + carry;
+    const limb = (magnitude ^ flip) + carry;
     carry = limb >> 24;
     bytes[at] = limb >> 16;
     bytes[at + 1] = limb >> 8;

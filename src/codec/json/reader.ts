@@ -39,7 +39,7 @@ export function readJson(node: Node, start: number, slot: number): number {
   return readValue(node, start | 0, slot | 0);
 }
 
-/** The body of `readJson`, which a record's loop takes in place of a call. */
+/** The body of `readJson`, which the loops of records and arrays take in place of a call. */
 export function readValue(declared: Node, start: number, slot: number): number {
   'use inline';
   let node = declared;
@@ -121,7 +121,7 @@ function readArray(node: Node, start: number, list: number): number {
     } else {
       const item = appendItem(list, items.itemWords);
       try {
-        position = readJson(items, position, item) | 0;
+        position = readValue(items, position, item) | 0;
       } catch (error) {
         throw inItem(error, index);
       }

@@ -47,7 +47,7 @@ export function writeJson(node: Node, slot: number, out: number): number {
   return writeValue(node, slot | 0, out | 0);
 }
 
-/** The body of `writeJson`, which a record's loop takes in place of a call. */
+/** The body of `writeJson`, which the loops of records and arrays take in place of a call. */
 function writeValue(declared: Node, slot: number, out: number): number {
   'use inline';
   let node = declared;
@@ -178,7 +178,7 @@ function writeArray({ items }: Node, list: number, start: number): number {
   bytes[start] = Char.OpenBracket;
   try {
     for (let item = tape[list]!; index < count; index++, item += items.itemWords)
-      out = endMember(writeJson(items, item, out));
+      out = endMember(writeValue(items, item, out) | 0);
   } catch (error) {
     throw inItem(error, index);
   }

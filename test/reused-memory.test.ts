@@ -11,7 +11,7 @@ vi.mock('../src/pipeline/memory.js', async (importOriginal) => {
     if (memory.isGivenUp(bytes) && bytes.length > 0) new Uint8Array(bytes.buffer).fill(0xee);
     memory.release(bytes);
   }
-  return { ...memory, release };
+  return { ...memory, release, recycle: (bytes) => release(memory.spare(bytes)) };
 });
 
 const schema = JSON.stringify({ type: 'record', name: 'Note', fields: [{ name: 'text', type: 'string' }] });

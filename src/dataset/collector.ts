@@ -3,7 +3,7 @@ import { runsOf, sumOf } from '../base/lists.js';
 import type { PartitionedRecords } from '../pipeline/consumers/partitions.js';
 import { compress } from '../pipeline/container/compression.js';
 import type { Compression } from '../pipeline/container/format.js';
-import { allocate, release, spare } from '../pipeline/memory.js';
+import { allocate, recycle } from '../pipeline/memory.js';
 import { forEachFile } from '../store/files/for-each-file.js';
 import { BlockSpool, type Extent } from './block-spool.js';
 import { DEAD_LETTER_FOLDER, DEAD_LETTER_SCHEMA, type DeadLetter, encodeDeadLetter } from './dead-letters.js';
@@ -97,7 +97,7 @@ export class Collector {
       }
       this.append(bucket, counts[index] as number, bytes, start, ends[index] as number);
     }
-    release(spare(bytes));
+    recycle(bytes);
     if (this.bufferedBytes > MAX_BUFFERED_BYTES) this.closeBlocks();
     return this.isSmall ? undefined : this.spill();
   }
@@ -171,7 +171,7 @@ export class Collector {
     const larger = allocate(Math.max(bucket.used + length, wanted));
     if (bucket.used > 0) {
       bucket.buffer.copy(larger, 0, 0, bucket.used);
-      release(spare(bucket.buffer));
+      recycle(bucket.buffer);
     }
     bucket.buffer = larger;
   }
@@ -198,7 +198,7 @@ export class Collector {
       bytes: await compress(this.options.compression, bytes),
     }));
     for (const [index, extent] of (await spool.write(packed)).entries()) blocks[index]?.bucket.extents.push(extent);
-    for (const { bytes } of [...blocks, ...packed]) release(spare(bytes));
+    for (const { bytes } of [...blocks, ...packed]) recycle(bytes);
   }
 
   private openSpool(): BlockSpool {

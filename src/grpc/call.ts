@@ -4,7 +4,7 @@ import type { Metadata, ServerInterceptingCallInterface, StatusObject } from '@g
 import { GatewayError } from '../base/errors.js';
 import { type Admission, cancelled, stalled, type Ticket } from '../gateway/door/admission.js';
 import type { RequestHeaders } from '../gateway/door/door.js';
-import { concatenate, release, spare } from '../pipeline/memory.js';
+import { concatenate, recycle } from '../pipeline/memory.js';
 import { MessageReader } from './messages.js';
 import { ENCODINGS_HEADER, UnknownEncoding } from './status.js';
 
@@ -145,7 +145,7 @@ export class Call {
       if (error || this.closed) return;
       ticket.hold(-length);
       ticket.stopWaiting();
-      release(spare(framed));
+      recycle(framed);
       onSent?.();
       this.wake();
     });

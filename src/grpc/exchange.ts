@@ -8,7 +8,7 @@ import type { Roster } from '../gateway/door/roster.js';
 import type { Tally } from '../gateway/door/traffic.js';
 import { endOfTurn } from '../gateway/door/turn.js';
 import type { Gateway } from '../gateway/gateway.js';
-import { release, spare } from '../pipeline/memory.js';
+import { recycle } from '../pipeline/memory.js';
 import { MIN_SHARED_BYTES } from '../pipeline/threads/placement.js';
 import { hasFreeThread } from '../pipeline/threads/pool.js';
 import { type BaseCall, Call, type MessageLimit } from './call.js';
@@ -221,7 +221,7 @@ export class Exchange {
     this.endpoint.door.traffic.finish(tally, startedAt, this.call.headers, requestId, error);
     ticket.release();
     // Work that failed may still be reading it.
-    if (message && !error) release(spare(message));
+    if (message && !error) recycle(message);
   }
 }
 

@@ -6,7 +6,7 @@ import { quote } from '../base/hints.js';
 import { type Limits, limitExceeded } from '../base/limits.js';
 import { cancelled, LARGE_REQUEST_BYTES, stalled, type Ticket } from '../gateway/door/admission.js';
 import { endOfTurn, MAX_GATHERED_BYTES } from '../gateway/door/turn.js';
-import { allocate, release, spare } from '../pipeline/memory.js';
+import { allocate, recycle } from '../pipeline/memory.js';
 import { isGzip } from '../pipeline/split/body.js';
 import { acceptGate } from './accept-gate.js';
 
@@ -104,7 +104,7 @@ export class BodyReader {
       if (this.receivedBytes > bytes.length) {
         const larger = allocate(this.declaredBytes || 2 * this.receivedBytes);
         larger.set(bytes.subarray(0, start));
-        release(spare(bytes));
+        recycle(bytes);
         bytes = larger;
       }
       bytes.set(chunk, start);

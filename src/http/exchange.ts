@@ -5,7 +5,7 @@ import { cancelled, type Ticket } from '../gateway/door/admission.js';
 import type { Door } from '../gateway/door/door.js';
 import type { Tally } from '../gateway/door/traffic.js';
 import type { Gateway } from '../gateway/gateway.js';
-import { hasOwnMemory, release, spare } from '../pipeline/memory.js';
+import { hasOwnMemory, recycle } from '../pipeline/memory.js';
 import { BodyReader } from './body.js';
 import { HttpCall } from './call.js';
 import { corsHeaders } from './cors.js';
@@ -141,5 +141,5 @@ export class Exchange {
 
 /** What to call once the socket has had these bytes of a reply. */
 function disposer({ isDisposable }: Reply, bytes: Uint8Array): (() => void) | undefined {
-  return isDisposable && hasOwnMemory(bytes) ? () => release(spare(bytes)) : undefined;
+  return isDisposable && hasOwnMemory(bytes) ? () => recycle(bytes) : undefined;
 }

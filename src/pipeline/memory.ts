@@ -79,3 +79,8 @@ export function release({ buffer }: Uint8Array): void {
 export function spare(bytes: Uint8Array): Uint8Array {
   return reusable.has(bytes.buffer) || bytes.length > MAX_REUSED_BYTES ? giveUp(bytes) : bytes;
 }
+
+/** For bytes of the caller's own that nobody will read again. */
+export function recycle(bytes: Uint8Array): void {
+  release(spare(bytes));
+}

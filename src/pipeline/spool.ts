@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { GatewayError } from '../base/errors.js';
 import { asBuffer } from './bytes.js';
-import { allocate, concatenate, release, spare } from './memory.js';
+import { allocate, concatenate, recycle } from './memory.js';
 
 export const SPOOL_MEMORY_BYTES = 8 * 1024 * 1024;
 const READ_BYTES = 512 * 1024;
@@ -70,7 +70,7 @@ export class Spool {
   }
 
   #drop(chunk: Uint8Array): void {
-    if (this.options.ownsChunks) release(spare(chunk));
+    if (this.options.ownsChunks) recycle(chunk);
   }
 
   #stream(): Readable {

@@ -3,7 +3,7 @@ import { sumOf } from '../base/lists.js';
 import { decompressHere, moreRoom, UNRESERVED_BLOCK_BYTES } from './container/codecs.js';
 import type { CsvSegment } from './csv/row-json.js';
 import type { Binding, BlockSegment, Job, Segment } from './job.js';
-import { release, spare } from './memory.js';
+import { recycle, release, spare } from './memory.js';
 import { consume, MAX_STRETCH_BYTES, placed, type Stretch } from './record-loop.js';
 
 /** Runs the job's consumers over a segment, or over as much of it as makes a stretch, on this thread. */
@@ -19,7 +19,7 @@ async function consumeCsv(job: Job, segment: CsvSegment, binding: Binding): Prom
   const { rowsAsJson, rowsAfter } = csvReading;
   const messages = rowsAsJson(segment, binding.source.type);
   const stretch = await consume(job, messages, binding, 0);
-  release(spare(messages.bytes));
+  recycle(messages.bytes);
   return { ...stretch, rest: stretch.failure ? undefined : rowsAfter(segment, stretch.records) };
 }
 

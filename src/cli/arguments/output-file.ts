@@ -4,7 +4,7 @@ import { open } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { Readable } from 'node:stream';
 import { promisify } from 'node:util';
-import { release, spare } from '../../pipeline/memory.js';
+import { recycle } from '../../pipeline/memory.js';
 
 const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
@@ -61,7 +61,7 @@ export class OutputFile {
     const write = file ? file.writeFile.bind(file) : promisify<Buffer>(process.stdout.write.bind(process.stdout));
     for await (const chunk of Buffer.isBuffer(output) ? [output] : output) {
       await write(chunk);
-      release(spare(chunk));
+      recycle(chunk);
     }
     await file?.close();
   }

@@ -1,7 +1,7 @@
 import type { ConvertedPayloads } from '../../gateway/convert/contract.js';
 import type { ConvertOptions } from '../../gateway/convert/options.js';
 import { parseWithPreset, rememberedOptions } from '../../gateway/convert/presets.js';
-import { release, spare } from '../../pipeline/memory.js';
+import { recycle } from '../../pipeline/memory.js';
 import type { Payloads } from '../../pipeline/split/payloads.js';
 import { type Definition, givenFields, type Wire } from '../rpc.js';
 import { readPayloadField, writePayloadField } from './payload-field.js';
@@ -36,7 +36,7 @@ export function convertWire(
       const isPlain = rejected === 0 && lossy === 0;
       const rest = isPlain ? lastCount.bytes : responseSerialize({ records, rejected, problems, lossy });
       const message = writePayloadField(payloads, rest);
-      release(spare(payloads.bytes));
+      recycle(payloads.bytes);
       return message;
     },
   };

@@ -19,7 +19,7 @@ import type { Compression } from '../container/format.js';
 import { encodeBlock } from '../container/write.js';
 import { CONFLUENT_PREFIX_BYTES } from '../framing.js';
 import type { Source } from '../job.js';
-import { release, spare } from '../memory.js';
+import { recycle } from '../memory.js';
 import type { Payloads } from '../split/payloads.js';
 import { type Consumer, type RecordHandler, takeOutput } from './consumer.js';
 
@@ -133,7 +133,7 @@ class OutputConsumer implements Consumer<OutputTarget, Output> {
       return { bytes, bounds: bounds.length > 2 ? new Uint32Array(bounds) : bounds, lossy };
     return compress(settings.compression, bytes).then((compressed) => {
       const block = encodeBlock(this.#count, compressed, settings.sync);
-      for (const used of [bytes, compressed]) release(spare(used));
+      for (const used of [bytes, compressed]) recycle(used);
       return { bytes: block, bounds, lossy };
     });
   }

@@ -1,5 +1,5 @@
 import { asBuffer } from '../bytes.js';
-import { concatenate, giveUp, hasOwnMemory, release, spare } from '../memory.js';
+import { concatenate, giveUp, hasOwnMemory, recycle, release } from '../memory.js';
 
 /** About what is cut off at a time: enough to dwarf the cost of a message to a thread, and little to hold in memory. */
 export const SEGMENT_BYTES = 512 * 1024;
@@ -55,7 +55,7 @@ export class ByteSource {
     if (chunks.length === 1) return;
     this.bytes = concatenate(chunks);
     this.#owned = hasOwnMemory(this.bytes);
-    if (chunks[0] === this.#leftOver) release(spare(this.#leftOver!));
+    if (chunks[0] === this.#leftOver) recycle(this.#leftOver!);
     for (const chunk of chunks.slice(1)) release(chunk);
   }
 

@@ -1,7 +1,7 @@
 import { type Limits, limitExceeded } from '../../base/limits.js';
 import { asBuffer } from '../bytes.js';
 import type { MessageSegment } from '../job.js';
-import { concatenate, release, spare } from '../memory.js';
+import { concatenate, recycle } from '../memory.js';
 import { SEGMENT_BYTES, SEGMENT_MESSAGES } from './byte-source.js';
 
 /** Room for the longest framing, on top of the limit on a record. */
@@ -43,7 +43,7 @@ export function joinPayloads(parts: readonly Payloads[]): Payloads {
     base += part.bytes.length;
   }
   const bytes = concatenate(parts.map((part) => part.bytes));
-  for (const part of parts) release(spare(part.bytes));
+  for (const part of parts) recycle(part.bytes);
   return { bytes, bounds };
 }
 

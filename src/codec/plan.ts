@@ -12,6 +12,9 @@ import { timeZoneOf } from './text/time-zone.js';
 
 export type RecordFormat = 'json' | 'avro' | 'protobuf';
 
+/** A name that has crossed threads is compared letter by letter, whereas these are compared by address. */
+const FORMATS = { json: 'json', avro: 'avro', protobuf: 'protobuf' } as const;
+
 export interface CodecOptions {
   /** The JSON of an Avro type. A Protobuf message always has ProtoJSON. */
   json: 'plain' | 'avro';
@@ -61,7 +64,7 @@ export function compileReader(
   const node = nodeFor(format, type);
   const isAvroRecord = format === 'avro' && node.kind === Kind.Record;
   const parts = isAvroRecord ? projectedParts(node, onlyAs.map(nodeOf)) : undefined;
-  return { format, node, style: styleFor(node, options), limits: options.limits, parts };
+  return { format: FORMATS[format], node, style: styleFor(node, options), limits: options.limits, parts };
 }
 
 /** A writer for records that a reader of `source` has read. Refuses a `target` that can hold none of them. */
@@ -69,7 +72,7 @@ export function compileWriter(format: RecordFormat, source: Type, target: Type, 
   const node = nodeFor(format, target);
   try {
     const step = source === target ? undefined : stepBetween(nodeOf(source), node);
-    return { format, node, style: styleFor(node, options), step };
+    return { format: FORMATS[format], node, style: styleFor(node, options), step };
   } catch (error) {
     throw error instanceof Fault ? error.toError(options.limits, 0) : error;
   }

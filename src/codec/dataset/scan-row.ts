@@ -34,17 +34,18 @@ export function compileRowScan(plan: RowPlan, format: RowFormat, options: CodecO
   const tested = plan.filter && compileWriter('avro', plan.row, plan.filter.type, options);
   const passes = plan.filter && compileFilter(tested!.node, plan.filter.condition);
   const writer = compileWriter(format === 'avro' ? 'avro' : 'json', plan.row, plan.output, options);
+  const [isCsv, isJson] = [format === 'csv', format === 'json'];
   return () => {
     try {
       folderValues?.add();
       if (passes !== undefined && !passes(resolveRecord(tested!))) return false;
-      if (format === 'csv') {
+      if (isCsv) {
         const slot = resolveRecord(writer);
         useStyle(writer.style);
         state.outputTop = writeCsvRow(writer.node, slot, state.outputTop);
       } else {
         writeRecord(writer);
-        if (format === 'json') writeByte(LINE_FEED);
+        if (isJson) writeByte(LINE_FEED);
       }
       return true;
     } catch (error) {

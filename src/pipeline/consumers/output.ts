@@ -55,7 +55,10 @@ const JSON_NULL = Buffer.from('null');
 /** Writes records in another format: the output of a conversion. */
 class OutputConsumer implements Consumer<OutputTarget, Output> {
   readonly #bounds: number[] = [];
-  readonly #layout: OutputSettings['layout'];
+  // Text that has crossed threads is compared letter by letter, so the layout is looked at only once.
+  readonly #isDelimited: boolean;
+  readonly #isLines: boolean;
+  readonly #keepsBounds: boolean;
   #count = 0;
   #lossy = 0;
   #lastWasLossy = false;
@@ -64,7 +67,9 @@ class OutputConsumer implements Consumer<OutputTarget, Output> {
     private readonly settings: OutputSettings,
     private readonly codec: CodecOptions,
   ) {
-    this.#layout = settings.layout;
+    this.#isDelimited = settings.layout === 'delimited';
+    this.#isLines = settings.layout === 'lines';
+    this.#keepsBounds = settings.layout !== 'blocks';
   }
 
   bind(source: Source, { type, prefix, bareBytes = false }: OutputTarget): RecordHandler {
@@ -85,16 +90,15 @@ class OutputConsumer implements Consumer<OutputTarget, Output> {
     start: number,
     end: number,
   ): void {
-    const layout = this.#layout;
-    const mark = layout === 'delimited' ? beginDelimited() : outputLength();
+    const mark = this.#isDelimited ? beginDelimited() : outputLength();
     if (prefix !== undefined) writeBytes(prefix);
     const recordStart = bareBytes ? outputLength() : 0;
     if (writer !== undefined) writeRecord(writer);
     else writeUntypedJson(bytes.subarray(start + CONFLUENT_PREFIX_BYTES, end));
     if (bareBytes) dropLength(recordStart);
-    if (layout === 'delimited') endDelimited(mark);
-    else if (layout === 'lines') writeByte(LINE_FEED);
-    else if (layout !== 'blocks') this.#bounds.push(mark, outputLength());
+    if (this.#isDelimited) endDelimited(mark);
+    else if (this.#isLines) writeByte(LINE_FEED);
+    else if (this.#keepsBounds) this.#bounds.push(mark, outputLength());
     this.#count++;
     this.#lastWasLossy = mayLose && lastWriteDroppedData();
     if (this.#lastWasLossy) this.#lossy++;

@@ -8,4 +8,13 @@ export function tuneEngine(): void {
   // Buffers count as growth of the heap, which is small here. With V8's least factor, a few dozen batches set off a full
   // collection, and those took a fifth of the time. This is its largest.
   setFlagsFromString('--heap-growing-percent=300');
+  avoidStuckCode();
+}
+
+/**
+ * Node 20's V8 can drop a function's optimised code and keep an optimised entry into its first loop. It then never
+ * optimises the function again, and the codec runs at a third of its speed for good. This forbids such entries.
+ */
+export function avoidStuckCode(): void {
+  if (process.versions.v8.startsWith('11.')) setFlagsFromString('--no-use-osr');
 }

@@ -18,7 +18,8 @@ export const scaling: Suite = {
   isUsual: ({ shape, route }) => (shape === flat || shape === nested) && MAIN_ROUTES.includes(route),
   async start(cells, { pace, batchRecords }) {
     const schemas = new SchemaFolder(shapesOf(cells));
-    const servers = await Promise.all([2, 1].map((cores) => startGateway(['--schemas', schemas.path], onCores(cores))));
+    const launchers = [2, 1].map(onCores);
+    const servers = await Promise.all(launchers.map((launcher) => startGateway(['--schemas', schemas.path], launcher)));
     await schemas.learnIds(servers[0]!.url);
     const coldness = coldnessGauge();
     return async ({ shape, route }) => {
@@ -30,7 +31,9 @@ export const scaling: Suite = {
       };
       const body = await cell.batch();
       const jobs = [];
-      for (const server of servers) jobs.push(loadJob((await httpLoad({ ...request, server }, body)).load));
+      // The load is made on the gateway's own cores, or the one on one core would have part of a second.
+      for (const [index, server] of servers.entries())
+        jobs.push(loadJob((await httpLoad({ ...request, server }, body)).load, launchers[index]));
       // Few cells carry this target, so each gets more rounds.
       const longer = { ...pace, rounds: 2 * pace.rounds };
       return figuresOf(await measureWarm(jobs, longer, coldness(route.name, shape.name)), batchRecords);

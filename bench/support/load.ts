@@ -26,18 +26,19 @@ const SECONDS_IN: Record<string, number> = { us: 1e-6, ms: 1e-3, s: 1 };
 
 let h2load: Promise<string> | undefined;
 
-/** A job that makes the load with h2load, and fails unless every reply is right in size. */
-export function loadJob({ server, path, contentType, bodyFile, concurrency, replyBytes }: Load): Job {
+/** A job that makes the load with h2load, under `launcher` if one is given, and fails unless every reply is right in size. */
+export function loadJob(load: Load, launcher: string[] = []): Job {
+  const { server, path, contentType, bodyFile, concurrency, replyBytes } = load;
   const url = (contentType === GRPC ? `http://${server.grpcAddress}` : server.url) + path;
   const body = bodyFile ? ['-d', bodyFile, '-H', `content-type: ${contentType}`] : [];
   const job: Job = async (times) => {
     h2load ??= debianProgram('h2load', 'nghttp2-client');
-    const program = await h2load;
+    const [program, ...prefix] = [...launcher, await h2load];
     const inFlight = String(Math.min(times, concurrency));
     const transport = contentType === GRPC ? ['-m', inFlight, '-H', 'te: trailers'] : ['--h1', '-c', inFlight];
     let report = '';
     const { cpuSeconds } = await timed(async () => {
-      report = await run(program, [...transport, '-n', String(times), ...body, url]);
+      report = await run(program!, [...prefix, ...transport, '-n', String(times), ...body, url]);
     }, server.pid);
 
     // A container's size moves a little with its block boundaries; an error is far shorter.

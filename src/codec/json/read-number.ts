@@ -7,7 +7,7 @@ import { storeFloating } from '../text/double.js';
 import { storeInteger } from '../text/integer.js';
 import { MAX_WRITTEN_EXPONENT, scanNumber, scanned } from '../text/number.js';
 import { writeVarint } from '../varint.js';
-import { requireWholeNumber } from './scanner.js';
+import { requireCompleteNumber } from './scanner.js';
 import { readString } from './string.js';
 import { Dialect, json } from './style.js';
 import { Char, tokenAt } from './tokens.js';
@@ -54,7 +54,7 @@ function readQuoted(node: Node, start: number): number {
 
 function requireNumber(node: Node, start: number, end: number): void {
   if (tokenAt(start) !== Token.Number) throw wrongKind(node, start);
-  requireWholeNumber(end);
+  requireCompleteNumber(end);
 }
 
 /** Reads an integer, a float or a double. */

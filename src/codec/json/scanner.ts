@@ -66,12 +66,12 @@ function keywordFault({ length }: Literal, start: number): Fault {
 /** Leaves the number in `scanned`. */
 export function skipNumber(start: number): number {
   const end = scanNumber(start);
-  requireWholeNumber(end);
+  requireCompleteNumber(end);
   return end;
 }
 
 /** Takes what `scanNumber` returned. */
-export function requireWholeNumber(end: number): void {
+export function requireCompleteNumber(end: number): void {
   if (end < 0) throw syntaxFault('a number with no leading zero, and digits after each sign', ~end);
   // Outside all brackets, nothing has to follow a number.
   if (end === state.end && state.isOpenEnded && state.depthLeft < state.limits.maxDepth)

@@ -1,6 +1,7 @@
 /** Protobuf's wire format below the level of messages: tags, lengths and scalars. */
-import { ascend, descend, doubles, setWords, view, wordAt } from '../arena.js';
+import { ascend, descend, doubles, setWords, TEMP_SLOT, view, wordAt } from '../arena.js';
 import { type Fault, malformed, truncated } from '../fault.js';
+import { toBigInt } from '../int64.js';
 import { Encoding, type Node, WireType } from '../node.js';
 import { requireUtf8 } from '../text/utf8.js';
 import { readVarint, skipVarint, storeZigzag, varint } from '../varint.js';
@@ -17,7 +18,8 @@ export function readTag(start: number, end: number): number {
 
 /** The varint last read, given its low word. */
 function wholeVarint(low: number): bigint {
-  return (BigInt(varint.high >>> 0) << 32n) + BigInt(low >>> 0);
+  setWords(TEMP_SLOT, low, varint.high);
+  return toBigInt(TEMP_SLOT, true);
 }
 
 function badTag(position: number, low: number): Fault {

@@ -7,6 +7,7 @@ import { Fault, inEntry, inItem } from '../fault.js';
 import { keyText } from '../map-keys.js';
 import { Kind, type Node } from '../node.js';
 import { isBoxFor, linkBox, linkUnbox } from './boxes.js';
+import { cachedByPair } from './pair-cache.js';
 import { linkRecords } from './records.js';
 import { linkKeys, linkScalars } from './scalars.js';
 import { attempt, type Linker, refusal, type Step, share, shareUnion } from './step.js';
@@ -15,22 +16,11 @@ import { linkFromUnion, linkToUnion } from './unions.js';
 /** Keeps linking within the call stack. */
 const MAX_LINK_DEPTH = 600;
 
-const rootSteps = new WeakMap<Node, WeakMap<Node, Step>>();
-
 /** The step between two schemas, made on first use. */
-export function stepBetween(source: Node, target: Node): Step {
-  let byTarget = rootSteps.get(source);
-  if (!byTarget) {
-    byTarget = new WeakMap();
-    rootSteps.set(source, byTarget);
-  }
-  let step = byTarget.get(target);
-  if (!step) {
-    step = new PairLinker(source.form >= Kind.Message, target.form >= Kind.Message).link(source, target);
-    byTarget.set(target, step);
-  }
-  return step;
-}
+export const stepBetween = cachedByPair(
+  (source, target): Step =>
+    new PairLinker(source.form >= Kind.Message, target.form >= Kind.Message).link(source, target),
+);
 
 class PairLinker implements Linker {
   private readonly outcomes = new Map<Node, Map<Node, Step | Fault>>();

@@ -1,9 +1,8 @@
 import { isInItsSlot, Kind, Node } from '../node.js';
+import { cachedByPair } from './pair-cache.js';
 import { fieldFinder } from './records.js';
 
 const WITHIN_AVRO = { fromProtobuf: false, toProtobuf: false };
-
-const partsByPair = new WeakMap<Node, WeakMap<Node, Node[]>>();
 
 /** The parts of an Avro record, with those skipped that none of the Avro records in `targets` has a field for. */
 export function projectedParts(source: Node, targets: Node[]): Node[] {
@@ -14,19 +13,11 @@ export function projectedParts(source: Node, targets: Node[]): Node[] {
     .reduce((parts, others) => parts.map((part, index) => (part.kind === Kind.Skipped ? others[index]! : part)));
 }
 
-function partsFor(source: Node, target: Node): Node[] {
-  const byTarget = partsByPair.get(source) ?? new WeakMap<Node, Node[]>();
-  partsByPair.set(source, byTarget);
-  if (!byTarget.has(target)) {
-    // Reading a number takes less time than the call that would skip it.
-    const used = new Set(target.fields.map(fieldFinder(WITHIN_AVRO, source)));
-    byTarget.set(
-      target,
-      source.fields.map((field) => (used.has(field) || isInItsSlot(field.node) ? field.node : skipped(field.node))),
-    );
-  }
-  return byTarget.get(target)!;
-}
+const partsFor = cachedByPair((source, target): Node[] => {
+  const used = new Set(target.fields.map(fieldFinder(WITHIN_AVRO, source)));
+  // Reading a number takes less time than the call that would skip it.
+  return source.fields.map((field) => (used.has(field) || isInItsSlot(field.node) ? field.node : skipped(field.node)));
+});
 
 function skipped(node: Node): Node {
   const skipper = new Node(Kind.Skipped, node.type);

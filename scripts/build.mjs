@@ -33,7 +33,7 @@ const NEVER_LOADED = [
 // Each takes along what it imports, unless an earlier one has that.
 const CHUNKS = [
   // The parts of the codec that load on first use stay with the record loop, so its arrays are never exported.
-  { name: 'codec', test: /[\\/]src[\\/](codec[\\/]|pipeline[\\/]stretch)/ },
+  { name: 'codec', test: /[\\/]src[\\/](codec[\\/]|pipeline[\\/]pass)/ },
   // Every file that a command loads at its start costs about a millisecond.
   { name: 'converter', test: /[\\/]src[\\/]gateway[\\/]convert[\\/]converter/ },
 ];

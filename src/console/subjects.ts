@@ -1,9 +1,9 @@
 import type { Schemas } from '../client/index.js';
 import { api, dataOf } from './api.js';
 
-export type SchemaType = NonNullable<Schemas['RegisteredSchema']['schemaType']>;
+export type SchemaTypeName = NonNullable<Schemas['RegisteredSchema']['schemaType']>;
 
-export const TYPE_NAMES: Record<SchemaType, string> = { AVRO: 'Avro', PROTOBUF: 'Protobuf', JSON: 'JSON Schema' };
+export const TYPE_NAMES: Record<SchemaTypeName, string> = { AVRO: 'Avro', PROTOBUF: 'Protobuf', JSON: 'JSON Schema' };
 
 export interface Subject {
   name: string;

@@ -6,8 +6,8 @@ import type { Compression } from '../pipeline/container/format.js';
 import { allocate, recycle } from '../pipeline/memory.js';
 import { forEachFile } from '../store/files/for-each-file.js';
 import { BlockSpool, type Extent } from './block-spool.js';
+import type { PendingBlock } from './commit-log/group-commit.js';
 import { DEAD_LETTER_FOLDER, DEAD_LETTER_SCHEMA, type DeadLetter, encodeDeadLetter } from './dead-letters.js';
-import type { PendingBlock } from './ledger/group-commit.js';
 import {
   BLOCK_BYTES,
   containerOf,
@@ -18,7 +18,7 @@ import {
   type NewFile,
   type Records,
 } from './new-file.js';
-import type { StoredSchema } from './stored-schema.js';
+import type { DatasetSchema } from './stored-schema.js';
 
 /** Past this, every partition's records go to the spool, however few they are. */
 const MAX_BUFFERED_BYTES = 24 * 1024 * 1024;
@@ -51,7 +51,7 @@ interface Bucket extends Group {
  * dataset or a store from here, so a write that fails halfway leaves no trace.
  */
 export class Collector {
-  readonly schemas = new Map<string, StoredSchema>();
+  readonly schemas = new Map<string, DatasetSchema>();
   /** By `groupKey`. */
   private readonly buckets = new Map<string, Bucket>();
   /** By thread, and then by that thread's id. */

@@ -5,33 +5,33 @@ import { didYouMean } from '../base/hints.js';
 import type { RecordType } from '../schema/model.js';
 import { SYSTEM_FOLDER } from '../store/files/file-store.js';
 import type { Collector } from './collector.js';
+import { findKeys, firstReply, isCatalogFailure, type Write } from './commit-log/admission.js';
+import { adoptFiles } from './commit-log/adopt.js';
+import { forgetEarlierProcess } from './commit-log/cleanup.js';
+import { type Compacted, compact } from './commit-log/compact.js';
+import { type DeclaredRow, datasetNotFound, findRow, isDeclared, withDataset } from './commit-log/dataset-row.js';
+import { GroupCommit } from './commit-log/group-commit.js';
+import { recordIntent } from './commit-log/intents.js';
+import { findMismatch, probeStore } from './commit-log/marker.js';
+import { type ForeignFiles, retireScope } from './commit-log/retire.js';
+import { schemasOf } from './commit-log/schemas.js';
+import type { Sealed } from './commit-log/seal.js';
+import { type KnownFile, PinnedDataset } from './commit-log/snapshot.js';
+import { commitStaged } from './commit-log/staged-write.js';
+import { withStaging } from './commit-log/staging.js';
+import { newId, type Storage } from './commit-log/storage.js';
+import { type ReportFailure, retryingLostClaims, Upkeep } from './commit-log/upkeep.js';
 import type { DataFile, Snapshot } from './data-file.js';
 import { DEAD_LETTER_FOLDER } from './dead-letters.js';
 import { checkDatasetName, type Declaration, parseDeclaration } from './declaration.js';
 import { requireSamePartitions } from './folder.js';
-import { findKeys, firstReply, isCatalogFailure, type Write } from './ledger/admission.js';
-import { adoptFiles } from './ledger/adopt.js';
-import { forgetEarlierProcess } from './ledger/cleanup.js';
-import { type Compacted, compact } from './ledger/compact.js';
-import { type DeclaredRow, datasetNotFound, findRow, isDeclared, withDataset } from './ledger/dataset-row.js';
-import { GroupCommit } from './ledger/group-commit.js';
-import { recordIntent } from './ledger/intents.js';
-import { findMismatch, probeStore } from './ledger/marker.js';
-import { type ForeignFiles, retireScope } from './ledger/retire.js';
-import { schemasOf } from './ledger/schemas.js';
-import type { Sealed } from './ledger/seal.js';
-import { type KnownFile, PinnedDataset } from './ledger/snapshot.js';
-import { commitStaged } from './ledger/staged-write.js';
-import { withStaging } from './ledger/staging.js';
-import { newId, type Storage } from './ledger/storage.js';
-import { type ReportFailure, retryingLostClaims, Upkeep } from './ledger/upkeep.js';
 import {
   type PartitionColumn,
   type PartitionExpression,
   parsePartitionBy,
   partitionColumnsOf,
 } from './partition-by.js';
-import { mergeSchemas, type StoredSchema } from './stored-schema.js';
+import { type DatasetSchema, mergeSchemas } from './stored-schema.js';
 import type { SaveMode, WriteReply } from './write-contract.js';
 
 /** A dataset's name (128), a partition's folders (700) and a file's name, with some to spare. */
@@ -117,13 +117,13 @@ export class Datasets {
     return rows.filter(isDeclared).map((row) => ({ ...datasetOf(row), pendingBytes: row.pending_bytes }));
   }
 
-  async schemasOf(name: string): Promise<StoredSchema[]> {
+  async schemasOf(name: string): Promise<DatasetSchema[]> {
     const { db } = this.storage.catalog;
     const row = await findRow(db, name);
     return row ? schemasOf(db, row) : [];
   }
 
-  async declare(dataset: string, declaration: Declaration, schema: StoredSchema): Promise<void> {
+  async declare(dataset: string, declaration: Declaration, schema: DatasetSchema): Promise<void> {
     const reply = { written: 0, rejected: 0 };
     const write = { dataset, declaration: JSON.stringify(declaration), declares: true, schemas: [schema], reply };
     await this.checkFolder(write);

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout } from 'node:timers/promises';
 import { GatewayError } from '../base/errors.js';
 import { isHiddenName, parsePartitionFolderName } from '../base/folder-names.js';
-import { Turns } from '../base/turns.js';
+import { KeyedMutex } from '../base/keyed-mutex.js';
 import {
   type FileEntry,
   type FileStore,
@@ -65,7 +65,7 @@ export async function changeFolder(
   const journalPath = `${JOURNAL_FOLDER}/${randomUUID()}.json`;
   const journal: Journal = { format: 1, added: [], retired: [] };
   try {
-    await takeTurn(store, journalPath, journal);
+    await waitForOtherWrites(store, journalPath, journal);
     await whileJournaled(store, journalPath, journal, async (save) => {
       const replaced = await chooseReplaced();
       requireRemovable(replaced);
@@ -134,7 +134,7 @@ async function listBetweenReplacements(store: FileStore): Promise<FileEntry[]> {
 }
 
 /** Each write shows its journal before it looks for others, so of two at once at least one steps back. */
-async function takeTurn(store: FileStore, path: string, journal: Journal): Promise<void> {
+async function waitForOtherWrites(store: FileStore, path: string, journal: Journal): Promise<void> {
   for (;;) {
     await settleFolder(store);
     const startMs = Date.now();
@@ -154,7 +154,7 @@ async function whileJournaled(
 ): Promise<void> {
   let renewedMs = Date.now();
   let longestGapMs = 0;
-  const saves = new Turns();
+  const saves = new KeyedMutex();
   const save = (): Promise<void> =>
     saves.share(path, async () => {
       await store.put(path, Buffer.from(JSON.stringify(journal)));
@@ -166,7 +166,7 @@ async function whileJournaled(
     await work(save);
   } finally {
     clearInterval(timer);
-    await saves.take(path, async () => {});
+    await saves.run(path, async () => {});
   }
   // After a pause so long, another write may have taken this one for dead.
   if (Math.max(longestGapMs, Date.now() - renewedMs) < JOURNAL_LIFETIME_MS) return;

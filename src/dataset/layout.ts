@@ -7,7 +7,7 @@ import { protobufAsAvro } from '../schema/mapping/protobuf-to-avro.js';
 import { describeType, type Field, nullable, type RecordType, shortName, type Type } from '../schema/model.js';
 import type { Declaration } from './declaration.js';
 import { isPlainField, isSameName, parsePartitionBy, resolveExpression } from './partition-by.js';
-import { type StoredSchema, storedSchema } from './stored-schema.js';
+import { type DatasetSchema, storedSchema } from './stored-schema.js';
 
 export const RESCUED_DATA: Field = {
   name: '_rescued_data',
@@ -17,12 +17,12 @@ export const RESCUED_DATA: Field = {
 };
 
 /** How the records of one writer schema are stored in one dataset. */
-export interface Layout {
-  schema: StoredSchema;
+export interface FileLayout {
+  schema: DatasetSchema;
   target: PartitionTarget;
 }
 
-const layouts = new WeakMap<Declaration, WeakMap<Type, Map<string, Layout>>>();
+const layouts = new WeakMap<Declaration, WeakMap<Type, Map<string, FileLayout>>>();
 
 /** The record that values of a type are stored as. */
 export function avroRecordOf(type: Type): RecordType {
@@ -31,17 +31,17 @@ export function avroRecordOf(type: Type): RecordType {
 }
 
 /** `trailing` are columns that the caller adds to each record. */
-export function layoutOf(source: Type, declaration: Declaration, trailing: readonly Field[] = []): Layout {
+export function layoutOf(source: Type, declaration: Declaration, trailing: readonly Field[] = []): FileLayout {
   const key = trailing.map(({ name }) => name).join();
   const known = layouts.get(declaration)?.get(source)?.get(key);
   if (known) return known;
   const layout = planLayout(source, declaration, trailing);
-  const byType = layouts.get(declaration) ?? new WeakMap<Type, Map<string, Layout>>();
+  const byType = layouts.get(declaration) ?? new WeakMap<Type, Map<string, FileLayout>>();
   layouts.set(declaration, byType.set(source, (byType.get(source) ?? new Map()).set(key, layout)));
   return layout;
 }
 
-function planLayout(source: Type, declaration: Declaration, trailing: readonly Field[]): Layout {
+function planLayout(source: Type, declaration: Declaration, trailing: readonly Field[]): FileLayout {
   const record = avroRecordOf(source);
   const rescues = record !== source;
   const added = rescues ? [RESCUED_DATA, ...trailing] : trailing;

@@ -12,7 +12,7 @@ const MAX_CACHED_MERGES = 200;
 const NO_SIZE_LIMIT = { ...DEFAULT_LIMITS, maxSchemaBytes: Number.MAX_SAFE_INTEGER };
 
 /** The Avro schema of some of a dataset's records. */
-export interface StoredSchema {
+export interface DatasetSchema {
   id: string;
   text: string;
   /** The same, less the partition fields that the files leave out. */
@@ -23,12 +23,12 @@ const NO_COLUMNS: RecordType = { kind: 'record', name: 'topLevelRecord', fields:
 
 const merges = new LRUCache<string, RecordType>({ max: MAX_CACHED_MERGES });
 
-export function storedSchema(text: string, fileText = text): StoredSchema {
+export function storedSchema(text: string, fileText = text): DatasetSchema {
   return { id: createHash('sha256').update(text).update(fileText).digest('hex').slice(0, 24), text, fileText };
 }
 
 /** The one schema that reads all of these. Throws 'dataset_conflict' if there is none. */
-export function mergeSchemas(schemas: readonly StoredSchema[]): RecordType {
+export function mergeSchemas(schemas: readonly DatasetSchema[]): RecordType {
   if (schemas.length === 0) return NO_COLUMNS;
   const key = schemas.map(({ id }) => id).join();
   const merged =

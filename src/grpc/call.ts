@@ -2,8 +2,8 @@ import { constants, type Http2Session, type ServerHttp2Stream } from 'node:http2
 import { createUnzip } from 'node:zlib';
 import type { Metadata, ServerInterceptingCallInterface, StatusObject } from '@grpc/grpc-js';
 import { GatewayError } from '../base/errors.js';
-import { type Admission, cancelled, stalled, type Ticket } from '../gateway/door/admission.js';
-import type { RequestHeaders } from '../gateway/door/door.js';
+import type { RequestHeaders } from '../gateway/access/access-control.js';
+import { type Admission, cancelled, stalled, type Ticket } from '../gateway/access/admission.js';
 import { concatenate, recycle } from '../pipeline/memory.js';
 import { MessageReader } from './messages.js';
 import { ENCODINGS_HEADER, UnknownEncoding } from './status.js';

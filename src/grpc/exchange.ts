@@ -2,11 +2,11 @@ import { status } from '@grpc/grpc-js';
 import { authorize, type Caller, NOBODY } from '../base/access.js';
 import { GatewayError, toGatewayError } from '../base/errors.js';
 import { sumOf } from '../base/lists.js';
-import type { Ticket } from '../gateway/door/admission.js';
-import type { Door } from '../gateway/door/door.js';
-import type { Roster } from '../gateway/door/roster.js';
-import type { Tally } from '../gateway/door/traffic.js';
-import { endOfTurn } from '../gateway/door/turn.js';
+import type { AccessControl } from '../gateway/access/access-control.js';
+import type { Ticket } from '../gateway/access/admission.js';
+import { endOfTurn } from '../gateway/access/end-of-turn.js';
+import type { IndexedSet } from '../gateway/access/indexed-set.js';
+import type { Tally } from '../gateway/access/traffic.js';
 import type { Gateway } from '../gateway/gateway.js';
 import { recycle } from '../pipeline/memory.js';
 import { MIN_SHARED_BYTES } from '../pipeline/threads/placement.js';
@@ -21,22 +21,22 @@ const MAX_OVERLAPPING_REQUESTS = 32;
 const OVERLAPPING_SHARE = 1 / 64;
 const OK = { code: status.OK, details: '' };
 
-export interface Method {
+export interface RpcMethod {
   requestStream: boolean;
   wire: Wire;
 }
 
 /** An RPC as it is mounted on the server. */
-export interface Endpoint {
+export interface RpcEndpoint {
   rpc: Rpc;
   /** Its part of the .proto files, which are read at the first call. */
-  method(): Method | Promise<Method>;
+  method(): RpcMethod | Promise<RpcMethod>;
   limit: MessageLimit;
   tally: Tally;
-  door: Door;
+  access: AccessControl;
   gateway: Gateway;
   /** The calls that are open, shared by all endpoints. */
-  exchanges: Roster<Exchange>;
+  exchanges: IndexedSet<RpcExchange>;
 }
 
 /** One request message, from its first byte to the last of its answer. */
@@ -66,8 +66,8 @@ class Request implements RpcCall {
   }
 }
 
-/** One call. Each request message in it is a request of its own to the door: checked, admitted and counted. */
-export class Exchange {
+/** One call. Each request message in it is a request of its own: checked, admitted and counted. */
+export class RpcExchange {
   place = -1;
   /** Those under way, oldest first. */
   private readonly requests: Request[] = [];
@@ -75,13 +75,13 @@ export class Exchange {
   private call!: Call;
 
   constructor(
-    private readonly endpoint: Endpoint,
+    private readonly endpoint: RpcEndpoint,
     private readonly base: BaseCall,
   ) {}
 
   /** Called by grpc-js. */
   start(): void {
-    this.call = new Call(this.base, this.endpoint.door.admission);
+    this.call = new Call(this.base, this.endpoint.access.admission);
     void this.run();
   }
 
@@ -94,12 +94,12 @@ export class Exchange {
 
   private async run(): Promise<void> {
     const { call, requests } = this;
-    const { door, exchanges } = this.endpoint;
+    const { access, exchanges } = this.endpoint;
     exchanges.add(this);
     let error: GatewayError | undefined;
     let isStream = false;
     try {
-      door.origins.check(call.host, call.headers);
+      access.origins.check(call.host, call.headers);
       const authenticating = this.authenticate();
       const caller = authenticating instanceof Promise ? await authenticating : authenticating;
       const loading = this.endpoint.method();
@@ -112,7 +112,7 @@ export class Exchange {
     }
     // The end of a stream is waited for like a request, but counts as one only when it is an error.
     const last = isStream || requests.length === 0 ? this.open() : (requests[0] as Request);
-    const requestId = error && door.traffic.requestId(call.headers, true);
+    const requestId = error && access.traffic.requestId(call.headers, true);
     await call.end(error ? toStatus(error, requestId) : OK, last.ticket);
     exchanges.delete(this);
     if (error || !isStream) this.finish(requestId, error);
@@ -143,8 +143,8 @@ export class Exchange {
 
   private async serveStream(wire: Wire): Promise<void> {
     const { call, requests } = this;
-    const { rpc, gateway, limit, door } = this.endpoint;
-    const maxBytes = door.admission.maxBytes * OVERLAPPING_SHARE;
+    const { rpc, gateway, limit, access } = this.endpoint;
+    const maxBytes = access.admission.maxBytes * OVERLAPPING_SHARE;
     const mayRead = (length: number): boolean => length <= maxBytes || requests.length === 1;
     let answered: Promise<unknown> = Promise.resolve();
     try {
@@ -177,18 +177,20 @@ export class Exchange {
   private hasRoom(maxBytes: number): boolean {
     const { requests } = this;
     if (requests.length === 0) return true;
-    if (requests.length >= MAX_OVERLAPPING_REQUESTS || !this.endpoint.door.admission.hasRoomToSpare) return false;
+    if (requests.length >= MAX_OVERLAPPING_REQUESTS || !this.endpoint.access.admission.hasRoomToSpare) return false;
     const bytes = sumOf(requests, (request) => request.bytes);
     return bytes < MIN_SHARED_BYTES || (bytes < maxBytes && hasFreeThread());
   }
 
   private authenticate(): Caller | Promise<Caller> {
-    const { rpc, door } = this.endpoint;
-    return rpc.access === 'public' ? NOBODY : door.authenticate(this.call.headers.authorization as string | undefined);
+    const { rpc, access } = this.endpoint;
+    return rpc.access === 'public'
+      ? NOBODY
+      : access.authenticate(this.call.headers.authorization as string | undefined);
   }
 
   private open(): Request {
-    const request = new Request(this.call, this.endpoint.door.admission.open(), this.endpoint.tally);
+    const request = new Request(this.call, this.endpoint.access.admission.open(), this.endpoint.tally);
     this.requests.push(request);
     return request;
   }
@@ -218,7 +220,7 @@ export class Exchange {
   /** Closes the books of the oldest request. */
   private finish(requestId?: string, error?: GatewayError): void {
     const { ticket, tally, startedAt, message } = this.requests.shift() as Request;
-    this.endpoint.door.traffic.finish(tally, startedAt, this.call.headers, requestId, error);
+    this.endpoint.access.traffic.finish(tally, startedAt, this.call.headers, requestId, error);
     ticket.release();
     // Work that failed may still be reading it.
     if (message && !error) recycle(message);

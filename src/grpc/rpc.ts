@@ -1,7 +1,7 @@
 import type { MethodDefinition } from '@grpc/proto-loader';
 import type { Access, Caller } from '../base/access.js';
 import type { Cancellation } from '../base/cancellation.js';
-import type { Tally } from '../gateway/door/traffic.js';
+import type { Tally } from '../gateway/access/traffic.js';
 import type { Gateway } from '../gateway/gateway.js';
 
 /** One call, as an RPC's handler sees it. */

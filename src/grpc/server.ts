@@ -2,11 +2,11 @@ import type { Socket } from 'node:net';
 import { logVerbosity, Server, ServerCredentials, type ServerInterceptingCall, setLogVerbosity } from '@grpc/grpc-js';
 import type { PackageDefinition, ServiceDefinition } from '@grpc/proto-loader';
 import { GatewayError } from '../base/errors.js';
-import type { Door } from '../gateway/door/door.js';
-import { Roster } from '../gateway/door/roster.js';
+import type { AccessControl } from '../gateway/access/access-control.js';
+import { IndexedSet } from '../gateway/access/indexed-set.js';
 import type { Gateway } from '../gateway/gateway.js';
 import type { BaseCall, MessageLimit } from './call.js';
-import { type Endpoint, Exchange, type Method } from './exchange.js';
+import { type RpcEndpoint, RpcExchange, type RpcMethod } from './exchange.js';
 import { frameMessage } from './messages.js';
 import { type Definition, fullNameOf, type Rpc, type Service, type Wire } from './rpc.js';
 import { MAX_FIELDS, readPayloadField } from './services/payload-field.js';
@@ -33,17 +33,17 @@ export interface GrpcServer {
 export function createGrpcServer(
   ownServices: readonly Service[],
   gateway: Gateway,
-  door: Door,
+  access: AccessControl,
   { maxMessageBytes, tls }: GrpcOptions,
 ): GrpcServer {
   const services = [...ownServices, ...standardServices(ownServices)];
-  const endpoints = new Map<string, Endpoint>();
-  const exchanges = new Roster<Exchange>();
+  const endpoints = new Map<string, RpcEndpoint>();
+  const exchanges = new IndexedSet<RpcExchange>();
   let definitions: Promise<PackageDefinition> | undefined;
 
-  function methodLoader(service: Service, name: string, rpc: Rpc): Endpoint['method'] {
-    let method: Method | undefined;
-    async function load(): Promise<Method> {
+  function methodLoader(service: Service, name: string, rpc: Rpc): RpcEndpoint['method'] {
+    let method: RpcMethod | undefined;
+    async function load(): Promise<RpcMethod> {
       definitions ??= import('./definitions.js').then(({ loadDefinitions }) => loadDefinitions(services));
       const definition = ((await definitions)[fullNameOf(service)] as ServiceDefinition)[name];
       if (!definition) throw new Error(`${service.file} lacks ${name}`);
@@ -66,15 +66,23 @@ export function createGrpcServer(
     // where reading waits for writing. A handler would get it only later, behind a stream that buffers.
     interceptors: [
       ({ path }, call) =>
-        new Exchange(endpoints.get(path) as Endpoint, call as BaseCall) as unknown as ServerInterceptingCall,
+        new RpcExchange(endpoints.get(path) as RpcEndpoint, call as BaseCall) as unknown as ServerInterceptingCall,
     ],
   });
   for (const service of services) {
     for (const [name, rpc] of Object.entries(service.rpcs)) {
       const path = `/${fullNameOf(service)}/${name}`;
-      const tally = door.traffic.tally('grpc', path);
+      const tally = access.traffic.tally('grpc', path);
       const method = methodLoader(service, name, rpc);
-      endpoints.set(path, { rpc, method, limit: messageLimit(rpc, maxMessageBytes), tally, door, gateway, exchanges });
+      endpoints.set(path, {
+        rpc,
+        method,
+        limit: messageLimit(rpc, maxMessageBytes),
+        tally,
+        access,
+        gateway,
+        exchanges,
+      });
       server.register(path, () => {}, unchanged, unchanged, 'unary');
     }
   }

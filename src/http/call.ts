@@ -4,23 +4,23 @@ import type { Static } from 'typebox';
 import { type Caller, NOBODY } from '../base/access.js';
 import type { Cancellation } from '../base/cancellation.js';
 import { GatewayError } from '../base/errors.js';
+import { cancelled } from '../gateway/access/admission.js';
+import type { Tally } from '../gateway/access/traffic.js';
 import type { Body } from '../gateway/convert/contract.js';
-import { cancelled } from '../gateway/door/admission.js';
-import type { Tally } from '../gateway/door/traffic.js';
 import type { BodyReader } from './body.js';
 import { parseJsonBody } from './json-body.js';
-import type { JsonSchema } from './route.js';
+import type { OpenApiSchema } from './route.js';
 
 const INLINE_SCHEMA_OPTIONS = ['schema', 'avroSchema', 'toSchema'];
 const MAX_INLINE_SCHEMA_BYTES = 64 * 1024;
 
-export type Query = Readonly<Record<string, string | string[] | undefined>>;
+export type QueryParameters = Readonly<Record<string, string | string[] | undefined>>;
 
 /** One request, as a route's handler sees it. */
 export class HttpCall implements Cancellation {
   caller: Caller = NOBODY;
   private aborter: AbortController | undefined = undefined;
-  private parsedQuery: Query | undefined = undefined;
+  private parsedQuery: QueryParameters | undefined = undefined;
 
   constructor(
     readonly request: IncomingMessage,
@@ -35,7 +35,7 @@ export class HttpCall implements Cancellation {
     return this.request.headers;
   }
 
-  get query(): Query {
+  get query(): QueryParameters {
     const { url = '' } = this.request;
     const mark = url.indexOf('?');
     this.parsedQuery ??= parse(mark < 0 ? '' : url.slice(mark + 1));
@@ -68,7 +68,7 @@ export class HttpCall implements Cancellation {
   }
 
   /** The query as the options of a use case. */
-  options<Options extends object>(parseOptions: (query: Query) => Options): Options {
+  options<Options extends object>(parseOptions: (query: QueryParameters) => Options): Options {
     const options = parseOptions(this.query);
     for (const name of INLINE_SCHEMA_OPTIONS) {
       const text = (options as Record<string, unknown>)[name];
@@ -95,7 +95,7 @@ export class HttpCall implements Cancellation {
   }
 
   /** The same, parsed as JSON and checked against a JSON Schema. */
-  async json<const Schema extends JsonSchema>(schema: Schema): Promise<Static<Schema>> {
+  async json<const Schema extends OpenApiSchema>(schema: Schema): Promise<Static<Schema>> {
     return parseJsonBody(await this.bytes(), schema);
   }
 }

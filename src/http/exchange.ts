@@ -1,9 +1,9 @@
 import type { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from 'node:http';
 import { authorize } from '../base/access.js';
 import { type GatewayError, toGatewayError } from '../base/errors.js';
-import { cancelled, type Ticket } from '../gateway/door/admission.js';
-import type { Door } from '../gateway/door/door.js';
-import type { Tally } from '../gateway/door/traffic.js';
+import type { AccessControl } from '../gateway/access/access-control.js';
+import { cancelled, type Ticket } from '../gateway/access/admission.js';
+import type { Tally } from '../gateway/access/traffic.js';
 import type { Gateway } from '../gateway/gateway.js';
 import { hasOwnMemory, recycle } from '../pipeline/memory.js';
 import { BodyReader } from './body.js';
@@ -20,11 +20,11 @@ const STREAMED_REPLY_BYTES = 4 * 1024 * 1024;
 export interface Endpoint {
   route: Route;
   tally: Tally;
-  door: Door;
+  access: AccessControl;
   gateway: Gateway;
 }
 
-/** One request from its headers to the last byte of its reply: the door, the handler, and the books. */
+/** One request from its headers to the last byte of its reply. It checks access, runs the handler and records metrics. */
 export class Exchange {
   private readonly ticket: Ticket;
   private corsOrigin: string | undefined = undefined;
@@ -36,21 +36,21 @@ export class Exchange {
     private readonly request: IncomingMessage,
     private readonly response: ServerResponse,
   ) {
-    this.ticket = endpoint.door.admission.open();
+    this.ticket = endpoint.access.admission.open();
   }
 
   /** Never rejects. */
   async run(params: Record<string, string>): Promise<void> {
     const startedAt = performance.now();
     const { request, response, ticket } = this;
-    const { route, tally, door, gateway } = this.endpoint;
+    const { route, tally, access, gateway } = this.endpoint;
     const { headers } = request;
     const reader = new BodyReader(request, response, ticket, gateway.limits);
     try {
       const call = new HttpCall(request, response, params, reader, tally);
-      this.corsOrigin = door.origins.check(headers.host, headers);
+      this.corsOrigin = access.origins.check(headers.host, headers);
       if (route.access !== 'public') {
-        const caller = door.authenticate(headers.authorization);
+        const caller = access.authenticate(headers.authorization);
         call.caller = caller instanceof Promise ? await caller : caller;
         authorize(call.caller, route.access, call);
         ticket.admit();
@@ -67,12 +67,12 @@ export class Exchange {
       if (response.headersSent) response.destroy();
       else this.sendError(this.error);
     }
-    if (!reader.finished) reader.discardRest(door.admission.clientTimeoutMs);
+    if (!reader.finished) reader.discardRest(access.admission.clientTimeoutMs);
     if (!response.writableFinished) await this.taken(response.writableLength, 'finish');
     if (!response.writableFinished) this.error ??= cancelled();
     ticket.release();
     tally.receivedBytes += reader.receivedBytes;
-    door.traffic.finish(tally, startedAt, headers, this.requestId, this.error);
+    access.traffic.finish(tally, startedAt, headers, this.requestId, this.error);
   }
 
   private sendError(error: GatewayError): void {
@@ -107,7 +107,7 @@ export class Exchange {
   }
 
   private writeHead({ status = 200, type, headers: own }: Reply, length?: number): void {
-    const { admission, traffic } = this.endpoint.door;
+    const { admission, traffic } = this.endpoint.access;
     const headers: OutgoingHttpHeaders = {};
     if (type !== undefined) headers['content-type'] = type;
     if (length !== undefined) headers['content-length'] = length;

@@ -1,19 +1,19 @@
 import type { Static } from 'typebox';
 import { GatewayError } from '../base/errors.js';
 import { didYouMean, quote } from '../base/hints.js';
-import type { JsonSchema } from './route.js';
+import type { OpenApiSchema } from './route.js';
 
 /** Drops a byte order mark. */
 const decoder = new TextDecoder('utf-8', { fatal: true });
 
-export async function parseJsonBody<const Schema extends JsonSchema>(
+export async function parseJsonBody<const Schema extends OpenApiSchema>(
   bytes: Buffer,
   schema: Schema,
 ): Promise<Static<Schema>> {
   return checkJsonBody(parseJson(bytes), schema);
 }
 
-export async function checkJsonBody<const Schema extends JsonSchema>(
+export async function checkJsonBody<const Schema extends OpenApiSchema>(
   value: unknown,
   schema: Schema,
 ): Promise<Static<Schema>> {

@@ -3,10 +3,10 @@ import type { ErrorCode, GatewayError } from '../base/errors.js';
 import type { Gateway } from '../gateway/gateway.js';
 import type { HttpCall } from './call.js';
 
-export type JsonSchema = { readonly description?: string } & Readonly<Record<string, unknown>>;
+export type OpenApiSchema = { readonly description?: string } & Readonly<Record<string, unknown>>;
 
 /** A body as the OpenAPI document shows it, by media type. A schema with a `title` becomes a named component. */
-export type Content = Record<string, { schema: JsonSchema; example?: unknown }>;
+export type MediaContent = Record<string, { schema: OpenApiSchema; example?: unknown }>;
 
 /** One HTTP operation: how it is served, who may call it, and its entry in the OpenAPI document. */
 export interface Route {
@@ -27,15 +27,15 @@ export interface RouteDoc {
   summary: string;
   description: string;
   /** Each parameter's schema carries its `description`. */
-  params?: Record<string, JsonSchema>;
-  query?: Record<string, JsonSchema>;
-  headers?: Record<string, JsonSchema>;
-  body?: Content;
-  replies: Record<number, { description: string; content?: Content; headers?: Record<string, JsonSchema> }>;
+  params?: Record<string, OpenApiSchema>;
+  query?: Record<string, OpenApiSchema>;
+  headers?: Record<string, OpenApiSchema>;
+  body?: MediaContent;
+  replies: Record<number, { description: string; content?: MediaContent; headers?: Record<string, OpenApiSchema> }>;
   /** The errors particular to this route. Those of access and overload are added to all. */
   errors?: ErrorCode[];
   /** The body of its errors, when the route has an `errorReply`. */
-  errorContent?: Content;
+  errorContent?: MediaContent;
 }
 
 export interface Reply {

@@ -1,7 +1,7 @@
 import type { Server } from 'node:http';
 import type { ServerOptions as TlsOptions } from 'node:https';
 import { type FastifyInstance, type FastifyReply, type FastifyRequest, fastify } from 'fastify';
-import type { Door } from '../gateway/door/door.js';
+import type { AccessControl } from '../gateway/access/access-control.js';
 import type { Gateway } from '../gateway/gateway.js';
 import { acceptGate } from './accept-gate.js';
 import { PREFLIGHT_ROUTE } from './cors.js';
@@ -18,17 +18,17 @@ type Handler = (request: FastifyRequest, reply: FastifyReply) => void;
 export async function createHttpServer(
   routes: readonly Route[],
   gateway: Gateway,
-  door: Door,
+  access: AccessControl,
   tls?: TlsOptions,
 ): Promise<Server> {
   function handlerOf(route: Route, operation = `${route.method} ${route.url}`): Handler {
-    const endpoint: Endpoint = { route, tally: door.traffic.tally('http', operation), door, gateway };
+    const endpoint: Endpoint = { route, tally: access.traffic.tally('http', operation), access, gateway };
     return (request, reply) => {
       void new Exchange(endpoint, request.raw, reply.raw).run(request.params as Record<string, string>);
     };
   }
 
-  const { clientTimeoutMs } = door.admission;
+  const { clientTimeoutMs } = access.admission;
   const serverOptions = { maxHeaderSize: MAX_HEAD_BYTES, connectionsCheckingInterval: Math.min(1000, clientTimeoutMs) };
   const badUrl = handlerOf(BAD_URL_ROUTE, 'unreadable');
   const app = fastify({

@@ -5,7 +5,7 @@ import type { FastifyInstance } from 'fastify';
 import { ANY_READER } from '../base/access.js';
 import { GatewayError } from '../base/errors.js';
 import { didYouMean, quote } from '../base/hints.js';
-import { stalled } from '../gateway/door/admission.js';
+import { stalled } from '../gateway/access/admission.js';
 import { errorReply, problemReply } from './problem.js';
 import { registryErrorReply } from './registry/operation.js';
 import type { Route } from './route.js';

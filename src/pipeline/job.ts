@@ -8,7 +8,7 @@ import type { CsvSegment } from './csv/row-json.js';
 // Everything here is plain data, since it crosses to worker threads.
 
 /** What records are read as. */
-export interface Source {
+export interface RecordSource {
   format: RecordFormat;
   type: Type;
   /** The JSON is plain whatever the job's options say, as that which is made from CSV is. */
@@ -19,7 +19,7 @@ export interface Source {
 
 /** A source, and for each consumer of the job what it is to make of that source's records. */
 export interface Binding {
-  source: Source;
+  source: RecordSource;
   targets: readonly unknown[];
 }
 
@@ -89,13 +89,13 @@ export interface Rejection {
   payload?: Uint8Array;
 }
 
-/** What the consumers made of a stretch of records. */
-export interface Batch {
+/** What the consumers made of a pass of records. */
+export interface PassResult {
   /** One for each consumer of the job. */
   results: unknown[];
   /** Records that were read, the rejected among them. */
   records: number;
   rejections: Rejection[];
-  /** What the stretch's container blocks came to once decompressed. */
+  /** What the pass's container blocks came to once decompressed. */
   inflatedBytes: number;
 }

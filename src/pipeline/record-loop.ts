@@ -10,18 +10,18 @@ import { BlockCursor } from './cursors/blocks.js';
 import type { Cursor } from './cursors/cursor.js';
 import { JsonCursor } from './cursors/json.js';
 import { MessageCursor } from './cursors/messages.js';
-import type { Batch, Binding, Job, MessageSegment, Rejection, Segment } from './job.js';
+import type { Binding, Job, MessageSegment, PassResult, Rejection, Segment } from './job.js';
 
-// A few bytes of input can stand for a great deal of output or work, so a stretch ends at the first of these.
-export const MAX_STRETCH_BYTES = 4 * 1024 * 1024;
-const MAX_STRETCH_RECORDS = 200_000;
-const MAX_STRETCH_REJECTIONS = 200;
+// A few bytes of input can stand for a great deal of output or work, so a pass ends at the first of these.
+export const MAX_PASS_BYTES = 4 * 1024 * 1024;
+const MAX_PASS_RECORDS = 200_000;
+const MAX_PASS_REJECTIONS = 200;
 /** On the main thread only, where other requests wait. */
-const MAX_STRETCH_MS = 100;
+const MAX_PASS_MS = 100;
 const RECORDS_PER_CLOCK_READING = 1024;
 
 /** One pass of the loop. Its records count from its own first. */
-export interface Stretch extends Batch {
+export interface Pass extends PassResult {
   /** What the pass left of the segment. */
   rest?: Segment;
   /** The error that ends the job. `results` are then empty. */
@@ -71,11 +71,11 @@ class RecordLoop {
 
   run(): void {
     const { cursor } = this;
-    // The list of refused messages travels with every rest, so they are all dealt with in one stretch.
-    const maxRejections = MAX_STRETCH_REJECTIONS + (this.messages?.refused?.size ?? 0);
-    for (; cursor.advance() && this.records < MAX_STRETCH_RECORDS; this.records++) {
+    // The list of refused messages travels with every rest, so they are all dealt with in one pass.
+    const maxRejections = MAX_PASS_REJECTIONS + (this.messages?.refused?.size ?? 0);
+    for (; cursor.advance() && this.records < MAX_PASS_RECORDS; this.records++) {
       const mark = outputLength();
-      if ((this.holdsBytes ? mark + this.heldBytes() : mark) >= MAX_STRETCH_BYTES) return;
+      if ((this.holdsBytes ? mark + this.heldBytes() : mark) >= MAX_PASS_BYTES) return;
       if (this.rejections.length >= maxRejections) return;
       if ((this.records + 1) % RECORDS_PER_CLOCK_READING === 0 && this.isOverdue()) return;
       try {
@@ -94,7 +94,7 @@ class RecordLoop {
 
   private isOverdue(): boolean {
     const now = performance.now();
-    this.deadline ||= now + MAX_STRETCH_MS;
+    this.deadline ||= now + MAX_PASS_MS;
     return isMainThread && now > this.deadline;
   }
 
@@ -114,7 +114,7 @@ class RecordLoop {
 
   private reject(error: unknown, mark: number): void {
     const { job, cursor } = this;
-    if (!(error instanceof GatewayError) || !job.permissive || !cursor.pass()) throw error;
+    if (!(error instanceof GatewayError) || !job.permissive || !cursor.skip()) throw error;
     rewindOutput(mark);
     // A copy, since the segment's memory may move on to another thread.
     const payload = job.keepRejected ? new Uint8Array(cursor.bytes.subarray(cursor.start, cursor.end)) : undefined;
@@ -129,7 +129,7 @@ export function consume(
   segment: Exclude<Segment, CsvSegment>,
   binding: Binding | undefined,
   inflatedBytes: number,
-): Stretch | Promise<Stretch> {
+): Pass | Promise<Pass> {
   const consumers = job.consumers.map(
     ({ consumer, settings }) => CONSUMERS[consumer](settings as never, job.codec) as Consumer<unknown, unknown>,
   );
@@ -147,9 +147,9 @@ export function consume(
     return { results: [], records: loop.records, rejections, inflatedBytes, failure };
   }
   const results = consumers.map((consumer) => consumer.finish());
-  const stretch: Stretch = { results, records: loop.records, rejections, inflatedBytes, rest: cursor.rest() };
-  if (!results.some((result) => result instanceof Promise)) return stretch;
-  return Promise.all(results).then((settled) => ({ ...stretch, results: settled }));
+  const pass: Pass = { results, records: loop.records, rejections, inflatedBytes, rest: cursor.rest() };
+  if (!results.some((result) => result instanceof Promise)) return pass;
+  return Promise.all(results).then((settled) => ({ ...pass, results: settled }));
 }
 
 export function placed(error: GatewayError, record: number, offset: number): Problem {

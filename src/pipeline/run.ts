@@ -3,11 +3,11 @@ import type { Cancellation } from '../base/cancellation.js';
 import { GatewayError } from '../base/errors.js';
 import { sumOf } from '../base/lists.js';
 import { isQuick } from './container/compression.js';
-import type { Batch, Binding, Job, Rejection, Segment } from './job.js';
+import type { Binding, Job, PassResult, Rejection, Segment } from './job.js';
 import { release, spare } from './memory.js';
-import type { Stretch } from './record-loop.js';
-import { runStretch } from './stretch.js';
-import { TASKS_PER_THREAD } from './threads/courier.js';
+import { runPass } from './pass.js';
+import type { Pass } from './record-loop.js';
+import { TASKS_PER_THREAD } from './threads/channel.js';
 import { belongsOnThread, MAX_INLINE_BYTES } from './threads/placement.js';
 import { runOnThread, THREAD_COUNT } from './threads/pool.js';
 
@@ -16,7 +16,7 @@ const REJECTION_WEIGHT = 2048;
 const MAX_PIECES_AHEAD = THREAD_COUNT * TASKS_PER_THREAD + 2;
 
 /** A segment, with what only the main thread knows of it. */
-export interface Piece {
+export interface BoundSegment {
   segment: Segment;
   /** For all its records. A segment of messages may bring `frames` instead. */
   binding?: Binding;
@@ -25,8 +25,8 @@ export interface Piece {
 }
 
 interface Running {
-  piece: Piece;
-  stretch: Stretch | Promise<Stretch>;
+  piece: BoundSegment;
+  pass: Pass | Promise<Pass>;
 }
 
 /** The work in a segment, as bytes of plain input. */
@@ -42,8 +42,8 @@ function weigh(segment: Segment): number {
   return weight;
 }
 
-/** A large block stays in memory, decompressed, until the last of its stretches has run. */
-function keptBytes({ rest }: Stretch): number {
+/** A large block stays in memory, decompressed, until the last of its passes has run. */
+function keptBytes({ rest }: Pass): number {
   return rest?.layout === 'blocks' ? sumOf(rest.blocks, ({ bytes }) => bytes.length) + (rest.room ?? 0) : 0;
 }
 
@@ -52,19 +52,19 @@ function bytesOf(segment: Segment): Uint8Array[] {
 }
 
 /** The memory of what a worker leaves is ours alone, so a large block can return without a copy. */
-async function runThere(job: Job, segment: Segment, binding: Binding | undefined): Promise<Stretch> {
-  const stretch = await runOnThread('runStretch', job, segment, binding);
-  if (stretch.rest !== undefined) for (const bytes of bytesOf(stretch.rest)) spare(new Uint8Array(bytes.buffer));
-  return stretch;
+async function runThere(job: Job, segment: Segment, binding: Binding | undefined): Promise<Pass> {
+  const pass = await runOnThread('runPass', job, segment, binding);
+  if (pass.rest !== undefined) for (const bytes of bytesOf(pass.rest)) spare(new Uint8Array(bytes.buffer));
+  return pass;
 }
 
-function runHere(job: Job, segment: Segment, binding: Binding | undefined): Stretch | Promise<Stretch> {
-  function releaseIfDone(stretch: Stretch): Stretch {
-    if (stretch.rest === undefined) bytesOf(segment).forEach(release);
-    return stretch;
+function runHere(job: Job, segment: Segment, binding: Binding | undefined): Pass | Promise<Pass> {
+  function releaseIfDone(pass: Pass): Pass {
+    if (pass.rest === undefined) bytesOf(segment).forEach(release);
+    return pass;
   }
-  const stretch = runStretch(job, segment, binding);
-  return stretch instanceof Promise ? stretch.then(releaseIfDone) : releaseIfDone(stretch);
+  const pass = runPass(job, segment, binding);
+  return pass instanceof Promise ? pass.then(releaseIfDone) : releaseIfDone(pass);
 }
 
 /**
@@ -73,31 +73,31 @@ function runHere(job: Job, segment: Segment, binding: Binding | undefined): Stre
  */
 export async function* runJob(
   job: Job,
-  pieces: Piece | AsyncIterable<Piece>,
+  pieces: BoundSegment | AsyncIterable<BoundSegment>,
   { signal }: { signal?: Cancellation } = {},
-): AsyncGenerator<Batch> {
+): AsyncGenerator<PassResult> {
   const running: Running[] = [];
   let jobBytes = 0;
   let firstRecord = 0;
   let heldBytes = 0;
 
-  function hold(stretch: Stretch): Stretch {
-    heldBytes += keptBytes(stretch);
+  function hold(pass: Pass): Pass {
+    heldBytes += keptBytes(pass);
     signal?.reserveUpTo?.(heldBytes);
-    return stretch;
+    return pass;
   }
 
-  function run(segment: Segment, binding: Binding | undefined, bytes: number): Stretch | Promise<Stretch> {
+  function run(segment: Segment, binding: Binding | undefined, bytes: number): Pass | Promise<Pass> {
     jobBytes += bytes;
-    const stretch = (belongsOnThread(bytes, jobBytes) ? runThere : runHere)(job, segment, binding);
-    return stretch instanceof Promise ? stretch.then(hold) : hold(stretch);
+    const pass = (belongsOnThread(bytes, jobBytes) ? runThere : runHere)(job, segment, binding);
+    return pass instanceof Promise ? pass.then(hold) : hold(pass);
   }
 
-  function start(piece: Piece): void {
-    const stretch = run(piece.segment, piece.binding, weigh(piece.segment));
+  function start(piece: BoundSegment): void {
+    const pass = run(piece.segment, piece.binding, weigh(piece.segment));
     // It is awaited in its turn, or never if the job ends first.
-    if (stretch instanceof Promise) stretch.catch(() => {});
-    running.push({ piece, stretch });
+    if (pass instanceof Promise) pass.catch(() => {});
+    running.push({ piece, pass });
   }
 
   let source = 'segment' in pieces ? undefined : pieces[Symbol.asyncIterator]();
@@ -114,28 +114,28 @@ export async function* runJob(
         });
         if (next && !next.done) start(next.value);
         else source = undefined;
-        if (!(running[0]?.stretch instanceof Promise)) break;
+        if (!(running[0]?.pass instanceof Promise)) break;
       }
       const head = running.shift();
       if (head === undefined) break;
       const { piece } = head;
       const pieceStart = firstRecord;
-      for (let pending = head.stretch; ; ) {
-        const stretch = pending instanceof Promise ? await pending : pending;
+      for (let pending = head.pass; ; ) {
+        const pass = pending instanceof Promise ? await pending : pending;
         signal?.throwIfAborted();
-        const failure = stretch.failure && { problem: stretch.failure };
-        for (const rejection of failure ? [failure] : stretch.rejections) {
+        const failure = pass.failure && { problem: pass.failure };
+        for (const rejection of failure ? [failure] : pass.rejections) {
           rejection.problem.record! += firstRecord;
           piece.explain?.(rejection, rejection.problem.record! - pieceStart);
         }
         if (failure) throw GatewayError.from(failure.problem);
-        firstRecord += stretch.records;
-        yield stretch;
-        if (stretch.rest === undefined) break;
+        firstRecord += pass.records;
+        yield pass;
+        if (pass.rest === undefined) break;
         await setImmediate();
-        heldBytes -= keptBytes(stretch);
-        // What was too much for one stretch is more work than its size says.
-        pending = run(stretch.rest, piece.binding, Number.POSITIVE_INFINITY);
+        heldBytes -= keptBytes(pass);
+        // What was too much for one pass is more work than its size says.
+        pending = run(pass.rest, piece.binding, Number.POSITIVE_INFINITY);
       }
     }
   } finally {

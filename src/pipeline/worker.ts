@@ -1,11 +1,11 @@
 import { parentPort, workerData } from 'node:worker_threads';
 import { GatewayError } from '../base/errors.js';
 import { release } from './memory.js';
-import { Courier, type Parcel } from './threads/courier.js';
+import { type Parcel, ThreadChannel } from './threads/channel.js';
 import { TASKS, type TaskReply, type TaskRequest } from './threads/tasks.js';
 
 const port = parentPort!;
-const courier = new Courier('worker', workerData);
+const channel = new ThreadChannel('worker', workerData);
 
 async function perform({ name, args }: TaskRequest): Promise<TaskReply> {
   try {
@@ -20,7 +20,7 @@ async function perform({ name, args }: TaskRequest): Promise<TaskReply> {
 let previous = Promise.resolve();
 port.on('message', (request: Parcel) => {
   previous = previous.then(async () => {
-    courier.send(port, await perform(courier.unpack(request) as TaskRequest));
+    channel.send(port, await perform(channel.unpack(request) as TaskRequest));
     for (const memory of request.moved) if (memory.byteLength > 0) release(new Uint8Array(memory));
   });
 });

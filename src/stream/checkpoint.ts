@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { Catalog, CatalogTransaction } from '../store/catalog/catalog.js';
-import { inSlices } from '../store/catalog/slices.js';
+import { inChunks } from '../store/catalog/chunks.js';
 
 const ID_CHARACTERS = 16;
 
@@ -59,7 +59,7 @@ export class CatalogCheckpoint implements Checkpoint {
       .select(['key', 'value'])
       .where('checkpoint_id', '=', this.id);
     const marks = new Map<string, string>();
-    for (const query of keys ? Array.from(inSlices(keys), (slice) => all.where('key', 'in', slice)) : [all]) {
+    for (const query of keys ? Array.from(inChunks(keys), (slice) => all.where('key', 'in', slice)) : [all]) {
       for (const { key, value } of await query.execute()) marks.set(key, value);
     }
     return marks;
@@ -68,7 +68,7 @@ export class CatalogCheckpoint implements Checkpoint {
   async move(moves: readonly Move[], transaction?: CatalogTransaction): Promise<void> {
     if (moves.length === 0) return;
     if (!transaction) return this.catalog.transaction([`checkpoint:${this.id}`], (own) => this.move(moves, own));
-    for (const slice of inSlices(moves.filter(({ from }) => from === undefined))) {
+    for (const slice of inChunks(moves.filter(({ from }) => from === undefined))) {
       const { numInsertedOrUpdatedRows } = await transaction
         .insertInto('stream_marks')
         .values(
@@ -97,7 +97,7 @@ export class CatalogCheckpoint implements Checkpoint {
   async expireAt(keys: readonly string[], expiresMs: number): Promise<void> {
     await this.catalog.transaction([], async (transaction) => {
       const update = transaction.updateTable('stream_marks').set({ expires_ms: expiresMs });
-      for (const slice of inSlices(keys)) {
+      for (const slice of inChunks(keys)) {
         await update.where('checkpoint_id', '=', this.id).where('key', 'in', slice).execute();
       }
     });

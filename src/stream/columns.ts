@@ -6,7 +6,7 @@ import type { RecordType } from '../schema/model.js';
 export const TIMESTAMP = { type: 'long', logicalType: 'timestamp-millis' };
 
 /** What a source adds to each record. The names start with `_`, since records have keys and times too. */
-export interface Columns {
+export interface MetadataColumns {
   type: RecordType;
   /** As Avro: one for each message, or one for all the records of a file. */
   rows: Payloads;

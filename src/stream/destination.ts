@@ -11,7 +11,7 @@ import type { Delivery } from './source.js';
 export type StreamOptions = WriteOptions & ConvertOptions;
 
 /** Where a stream's records go. */
-export interface Destination {
+export interface StreamDestination {
   readonly dataset?: string;
   /** Whether what does not decode is set aside, rather than stopping the stream. */
   readonly permissive: boolean;
@@ -27,7 +27,7 @@ export function optionsFor(delivery: Delivery, options: StreamOptions): StreamOp
   return { mode: 'PERMISSIVE', ...options, ...delivery.format, unrelatedPayloads: true };
 }
 
-export class DatasetDestination implements Destination {
+export class DatasetDestination implements StreamDestination {
   readonly permissive: boolean;
 
   constructor(

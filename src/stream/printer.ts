@@ -7,8 +7,8 @@ import type { ConvertOptions } from '../gateway/convert/options.js';
 import { feedInferred } from '../gateway/datasets/infer-schema.js';
 import { type Payloads, payloadAt, unpackPayloads } from '../pipeline/split/payloads.js';
 import { type Checkpoint, MemoryCheckpoint } from './checkpoint.js';
-import type { Columns } from './columns.js';
-import { type Destination, describeOrigin, optionsFor, type StreamOptions } from './destination.js';
+import type { MetadataColumns } from './columns.js';
+import { describeOrigin, optionsFor, type StreamDestination, type StreamOptions } from './destination.js';
 import type { Delivery } from './source.js';
 
 const NEWLINE = Buffer.from('\n');
@@ -26,7 +26,7 @@ function jsonSink(receive: Sink<'output'>['receive']): Sink<'output'> {
 }
 
 /** Prints records as NDJSON, and says what it leaves out. */
-export class Printer implements Destination {
+export class Printer implements StreamDestination {
   readonly permissive: boolean;
 
   constructor(
@@ -84,7 +84,7 @@ export class Printer implements Destination {
     this.terminal.warn(`skipped ${describeOrigin(delivery, record)}: ${path ? `${path}: ` : ''}${detail} [${code}]`);
   }
 
-  private async asJson({ type: root, rows }: Columns): Promise<Buffer[]> {
+  private async asJson({ type: root, rows }: MetadataColumns): Promise<Buffer[]> {
     if (rows.bounds.length === 0) return [];
     const parts: Buffer[][] = [];
     const options: ConvertOptions = { from: 'avro', framing: 'raw', schema: { format: 'avro', root } };

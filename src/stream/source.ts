@@ -4,16 +4,16 @@ import type { ConvertOptions, InputOptions } from '../gateway/convert/options.js
 import type { SourceStatus, StreamStatus } from '../gateway/stream-contract.js';
 import type { Payloads } from '../pipeline/split/payloads.js';
 import type { Checkpoint, Move } from './checkpoint.js';
-import type { Columns } from './columns.js';
+import type { MetadataColumns } from './columns.js';
 
 /** A stream's messages, or one file. */
-export type Content =
+export type MessageContent =
   | { messages: Payloads }
   /** Called again for each try. It throws when the file as a whole cannot be taken. */
   | { readFile<Result>(use: (body: Body) => Promise<Result>): Promise<Result> };
 
 /** What one fetch brought. It is stored whole or not at all. */
-export type Delivery = Content & {
+export type Delivery = MessageContent & {
   /** What the source knows of the content's format. It overrides the stream's options. */
   format?: InputOptions & Pick<ConvertOptions, 'repeatedLines'>;
   /** Stored in the transaction that stores the records. */
@@ -24,14 +24,14 @@ export type Delivery = Content & {
   tombstones?: number;
   duplicates?: number;
   originOf(record: number): Origin;
-  columns?: Columns;
+  columns?: MetadataColumns;
   /** Called once it is durable. It never rejects: what was not acknowledged is recognised when it comes again. */
   acknowledge(): void | Promise<void>;
 };
 
 export const DRAINED = Symbol('drained');
 
-export interface Source {
+export interface StreamSource {
   readonly checkpoint: Checkpoint;
   /**
    * Soon gives the next delivery, nothing for now, or DRAINED under `availableNow`. It is called while the delivery
@@ -63,5 +63,5 @@ export interface SourceMode {
 }
 
 export interface SourcePlan extends Pick<StreamStatus, 'source' | 'reads'> {
-  open(context: SourceContext): Promise<Source>;
+  open(context: SourceContext): Promise<StreamSource>;
 }

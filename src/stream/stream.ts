@@ -3,8 +3,8 @@ import { type ErrorCategory, type ErrorCode, GatewayError, toGatewayError } from
 import type { WriteReply } from '../dataset/write-contract.js';
 import type { StreamCounts, StreamState, StreamStatus } from '../gateway/stream-contract.js';
 import { type Checkpoint, PositionMoved } from './checkpoint.js';
-import { type Destination, describeOrigin } from './destination.js';
-import { type Delivery, DRAINED, type Source, type SourcePlan } from './source.js';
+import { describeOrigin, type StreamDestination } from './destination.js';
+import { type Delivery, DRAINED, type SourcePlan, type StreamSource } from './source.js';
 
 const FIRST_RETRY_MS = 50;
 const LAST_RETRY_MS = 3000;
@@ -26,7 +26,7 @@ type Step = 'open' | 'fetch' | 'store' | 'survey';
 export interface StreamPlan {
   name: string;
   source: SourcePlan;
-  destination: Destination;
+  destination: StreamDestination;
   /** Whether it waits for what is mendable, as it does for an outage. */
   patient: boolean;
   warn(message: string, error?: GatewayError): void;
@@ -45,7 +45,7 @@ export class Stream {
   private readonly startedAt = new Date().toISOString();
   private readonly stopping = new AbortController();
   private readonly troubles = new Map<Step, GatewayError>();
-  private source?: Source;
+  private source?: StreamSource;
   private failure?: GatewayError;
   private lastCommitAt?: string;
   private paused = false;
@@ -126,8 +126,8 @@ export class Stream {
   }
 
   /** It fetches one delivery ahead and no more, which is all the backpressure that it needs. */
-  private async pump(source: Source): Promise<void> {
-    const fetch = (): ReturnType<Source['fetch']> => {
+  private async pump(source: StreamSource): Promise<void> {
+    const fetch = (): ReturnType<StreamSource['fetch']> => {
       if (this.stopping.signal.aborted) return Promise.resolve(DRAINED);
       const fetched = this.retrying(
         'fetch',
@@ -225,7 +225,7 @@ export class Stream {
     this.troubles.set(step, error);
   }
 
-  private async keepSurveying(source: Source, signal: AbortSignal): Promise<void> {
+  private async keepSurveying(source: StreamSource, signal: AbortSignal): Promise<void> {
     while (!signal.aborted) {
       await source.survey().then(
         () => this.troubles.delete('survey'),

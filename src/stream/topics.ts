@@ -13,7 +13,7 @@ import { findDestination, outputFraming } from '../gateway/convert/target.js';
 import { invalidOption } from '../gateway/options.js';
 import type { PublishRequest, Receipt, Topics } from '../gateway/stream-contract.js';
 import type { Output } from '../pipeline/consumers/output.js';
-import type { Batch } from '../pipeline/job.js';
+import type { PassResult } from '../pipeline/job.js';
 import { joinPayloads, unpackPayloads } from '../pipeline/split/payloads.js';
 import { keyOf, keyPath } from './message-key.js';
 import type { OutgoingMessage, Producer } from './producer.js';
@@ -112,7 +112,7 @@ export class ConfiguredTopics implements Topics {
 class MessageSink extends PayloadSink {
   private messages = 0;
 
-  override receive(output: Output, batch: Batch): void {
+  override receive(output: Output, batch: PassResult): void {
     this.messages += batch.records;
     if (this.messages > MAX_MESSAGES) {
       throw new GatewayError('limit_exceeded', `one request publishes at most ${MAX_MESSAGES} messages`);

@@ -3,10 +3,10 @@ import { gzipSync } from 'node:zlib';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { GatewayError } from '../../src/base/errors.js';
 import { listen } from '../../src/cli/wiring/listen.js';
-import { Admission } from '../../src/gateway/door/admission.js';
-import { authenticator } from '../../src/gateway/door/credentials.js';
-import { OriginPolicy } from '../../src/gateway/door/origins.js';
-import { Traffic } from '../../src/gateway/door/traffic.js';
+import { Admission } from '../../src/gateway/access/admission.js';
+import { authenticator } from '../../src/gateway/access/credentials.js';
+import { OriginPolicy } from '../../src/gateway/access/origins.js';
+import { Traffic } from '../../src/gateway/access/traffic.js';
 import { jsonReply, type Route } from '../../src/http/route.js';
 import { createHttpServer } from '../../src/http/server.js';
 import { startGateway, type TestGateway } from '../support/gateway.js';
@@ -18,14 +18,14 @@ beforeAll(async () => {
 });
 afterAll(() => server.stop());
 
-/** Serves one handler at /test, and gives its URL with the books of its door. */
+/** Serves one handler at /test, and gives its URL with its admission and traffic counts. */
 async function serve(handle: Route['handle'], { method = 'POST', timeoutMs = 30_000 } = {}) {
   const admission = new Admission(2 ** 28, timeoutMs);
   const origins = new OriginPolicy({ corsOrigins: [], allowedHosts: [], checksHost: true, hasCredentials: false });
-  const door = { origins, admission, authenticate: authenticator([]), traffic: new Traffic(server.gateway.log) };
+  const access = { origins, admission, authenticate: authenticator([]), traffic: new Traffic(server.gateway.log) };
   const route = { method, url: '/test', access: { scope: 'read', resource: 'all' }, handle } as Route;
   const listener = await listen(
-    await createHttpServer([route], server.gateway, door),
+    await createHttpServer([route], server.gateway, access),
     { host: '127.0.0.1', port: 0 },
     '',
   );

@@ -1,7 +1,7 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
 import { GatewayError } from '../../base/errors.js';
-import { MARKER_PATH } from '../../dataset/ledger/marker.js';
+import { MARKER_PATH } from '../../dataset/commit-log/marker.js';
 import type { WriteReply } from '../../dataset/write-contract.js';
 import type { WriteOptions } from '../../gateway/datasets/options.js';
 import { invalidOption } from '../../gateway/options.js';

@@ -6,7 +6,7 @@ import type { DatasetContext } from '../../gateway/datasets/declare.js';
 import { invalidOption } from '../../gateway/options.js';
 import type { StreamCounts } from '../../gateway/stream-contract.js';
 import type { SchemaLookup } from '../../registry/lookup.js';
-import { DatasetDestination, type Destination } from '../../stream/destination.js';
+import { DatasetDestination, type StreamDestination } from '../../stream/destination.js';
 import { Printer } from '../../stream/printer.js';
 import type { SourcePlan } from '../../stream/source.js';
 import { Stream } from '../../stream/stream.js';
@@ -109,7 +109,7 @@ async function ingest(kind: SourceKind, path: string | undefined, flags: Flags):
   say(summary('stored', counts, 'dead letters'));
 }
 
-async function run(source: SourcePlan, destination: Destination): Promise<StreamCounts> {
+async function run(source: SourcePlan, destination: StreamDestination): Promise<StreamCounts> {
   const stream = new Stream({ name: source.source, source, destination, patient: false, warn: say });
   for (const signal of STOP_SIGNALS) process.on(signal, () => stream.stop());
   tuneEngine();

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { DEFAULT_LIMITS } from '../../base/limits.js';
 import { findFiles } from '../../dataset/scan/find-files.js';
 import { runScan, type Scan } from '../../dataset/scan/scan.js';
-import { openTable, type SourceFile } from '../../dataset/scan/table.js';
+import { type InputFile, openTable } from '../../dataset/scan/table.js';
 import { planRead, READ_OPTIONS, type ReadOptions } from '../../gateway/datasets/read-records.js';
 import { invalidOption } from '../../gateway/options.js';
 import { SEGMENT_BYTES } from '../../pipeline/split/byte-source.js';
@@ -51,7 +51,7 @@ async function read(paths: string[], flags: Record<string, unknown>): Promise<vo
 }
 
 /** A scan opens each file twice, so it is spooled. */
-async function standardInput(): Promise<SourceFile> {
+async function standardInput(): Promise<InputFile> {
   const spool = new Spool();
   if (!process.stdin.isTTY) for await (const chunk of process.stdin) await spool.write(chunk);
   if (spool.byteLength === 0) throw invalidOption('name a path to read, or pipe an Avro file in');

@@ -1,4 +1,4 @@
-import { DEFAULT_DATASET_SETTINGS as DEFAULTS } from '../../dataset/ledger/storage.js';
+import { DEFAULT_DATASET_SETTINGS as DEFAULTS } from '../../dataset/commit-log/storage.js';
 import { byteSize, duration, mebibytes, onOff, text } from './kinds.js';
 import type { Setting } from './settings.js';
 

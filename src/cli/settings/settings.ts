@@ -1,6 +1,6 @@
 import { DEFAULT_LIMITS, LIMIT_CEILINGS, type Limits } from '../../base/limits.js';
+import { apiKeys, hostAndPort, hostname, listenHost, origin } from './access-kinds.js';
 import { DATASET_SETTINGS } from './dataset-settings.js';
-import { apiKeys, hostAndPort, hostname, listenHost, origin } from './door-kinds.js';
 import {
   byteSize,
   choice,

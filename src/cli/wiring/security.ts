@@ -2,8 +2,8 @@ import { readFileSync } from 'node:fs';
 import { createSecureContext } from 'node:tls';
 import { GatewayError } from '../../base/errors.js';
 import { readTextFile } from '../../base/text-file.js';
-import { type Authenticate, authenticator, type VerifyToken } from '../../gateway/door/credentials.js';
-import { isLoopback, OriginPolicy } from '../../gateway/door/origins.js';
+import { type Authenticate, authenticator, type VerifyToken } from '../../gateway/access/credentials.js';
+import { isLoopback, OriginPolicy } from '../../gateway/access/origins.js';
 import type { Settings } from '../settings/settings.js';
 
 export interface Tls {
@@ -72,7 +72,7 @@ async function readTokenRules({ jwks, jwtAudience, jwtIssuer }: Settings): Promi
     return undefined;
   }
   if (!jwtAudience) throw refuse('--jwks needs --jwt-audience, or a token made for any other service would get in');
-  const { tokenVerifier } = await import('../../gateway/door/tokens.js');
+  const { tokenVerifier } = await import('../../gateway/access/tokens.js');
   const fileText = /^https?:\/\//i.test(jwks) ? undefined : readTextFile(jwks);
   try {
     const keys = fileText === undefined ? new URL(jwks) : JSON.parse(fileText);

@@ -1,10 +1,10 @@
 import { createServer } from 'node:net';
 import { setTimeout } from 'node:timers/promises';
 import type { Logger } from 'pino';
-import { Admission } from '../../gateway/door/admission.js';
-import { authenticator } from '../../gateway/door/credentials.js';
-import type { Door } from '../../gateway/door/door.js';
-import { Traffic } from '../../gateway/door/traffic.js';
+import type { AccessControl } from '../../gateway/access/access-control.js';
+import { Admission } from '../../gateway/access/admission.js';
+import { authenticator } from '../../gateway/access/credentials.js';
+import { Traffic } from '../../gateway/access/traffic.js';
 import type { Gateway } from '../../gateway/gateway.js';
 import { turnReadinessOff } from '../../gateway/readiness.js';
 import { createGrpcServer } from '../../grpc/server.js';
@@ -66,7 +66,7 @@ async function startListeners(
   onClose(() => admission.close());
   const traffic = new Traffic(gateway.log);
   gateway.metrics.push(...traffic.metrics(admission));
-  const doorAt = (path?: string): Door => ({
+  const accessAt = (path?: string): AccessControl => ({
     authenticate,
     origins: path ? socketOrigins : origins,
     admission,
@@ -77,10 +77,10 @@ async function startListeners(
   if (adminAddress) {
     // Probes come with no credentials, and must be answered when the API is full.
     const spare = new Admission(settings.maxInFlightBytes, settings.clientTimeout);
-    const door = { authenticate: authenticator([]), origins: adminOrigins, admission: spare, traffic };
+    const access = { authenticate: authenticator([]), origins: adminOrigins, admission: spare, traffic };
     onClose(() => spare.close());
     const admin = await listen(
-      await createHttpServer(OPERATIONS_ROUTES, gateway, door),
+      await createHttpServer(OPERATIONS_ROUTES, gateway, access),
       adminAddress,
       '--admin-address',
     );
@@ -89,11 +89,11 @@ async function startListeners(
   }
 
   onClose(() => untilIdle(admission, LAST_WORDS_MS));
-  const httpServer = await createHttpServer(ROUTES, gateway, doorAt(socket), tls);
+  const httpServer = await createHttpServer(ROUTES, gateway, accessAt(socket), tls);
   const http = await listen(httpServer, { host, port, path: socket }, socket ? '--socket' : '--port');
   onClose(http.destroy);
 
-  const grpcServer = createGrpcServer(SERVICES, gateway, doorAt(grpcSocket), {
+  const grpcServer = createGrpcServer(SERVICES, gateway, accessAt(grpcSocket), {
     maxMessageBytes: settings.maxGrpcMessageBytes,
     tls,
   });

@@ -35,7 +35,7 @@ export interface PartitionKey {
 /** The date that was split last, since year, month and day usually ask for the same one. */
 const split = { days: 0, year: 1970, month: 1, day: 1 };
 
-export class PartitionColumn {
+export class CompiledPartitionColumn {
   private readonly steps: FieldNode[];
   /** The value's type, inside any union with null or wrapper. */
   private readonly node: Node;

@@ -2,7 +2,7 @@
 import type { RecordType } from '../../schema/model.js';
 import { nodeOf } from '../compile.js';
 import { mixHash } from '../span-hash.js';
-import { MAX_VALUE_BYTES, PartitionColumn, type PartitionKey } from './partition-column.js';
+import { CompiledPartitionColumn, MAX_VALUE_BYTES, type PartitionKey } from './partition-column.js';
 
 export const MAX_PARTITION_COLUMNS = 16;
 const FIRST_BUCKETS = 64;
@@ -15,7 +15,7 @@ const key = new Int32Array(MAX_PARTITION_COLUMNS * (2 + MAX_VALUE_BYTES));
  * table that is half full starts anew, so one partition may be described more than once.
  */
 export class Partitioner<Partition> {
-  private readonly columns: PartitionColumn[];
+  private readonly columns: CompiledPartitionColumn[];
   /** Places in `entries`, or 0. */
   private buckets = new Int32Array(FIRST_BUCKETS);
   /** Each key's words, after the index of its partition. No key is the start of another. */
@@ -29,7 +29,7 @@ export class Partitioner<Partition> {
     timeZone: string,
     private readonly describe: (values: (string | null)[]) => Partition,
   ) {
-    this.columns = keys.map((partitionKey) => new PartitionColumn(nodeOf(type), partitionKey, timeZone));
+    this.columns = keys.map((partitionKey) => new CompiledPartitionColumn(nodeOf(type), partitionKey, timeZone));
   }
 
   partitionOfRecord(ingestSeconds: number): Partition {

@@ -6,7 +6,7 @@ const FIRST_BYTES = 4096;
 /** More is given back, so that one huge record does not keep it. */
 const MAX_KEPT_BYTES = 8 * 1024 * 1024;
 
-// Reused, like the arena: a thread sorts one stretch at a time.
+// Reused, like the arena: a thread sorts one pass at a time.
 let held = new DataView(new ArrayBuffer(FIRST_BYTES));
 /** The bucket and the end of each record. */
 let records = new Int32Array(FIRST_BYTES);

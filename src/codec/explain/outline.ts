@@ -8,7 +8,7 @@ const MAX_PARTS = 2000;
 const MAX_NAME_LENGTH = 120;
 const MAX_VALUE_BYTES = 1000;
 
-/** A stretch of bytes and what it means. Parts come in the order of the bytes, each before those within it. */
+/** A range of bytes and what it means. Parts come in the order of the bytes, each before those within it. */
 export interface Part {
   name: string;
   /** How many parts enclose this one. */

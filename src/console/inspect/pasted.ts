@@ -1,9 +1,9 @@
 import { fromBase64 } from '../format.js';
 
-export type Notation = 'json' | 'hex' | 'base64';
+export type PastedNotation = 'json' | 'hex' | 'base64';
 
 export interface Pasted {
-  notation: Notation;
+  notation: PastedNotation;
   bytes: Uint8Array<ArrayBuffer>;
   /** Each line is a message, and `bytes` are still the text. */
   isLines: boolean;
@@ -47,7 +47,7 @@ function base64Lines(lines: string[]): string[] | undefined {
   return plain.every((line) => /^[A-Za-z\d+/]+={0,2}$/.test(line)) ? plain : undefined;
 }
 
-function notationOf(lines: string[]): Notation {
+function notationOf(lines: string[]): PastedNotation {
   const first = lines[0] ?? '';
   // Confluent's framing in base64 can consist of hex digits alone.
   if (/^"?AAA/.test(first) && base64Lines(lines)) return 'base64';
@@ -58,7 +58,7 @@ function notationOf(lines: string[]): Notation {
 }
 
 /** Reads what was pasted, in the given notation or in the one that it looks like. */
-export function readPasted(text: string, given?: Notation): Pasted {
+export function readPasted(text: string, given?: PastedNotation): Pasted {
   const lines = text.split('\n').flatMap((line) => line.trim() || []);
   const notation = given ?? notationOf(lines);
   const encoder = new TextEncoder();

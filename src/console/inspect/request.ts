@@ -6,7 +6,7 @@ import { shellWord } from '../format.js';
 import { prettyJson } from '../pretty-json.js';
 import { loadVersion } from '../subjects.js';
 import { type Draft, isProtoText } from './draft.js';
-import { type Notation, readPasted } from './pasted.js';
+import { type PastedNotation, readPasted } from './pasted.js';
 
 /** Only a file's first records are explained, so the rest of a large one stays where it is. */
 const MAX_UPLOAD_BYTES = 32 * 1024 * 1024;
@@ -49,7 +49,7 @@ async function inputOf({ file, text, notation, batch }: Draft): Promise<Input> {
     const kind = /\.(nd)?jsonl?$/i.test(file.name) ? 'json' : /\.[ct]sv$/i.test(file.name) ? 'csv' : undefined;
     return { bytes, text: kind, batch: chosenBatch, shell: ['', `--data-binary ${shellWord(`@${file.name}`)}`] };
   }
-  const pasted = readPasted(text, (notation || undefined) as Notation | undefined);
+  const pasted = readPasted(text, (notation || undefined) as PastedNotation | undefined);
   const { bytes } = pasted;
   const asText: Input['shell'] = ['', `--data-raw ${shellWord(new TextDecoder().decode(bytes))}`];
   if (pasted.notation === 'json') return { bytes, text: 'json', shell: asText };

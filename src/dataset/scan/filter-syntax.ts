@@ -2,14 +2,14 @@ import { GatewayError } from '../../base/errors.js';
 import { quote } from '../../base/hints.js';
 import { type Condition, EQUAL, GREATER, LESS } from '../../codec/dataset/row-filter.js';
 
-export interface Literal {
+export interface FilterLiteral {
   kind: 'number' | 'text' | 'boolean';
   text: string;
 }
 
 export type Comparison = { column: string[] } & (
   | { op: 'null' | 'not-null' }
-  | { op: 'compare'; accepts: number; literal: Literal }
+  | { op: 'compare'; accepts: number; literal: FilterLiteral }
 );
 
 const MAX_TOKENS = 5000;
@@ -104,12 +104,12 @@ class FilterParser {
     return token.replaceAll('`', '');
   }
 
-  private literal(): Literal {
+  private literal(): FilterLiteral {
     // SQL's DATE '2026-03-01': the column's type says as much.
     if (!this.take('date')) this.take('timestamp');
     const token = this.peek();
     const [mark = ''] = token;
-    let literal: Literal;
+    let literal: FilterLiteral;
     if (/^['"]./s.test(token)) literal = { kind: 'text', text: token.slice(1, -1).replaceAll(mark + mark, mark) };
     else if (NUMBER.test(token)) literal = { kind: 'number', text: token };
     else if (/^(?:true|false)$/i.test(token)) literal = { kind: 'boolean', text: token.toLowerCase() };

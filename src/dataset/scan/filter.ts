@@ -12,7 +12,7 @@ import { loadInput, readRecord } from '../../codec/transcode.js';
 import { fieldNamed, selectColumns } from '../../schema/avro/select.js';
 import { describeType, type Field, type RecordType, type Type, withoutNull } from '../../schema/model.js';
 import { type DayRanges, mayLieIn } from './day-ranges.js';
-import { type Comparison, type Literal, parseFilter } from './filter-syntax.js';
+import { type Comparison, type FilterLiteral, parseFilter } from './filter-syntax.js';
 
 /** A condition, over a record of just the columns that it tests. */
 export interface Filter {
@@ -87,7 +87,7 @@ function bindTest(comparison: Comparison, record: RecordType, options: CodecOpti
 }
 
 /** The literal in the units of a column's type, or the reason that it has none. */
-function constantOf({ kind, text }: Literal, type: Type, options: CodecOptions): Constant | string {
+function constantOf({ kind, text }: FilterLiteral, type: Type, options: CodecOptions): Constant | string {
   const logical = 'logical' in type ? type.logical : undefined;
   const mismatch = `which cannot be compared with ${quote(text)}`;
   if (logical?.name === 'decimal') return scaled(text, logical.scale) ?? mismatch;
@@ -118,7 +118,7 @@ function constantOf({ kind, text }: Literal, type: Type, options: CodecOptions):
   }
 }
 
-function moment({ kind, text }: Literal, type: Type, options: CodecOptions): Constant | string {
+function moment({ kind, text }: FilterLiteral, type: Type, options: CodecOptions): Constant | string {
   if (kind !== 'text') return "so write the value in quotes, in ISO 8601, as in '2026-03-01'";
   const isDayAlone = describeType(type).includes('timestamp') && /^\d{4}-\d\d-\d\d$/.test(text);
   const error = readOntoTape(JSON.stringify(isDayAlone ? `${text}T00:00:00` : text), type, options);

@@ -5,11 +5,11 @@ import { joinPath } from '../../store/files/file-store.js';
 import { openFileStore, type StoreOptions } from '../../store/files/open.js';
 import { avroFilesAmong } from '../data-file.js';
 import { listDataFiles } from '../folder.js';
-import type { SourceFile } from './table.js';
+import type { InputFile } from './table.js';
 
 /** The Avro files that files, folders and globs name, on disk or in S3. Each comes once. */
-export async function findFiles(paths: readonly string[], options: StoreOptions): Promise<SourceFile[]> {
-  const found = new Map<string | undefined, SourceFile>();
+export async function findFiles(paths: readonly string[], options: StoreOptions): Promise<InputFile[]> {
+  const found = new Map<string | undefined, InputFile>();
   for (const path of paths) {
     const files = await filesAt(path.replace(/(?<=[^/])\/+$/, ''), options);
     if (files.length === 0) throw new GatewayError('file_not_found', `there is no Avro file at ${path}`);
@@ -18,7 +18,7 @@ export async function findFiles(paths: readonly string[], options: StoreOptions)
   return [...found.values()];
 }
 
-async function filesAt(path: string, options: StoreOptions): Promise<SourceFile[]> {
+async function filesAt(path: string, options: StoreOptions): Promise<InputFile[]> {
   const isBucket = /^\w+:\/\/[^/]*$/.test(path);
   const parent = await openFileStore(isBucket ? path : dirname(path), options);
   const name = basename(path);
@@ -36,7 +36,7 @@ async function filesBelow(
   folder: string,
   matches: (path: string) => boolean,
   options: StoreOptions,
-): Promise<SourceFile[]> {
+): Promise<InputFile[]> {
   const store = await openFileStore(folder, options);
   const files = await avroFilesAmong((await listDataFiles(store)).filter(({ path }) => matches(path)));
   return files.map((file) => ({ ...file, location: joinPath(store.location, file.path) }));

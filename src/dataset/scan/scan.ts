@@ -10,10 +10,10 @@ import { describeType, type Field, type RecordType, withoutNull } from '../../sc
 import { dayRangesOf } from './day-ranges.js';
 import { bindFilter, folderTest } from './filter.js';
 import { folderValueJson } from './folder-values.js';
-import { type FileScan, piecesOf } from './pieces.js';
+import { type FileScan, segmentsOf } from './segments.js';
 import { inFile, type Table, type TableFile, withFields } from './table.js';
 
-export interface Query {
+export interface ScanQuery {
   columns?: string[];
   /** The schema to read into. */
   readerSchema?: RecordType;
@@ -30,7 +30,7 @@ export interface Scan {
 }
 
 /** Settles all that can be known without reading a record, so that such errors come before any output. */
-export function planScan(table: Table, query: Query, codec: CodecOptions): Scan {
+export function planScan(table: Table, query: ScanQuery, codec: CodecOptions): Scan {
   const schema = query.readerSchema ? withFolderTypesOf(query.readerSchema, table) : table.schema;
   const whole = query.readerSchema ?? schema;
   const output = query.columns ? selectColumns(whole, query.columns) : whole;
@@ -111,7 +111,7 @@ export async function* runScan(
   const job: Job = { codec, consumers: [{ consumer: 'rows', settings }], permissive: false };
   let left = limit ?? Number.POSITIVE_INFINITY;
   if (left === 0) return;
-  for await (const { results } of runJob(job, piecesOf(files, codec.limits), { signal })) {
+  for await (const { results } of runJob(job, segmentsOf(files, codec.limits), { signal })) {
     const rows = results[0] as Rows;
     if (rows.count > left) {
       const ends = rows.ends.slice(0, left);

@@ -13,14 +13,14 @@ import { FORMAT_KEY } from '../new-file.js';
 import type { PartitionColumn, PartitionExpression } from '../partition-by.js';
 import { type FolderValue, folderValuesOf, inferFolderType } from './folder-values.js';
 
-export interface SourceFile extends DataFile {
+export interface InputFile extends DataFile {
   /** For messages. Default: its path. */
   location?: string;
 }
 
 /** Files to read as one table, with what is known of them beforehand. */
 export interface TableSource {
-  files: SourceFile[];
+  files: InputFile[];
   /** Reads all the files that have a `schemaText`. */
   schema?: RecordType;
   partitionColumns?: PartitionColumn[];
@@ -30,7 +30,7 @@ export interface TableSource {
 }
 
 export interface TableFile {
-  file: SourceFile;
+  file: InputFile;
   /** A header that cannot be read matters only to a scan that needs the file. */
   type: RecordType | GatewayError;
   /** Whether serdegate wrote it, so that its records agree with its folders. */
@@ -105,7 +105,7 @@ function withFolderFields(stored: RecordType, added: Field[]): RecordType {
 }
 
 /** Names the file in an error of its own. */
-export function inFile(error: unknown, { location, path }: SourceFile): unknown {
+export function inFile(error: unknown, { location, path }: InputFile): unknown {
   if (!(error instanceof GatewayError) || error.code === 'file_not_found') return error;
   const { record, offset, cause } = error;
   return new GatewayError(error.code, `${location ?? path}: ${error.detail}`, {
@@ -128,7 +128,7 @@ function asRecord(type: Type): RecordType {
   return record;
 }
 
-async function inspect(file: SourceFile, limits: Limits): Promise<Pick<TableFile, 'type' | 'isOurs'>> {
+async function inspect(file: InputFile, limits: Limits): Promise<Pick<TableFile, 'type' | 'isOurs'>> {
   if (file.schemaText !== undefined) {
     return { type: asRecord(containerType({ schema: file.schemaText }, limits)), isOurs: true };
   }

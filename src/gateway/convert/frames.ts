@@ -7,7 +7,7 @@ import {
   requirePrefix,
   SINGLE_OBJECT_PREFIX_BYTES,
 } from '../../pipeline/framing.js';
-import type { Source } from '../../pipeline/job.js';
+import type { RecordSource } from '../../pipeline/job.js';
 import type { RegisteredSchema, SchemaLookup } from '../../registry/lookup.js';
 import { fingerprintOf } from '../../schema/avro/fingerprint.js';
 import type { Type } from '../../schema/model.js';
@@ -32,7 +32,7 @@ export interface InputContext {
 }
 
 /** What some records of the input are read as. */
-export interface ResolvedSource extends Source {
+export interface ResolvedSource extends RecordSource {
   /** The registered schema that `type` belongs to. */
   registered?: RegisteredSchema;
 }

@@ -3,7 +3,7 @@ import { GatewayError } from '../../base/errors.js';
 import { type Limits, limitExceeded } from '../../base/limits.js';
 import type { CodecOptions } from '../../codec/plan.js';
 import type { ConsumerName, ConsumerSpec, ResultOf, TargetOf } from '../../pipeline/consumers/table.js';
-import type { Batch, Binding, Job } from '../../pipeline/job.js';
+import type { Binding, Job, PassResult } from '../../pipeline/job.js';
 import { runJob } from '../../pipeline/run.js';
 import { tooLargeRequest } from '../../pipeline/split/body.js';
 import { type Payloads, packPayloads } from '../../pipeline/split/payloads.js';
@@ -24,7 +24,7 @@ export interface Sink<Name extends ConsumerName = ConsumerName> extends Consumer
   /** Called for each writer schema, in input order. */
   target(source: ResolvedSource): TargetOf<Name> | Promise<TargetOf<Name>>;
   /** Called in input order. The next call waits for a promise that it returns. */
-  receive(result: ResultOf<Name>, batch: Batch): void | Promise<void>;
+  receive(result: ResultOf<Name>, batch: PassResult): void | Promise<void>;
 }
 
 /** Reads any input of a conversion into sinks. Several JSON values are a batch, whatever the content type. */

@@ -5,7 +5,7 @@ import { containerType } from '../../pipeline/container/schema.js';
 import { FrameReader } from '../../pipeline/framing.js';
 import { startsFramed } from '../../pipeline/guess.js';
 import type { Binding, MessageSegment, Segment } from '../../pipeline/job.js';
-import type { Piece } from '../../pipeline/run.js';
+import type { BoundSegment } from '../../pipeline/run.js';
 import { type ByteSource, SEGMENT_BYTES } from '../../pipeline/split/byte-source.js';
 import { JSON_LINES, JsonArrayCutter, lastLineBoundary, OPEN_BRACKET } from '../../pipeline/split/json.js';
 import { delimitedCutter, encodedLineCutter } from '../../pipeline/split/messages.js';
@@ -30,7 +30,7 @@ const JSON_ARRAY_MESSAGES = ['google.protobuf.ListValue', 'google.protobuf.Value
 let csvReading: typeof import('../../pipeline/csv/pieces.js') | undefined;
 
 export type Bind = (source: ResolvedSource) => Promise<Binding>;
-type Pieces = Piece | AsyncIterable<Piece>;
+type Pieces = BoundSegment | AsyncIterable<BoundSegment>;
 
 /** An input whose kind and schema are known, ready to be cut into pieces. */
 export interface OpenInput {
@@ -119,13 +119,13 @@ async function readOneRecord({ limits }: InputContext, input: ByteSource): Promi
   if (!input.ended) throw limitExceeded('a record', 'maxRecordBytes', limits);
 }
 
-async function* bound(segments: AsyncIterable<Segment>, binding: Binding): AsyncGenerator<Piece> {
+async function* bound(segments: AsyncIterable<Segment>, binding: Binding): AsyncGenerator<BoundSegment> {
   for await (const segment of segments) yield { segment, binding };
 }
 
 async function openContainer({ limits }: InputContext, input: ByteSource, head: Buffer): Promise<OpenInput> {
   const header = await readHeader(input, limits);
-  async function* read(binding: Binding): AsyncGenerator<Piece> {
+  async function* read(binding: Binding): AsyncGenerator<BoundSegment> {
     for await (const blocks of readBlocks(input, header, limits)) {
       yield { segment: { layout: 'blocks', blocks }, binding };
     }
@@ -202,7 +202,7 @@ async function frameReader(
 async function* framed(
   segments: AsyncIterable<MessageSegment> | Iterable<MessageSegment>,
   frames: FrameReader,
-): AsyncGenerator<Piece> {
+): AsyncGenerator<BoundSegment> {
   for await (const segment of segments) {
     await frames.assign(segment);
     yield { segment };

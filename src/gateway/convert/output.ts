@@ -3,7 +3,7 @@ import { GatewayError, type Problem } from '../../base/errors.js';
 import { type Limits, limitExceeded } from '../../base/limits.js';
 import type { Output, OutputSettings, OutputTarget } from '../../pipeline/consumers/output.js';
 import { encodeHeader, newSync } from '../../pipeline/container/write.js';
-import type { Batch } from '../../pipeline/job.js';
+import type { PassResult } from '../../pipeline/job.js';
 import type { Payloads } from '../../pipeline/split/payloads.js';
 import type { Spool } from '../../pipeline/spool.js';
 import { printAvroSchema } from '../../schema/avro/print.js';
@@ -12,7 +12,7 @@ import { invalidOption } from '../options.js';
 import type { ResolvedSource } from './frames.js';
 import type { Sink } from './input.js';
 import type { ConvertOptions } from './options.js';
-import { type Destination, defaultDestination, frameDestination } from './target.js';
+import { defaultDestination, frameDestination, type TargetSchema } from './target.js';
 
 /** JSON is often ten times the size of the Avro that it came from. Past this, an input is only filling the disk. */
 const MAX_OUTPUT_PER_REQUEST_BYTE = 32;
@@ -22,7 +22,7 @@ const schemaTexts = new WeakMap<Type, string>();
 export interface OutputPlan {
   options: ConvertOptions;
   framing: ConvertOptions['framing'];
-  destination: Destination | undefined;
+  destination: TargetSchema | undefined;
 }
 
 /** What both kinds of reply share: the schema and framing that each source is written in. */
@@ -44,7 +44,7 @@ abstract class OutputSink implements Sink<'output'> {
     return this.settings.format === 'json' ? { type: destination.type } : frameDestination(destination, framing);
   }
 
-  abstract receive(output: Output, batch: Batch): void | Promise<void>;
+  abstract receive(output: Output, batch: PassResult): void | Promise<void>;
 }
 
 function bodySettings({ options, framing }: OutputPlan, many: boolean): OutputSettings {
@@ -142,7 +142,7 @@ export class PayloadSink extends OutputSink {
     super(plan, { format: plan.options.to ?? 'json', layout: 'payloads' });
   }
 
-  receive({ bytes, bounds, lossy }: Output, { rejections }: Batch): void {
+  receive({ bytes, bounds, lossy }: Output, { rejections }: PassResult): void {
     this.lossy += lossy;
     this.#byteLength += bytes.length;
     requireRoomInMemory(this.#byteLength, this.limits, this.signal);

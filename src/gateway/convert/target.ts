@@ -15,7 +15,7 @@ import { FORMAT_NAMES, findSchema, namesSchema, type SchemaNames, targetNames, t
 type Framing = NonNullable<ConvertOptions['framing']>;
 
 /** A schema to write records in. */
-export interface Destination {
+export interface TargetSchema {
   type: Type;
   registered?: RegisteredSchema;
 }
@@ -33,7 +33,7 @@ export async function findDestination(
   { registry, limits }: InputContext,
   names: SchemaNames,
   to: ConvertOptions['to'] = 'json',
-): Promise<Destination> {
+): Promise<TargetSchema> {
   const { schema, registered } = await findSchema(names, registry, limits);
   const type = typeOf(schema, names.message);
   if (to !== 'json' && to !== schema.format) {
@@ -47,7 +47,7 @@ export async function findDestination(
 export function outputFraming(
   options: ConvertOptions,
   input: OpenInput['kind'],
-  destination: Destination | undefined,
+  destination: TargetSchema | undefined,
 ): Framing | undefined {
   const { to = 'json', toFraming, batch, compression } = options;
   if (to === 'json') {
@@ -78,7 +78,7 @@ export async function loadProtobufMapping(): Promise<void> {
 }
 
 /** With no schema to read into, records keep theirs, or take its mapping to the other format. */
-export function defaultDestination(source: ResolvedSource, to: ConvertOptions['to'], framing?: Framing): Destination {
+export function defaultDestination(source: ResolvedSource, to: ConvertOptions['to'], framing?: Framing): TargetSchema {
   const { type, format } = source;
   if (to === undefined || to === 'json' || isMessage(type) === (to === 'protobuf')) return source;
   if (format === 'json' && framing === undefined) {
@@ -92,7 +92,7 @@ export function defaultDestination(source: ResolvedSource, to: ConvertOptions['t
 /** By the type and then the id, so that a one-record request builds none. */
 const confluentTargets = new WeakMap<Type, OutputTarget & { id: number }>();
 
-export function frameDestination({ type, registered }: Destination, framing: Framing | undefined): OutputTarget {
+export function frameDestination({ type, registered }: TargetSchema, framing: Framing | undefined): OutputTarget {
   if (framing === 'single-object') return { type, prefix: singleObjectPrefix(fingerprintOf(type)) };
   if (framing === 'raw' || framing === 'container') return { type };
   if (registered === undefined) {

@@ -1,11 +1,11 @@
 import { Collector } from '../../dataset/collector.js';
+import type { DatasetSettings } from '../../dataset/commit-log/storage.js';
 import type { Origin } from '../../dataset/dead-letters.js';
 import type { Declaration } from '../../dataset/declaration.js';
-import { type Layout, layoutOf } from '../../dataset/layout.js';
-import type { DatasetSettings } from '../../dataset/ledger/storage.js';
+import { type FileLayout, layoutOf } from '../../dataset/layout.js';
 import { mergeSchemas } from '../../dataset/stored-schema.js';
 import type { PartitionedRecords, PartitionSettings, PartitionTarget } from '../../pipeline/consumers/partitions.js';
-import type { Batch } from '../../pipeline/job.js';
+import type { PassResult } from '../../pipeline/job.js';
 import type { Field } from '../../schema/model.js';
 import type { InputContext, ResolvedSource } from '../convert/frames.js';
 import type { Sink } from '../convert/input.js';
@@ -63,13 +63,13 @@ export class PartitionSink implements Sink<'partitions'> {
   }
 
   /** By throwing, it refuses the records of a writer schema. */
-  protected vet(_source: ResolvedSource, { schema }: Layout): Promise<void> | undefined {
+  protected vet(_source: ResolvedSource, { schema }: FileLayout): Promise<void> | undefined {
     const { schemas } = this.collector;
     if (schemas.size > 0) mergeSchemas([...schemas.values(), schema]);
     return undefined;
   }
 
-  receive(records: PartitionedRecords, { rejections }: Batch): Promise<void> | undefined {
+  receive(records: PartitionedRecords, { rejections }: PassResult): Promise<void> | undefined {
     for (const { problem, payload = NO_BYTES } of rejections) {
       this.collector.addDeadLetter({ origin: this.options.originOf(problem.record ?? 0), problem, payload });
     }

@@ -1,10 +1,10 @@
 import { GatewayError } from '../../base/errors.js';
 import { parsePartitionFolderName } from '../../base/folder-names.js';
+import { DEFAULT_DATASET_SETTINGS } from '../../dataset/commit-log/storage.js';
 import { avroFilesAmong, type DataFile } from '../../dataset/data-file.js';
 import type { Origin } from '../../dataset/dead-letters.js';
 import { declarationOf } from '../../dataset/declaration.js';
 import { changeFolder, listDataFiles, requireSamePartitions, settleFolder } from '../../dataset/folder.js';
-import { DEFAULT_DATASET_SETTINGS } from '../../dataset/ledger/storage.js';
 import { openTable, type Table } from '../../dataset/scan/table.js';
 import { mergeSchemas } from '../../dataset/stored-schema.js';
 import type { WriteReply } from '../../dataset/write-contract.js';

@@ -1,7 +1,7 @@
 /** Settles the schema that a write's input is read by. */
 import type { Limits } from '../../base/limits.js';
+import { datasetNotFound } from '../../dataset/commit-log/dataset-row.js';
 import type { Dataset } from '../../dataset/datasets.js';
-import { datasetNotFound } from '../../dataset/ledger/dataset-row.js';
 import { mergeSchemas } from '../../dataset/stored-schema.js';
 import { SEGMENT_BYTES } from '../../pipeline/split/byte-source.js';
 import { type Payloads, packPayloads, payloadAt } from '../../pipeline/split/payloads.js';

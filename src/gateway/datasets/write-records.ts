@@ -1,9 +1,9 @@
 import type { Cancellation } from '../../base/cancellation.js';
+import type { Guard, Write } from '../../dataset/commit-log/admission.js';
 import type { Dataset } from '../../dataset/datasets.js';
 import type { DeadLetter, Origin } from '../../dataset/dead-letters.js';
 import type { Declaration } from '../../dataset/declaration.js';
-import type { Layout } from '../../dataset/layout.js';
-import type { Guard, Write } from '../../dataset/ledger/admission.js';
+import type { FileLayout } from '../../dataset/layout.js';
 import { mergeSchemas, requireRelated } from '../../dataset/stored-schema.js';
 import type { SaveMode, WriteReply } from '../../dataset/write-contract.js';
 import type { Counts } from '../convert/contract.js';
@@ -27,7 +27,7 @@ export interface WriteExtras extends Partial<Pick<SinkOptions, 'originOf' | 'tra
 }
 
 /** The layouts that were found to fit each dataset. The commit has the last word on merging. */
-const vetted = new WeakMap<Dataset, WeakSet<Layout>>();
+const vetted = new WeakMap<Dataset, WeakSet<FileLayout>>();
 
 class DatasetWrite extends PartitionSink implements DatasetSink {
   constructor(
@@ -68,13 +68,13 @@ class DatasetWrite extends PartitionSink implements DatasetSink {
   }
 
   /** Refuses a schema here rather than at the commit, so that in a mixed batch only its own records fail. */
-  protected override vet(source: ResolvedSource, layout: Layout): Promise<void> | undefined {
+  protected override vet(source: ResolvedSource, layout: FileLayout): Promise<void> | undefined {
     super.vet(source, layout);
     if (!this.existing || vetted.get(this.existing)?.has(layout)) return undefined;
     return this.vetAgainst(this.existing, source, layout);
   }
 
-  private async vetAgainst(dataset: Dataset, { registered }: ResolvedSource, layout: Layout): Promise<void> {
+  private async vetAgainst(dataset: Dataset, { registered }: ResolvedSource, layout: FileLayout): Promise<void> {
     const { schema } = layout;
     const { datasets, registry } = this.context;
     const { subject } = dataset.declaration;
@@ -83,7 +83,7 @@ class DatasetWrite extends PartitionSink implements DatasetSink {
     if (!isVersion && held.length > 0) requireRelated(dataset.name, mergeSchemas(held), mergeSchemas([schema]));
     if (this.mode === 'overwrite') return;
     mergeSchemas([...held, ...this.collector.schemas.values(), schema]);
-    vetted.set(dataset, (vetted.get(dataset) ?? new WeakSet<Layout>()).add(layout));
+    vetted.set(dataset, (vetted.get(dataset) ?? new WeakSet<FileLayout>()).add(layout));
   }
 }
 

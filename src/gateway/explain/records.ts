@@ -5,9 +5,9 @@ import type { Limits } from '../../base/limits.js';
 import type { CodecOptions } from '../../codec/plan.js';
 import { compileReader } from '../../codec/plan.js';
 import { decompress } from '../../pipeline/container/compression.js';
-import type { Binding, Frame, Segment, Source } from '../../pipeline/job.js';
+import type { Binding, Frame, RecordSource, Segment } from '../../pipeline/job.js';
 import { openCursor } from '../../pipeline/record-loop.js';
-import type { Piece } from '../../pipeline/run.js';
+import type { BoundSegment } from '../../pipeline/run.js';
 import type { ResolvedSource } from '../convert/frames.js';
 import type { OpenInput } from '../convert/open.js';
 
@@ -25,7 +25,7 @@ export interface FoundRecord {
   problem?: Problem;
 }
 
-export function optionsFor({ plain }: Source, codec: CodecOptions): CodecOptions {
+export function optionsFor({ plain }: RecordSource, codec: CodecOptions): CodecOptions {
   return plain ? { ...codec, json: 'plain' } : codec;
 }
 
@@ -53,7 +53,7 @@ export class RecordFinder {
     }
   }
 
-  private async *readable({ segment, binding }: Piece, limits: Limits): AsyncGenerator<Readable> {
+  private async *readable({ segment, binding }: BoundSegment, limits: Limits): AsyncGenerator<Readable> {
     if (segment.layout === 'csv') {
       const { rowsAsJson } = await import('../../pipeline/csv/row-json.js');
       return yield rowsAsJson(segment, (binding as Binding).source.type);
@@ -74,7 +74,7 @@ export class RecordFinder {
   }
 
   /** Returns whether to go on. */
-  private take(segment: Readable, piece: Piece): boolean {
+  private take(segment: Readable, piece: BoundSegment): boolean {
     const cursor = openCursor(segment, this.codec.limits);
     const messages = segment.layout === 'messages' ? segment : undefined;
     for (let index = 0; cursor.advance(); index++) {
@@ -92,7 +92,7 @@ export class RecordFinder {
         if (!(error instanceof GatewayError)) throw error;
         rejection.problem = error.toProblem();
         piece.explain?.(rejection as { problem: Problem }, index);
-        canGoOn = cursor.pass();
+        canGoOn = cursor.skip();
       }
       const end = canGoOn ? cursor.end : cursor.start + this.codec.limits.maxRecordBytes;
       const bytes = Buffer.from(cursor.bytes.subarray(cursor.start, end));

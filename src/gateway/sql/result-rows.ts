@@ -3,7 +3,7 @@ import type { Limits } from '../../base/limits.js';
 import type { RowPlan } from '../../codec/dataset/scan-row.js';
 import type { Rows } from '../../pipeline/consumers/rows.js';
 import type { Job } from '../../pipeline/job.js';
-import { type Piece, runJob } from '../../pipeline/run.js';
+import { type BoundSegment, runJob } from '../../pipeline/run.js';
 import { ByteSource, SEGMENT_BYTES } from '../../pipeline/split/byte-source.js';
 import { JSON_LINES } from '../../pipeline/split/json.js';
 import { split } from '../../pipeline/split/split.js';
@@ -25,7 +25,7 @@ export function resultRows(result: QueryResult, options: ReadOptions, limits: Li
     consumers: [{ consumer: 'rows', settings: { format, marksEnds: false } }],
     permissive: false,
   };
-  async function* pieces(): AsyncGenerator<Piece> {
+  async function* pieces(): AsyncGenerator<BoundSegment> {
     for await (const segment of split(new ByteSource(resultBytes(result)), JSON_LINES, limits)) {
       yield { segment, binding: { source: { format: 'json', type, plain: true }, targets: [plan] } };
     }

@@ -9,7 +9,7 @@ import type { Reflector } from './reflection.js';
 
 const WATCH_INTERVAL_MS = 2000;
 
-/** Health and reflection for the given services. They are RPCs like the others, so they pass the same door. */
+/** Health and reflection for the given services. They are RPCs like the others, so they have the same access checks. */
 export function standardServices(services: readonly Service[]): Service[] {
   const health = healthService(services.map(fullNameOf));
   return [health, ...reflectionServices([...services, health])];

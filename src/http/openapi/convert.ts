@@ -1,5 +1,5 @@
 import { CONVERT_OPTIONS } from '../../gateway/convert/options.js';
-import type { Content, RouteDoc } from '../route.js';
+import type { MediaContent, RouteDoc } from '../route.js';
 import { describeOptions } from './options.js';
 import { SCHEMA_ERRORS } from './problem.js';
 import { count, text } from './shapes.js';
@@ -7,7 +7,7 @@ import { count, text } from './shapes.js';
 const REVIEW = { review_id: 'r1', rating: 5, comment: null };
 const BINARY = { schema: { type: 'string', format: 'binary' } };
 
-const JSON_RECORDS: Content = {
+const JSON_RECORDS: MediaContent = {
   'application/json': {
     schema: { description: 'One record. In a request, an array is a batch unless the schema is itself an array.' },
     example: REVIEW,
@@ -18,7 +18,7 @@ const JSON_RECORDS: Content = {
   },
 };
 
-export const TEXT_RECORDS: Content = {
+export const TEXT_RECORDS: MediaContent = {
   ...JSON_RECORDS,
   'text/csv': {
     schema: { type: 'string', description: 'A batch, with a header row that names the fields.' },
@@ -26,7 +26,7 @@ export const TEXT_RECORDS: Content = {
   },
 };
 
-const MESSAGES: Content = {
+const MESSAGES: MediaContent = {
   'application/octet-stream': BINARY,
   'text/plain': {
     schema: { type: 'string', description: 'With `batch=base64` or `batch=hex`: one message a line.' },
@@ -34,7 +34,7 @@ const MESSAGES: Content = {
   },
 };
 
-export const AVRO: Content = { ...MESSAGES, 'application/avro': BINARY };
+export const AVRO: MediaContent = { ...MESSAGES, 'application/avro': BINARY };
 
 const COUNT_HEADERS = {
   'Serdegate-Records': count('Records that converted.'),
@@ -46,8 +46,8 @@ const COUNT_HEADERS = {
 
 function conversion(
   heading: Pick<RouteDoc, 'operationId' | 'summary' | 'description'>,
-  body: Content,
-  reply: Content,
+  body: MediaContent,
+  reply: MediaContent,
   omitted: string[],
 ): RouteDoc {
   return {

@@ -2,13 +2,13 @@ import { STATUS_CODES } from 'node:http';
 import packageJson from '../../../package.json' with { type: 'json' };
 import { ERROR_CATEGORIES, type ErrorCode } from '../../base/errors.js';
 import { STATUS_OF_CATEGORY } from '../problem.js';
-import type { Content, JsonSchema, Route, RouteDoc } from '../route.js';
+import type { MediaContent, OpenApiSchema, Route, RouteDoc } from '../route.js';
 import { ROUTES } from '../routes/all.js';
 import { PROBLEM_CONTENT } from './problem.js';
 
 const GUARD_ERRORS: ErrorCode[] = ['unauthenticated', 'forbidden', 'overloaded'];
 
-type Components = Record<string, JsonSchema>;
+type Components = Record<string, OpenApiSchema>;
 
 /** The OpenAPI document of the routes. */
 export function describeApi(): object {
@@ -69,7 +69,7 @@ function describeOperation({ access, url }: Route, doc: RouteDoc, schemas: Compo
   };
 }
 
-function describeParameters(place: string, parameters: Record<string, JsonSchema> = {}): object[] {
+function describeParameters(place: string, parameters: Record<string, OpenApiSchema> = {}): object[] {
   return Object.entries(parameters).map(([name, schema]) => ({
     name,
     in: place,
@@ -78,11 +78,11 @@ function describeParameters(place: string, parameters: Record<string, JsonSchema
   }));
 }
 
-function describeValue({ description, ...schema }: JsonSchema): object {
+function describeValue({ description, ...schema }: OpenApiSchema): object {
   return { description, schema };
 }
 
-function describeErrors(codes: ErrorCode[], ownContent: Content | undefined, schemas: Components): object {
+function describeErrors(codes: ErrorCode[], ownContent: MediaContent | undefined, schemas: Components): object {
   const statusOf = (code: ErrorCode): number => STATUS_OF_CATEGORY[ERROR_CATEGORIES[code]];
   const content = describeContent(ownContent ?? PROBLEM_CONTENT, schemas);
   return Object.fromEntries(
@@ -94,7 +94,7 @@ function describeErrors(codes: ErrorCode[], ownContent: Content | undefined, sch
   );
 }
 
-function describeContent(content: Content, schemas: Components): object {
+function describeContent(content: MediaContent, schemas: Components): object {
   return Object.fromEntries(
     Object.entries(content).map(([type, { schema, example }]) => [type, { schema: hoist(schema, schemas), example }]),
   );

@@ -1,8 +1,11 @@
 import type { OptionDeclaration, OptionDeclarations } from '../../gateway/options.js';
-import type { JsonSchema } from '../route.js';
+import type { OpenApiSchema } from '../route.js';
 
 /** Options as the query parameters of a route's documentation. */
-export function describeOptions(declarations: OptionDeclarations, omitted: string[] = []): Record<string, JsonSchema> {
+export function describeOptions(
+  declarations: OptionDeclarations,
+  omitted: string[] = [],
+): Record<string, OpenApiSchema> {
   return Object.fromEntries(
     Object.entries(declarations)
       .filter(([name]) => !omitted.includes(name))
@@ -10,7 +13,7 @@ export function describeOptions(declarations: OptionDeclarations, omitted: strin
   );
 }
 
-function schemaOf(declaration: OptionDeclaration): JsonSchema {
+function schemaOf(declaration: OptionDeclaration): OpenApiSchema {
   if (declaration.type === 'keyword') return { type: 'string', enum: declaration.values };
   if (declaration.type === 'version') return { oneOf: [{ type: 'integer', minimum: 1 }, { const: 'latest' }] };
   return { type: declaration.type === 'text' ? 'string' : declaration.type };

@@ -1,10 +1,10 @@
 import { ERROR_CATEGORIES, type ErrorCode } from '../../base/errors.js';
 import { PROBLEM_TYPE } from '../problem.js';
-import type { Content, JsonSchema } from '../route.js';
+import type { MediaContent, OpenApiSchema } from '../route.js';
 import { count, object, text } from './shapes.js';
 
 /** An error as a part of a reply. `members` are added to the usual ones, or replace them. */
-export function problem(title: string, members: Record<string, JsonSchema> = {}): JsonSchema {
+export function problem(title: string, members: Record<string, OpenApiSchema> = {}): OpenApiSchema {
   const usual = {
     code: { enum: Object.keys(ERROR_CATEGORIES), description: 'A stable name for the kind of error.' },
     detail: text('What was expected, what came, and the likely cure.'),
@@ -15,7 +15,7 @@ export function problem(title: string, members: Record<string, JsonSchema> = {})
   return object(title, { ...usual, ...members }, ['record', 'path', 'offset']);
 }
 
-export const PROBLEM_CONTENT: Content = {
+export const PROBLEM_CONTENT: MediaContent = {
   [PROBLEM_TYPE]: {
     schema: {
       ...problem('Problem', { title: text('The name of the HTTP status.'), status: count('The HTTP status.') }),

@@ -1,5 +1,5 @@
 import { GatewayError } from '../../base/errors.js';
-import type { JsonSchema } from '../route.js';
+import type { OpenApiSchema } from '../route.js';
 
 const MAX_DEPTH = 32;
 
@@ -7,12 +7,13 @@ const MAX_DEPTH = 32;
  * A body as Confluent's server takes it. Clients write null for what they leave out, and scripts quote numbers and
  * booleans, or leave a property's value unquoted.
  */
-export function leniently(value: unknown, shape: JsonSchema | undefined, depth = 0): unknown {
+export function leniently(value: unknown, shape: OpenApiSchema | undefined, depth = 0): unknown {
   if (typeof value !== 'object' || value === null) return asScalar(value, shape?.type);
   if (depth > MAX_DEPTH) throw new GatewayError('malformed_json', `the body is nested more than ${MAX_DEPTH} deep`);
-  if (Array.isArray(value)) return value.map((item) => leniently(item, shape?.items as JsonSchema, depth + 1));
-  const shapeOf = (key: string): JsonSchema | undefined =>
-    (shape?.properties as Record<string, JsonSchema> | undefined)?.[key] ?? (shape?.additionalProperties as JsonSchema);
+  if (Array.isArray(value)) return value.map((item) => leniently(item, shape?.items as OpenApiSchema, depth + 1));
+  const shapeOf = (key: string): OpenApiSchema | undefined =>
+    (shape?.properties as Record<string, OpenApiSchema> | undefined)?.[key] ??
+    (shape?.additionalProperties as OpenApiSchema);
   const entries = Object.entries(value).filter(([, member]) => member !== null);
   return Object.fromEntries(entries.map(([key, member]) => [key, leniently(member, shapeOf(key), depth + 1)]));
 }

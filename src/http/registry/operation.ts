@@ -3,10 +3,10 @@ import type { GatewayError } from '../../base/errors.js';
 import type { Gateway } from '../../gateway/gateway.js';
 import { requireSchema } from '../../registry/access.js';
 import { confluentCodeOf, isNotFound } from '../../registry/errors.js';
-import { encodeSegment, type Method, type UpstreamReply } from '../../registry/upstream/client.js';
+import { encodeSegment, type HttpMethod, type UpstreamReply } from '../../registry/upstream/client.js';
 import { UpstreamRegistry } from '../../registry/upstream/upstream.js';
 import type { HttpCall } from '../call.js';
-import { type JsonSchema, jsonReply, type Reply, type Route, type RouteDoc } from '../route.js';
+import { jsonReply, type OpenApiSchema, type Reply, type Route, type RouteDoc } from '../route.js';
 import { RegistryCall, scopeOf } from './registry-call.js';
 import { ERROR, PATH_PARAMETERS, QUERY_PARAMETERS, type QueryName, SCHEMA_REQUEST, SCHEMA_TEXT } from './shapes.js';
 
@@ -15,7 +15,7 @@ const REPLY_TYPES = [PREFERRED_TYPE, 'application/vnd.schemaregistry+json', 'app
 
 /** One call of Confluent's API. With an upstream registry it is checked here and then passed on. */
 export interface Operation {
-  method: Method;
+  method: HttpMethod;
   url: string;
   name: string;
   summary: string;
@@ -25,9 +25,9 @@ export interface Operation {
   /** What the scope must cover: the path's subject, one of the subjects of the path's schema, all names, or any. */
   over: 'subject' | 'schema' | 'all' | 'any';
   query?: QueryName[];
-  body?: JsonSchema;
+  body?: OpenApiSchema;
   /** Absent for 204. */
-  reply?: JsonSchema;
+  reply?: OpenApiSchema;
   /** The reply lists subjects, or objects with one, of which a caller sees only those that it may read. */
   listsSubjects?: boolean;
   /** `answer` needs only the backend, so it also serves the files that an upstream registry lacks. */

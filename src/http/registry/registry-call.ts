@@ -19,7 +19,7 @@ import { renderSchema } from '../../registry/render.js';
 import { contextNamed, qualify } from '../../registry/subjects.js';
 import type { HttpCall } from '../call.js';
 import { checkJsonBody } from '../json-body.js';
-import type { JsonSchema } from '../route.js';
+import type { OpenApiSchema } from '../route.js';
 import { leniently } from './lenient-body.js';
 import { type QueryName, SCHEMA_REQUEST } from './shapes.js';
 
@@ -124,7 +124,7 @@ export class RegistryCall {
     return { ...stored, references: stored.references.length > 0 ? stored.references : undefined, schema };
   }
 
-  async body<const Schema extends JsonSchema>(schema: Schema, errorCode = 422): Promise<Static<Schema>> {
+  async body<const Schema extends OpenApiSchema>(schema: Schema, errorCode = 422): Promise<Static<Schema>> {
     this.#body ??= this.http.json({}).then((value) => leniently(value, schema));
     return checkJsonBody(await this.#body, schema).catch((error: GatewayError) => {
       const cure = error.path === 'schema' ? `; quote the schema's text, as jq -Rs '{schema: .}' FILE does` : '';

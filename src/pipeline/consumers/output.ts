@@ -18,7 +18,7 @@ import { compress } from '../container/compression.js';
 import type { Compression } from '../container/format.js';
 import { encodeBlock } from '../container/write.js';
 import { CONFLUENT_PREFIX_BYTES } from '../framing.js';
-import type { Source } from '../job.js';
+import type { RecordSource } from '../job.js';
 import { recycle } from '../memory.js';
 import type { Payloads } from '../split/payloads.js';
 import { type Consumer, type RecordHandler, takeOutput } from './consumer.js';
@@ -72,7 +72,7 @@ class OutputConsumer implements Consumer<OutputTarget, Output> {
     this.#keepsBounds = settings.layout !== 'blocks';
   }
 
-  bind(source: Source, { type, prefix, bareBytes = false }: OutputTarget): RecordHandler {
+  bind(source: RecordSource, { type, prefix, bareBytes = false }: OutputTarget): RecordHandler {
     const writer = source.untyped ? undefined : compileWriter(this.settings.format, source.type, type, this.codec);
     const bound: BoundTarget = {
       writer,

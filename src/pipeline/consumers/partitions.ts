@@ -50,21 +50,21 @@ export interface PartitionedRecords extends SortedRecords {
 interface Partition {
   name: string;
   id: number;
-  /** The last stretch that had records for it, and its bucket there. */
-  stretch: number;
+  /** The last pass that had records for it, and its bucket there. */
+  pass: number;
   bucket: number;
 }
 
 const partitioners = new WeakMap<RecordType, Map<string, Partitioner<Partition>>>();
 let lastId = 0;
-let lastStretch = 0;
+let lastPass = 0;
 
 export function partitionsConsumer(
   { timeZone, ingestSeconds, trailers }: PartitionSettings,
   codec: CodecOptions,
 ): Consumer<PartitionTarget, PartitionedRecords> {
   const output = new SortedOutput();
-  const stretch = ++lastStretch;
+  const pass = ++lastPass;
   const names: string[] = [];
   const ids: number[] = [];
   return {
@@ -77,8 +77,8 @@ export function partitionsConsumer(
         writeRecord(writer);
         if (target.rescues) writeRescued(bytes, start, end);
         if (trailers) writeBytes(trailers.bytes.subarray(trailers.ends?.[index - 1] ?? 0, trailers.ends?.[index]));
-        if (partition.stretch !== stretch) {
-          partition.stretch = stretch;
+        if (partition.pass !== pass) {
+          partition.pass = pass;
           partition.bucket = names.push(partition.name) - 1;
           ids.push(partition.id);
         }
@@ -120,7 +120,7 @@ function partitionerFor(
     partitioner = new Partitioner(type, keys, timeZone, (values) => ({
       name: `${schemaId}/${folderOfValues(keys, values)}`,
       id: ++lastId | 0,
-      stretch: 0,
+      pass: 0,
       bucket: 0,
     }));
     if (ofType.size === MAX_PARTITIONERS_PER_TYPE) ofType.clear();

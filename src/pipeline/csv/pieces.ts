@@ -3,7 +3,7 @@ import { GatewayError, type Problem } from '../../base/errors.js';
 import { didYouMean } from '../../base/hints.js';
 import { describeType, withoutNull } from '../../schema/model.js';
 import type { Binding } from '../job.js';
-import type { Piece } from '../run.js';
+import type { BoundSegment } from '../run.js';
 import type { ByteSource } from '../split/byte-source.js';
 import { checkSpellingOptions, type Habits } from './cells.js';
 import { bindColumns, type Columns, resolveColumn } from './columns.js';
@@ -15,7 +15,11 @@ import { openTable, type Slice } from './table.js';
 const NULL_WORD = /^(?:null|none|nil|n\/?a|#n\/a|\\n|nan|nat|-)$/i;
 
 /** Rows of CSV, whose errors are told in the terms of the CSV. Throws only for what spoils the whole input. */
-export async function* csvPieces(input: ByteSource, binding: Binding, options: CsvReadOptions): AsyncGenerator<Piece> {
+export async function* csvPieces(
+  input: ByteSource,
+  binding: Binding,
+  options: CsvReadOptions,
+): AsyncGenerator<BoundSegment> {
   const root = withoutNull(binding.source.type);
   if (root.kind !== 'record') {
     const detail = `CSV needs the schema of a record, and this one is ${describeType(binding.source.type)}`;

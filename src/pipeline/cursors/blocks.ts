@@ -80,7 +80,7 @@ export class BlockCursor implements Cursor {
   }
 
   /** Nothing marks where an Avro record ends, so only one that was read to its end can be passed. */
-  pass(): boolean {
+  skip(): boolean {
     return this.#wasRead;
   }
 

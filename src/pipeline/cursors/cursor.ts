@@ -16,7 +16,7 @@ export interface Cursor {
   /** Puts the record on the codec's tape. With no reader it only checks that the record is not known to be bad. */
   read(reader: Reader | undefined): void;
   /** Finds the end of a record that failed. False when nothing after it can be told apart. */
-  pass(): boolean;
+  skip(): boolean;
   /** Turns an offset that the codec gave into one in the input. */
   locate(offset: number | undefined): number;
   /** What is left, from the current record on. */

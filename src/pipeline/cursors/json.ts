@@ -53,7 +53,7 @@ export class JsonCursor implements Cursor {
     this.#next = position;
   }
 
-  pass(): boolean {
+  skip(): boolean {
     if (this.#next > this.start) return true;
     try {
       this.#endAt(skipJsonValue(this.start, this.bytes.length));

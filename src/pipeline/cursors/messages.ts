@@ -73,7 +73,7 @@ export class MessageCursor implements Cursor {
     readRecord(reader, 0, record.length);
   }
 
-  pass(): boolean {
+  skip(): boolean {
     return true;
   }
 

@@ -2,7 +2,7 @@ import { availableParallelism } from 'node:os';
 import { Worker } from 'node:worker_threads';
 import { GatewayError } from '../../base/errors.js';
 import { packageFile } from '../../base/package-file.js';
-import { Courier, createMailboxes, type Parcel, TASKS_PER_THREAD } from './courier.js';
+import { createMailboxes, type Parcel, TASKS_PER_THREAD, ThreadChannel } from './channel.js';
 import type { TaskArguments, TaskName, TaskReply, TaskRequest, TaskResult } from './tasks.js';
 
 /** Past four, the one thread that receives and cuts the input is the limit. */
@@ -10,7 +10,7 @@ export const THREAD_COUNT = Math.min(availableParallelism(), 4);
 const IDLE_MS = 30_000;
 /** Memory that a thread has touched is given back only when it ends, so one that has held this much ends sooner. */
 const GROWN_BYTES = 16 * 1024 * 1024;
-/** Not at once: the next stretch of a large block is about to arrive. */
+/** Not at once: the next pass of a large block is about to arrive. */
 const GROWN_IDLE_MS = 250;
 const MAX_TYPES_PER_THREAD = 2000;
 
@@ -29,7 +29,7 @@ let usualThreads = THREAD_COUNT;
 class Thread {
   readonly tasks: Task[] = [];
   readonly #mailboxes = createMailboxes();
-  readonly #courier = new Courier('pool', this.#mailboxes);
+  readonly #channel = new ThreadChannel('pool', this.#mailboxes);
   readonly #worker = new Worker(packageFile('dist/worker.js'), {
     workerData: this.#mailboxes,
     // Flags such as --input-type or --inspect are meant for the main thread.
@@ -40,7 +40,7 @@ class Thread {
   #idleTimer?: NodeJS.Timeout;
 
   constructor() {
-    this.#worker.on('message', (parcel: Parcel) => this.#finish(this.#courier.unpack(parcel) as TaskReply));
+    this.#worker.on('message', (parcel: Parcel) => this.#finish(this.#channel.unpack(parcel) as TaskReply));
     this.#worker.on('error', (error) => this.#end(error));
     this.#worker.on('exit', (code) => this.#end(new Error(`a worker thread stopped with status ${code}`)));
     this.#worker.unref();
@@ -49,16 +49,16 @@ class Thread {
 
   /** It takes no more tasks, and is replaced once it has done those that it has. */
   get retired(): boolean {
-    return this.#courier.typesSent > MAX_TYPES_PER_THREAD;
+    return this.#channel.typesSent > MAX_TYPES_PER_THREAD;
   }
 
   start(task: Task): void {
     try {
-      this.#courier.send(this.#worker, task.request);
+      this.#channel.send(this.#worker, task.request);
     } catch (error) {
       task.reject(error);
       // Types that count as sent have not arrived.
-      this.#courier.typesSent = Number.POSITIVE_INFINITY;
+      this.#channel.typesSent = Number.POSITIVE_INFINITY;
       if (this.tasks.length === 0) this.#end();
       return;
     }
@@ -73,7 +73,7 @@ class Thread {
     else task?.reject('problem' in reply ? GatewayError.from(reply.problem) : reply.failure);
     if (this.tasks.length === 0) {
       this.#worker.unref();
-      const idleMs = this.#courier.largestBytes > GROWN_BYTES ? GROWN_IDLE_MS : IDLE_MS;
+      const idleMs = this.#channel.largestBytes > GROWN_BYTES ? GROWN_IDLE_MS : IDLE_MS;
       this.#idleTimer = setTimeout(() => this.#end(), idleMs).unref();
       if (this.retired) this.#end();
     }

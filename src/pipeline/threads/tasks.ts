@@ -1,9 +1,9 @@
 import type { Problem } from '../../base/errors.js';
 import { compressHere, decompressHere } from '../container/codecs.js';
-import { runStretch } from '../stretch.js';
+import { runPass } from '../pass.js';
 
 /** What a worker thread can be asked to do. */
-export const TASKS = { runStretch, compressHere, decompressHere };
+export const TASKS = { runPass, compressHere, decompressHere };
 
 export type TaskName = keyof typeof TASKS;
 export type TaskArguments<Name extends TaskName> = Parameters<(typeof TASKS)[Name]>;

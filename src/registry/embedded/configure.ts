@@ -3,7 +3,7 @@ import { CODES, RegistryError, subjectNotFound } from '../errors.js';
 import { type Config, DEFAULT_LEVEL, type Mode } from '../protocol.js';
 import { checkScope, splitSubject } from '../subjects.js';
 import { checkRuleSet } from './contracts.js';
-import type { Reader } from './reader.js';
+import type { RegistryReader } from './reader.js';
 import {
   effectiveConfig,
   effectiveMode,
@@ -14,7 +14,7 @@ import {
 } from './settings.js';
 import { purgeVersion } from './writer.js';
 
-export async function getConfig({ db }: Reader, scope: string, inherit: boolean): Promise<Config> {
+export async function getConfig({ db }: RegistryReader, scope: string, inherit: boolean): Promise<Config> {
   if (inherit || scope === GLOBAL_SCOPE)
     return { compatibilityLevel: DEFAULT_LEVEL, ...(await effectiveConfig(db, scope)) };
   const config = await readSetting(db, scope, 'config');
@@ -25,7 +25,7 @@ export async function getConfig({ db }: Reader, scope: string, inherit: boolean)
   );
 }
 
-export async function updateConfig({ db }: Reader, scope: string, changes: Config): Promise<void> {
+export async function updateConfig({ db }: RegistryReader, scope: string, changes: Config): Promise<void> {
   checkScope(scope);
   checkRuleSet(changes.defaultRuleSet);
   checkRuleSet(changes.overrideRuleSet);
@@ -33,7 +33,7 @@ export async function updateConfig({ db }: Reader, scope: string, changes: Confi
   await writeSetting(db, scope, 'config', { ...(await readSetting(db, scope, 'config')), ...changes });
 }
 
-export async function deleteConfig(reader: Reader, scope: string): Promise<Config> {
+export async function deleteConfig(reader: RegistryReader, scope: string): Promise<Config> {
   if (scope !== GLOBAL_SCOPE && !(await readSetting(reader.db, scope, 'config'))) throw subjectNotFound(scope);
   const config = await getConfig(reader, scope, false);
   await requireWritable(reader.db, scope);
@@ -41,20 +41,20 @@ export async function deleteConfig(reader: Reader, scope: string): Promise<Confi
   return config;
 }
 
-export async function getMode({ db }: Reader, scope: string, inherit: boolean): Promise<Mode> {
+export async function getMode({ db }: RegistryReader, scope: string, inherit: boolean): Promise<Mode> {
   const mode = await (inherit || scope === GLOBAL_SCOPE ? effectiveMode(db, scope) : readSetting(db, scope, 'mode'));
   if (mode) return mode;
   throw new RegistryError(CODES.noMode, `Subject ${quote(scope)} does not have subject-level mode configured`);
 }
 
-export async function setMode(reader: Reader, scope: string, mode: Mode, force: boolean): Promise<void> {
+export async function setMode(reader: RegistryReader, scope: string, mode: Mode, force: boolean): Promise<void> {
   checkScope(scope);
   if (mode === 'IMPORT' && !force && (await effectiveMode(reader.db, scope)) !== 'IMPORT')
     await clearForImport(reader, scope);
   await writeSetting(reader.db, scope, 'mode', mode);
 }
 
-async function clearForImport(reader: Reader, scope: string): Promise<void> {
+async function clearForImport(reader: RegistryReader, scope: string): Promise<void> {
   const isWholeContext = splitSubject(scope).name === '';
   const subjects = (await reader.subjects(scope)).filter(({ subject }) => isWholeContext || subject === scope);
   if (subjects.some(({ live }) => live > 0)) {
@@ -78,7 +78,7 @@ async function clearForImport(reader: Reader, scope: string): Promise<void> {
   }
 }
 
-export async function deleteMode(reader: Reader, scope: string): Promise<Mode> {
+export async function deleteMode(reader: RegistryReader, scope: string): Promise<Mode> {
   if (scope !== GLOBAL_SCOPE && !(await readSetting(reader.db, scope, 'mode'))) throw subjectNotFound(scope);
   const mode = await getMode(reader, scope, false);
   await writeSetting(reader.db, scope, 'mode', undefined);

@@ -2,11 +2,11 @@ import { quote } from '../../base/hints.js';
 import { CODES, RegistryError } from '../errors.js';
 import type { VersionSelector } from '../lookup.js';
 import { DEFAULT_CONTEXT, qualify } from '../subjects.js';
-import type { Reader, VersionRow } from './reader.js';
+import type { RegistryReader, VersionRow } from './reader.js';
 import { requireWritable, writeSetting } from './settings.js';
 import { purgeVersion } from './writer.js';
 
-export async function deleteSubject(reader: Reader, subject: string, permanent: boolean): Promise<number[]> {
+export async function deleteSubject(reader: RegistryReader, subject: string, permanent: boolean): Promise<number[]> {
   const rows = await reader.existingVersions(subject, true);
   const live = rows.filter((row) => !row.deleted);
   if (permanent && live.length > 0) {
@@ -27,7 +27,7 @@ export async function deleteSubject(reader: Reader, subject: string, permanent: 
 }
 
 export async function deleteVersion(
-  reader: Reader,
+  reader: RegistryReader,
   subject: string,
   selector: VersionSelector,
   permanent: boolean,
@@ -55,7 +55,12 @@ export async function deleteVersion(
   return row.version;
 }
 
-async function deleteVersions(reader: Reader, subject: string, rows: VersionRow[], permanent: boolean): Promise<void> {
+async function deleteVersions(
+  reader: RegistryReader,
+  subject: string,
+  rows: VersionRow[],
+  permanent: boolean,
+): Promise<void> {
   const { db } = reader;
   await requireWritable(db, subject);
   // Newest first, since a version may refer to an earlier one of its own subject.
@@ -80,7 +85,7 @@ async function deleteVersions(reader: Reader, subject: string, rows: VersionRow[
     await db.deleteFrom('registry_settings').where('scope', '=', subject).execute();
 }
 
-export async function deleteContext(reader: Reader, context: string): Promise<void> {
+export async function deleteContext(reader: RegistryReader, context: string): Promise<void> {
   const scope = qualify('', context);
   if (context === DEFAULT_CONTEXT) throw new RegistryError(CODES.notPermitted, 'The default context cannot be deleted');
   await requireWritable(reader.db, scope);

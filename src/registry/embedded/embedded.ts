@@ -9,29 +9,29 @@ import type { SchemaRequest, StoredSchema, StoredVersion, SubjectVersion } from 
 import { checkSubject, contextOf, qualify } from '../subjects.js';
 import { Generation } from './generation.js';
 import { clashesOf, matchingVersions, propose, reprintedVersions, validate } from './proposal.js';
-import { Reader, type SchemaKey } from './reader.js';
+import { RegistryReader, type SchemaKey } from './reader.js';
 import { addVersion, repeatedVersion } from './register.js';
 import { readSetting } from './settings.js';
 
 /** The registry that lives in the catalog. */
 export class EmbeddedRegistry implements Backend {
-  readonly reader: Reader;
+  readonly reader: RegistryReader;
   readonly #catalog: Catalog;
   readonly #limits: Limits;
   readonly #generation: Generation;
 
   constructor(catalog: Catalog, limits: Limits) {
-    this.reader = new Reader(catalog.db);
+    this.reader = new RegistryReader(catalog.db);
     this.#catalog = catalog;
     this.#limits = limits;
     this.#generation = new Generation(catalog);
   }
 
   /** Changes run one at a time across all replicas, so none shares a number or slips past a check. */
-  async change<Result>(work: (reader: Reader) => Promise<Result>): Promise<Result> {
+  async change<Result>(work: (reader: RegistryReader) => Promise<Result>): Promise<Result> {
     try {
       return await this.#catalog.transaction(['registry'], async (transaction) => {
-        const result = await work(new Reader(transaction));
+        const result = await work(new RegistryReader(transaction));
         await transaction.updateTable('registry_state').set({ generation: sql`generation + 1` }).execute();
         return result;
       });
@@ -93,7 +93,7 @@ export class EmbeddedRegistry implements Backend {
     const subject = await this.resolve(name);
     // Producers register at every start, so a repeat takes no lock and leaves the caches alone.
     const { repeat, earlier } = await this.#catalog.snapshot(async (db) => {
-      const proposal = await propose(new Reader(db), this.#limits, subject, request, { normalize });
+      const proposal = await propose(new RegistryReader(db), this.#limits, subject, request, { normalize });
       return { repeat: await repeatedVersion(proposal, request), earlier: proposal.analysis };
     });
     if (repeat) return repeat;

@@ -6,7 +6,7 @@ import { FIRST_FILE_ID, type Reference } from '../protocol.js';
 import { digestOf, TYPE_OF_FORMAT } from '../sources.js';
 import { checkSubject, qualify } from '../subjects.js';
 import { clashesOf, type Proposal, propose, validate } from './proposal.js';
-import type { Reader } from './reader.js';
+import type { RegistryReader } from './reader.js';
 import { incompatible, nextVersion } from './register.js';
 import { readSetting, requireWritable, writeSetting } from './settings.js';
 import { identityKey, idsWithKey, insertSchema, insertVersion } from './writer.js';
@@ -18,7 +18,7 @@ export interface LoadOptions {
 }
 
 /** Registers a folder's files, which come dependencies first, under ids that derive from their content. */
-export async function loadFiles(reader: Reader, files: SchemaFile[], options: LoadOptions): Promise<void> {
+export async function loadFiles(reader: RegistryReader, files: SchemaFile[], options: LoadOptions): Promise<void> {
   const loaded = new Map<SchemaFile, { version: number; printed: SchemaSource }>();
   for (const file of files) {
     const references: Reference[] = [];

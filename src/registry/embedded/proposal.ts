@@ -15,14 +15,14 @@ import { digestOf, parseStored, referenced, resolveSource } from '../sources.js'
 import { contextOf } from '../subjects.js';
 import { type Analysis, analyze } from './analysis.js';
 import { type Contract, checkRuleSet, inheritContract, satisfies } from './contracts.js';
-import type { Reader, VersionRow } from './reader.js';
+import type { RegistryReader, VersionRow } from './reader.js';
 import { reservedFieldClashes } from './reserved-fields.js';
 import { effectiveConfig, effectiveMode } from './settings.js';
 import { identityKey, idsWithKey } from './writer.js';
 
 /** A schema that is offered to a subject, with all that decides its fate. */
 export interface Proposal {
-  reader: Reader;
+  reader: RegistryReader;
   limits: Limits;
   subject: string;
   context: string;
@@ -47,7 +47,7 @@ export interface ProposalOptions {
 }
 
 export async function propose(
-  reader: Reader,
+  reader: RegistryReader,
   limits: Limits,
   subject: string,
   request: SchemaRequest,

@@ -20,7 +20,7 @@ export const storedKey = (key: string): string => hash('sha256', key, 'base64url
 const isStorable = (number: number): boolean => Number.isInteger(number) && number >= 0 && number <= MAX_NUMBER;
 
 /** Reads subjects, versions and schemas, from the catalog or within a transaction. */
-export class Reader implements VersionReader {
+export class RegistryReader implements VersionReader {
   readonly db: Queries;
 
   constructor(db: Queries) {

@@ -4,7 +4,7 @@ import { runsOf } from '../../base/lists.js';
 import type { Queries } from '../../store/catalog/catalog.js';
 import { FIRST_FILE_ID, type SchemaContent, type StoredSchema, type SubjectVersion } from '../protocol.js';
 import { qualify } from '../subjects.js';
-import { Reader, type SchemaKey, storedKey, type VersionRow } from './reader.js';
+import { RegistryReader, type SchemaKey, storedKey, type VersionRow } from './reader.js';
 
 /** Well within the parameters that one statement may have. A Protobuf file has a key for each message. */
 const KEYS_PER_INSERT = 1000;
@@ -61,7 +61,7 @@ export async function insertSchema(db: Queries, stored: StoredSchema, keys: stri
       .onConflict((conflict) => conflict.doNothing())
       .execute();
   }
-  const last_id = Math.max(await new Reader(db).lastId(context), id < FIRST_FILE_ID ? id : 0);
+  const last_id = Math.max(await new RegistryReader(db).lastId(context), id < FIRST_FILE_ID ? id : 0);
   await db
     .insertInto('registry_contexts')
     .values({ context, last_id })
@@ -78,7 +78,7 @@ export async function insertVersion(
     .insertInto('registry_versions')
     .values({ subject, version, context, id, deleted: 0, created_ms: Date.now() })
     .execute();
-  const reader = new Reader(db);
+  const reader = new RegistryReader(db);
   for (const row of await reader.versionsOf({ context, id })) {
     if (row.subject !== subject || !row.deleted) continue;
     if ((await reader.referrers(subject, row.version)).length === 0) await purgeVersion(db, row);
@@ -88,7 +88,7 @@ export async function insertVersion(
 /** Removes a version, and its schema with the last version that holds it. */
 export async function purgeVersion(db: Queries, { subject, version, context, id }: VersionRow): Promise<void> {
   await db.deleteFrom('registry_versions').where('subject', '=', subject).where('version', '=', version).execute();
-  if ((await new Reader(db).versionsOf({ context, id })).length > 0) return;
+  if ((await new RegistryReader(db).versionsOf({ context, id })).length > 0) return;
   for (const table of ['registry_schemas', 'registry_keys', 'registry_references'] as const) {
     await db.deleteFrom(table).where('context', '=', context).where('id', '=', id).execute();
   }

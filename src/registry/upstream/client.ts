@@ -17,7 +17,7 @@ export interface UpstreamOptions {
   cacheTtlMs?: number;
 }
 
-export type Method = 'GET' | 'POST' | 'PUT' | 'DELETE';
+export type HttpMethod = 'GET' | 'POST' | 'PUT' | 'DELETE';
 export type Parameters = Readonly<Record<string, string | number | boolean | string[] | undefined>>;
 
 export interface UpstreamReply {
@@ -73,7 +73,7 @@ export class UpstreamClient {
   }
 
   /** Resolves with a success. The registry's own refusal is a RegistryError, and all else is 'registry_unavailable'. */
-  async send(method: Method, route: string, parameters: Parameters = {}, body?: string): Promise<UpstreamReply> {
+  async send(method: HttpMethod, route: string, parameters: Parameters = {}, body?: string): Promise<UpstreamReply> {
     const reply = await this.#exchange(method, `${this.address}${route}${queryOf(parameters)}`, body).catch((cause) => {
       const reason =
         cause.name === 'AbortError' ? `no answer in ${TIMEOUT_MS / 1000} s` : (cause.code ?? cause.message);
@@ -89,7 +89,7 @@ export class UpstreamClient {
     throw this.unavailable(`answered HTTP ${status}${status < 500 && status !== 429 ? '; check its URL' : ''}`);
   }
 
-  async json<Value>(method: Method, route: string, parameters?: Parameters, body?: object): Promise<Value> {
+  async json<Value>(method: HttpMethod, route: string, parameters?: Parameters, body?: object): Promise<Value> {
     const reply = await this.send(method, route, parameters, body && JSON.stringify(body)).catch((error) => {
       // A bare 404 is about the route, not about a schema.
       throw error.errorCode === 404 ? this.unavailable('answered HTTP 404; check its URL') : error;
@@ -109,7 +109,7 @@ export class UpstreamClient {
     return new GatewayError('registry_unavailable', `the registry at ${this.address} ${what}`, { cause });
   }
 
-  async #exchange(method: Method, url: string, body?: string): Promise<UpstreamReply> {
+  async #exchange(method: HttpMethod, url: string, body?: string): Promise<UpstreamReply> {
     const { request } = await (url.startsWith('https:') ? import('node:https') : import('node:http'));
     const headers = {
       accept: `${CONTENT_TYPE}, application/json`,

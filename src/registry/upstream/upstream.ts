@@ -14,7 +14,7 @@ import {
 } from '../protocol.js';
 import { contextOf, DEFAULT_CONTEXT, qualify } from '../subjects.js';
 import {
-  type Method,
+  type HttpMethod,
   type Parameters,
   path,
   UpstreamClient,
@@ -69,7 +69,7 @@ export class UpstreamRegistry implements Backend {
   }
 
   /** Passes on a call that changes nothing. Schemas by id are kept for good. */
-  read(method: Method, route: string, parameters: Parameters, body?: string): Promise<UpstreamReply> {
+  read(method: HttpMethod, route: string, parameters: Parameters, body?: string): Promise<UpstreamReply> {
     const send = (): Promise<UpstreamReply> => this.client.send(method, route, parameters, body);
     const key = JSON.stringify([method, route, parameters, body]);
     const call = route.replace(CONTEXT_PREFIX, '');

@@ -3,7 +3,7 @@ import { withinStack } from '../stack.js';
 import { logicalAttributes } from './logical.js';
 import { namespaceOf } from './names.js';
 
-export interface PrintOptions {
+export interface AvroPrintOptions {
   /** Types that are defined elsewhere, and so appear by name alone. */
   referencedNames?: Iterable<string>;
   /**
@@ -19,7 +19,7 @@ function member(key: string, json: string | undefined): string {
 }
 
 /** Compact JSON text in which each named type is defined once, where it is first used. */
-export function printAvroSchema(root: Type, { referencedNames, form = 'plain' }: PrintOptions = {}): string {
+export function printAvroSchema(root: Type, { referencedNames, form = 'plain' }: AvroPrintOptions = {}): string {
   const defined = new Set(referencedNames);
   const isCanonical = form === 'canonical';
 

@@ -1,5 +1,5 @@
 import type { Incompatibility } from '../incompatibility.js';
-import { type Field, isMapEntry, type Message, type Oneof } from './link/declarations.js';
+import { isMapEntry, type Message, type Oneof, type ProtoField } from './link/declarations.js';
 import { isDelimited, presenceOf, spelledLabel } from './link/features.js';
 import { SCALARS_BY_TYPE } from './scalars.js';
 import type { ProtobufSchema } from './schema.js';
@@ -31,15 +31,15 @@ interface Pair {
   reader: Message;
   writer: Message;
   /** The field of the schema's own file that leads to this pair of imported messages. */
-  through?: Field;
+  through?: ProtoField;
 }
 
 class Comparison {
   readonly findings: Incompatibility[] = [];
   private readonly pairs: Pair[] = [];
   private readonly paired = new Map<Message, Set<Message>>();
-  private readonly blamed = new Set<Field>();
-  private through: Field | undefined;
+  private readonly blamed = new Set<ProtoField>();
+  private through: ProtoField | undefined;
 
   constructor(
     private readonly reader: ProtobufSchema,
@@ -75,7 +75,7 @@ class Comparison {
     }
   }
 
-  private pair(reader: Message, writer: Message, through?: Field): void {
+  private pair(reader: Message, writer: Message, through?: ProtoField): void {
     const partners = this.paired.get(reader) ?? new Set();
     if (partners.has(writer)) return;
     this.paired.set(reader, partners.add(writer));
@@ -141,7 +141,7 @@ class Comparison {
   }
 
   /** `named` is the field to blame: for the key and value of a map, the map. */
-  private compareFields(reader: Field, writer: Field, named: Field = reader): void {
+  private compareFields(reader: ProtoField, writer: ProtoField, named: ProtoField = reader): void {
     const changed = (errorType: string, readAs = typeName(reader), writtenAs = typeName(writer)): void => {
       const description = `The field ${describe(named)} has ${readAs} in the reader's schema but ${writtenAs} in the writer's`;
       this.report(errorType, named.fullName, description, `keep it as it was, or ${NEW_NUMBER}`);
@@ -162,7 +162,7 @@ class Comparison {
       }
     } else if (kindOf(reader) === 'map') {
       for (const [index, part] of reader.type.fields.entries())
-        this.compareFields(part, writer.type.fields[index] as Field, named);
+        this.compareFields(part, writer.type.fields[index] as ProtoField, named);
     } else if (localName(reader.type) !== localName(writer.type)) changed('FIELD_NAMED_TYPE_CHANGED');
     else this.pair(reader.type, writer.type, this.through ?? named);
   }
@@ -177,32 +177,32 @@ function localName({ fullName, file }: Message): string {
 }
 
 /** The field of `message` that has the number of `other`. Extensions are not compared. */
-function ownField(message: Message, other: Field): Field | undefined {
+function ownField(message: Message, other: ProtoField): ProtoField | undefined {
   const field = message.byNumber.get(other.proto.number);
   return field?.extendee ? undefined : field;
 }
 
-function realOneof({ oneof, proto }: Field): Oneof | undefined {
+function realOneof({ oneof, proto }: ProtoField): Oneof | undefined {
   return proto.proto3Optional ? undefined : oneof;
 }
 
-function kindOf(field: Field): 'scalar' | 'map' | 'message' | 'group' {
+function kindOf(field: ProtoField): 'scalar' | 'map' | 'message' | 'group' {
   if (field.type?.kind !== 'message') return 'scalar';
   if (isDelimited(field)) return 'group';
   return isMapEntry(field.type) ? 'map' : 'message';
 }
 
-function scalarGroup({ proto }: Field): string {
+function scalarGroup({ proto }: ProtoField): string {
   const name = SCALARS_BY_TYPE.get(proto.type)?.name ?? 'int32';
   return SCALAR_GROUPS[name] ?? name;
 }
 
-function typeName(field: Field): string {
+function typeName(field: ProtoField): string {
   const { type, proto } = field;
   if (isMapEntry(type)) return 'a map';
   return `the ${isDelimited(field) ? 'group' : 'type'} ${type?.fullName ?? SCALARS_BY_TYPE.get(proto.type)?.name}`;
 }
 
-function describe({ fullName, proto }: Field): string {
+function describe({ fullName, proto }: ProtoField): string {
   return `${fullName} (number ${proto.number})`;
 }

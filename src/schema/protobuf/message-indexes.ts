@@ -3,7 +3,7 @@
 // that the schema spells out.
 import { GatewayError } from '../../base/errors.js';
 import type { RecordType } from '../model.js';
-import { type Declaration, isMapEntry, type Message, messagesIn, type Package } from './link/declarations.js';
+import { isMapEntry, type Message, messagesIn, type Package, type ProtoDeclaration } from './link/declarations.js';
 import { findByFullName } from './link/lookup.js';
 import { findMessage, listNames } from './messages.js';
 import type { ProtobufSchema } from './schema.js';
@@ -90,7 +90,7 @@ export function indexesOf(schema: ProtobufSchema, message: RecordType): number[]
     throw new GatewayError('invalid_option', `Confluent framing cannot name ${message.name}${reason}`);
   };
   const indexes: number[] = [];
-  let inner: Declaration =
+  let inner: ProtoDeclaration =
     ownDeclaration(schema, message) ??
     refuse(', which comes from an import; use the subject of its own file, or raw framing');
   for (; inner.kind === 'message'; inner = inner.scope) {

@@ -1,7 +1,7 @@
 import { GatewayError } from '../../base/errors.js';
 import { didYouMean, quote } from '../../base/hints.js';
 import { type RecordType, shortName } from '../model.js';
-import { type Declaration, messagesIn } from './link/declarations.js';
+import { messagesIn, type ProtoDeclaration } from './link/declarations.js';
 import type { ProtobufSchema } from './schema.js';
 
 const MAX_LISTED_NAMES = 10;
@@ -59,7 +59,7 @@ function defaultMessage(schema: ProtobufSchema): RecordType {
   return only;
 }
 
-function outermost(declaration: Declaration): Declaration {
+function outermost(declaration: ProtoDeclaration): ProtoDeclaration {
   return declaration.scope?.kind === 'message' ? outermost(declaration.scope) : declaration;
 }
 

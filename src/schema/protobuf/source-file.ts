@@ -3,12 +3,12 @@ import { GatewayError } from '../../base/errors.js';
 import { describePosition } from '../tokens.js';
 
 /** A value as it is written after `=`, before its type is known. `at` is its offset in the text. */
-export type Literal = { at: number } & (
+export type ProtoLiteral = { at: number } & (
   | { kind: 'identifier'; text: string; negative: boolean }
   | { kind: 'integer'; magnitude: bigint; negative: boolean; decimal: boolean }
   | { kind: 'float'; value: number }
   | { kind: 'string'; bytes: Buffer }
-  | { kind: 'list'; items: Literal[] }
+  | { kind: 'list'; items: ProtoLiteral[] }
   | { kind: 'message'; entries: LiteralEntry[] }
 );
 
@@ -20,13 +20,13 @@ export interface OptionName {
 
 export interface LiteralEntry {
   name: OptionName;
-  value: Literal;
+  value: ProtoLiteral;
 }
 
 export interface OptionStatement {
   text: string;
   path: OptionName[];
-  value: Literal;
+  value: ProtoLiteral;
 }
 
 /** One file as a descriptor whose names are not yet resolved. The maps are keyed by parts of the descriptor. */
@@ -39,7 +39,7 @@ export interface SourceFile {
   offsets: Map<object, number>;
   importOffsets: number[];
   options: Map<object, OptionStatement[]>;
-  defaults: Map<object, Literal>;
+  defaults: Map<object, ProtoLiteral>;
   /** The entry messages that stand for `map<…>` in the text. */
   impliedEntries: Set<object>;
 }

@@ -1,6 +1,6 @@
 import type { EnumType, Field as ModelField, PrimitiveType, RecordType, Type } from '../model.js';
 import { isMessageSet } from './link/check-message.js';
-import { type Enum, type Field, isMapEntry, type Message, type ProtoFile } from './link/declarations.js';
+import { type Enum, isMapEntry, type Message, type ProtoField, type ProtoFile } from './link/declarations.js';
 import { isClosed, isDelimited, isPacked, isRepeated, presenceOf } from './link/features.js';
 import { jsonNameOf } from './names.js';
 import { SCALARS_BY_TYPE } from './scalars.js';
@@ -39,7 +39,7 @@ function enumType(type: Enum): EnumType {
   };
 }
 
-function modelField(field: Field, types: Types): ModelField {
+function modelField(field: ProtoField, types: Types): ModelField {
   const { proto } = field;
   const name = field.extendee ? `[${field.fullName}]` : proto.name;
   return {
@@ -68,7 +68,7 @@ function separateJsonNames(fields: ModelField[]): void {
   }
 }
 
-function fieldType(field: Field, types: Types): Type {
+function fieldType(field: ProtoField, types: Types): Type {
   if (!isMapEntry(field.type)) {
     return isRepeated(field) ? { kind: 'array', items: valueType(field, types) } : valueType(field, types);
   }
@@ -76,11 +76,11 @@ function fieldType(field: Field, types: Types): Type {
   return keys.kind === 'string' ? { kind: 'map', values } : { kind: 'map', keys, values };
 }
 
-function valueType(field: Field, types: Types): Type {
+function valueType(field: ProtoField, types: Types): Type {
   return (field.type ? types.get(field.type) : SCALARS_BY_TYPE.get(field.proto.type)?.model) as Type;
 }
 
-function defaultJson({ proto, type }: Field): string {
+function defaultJson({ proto, type }: ProtoField): string {
   const text = proto.defaultValue;
   const name = SCALARS_BY_TYPE.get(proto.type)?.name;
   if (name === 'bytes') return JSON.stringify(unescapeBytes(text)?.toString('latin1'));

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { mkdir, open, readdir, realpath, rename, rm, rmdir, stat, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { GatewayError } from '../../base/errors.js';
-import { Turns } from '../../base/turns.js';
+import { KeyedMutex } from '../../base/keyed-mutex.js';
 import {
   type FileEntry,
   type FileStore,
@@ -20,7 +20,7 @@ const READ_CHUNK_BYTES = 1024 * 1024;
 export class DiskStore implements FileStore {
   readonly location: string;
   readonly maxPathBytes = Number.POSITIVE_INFINITY;
-  private readonly syncs = new Turns();
+  private readonly syncs = new KeyedMutex();
 
   constructor(root: string) {
     this.location = resolve(root);

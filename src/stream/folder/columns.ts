@@ -1,6 +1,6 @@
 import type { Stats } from 'node:fs';
 import { parsePartitionFolderName } from '../../base/folder-names.js';
-import { AvroRows, type Columns, columnsType, TIMESTAMP } from '../columns.js';
+import { AvroRows, columnsType, type MetadataColumns, TIMESTAMP } from '../columns.js';
 
 const METADATA = { _file_path: 'string', _file_size: 'long', _file_modification_time: TIMESTAMP };
 /** A map, since a column for each name could clash with the records' own. */
@@ -13,7 +13,7 @@ const TYPES = {
 };
 
 /** Spark and Hive keep a partition's values only in the names of its folders, as in `year=2026/`. */
-export function columnsOf(path: string, file?: { fullPath: string; stats: Stats }): Columns | undefined {
+export function columnsOf(path: string, file?: { fullPath: string; stats: Stats }): MetadataColumns | undefined {
   const folders = path
     .split('/')
     .slice(0, -1)

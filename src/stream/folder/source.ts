@@ -8,7 +8,14 @@ import type { Body } from '../../gateway/convert/contract.js';
 import type { SourceStatus } from '../../gateway/stream-contract.js';
 import { packPayloads } from '../../pipeline/split/payloads.js';
 import { type Checkpoint, type Move, PositionMoved, tryMove } from '../checkpoint.js';
-import { type Content, type Delivery, DRAINED, type Source, type SourceContext, type SourceMode } from '../source.js';
+import {
+  type Delivery,
+  DRAINED,
+  type MessageContent,
+  type SourceContext,
+  type SourceMode,
+  type StreamSource,
+} from '../source.js';
 import { columnsOf } from './columns.js';
 import { stampOf, WatchedFile } from './file.js';
 import { listFiles } from './listing.js';
@@ -51,7 +58,7 @@ interface Waiting {
   restMs: number;
 }
 
-export async function openFolder(options: FolderOptions, context: SourceContext): Promise<Source> {
+export async function openFolder(options: FolderOptions, context: SourceContext): Promise<StreamSource> {
   if (!(await stat(options.path).catch(() => undefined))?.isDirectory()) {
     throw new GatewayError('file_not_found', `${options.path} is not a folder`);
   }
@@ -68,7 +75,7 @@ export async function openFolder(options: FolderOptions, context: SourceContext)
   return new FolderSource(folder, list, options, checkpoint);
 }
 
-class FolderSource implements Source {
+class FolderSource implements StreamSource {
   /** The stamps of the files that are dealt with, or under way. Only these need not be looked up. */
   private readonly settled = new Map<string, string>();
   private readonly underWay = new Set<string>();
@@ -174,7 +181,7 @@ class FolderSource implements Source {
         throw new GatewayError('file_changed', detail);
       });
     const stamp = stampOf(stats);
-    const content: Content =
+    const content: MessageContent =
       start === stats.size || mark.stamp === stamp ? { messages: packPayloads([]) } : { readFile };
     const moveTo = (to: FileMark): Move[] =>
       mark.stamp === stamp ? [] : [{ key: path, from, to: JSON.stringify(to) }];

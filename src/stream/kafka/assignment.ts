@@ -1,10 +1,10 @@
 import type { TopicPartition, TopicPartitionOffset } from '@confluentinc/kafka-javascript';
-import { ask, type Consumer, kafkaError, REQUEST_TIMEOUT_MS } from './client.js';
+import { ask, type KafkaConsumer, kafkaError, REQUEST_TIMEOUT_MS } from './client.js';
 import type { KafkaOptions } from './options.js';
 import { nameOf, type Positions } from './positions.js';
 
 /** One partition that this consumer reads. Its `offset` is the one that the checkpoint holds. */
-export interface Cursor extends TopicPartitionOffset {
+export interface PartitionCursor extends TopicPartitionOffset {
   /** The offset after the last message that was fetched. */
   next: number;
   /** The offset after the broker's last message, when it was last asked. */
@@ -21,7 +21,7 @@ export interface Rebalance {
  * so what was fetched from a partition is stored or dropped before the group hears that it is free.
  */
 export class Assignment {
-  readonly cursors = new Map<string, Cursor>();
+  readonly cursors = new Map<string, PartitionCursor>();
   /** Whether it has been given its share, even an empty one, since it last gave all up. */
   isAssigned = false;
   /** Whether the client must seek to the checkpoint. */
@@ -33,7 +33,7 @@ export class Assignment {
   private readonly pending: Rebalance[] = [];
 
   constructor(
-    private readonly consumer: Consumer,
+    private readonly consumer: KafkaConsumer,
     private readonly options: KafkaOptions,
     private readonly positions: Positions,
     private readonly inGroup: boolean,
@@ -66,7 +66,7 @@ export class Assignment {
   }
 
   /** Tells the group too, for the tools that show its lag. The checkpoint is the truth, so a failure does no harm. */
-  commit(cursors: Iterable<Cursor>): void {
+  commit(cursors: Iterable<PartitionCursor>): void {
     const offsets = Array.from(cursors, ({ topic, partition, offset }) => ({ topic, partition, offset }));
     if (!this.options.commits || offsets.length === 0) return;
     try {
@@ -93,7 +93,7 @@ export class Assignment {
     const located = await this.positions.locate(partitions, true);
     if (this.isIncremental) this.consumer.incrementalAssign(located);
     else this.consumer.assign(located);
-    const cursors = located.map((each): Cursor => ({ ...each, next: each.offset }));
+    const cursors = located.map((each): PartitionCursor => ({ ...each, next: each.offset }));
     for (const cursor of cursors) this.cursors.set(nameOf(cursor), cursor);
     // The client remembers a pause from an earlier assignment. A needless resume can race with its own, and stall it.
     if (this.wasEverPaused) this.applyPause(cursors, this.isPaused);
@@ -108,7 +108,7 @@ export class Assignment {
     else this.consumer.unassign();
   }
 
-  private applyPause(cursors: Cursor[], paused: boolean): void {
+  private applyPause(cursors: PartitionCursor[], paused: boolean): void {
     if (cursors.length === 0) return;
     try {
       this.consumer[paused ? 'pause' : 'resume'](cursors.map(({ topic, partition }) => ({ topic, partition })));
@@ -122,7 +122,7 @@ export class Assignment {
       await ask(this.options, (done) =>
         this.consumer.seek(position, REQUEST_TIMEOUT_MS, (error) => done(error, undefined)),
       );
-      Object.assign(this.cursors.get(nameOf(position)) as Cursor, position, { next: position.offset });
+      Object.assign(this.cursors.get(nameOf(position)) as PartitionCursor, position, { next: position.offset });
     }
     this.isStale = false;
   }

@@ -1,8 +1,8 @@
 import type { Message, TopicPartitionOffset } from '@confluentinc/kafka-javascript';
 import type { Origin } from '../../dataset/dead-letters.js';
 import { joinPayloads, type Payloads } from '../../pipeline/split/payloads.js';
-import { AvroRows, type Columns, columnsType, recordSchema, TIMESTAMP } from '../columns.js';
-import type { Cursor } from './assignment.js';
+import { AvroRows, columnsType, type MetadataColumns, recordSchema, TIMESTAMP } from '../columns.js';
+import type { PartitionCursor } from './assignment.js';
 import { nameOf, type Offsets } from './positions.js';
 
 const COLUMNS = columnsType({
@@ -16,7 +16,7 @@ const COLUMNS = columnsType({
 
 /** A partition's offsets did not follow each other. */
 export interface Jump {
-  cursor: Cursor;
+  cursor: PartitionCursor;
   from: number;
   to: number;
 }
@@ -27,20 +27,20 @@ export interface Jump {
  */
 export class KafkaBatch {
   /** Where each partition stood before. */
-  readonly starts = new Map<Cursor, number>();
+  readonly starts = new Map<PartitionCursor, number>();
   readonly jumps: Jump[] = [];
   polled = 0;
   bytes = 0;
   tombstones = 0;
   private readonly metadata?: AvroRows;
   private readonly parts: Payloads[] = [];
-  private readonly partitions: Cursor[] = [];
+  private readonly partitions: PartitionCursor[] = [];
   private readonly offsets: number[] = [];
   /** That of the partition whose messages are being added. */
   private limit = 0;
 
   constructor(
-    private readonly cursors: ReadonlyMap<string, Cursor>,
+    private readonly cursors: ReadonlyMap<string, PartitionCursor>,
     /** Messages from these offsets on are left for another run. */
     private readonly limits: Offsets | undefined,
     includeMetadata: boolean,
@@ -52,7 +52,7 @@ export class KafkaBatch {
     return this.bytes + (this.metadata?.length ?? 0);
   }
 
-  get columns(): Columns | undefined {
+  get columns(): MetadataColumns | undefined {
     return this.metadata && { type: COLUMNS, rows: this.metadata };
   }
 
@@ -60,7 +60,7 @@ export class KafkaBatch {
     const bytes = Buffer.allocUnsafe(messages.reduce((sum, { size }) => sum + size, 0));
     const bounds: number[] = [];
     let end = 0;
-    let cursor: Cursor | undefined;
+    let cursor: PartitionCursor | undefined;
     for (const message of messages) {
       const { offset, value } = message;
       if (message.partition !== cursor?.partition || message.topic !== cursor.topic) cursor = this.turnTo(message);
@@ -97,11 +97,11 @@ export class KafkaBatch {
   }
 
   originOf(record: number): Origin {
-    const { topic, partition } = this.partitions[record] as Cursor;
+    const { topic, partition } = this.partitions[record] as PartitionCursor;
     return { source: 'kafka', topic, partition, offset: this.offsets[record] as number };
   }
 
-  private turnTo(place: TopicPartitionOffset): Cursor | undefined {
+  private turnTo(place: TopicPartitionOffset): PartitionCursor | undefined {
     const name = nameOf(place);
     const cursor = this.cursors.get(name);
     if (cursor && !this.starts.has(cursor)) this.starts.set(cursor, cursor.next);
@@ -109,7 +109,7 @@ export class KafkaBatch {
     return cursor;
   }
 
-  private jump(cursor: Cursor, to: number): void {
+  private jump(cursor: PartitionCursor, to: number): void {
     const from = cursor.next;
     if (from >= this.limit) return;
     // Of a partition's gaps, only the first can reach back before its start.

@@ -46,7 +46,7 @@ const REFUSALS: readonly number[] = Object.values({
 const ALIASES: Record<string, string> = { acks: 'request.required.acks', 'metadata.broker.list': 'bootstrap.servers' };
 
 /** With the methods that the client has, but its types lack. */
-export type Consumer = Kafka.KafkaConsumer & {
+export type KafkaConsumer = Kafka.KafkaConsumer & {
   rebalanceProtocol(): 'NONE' | 'EAGER' | 'COOPERATIVE';
   incrementalAssign(partitions: Kafka.TopicPartitionOffset[]): void;
   incrementalUnassign(partitions: Kafka.TopicPartition[]): void;
@@ -135,7 +135,7 @@ export async function connect<Kind extends Client>(
   return client;
 }
 
-export function describeCluster(consumer: Consumer, cluster: KafkaCluster): Promise<Kafka.Metadata> {
+export function describeCluster(consumer: KafkaConsumer, cluster: KafkaCluster): Promise<Kafka.Metadata> {
   return ask(cluster, (done) => consumer.getMetadata({ allTopics: true, timeout: REQUEST_TIMEOUT_MS }, done));
 }
 
@@ -143,7 +143,7 @@ export function describeCluster(consumer: Consumer, cluster: KafkaCluster): Prom
  * Disconnecting waits for the last commits to be answered, for ever if the brokers are gone, and on a thread that keeps
  * the process from exiting. So during an outage it is put off until they are back, and the caller goes on.
  */
-export async function disconnect(consumer: Consumer, cluster: KafkaCluster): Promise<void> {
+export async function disconnect(consumer: KafkaConsumer, cluster: KafkaCluster): Promise<void> {
   try {
     await describeCluster(consumer, cluster);
   } catch {

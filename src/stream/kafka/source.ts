@@ -6,10 +6,19 @@ import { quote } from '../../base/hints.js';
 import { sumOf } from '../../base/lists.js';
 import type { SourceStatus } from '../../gateway/stream-contract.js';
 import { type Checkpoint, tryMove } from '../checkpoint.js';
-import { type Delivery, DRAINED, type Source, type SourceContext } from '../source.js';
+import { type Delivery, DRAINED, type SourceContext, type StreamSource } from '../source.js';
 import { Assignment } from './assignment.js';
 import { type Jump, KafkaBatch } from './batch.js';
-import { ask, CODES, type Consumer, connect, disconnect, kafkaError, loadKafka, REQUEST_TIMEOUT_MS } from './client.js';
+import {
+  ask,
+  CODES,
+  connect,
+  disconnect,
+  type KafkaConsumer,
+  kafkaError,
+  loadKafka,
+  REQUEST_TIMEOUT_MS,
+} from './client.js';
 import { Damage } from './damage.js';
 import { EARLIEST, type KafkaOptions, LATEST } from './options.js';
 import { nameOf, type Offsets, Positions } from './positions.js';
@@ -28,7 +37,7 @@ const POLL_GAP_MS = 25;
 const BACKLOG_GAP_MS = 2;
 const DISCOVERY_MS = 5000;
 
-export async function openKafka(options: KafkaOptions, context: SourceContext): Promise<Source> {
+export async function openKafka(options: KafkaOptions, context: SourceContext): Promise<StreamSource> {
   const checkpoint = await context.checkpoint('kafka');
   const { KafkaConsumer, AdminClient } = await loadKafka();
   const isClassic = options.client?.['group.protocol'] !== 'consumer';
@@ -54,7 +63,7 @@ export async function openKafka(options: KafkaOptions, context: SourceContext): 
       // The client emits `rebalance` as well, and leaves the answer to us.
       rebalance_cb: (): void => {},
     },
-  })) as Consumer;
+  })) as KafkaConsumer;
   try {
     const clusterId = await ask<string>(options, (done) => consumer.clusterId(REQUEST_TIMEOUT_MS, done));
     // It copies the consumer's lock as it stands, so no call may be under way.
@@ -76,7 +85,7 @@ async function ownGroup(checkpoint: Checkpoint, dataset = 'look'): Promise<strin
   return (await checkpoint.read(['group'])).get('group') as string;
 }
 
-class KafkaSource implements Source {
+class KafkaSource implements StreamSource {
   private readonly inGroup: boolean;
   private readonly assignment: Assignment;
   /** Under `availableNow`: where each partition ended at the start. */
@@ -90,7 +99,7 @@ class KafkaSource implements Source {
   private subscribed?: string;
 
   constructor(
-    private readonly consumer: Consumer,
+    private readonly consumer: KafkaConsumer,
     private readonly options: KafkaOptions,
     readonly checkpoint: Checkpoint,
     private readonly positions: Positions,

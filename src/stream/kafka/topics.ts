@@ -1,5 +1,5 @@
 import type { IAdminClient, Metadata, TopicDescription, TopicPartition } from '@confluentinc/kafka-javascript';
-import { ask, type Consumer, describeCluster, REQUEST_TIMEOUT_MS } from './client.js';
+import { ask, describeCluster, type KafkaConsumer, REQUEST_TIMEOUT_MS } from './client.js';
 import type { KafkaOptions } from './options.js';
 
 /** The brokers' own, which Java's client also keeps from a pattern. */
@@ -14,7 +14,7 @@ export class SubscribedTopics {
   private nextIdsAt = 0;
 
   constructor(
-    private readonly consumer: Consumer,
+    private readonly consumer: KafkaConsumer,
     private readonly admin: IAdminClient,
     private readonly options: KafkaOptions,
     readonly clusterId: string,

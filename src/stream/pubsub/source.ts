@@ -5,7 +5,7 @@ import type { SourceStatus } from '../../gateway/stream-contract.js';
 import { type Payloads, packPayloads } from '../../pipeline/split/payloads.js';
 import type { Checkpoint } from '../checkpoint.js';
 import { AvroRows, columnsType, recordSchema, TIMESTAMP } from '../columns.js';
-import { type Delivery, DRAINED, type Source, type SourceContext } from '../source.js';
+import { type Delivery, DRAINED, type SourceContext, type StreamSource } from '../source.js';
 import { type PubSubAccess, PubSubClient, type TopicSchema, topicSchema } from './client.js';
 import { type HeldMessage, Inbox, type PullOptions } from './inbox.js';
 import { Subscription } from './subscription.js';
@@ -46,7 +46,7 @@ export interface PubSubOptions extends PubSubAccess, PullOptions {
   namesFormat: boolean;
 }
 
-export async function openPubSub(options: PubSubOptions, context: SourceContext): Promise<Source> {
+export async function openPubSub(options: PubSubOptions, context: SourceContext): Promise<StreamSource> {
   const client = await PubSubClient.connect(options);
   try {
     const subscription = await Subscription.open(client, options.subscriptionId, options.topicId);
@@ -63,7 +63,7 @@ export async function openPubSub(options: PubSubOptions, context: SourceContext)
   }
 }
 
-class PubSubSource implements Source {
+class PubSubSource implements StreamSource {
   private readonly inbox: Inbox;
   private duplicates = 0;
   private reportedInboxDuplicates = 0;

@@ -69,7 +69,7 @@ function slowClock() {
   onTestFinished(() => clock.mockRestore());
 }
 
-test('a slow stretch moves to a thread with no record lost or doubled', async () => {
+test('a slow pass moves to a thread with no record lost or doubled', async () => {
   const lines = Array.from({ length: 3000 }, (_, n) => `{"n":${n}}\n`).join('');
   slowClock();
   for (const output of [{ framing: 'container' }, { batch: 'delimited' }]) {

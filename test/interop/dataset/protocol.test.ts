@@ -1,8 +1,8 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { listDataFiles } from '../../../src/dataset/folder.js';
 import { openFileStore } from '../../../src/store/files/open.js';
-import { describeCrashes } from '../../dataset/ledger/crash-suite.js';
-import { describeInvariants } from '../../dataset/ledger/invariant-suite.js';
+import { describeCrashes } from '../../dataset/commit-log/crash-suite.js';
+import { describeInvariants } from '../../dataset/commit-log/invariant-suite.js';
 import { describeStore } from '../../store/files/store-suite.js';
 import { EVENT, idsIn } from '../../support/datasets.js';
 import { runCli } from '../../support/gateway.js';

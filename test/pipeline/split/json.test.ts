@@ -35,7 +35,7 @@ test('lines may end in a carriage return alone', async () => {
   expect((await convert({ from: 'avro', schema: '"int"', batch: 'hex' }, '02\r04\r')).text).toBe('1\n2\n');
 });
 
-test('a comma before the closing bracket is refused where a stretch ends too', async () => {
+test('a comma before the closing bracket is refused where a pass ends too', async () => {
   expect(await refusal({ from: 'json', schema: '"int"' }, `[${'1,'.repeat(200_000)}]`)).toMatchObject({
     code: 'malformed_json',
     record: 200_000,

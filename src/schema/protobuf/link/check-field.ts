@@ -9,7 +9,7 @@ import { defaultJsonName, jsonNameOf, mapEntryName } from '../names.js';
 import { SCALARS_BY_TYPE } from '../scalars.js';
 import { invalidSchema, MAX_FIELD_NUMBER, MAX_INT32 } from '../source-file.js';
 import { isMessageSet, rangesOf } from './check-message.js';
-import { type Field, isMapEntry, type Message } from './declarations.js';
+import { isMapEntry, type Message, type ProtoField } from './declarations.js';
 import { isClosed, isPackable, isRepeated, presenceOf } from './features.js';
 import { findRange } from './ranges.js';
 
@@ -18,7 +18,7 @@ const IMPLEMENTATION_NUMBERS = { first: 19000, last: 19999 };
 /** Each of these gives what is wrong with a field, to follow its name, or nothing. */
 type Fault = string | undefined;
 
-export function checkField(field: Field): void {
+export function checkField(field: ProtoField): void {
   const fault =
     numberFault(field) ??
     syntaxFault(field) ??
@@ -30,7 +30,7 @@ export function checkField(field: Field): void {
   if (fault) throw invalidSchema(field.file, field.proto, `the field ${field.fullName} ${fault}`);
 }
 
-function numberFault({ proto: { number }, extendee }: Field): Fault {
+function numberFault({ proto: { number }, extendee }: ProtoField): Fault {
   const max = extendee && isMessageSet(extendee) ? MAX_INT32 : MAX_FIELD_NUMBER;
   if (number < 1 || number > max) return `needs a number from 1 to ${max}`;
   const { first, last } = IMPLEMENTATION_NUMBERS;
@@ -39,7 +39,7 @@ function numberFault({ proto: { number }, extendee }: Field): Fault {
     : undefined;
 }
 
-function syntaxFault({ file, proto, type, scope, oneof, extendee }: Field): Fault {
+function syntaxFault({ file, proto, type, scope, oneof, extendee }: ProtoField): Fault {
   const { syntax } = file.proto;
   if (proto.proto3Optional && (syntax !== 'proto3' || proto.label !== Label.OPTIONAL || !(oneof || extendee))) {
     return 'is wrongly marked as a proto3 optional';
@@ -56,7 +56,7 @@ function syntaxFault({ file, proto, type, scope, oneof, extendee }: Field): Faul
   return undefined;
 }
 
-function extensionFault(field: Field, extendee: Message): Fault {
+function extensionFault(field: ProtoField, extendee: Message): Fault {
   const { file, proto } = field;
   if (findRange(rangesOf(extendee), proto.number)?.use !== 'extension') {
     return `has the number ${proto.number}, which ${extendee.fullName} does not declare for extensions`;
@@ -72,7 +72,7 @@ function extensionFault(field: Field, extendee: Message): Fault {
   return undefined;
 }
 
-function mapFault(field: Field, entry: Message): Fault {
+function mapFault(field: ProtoField, entry: Message): Fault {
   const [key, value] = entry.fields;
   const wellFormed =
     isRepeated(field) &&
@@ -95,7 +95,7 @@ function mapFault(field: Field, entry: Message): Fault {
   return undefined;
 }
 
-function optionFault(field: Field): Fault {
+function optionFault(field: ProtoField): Fault {
   const { options, type } = field.proto;
   if (jsonNameOf(field.proto).includes('\0')) return 'has a NUL character in its json_name';
   if (!options) return undefined;
@@ -111,7 +111,7 @@ function optionFault(field: Field): Fault {
   return undefined;
 }
 
-function presenceFault(field: Field): Fault {
+function presenceFault(field: ProtoField): Fault {
   if (isRepeated(field) || presenceOf(field) !== 'implicit') return undefined;
   if (Object.hasOwn(field.proto, 'defaultValue')) return 'has implicit presence, so it cannot have a default';
   if (field.type?.kind === 'enum' && isClosed(field.type)) return 'has implicit presence, so its enum must be open';
@@ -119,7 +119,7 @@ function presenceFault(field: Field): Fault {
 }
 
 /** A feature may reach any field from the file, but a field may set only those that apply to it. */
-function featureFault(field: Field): Fault {
+function featureFault(field: ProtoField): Fault {
   const features = field.proto.options?.features;
   if (!features || isMapEntry(field.scope)) return undefined;
   const isMessage = field.type?.kind === 'message';

@@ -2,12 +2,12 @@ import { quote } from '../../../base/hints.js';
 import { defaultJsonName, jsonNameOf } from '../names.js';
 import { invalidSchema, MAX_FIELD_NUMBER, MAX_INT32 } from '../source-file.js';
 import {
-  type Field,
   isMapEntry,
   type Message,
   messagesIn,
   type Oneof,
   type Package,
+  type ProtoField,
   type ProtoFile,
 } from './declarations.js';
 import { needsDistinctJsonNames, presenceOf } from './features.js';
@@ -88,10 +88,10 @@ export function checkMapEntriesAreUsed(file: ProtoFile, scope: Package | Message
 
 function checkJsonNames(message: Message): void {
   const strict = needsDistinctJsonNames(message);
-  const byDefaultName = new Map<string, Field>();
-  const byJsonName = new Map<string, Field>();
+  const byDefaultName = new Map<string, ProtoField>();
+  const byJsonName = new Map<string, ProtoField>();
   for (const field of message.fields) {
-    const claim = (names: Map<string, Field>, name: string): void => {
+    const claim = (names: Map<string, ProtoField>, name: string): void => {
       const earlier = names.get(name);
       if (earlier) {
         const cause = `the JSON name ${quote(name)} of ${field.fullName} is also that of ${earlier.fullName}`;

@@ -17,7 +17,7 @@ export interface ProtoFile extends SourceFile {
   visiblePackages: Set<Package>;
   package: Package;
   /** All that it declares, outer before inner, in the descriptor's order. */
-  declarations: Member[];
+  declarations: ProtoMember[];
   /** What the text gave each options message of the descriptor. */
   optionValues: Map<object, Values>;
   /** The text of custom options that no import declares, likewise. Only a tolerant file has any. */
@@ -30,34 +30,34 @@ export interface ProtoFile extends SourceFile {
 export type ScalarValue = bigint | number | boolean | Buffer;
 
 /** The values of the fields of an option's message. */
-export type Values = Map<Field, (ScalarValue | Values)[]>;
+export type Values = Map<ProtoField, (ScalarValue | Values)[]>;
 
-export type Declaration = Package | Member;
-export type Member = Message | Enum | EnumValue | Field | Oneof | Service | Method;
+export type ProtoDeclaration = Package | ProtoMember;
+export type ProtoMember = Message | Enum | EnumValue | ProtoField | Oneof | ProtoService | ProtoMethod;
 /** What holds names. An enum does not: its values are its siblings. */
-export type Scope = Package | Message | Service;
+export type ProtoScope = Package | Message | ProtoService;
 
 /** A package, or the nameless root of all the files of one schema. */
 export interface Package {
   kind: 'package';
   fullName: string;
   scope?: Package;
-  members: Map<string, Declaration>;
+  members: Map<string, ProtoDeclaration>;
 }
 
 interface Declared<Kind, Proto> {
   kind: Kind;
   fullName: string;
-  scope: Scope;
+  scope: ProtoScope;
   file: ProtoFile;
   proto: Proto;
 }
 
 export interface Message extends Declared<'message', DescriptorProto> {
-  members: Map<string, Declaration>;
-  fields: Field[];
+  members: Map<string, ProtoDeclaration>;
+  fields: ProtoField[];
   /** Its fields and the extensions that any file of the schema gives it. */
-  byNumber: Map<number, Field>;
+  byNumber: Map<number, ProtoField>;
 }
 
 export interface Enum extends Declared<'enum', EnumDescriptorProto> {
@@ -66,7 +66,7 @@ export interface Enum extends Declared<'enum', EnumDescriptorProto> {
   names: Map<number, string>;
 }
 
-export interface Field extends Declared<'field', FieldDescriptorProto> {
+export interface ProtoField extends Declared<'field', FieldDescriptorProto> {
   /** Absent for a scalar. */
   type?: Message | Enum;
   /** The synthetic oneof of a proto3 `optional` counts. */
@@ -75,22 +75,22 @@ export interface Field extends Declared<'field', FieldDescriptorProto> {
 }
 
 export interface Oneof extends Declared<'oneof', OneofDescriptorProto> {
-  fields: Field[];
+  fields: ProtoField[];
 }
 
-export interface Service extends Declared<'service', ServiceDescriptorProto> {
-  members: Map<string, Declaration>;
+export interface ProtoService extends Declared<'service', ServiceDescriptorProto> {
+  members: Map<string, ProtoDeclaration>;
 }
 
 export type EnumValue = Declared<'enum value', EnumValueDescriptorProto>;
-export type Method = Declared<'method', MethodDescriptorProto>;
+export type ProtoMethod = Declared<'method', MethodDescriptorProto>;
 
-export function isMapEntry(type: Declaration | undefined): type is Message & { proto: { options: object } } {
+export function isMapEntry(type: ProtoDeclaration | undefined): type is Message & { proto: { options: object } } {
   return type?.kind === 'message' && type.proto.options?.mapEntry === true;
 }
 
 /** The declarations of a scope that these parts of its descriptor stand for. */
-export function membersOf<Kind extends Member>(scope: Scope, protos: { name: string }[]): Kind[] {
+export function membersOf<Kind extends ProtoMember>(scope: ProtoScope, protos: { name: string }[]): Kind[] {
   return protos.map(({ name }) => scope.members.get(name) as Kind);
 }
 

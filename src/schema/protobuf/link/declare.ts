@@ -2,7 +2,16 @@ import type { DescriptorProto, EnumDescriptorProto, FieldDescriptorProto } from 
 import { quote } from '../../../base/hints.js';
 import { isIdentifier } from '../names.js';
 import { checkDeclarationCount, invalidSchema, MAX_MESSAGE_NESTING, type SourceFile } from '../source-file.js';
-import type { Field, Member, Message, Oneof, Package, ProtoFile, Scope, Service } from './declarations.js';
+import type {
+  Message,
+  Oneof,
+  Package,
+  ProtoField,
+  ProtoFile,
+  ProtoMember,
+  ProtoScope,
+  ProtoService,
+} from './declarations.js';
 
 const MAX_PACKAGE_CHARACTERS = 511;
 const MAX_PACKAGE_PARTS = 101;
@@ -38,13 +47,13 @@ export function declareMembers(file: ProtoFile): void {
   for (const message of proto.messageType) declareMessage(file, scope, message, 1);
   for (const enumProto of proto.enumType) declareEnum(file, scope, enumProto);
   for (const serviceProto of proto.service) {
-    const service: Service = declare({ kind: 'service', ...named(file, scope, serviceProto), members: new Map() });
+    const service: ProtoService = declare({ kind: 'service', ...named(file, scope, serviceProto), members: new Map() });
     for (const method of serviceProto.method) declare({ kind: 'method', ...named(file, service, method) });
   }
   for (const extension of proto.extension) declareField(file, scope, extension, true);
 }
 
-function declareMessage(file: ProtoFile, scope: Scope, proto: DescriptorProto, depth: number): void {
+function declareMessage(file: ProtoFile, scope: ProtoScope, proto: DescriptorProto, depth: number): void {
   if (depth > MAX_MESSAGE_NESTING) throw invalidSchema(file, proto, `messages nest deeper than ${MAX_MESSAGE_NESTING}`);
   const message: Message = declare({
     kind: 'message',
@@ -69,15 +78,20 @@ function declareMessage(file: ProtoFile, scope: Scope, proto: DescriptorProto, d
   for (const nested of proto.nestedType) declareMessage(file, message, nested, depth + 1);
 }
 
-function declareField(file: ProtoFile, scope: Scope, proto: FieldDescriptorProto, isExtension: boolean): Field {
-  const field: Field = declare({ kind: 'field', ...named(file, scope, proto) });
+function declareField(
+  file: ProtoFile,
+  scope: ProtoScope,
+  proto: FieldDescriptorProto,
+  isExtension: boolean,
+): ProtoField {
+  const field: ProtoField = declare({ kind: 'field', ...named(file, scope, proto) });
   if (isExtension !== (proto.extendee !== '')) {
     throw invalidSchema(file, proto, `${field.fullName} must have an extendee if, and only if, it is an extension`);
   }
   return field;
 }
 
-function declareEnum(file: ProtoFile, scope: Scope, proto: EnumDescriptorProto): void {
+function declareEnum(file: ProtoFile, scope: ProtoScope, proto: EnumDescriptorProto): void {
   const numbers = new Map(proto.value.map(({ name, number }) => [name, number]));
   const names = new Map(proto.value.toReversed().map(({ name, number }) => [number, name]));
   declare({ kind: 'enum', ...named(file, scope, proto), numbers, names });
@@ -86,17 +100,17 @@ function declareEnum(file: ProtoFile, scope: Scope, proto: EnumDescriptorProto):
 
 function named<Proto extends { name: string }>(
   file: ProtoFile,
-  scope: Scope,
+  scope: ProtoScope,
   proto: Proto,
-): { file: ProtoFile; scope: Scope; proto: Proto; fullName: string } {
+): { file: ProtoFile; scope: ProtoScope; proto: Proto; fullName: string } {
   return { file, scope, proto, fullName: fullNameIn(scope, proto.name) };
 }
 
-function fullNameIn(scope: Scope, name: string): string {
+function fullNameIn(scope: ProtoScope, name: string): string {
   return scope.fullName === '' ? name : `${scope.fullName}.${name}`;
 }
 
-function declare<Declared extends Member>(member: Declared): Declared {
+function declare<Declared extends ProtoMember>(member: Declared): Declared {
   const { file, scope, proto, fullName } = member;
   if (!isIdentifier(proto.name)) throw invalidSchema(file, proto, `${quote(proto.name)} is not a valid name`);
   if (fullName.length > MAX_FULL_NAME_CHARACTERS) {

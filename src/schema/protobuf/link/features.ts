@@ -9,28 +9,35 @@ import {
   FeatureSet_RepeatedFieldEncoding as RepeatedEncoding,
 } from '@bufbuild/protobuf/wkt';
 import type { ProtobufField } from '../../model.js';
-import { type Declaration, type Enum, type Field, isMapEntry, type Member, type Message } from './declarations.js';
+import {
+  type Enum,
+  isMapEntry,
+  type Message,
+  type ProtoDeclaration,
+  type ProtoField,
+  type ProtoMember,
+} from './declarations.js';
 
 type FeatureName = 'fieldPresence' | 'enumType' | 'repeatedFieldEncoding' | 'messageEncoding' | 'jsonFormat';
 
 /** The nearest setting of a feature, from the declaration out to its file; undefined when the default holds. */
-function feature<Name extends FeatureName>(member: Member, name: Name): FeatureSet[Name] | undefined {
-  for (let holder: Declaration = member; holder.kind !== 'package'; holder = holder.scope) {
+function feature<Name extends FeatureName>(member: ProtoMember, name: Name): FeatureSet[Name] | undefined {
+  for (let holder: ProtoDeclaration = member; holder.kind !== 'package'; holder = holder.scope) {
     const value = holder.proto.options?.features?.[name];
     if (value) return value;
   }
   return member.file.proto.options?.features?.[name] || undefined;
 }
 
-function isProto2({ file }: Member): boolean {
+function isProto2({ file }: ProtoMember): boolean {
   return file.proto.syntax === '';
 }
 
-export function isRepeated(field: Field): boolean {
+export function isRepeated(field: ProtoField): boolean {
   return field.proto.label === Label.REPEATED;
 }
 
-export function presenceOf(field: Field): ProtobufField['presence'] {
+export function presenceOf(field: ProtoField): ProtobufField['presence'] {
   if (isRepeated(field)) return 'implicit';
   const presence = feature(field, 'fieldPresence');
   if (field.proto.label === Label.REQUIRED || presence === Presence.LEGACY_REQUIRED) return 'required';
@@ -38,19 +45,19 @@ export function presenceOf(field: Field): ProtobufField['presence'] {
   return field.file.proto.syntax === 'proto3' || presence === Presence.IMPLICIT ? 'implicit' : 'explicit';
 }
 
-export function isPackable(field: Field): boolean {
+export function isPackable(field: ProtoField): boolean {
   const { type } = field.proto;
   return isRepeated(field) && field.type?.kind !== 'message' && type !== FieldType.STRING && type !== FieldType.BYTES;
 }
 
-export function isPacked(field: Field): boolean {
+export function isPacked(field: ProtoField): boolean {
   if (!isPackable(field)) return false;
   const { options } = field.proto;
   if (options && Object.hasOwn(options, 'packed')) return options.packed;
   return !isProto2(field) && feature(field, 'repeatedFieldEncoding') !== RepeatedEncoding.EXPANDED;
 }
 
-export function isDelimited(field: Field): boolean {
+export function isDelimited(field: ProtoField): boolean {
   if (field.type?.kind !== 'message' || isMapEntry(field.type) || isMapEntry(field.scope)) return false;
   return field.proto.type === FieldType.GROUP || feature(field, 'messageEncoding') === MessageEncoding.DELIMITED;
 }
@@ -65,7 +72,7 @@ export function needsDistinctJsonNames(type: Message | Enum): boolean {
 }
 
 /** The label that the text spells before the field, if any. */
-export function spelledLabel(field: Field): string | undefined {
+export function spelledLabel(field: ProtoField): string | undefined {
   if (isRepeated(field)) return 'repeated';
   if (field.proto.label === Label.REQUIRED) return 'required';
   return field.proto.proto3Optional || (field.file.proto.syntax === '' && !field.oneof) ? 'optional' : undefined;

@@ -2,21 +2,26 @@ import { isUtf8 } from 'node:buffer';
 import { FieldDescriptorProto_Type as FieldType } from '@bufbuild/protobuf/wkt';
 import { didYouMean } from '../../../base/hints.js';
 import { SCALARS_BY_TYPE } from '../scalars.js';
-import { invalidSchema, type Literal, MAX_INT32, type SourceFile } from '../source-file.js';
+import { invalidSchema, MAX_INT32, type ProtoLiteral, type SourceFile } from '../source-file.js';
 import { escapeBytes, unescapeBytes } from '../text/strings.js';
-import type { Enum, Field, ScalarValue } from './declarations.js';
+import type { Enum, ProtoField, ScalarValue } from './declarations.js';
 import { isClosed, isRepeated } from './features.js';
 
 /** The text format, used inside braces, allows more spellings than the rest of a file. */
-export type Notation = 'proto' | 'text format';
+export type LiteralNotation = 'proto' | 'text format';
 
-const BOOLEANS: Record<Notation, Record<string, boolean>> = {
+const BOOLEANS: Record<LiteralNotation, Record<string, boolean>> = {
   proto: { true: true, false: false },
   'text format': { true: true, True: true, t: true, 1: true, false: false, False: false, f: false, 0: false },
 };
 
 /** The value that a literal gives a field that is no message. */
-export function scalarValue(file: SourceFile, field: Field, literal: Literal, notation: Notation): ScalarValue {
+export function scalarValue(
+  file: SourceFile,
+  field: ProtoField,
+  literal: ProtoLiteral,
+  notation: LiteralNotation,
+): ScalarValue {
   const refuse = (what: string): never => {
     throw invalidSchema(file, literal.at, `the value of ${field.fullName} must be ${what}`);
   };
@@ -32,13 +37,13 @@ export function scalarValue(file: SourceFile, field: Field, literal: Literal, no
   return name === 'bytes' || isUtf8(literal.bytes) ? literal.bytes : refuse('valid UTF-8');
 }
 
-function integerValue(literal: Literal, min: bigint, max: bigint): bigint | undefined {
+function integerValue(literal: ProtoLiteral, min: bigint, max: bigint): bigint | undefined {
   if (literal.kind !== 'integer' || (literal.negative && min === 0n)) return undefined;
   const value = literal.negative ? -literal.magnitude : literal.magnitude;
   return value >= min && value <= max ? value : undefined;
 }
 
-function floatValue(literal: Literal, notation: Notation): number | undefined {
+function floatValue(literal: ProtoLiteral, notation: LiteralNotation): number | undefined {
   if (literal.kind === 'float') return literal.value;
   if (literal.kind !== 'integer' && literal.kind !== 'identifier') return undefined;
   const sign = literal.negative ? -1 : 1;
@@ -50,13 +55,13 @@ function floatValue(literal: Literal, notation: Notation): number | undefined {
   return word === 'nan' ? Number.NaN : undefined;
 }
 
-function booleanValue(literal: Literal, notation: Notation): boolean | undefined {
+function booleanValue(literal: ProtoLiteral, notation: LiteralNotation): boolean | undefined {
   if ((literal.kind !== 'identifier' && literal.kind !== 'integer') || literal.negative) return undefined;
   const word = literal.kind === 'identifier' ? literal.text : String(literal.magnitude);
   return Object.hasOwn(BOOLEANS[notation], word) ? BOOLEANS[notation][word] : undefined;
 }
 
-function enumValue(type: Enum, literal: Literal, notation: Notation): bigint | undefined {
+function enumValue(type: Enum, literal: ProtoLiteral, notation: LiteralNotation): bigint | undefined {
   if (literal.kind === 'identifier') {
     const number = literal.negative ? undefined : type.numbers.get(literal.text);
     return number === undefined ? undefined : BigInt(number);
@@ -66,7 +71,7 @@ function enumValue(type: Enum, literal: Literal, notation: Notation): bigint | u
 }
 
 /** A floating-point number as both `.proto` text and descriptors spell it. */
-export function printFloat(number: number, { proto }: Field): string {
+export function printFloat(number: number, { proto }: ProtoField): string {
   const value = proto.type === FieldType.FLOAT ? shortestFloat(number) : number;
   if (Object.is(value, -0)) return '-0';
   return String(value).replace('Infinity', 'inf').replace('NaN', 'nan');
@@ -83,7 +88,7 @@ function shortestFloat(value: number): number {
 }
 
 /** Checks a field's default, if it has one, and leaves it in the descriptor in one spelling for each value. */
-export function settleDefault(field: Field): void {
+export function settleDefault(field: ProtoField): void {
   const { file, proto } = field;
   const literal = Object.hasOwn(proto, 'defaultValue') ? descriptorDefault(field) : file.defaults.get(proto);
   if (!literal) return;
@@ -99,7 +104,7 @@ export function settleDefault(field: Field): void {
   } else proto.defaultValue = value.toString();
 }
 
-function descriptorDefault({ file, proto, fullName }: Field): Literal {
+function descriptorDefault({ file, proto, fullName }: ProtoField): ProtoLiteral {
   const text = proto.defaultValue;
   const name = SCALARS_BY_TYPE.get(proto.type)?.name;
   if (name === 'string' || name === 'bytes') {

@@ -15,13 +15,13 @@ import {
 } from '@bufbuild/protobuf/wkt';
 import { didYouMean, quote } from '../../../base/hints.js';
 import { SCALARS_BY_TYPE } from '../scalars.js';
-import { invalidSchema, type Literal, type LiteralEntry, type OptionName } from '../source-file.js';
-import type { Field, Member, Message, ProtoFile, ScalarValue, Scope, Values } from './declarations.js';
+import { invalidSchema, type LiteralEntry, type OptionName, type ProtoLiteral } from '../source-file.js';
+import type { Message, ProtoField, ProtoFile, ProtoMember, ProtoScope, ScalarValue, Values } from './declarations.js';
 import { isDelimited, isRepeated, presenceOf } from './features.js';
-import { type Notation, scalarValue } from './literals.js';
+import { type LiteralNotation, scalarValue } from './literals.js';
 import { lookup } from './lookup.js';
 
-export type OptionOwner = Member['kind'] | 'file' | 'extension range';
+export type OptionOwner = ProtoMember['kind'] | 'file' | 'extension range';
 
 /** The message that holds the options of each kind of declaration. */
 export const OPTION_OWNERS: Record<OptionOwner, { schema: DescMessage; target: Target }> = {
@@ -38,12 +38,12 @@ export const OPTION_OWNERS: Record<OptionOwner, { schema: DescMessage; target: T
 
 const ANY_URL = /^type\.google(apis|prod)\.com\//;
 
-const targetsByField = new WeakMap<Field, Set<Target>>();
-const requiredByType = new WeakMap<Message, Field[]>();
+const targetsByField = new WeakMap<ProtoField, Set<Target>>();
+const requiredByType = new WeakMap<Message, ProtoField[]>();
 
 interface Context {
   file: ProtoFile;
-  scope: Scope;
+  scope: ProtoScope;
   owner: OptionOwner;
 }
 
@@ -53,7 +53,7 @@ interface Context {
  */
 export function interpretOptions(file: ProtoFile, optionsType: (owner: OptionOwner) => Message): void {
   if (file.options.size === 0) return;
-  const interpret = (proto: { options?: ProtoMessage }, scope: Scope, owner: OptionOwner): void => {
+  const interpret = (proto: { options?: ProtoMessage }, scope: ProtoScope, owner: OptionOwner): void => {
     const statements = file.options.get(proto);
     if (!statements) return;
     const values: Values = new Map();
@@ -74,7 +74,7 @@ export function interpretOptions(file: ProtoFile, optionsType: (owner: OptionOwn
   }
 }
 
-function setOption(context: Context, type: Message, values: Values, path: OptionName[], literal: Literal): void {
+function setOption(context: Context, type: Message, values: Values, path: OptionName[], literal: ProtoLiteral): void {
   const [name, ...rest] = path;
   if (!name) return;
   const field = findField(context, type, name, literal);
@@ -92,7 +92,12 @@ function setOption(context: Context, type: Message, values: Values, path: Option
   setOption(context, field.type, inner, rest, literal);
 }
 
-function findField({ file, scope, owner }: Context, type: Message, name: OptionName, literal: Literal): Field {
+function findField(
+  { file, scope, owner }: Context,
+  type: Message,
+  name: OptionName,
+  literal: ProtoLiteral,
+): ProtoField {
   const found = name.extension ? lookup(file, scope, name.text) : memberField(type, name.text);
   const holder = found?.kind === 'field' ? (found.extendee ?? found.scope) : undefined;
   if (found?.kind !== 'field' || holder?.fullName !== type.fullName || name.text === 'uninterpreted_option') {
@@ -110,13 +115,19 @@ function findField({ file, scope, owner }: Context, type: Message, name: OptionN
 }
 
 /** The text format calls a group by the name of its message. */
-function memberField(type: Message, name: string): Field | undefined {
+function memberField(type: Message, name: string): ProtoField | undefined {
   const member = type.members.get(name);
   const field = member?.kind === 'message' ? type.members.get(name.toLowerCase()) : member;
   return field?.kind === 'field' && (field === member || isDelimited(field)) ? field : undefined;
 }
 
-function addValue(context: Context, values: Values, field: Field, literal: Literal, notation: Notation): void {
+function addValue(
+  context: Context,
+  values: Values,
+  field: ProtoField,
+  literal: ProtoLiteral,
+  notation: LiteralNotation,
+): void {
   const earlier = values.get(field) ?? [];
   if (earlier.length > 0 && !isRepeated(field)) {
     throw invalidSchema(context.file, literal.at, `the option ${field.fullName} is set twice`);
@@ -133,7 +144,7 @@ function addValue(context: Context, values: Values, field: Field, literal: Liter
 
 function messageValues(context: Context, type: Message, entries: LiteralEntry[], at: number): Values {
   const values: Values = new Map();
-  const chosen = new Map<object, Field>();
+  const chosen = new Map<object, ProtoField>();
   for (const { name, value } of entries) {
     if (type.fullName === 'google.protobuf.Any' && ANY_URL.test(name.text)) {
       packAny(context, type, values, { name, value });
@@ -151,7 +162,7 @@ function messageValues(context: Context, type: Message, entries: LiteralEntry[],
   return values;
 }
 
-export function requiredFields(type: Message): Field[] {
+export function requiredFields(type: Message): ProtoField[] {
   const required = requiredByType.get(type) ?? type.fields.filter((field) => presenceOf(field) === 'required');
   requiredByType.set(type, required);
   return required;
@@ -181,7 +192,7 @@ function writeValues(writer: BinaryWriter, values: Values): BinaryWriter {
   return writer;
 }
 
-function writeScalar(writer: BinaryWriter, { proto }: Field, value: ScalarValue): void {
+function writeScalar(writer: BinaryWriter, { proto }: ProtoField, value: ScalarValue): void {
   const name = SCALARS_BY_TYPE.get(proto.type)?.name ?? 'int32';
   writer.tag(proto.number, wireTypeOf(proto.type));
   if (name === 'string' || name === 'bytes') writer.bytes(value as Buffer);

@@ -2,7 +2,7 @@ import { FieldDescriptorProto_Type as FieldType } from '@bufbuild/protobuf/wkt';
 import { didYouMean, quote } from '../../../base/hints.js';
 import { SCALARS_BY_NAME, SCALARS_BY_TYPE } from '../scalars.js';
 import { invalidSchema } from '../source-file.js';
-import type { Enum, Field, Member, Message, Method, ProtoFile, Scope } from './declarations.js';
+import type { Enum, Message, ProtoField, ProtoFile, ProtoMember, ProtoMethod, ProtoScope } from './declarations.js';
 import { isType, lookup, lookupUnimported } from './lookup.js';
 
 /** A descriptor repeats a type's full name at each use, so long names could multiply the size of a schema. */
@@ -30,12 +30,12 @@ export function resolveTypes(file: ProtoFile): void {
   }
 }
 
-function fullNameCharacters({ kind, proto, fullName }: Member): number {
+function fullNameCharacters({ kind, proto, fullName }: ProtoMember): number {
   if (kind === 'field') return proto.typeName.length + proto.extendee.length;
   return kind === 'method' ? proto.inputType.length + proto.outputType.length : fullName.length;
 }
 
-function resolveFieldType(field: Field): void {
+function resolveFieldType(field: ProtoField): void {
   const { file, proto } = field;
   const hasType = Object.hasOwn(proto, 'type');
   if (proto.typeName === '') {
@@ -51,7 +51,7 @@ function resolveFieldType(field: Field): void {
   proto.typeName = `.${field.type.fullName}`;
 }
 
-function claimNumber(field: Field): void {
+function claimNumber(field: ProtoField): void {
   const { file, proto } = field;
   if (proto.extendee !== '') {
     field.extendee = findMessageType(field, proto.extendee);
@@ -68,20 +68,24 @@ function claimNumber(field: Field): void {
   }
 }
 
-function findType({ file, scope, proto }: Field | Method, name: string, wanted?: typeof isType): Message | Enum {
+function findType(
+  { file, scope, proto }: ProtoField | ProtoMethod,
+  name: string,
+  wanted?: typeof isType,
+): Message | Enum {
   const found = lookup(file, scope, name, wanted);
   if (found?.kind === 'message' || found?.kind === 'enum') return found;
   throw invalidSchema(file, proto, found ? `${quote(name)} is not a type` : explainUndefined(file, scope, name));
 }
 
-function findMessageType(user: Field | Method, name: string): Message {
+function findMessageType(user: ProtoField | ProtoMethod, name: string): Message {
   const type = findType(user, name);
   if (type.kind === 'message') return type;
   throw invalidSchema(user.file, user.proto, `${quote(name)} is an enum, where a message is needed`);
 }
 
 /** Why `lookup` found nothing, with the likely cure. */
-function explainUndefined(file: ProtoFile, scope: Scope, name: string): string {
+function explainUndefined(file: ProtoFile, scope: ProtoScope, name: string): string {
   const hidden = lookupUnimported(scope, name);
   if (hidden && hidden.kind !== 'package' && !file.visibleFiles.has(hidden.file)) {
     return `${quote(name)} is defined in ${hidden.file.path}, which this file does not import`;
@@ -95,7 +99,7 @@ function explainUndefined(file: ProtoFile, scope: Scope, name: string): string {
 }
 
 /** The types that could follow `prefix`, or stand alone when that is empty. */
-function* typeNames(file: ProtoFile, scope: Scope, prefix: string): Generator<string> {
+function* typeNames(file: ProtoFile, scope: ProtoScope, prefix: string): Generator<string> {
   if (prefix === '') yield* SCALARS_BY_NAME.keys();
   let holder = prefix === '' ? scope : lookup(file, scope, prefix);
   for (; holder && 'members' in holder; holder = prefix === '' ? holder.scope : undefined) {

@@ -3,18 +3,18 @@
 import { FieldDescriptorProto_Type as FieldType } from '@bufbuild/protobuf/wkt';
 import { groupsOf } from '../../../base/lists.js';
 import {
-  type Field,
   isMapEntry,
   type Message,
   membersOf,
   messagesIn,
   type Package,
+  type ProtoField,
   type ProtoFile,
 } from '../link/declarations.js';
-import type { PrintOptions } from './print-file.js';
+import type { ProtoPrintOptions } from './print-file.js';
 
 interface PlacedField {
-  field: Field;
+  field: ProtoField;
   /** The message that is printed as part of the field: a group, or the entry of a `map<…>`. */
   declares?: Message;
 }
@@ -22,11 +22,15 @@ interface PlacedField {
 /** Fields that are printed together: one alone, a oneof's, or neighbours that extend one message. */
 export type Run = [PlacedField, ...PlacedField[]];
 
-export function layOut(file: ProtoFile, scope: Package | Message, style: PrintOptions): (Run | Message | 'ranges')[] {
+export function layOut(
+  file: ProtoFile,
+  scope: Package | Message,
+  style: ProtoPrintOptions,
+): (Run | Message | 'ranges')[] {
   const messages = messagesIn(file, scope).filter((message) => !(style.ignoreMapOrder && isMapEntry(message)));
   const positions = new Map(messages.map((message, position) => [message, position]));
   const lastCounted = messages.findLastIndex((message) => !isMapEntry(message));
-  const place = (field: Field): PlacedField => {
+  const place = (field: ProtoField): PlacedField => {
     const { type } = field;
     if (type?.kind !== 'message') return { field };
     // Java counts an entry that came spelled out, so it stays so before a later message.
@@ -34,7 +38,7 @@ export function layOut(file: ProtoFile, scope: Package | Message, style: PrintOp
     return isGroup(field) || (isMapEntry(type) && !staysSpelled) ? { field, declares: type } : { field };
   };
   const { fields: own, proto } = scope.kind === 'message' ? scope : { fields: [], proto: file.proto };
-  const extensions = membersOf<Field>(scope, proto.extension);
+  const extensions = membersOf<ProtoField>(scope, proto.extension);
   const isSorted = style.normalize && ![...own, ...extensions].some(isGroup);
   const placed = [...(isSorted ? sortFields(own) : own), ...extensions].map(place);
   const inFields = new Set(placed.flatMap(({ declares }) => declares ?? []));
@@ -62,12 +66,12 @@ export function layOut(file: ProtoFile, scope: Package | Message, style: PrintOp
     .map(({ item }) => item);
 }
 
-function isGroup({ proto }: Field): boolean {
+function isGroup({ proto }: ProtoField): boolean {
   return proto.type === FieldType.GROUP;
 }
 
 /** By number, with the fields of a oneof where its lowest stands. */
-function sortFields(fields: Field[]): Field[] {
+function sortFields(fields: ProtoField[]): ProtoField[] {
   const sorted = fields.toSorted((a, b) => a.proto.number - b.proto.number);
   return [...groupsOf(sorted, (field) => (field.oneof ?? field).proto.name).values()].flat();
 }

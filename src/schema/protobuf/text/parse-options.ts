@@ -1,4 +1,4 @@
-import { type Literal, type LiteralEntry, MAX_OPTION_NESTING, type OptionName } from '../source-file.js';
+import { type LiteralEntry, MAX_OPTION_NESTING, type OptionName, type ProtoLiteral } from '../source-file.js';
 import type { ProtoTokens } from './tokens.js';
 
 /** Longer digits fit no integer type, and BigInt would take more than linear time over them. */
@@ -40,7 +40,7 @@ export function acceptOptionList(tokens: ProtoTokens, parseItem: () => void): vo
   tokens.expect(']');
 }
 
-export function parseScalarLiteral(tokens: ProtoTokens): Literal {
+export function parseScalarLiteral(tokens: ProtoTokens): ProtoLiteral {
   const { at } = tokens;
   if (tokens.kind === 'string') return { at, kind: 'string', bytes: tokens.bytes('a string') };
   const negative = tokens.accept('-');
@@ -54,7 +54,7 @@ export function parseScalarLiteral(tokens: ProtoTokens): Literal {
 }
 
 /** A message in Protobuf's text format. */
-function parseMessageLiteral(tokens: ProtoTokens, depth: number): Literal {
+function parseMessageLiteral(tokens: ProtoTokens, depth: number): ProtoLiteral {
   if (depth > MAX_OPTION_NESTING) tokens.fail(`an option nests deeper than ${MAX_OPTION_NESTING}`);
   const { at } = tokens;
   const closing = tokens.next() === '<' ? '>' : '}';
@@ -62,7 +62,7 @@ function parseMessageLiteral(tokens: ProtoTokens, depth: number): Literal {
   while (!tokens.accept(closing)) {
     const name = parseEntryName(tokens);
     const colon = tokens.accept(':');
-    const parseValue = (): Literal => {
+    const parseValue = (): ProtoLiteral => {
       if (tokens.is('{') || tokens.is('<')) return parseMessageLiteral(tokens, depth + 1);
       return colon ? parseScalarLiteral(tokens) : tokens.expected('":"');
     };
@@ -80,9 +80,9 @@ function parseEntryName(tokens: ProtoTokens): OptionName {
   return { text, extension: true };
 }
 
-function parseList(tokens: ProtoTokens, parseValue: () => Literal): Literal {
+function parseList(tokens: ProtoTokens, parseValue: () => ProtoLiteral): ProtoLiteral {
   const { at } = tokens;
-  const items: Literal[] = [];
+  const items: ProtoLiteral[] = [];
   tokens.expect('[');
   while (!tokens.accept(']')) {
     if (items.length > 0) tokens.expect(',');

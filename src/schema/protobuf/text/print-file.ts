@@ -2,14 +2,14 @@ import { FieldDescriptorProto_Type as FieldType, SymbolVisibility as Visibility 
 import { isMessageSet } from '../link/check-message.js';
 import {
   type Enum,
-  type Field,
-  type Member,
   type Message,
   membersOf,
   type Package,
+  type ProtoField,
   type ProtoFile,
-  type Scope,
-  type Service,
+  type ProtoMember,
+  type ProtoScope,
+  type ProtoService,
 } from '../link/declarations.js';
 import { spelledLabel } from '../link/features.js';
 import { findByFullName } from '../link/lookup.js';
@@ -26,7 +26,7 @@ const VISIBILITY_WORDS: Partial<Record<Visibility, string>> = {
   [Visibility.VISIBILITY_LOCAL]: 'local ',
 };
 
-export interface PrintOptions {
+export interface ProtoPrintOptions {
   /** Sorts imports, fields and enum values, and writes type names in full. */
   normalize?: boolean;
   /** Puts every map before the nested messages, which changes what some clients' message indexes mean. */
@@ -34,7 +34,7 @@ export interface PrintOptions {
 }
 
 /** The schema's own file as `.proto` text, without comments. Messages keep their order, since framing counts them. */
-export function printProtobufSchema({ file }: ProtobufSchema, options: PrintOptions = {}): string {
+export function printProtobufSchema({ file }: ProtobufSchema, options: ProtoPrintOptions = {}): string {
   return new Printer(file, options).print();
 }
 
@@ -44,7 +44,7 @@ class Printer {
 
   constructor(
     private readonly file: ProtoFile,
-    private readonly style: PrintOptions,
+    private readonly style: ProtoPrintOptions,
   ) {}
 
   print(): string {
@@ -64,7 +64,7 @@ class Printer {
     this.gap();
     for (const option of printOptions(this.file, scope, 'file', proto.options)) this.line(`option ${option};`);
     this.body(scope);
-    for (const service of membersOf<Service>(scope, proto.service)) this.service(service);
+    for (const service of membersOf<ProtoService>(scope, proto.service)) this.service(service);
     return `${this.lines.join('\n').trimEnd()}\n`;
   }
 
@@ -77,7 +77,7 @@ class Printer {
     if (last !== '' && !last?.endsWith('{')) this.lines.push('');
   }
 
-  private block(head: string, owner: Member | undefined, printBody: () => void): void {
+  private block(head: string, owner: ProtoMember | undefined, printBody: () => void): void {
     this.line(`${head} {`);
     this.indent += '  ';
     if (owner) for (const option of this.options(owner)) this.line(`option ${option};`);
@@ -86,11 +86,11 @@ class Printer {
     this.line('}');
   }
 
-  private options({ scope, kind, proto }: Member): string[] {
+  private options({ scope, kind, proto }: ProtoMember): string[] {
     return printOptions(this.file, scope, kind, proto.options);
   }
 
-  private reference(scope: Scope, type: Message | Enum): string {
+  private reference(scope: ProtoScope, type: Message | Enum): string {
     return this.style.normalize ? `.${type.fullName}` : referenceTo(this.file, scope, type);
   }
 
@@ -108,7 +108,7 @@ class Printer {
     for (const type of membersOf<Enum>(scope, proto.enumType)) this.enum(type);
   }
 
-  private run(scope: Scope, run: Run): void {
+  private run(scope: ProtoScope, run: Run): void {
     const [{ field: first }] = run;
     const printFields = (): void => {
       for (const { field, declares } of run) this.field(field, declares);
@@ -121,7 +121,7 @@ class Printer {
     } else printFields();
   }
 
-  private field(field: Field, declares: Message | undefined): void {
+  private field(field: ProtoField, declares: Message | undefined): void {
     const { proto } = field;
     const options = this.options(field);
     const jsonName = jsonNameOf(proto);
@@ -138,7 +138,7 @@ class Printer {
     }
   }
 
-  private typeOf({ scope, type, proto }: Field): string | undefined {
+  private typeOf({ scope, type, proto }: ProtoField): string | undefined {
     return type ? this.reference(scope, type) : SCALARS_BY_TYPE.get(proto.type)?.name;
   }
 
@@ -177,7 +177,7 @@ class Printer {
     });
   }
 
-  private service(service: Service): void {
+  private service(service: ProtoService): void {
     const side = (streams: boolean | undefined, name: string): string =>
       `(${streams ? 'stream ' : ''}${this.reference(service, findByFullName(service, name.slice(1)) as Message)})`;
     this.gap();
@@ -197,7 +197,7 @@ function headOf({ kind, proto }: Message | Enum): string {
   return `${VISIBILITY_WORDS[proto.visibility] ?? ''}${kind} ${proto.name}`;
 }
 
-function printDefault({ proto: { type, defaultValue } }: Field): string {
+function printDefault({ proto: { type, defaultValue } }: ProtoField): string {
   if (type === FieldType.BYTES) return printString(unescapeBytes(defaultValue) ?? '');
   return type === FieldType.STRING ? printString(defaultValue) : defaultValue;
 }

@@ -1,7 +1,15 @@
 import { type Message as ProtoMessage, toBinary } from '@bufbuild/protobuf';
 import { BinaryReader, WireType } from '@bufbuild/protobuf/wire';
 import { FieldDescriptorProto_Type as FieldType } from '@bufbuild/protobuf/wkt';
-import type { Declaration, Field, Message, ProtoFile, ScalarValue, Scope, Values } from '../link/declarations.js';
+import type {
+  Message,
+  ProtoDeclaration,
+  ProtoField,
+  ProtoFile,
+  ProtoScope,
+  ScalarValue,
+  Values,
+} from '../link/declarations.js';
 import { isDelimited, isPackable, isRepeated } from '../link/features.js';
 import { optionsType } from '../link/link.js';
 import { printFloat } from '../link/literals.js';
@@ -12,7 +20,7 @@ import { invalidSchema, MAX_OPTION_NESTING } from '../source-file.js';
 import { printString } from './strings.js';
 
 /** The first of a declaration's short, full and rooted names that leads to it from `scope`. */
-export function referenceTo(file: ProtoFile, scope: Scope, target: Declaration): string {
+export function referenceTo(file: ProtoFile, scope: ProtoScope, target: ProtoDeclaration): string {
   const { fullName } = target;
   const inPackage = file.package.fullName === '' ? fullName : fullName.slice(file.package.fullName.length + 1);
   const candidates = isType(target) ? [fullName.slice(fullName.lastIndexOf('.') + 1), inPackage, fullName] : [fullName];
@@ -24,7 +32,7 @@ const KEYWORD =
   /^(double|float|bool|string|bytes|(u|s)?int(32|64)|s?fixed(32|64)|optional|required|repeated|group|map|stream|message|enum|oneof|option|extend|extensions|reserved|export|local)(\.|$)/;
 
 /** Each option as `name = value`, in the order of their numbers. A descriptor's unknown ones have no name to print. */
-export function printOptions(file: ProtoFile, scope: Scope, owner: OptionOwner, options?: ProtoMessage): string[] {
+export function printOptions(file: ProtoFile, scope: ProtoScope, owner: OptionOwner, options?: ProtoMessage): string[] {
   if (!options) return [];
   const statements = (prefix: string, inner: Values): string[] =>
     inOrder(inner).flatMap(([field, item]) => {
@@ -38,7 +46,7 @@ export function printOptions(file: ProtoFile, scope: Scope, owner: OptionOwner, 
 }
 
 /** Features are by custom set one by one, and braces must hold every required field. */
-function isSetInParts(field: Field, values: Values): boolean {
+function isSetInParts(field: ProtoField, values: Values): boolean {
   if (field.type?.kind !== 'message' || isRepeated(field) || values.size === 0) return false;
   return field.type.fullName === 'google.protobuf.FeatureSet' || !isComplete(field.type, values);
 }
@@ -50,13 +58,13 @@ function isComplete(type: Message, values: Values): boolean {
   );
 }
 
-function inOrder(values: Values): [Field, ScalarValue | Values][] {
+function inOrder(values: Values): [ProtoField, ScalarValue | Values][] {
   return [...values]
     .sort(([a], [b]) => a.proto.number - b.proto.number)
-    .flatMap(([field, items]) => items.map((item): [Field, ScalarValue | Values] => [field, item]));
+    .flatMap(([field, items]) => items.map((item): [ProtoField, ScalarValue | Values] => [field, item]));
 }
 
-function printValue(field: Field, value: ScalarValue | Values): string {
+function printValue(field: ProtoField, value: ScalarValue | Values): string {
   if (value instanceof Map) {
     const entries = inOrder(value).map(([inner, item]) => `${entryName(inner)}: ${printValue(inner, item)}`);
     return entries.length > 0 ? `{ ${entries.join(', ')} }` : '{}';
@@ -66,7 +74,7 @@ function printValue(field: Field, value: ScalarValue | Values): string {
   return typeof value === 'object' ? printString(value) : String(value);
 }
 
-function entryName({ extendee, fullName, proto, type }: Field): string {
+function entryName({ extendee, fullName, proto, type }: ProtoField): string {
   if (extendee) return `[${fullName}]`;
   return proto.type === FieldType.GROUP && type ? type.proto.name : proto.name;
 }
@@ -105,7 +113,7 @@ function readValues(file: ProtoFile, type: Message, bytes: Uint8Array, values: V
   }
 }
 
-function readScalars({ proto }: Field, content: Uint8Array, items: (ScalarValue | Values)[]): void {
+function readScalars({ proto }: ProtoField, content: Uint8Array, items: (ScalarValue | Values)[]): void {
   const name = SCALARS_BY_TYPE.get(proto.type)?.name ?? 'int32';
   if (name === 'string' || name === 'bytes') {
     items.push(Buffer.from(content));

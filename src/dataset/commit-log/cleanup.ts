@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import { sql } from 'kysely';
 import { runsOf } from '../../base/lists.js';
-import { inSlices } from '../../store/catalog/slices.js';
+import { inChunks } from '../../store/catalog/chunks.js';
 import { forEachFile } from '../../store/files/for-each-file.js';
 import { retiredPath } from '../data-file.js';
 import { type DatasetRow, findRow, lockOf } from './dataset-row.js';
@@ -49,7 +49,7 @@ export async function purge(storage: Storage, row: DatasetRow): Promise<void> {
     .where('dataset_id', '=', row.id)
     .where('retired_at', '<=', Math.min(finishedThrough, ...pins.map(({ at }) => at)))
     .execute();
-  for (const ids of inSlices(files.map(({ id }) => id))) {
+  for (const ids of inChunks(files.map(({ id }) => id))) {
     await forEachFile(ids, (id) => store.remove(retiredPath(id)));
     await db.deleteFrom('dataset_files').where('id', 'in', ids).execute();
   }
@@ -63,7 +63,7 @@ export async function purge(storage: Storage, row: DatasetRow): Promise<void> {
   const unseen = retired.filter(
     (block) => !pins.some(({ at }) => block.added_at <= at && at < (block.retired_at ?? 0)),
   );
-  for (const slice of inSlices(unseen)) {
+  for (const slice of inChunks(unseen)) {
     for (const run of runsOf(slice, ({ bytes }) => bytes, BLOCK_BYTES_PER_PURGE)) {
       const ticks = run.map((block) => block.added_at);
       await catalog.transaction([], async (transaction) => {

@@ -1,10 +1,10 @@
 export interface Listed {
-  /** The roster's own. -1 when it is on none. */
+  /** Its index in the set, or -1 when it is in none. */
   place: number;
 }
 
 /** A set for what comes and goes with each request. A Set's discarded tables would keep those alive through a scavenge. */
-export class Roster<Member extends Listed> {
+export class IndexedSet<Member extends Listed> {
   private readonly members: Member[] = [];
 
   get size(): number {

@@ -2,9 +2,9 @@ import { sql } from 'kysely';
 import { GatewayError } from '../../base/errors.js';
 import { quote } from '../../base/hints.js';
 import type { CatalogTransaction, Queries } from '../../store/catalog/catalog.js';
-import { inSlices } from '../../store/catalog/slices.js';
+import { inChunks } from '../../store/catalog/chunks.js';
 import type { Tables } from '../../store/catalog/tables.js';
-import type { StoredSchema } from '../stored-schema.js';
+import type { DatasetSchema } from '../stored-schema.js';
 import type { WriteReply } from '../write-contract.js';
 import { blankRow, type DatasetRow, datasetNotFound, findRow, refuseNamesake } from './dataset-row.js';
 import { addSchemas, checkNewSchemas } from './schemas.js';
@@ -22,7 +22,7 @@ export interface Write {
   declaration: string;
   /** Whether the write may declare the dataset. */
   declares: boolean;
-  schemas: readonly StoredSchema[];
+  schemas: readonly DatasetSchema[];
   reply: WriteReply;
   /** `digest` stands for the request, so that a key cannot be used for another. */
   idempotency?: { key: string; digest: string };
@@ -33,7 +33,7 @@ type KeyRow = Tables['dataset_keys'];
 
 export async function findKeys(db: Queries, datasetId: string, keys: readonly string[]): Promise<KeyRow[]> {
   const found: KeyRow[] = [];
-  for (const slice of inSlices(keys)) {
+  for (const slice of inChunks(keys)) {
     const rows = db.selectFrom('dataset_keys').selectAll().where('dataset_id', '=', datasetId);
     found.push(...(await rows.where('key', 'in', slice).execute()));
   }
@@ -52,7 +52,7 @@ export function firstReply(earlier: KeyRow, digest: string): WriteReply {
 }
 
 /** Decides, under a dataset's lock, which writes it takes. The caller stores their records, and then the row. */
-export class Admission {
+export class WriteAdmission {
   private readonly newKeys: KeyRow[] = [];
 
   private constructor(
@@ -61,11 +61,11 @@ export class Admission {
     private readonly keys: Map<string, KeyRow>,
   ) {}
 
-  static async open(transaction: CatalogTransaction, name: string, writes: readonly Write[]): Promise<Admission> {
+  static async open(transaction: CatalogTransaction, name: string, writes: readonly Write[]): Promise<WriteAdmission> {
     const row = (await findRow(transaction, name)) ?? blankRow(name);
     const keys = writes.flatMap(({ idempotency }) => idempotency?.key ?? []);
     const known = await findKeys(transaction, row.id, keys);
-    return new Admission(transaction, row, new Map(known.map((key) => [key.key, key])));
+    return new WriteAdmission(transaction, row, new Map(known.map((key) => [key.key, key])));
   }
 
   /** The first reply, if the write repeats an earlier one. */
@@ -101,7 +101,7 @@ export class Admission {
   }
 
   async storeKeys(): Promise<void> {
-    for (const slice of inSlices(this.newKeys)) {
+    for (const slice of inChunks(this.newKeys)) {
       await this.transaction.insertInto('dataset_keys').values(slice).execute();
     }
   }

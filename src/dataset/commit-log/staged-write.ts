@@ -4,7 +4,7 @@ import type { Queries } from '../../store/catalog/catalog.js';
 import { DEAD_LETTER_FOLDER } from '../dead-letters.js';
 import type { NewFile } from '../new-file.js';
 import type { SaveMode, WriteReply } from '../write-contract.js';
-import { Admission, type Write } from './admission.js';
+import { type Write, WriteAdmission } from './admission.js';
 import { type DatasetRow, lockOf } from './dataset-row.js';
 import { recordIntent } from './intents.js';
 import { heldAt } from './pending.js';
@@ -25,7 +25,7 @@ export function commitStaged(
   const { catalog, settings } = storage;
   return withStaging(storage, write.dataset, files, (staging) =>
     catalog.transaction([lockOf(write.dataset)], async (transaction) => {
-      const admission = await Admission.open(transaction, write.dataset, [write]);
+      const admission = await WriteAdmission.open(transaction, write.dataset, [write]);
       const { row } = admission;
       const repeated = admission.repeatOf(write);
       if (repeated) return repeated;

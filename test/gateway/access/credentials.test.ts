@@ -2,7 +2,7 @@ import { createServer } from 'node:http';
 import { exportJWK, generateKeyPair, SignJWT, UnsecuredJWT } from 'jose';
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { type Listener, listen } from '../../../src/cli/wiring/listen.js';
-import { tokenVerifier } from '../../../src/gateway/door/tokens.js';
+import { tokenVerifier } from '../../../src/gateway/access/tokens.js';
 import { startGateway, type TestGateway } from '../../support/gateway.js';
 import { grpcClient } from '../../support/grpc.js';
 

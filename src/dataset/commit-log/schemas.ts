@@ -1,11 +1,11 @@
 import { GatewayError } from '../../base/errors.js';
 import type { CatalogTransaction, Queries } from '../../store/catalog/catalog.js';
 import { DEAD_LETTER_SCHEMA } from '../dead-letters.js';
-import { mergeSchemas, type StoredSchema } from '../stored-schema.js';
+import { type DatasetSchema, mergeSchemas } from '../stored-schema.js';
 import type { DatasetRow } from './dataset-row.js';
 
 /** A dataset's schemas, oldest first. */
-export async function schemasOf(db: Queries, row: DatasetRow): Promise<StoredSchema[]> {
+export async function schemasOf(db: Queries, row: DatasetRow): Promise<DatasetSchema[]> {
   const stored = await db
     .selectFrom('dataset_schemas')
     .select(['id', 'text', 'file_text as fileText'])
@@ -15,7 +15,7 @@ export async function schemasOf(db: Queries, row: DatasetRow): Promise<StoredSch
 }
 
 /** Gives the text of the schema that a block or file was written with. */
-export function fileSchemaFinder(schemas: readonly StoredSchema[]): (id: string) => string {
+export function fileSchemaFinder(schemas: readonly DatasetSchema[]): (id: string) => string {
   const texts = new Map([...schemas, DEAD_LETTER_SCHEMA].map(({ id, fileText }) => [id, fileText]));
   return (id) => {
     const text = texts.get(id);
@@ -28,8 +28,8 @@ export function fileSchemaFinder(schemas: readonly StoredSchema[]): (id: string)
 export async function checkNewSchemas(
   db: Queries,
   row: DatasetRow,
-  schemas: readonly StoredSchema[],
-): Promise<StoredSchema[]> {
+  schemas: readonly DatasetSchema[],
+): Promise<DatasetSchema[]> {
   const added = schemas.filter(({ id }) => !row.schema_ids.includes(id));
   if (added.length > 0) mergeSchemas([...(await schemasOf(db, row)), ...added]);
   return added;
@@ -38,7 +38,7 @@ export async function checkNewSchemas(
 export async function addSchemas(
   transaction: CatalogTransaction,
   row: DatasetRow,
-  schemas: readonly StoredSchema[],
+  schemas: readonly DatasetSchema[],
 ): Promise<void> {
   for (const { id, text, fileText } of schemas) {
     row.schema_ids = JSON.stringify([...(JSON.parse(row.schema_ids) as string[]), id]);

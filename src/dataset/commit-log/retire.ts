@@ -1,6 +1,6 @@
 import type { Expression, ExpressionBuilder, SqlBool } from 'kysely';
 import type { CatalogTransaction } from '../../store/catalog/catalog.js';
-import { inSlices } from '../../store/catalog/slices.js';
+import { inChunks } from '../../store/catalog/chunks.js';
 import type { Tables } from '../../store/catalog/tables.js';
 import { folderOf, nameOf } from '../../store/files/file-store.js';
 import { type DataFile, requireRemovable } from '../data-file.js';
@@ -11,7 +11,7 @@ import { newId } from './storage.js';
 type Condition = (row: ExpressionBuilder<Tables, 'dataset_blocks' | 'dataset_files'>) => Expression<SqlBool>;
 
 /** What an overwrite or a deletion takes out: all records, those and the dead letters too, or some folders. */
-export type Scope = 'records' | 'everything' | ReadonlySet<string>;
+export type RetireScope = 'records' | 'everything' | ReadonlySet<string>;
 
 /** Others' files, as a snapshot found them. It must stay pinned until they are retired. */
 export interface ForeignFiles {
@@ -23,7 +23,7 @@ export async function retireScope(
   transaction: CatalogTransaction,
   row: DatasetRow,
   at: number,
-  scope: Scope,
+  scope: RetireScope,
   foreign: ForeignFiles,
 ): Promise<void> {
   for (const condition of conditionsOf(scope)) {
@@ -43,7 +43,7 @@ export async function retireScope(
     .map(({ path, bytes }) => ({ folder: folderOf(path), name: nameOf(path), bytes }))
     .filter(({ folder, name }) => !takenPaths.has(`${folder}/${name}`))
     .map((file) => ({ ...file, id: newId(), dataset_id: row.id, records: 0, added_at: 0, retired_at: at }));
-  for (const slice of inSlices(rows)) await transaction.insertInto('dataset_files').values(slice).execute();
+  for (const slice of inChunks(rows)) await transaction.insertInto('dataset_files').values(slice).execute();
 }
 
 /** Returns how many it found still pending. */
@@ -82,8 +82,8 @@ export async function retireFiles(
   return Number(numUpdatedRows);
 }
 
-function conditionsOf(scope: Scope): Condition[] {
+function conditionsOf(scope: RetireScope): Condition[] {
   if (scope === 'everything') return [(row) => row.and([])];
   if (scope === 'records') return [(row) => row('folder', '!=', DEAD_LETTER_FOLDER)];
-  return [...inSlices([...scope])].map((folders) => (row) => row('folder', 'in', folders));
+  return [...inChunks([...scope])].map((folders) => (row) => row('folder', 'in', folders));
 }

@@ -1,7 +1,7 @@
 import type { Expression, ExpressionBuilder, SqlBool } from 'kysely';
 import { groupsOf, runsOf, sumOf } from '../../base/lists.js';
 import type { Queries } from '../../store/catalog/catalog.js';
-import { inSlices } from '../../store/catalog/slices.js';
+import { inChunks } from '../../store/catalog/chunks.js';
 import type { Tables } from '../../store/catalog/tables.js';
 import { BLOCK_BYTES, type Group, groupKey, type Records } from '../new-file.js';
 import { LostClaim } from './staging.js';
@@ -49,7 +49,7 @@ export async function pendingGroups(db: Queries, datasetId: string, at: number):
 export async function* readPending(db: Queries, datasetId: string, group: PendingGroup): AsyncIterable<Records> {
   for (const run of runsOf(group.blocks, ({ bytes }) => bytes, BLOCK_BYTES)) {
     const parts: Uint8Array[] = [];
-    for (const ticks of inSlices(run.map((block) => block.added_at))) {
+    for (const ticks of inChunks(run.map((block) => block.added_at))) {
       parts.push(...(await blockData(db, datasetId, ticks)));
     }
     yield { count: sumOf(run, ({ records }) => records), bytes: Buffer.concat(parts) };

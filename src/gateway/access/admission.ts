@@ -1,5 +1,5 @@
 import { GatewayError } from '../../base/errors.js';
-import { Roster } from './roster.js';
+import { IndexedSet } from './indexed-set.js';
 
 /** What a request costs before its body: its objects, its headers and a socket buffer. */
 const REQUEST_BYTES = 16 * 1024;
@@ -16,7 +16,7 @@ export class Admission {
   /** The part of it that large requests hold. */
   largeBytes = 0;
   draining = false;
-  readonly tickets = new Roster<Ticket>();
+  readonly tickets = new IndexedSet<Ticket>();
   private readonly clock: NodeJS.Timeout;
 
   constructor(

@@ -1,5 +1,5 @@
 import pMap from 'p-map';
-import { Turns } from '../../base/turns.js';
+import { KeyedMutex } from '../../base/keyed-mutex.js';
 import { expire, purge } from './cleanup.js';
 import { type DatasetRow, datasetNotFound, findRow, isDeclared } from './dataset-row.js';
 import { type DatasetRef, finishIntents } from './intents.js';
@@ -31,8 +31,8 @@ export async function retryingLostClaims<Result>(job: () => Promise<Result>): Pr
 
 /** The work that no request waits for: finishing intents, sealing what is due, and removing what is no longer needed. */
 export class Upkeep {
-  private readonly sealing = new Turns();
-  private readonly finishing = new Turns();
+  private readonly sealing = new KeyedMutex();
+  private readonly finishing = new KeyedMutex();
   private timer?: NodeJS.Timeout;
   private running: Promise<void> = Promise.resolve();
   private expiredAtMs = 0;
@@ -107,7 +107,7 @@ export class Upkeep {
     try {
       // While the store fails, this stops the round before more is staged.
       await this.finish(row);
-      if (isDue) await this.sealing.take(row.name, () => this.sealDue(row.name));
+      if (isDue) await this.sealing.run(row.name, () => this.sealDue(row.name));
       pauseMs = -1;
     } finally {
       await lease

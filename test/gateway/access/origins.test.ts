@@ -2,7 +2,7 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { resolveSettings } from '../../../src/cli/settings/resolve.js';
 import { SETTINGS } from '../../../src/cli/settings/settings.js';
 import { readSecurity } from '../../../src/cli/wiring/security.js';
-import { OriginPolicy } from '../../../src/gateway/door/origins.js';
+import { OriginPolicy } from '../../../src/gateway/access/origins.js';
 import { startGateway, type TestGateway } from '../../support/gateway.js';
 import { grpcClient } from '../../support/grpc.js';
 import { send } from '../../support/raw-http.js';

@@ -1,5 +1,5 @@
 import { sumOf } from '../../base/lists.js';
-import { inSlices } from '../../store/catalog/slices.js';
+import { inChunks } from '../../store/catalog/chunks.js';
 import { parseDeclaration } from '../declaration.js';
 import { compressed, containerOf, freshFileName, type NewFile } from '../new-file.js';
 import { type DeclaredRow, withDataset } from './dataset-row.js';
@@ -45,7 +45,7 @@ export async function seal(storage: Storage, row: DeclaredRow, through: number |
   const groups = pending.filter((group) =>
     through === 'due' ? isDue(storage, row, group) : group.blocks.some((block) => block.added_at <= through),
   );
-  for (const slice of inSlices(groups)) {
+  for (const slice of inChunks(groups)) {
     const files = slice.map((group): NewFile => {
       const { folder, schemaId, records } = group;
       const blocks = compressed(compression, readPending(catalog.db, row.id, group));
@@ -57,7 +57,7 @@ export async function seal(storage: Storage, row: DeclaredRow, through: number |
       withDataset(catalog, row.name, async (transaction, current) => {
         if (current.id !== row.id) throw new LostClaim('the pending records');
         await recordIntent(transaction, current, staging, async (at) => {
-          for (const claimed of inSlices(ticks)) {
+          for (const claimed of inChunks(ticks)) {
             const found = await retireBlocks(transaction, current, at, (block) => block('added_at', 'in', claimed));
             if (found !== claimed.length) throw new LostClaim('the pending records');
           }

@@ -3,7 +3,7 @@ import { DEFAULT_LIMITS } from '../../base/limits.js';
 import { groupsOf, runsOf, sumOf } from '../../base/lists.js';
 import { readBlocks, readHeader } from '../../pipeline/container/read.js';
 import { ByteSource } from '../../pipeline/split/byte-source.js';
-import { inSlices } from '../../store/catalog/slices.js';
+import { inChunks } from '../../store/catalog/chunks.js';
 import { parseDeclaration } from '../declaration.js';
 import { containerOf, freshFileName, groupKey, type NewFile, type Records } from '../new-file.js';
 import { type DeclaredRow, withDataset } from './dataset-row.js';
@@ -22,7 +22,7 @@ export interface Compacted {
 export async function compact(storage: Storage, row: DeclaredRow, before: OwnFile[]): Promise<Compacted> {
   const { compression } = parseDeclaration(row.declaration);
   const merges = planMerges(before, storage.settings.sealBytes);
-  for (const slice of inSlices(merges)) {
+  for (const slice of inChunks(merges)) {
     const files = slice.map((inputs): NewFile => {
       const { folder, schemaId, schemaText } = inputs[0] as OwnFile;
       const records = sumOf(inputs, (input) => input.records);
@@ -32,7 +32,7 @@ export async function compact(storage: Storage, row: DeclaredRow, before: OwnFil
     await withStaging(storage, row.name, files, (staging) =>
       withDataset(storage.catalog, row.name, (transaction, current) =>
         recordIntent(transaction, current, staging, async (at) => {
-          for (const ids of inSlices(slice.flat().map(({ id }) => id))) {
+          for (const ids of inChunks(slice.flat().map(({ id }) => id))) {
             const found = await retireFiles(transaction, current, at, (file) => file('id', 'in', ids));
             if (found !== ids.length) throw new LostClaim('the files');
           }

@@ -4,41 +4,41 @@ import { decompressHere, moreRoom, UNRESERVED_BLOCK_BYTES } from './container/co
 import type { CsvSegment } from './csv/row-json.js';
 import type { Binding, BlockSegment, Job, Segment } from './job.js';
 import { recycle, release, spare } from './memory.js';
-import { consume, MAX_STRETCH_BYTES, placed, type Stretch } from './record-loop.js';
+import { consume, MAX_PASS_BYTES, type Pass, placed } from './record-loop.js';
 
-/** Runs the job's consumers over a segment, or over as much of it as makes a stretch, on this thread. */
-export function runStretch(job: Job, segment: Segment, binding: Binding | undefined): Stretch | Promise<Stretch> {
+/** Runs the job's consumers over a segment, or over as much of it as makes a pass, on this thread. */
+export function runPass(job: Job, segment: Segment, binding: Binding | undefined): Pass | Promise<Pass> {
   if (segment.layout === 'csv') return consumeCsv(job, segment, binding!);
   return segment.layout === 'blocks' ? inflateAndConsume(job, segment, binding) : consume(job, segment, binding, 0);
 }
 
 let csvReading: typeof import('./csv/row-json.js') | undefined;
 
-async function consumeCsv(job: Job, segment: CsvSegment, binding: Binding): Promise<Stretch> {
+async function consumeCsv(job: Job, segment: CsvSegment, binding: Binding): Promise<Pass> {
   csvReading ??= await import('./csv/row-json.js');
   const { rowsAsJson, rowsAfter } = csvReading;
   const messages = rowsAsJson(segment, binding.source.type);
-  const stretch = await consume(job, messages, binding, 0);
+  const pass = await consume(job, messages, binding, 0);
   recycle(messages.bytes);
-  return { ...stretch, rest: stretch.failure ? undefined : rowsAfter(segment, stretch.records) };
+  return { ...pass, rest: pass.failure ? undefined : rowsAfter(segment, pass.records) };
 }
 
-/** Decompresses the leading blocks, enough for one stretch. */
-async function inflateAndConsume(job: Job, segment: BlockSegment, binding: Binding | undefined): Promise<Stretch> {
+/** Decompresses the leading blocks, enough for one pass. */
+async function inflateAndConsume(job: Job, segment: BlockSegment, binding: Binding | undefined): Promise<Pass> {
   const { limits } = job.codec;
   const blocks = [...segment.blocks];
   const inflated: Uint8Array[] = [];
   let readyBytes = 0;
   let neededRoom: number | undefined;
   for (const [index, block] of blocks.entries()) {
-    if (readyBytes >= MAX_STRETCH_BYTES) break;
+    if (readyBytes >= MAX_PASS_BYTES) break;
     if (block.compression !== 'uncompressed') {
       const room = (index === 0 && segment.room) || UNRESERVED_BLOCK_BYTES;
       let bytes: Uint8Array | undefined;
       try {
         bytes = await decompressHere(block.compression, block.bytes, room, limits);
       } catch (error) {
-        // The blocks before it come first; a later stretch meets this one again.
+        // The blocks before it come first; a later pass meets this one again.
         if (index > 0) break;
         if (!(error instanceof GatewayError)) throw error;
         return { results: [], records: 0, rejections: [], inflatedBytes: 0, failure: placed(error, 0, block.offset) };
@@ -53,11 +53,11 @@ async function inflateAndConsume(job: Job, segment: BlockSegment, binding: Bindi
     readyBytes += blocks[index]!.bytes.length;
   }
   const inflatedBytes = sumOf(inflated, ({ length }) => length);
-  const stretch = await consume(job, { layout: 'blocks', blocks }, binding, inflatedBytes);
-  const rest = stretch.rest as BlockSegment | undefined;
+  const pass = await consume(job, { layout: 'blocks', blocks }, binding, inflatedBytes);
+  const rest = pass.rest as BlockSegment | undefined;
   if (rest !== undefined) rest.room = neededRoom;
   for (const bytes of inflated.map(spare)) {
     if (!rest?.blocks.some((block) => block.bytes.buffer === bytes.buffer)) release(bytes);
   }
-  return stretch;
+  return pass;
 }

@@ -55,7 +55,7 @@ function mapData(value: unknown, replace: (object: object) => unknown): unknown 
  * Boxes are used in turn, which is safe because replies come in the order of their requests. A worker reads a request
  * in its box; the pool copies a reply out before it sends the task that takes the same box.
  */
-export class Courier {
+export class ThreadChannel {
   readonly #sentTypes = new WeakMap<object, number>();
   readonly #receivedTypes = new Map<number, Type>();
   readonly #outgoing: Buffer;

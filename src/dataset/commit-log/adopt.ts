@@ -1,6 +1,6 @@
 import { GatewayError } from '../../base/errors.js';
 import { sumOf } from '../../base/lists.js';
-import { inSlices } from '../../store/catalog/slices.js';
+import { inChunks } from '../../store/catalog/chunks.js';
 import { folderOf, joinPath } from '../../store/files/file-store.js';
 import { forEachFile } from '../../store/files/for-each-file.js';
 import { type DatasetRow, findRow, lockOf, saveRow } from './dataset-row.js';
@@ -49,7 +49,7 @@ async function adoptDataset({ catalog, store }: Storage, row: DatasetRow, catalo
     if ((await findRow(transaction, row.name))?.clock !== row.clock) {
       throw new GatewayError('store_mismatch', 'another replica is writing; stop all replicas before --adopt-files');
     }
-    for (const ids of inSlices(gone.map(({ id }) => id))) {
+    for (const ids of inChunks(gone.map(({ id }) => id))) {
       await transaction.deleteFrom('dataset_files').where('id', 'in', ids).execute();
     }
     // An intent whose staging is lost gives back what that file was to replace.

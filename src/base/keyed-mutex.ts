@@ -1,28 +1,28 @@
 /** Runs work for one key at a time. */
-export class Turns {
+export class KeyedMutex {
   private readonly last = new Map<string, Promise<unknown>>();
   private readonly unstarted = new Map<string, Promise<unknown>>();
 
-  take<Result>(key: string, work: () => Promise<Result>): Promise<Result> {
-    const turn = (this.last.get(key) ?? Promise.resolve()).then(work);
-    const done = turn
+  run<Result>(key: string, work: () => Promise<Result>): Promise<Result> {
+    const result = (this.last.get(key) ?? Promise.resolve()).then(work);
+    const done = result
       .catch(() => {})
       .then(() => {
         if (this.last.get(key) === done) this.last.delete(key);
       });
     this.last.set(key, done);
-    return turn;
+    return result;
   }
 
   /** For work that serves all who asked before it began. However many they are, each waits for two runs at most. */
   share<Result>(key: string, work: () => Promise<Result>): Promise<Result> {
-    const turn =
+    const result =
       (this.unstarted.get(key) as Promise<Result> | undefined) ??
-      this.take(key, () => {
+      this.run(key, () => {
         this.unstarted.delete(key);
         return work();
       });
-    this.unstarted.set(key, turn);
-    return turn;
+    this.unstarted.set(key, result);
+    return result;
   }
 }

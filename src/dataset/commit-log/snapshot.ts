@@ -3,7 +3,7 @@ import { isHiddenName } from '../../base/folder-names.js';
 import { isFileNotFound, joinPath, nameOf } from '../../store/files/file-store.js';
 import { avroFilesAmong, type DataFile, readRetirable, retiredPath } from '../data-file.js';
 import { containerOf, type Group } from '../new-file.js';
-import type { StoredSchema } from '../stored-schema.js';
+import type { DatasetSchema } from '../stored-schema.js';
 import { blankRow, type DatasetRow, findRow, lockOf } from './dataset-row.js';
 import { type FileRow, pathOf } from './intents.js';
 import { heldAt, pendingGroups, readPending } from './pending.js';
@@ -28,7 +28,7 @@ export class PinnedDataset {
     private readonly storage: Storage,
     private readonly pinId: string,
     readonly row: DatasetRow,
-    readonly schemas: readonly StoredSchema[],
+    readonly schemas: readonly DatasetSchema[],
   ) {
     this.fileSchema = fileSchemaFinder(schemas);
     this.renewal = setInterval(() => this.renew(), PIN_LIFETIME_MS / 5).unref();

@@ -1,6 +1,6 @@
 import { GatewayError } from '../../base/errors.js';
 import type { CatalogTransaction } from '../../store/catalog/catalog.js';
-import { inSlices } from '../../store/catalog/slices.js';
+import { inChunks } from '../../store/catalog/chunks.js';
 import type { Tables } from '../../store/catalog/tables.js';
 import { ArchivedFile, joinPath } from '../../store/files/file-store.js';
 import { forEachFile } from '../../store/files/for-each-file.js';
@@ -27,7 +27,7 @@ export async function recordIntent(
   const at = ++row.clock;
   await retire?.(at);
   if (staging) await claimStaging(transaction, staging);
-  for (const slice of inSlices(staging?.files ?? [])) {
+  for (const slice of inChunks(staging?.files ?? [])) {
     const files = slice.map(({ schemaId, ...file }) => ({
       ...file,
       id: newId(),

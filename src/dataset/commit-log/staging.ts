@@ -1,6 +1,6 @@
 import { GatewayError } from '../../base/errors.js';
 import type { CatalogTransaction } from '../../store/catalog/catalog.js';
-import { inSlices } from '../../store/catalog/slices.js';
+import { inChunks } from '../../store/catalog/chunks.js';
 import { joinPath } from '../../store/files/file-store.js';
 import { forEachFile } from '../../store/files/for-each-file.js';
 import { type NewFile, type StagedFile, stageFiles } from '../new-file.js';
@@ -36,7 +36,7 @@ export async function withStaging<Result>(
   const expires_ms = Date.now() + STAGING_LIFETIME_MS;
   try {
     await storage.catalog.transaction([], async (transaction) => {
-      for (const slice of inSlices(files)) {
+      for (const slice of inChunks(files)) {
         const rows = slice.map((file) => ({ path: pathOf(file), job, abandoned: 0 as const, expires_ms }));
         await transaction.insertInto('dataset_stagings').values(rows).execute();
       }
@@ -68,7 +68,7 @@ export async function abandonStaging({ catalog, store }: Storage, job?: string):
       .returning('path')
       .execute(),
   );
-  for (const paths of inSlices(abandoned.map(({ path }) => path))) {
+  for (const paths of inChunks(abandoned.map(({ path }) => path))) {
     await forEachFile(paths, (path) => store.discard(path));
     await catalog.db.deleteFrom('dataset_stagings').where('path', 'in', paths).execute();
   }

@@ -3,10 +3,10 @@ import { GatewayError } from '../../base/errors.js';
 import { quote } from '../../base/hints.js';
 import { groupsOf, runsOf, sumOf } from '../../base/lists.js';
 import type { CatalogTransaction } from '../../store/catalog/catalog.js';
-import { inSlices } from '../../store/catalog/slices.js';
+import { inChunks } from '../../store/catalog/chunks.js';
 import { BLOCK_BYTES, type Group, groupKey, type Records } from '../new-file.js';
 import type { WriteReply } from '../write-contract.js';
-import { Admission, isCatalogFailure, type Write } from './admission.js';
+import { isCatalogFailure, type Write, WriteAdmission } from './admission.js';
 import { type DatasetRow, lockOf, saveRow } from './dataset-row.js';
 import type { Storage } from './storage.js';
 
@@ -82,7 +82,7 @@ export class GroupCommit {
   ): Promise<void> {
     const { maxPendingBytes, idempotencyWindowMs } = this.storage.settings;
     const writes = members.map(({ write }) => write);
-    const admission = await Admission.open(transaction, name, writes);
+    const admission = await WriteAdmission.open(transaction, name, writes);
     const { row } = admission;
     const admitted: Waiting[] = [];
     for (const member of members) {
@@ -121,7 +121,7 @@ function joinBlocks(blocks: readonly PendingBlock[]): PendingBlock[] {
 
 async function insertBlocks(transaction: CatalogTransaction, row: DatasetRow, blocks: PendingBlock[]): Promise<void> {
   const created_ms = Date.now();
-  for (const slice of inSlices(blocks)) {
+  for (const slice of inChunks(blocks)) {
     const first = row.clock + 1;
     row.clock += slice.length;
     const entries = slice.map(({ folder, schemaId, count, bytes }, index) => ({

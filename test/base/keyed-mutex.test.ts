@@ -1,9 +1,9 @@
 import { setImmediate } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { Turns } from '../../src/base/turns.js';
+import { KeyedMutex } from '../../src/base/keyed-mutex.js';
 
 test('those who come during a run share the next one, and its failure', async () => {
-  const turns = new Turns();
+  const turns = new KeyedMutex();
   let runs = 0;
   const ask = () =>
     turns

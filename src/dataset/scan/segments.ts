@@ -3,21 +3,21 @@ import type { Limits } from '../../base/limits.js';
 import type { RowPlan } from '../../codec/dataset/scan-row.js';
 import { readBlocks, readHeader } from '../../pipeline/container/read.js';
 import type { Rejection } from '../../pipeline/job.js';
-import type { Piece } from '../../pipeline/run.js';
+import type { BoundSegment } from '../../pipeline/run.js';
 import type { RecordType } from '../../schema/model.js';
-import { inFile, type OpenFile, openFile, type SourceFile } from './table.js';
+import { type InputFile, inFile, type OpenFile, openFile } from './table.js';
 
 /** With many small files, waiting for each to open would leave the cores idle, on S3 most of all. */
 const FILES_AHEAD = 4;
 
 export interface FileScan {
-  file: SourceFile;
+  file: InputFile;
   type: RecordType;
   plan: RowPlan;
 }
 
 /** The blocks of the files, in order, each group with the plan of its file. */
-export async function* piecesOf(files: readonly FileScan[], limits: Limits): AsyncGenerator<Piece> {
+export async function* segmentsOf(files: readonly FileScan[], limits: Limits): AsyncGenerator<BoundSegment> {
   const opened: (OpenFile & { started: Promise<void> })[] = [];
   let next = 0;
   try {
@@ -30,7 +30,7 @@ export async function* piecesOf(files: readonly FileScan[], limits: Limits): Asy
         opened.push({ ...open, started });
         next++;
       }
-      yield* piecesOfFile(scan, opened[0] as (typeof opened)[number], limits);
+      yield* segmentsOfFile(scan, opened[0] as (typeof opened)[number], limits);
       await opened.shift()?.close();
     }
   } finally {
@@ -38,11 +38,11 @@ export async function* piecesOf(files: readonly FileScan[], limits: Limits): Asy
   }
 }
 
-async function* piecesOfFile(
+async function* segmentsOfFile(
   { file, type, plan }: FileScan,
   { input, started }: OpenFile & { started: Promise<void> },
   limits: Limits,
-): AsyncGenerator<Piece> {
+): AsyncGenerator<BoundSegment> {
   const binding = { source: { format: 'avro' as const, type }, targets: [plan] };
   let records = 0;
   try {

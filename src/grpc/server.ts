@@ -11,6 +11,7 @@ import { frameMessage } from './messages.js';
 import { type Definition, fullNameOf, type Rpc, type Service, type Wire } from './rpc.js';
 import { MAX_FIELDS, readPayloadField } from './services/payload-field.js';
 import { standardServices } from './services/standard.js';
+import { type MessageDescriptor, refuseUnknownFields } from './unknown-fields.js';
 
 const MAX_PUBLIC_MESSAGE_BYTES = 4096;
 const MAX_CALLS_PER_CONNECTION = 1000;
@@ -45,8 +46,11 @@ export function createGrpcServer(
     let method: RpcMethod | undefined;
     async function load(): Promise<RpcMethod> {
       definitions ??= import('./definitions.js').then(({ loadDefinitions }) => loadDefinitions(services));
-      const definition = ((await definitions)[fullNameOf(service)] as ServiceDefinition)[name];
-      if (!definition) throw new Error(`${service.file} lacks ${name}`);
+      const types = await definitions;
+      const declared = (types[fullNameOf(service)] as ServiceDefinition)[name];
+      if (!declared) throw new Error(`${service.file} lacks ${name}`);
+      // Health and reflection are gRPC's own, and their newer clients must keep working.
+      const definition = ownServices.includes(service) ? strict(declared, types) : declared;
       method ??= {
         requestStream: definition.requestStream,
         wire: { ...usualWire(definition), ...rpc.wire?.(definition) },
@@ -98,6 +102,16 @@ export function createGrpcServer(
       server.tryShutdown(() => {});
     },
     destroy: () => server.forceShutdown(),
+  };
+}
+
+function strict(definition: Definition, types: PackageDefinition): Definition {
+  return {
+    ...definition,
+    requestDeserialize(bytes) {
+      refuseUnknownFields(bytes, definition.requestType.type as MessageDescriptor, types);
+      return definition.requestDeserialize(bytes);
+    },
   };
 }
 

@@ -5,7 +5,7 @@ import type { VersionReader } from './backend.js';
 import type { SchemaType, StoredSchema } from './protocol.js';
 import { parseStored } from './sources.js';
 
-const OTHER_FORMS: Partial<Record<SchemaType, string>> = { AVRO: 'resolved', PROTOBUF: 'serialized' };
+export const OTHER_FORMS: Partial<Record<SchemaType, string>> = { AVRO: 'resolved', PROTOBUF: 'serialized' };
 
 /** A schema's text as `format` asks for it. A format that its type lacks is ignored. */
 export async function renderSchema(

@@ -1,6 +1,7 @@
 import type { ConvertedPayloads } from '../../gateway/convert/contract.js';
 import type { ConvertOptions } from '../../gateway/convert/options.js';
 import { parseWithPreset, rememberedOptions } from '../../gateway/convert/presets.js';
+import { invalidOption } from '../../gateway/options.js';
 import { recycle } from '../../pipeline/memory.js';
 import type { Payloads } from '../../pipeline/split/payloads.js';
 import { type Definition, givenFields, type Wire } from '../rpc.js';
@@ -29,6 +30,7 @@ export function convertWire(
       const { idempotencyKey, ...fields } = givenFields(requestDeserialize(rest));
       const options = parseWithPreset(fields, preset);
       if (idempotencyKey === undefined) remembered.set(text, options);
+      else if (options.dataset === undefined) throw invalidOption('idempotency_key applies only with dataset');
       return { options, idempotencyKey: idempotencyKey as string | undefined, payloads };
     },
     encode({ payloads, records, rejected, problems, lossy }) {

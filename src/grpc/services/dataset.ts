@@ -40,9 +40,7 @@ const write: Rpc<WriteRequest, WriteReply> = {
     const reply = await writeRecords(
       gateway.datasetContextFor(call.caller),
       dataset,
-      messages.length > 0
-        ? { ...options, from: 'protobuf', framing: 'raw', message: messageNameOf(messages) }
-        : options,
+      messages.length > 0 ? optionsForMessages(options, messages) : options,
       messages.length > 0 ? messages.map(({ value }) => value ?? Buffer.alloc(0)) : inputOf(payloads, options),
       { idempotencyKey: idempotencyKey || undefined, signal: call },
     );
@@ -101,11 +99,20 @@ export const DATASET_SERVICE: Service = {
   rpcs: { Write: write, Read: read },
 };
 
-function messageNameOf(messages: WriteRequest['messages']): string {
+/** The messages say how they are to be read. The options may repeat that, but not contradict it. */
+function optionsForMessages(options: WriteOptions, messages: WriteRequest['messages']): WriteOptions {
   const names = new Set(messages.map(({ type_url: url = '' }) => url.slice(url.lastIndexOf('/') + 1)));
   const [name = '', other] = names;
   if (other !== undefined) throw invalidOption(`the messages are of two types, ${quote(name)} and ${quote(other)}`);
-  return name;
+  const implied = { from: 'protobuf', framing: 'raw', message: name, batch: undefined } as const;
+  for (const option of ['from', 'framing', 'message', 'batch'] as const) {
+    const given = options[option];
+    // A message may be named without its package.
+    if (given !== undefined && !`.${implied[option]}`.endsWith(`.${given}`)) {
+      throw invalidOption(`${option} ${quote(given)} does not fit messages, each a raw ${quote(name)}; leave it out`);
+    }
+  }
+  return { ...options, ...implied };
 }
 
 function inputOf(payloads: Payloads, { batch, from, framing }: WriteOptions): WriteInput {

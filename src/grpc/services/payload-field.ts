@@ -55,7 +55,7 @@ function grown(bounds: Uint32Array): Uint32Array<ArrayBuffer> {
 }
 
 /** The bytes that are left of a field's value. NaN when there is no such wire type. */
-function valueLength(reader: VarintReader, wireType: number): number {
+export function valueLength(reader: VarintReader, wireType: number): number {
   if (wireType === LENGTH_DELIMITED) return reader.unsigned();
   return wireType === VARINT ? reader.unsigned() * 0 : (FIXED_BYTES[wireType] ?? Number.NaN);
 }

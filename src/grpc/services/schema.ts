@@ -2,10 +2,10 @@ import { ANY_READER, type Caller } from '../../base/access.js';
 import { invalidOption, optionParser } from '../../gateway/options.js';
 import { requireReferences, requireSchema } from '../../registry/access.js';
 import type { Reference, SchemaRequest, StoredSchema, SubjectVersion } from '../../registry/protocol.js';
-import { renderSchema } from '../../registry/render.js';
+import { OTHER_FORMS, renderSchema } from '../../registry/render.js';
 import { TYPE_OF_FORMAT } from '../../registry/sources.js';
 import { qualify } from '../../registry/subjects.js';
-import type { Rpc, Service } from '../rpc.js';
+import { givenFields, type Rpc, type Service } from '../rpc.js';
 
 interface OfferedSchema {
   subject?: string;
@@ -18,6 +18,7 @@ interface OfferedSchema {
 
 const parseOptions = optionParser({
   schemaType: { type: 'keyword', values: ['avro', 'protobuf', 'json'], description: 'The language of the schema.' },
+  format: { type: 'keyword', values: ['serialized', 'resolved'], description: 'Another form of the text.' },
   version: { type: 'version', description: 'A version of the subject.' },
 } as const);
 
@@ -50,7 +51,7 @@ const RegisterSchema: Rpc<OfferedSchema> = {
 const GetSchema: Rpc<{ id?: number; subject?: string; version?: string; format?: string }> = {
   access: ANY_READER,
   async handle(request, { caller }, { registry: { backend }, limits }) {
-    const { version } = parseOptions({ version: request.version || undefined });
+    const { version, format } = parseOptions(givenFields({ version: request.version, format: request.format }));
     let stored: StoredSchema & Partial<SubjectVersion>;
     if (request.id && version === undefined) {
       stored = await backend.schemaById(request.id, request.subject || undefined);
@@ -61,7 +62,10 @@ const GetSchema: Rpc<{ id?: number; subject?: string; version?: string; format?:
     } else {
       throw invalidOption('give either an id, or a subject and perhaps its version');
     }
-    return { ...stored, schema: await renderSchema(stored, request.format, backend, limits) };
+    if (format !== undefined && format !== OTHER_FORMS[stored.schemaType]) {
+      throw invalidOption(`a schema of type ${stored.schemaType} has no format ${format}; leave format out`);
+    }
+    return { ...stored, schema: await renderSchema(stored, format, backend, limits) };
   },
 };
 

@@ -129,6 +129,22 @@ export class GatewayError extends Error implements Problem {
   }
 }
 
+const INPUT_CATEGORIES: readonly ErrorCategory[] = ['malformed', 'invalid', 'too-large'];
+/** A message or a file can name a schema that is unknown, or bring one that clashes with the dataset's. */
+const INPUT_CODES: readonly ErrorCode[] = ['schema_not_found', 'message_not_found', 'dataset_conflict', 'file_changed'];
+
+/** An error that the options or the declaration caused, although its code is one that bad input can have too. */
+export class SetupError extends GatewayError {}
+
+/**
+ * Whether a record or a file can be to blame for an error. PERMISSIVE rejects input only for these. Any other error,
+ * such as an outage, refused credentials or a wrong option, would reject good input too, so it ends the work.
+ */
+export function isInputFault(error: unknown): error is GatewayError {
+  if (!(error instanceof GatewayError) || error instanceof SetupError) return false;
+  return INPUT_CATEGORIES.includes(error.category) || INPUT_CODES.includes(error.code);
+}
+
 /** Anything else that was thrown is our own fault, and its message stays out of the reply. */
 export function toGatewayError(thrown: unknown): GatewayError {
   if (thrown instanceof GatewayError) return thrown;

@@ -1,4 +1,4 @@
-import { GatewayError, type Problem } from '../base/errors.js';
+import { GatewayError, isInputFault, type Problem } from '../base/errors.js';
 import { VarintReader, zigzagBytes } from './bytes.js';
 import type { Frame, MessageSegment } from './job.js';
 
@@ -160,7 +160,8 @@ export class FrameReader {
       }
       return known;
     } catch (error) {
-      if (!(error instanceof GatewayError) || !concernsOneMessage(error, framing)) throw error;
+      // A raw message names no schema, so only the options can be wrong about it.
+      if (framing === 'raw' || !isInputFault(error)) throw error;
       if (error.code === 'schema_not_found') unknownIds.set(message.toString('hex', 0, idBytes), error.toProblem());
       return error.toProblem();
     }
@@ -188,13 +189,4 @@ function setFrame(segment: MessageSegment, index: number, known: KnownFrame): vo
 
 function keyAt(bytes: Uint8Array, start: number): number {
   return (bytes[start + 1]! << 24) | (bytes[start + 2]! << 16) | (bytes[start + 3]! << 8) | bytes[start + 4]!;
-}
-
-/** An outage, a refusal of access or a mistake in the options is no fault of the message, and must not reject it. */
-function concernsOneMessage({ category, code }: GatewayError, framing: MessageFraming): boolean {
-  if (category === 'malformed') return true;
-  if (framing === 'raw') return false;
-  return (
-    category === 'invalid' || category === 'conflict' || code === 'schema_not_found' || code === 'message_not_found'
-  );
 }

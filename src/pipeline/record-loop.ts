@@ -1,5 +1,5 @@
 import { isMainThread } from 'node:worker_threads';
-import { GatewayError, type Problem } from '../base/errors.js';
+import { GatewayError, isInputFault, type Problem } from '../base/errors.js';
 import type { Limits } from '../base/limits.js';
 import { compileReader, type Reader } from '../codec/plan.js';
 import { outputLength, rewindOutput } from '../codec/transcode.js';
@@ -114,7 +114,7 @@ class RecordLoop {
 
   private reject(error: unknown, mark: number): void {
     const { job, cursor } = this;
-    if (!(error instanceof GatewayError) || !job.permissive || !cursor.skip()) throw error;
+    if (!isInputFault(error) || !job.permissive || !cursor.skip()) throw error;
     rewindOutput(mark);
     // A copy, since the segment's memory may move on to another thread.
     const payload = job.keepRejected ? new Uint8Array(cursor.bytes.subarray(cursor.start, cursor.end)) : undefined;

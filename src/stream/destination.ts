@@ -1,8 +1,9 @@
-import type { Problem } from '../base/errors.js';
+import type { GatewayError } from '../base/errors.js';
 import type { WriteReply } from '../dataset/write-contract.js';
 import type { ConvertOptions } from '../gateway/convert/options.js';
 import type { DatasetContext } from '../gateway/datasets/declare.js';
 import type { WriteOptions } from '../gateway/datasets/options.js';
+import { UnfitSchemaError } from '../gateway/datasets/partition-sink.js';
 import type { WriteInput } from '../gateway/datasets/write-input.js';
 import { type WriteExtras, writeDeadLetter, writeRecords } from '../gateway/datasets/write-records.js';
 import { CatalogCheckpoint, type Checkpoint } from './checkpoint.js';
@@ -19,7 +20,7 @@ export interface StreamDestination {
   /** Stores a delivery with its moves. */
   store(delivery: Delivery, checkpoint: Checkpoint): Promise<WriteReply>;
   /** Sets a whole file aside. */
-  refuse(delivery: Delivery, checkpoint: Checkpoint, problem: Problem): Promise<void>;
+  refuse(delivery: Delivery, checkpoint: Checkpoint, error: GatewayError): Promise<void>;
 }
 
 /** Each message is read by itself: where a batch happens to begin must not decide how it is read. */
@@ -60,11 +61,14 @@ export class DatasetDestination implements StreamDestination {
     return 'messages' in delivery ? write(delivery.messages) : delivery.readFile(write);
   }
 
-  refuse({ originOf, movesIfRefused = [] }: Delivery, checkpoint: Checkpoint, problem: Problem): Promise<void> {
-    const letter = { origin: originOf(0), problem, payload: new Uint8Array() };
-    return writeDeadLetter(this.context, this.dataset, this.options, letter, (transaction) =>
-      checkpoint.move(movesIfRefused, transaction),
-    );
+  refuse(delivery: Delivery, checkpoint: Checkpoint, error: GatewayError): Promise<void> {
+    const letter = { origin: delivery.originOf(0), problem: error.toProblem(), payload: new Uint8Array() };
+    // A file has no framing that could choose among the messages of a Protobuf schema.
+    return writeDeadLetter(this.context, this.dataset, { ...this.options, framing: 'raw' }, letter, {
+      guard: (transaction) => checkpoint.move(delivery.movesIfRefused ?? [], transaction),
+      trailing: trailingOf(delivery),
+      unfit: error instanceof UnfitSchemaError ? error : undefined,
+    });
   }
 }
 

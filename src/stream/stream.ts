@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type ErrorCategory, type ErrorCode, GatewayError, toGatewayError } from '../base/errors.js';
+import { type ErrorCode, GatewayError, isInputFault, toGatewayError } from '../base/errors.js';
 import type { WriteReply } from '../dataset/write-contract.js';
 import type { StreamCounts, StreamState, StreamStatus } from '../gateway/stream-contract.js';
 import { type Checkpoint, PositionMoved } from './checkpoint.js';
@@ -19,7 +19,6 @@ const MENDABLE: readonly ErrorCode[] = [
   'file_not_found',
   'broker_refused',
 ];
-const BAD_DATA: readonly ErrorCategory[] = ['malformed', 'invalid', 'too-large', 'conflict'];
 
 type Step = 'open' | 'fetch' | 'store' | 'survey';
 
@@ -183,10 +182,10 @@ export class Stream {
     try {
       return await destination.store(delivery, checkpoint);
     } catch (error) {
-      if (!(error instanceof GatewayError) || !BAD_DATA.includes(error.category)) throw error;
+      if (!isInputFault(error)) throw error;
       const isFile = 'readFile' in delivery;
       if (isFile && destination.permissive) {
-        await destination.refuse(delivery, checkpoint, error.toProblem());
+        await destination.refuse(delivery, checkpoint, error);
         return { written: 0, rejected: 1 };
       }
       if (!isFile && error.record === undefined) throw error;

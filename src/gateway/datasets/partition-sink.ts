@@ -1,3 +1,4 @@
+import { GatewayError, isInputFault, SetupError } from '../../base/errors.js';
 import { Collector } from '../../dataset/collector.js';
 import type { DatasetSettings } from '../../dataset/commit-log/storage.js';
 import type { Origin } from '../../dataset/dead-letters.js';
@@ -24,12 +25,16 @@ export interface SinkOptions {
   trailing?: { fields: readonly Field[]; values: PartitionSettings['trailers'] };
 }
 
+/** The dataset cannot take any record of a writer schema. */
+export class UnfitSchemaError extends GatewayError {}
+
 /** Takes converted records, and those that were rejected, into a collector. */
 export class PartitionSink implements Sink<'partitions'> {
   readonly consumer = 'partitions';
   readonly keepRejected = true;
   readonly settings: PartitionSettings;
   readonly collector: Collector;
+  private unfit?: UnfitSchemaError;
 
   constructor(
     { limits, spoolDir }: SinkContext,
@@ -54,12 +59,26 @@ export class PartitionSink implements Sink<'partitions'> {
   }
 
   target(source: ResolvedSource): PartitionTarget | Promise<PartitionTarget> {
-    const layout = layoutOf(source.type, this.declaration, this.options.trailing?.fields);
-    const accept = (): PartitionTarget => {
-      this.collector.schemas.set(layout.schema.id, layout.schema);
-      return layout.target;
+    const refuse = (error: unknown): never => {
+      if (!isInputFault(error)) throw error;
+      const unfit = new UnfitSchemaError(error.code, error.detail, error);
+      this.unfit ??= unfit;
+      throw unfit;
     };
-    return this.vet(source, layout)?.then(accept) ?? accept();
+    try {
+      const layout = this.layoutOf(source);
+      const accept = (): PartitionTarget => {
+        this.collector.schemas.set(layout.schema.id, layout.schema);
+        return layout.target;
+      };
+      return this.vet(source, layout)?.then(accept, refuse) ?? accept();
+    } catch (error) {
+      return refuse(error);
+    }
+  }
+
+  protected layoutOf({ type }: ResolvedSource): FileLayout {
+    return layoutOf(type, this.declaration, this.options.trailing?.fields);
   }
 
   /** By throwing, it refuses the records of a writer schema. */
@@ -69,10 +88,23 @@ export class PartitionSink implements Sink<'partitions'> {
     return undefined;
   }
 
+  /** Whether some schema is known to meet the declaration. It throws if the options name one that does not. */
+  async isDeclarationMet(): Promise<boolean> {
+    return false;
+  }
+
+  /** Input is blamed for a schema that does not fit only when another schema does. Until then the set-up is. */
+  async checkSetup(unfit = this.unfit): Promise<void> {
+    if (!(await this.isDeclarationMet()) && unfit && this.collector.schemas.size === 0) {
+      throw new SetupError(unfit.code, unfit.detail, { path: unfit.path, cause: unfit });
+    }
+  }
+
   receive(records: PartitionedRecords, { rejections }: PassResult): Promise<void> | undefined {
     for (const { problem, payload = NO_BYTES } of rejections) {
       this.collector.addDeadLetter({ origin: this.options.originOf(problem.record ?? 0), problem, payload });
     }
-    return this.collector.add(records);
+    const isInDoubt = rejections.length > 0 && this.collector.schemas.size === 0;
+    return isInDoubt ? this.checkSetup().then(() => this.collector.add(records)) : this.collector.add(records);
   }
 }

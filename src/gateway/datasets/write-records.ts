@@ -1,4 +1,5 @@
 import type { Cancellation } from '../../base/cancellation.js';
+import { isInputFault, SetupError } from '../../base/errors.js';
 import type { Guard, Write } from '../../dataset/commit-log/admission.js';
 import type { Dataset } from '../../dataset/datasets.js';
 import type { DeadLetter, Origin } from '../../dataset/dead-letters.js';
@@ -6,16 +7,17 @@ import type { Declaration } from '../../dataset/declaration.js';
 import type { FileLayout } from '../../dataset/layout.js';
 import { mergeSchemas, requireRelated } from '../../dataset/stored-schema.js';
 import type { SaveMode, WriteReply } from '../../dataset/write-contract.js';
+import { topLevelMessages } from '../../schema/protobuf/messages.js';
 import type { Counts } from '../convert/contract.js';
 import type { DatasetSink } from '../convert/converter.js';
 import type { ResolvedSource } from '../convert/frames.js';
 import { feed } from '../convert/input.js';
-import type { ConvertOptions } from '../convert/options.js';
-import { namesSchema } from '../convert/schemas.js';
+import type { ConvertOptions, InputOptions } from '../convert/options.js';
+import { findSchema, namesSchema, typeOf } from '../convert/schemas.js';
 import { type DatasetContext, declarationFor } from './declare.js';
 import { KeyedRequest } from './keyed-request.js';
 import { saveModeOf, type WriteOptions } from './options.js';
-import { PartitionSink, type SinkOptions } from './partition-sink.js';
+import { PartitionSink, type SinkOptions, type UnfitSchemaError } from './partition-sink.js';
 import { inputOptionsOf, type WriteInput, withHeldSchema } from './write-input.js';
 
 const REQUEST_ORIGIN: Origin = { source: 'request' };
@@ -37,7 +39,7 @@ class DatasetWrite extends PartitionSink implements DatasetSink {
     declaration: Declaration,
     timeZone: string | undefined,
     private readonly mode: SaveMode,
-    private readonly extras: WriteExtras & Pick<ConvertOptions, 'keyed'>,
+    private readonly extras: WriteExtras & Pick<ConvertOptions, 'keyed'> & { reading: InputOptions },
   ) {
     super(context, context.datasets.storage.settings, declaration, timeZone, {
       originOf: extras.originOf ?? (() => REQUEST_ORIGIN),
@@ -65,6 +67,28 @@ class DatasetWrite extends PartitionSink implements DatasetSink {
 
   async abort(): Promise<void> {
     await this.collector.discard();
+  }
+
+  override async isDeclarationMet(): Promise<boolean> {
+    try {
+      const source = await this.namedSource();
+      if (!source) return (await this.context.datasets.schemasOf(this.name)).length > 0;
+      await this.vet(source, this.layoutOf(source));
+      return true;
+    } catch (error) {
+      throw isInputFault(error) ? new SetupError(error.code, error.detail, error) : error;
+    }
+  }
+
+  /** The type that the options name, unless they leave it to each message or file. */
+  private async namedSource(): Promise<ResolvedSource | undefined> {
+    const { reading } = this.extras;
+    if (!namesSchema(reading)) return undefined;
+    const { schema, registered } = await findSchema(reading, this.context.registry, this.context.limits);
+    const { message, framing, from = schema.format } = reading;
+    const framingMayChoose = from === 'protobuf' && message === undefined && framing !== 'raw';
+    if (framingMayChoose && schema.format === 'protobuf' && topLevelMessages(schema).length > 1) return undefined;
+    return { format: schema.format, type: typeOf(schema, message), registered };
   }
 
   /** Refuses a schema here rather than at the commit, so that in a mixed batch only its own records fail. */
@@ -109,6 +133,7 @@ export async function writeRecords(
   const write = new DatasetWrite(context, name, existing, declaration, given.timeZone, saveModeOf(given, 'append'), {
     ...extras,
     keyed,
+    reading: options,
   });
   let counts: Counts;
   try {
@@ -121,17 +146,33 @@ export async function writeRecords(
   return write.commit(counts);
 }
 
-/** Stores one dead letter, for an input that could not be read at all. */
+async function emptyWrite(
+  context: DatasetContext,
+  name: string,
+  given: WriteOptions,
+  extras: WriteExtras,
+): Promise<DatasetWrite> {
+  const existing = await context.datasets.find(name);
+  const declaration = declarationFor(existing, given);
+  const reading = inputOptionsOf(existing, given);
+  return new DatasetWrite(context, name, existing, declaration, undefined, 'append', { ...extras, reading });
+}
+
+/** Throws if no record could be written with these options. It stores nothing. */
+export async function checkWrite(context: DatasetContext, name: string, given: WriteOptions): Promise<void> {
+  await (await emptyWrite(context, name, given, {})).checkSetup();
+}
+
+/** Stores one dead letter for an input that could not be read at all, unless the set-up is at fault. */
 export async function writeDeadLetter(
   context: DatasetContext,
   name: string,
   given: WriteOptions,
   letter: DeadLetter,
-  guard: Guard,
+  { unfit, ...extras }: WriteExtras & { unfit?: UnfitSchemaError },
 ): Promise<void> {
-  const existing = await context.datasets.find(name);
-  const declaration = declarationFor(existing, given);
-  const write = new DatasetWrite(context, name, existing, declaration, undefined, 'append', { guard });
+  const write = await emptyWrite(context, name, given, extras);
+  await write.checkSetup(unfit);
   write.collector.addDeadLetter(letter);
   await write.commit({ records: 0, rejected: 1 });
 }
@@ -141,5 +182,8 @@ export async function openDatasetSink(context: DatasetContext, options: ConvertO
   const { dataset: name = '', subject, schema, message, partitionBy, timeZone } = options;
   const existing = await context.datasets.find(name);
   const declaration = declarationFor(existing, { subject, schema, message, partitionBy, timeZone });
-  return new DatasetWrite(context, name, existing, declaration, timeZone, 'append', { keyed: options.keyed });
+  return new DatasetWrite(context, name, existing, declaration, timeZone, 'append', {
+    keyed: options.keyed,
+    reading: options,
+  });
 }

@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
 import { GatewayError } from '../../base/errors.js';
 import { DEFAULT_LIMITS } from '../../base/limits.js';
+import { filePath, text } from '../../base/setting-kinds.js';
 import { invalidOption } from '../../gateway/options.js';
 import { importRegistry } from '../../registry/upstream/import.js';
 import { UpstreamRegistry } from '../../registry/upstream/upstream.js';
-import { filePath, text } from '../settings/kinds.js';
 import { REGISTRY_CLIENT_SETTINGS } from '../settings/registry-settings.js';
 import { addSettingFlags, resolveSettings } from '../settings/resolve.js';
 import { upstreamOptions } from '../wiring/connect-registry.js';

@@ -1,9 +1,9 @@
 import { isIP } from 'node:net';
 import { type Grant, parseGrant } from '../../base/access.js';
 import { quote } from '../../base/hints.js';
+import { type Kind, list, scalar } from '../../base/setting-kinds.js';
 import type { ApiKey } from '../../gateway/access/credentials.js';
 import { hostnameOf } from '../../gateway/access/origins.js';
-import { type Kind, list, scalar } from './kinds.js';
 
 const scopeAsKey = (): Error => new Error('a key cannot be a scope; put spaces between a key and each of its scopes');
 

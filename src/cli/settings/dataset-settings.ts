@@ -1,5 +1,5 @@
+import { byteSize, duration, mebibytes, onOff, text } from '../../base/setting-kinds.js';
 import { DEFAULT_DATASET_SETTINGS as DEFAULTS } from '../../dataset/commit-log/storage.js';
-import { byteSize, duration, mebibytes, onOff, text } from './kinds.js';
 import type { Setting } from './settings.js';
 
 export const S3_SETTINGS = {

@@ -1,4 +1,4 @@
-import { duration, filePath, onOff, text } from './kinds.js';
+import { duration, filePath, onOff, text } from '../../base/setting-kinds.js';
 import type { Setting } from './settings.js';
 
 /** How to reach another registry. */

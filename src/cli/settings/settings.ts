@@ -1,6 +1,4 @@
 import { DEFAULT_LIMITS, LIMIT_CEILINGS, type Limits } from '../../base/limits.js';
-import { apiKeys, hostAndPort, hostname, listenHost, origin } from './access-kinds.js';
-import { DATASET_SETTINGS } from './dataset-settings.js';
 import {
   byteSize,
   choice,
@@ -11,18 +9,15 @@ import {
   type Kind,
   mapping,
   mebibytes,
+  type Setting,
   text,
-} from './kinds.js';
+  type ValuesOf,
+} from '../../base/setting-kinds.js';
+import { apiKeys, hostAndPort, hostname, listenHost, origin } from './access-kinds.js';
+import { DATASET_SETTINGS } from './dataset-settings.js';
 import { REGISTRY_SETTINGS } from './registry-settings.js';
 
-export interface Setting {
-  kind: Kind<unknown>;
-  description: string;
-  /** As a user would type it. */
-  default?: string;
-  /** Too structured for a flag or a variable. */
-  fileOnly?: boolean;
-}
+export type { Setting, ValuesOf };
 
 export const LIMIT_SETTINGS = {
   maxRecordBytes: {
@@ -119,12 +114,6 @@ export const SETTINGS = {
 } as const satisfies Record<string, Setting>;
 
 /** The values of a table of settings. Those without a default may be absent. */
-export type ValuesOf<Table extends Record<string, Setting>> = {
-  -readonly [Key in keyof Table]:
-    | ReturnType<Table[Key]['kind']['parse']>
-    | (Table[Key] extends { default: string } ? never : undefined);
-};
-
 export type Settings = ValuesOf<typeof SETTINGS>;
 
 export function limitsOf(settings: Limits): Limits {

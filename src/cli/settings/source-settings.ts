@@ -1,7 +1,17 @@
 import { createPrivateKey } from 'node:crypto';
 import { quote } from '../../base/hints.js';
+import {
+  byteSize,
+  duration,
+  filePath,
+  integer,
+  type Kind,
+  mapping,
+  onOff,
+  scalar,
+  text,
+} from '../../base/setting-kinds.js';
 import { EARLIEST, LATEST, type StartingOffsets } from '../../stream/kafka/options.js';
-import { byteSize, duration, filePath, integer, type Kind, mapping, onOff, scalar, text } from './kinds.js';
 import type { Setting } from './settings.js';
 
 /** A list in the file, or one text with commas. */

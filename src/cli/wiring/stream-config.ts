@@ -1,6 +1,7 @@
 import { GatewayError } from '../../base/errors.js';
 import { didYouMean, quote } from '../../base/hints.js';
 import type { Limits } from '../../base/limits.js';
+import { list, mapping, text } from '../../base/setting-kinds.js';
 import { CONVERT_OPTIONS } from '../../gateway/convert/options.js';
 import type { DatasetContext } from '../../gateway/datasets/declare.js';
 import { foldName, invalidOption, optionParser } from '../../gateway/options.js';
@@ -9,7 +10,6 @@ import { DatasetDestination } from '../../stream/destination.js';
 import type { Producer } from '../../stream/producer.js';
 import type { StreamPlan } from '../../stream/stream.js';
 import type { TopicPlan } from '../../stream/topics.js';
-import { list, mapping, text } from '../settings/kinds.js';
 import type { Setting, ValuesOf } from '../settings/settings.js';
 import {
   KAFKA_CLUSTER_SETTINGS,

@@ -1,4 +1,4 @@
-import { didYouMean, quote } from '../../base/hints.js';
+import { didYouMean, quote } from './hints.js';
 
 /** How a setting's value is read. `parse` throws an Error that says what it expected. */
 export interface Kind<Value> {
@@ -9,6 +9,21 @@ export interface Kind<Value> {
   /** Takes the text of a flag or variable, or what the YAML file holds, whose scalars are all text. */
   parse(given: unknown): Value;
 }
+
+export interface Setting {
+  kind: Kind<unknown>;
+  description: string;
+  /** As a user would type it. */
+  default?: string;
+  /** Too structured for a flag or a variable. */
+  fileOnly?: boolean;
+}
+
+export type ValuesOf<Table extends Record<string, Setting>> = {
+  -readonly [Key in keyof Table]:
+    | ReturnType<Table[Key]['kind']['parse']>
+    | (Table[Key] extends { default: string } ? never : undefined);
+};
 
 const BYTE_UNITS = { '': 1, b: 1, kb: 1e3, mb: 1e6, gb: 1e9, kib: 2 ** 10, mib: 2 ** 20, gib: 2 ** 30 };
 const TIME_UNITS = { ms: 1, s: 1000, m: 60_000, min: 60_000, h: 3_600_000, d: 86_400_000 };

@@ -56,6 +56,16 @@ const NATIVE_COPY_BYTES = 96;
 const NATIVE_FILL_WORDS = 256;
 const FIRST_LIST_CAPACITY = 4;
 
+/** The bits of `state.losses`. */
+export const enum Loss {
+  /** A value was rounded, cut or replaced. */
+  Value = 1,
+  /** A Protobuf message's unknown fields were dropped, which the caller may have asked for. */
+  UnknownFields = 2,
+  /** The last resolution left something out, even a field that the target does not want. It is not counted. */
+  Unresolved = 4,
+}
+
 /** What changes from record to record. */
 export const state = {
   /** Where the record's input ends. */
@@ -72,10 +82,15 @@ export const state = {
   /** What is left for work that the record's size does not bound: items of no bytes, and looking ahead in JSON. */
   emptyItemsLeft: 0,
   lookaheadLeft: 0,
-  /** Set when a conversion leaves out part of a value. */
-  lostData: false,
+  /** What the record has lost since it began to be read. */
+  losses: 0,
   limits: DEFAULT_LIMITS,
 };
+
+export function noteLoss(loss: Loss): void {
+  'use inline';
+  state.losses |= loss;
+}
 
 export function wordAt(position: number): number {
   'use inline';

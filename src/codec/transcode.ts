@@ -8,6 +8,7 @@ import {
   allocate,
   bytes,
   MAX_INPUT_BYTES as INPUT_CAPACITY,
+  Loss,
   OUTPUT_END,
   OUTPUT_START,
   ROOT_SLOT,
@@ -73,6 +74,7 @@ function beginRecord(end: number, isOpenEnded: boolean, limits: Limits): void {
   state.end = end;
   state.isOpenEnded = isOpenEnded;
   state.depthLeft = limits.maxDepth;
+  state.losses = 0;
   state.tapeTop = TAPE_START;
   state.scratchTop = SCRATCH_START;
   state.outputLimit = Math.min(state.outputTop + allowance.outputBytes, OUTPUT_END);
@@ -176,7 +178,7 @@ function trailingBytes({ format }: Reader, stop: number, end: number): Fault {
 /** The slot of the record on the tape as the writer's type has it. For code in the codec that looks at values. */
 export function resolveRecord({ step }: Pick<Writer, 'step'>): number {
   'use inline';
-  state.lostData = false;
+  state.losses &= ~Loss.Unresolved;
   state.depthLeft = state.limits.maxDepth;
   if (step === undefined) return ROOT_SLOT;
   const slot = allocate(SLOT_WORDS);
@@ -200,9 +202,16 @@ export function writeRecord(writer: Writer): void {
   }
 }
 
+/** Whether the record that `reader` read last has lost anything, then or in a write, that the caller did not give up. */
+export function isRecordLossy(reader: Reader): boolean {
+  'use inline';
+  const { losses } = state;
+  return losses !== 0 && (losses & (reader.style.ignoresUnknown ? Loss.Value : Loss.Value | Loss.UnknownFields)) !== 0;
+}
+
 /** Whether the last write left out part of a Protobuf message, such as unknown fields or nanoseconds. */
 export function lastWriteDroppedData(): boolean {
-  return state.lostData;
+  return (state.losses & Loss.Unresolved) !== 0;
 }
 
 export function writeByte(byte: number): void {

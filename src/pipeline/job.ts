@@ -96,6 +96,8 @@ export interface PassResult {
   /** Records that were read, the rejected among them. */
   records: number;
   rejections: Rejection[];
+  /** Records, not rejected, in which a value lost something on its way to any consumer. */
+  lossy: number;
   /** What the pass's container blocks came to once decompressed. */
   inflatedBytes: number;
 }

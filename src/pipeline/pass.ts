@@ -41,7 +41,14 @@ async function inflateAndConsume(job: Job, segment: BlockSegment, binding: Bindi
         // The blocks before it come first; a later pass meets this one again.
         if (index > 0) break;
         if (!(error instanceof GatewayError)) throw error;
-        return { results: [], records: 0, rejections: [], inflatedBytes: 0, failure: placed(error, 0, block.offset) };
+        return {
+          results: [],
+          records: 0,
+          rejections: [],
+          lossy: 0,
+          inflatedBytes: 0,
+          failure: placed(error, 0, block.offset),
+        };
       }
       if (bytes === undefined) {
         if (index === 0) neededRoom = moreRoom(room, limits);

@@ -2,7 +2,7 @@ import { isMainThread } from 'node:worker_threads';
 import { GatewayError, isInputFault, type Problem } from '../base/errors.js';
 import type { Limits } from '../base/limits.js';
 import { compileReader, type Reader } from '../codec/plan.js';
-import { outputLength, rewindOutput } from '../codec/transcode.js';
+import { isRecordLossy, outputLength, rewindOutput } from '../codec/transcode.js';
 import type { Consumer, RecordHandler } from './consumers/consumer.js';
 import { CONSUMERS } from './consumers/table.js';
 import type { CsvSegment } from './csv/row-json.js';
@@ -50,6 +50,7 @@ function bind(job: Job, consumers: Consumer<unknown, unknown>[], { source, targe
 /** The one loop over records. It never waits, since all the jobs of a thread share the codec's memory. */
 class RecordLoop {
   records = 0;
+  lossy = 0;
   readonly rejections: Rejection[] = [];
   /** By frame. Each is made when its first record comes, so that a schema that cannot be used fails only those. */
   private readonly bounds: Bound[];
@@ -86,6 +87,7 @@ class RecordLoop {
         for (let index = 0; index < handlers.length; this.handled = ++index) {
           handlers[index]!(cursor.bytes, cursor.start, cursor.end, cursor.index);
         }
+        if (bound.reader !== undefined && isRecordLossy(bound.reader)) this.lossy++;
       } catch (error) {
         this.reject(error, mark);
       }
@@ -144,10 +146,17 @@ export function consume(
     rewindOutput(0);
     if (!(error instanceof GatewayError)) throw error;
     const failure = placed(error, loop.records, cursor.locate(error.offset));
-    return { results: [], records: loop.records, rejections, inflatedBytes, failure };
+    return { results: [], records: loop.records, rejections, lossy: 0, inflatedBytes, failure };
   }
   const results = consumers.map((consumer) => consumer.finish());
-  const pass: Pass = { results, records: loop.records, rejections, inflatedBytes, rest: cursor.rest() };
+  const pass: Pass = {
+    results,
+    records: loop.records,
+    rejections,
+    lossy: loop.lossy,
+    inflatedBytes,
+    rest: cursor.rest(),
+  };
   if (!results.some((result) => result instanceof Promise)) return pass;
   return Promise.all(results).then((settled) => ({ ...pass, results: settled }));
 }

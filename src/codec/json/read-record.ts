@@ -146,11 +146,13 @@ function fillAbsentFields({ fields }: Node, block: number, position: number): vo
 /** Puts the field's default in `slot`. */
 export function readDefault(field: FieldNode, slot: number): void {
   const { style } = json;
-  const start = state.scratchTop;
+  const { losses, scratchTop: start } = state;
   keepScratch(slot, start, writeLiteral(field.defaultText, start));
   json.style = DEFAULT_STYLE;
   readJson(field.node, start, slot);
   json.style = style;
+  // A default that its type rounds is no part of the record.
+  state.losses = losses;
 }
 
 /** For the key in `TEMP_SLOT`. */

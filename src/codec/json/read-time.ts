@@ -1,4 +1,4 @@
-import { bytes, OUTPUT_END, setWords, TEMP_SLOT, tape } from '../arena.js';
+import { bytes, Loss, noteLoss, OUTPUT_END, setWords, TEMP_SLOT, tape } from '../arena.js';
 import { Fault } from '../fault.js';
 import { POWERS_OF_TEN, storeProduct } from '../int64.js';
 import { Kind, type Node } from '../node.js';
@@ -75,9 +75,11 @@ function applyTimeZone(position: number): void {
   parsedTime.offsetSeconds = offset;
 }
 
-/** Digits below the type's unit are dropped. */
+/** Digits below the type's unit are dropped, which counts as a loss. */
 function storeInUnit(node: Node, seconds: number, slot: number): boolean {
   'use inline';
-  const fraction = (parsedTime.nanos / POWERS_OF_TEN[9 - node.scale]!) | 0;
+  const nanosPerUnit = POWERS_OF_TEN[9 - node.scale]!;
+  const fraction = (parsedTime.nanos / nanosPerUnit) | 0;
+  if (fraction * nanosPerUnit !== parsedTime.nanos || parsedTime.hasFinerDigits) noteLoss(Loss.Value);
   return storeProduct(slot, node.kind, seconds, POWERS_OF_TEN[node.scale]! | 0, fraction);
 }

@@ -1,10 +1,8 @@
 import { describeType } from '../../schema/model.js';
 import { BRANCH, bytes, doubles, state, TEMP_SLOT, tape } from '../arena.js';
 import { Fault } from '../fault.js';
-import { POWERS_OF_TEN } from '../int64.js';
 import { type Branch, type FieldNode, Kind, type Node, Token } from '../node.js';
 import { shortestFloat } from '../text/double.js';
-import { parsedTime } from '../text/iso-time.js';
 import { memberForKey } from './members.js';
 import { readJson } from './reader.js';
 import { chargeLookahead, lookPast, NULL, nextMember, readKey, skipKeyword, skipSpace } from './scanner.js';
@@ -139,13 +137,17 @@ function chooseByKeys(node: Node, branches: Branch[], start: number): Branch {
 /** Takes the first branch that holds the value exactly, else the first that holds it at all. */
 function readFirstFit(node: Node, branches: Branch[], start: number, slot: number): number {
   if (branches.length === 0) throw wrongKind(node, start);
-  const { depthLeft } = state;
+  const { depthLeft, losses } = state;
   const isDefault = json.style.dialect === Dialect.Default;
   let rounding: Branch | undefined;
   for (const branch of branches) {
     try {
+      state.losses = 0;
       const end = readBranch(branch, start, slot);
-      if (isDefault || holdsExactly(branch, start, end, slot)) return end;
+      if (isDefault || holdsExactly(branch, start, end, slot)) {
+        state.losses |= losses;
+        return end;
+      }
       if (rounding === undefined || branch.node.kind === Kind.Double || branch.node.scale > rounding.node.scale)
         rounding = branch;
     } catch (error) {
@@ -156,20 +158,18 @@ function readFirstFit(node: Node, branches: Branch[], start: number, slot: numbe
     }
   }
   if (rounding === undefined) throw wrongValue(node, start, ', which none of them holds');
+  state.losses = losses;
   return readBranch(rounding, start, slot);
 }
 
 /** Whether the value just read from the span lost no digit on its way into `slot`. */
 function holdsExactly({ node, isAlwaysWrapped }: Branch, start: number, end: number, slot: number): boolean {
-  const isQuoted = bytes[start] === Char.Quote;
-  if (node.form === Kind.Time || node.form === Kind.Timestamp || node.form === Kind.LocalTimestamp) {
-    return !isQuoted || (!parsedTime.hasFinerDigits && parsedTime.nanos % POWERS_OF_TEN[9 - node.scale]! === 0);
-  }
+  if (state.losses !== 0) return false;
   if (node.form === Kind.Bytes || node.form === Kind.Fixed) {
     // Many a short word passes for unpadded base64.
     return bytes.toString('base64', tape[slot], tape[slot + 1]) === bytes.toString('latin1', start + 1, end - 1);
   }
-  if (isQuoted || (node.kind !== Kind.Float && node.kind !== Kind.Double)) return true;
+  if (bytes[start] === Char.Quote || (node.kind !== Kind.Float && node.kind !== Kind.Double)) return true;
   const text = bytes.toString('latin1', start, end);
   const value = doubles[slot >> 1]!;
   const shortest = node.kind === Kind.Double ? value : shortestFloat(value);

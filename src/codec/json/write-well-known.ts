@@ -30,7 +30,7 @@ import { NULL } from './scanner.js';
 import { writeString } from './string.js';
 import { Char } from './tokens.js';
 import { closeQuotes } from './write-scalar.js';
-import { writeFields, writeJson } from './writer.js';
+import { dropUnknownFields, writeFields, writeJson } from './writer.js';
 
 const ANY_OPENING = new Literal('{"@type":');
 const EMPTY_OBJECT = new Literal('{}');
@@ -38,6 +38,7 @@ const EMPTY_OBJECT = new Literal('{}');
 export function writeWellKnown(node: Node, slot: number, out: number): number {
   if (node.form === Kind.NullValue) return tape[slot] === 0 ? writeLiteral(NULL, out) : writeInteger(slot, false, out);
   descend();
+  dropUnknownFields(node, tape[slot]!);
   const end = writeMessage(node, tape[slot]!, out);
   ascend();
   return end;

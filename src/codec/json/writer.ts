@@ -7,6 +7,8 @@ import {
   checkOutput,
   descend,
   ENTRY_WORDS,
+  Loss,
+  noteLoss,
   PRESENT,
   putWord,
   SLOT_WORDS,
@@ -146,7 +148,7 @@ export function writeFields(node: Node, block: number, start: number): number {
   const isMessage = node.form !== Kind.Record;
   let out = start | 0;
   let member = firstMemberOut(node, json.style.usesDeclaredNames);
-  if (member === undefined && isMessage) refuseSetItems(node, block);
+  if (isMessage) dropUnknownFields(node, block);
   // An Any holds bytes that only now turn out to be nested.
   descend();
   try {
@@ -165,9 +167,17 @@ export function writeFields(node: Node, block: number, start: number): number {
   return close(Char.CloseBrace, out);
 }
 
-/** JSON leaves out unknown fields, but a message set's are all that it holds. */
-function refuseSetItems({ type, unknownOffset }: Node, block: number): void {
-  if (!(type as RecordType).protobuf?.isMessageSet || tape[block + unknownOffset + PRESENT] === 0) return;
+/** JSON has no place for a message's unknown fields. */
+export function dropUnknownFields(message: Node, block: number): void {
+  'use inline';
+  if (tape[block + message.unknownOffset + PRESENT] === 0) return;
+  if (message.fields.length === 0) refuseMessageSet(message);
+  noteLoss(Loss.UnknownFields);
+}
+
+/** A message set holds nothing but unknown fields. */
+function refuseMessageSet({ type }: Node): void {
+  if (!(type as RecordType).protobuf?.isMessageSet) return;
   throw new Fault('invalid_value', 'the items of a message set cannot be printed as JSON; convert to Protobuf instead');
 }
 
@@ -186,8 +196,8 @@ function writeArray({ items }: Node, list: number, start: number): number {
 }
 
 function writeMap(node: Node, list: number, start: number): number {
-  // Both binary formats may repeat a key, and mean its last value.
-  mergeRepeatedKeys(node, list);
+  // Both binary formats may repeat a key, but only Protobuf says that its last value replaces the others.
+  if (mergeRepeatedKeys(node, list) !== 0 && json.style.dialect !== Dialect.Proto) noteLoss(Loss.Value);
   const end = tape[list]! + tape[list + 1]! * ENTRY_WORDS;
   let out = start + 1;
   let entry = tape[list]!;

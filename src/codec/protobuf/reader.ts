@@ -5,7 +5,9 @@ import {
   ascend,
   descend,
   ENTRY_WORDS,
+  Loss,
   NUMBER_WORDS,
+  noteLoss,
   PRESENT,
   SLOT_WORDS,
   setWords,
@@ -146,10 +148,12 @@ function readEntry(map: Node, mapTag: number, start: number, end: number, list: 
     position = varint.end;
     const isKey = tag >>> 3 === 1;
     const part = isKey ? keys : items;
-    position =
-      tag >>> 3 > 2
-        ? skipField(tag, position, entryEnd)
-        : readValue(part, part.wireType, tag, position, entryEnd, isKey ? key : value);
+    if (tag >>> 3 <= 2) {
+      position = readValue(part, part.wireType, tag, position, entryEnd, isKey ? key : value);
+    } else {
+      position = skipField(tag, position, entryEnd);
+      noteLoss(Loss.UnknownFields);
+    }
   }
   ascend();
   return entryEnd;

@@ -1,5 +1,5 @@
 /** Protobuf's wire format below the level of messages: tags, lengths and scalars. */
-import { ascend, descend, doubles, setWords, TEMP_SLOT, view, wordAt } from '../arena.js';
+import { ascend, descend, doubles, Loss, noteLoss, setWords, TEMP_SLOT, view, wordAt } from '../arena.js';
 import { type Fault, malformed, truncated } from '../fault.js';
 import { toBigInt } from '../int64.js';
 import { Encoding, type Node, WireType } from '../node.js';
@@ -56,6 +56,8 @@ export function readScalar(node: Node, start: number, end: number, slot: number)
   }
   if (wireType === WireType.Varint) {
     const low = readVarint(start, end);
+    if (encoding === Encoding.Boolean ? (varint.high | (low >>> 1)) !== 0 : varint.high !== 0 && isCut(encoding, low))
+      noteLoss(Loss.Value);
     if (encoding === Encoding.Int32) setWords(slot, low, low >> 31);
     else if (encoding === Encoding.Varint) setWords(slot, low, varint.high);
     else if (encoding === Encoding.Boolean) setWords(slot, (low | varint.high) === 0 ? 0 : 1, 0);
@@ -71,6 +73,14 @@ export function readScalar(node: Node, start: number, end: number, slot: number)
   if (encoding === Encoding.Float) doubles[slot >> 1] = view.getFloat32(start, true);
   else setWords(slot, word, encoding === Encoding.Sfixed32 ? word >> 31 : 0);
   return take(start, end, 4);
+}
+
+/** Whether the encoding has no room for the high word of the varint last read, given its low word. */
+function isCut(encoding: Encoding, low: number): boolean {
+  'use inline';
+  return encoding === Encoding.Int32
+    ? varint.high !== low >> 31
+    : encoding === Encoding.Uint32 || encoding === Encoding.Zigzag32;
 }
 
 /** Passes over the value that follows `tag`. */

@@ -1,6 +1,6 @@
 import { quote } from '../../base/hints.js';
 import type { EnumType } from '../../schema/model.js';
-import { copyBytes, keepScratch, setWords, state, tape } from '../arena.js';
+import { copyBytes, keepScratch, Loss, noteLoss, setWords, state, tape } from '../arena.js';
 import { Fault } from '../fault.js';
 import { suggestSymbol } from '../json/read-text.js';
 import { excerptOf } from '../json/value-fault.js';
@@ -51,7 +51,7 @@ export function linkEnums(linker: Linker, source: Node, target: Node): Step {
         source.symbolByName.entries.find(([, value]) => value === tape[from])?.[0] ?? String(tape[from]),
       );
     }
-    if (known === undefined) state.lostData = true;
+    if (known === undefined) noteLoss(Loss.Value | Loss.Unresolved);
     setWords(to, value, value >> 31);
   };
 }

@@ -6,9 +6,10 @@ import {
   ascend,
   BRANCH,
   descend,
+  Loss,
+  noteLoss,
   PRESENT,
   SLOT_WORDS,
-  state,
   tape,
   ZERO_SLOT,
 } from '../arena.js';
@@ -91,9 +92,9 @@ export const NO_FIELDS: FieldNode[] = [];
 /** Notes when a message holds unknown fields, or sets one of `fields`. */
 export function noteLeftOut(message: Node, fields: FieldNode[], block: number): void {
   'use inline';
-  if (tape[block + message.unknownOffset + PRESENT] !== 0) state.lostData = true;
+  if (tape[block + message.unknownOffset + PRESENT] !== 0) noteLoss(Loss.UnknownFields | Loss.Unresolved);
   for (let index = 0; index < fields.length; index++)
-    if (isSet(fields[index]!, block + fields[index]!.offset)) state.lostData = true;
+    if (isSet(fields[index]!, block + fields[index]!.offset)) noteLoss(Loss.Unresolved);
 }
 
 /** Within Protobuf, fields pair by number; within Avro, by name or alias; between the two, by any spelling. */
@@ -143,9 +144,13 @@ export function intoProtobufField(linker: Linker, source: Node, target: FieldNod
   const step = linker.link(source, target.node);
   const { nullBranch } = source;
   return (from, to) => {
-    if (nullBranch >= 0 && tape[from + BRANCH] === nullBranch) return;
-    runStep(step, from, to);
-    tape[to + PRESENT] = 1;
+    if (nullBranch < 0 || tape[from + BRANCH] !== nullBranch) {
+      runStep(step, from, to);
+      tape[to + PRESENT] = 1;
+    } else if (!target.hasPresence) {
+      // Readers will see zero or an empty list in place of the null.
+      noteLoss(Loss.Value);
+    }
   };
 }
 

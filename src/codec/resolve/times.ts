@@ -1,5 +1,5 @@
 import { describeType } from '../../schema/model.js';
-import { allocateAbsent, state, tape } from '../arena.js';
+import { allocateAbsent, Loss, noteLoss, tape } from '../arena.js';
 import { Fault } from '../fault.js';
 import { approximate, divide, division, POWERS_OF_TEN, storeProduct } from '../int64.js';
 import { storeSecondsAndNanos } from '../json/read-well-known.js';
@@ -58,7 +58,7 @@ function fromTimestampMessage(source: Node, target: Node, from: number, to: numb
   const seconds = approximate(secondsSlot, false);
   const nanos = tape[slotOrZero(block, source.fields[1]!)]!;
   if (!isTimestampInRange(seconds) || nanos < 0 || nanos >= 1e9) throw invalidTime('Timestamp', secondsSlot, nanos);
-  if (!storeInUnit(target, seconds, nanos, to)) state.lostData = true;
+  if (!storeInUnit(target, seconds, nanos, to)) noteLoss(Loss.Value | Loss.Unresolved);
   noteLeftOut(source, NO_FIELDS, block);
 }
 

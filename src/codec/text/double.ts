@@ -3,7 +3,7 @@
  * which is good to about 31 digits. That decides all but values on the very edge between two results, and those of
  * extreme size; the engine's own conversion, several times slower, decides these.
  */
-import { bytes, doubles, tape, wordAt } from '../arena.js';
+import { bytes, doubles, Loss, noteLoss, tape, wordAt } from '../arena.js';
 import { POWERS_OF_TEN } from '../int64.js';
 import { Char } from '../json/tokens.js';
 import { Kind } from '../node.js';
@@ -27,6 +27,8 @@ const EDGE = 1e-6;
 /** Adding this and taking it away rounds to the nearest whole number, and a tie to the even one. */
 const ROUNDER = 1.5 * 2 ** 52;
 const EXPONENT_BITS = 0x7ff00000;
+/** The most digits that the engine prints. */
+const MAX_PRECISION = 100;
 
 /** What rounding took from `a * b`, by Dekker's splitting into halves whose products are exact. */
 function productError(a: number, b: number): number {
@@ -40,19 +42,32 @@ function productError(a: number, b: number): number {
   return aHigh * bHigh - a * b + aHigh * bLow + aLow * bHigh + aLow * bLow;
 }
 
-/** Stores the number last scanned as the nearest float or double, and tells whether that is finite. */
+/**
+ * Stores the number last scanned as the nearest float or double, and tells whether that is finite. It is a loss if the
+ * stored value, rounded to as many digits as the text has, does not give the text back.
+ */
 export function storeFloating(kind: Kind, slot: number): boolean {
   'use inline';
   const decimals = 0 - scanned.lastDigitExponent;
   // With both operands exact, the one rounding is the right one.
-  if (scanned.tailDigits === 0 && decimals >= 0 && decimals < POWERS_OF_TEN.length)
-    doubles[slot >> 1] = (scanned.sign * scanned.head) / POWERS_OF_TEN[decimals]!;
-  else storeByScaling(slot);
-  if (kind === Kind.Float) doubles[slot >> 1] = Math.fround(doubles[slot >> 1]!);
+  if (scanned.tailDigits === 0 && decimals >= 0 && decimals < POWERS_OF_TEN.length) {
+    const nearest = (scanned.sign * scanned.head) / POWERS_OF_TEN[decimals]!;
+    doubles[slot >> 1] = kind === Kind.Float ? Math.fround(nearest) : nearest;
+    // Digits that fit the significand always come back.
+    if (scanned.head >= (kind === Kind.Float ? 2 ** 23 : 2 ** 52)) checkQuotient(slot, decimals);
+  } else {
+    storeByScaling(kind, slot);
+  }
   return (~tape[slot + 1]! & EXPONENT_BITS) !== 0;
 }
 
-function storeByScaling(slot: number): void {
+function checkQuotient(slot: number, decimals: number): void {
+  const stored = Math.abs(doubles[slot >> 1]!);
+  const power = POWERS_OF_TEN[decimals]!;
+  checkError(slot, Math.abs(stored * power - scanned.head + productError(stored, power)), 1);
+}
+
+function storeByScaling(kind: Kind, slot: number): void {
   const { sign, head, tail, tailDigits } = scanned;
   const exponent = scannedExponent();
   if (!scanned.hasMoreDigits && Math.abs(exponent) <= POWER_RANGE) {
@@ -63,10 +78,45 @@ function storeByScaling(slot: number): void {
     const high = digits * power;
     const low = productError(digits, power) + digits * TEN_LOW[exponent + POWER_RANGE]! + digitsError * power;
     const nearest = high + low;
-    doubles[slot >> 1] = sign * nearest;
-    if (nearest + (high - nearest + low) * (1 + EDGE) === nearest) return;
+    if (nearest + (high - nearest + low) * (1 + EDGE) === nearest) {
+      const stored = kind === Kind.Float ? Math.fround(nearest) : nearest;
+      doubles[slot >> 1] = sign * stored;
+      checkError(slot, Math.abs(high - stored + low), power);
+      return;
+    }
   }
-  doubles[slot >> 1] = Number(bytes.toString('latin1', scanned.start, scanNumber(scanned.start)));
+  storeByEngine(kind, slot);
+}
+
+/** `error` is how far the value in `slot` is from the number last scanned, whose last kept digit stands for `unit`. */
+function checkError(slot: number, error: number, unit: number): void {
+  'use inline';
+  if (error <= unit / 2) return;
+  // Zeros at the end of the text claim no precision.
+  let zeros = 0 - scanned.droppedDigits;
+  for (let at = scanned.digitsEnd - 1; bytes[at] === Char.Zero || bytes[at] === Char.Point; at--)
+    if (bytes[at] === Char.Zero) zeros++;
+  // The values below a power of two lie closer together, so its shortest text may be the farther of two.
+  const allowed = isPowerOfTwo(slot) ? 1 - EDGE : 0.5 + EDGE;
+  if (error > allowed * unit * TEN_HIGH[POWER_RANGE + zeros]!) noteLoss(Loss.Value);
+}
+
+function isPowerOfTwo(slot: number): boolean {
+  'use inline';
+  return tape[slot] === 0 && (tape[slot + 1]! & 0xfffff) === 0;
+}
+
+function storeByEngine(kind: Kind, slot: number): void {
+  const text = bytes.toString('latin1', scanned.start, scanNumber(scanned.start));
+  const stored = kind === Kind.Float ? Math.fround(Number(text)) : Number(text);
+  doubles[slot >> 1] = stored;
+  const digits = significantDigits(text);
+  if (digits === significantDigits(String(stored))) return;
+  if (digits !== significantDigits(stored.toPrecision(Math.min(digits.length, MAX_PRECISION)))) noteLoss(Loss.Value);
+}
+
+function significantDigits(text: string): string {
+  return /^[-0]*([1-9](?:\d*[1-9])?)/.exec(text.replace('.', ''))?.[1] ?? '';
 }
 
 /** Writes the finite value in `slot` with the fewest digits that read back to it, laid out as JavaScript does. */
@@ -117,14 +167,14 @@ function writeByScaling(slot: number, isFloat: boolean, out: number): number {
 
   // All within these distances reads back to the value. Take the roundest number there.
   const above = POWERS_OF_TWO[binaryExponent - (isFloat ? 24 : 53) + TWO_RANGE]! * power;
-  const isPowerOfTwo = tape[slot] === 0 && (highWord & 0xfffff) === 0;
-  const below = isPowerOfTwo ? above / 2 : above;
+  const isUneven = isPowerOfTwo(slot);
+  const below = isUneven ? above / 2 : above;
   let lower = 0;
   for (let zeros = isFloat ? 3 : 2; ; zeros--) {
     const unit = TEN_HIGH[POWER_RANGE + zeros]!;
     let round = (rest / unit + ROUNDER - ROUNDER) * unit;
-    if (isPowerOfTwo && rest - round > below + EDGE) round += unit;
-    const excess = Math.abs(rest - round) - (isPowerOfTwo && round < rest ? below : above);
+    if (isUneven && rest - round > below + EDGE) round += unit;
+    const excess = Math.abs(rest - round) - (isUneven && round < rest ? below : above);
     if (Math.abs(excess) <= EDGE) return writeByEngine(slot, isFloat, out);
     lower = round | 0;
     if (excess < 0) break;

@@ -93,7 +93,7 @@ export class BodySink extends OutputSink {
     return target;
   }
 
-  receive({ bytes, lossy }: Output): Promise<void> | undefined {
+  receive({ bytes }: Output, { lossy }: PassResult): Promise<void> | undefined {
     this.lossy += lossy;
     if (this.spool.byteLength > MAX_OUTPUT_PER_REQUEST_BYTE * this.limits.maxRequestBytes) {
       throw limitExceeded(
@@ -142,7 +142,7 @@ export class PayloadSink extends OutputSink {
     super(plan, { format: plan.options.to ?? 'json', layout: 'payloads' });
   }
 
-  receive({ bytes, bounds, lossy }: Output, { rejections }: PassResult): void {
+  receive({ bytes, bounds }: Output, { rejections, lossy }: PassResult): void {
     this.lossy += lossy;
     this.#byteLength += bytes.length;
     requireRoomInMemory(this.#byteLength, this.limits, this.signal);

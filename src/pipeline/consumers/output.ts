@@ -4,7 +4,6 @@ import { type CodecOptions, compileWriter, type RecordFormat, type Writer } from
 import {
   beginDelimited,
   endDelimited,
-  lastWriteDroppedData,
   outputLength,
   rewindOutput,
   viewOutput,
@@ -38,16 +37,12 @@ export interface OutputTarget {
 }
 
 /** `bounds` are filled for `payloads` alone. */
-export interface Output extends Payloads {
-  /** Records that lost something on the way from Protobuf to Avro. */
-  lossy: number;
-}
+export type Output = Payloads;
 
 interface BoundTarget {
   writer: Writer | undefined;
   prefix: Uint8Array | undefined;
   bareBytes: boolean;
-  mayLose: boolean;
 }
 
 const JSON_NULL = Buffer.from('null');
@@ -60,8 +55,6 @@ class OutputConsumer implements Consumer<OutputTarget, Output> {
   readonly #isLines: boolean;
   readonly #keepsBounds: boolean;
   #count = 0;
-  #lossy = 0;
-  #lastWasLossy = false;
 
   constructor(
     private readonly settings: OutputSettings,
@@ -74,22 +67,12 @@ class OutputConsumer implements Consumer<OutputTarget, Output> {
 
   bind(source: RecordSource, { type, prefix, bareBytes = false }: OutputTarget): RecordHandler {
     const writer = source.untyped ? undefined : compileWriter(this.settings.format, source.type, type, this.codec);
-    const bound: BoundTarget = {
-      writer,
-      prefix,
-      bareBytes,
-      mayLose: source.format === 'protobuf' && source.type !== type,
-    };
+    const bound: BoundTarget = { writer, prefix, bareBytes };
     // V8 folds the codec's constants into a method, and not into a closure.
     return (bytes, start, end) => this.write(bound, bytes, start, end);
   }
 
-  private write(
-    { writer, prefix, bareBytes, mayLose }: BoundTarget,
-    bytes: Uint8Array,
-    start: number,
-    end: number,
-  ): void {
+  private write({ writer, prefix, bareBytes }: BoundTarget, bytes: Uint8Array, start: number, end: number): void {
     const mark = this.#isDelimited ? beginDelimited() : outputLength();
     if (prefix !== undefined) writeBytes(prefix);
     const recordStart = bareBytes ? outputLength() : 0;
@@ -100,8 +83,6 @@ class OutputConsumer implements Consumer<OutputTarget, Output> {
     else if (this.#isLines) writeByte(LINE_FEED);
     else if (this.#keepsBounds) this.#bounds.push(mark, outputLength());
     this.#count++;
-    this.#lastWasLossy = mayLose && lastWriteDroppedData();
-    if (this.#lastWasLossy) this.#lossy++;
   }
 
   typesRead({ type }: OutputTarget): Type[] {
@@ -113,7 +94,6 @@ class OutputConsumer implements Consumer<OutputTarget, Output> {
     if (seen) {
       this.#bounds.splice(-2);
       this.#count--;
-      if (this.#lastWasLossy) this.#lossy--;
     }
     const start = outputLength();
     if (format === 'json') writeBytes(JSON_NULL);
@@ -125,20 +105,19 @@ class OutputConsumer implements Consumer<OutputTarget, Output> {
     const { settings } = this;
     const bytes = takeOutput();
     const bounds = this.#bounds;
-    const lossy = this.#lossy;
     if (settings.layout === 'base64' || settings.layout === 'hex') {
       let lines = '';
       for (let index = 0; index < bounds.length; index += 2) {
         lines += `${bytes.toString(settings.layout, bounds[index], bounds[index + 1])}\n`;
       }
-      return { bytes: Buffer.from(lines, 'latin1'), bounds: [], lossy };
+      return { bytes: Buffer.from(lines, 'latin1'), bounds: [] };
     }
     if (settings.layout !== 'blocks' || this.#count === 0)
-      return { bytes, bounds: bounds.length > 2 ? new Uint32Array(bounds) : bounds, lossy };
+      return { bytes, bounds: bounds.length > 2 ? new Uint32Array(bounds) : bounds };
     return compress(settings.compression, bytes).then((compressed) => {
       const block = encodeBlock(this.#count, compressed, settings.sync);
       for (const used of [bytes, compressed]) recycle(used);
-      return { bytes: block, bounds, lossy };
+      return { bytes: block, bounds };
     });
   }
 }

@@ -1181,7 +1181,7 @@ export interface components {
         };
         /** ExplainedPart */
         ExplainedPart: {
-            /** @description A field, an `[index]`, a `["key"]` or a piece of framing. */
+            /** @description A field, an `[index]`, a `["key"]` or a part of the framing. */
             name: string;
             /** @description How many parts enclose it. */
             depth: number;
@@ -2953,6 +2953,15 @@ export interface operations {
                     "application/json": components["schemas"]["DatasetSummary"][];
                 };
             };
+            /** @description Bad Request: `invalid_option` */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
             /** @description Unauthorized: `unauthenticated` */
             401: {
                 headers: {
@@ -3052,7 +3061,26 @@ export interface operations {
     };
     declareDataset: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description The subject of the registered schema. */
+                subject?: string;
+                /** @description The text of a schema, in place of a registered one. */
+                schema?: string;
+                /** @description The Protobuf message. Default: the one that the framing names, else the only top-level message that no other uses. A full name alone finds its registered schema. */
+                message?: string;
+                /** @description The folders of a new dataset, with commas between: fields, or year(), month(), day(), hour() and date() of one, each with an optional AS name. */
+                partitionBy?: string;
+                /** @description The compression of the files. Default: snappy. */
+                compression?: "snappy" | "deflate" | "zstandard" | "bzip2" | "xz" | "uncompressed";
+                /** @description The name of the files' root record. Default: the schema's own. */
+                recordName?: string;
+                /** @description The namespace of that record. Default: the schema's own. */
+                recordNamespace?: string;
+                /** @description Whether a field that names a folder stays in the files too. Default: true. */
+                keepPartitionColumns?: boolean;
+                /** @description The zone of partition dates, and of instants typed without an offset. Default: UTC. */
+                timeZone?: string;
+            };
             header?: never;
             path: {
                 /** @description The dataset's name, which is also its folder's. */
@@ -3857,6 +3885,15 @@ export interface operations {
                     "application/json": components["schemas"]["Stream"][];
                 };
             };
+            /** @description Bad Request: `invalid_option` */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
             /** @description Unauthorized: `unauthenticated` */
             401: {
                 headers: {
@@ -3891,7 +3928,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description The stream's name in the configuration file. */
+                /** @description Its name in the configuration file. */
                 name: string;
             };
             cookie?: never;
@@ -3931,6 +3968,15 @@ export interface operations {
                      *     }
                      */
                     "application/json": components["schemas"]["Stream"];
+                };
+            };
+            /** @description Bad Request: `invalid_option` */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
                 };
             };
             /** @description Unauthorized: `unauthenticated` */
@@ -3976,7 +4022,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description The stream's name in the configuration file. */
+                /** @description Its name in the configuration file. */
                 name: string;
             };
             cookie?: never;
@@ -4016,6 +4062,15 @@ export interface operations {
                      *     }
                      */
                     "application/json": components["schemas"]["Stream"];
+                };
+            };
+            /** @description Bad Request: `invalid_option` */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
                 };
             };
             /** @description Unauthorized: `unauthenticated` */
@@ -4061,7 +4116,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description The stream's name in the configuration file. */
+                /** @description Its name in the configuration file. */
                 name: string;
             };
             cookie?: never;
@@ -4101,6 +4156,15 @@ export interface operations {
                      *     }
                      */
                     "application/json": components["schemas"]["Stream"];
+                };
+            };
+            /** @description Bad Request: `invalid_option` */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
                 };
             };
             /** @description Unauthorized: `unauthenticated` */
@@ -4153,7 +4217,7 @@ export interface operations {
             };
             header?: never;
             path: {
-                /** @description The topic's name in the configuration file. */
+                /** @description Its name in the configuration file. */
                 name: string;
             };
             cookie?: never;
@@ -4194,7 +4258,7 @@ export interface operations {
                      *       "messages": [
                      *         {
                      *           "partition": 2,
-                     *           "offset": 4711
+                     *           "offset": 47
                      *         }
                      *       ]
                      *     }

@@ -15,7 +15,7 @@ test.each(Object.keys(generated))('%s is up to date', (path) => {
 
 test('the OpenAPI document gives types, and names each operation once', () => {
   expect(generated['openapi/types.ts']).toContain('toAvro: {');
-  const ids = ROUTES.flatMap(({ doc }) => doc?.operationId ?? []);
+  const ids = ROUTES.flatMap(({ operationId }) => operationId ?? []);
   expect(ids).toEqual([...new Set(ids)]);
 });
 

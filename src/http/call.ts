@@ -1,18 +1,11 @@
 import type { IncomingHttpHeaders, IncomingMessage, ServerResponse } from 'node:http';
 import { parse } from 'node:querystring';
-import type { Static } from 'typebox';
 import { type Caller, NOBODY } from '../base/access.js';
 import type { Cancellation } from '../base/cancellation.js';
-import { GatewayError } from '../base/errors.js';
 import { cancelled } from '../gateway/access/admission.js';
 import type { Tally } from '../gateway/access/traffic.js';
 import type { Body } from '../gateway/convert/contract.js';
 import type { BodyReader } from './body.js';
-import { parseJsonBody } from './json-body.js';
-import type { OpenApiSchema } from './route.js';
-
-const INLINE_SCHEMA_OPTIONS = ['schema', 'avroSchema', 'toSchema'];
-const MAX_INLINE_SCHEMA_BYTES = 64 * 1024;
 
 export type QueryParameters = Readonly<Record<string, string | string[] | undefined>>;
 
@@ -35,10 +28,11 @@ export class HttpCall implements Cancellation {
     return this.request.headers;
   }
 
+  /** For lenient routes. The others get their options parsed. */
   get query(): QueryParameters {
     const { url = '' } = this.request;
     const mark = url.indexOf('?');
-    this.parsedQuery ??= parse(mark < 0 ? '' : url.slice(mark + 1));
+    this.parsedQuery ??= parse(mark < 0 ? '' : url.slice(mark + 1), '&', '=', { maxKeys: 0 });
     return this.parsedQuery;
   }
 
@@ -67,18 +61,6 @@ export class HttpCall implements Cancellation {
     return this.params[name] ?? '';
   }
 
-  /** The query as the options of a use case. */
-  options<Options extends object>(parseOptions: (query: QueryParameters) => Options): Options {
-    const options = parseOptions(this.query);
-    for (const name of INLINE_SCHEMA_OPTIONS) {
-      const text = (options as Record<string, unknown>)[name];
-      if (typeof text !== 'string' || Buffer.byteLength(text) <= MAX_INLINE_SCHEMA_BYTES) continue;
-      const detail = `a schema in the URL may have ${MAX_INLINE_SCHEMA_BYTES} bytes; register it and name its subject`;
-      throw new GatewayError('limit_exceeded', detail);
-    }
-    return options;
-  }
-
   get idempotencyKey(): string | undefined {
     return this.headers['idempotency-key']?.toString();
   }
@@ -92,10 +74,5 @@ export class HttpCall implements Cancellation {
   /** The whole body of a request that carries a schema or settings, with its Content-Encoding undone. */
   bytes(): Promise<Buffer> {
     return this.reader.readWhole();
-  }
-
-  /** The same, parsed as JSON and checked against a JSON Schema. */
-  async json<const Schema extends OpenApiSchema>(schema: Schema): Promise<Static<Schema>> {
-    return parseJsonBody(await this.bytes(), schema);
   }
 }

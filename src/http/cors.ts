@@ -1,4 +1,4 @@
-import type { Route } from './route.js';
+import { METHODS, type Route } from './route.js';
 
 export function corsHeaders(origin: string): Record<string, string> {
   return { 'access-control-allow-origin': origin, 'access-control-expose-headers': '*', vary: 'Origin' };
@@ -9,10 +9,11 @@ export const PREFLIGHT_ROUTE: Route = {
   method: 'OPTIONS',
   url: '*',
   access: 'public',
+  lenient: {},
   handle: () => ({
     status: 204,
     headers: {
-      'access-control-allow-methods': 'GET, POST, PUT, DELETE',
+      'access-control-allow-methods': METHODS.join(', '),
       // The wildcard does not cover Authorization.
       'access-control-allow-headers': '*, Authorization',
       'access-control-max-age': 600,

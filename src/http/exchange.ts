@@ -9,6 +9,7 @@ import { hasOwnMemory, recycle } from '../pipeline/memory.js';
 import { BodyReader } from './body.js';
 import { HttpCall } from './call.js';
 import { corsHeaders } from './cors.js';
+import type { ParameterReader } from './parameters.js';
 import { errorReply } from './problem.js';
 import { isStreamed, type Reply, type Route } from './route.js';
 import { withLength } from './spooled-reply.js';
@@ -19,6 +20,7 @@ const STREAMED_REPLY_BYTES = 4 * 1024 * 1024;
 /** A route as it is mounted on one listener. */
 export interface Endpoint {
   route: Route;
+  readParameters: ParameterReader;
   tally: Tally;
   access: AccessControl;
   gateway: Gateway;
@@ -43,7 +45,7 @@ export class Exchange {
   async run(params: Record<string, string>): Promise<void> {
     const startedAt = performance.now();
     const { request, response, ticket } = this;
-    const { route, tally, access, gateway } = this.endpoint;
+    const { route, readParameters, tally, access, gateway } = this.endpoint;
     const { headers } = request;
     const reader = new BodyReader(request, response, ticket, gateway.limits);
     try {
@@ -55,7 +57,8 @@ export class Exchange {
         authorize(call.caller, route.access, call);
         ticket.admit();
       }
-      let reply = await route.handle(call, gateway);
+      const options = readParameters(call);
+      let reply = await route.handle(call, gateway, options instanceof Promise ? await options : options);
       if (request.httpVersionMinor === 0) reply = await withLength(reply, call, gateway);
       const { body } = reply;
       this.error = reply.error;

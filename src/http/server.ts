@@ -6,6 +6,7 @@ import type { Gateway } from '../gateway/gateway.js';
 import { acceptGate } from './accept-gate.js';
 import { PREFLIGHT_ROUTE } from './cors.js';
 import { type Endpoint, Exchange } from './exchange.js';
+import { parameterReader } from './parameters.js';
 import type { Route } from './route.js';
 import { BAD_URL_ROUTE, MAX_HEAD_BYTES, notFoundRoute, refuseUnreadable } from './unrouted.js';
 
@@ -22,7 +23,8 @@ export async function createHttpServer(
   tls?: TlsOptions,
 ): Promise<Server> {
   function handlerOf(route: Route, operation = `${route.method} ${route.url}`): Handler {
-    const endpoint: Endpoint = { route, tally: access.traffic.tally('http', operation), access, gateway };
+    const tally = access.traffic.tally('http', operation);
+    const endpoint: Endpoint = { route, readParameters: parameterReader(route), tally, access, gateway };
     return (request, reply) => {
       void new Exchange(endpoint, request.raw, reply.raw).run(request.params as Record<string, string>);
     };

@@ -8,11 +8,10 @@ import { didYouMean, quote } from '../base/hints.js';
 import { stalled } from '../gateway/access/admission.js';
 import { errorReply, problemReply } from './problem.js';
 import { registryErrorReply } from './registry/operation.js';
-import type { Route } from './route.js';
+import { METHODS, type Route } from './route.js';
 
 /** Room for an inline schema of 64 KiB with every byte percent-encoded. */
 export const MAX_HEAD_BYTES = 256 * 1024;
-const METHODS = ['GET', 'POST', 'PUT', 'DELETE'] as const;
 
 export function notFoundRoute(app: FastifyInstance, routes: readonly Route[]): Route {
   const topOf = (url: string): string | undefined => url.split('/')[1];
@@ -21,6 +20,7 @@ export function notFoundRoute(app: FastifyInstance, routes: readonly Route[]): R
     method: 'GET',
     url: '*',
     access: ANY_READER,
+    lenient: {},
     handle({ request }) {
       const [url = ''] = (request.url ?? '').split('?');
       const allowed = METHODS.filter((method) => app.findRoute({ method, url }));
@@ -44,6 +44,7 @@ export const BAD_URL_ROUTE: Route = {
   method: 'GET',
   url: '*',
   access: 'public',
+  lenient: {},
   handle() {
     throw new GatewayError('malformed_request', 'the path is not percent-encoded UTF-8; write a % as %25');
   },

@@ -23,7 +23,7 @@ async function serve(handle: Route['handle'], { method = 'POST', timeoutMs = 30_
   const admission = new Admission(2 ** 28, timeoutMs);
   const origins = new OriginPolicy({ corsOrigins: [], allowedHosts: [], checksHost: true, hasCredentials: false });
   const access = { origins, admission, authenticate: authenticator([]), traffic: new Traffic(server.gateway.log) };
-  const route = { method, url: '/test', access: { scope: 'read', resource: 'all' }, handle } as Route;
+  const route = { method, url: '/test', lenient: {}, access: { scope: 'read', resource: 'all' }, handle } as Route;
   const listener = await listen(
     await createHttpServer([route], server.gateway, access),
     { host: '127.0.0.1', port: 0 },

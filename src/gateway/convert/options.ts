@@ -95,6 +95,7 @@ export const CONVERT_OPTIONS = {
   dataset: { type: 'text', description: 'Also store the records in this dataset, and reply once they are durable.' },
   partitionBy: {
     type: 'text',
+    commas: true,
     description:
       'The folders of a new dataset, with commas between: fields, or year(), month(), day(), hour() and date() of one, each with an optional AS name.',
   },

@@ -17,7 +17,7 @@ export function parseWithPreset(given: object, preset: ConvertOptions): ConvertO
 }
 
 /** Parsed options by the text that they came as. Clients repeat a few, and parsing costs as much as a small record. */
-export function rememberedOptions(): LRUCache<string, ConvertOptions> {
+export function rememberedOptions<Options extends object = ConvertOptions>(): LRUCache<string, Options> {
   return new LRUCache({
     maxSize: MAX_REMEMBERED_CHARACTERS,
     sizeCalculation: (_options, text) => ENTRY_CHARACTERS + text.length,

@@ -44,7 +44,6 @@ export const WRITE_OPTIONS = {
 
 export type WriteOptions = WithParsedSchemas<OptionsOf<typeof WRITE_OPTIONS>>;
 
-export const parseDeclarationOptions = optionParser(DECLARATION_OPTIONS);
 export const parseWriteOptions = optionParser(WRITE_OPTIONS);
 
 export function saveModeOf({ saveMode, partitionOverwriteMode }: WriteOptions, byDefault: SaveMode): SaveMode {

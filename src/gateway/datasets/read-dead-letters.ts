@@ -3,7 +3,7 @@ import { DEAD_LETTER_SCHEMA } from '../../dataset/dead-letters.js';
 import { runScan } from '../../dataset/scan/scan.js';
 import { openTable } from '../../dataset/scan/table.js';
 import { mergeSchemas } from '../../dataset/stored-schema.js';
-import { type OptionsOf, optionParser } from '../options.js';
+import type { OptionsOf } from '../options.js';
 import type { DatasetContext } from './declare.js';
 import { planRead, READ_OPTIONS } from './read-records.js';
 import { rowFile } from './row-file.js';
@@ -13,8 +13,6 @@ export const DEAD_LETTER_OPTIONS = {
   filter: { type: 'text', description: "A condition as in SQL, such as code = 'type_mismatch'." },
   limit: READ_OPTIONS.limit,
 } as const;
-
-export const parseDeadLetterOptions = optionParser(DEAD_LETTER_OPTIONS);
 
 /** A dataset's dead letters as NDJSON, oldest first. */
 export async function* readDeadLetters(

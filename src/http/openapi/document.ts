@@ -2,11 +2,12 @@ import { STATUS_CODES } from 'node:http';
 import packageJson from '../../../package.json' with { type: 'json' };
 import { ERROR_CATEGORIES, type ErrorCode } from '../../base/errors.js';
 import { STATUS_OF_CATEGORY } from '../problem.js';
-import type { MediaContent, OpenApiSchema, Route, RouteDoc } from '../route.js';
+import type { MediaContent, OpenApiSchema, Route } from '../route.js';
 import { ROUTES } from '../routes/all.js';
 import { PROBLEM_CONTENT } from './problem.js';
+import { describeOptions } from './shapes.js';
 
-const GUARD_ERRORS: ErrorCode[] = ['unauthenticated', 'forbidden', 'overloaded'];
+const ACCESS_ERRORS: ErrorCode[] = ['unauthenticated', 'forbidden', 'overloaded'];
 
 type Components = Record<string, OpenApiSchema>;
 
@@ -15,9 +16,9 @@ export function describeApi(): object {
   const schemas: Components = {};
   const paths: Record<string, Record<string, object>> = {};
   for (const route of ROUTES) {
-    if (!route.doc) continue;
+    if (!route.operationId) continue;
     const path = route.url.replace(/:(\w+)/g, '{$1}');
-    paths[path] = { ...paths[path], [route.method.toLowerCase()]: describeOperation(route, route.doc, schemas) };
+    paths[path] = { ...paths[path], [route.method.toLowerCase()]: describeOperation(route, schemas) };
   }
   return {
     openapi: '3.1.0',
@@ -40,11 +41,12 @@ export function describeApi(): object {
   };
 }
 
-function describeOperation({ access, url }: Route, doc: RouteDoc, schemas: Components): object {
+function describeOperation(route: Route, schemas: Components): object {
+  const { access, url, lenient } = route;
   const pathParams = Object.fromEntries(
-    [...url.matchAll(/:(\w+)/g)].map(([, name = '']) => [name, doc.params?.[name] ?? { type: 'string' }]),
+    [...url.matchAll(/:(\w+)/g)].map(([, name = '']) => [name, route.params?.[name] ?? { type: 'string' }]),
   );
-  const replies = Object.entries(doc.replies).map(([status, { description, content, headers }]) => [
+  const replies = Object.entries(route.replies ?? {}).map(([status, { description, content, headers }]) => [
     status,
     {
       description,
@@ -52,20 +54,21 @@ function describeOperation({ access, url }: Route, doc: RouteDoc, schemas: Compo
       content: content && describeContent(content, schemas),
     },
   ]);
-  const errors = [...(doc.errors ?? []), ...(access === 'public' ? [] : GUARD_ERRORS)];
+  const errors = [...(route.errors ?? []), ...(access === 'public' ? [] : ACCESS_ERRORS)];
+  if (!lenient) errors.unshift('invalid_option');
   return {
-    operationId: doc.operationId,
-    tags: [doc.tag],
-    summary: doc.summary,
-    description: access === 'public' ? doc.description : `${doc.description}\n\nScope: \`${access.scope}\`.`,
+    operationId: route.operationId,
+    tags: [route.tag],
+    summary: route.summary,
+    description: access === 'public' ? route.description : `${route.description}\n\nScope: \`${access.scope}\`.`,
     security: access === 'public' ? [] : undefined,
     parameters: [
       ...describeParameters('path', pathParams),
-      ...describeParameters('query', doc.query),
-      ...describeParameters('header', doc.headers),
+      ...describeParameters('query', lenient?.query ?? describeOptions(route.query ?? {})),
+      ...describeParameters('header', route.headers),
     ],
-    requestBody: doc.body && { required: true, content: describeContent(doc.body, schemas) },
-    responses: { ...describeErrors(errors, doc.errorContent, schemas), ...Object.fromEntries(replies) },
+    requestBody: route.body && { required: true, content: describeContent(route.body, schemas) },
+    responses: { ...describeErrors(errors, route.errorContent, schemas), ...Object.fromEntries(replies) },
   };
 }
 

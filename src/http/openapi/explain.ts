@@ -1,103 +1,42 @@
-import { EXPLAIN_OPTIONS } from '../../gateway/explain/explain.js';
-import { SAMPLE_OPTIONS } from '../../gateway/explain/sample.js';
-import type { RouteDoc } from '../route.js';
-import { AVRO, TEXT_RECORDS } from './convert.js';
-import { describeOptions } from './options.js';
-import { problem, SCHEMA_ERRORS } from './problem.js';
-import { count, flag, json, listOf, object, text } from './shapes.js';
+import { problem } from './problem.js';
+import { count, flag, listOf, object, text } from './shapes.js';
 
-const PART = object(
-  'ExplainedPart',
-  {
-    name: text('A field, an `[index]`, a `["key"]` or a piece of framing.'),
-    depth: count('How many parts enclose it.'),
-    role: { enum: ['framing', 'field', 'unknown'], description: '`unknown` is what the schema lacks.' },
-    type: text('Its type in a few words. For a union, that of the branch.'),
-    start: count('Its first byte.'),
-    valueStart: count('The bytes before this are its tag, key, branch or length.'),
-    end: count('The byte after its last.'),
-    value: text('As JSON text, so that 64-bit numbers stay exact; cut with `…` when long. Binary framing is in hex.'),
-    note: text('What the bytes around the value say.'),
-    isUnfinished: flag('Reading stopped inside it.'),
-  },
-  ['value', 'note', 'isUnfinished'],
-);
+const PART = object('ExplainedPart', {
+  name: text('A field, an `[index]`, a `["key"]` or a part of the framing.'),
+  depth: count('How many parts enclose it.'),
+  role: { enum: ['framing', 'field', 'unknown'], description: '`unknown` is what the schema lacks.' },
+  type: text('Its type in a few words. For a union, that of the branch.'),
+  start: count('Its first byte.'),
+  valueStart: count('The bytes before this are its tag, key, branch or length.'),
+  end: count('The byte after its last.'),
+  'value?': text('As JSON text, so that 64-bit numbers stay exact; cut with `…` when long. Binary framing is in hex.'),
+  'note?': text('What the bytes around the value say.'),
+  'isUnfinished?': flag('Reading stopped inside it.'),
+});
 
-const SECTION = object(
-  'ExplainedSection',
-  {
-    kind: { enum: ['file', 'record'], description: "`file` is the input's start, such as a container's header." },
-    bytes: text('In base64. A record has its framing, and is decoded and decompressed.'),
-    format: { enum: ['json', 'avro', 'protobuf'], description: 'A row of CSV shows as the JSON that it becomes.' },
-    framing: { enum: ['confluent', 'single-object', 'raw', 'container'] },
-    schemaId: count('The id of the registered schema.'),
-    typeName: text('The full name of the record or message.'),
-    parts: listOf(PART, 'In the order of the bytes, each before those within it.'),
-    isCut: flag('There are more than the 2,000 parts that are given.'),
-    json: text('The whole record as JSON text.'),
-    problem: problem('ExplainedProblem', { offset: count("The failing byte, within the section's bytes.") }),
-  },
-  ['format', 'framing', 'schemaId', 'typeName', 'json', 'problem'],
-);
+const SECTION = object('ExplainedSection', {
+  kind: { enum: ['file', 'record'], description: "`file` is the input's start, such as a container's header." },
+  bytes: text('In base64. A record has its framing, and is decoded and decompressed.'),
+  'format?': { enum: ['json', 'avro', 'protobuf'], description: 'A row of CSV shows as the JSON that it becomes.' },
+  'framing?': { enum: ['confluent', 'single-object', 'raw', 'container'] },
+  'schemaId?': count('The id of the registered schema.'),
+  'typeName?': text('The full name of the record or message.'),
+  parts: listOf(PART, 'In the order of the bytes, each before those within it.'),
+  isCut: flag('There are more than the 2,000 parts that are given.'),
+  'json?': text('The whole record as JSON text.'),
+  'problem?': problem('ExplainedProblem', { 'offset?': count("The failing byte, within the section's bytes.") }),
+});
 
-export const EXPLAIN_DOC: RouteDoc = {
-  operationId: 'explain',
-  tag: 'Convert',
-  summary: 'Explain a message byte by byte',
-  description:
-    'Takes any input of a conversion, and says what each byte of its first records means. Bad data is no error here: its section has the parts that were read, and the problem.',
-  query: describeOptions(EXPLAIN_OPTIONS),
-  body: { ...TEXT_RECORDS, ...AVRO },
-  replies: {
-    200: {
-      description: 'A section for each record.',
-      content: json(
-        object('Explanation', {
-          sections: listOf(SECTION, 'In the order of the input.'),
-          hasMore: flag('Further records follow.'),
-        }),
-        {
-          sections: [
-            {
-              kind: 'record',
-              bytes: 'BHIx',
-              format: 'avro',
-              framing: 'raw',
-              parts: [
-                {
-                  name: 'value',
-                  depth: 0,
-                  role: 'field',
-                  type: 'string',
-                  start: 0,
-                  valueStart: 1,
-                  end: 3,
-                  value: '"r1"',
-                },
-              ],
-              isCut: false,
-              json: '"r1"',
-            },
-          ],
-          hasMore: false,
-        },
-      ),
-    },
-  },
-  errors: SCHEMA_ERRORS,
-};
+export const EXPLANATION = object('Explanation', {
+  sections: listOf(SECTION, 'In the order of the input.'),
+  hasMore: flag('Further records follow.'),
+});
 
-export const SAMPLE_DOC: RouteDoc = {
-  operationId: 'sampleRecord',
-  tag: 'Convert',
-  summary: 'Make up a record for a schema',
-  description: 'It converts under that schema. Optional fields are filled in, and recursion is cut short.',
-  query: describeOptions(SAMPLE_OPTIONS),
-  replies: {
-    200: {
-      description: 'The record.',
-      content: json({ description: 'One record.' }, { review_id: 'review_id', rating: 3, comment: 'comment' }),
-    },
-  },
-  errors: SCHEMA_ERRORS,
+const parts = [
+  { name: 'value', depth: 0, role: 'field', type: 'string', start: 0, valueStart: 1, end: 3, value: '"r1"' },
+];
+
+export const EXPLANATION_EXAMPLE = {
+  sections: [{ kind: 'record', bytes: 'BHIx', format: 'avro', framing: 'raw', parts, isCut: false, json: '"r1"' }],
+  hasMore: false,
 };

@@ -8,11 +8,11 @@ export function problem(title: string, members: Record<string, OpenApiSchema> = 
   const usual = {
     code: { enum: Object.keys(ERROR_CATEGORIES), description: 'A stable name for the kind of error.' },
     detail: text('What was expected, what came, and the likely cure.'),
-    record: count('Index of the record in its batch, from 0.'),
-    path: { ...text('Path of the field.'), examples: ['guests[2].age'] },
-    offset: count('Byte offset in the body.'),
+    'record?': count('Index of the record in its batch, from 0.'),
+    'path?': { ...text('Path of the field.'), examples: ['guests[2].age'] },
+    'offset?': count('Byte offset in the body.'),
   };
-  return object(title, { ...usual, ...members }, ['record', 'path', 'offset']);
+  return object(title, { ...usual, ...members });
 }
 
 export const PROBLEM_CONTENT: MediaContent = {
@@ -26,7 +26,6 @@ export const PROBLEM_CONTENT: MediaContent = {
 
 /** Of every route whose options name a schema. */
 export const SCHEMA_ERRORS: ErrorCode[] = [
-  'invalid_option',
   'subject_not_found',
   'version_not_found',
   'schema_not_found',

@@ -6,6 +6,7 @@ import { confluentCodeOf, isNotFound } from '../../registry/errors.js';
 import { encodeSegment, type HttpMethod, type UpstreamReply } from '../../registry/upstream/client.js';
 import { UpstreamRegistry } from '../../registry/upstream/upstream.js';
 import type { HttpCall } from '../call.js';
+import { json } from '../openapi/shapes.js';
 import { jsonReply, type OpenApiSchema, type Reply, type Route, type RouteDoc } from '../route.js';
 import { RegistryCall, scopeOf } from './registry-call.js';
 import { ERROR, PATH_PARAMETERS, QUERY_PARAMETERS, type QueryName, SCHEMA_REQUEST, SCHEMA_TEXT } from './shapes.js';
@@ -39,7 +40,7 @@ export interface Operation {
 
 /** The operation's route and, where it has a context, the same under `/contexts/{context}`. */
 export function routesOf(operation: Operation): Route[] {
-  const { method, url, scope, over } = operation;
+  const { method, url, scope, over, query = [], body } = operation;
   const resources: Record<Operation['over'], Access<HttpCall>['resource']> = {
     subject: scopeOf,
     schema: 'checked-by-handler',
@@ -50,10 +51,12 @@ export function routesOf(operation: Operation): Route[] {
     method,
     url: pattern,
     access: { scope, resource: resources[over] },
+    lenient: { query: Object.fromEntries(query.map((key) => [key, QUERY_PARAMETERS[key]])) },
+    body: body && json(body),
     handle: (http, gateway) => serve(operation, pattern, http, gateway),
     errorReply: registryErrorReply,
   });
-  const main = { ...routeAt(url), doc: describe(operation) };
+  const main = { ...routeAt(url), ...describe(operation) };
   return /^\/(contexts|v1|$)/.test(url) ? [main] : [main, routeAt(`/contexts/:within${url}`)];
 }
 
@@ -111,15 +114,13 @@ export function registryErrorReply(error: GatewayError, status: number): Reply {
   return jsonReply({ error_code: code, message: error.message }, Number(String(code).slice(0, 3)), PREFERRED_TYPE);
 }
 
-function describe({ url, name, summary, description, scope, query = [], body, reply }: Operation): RouteDoc {
+function describe({ url, name, summary, description, scope, body, reply }: Operation): RouteDoc {
   return {
     operationId: name,
     tag: 'Schema registry',
     summary,
     description: description ?? `${summary}.`,
     params: PATH_PARAMETERS,
-    query: Object.fromEntries(query.map((key) => [key, QUERY_PARAMETERS[key]])),
-    body: body && { 'application/json': { schema: body } },
     replies: reply
       ? { 200: { description: 'Done.', content: { [PREFERRED_TYPE]: { schema: reply } } } }
       : { 204: { description: 'Done.' } },

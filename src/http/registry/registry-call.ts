@@ -1,6 +1,5 @@
 import type { Static } from 'typebox';
 import type { Caller } from '../../base/access.js';
-import type { GatewayError } from '../../base/errors.js';
 import { didYouMean, quote } from '../../base/hints.js';
 import type { Gateway } from '../../gateway/gateway.js';
 import { requireReferences } from '../../registry/access.js';
@@ -18,7 +17,7 @@ import {
 import { renderSchema } from '../../registry/render.js';
 import { contextNamed, qualify } from '../../registry/subjects.js';
 import type { HttpCall } from '../call.js';
-import { checkJsonBody } from '../json-body.js';
+import { parseJsonBody } from '../json-body.js';
 import type { OpenApiSchema } from '../route.js';
 import { leniently } from './lenient-body.js';
 import { type QueryName, SCHEMA_REQUEST } from './shapes.js';
@@ -125,11 +124,14 @@ export class RegistryCall {
   }
 
   async body<const Schema extends OpenApiSchema>(schema: Schema, errorCode = 422): Promise<Static<Schema>> {
-    this.#body ??= this.http.json({}).then((value) => leniently(value, schema));
-    return checkJsonBody(await this.#body, schema).catch((error: GatewayError) => {
-      const cure = error.path === 'schema' ? `; quote the schema's text, as jq -Rs '{schema: .}' FILE does` : '';
-      throw new RegistryError(errorCode, `Invalid request: ${error.detail}${cure}`);
-    });
+    this.#body ??= this.http.bytes().then((bytes) => leniently(parseJsonBody(bytes), schema));
+    const value = await this.#body;
+    const { Errors } = await import('typebox/schema');
+    const [isValid, [error]] = Errors(schema, value);
+    if (isValid) return value as Static<Schema>;
+    const path = error?.instancePath.slice(1).replaceAll('/', '.') || 'the body';
+    const cure = path === 'schema' ? `; quote the schema's text, as jq -Rs '{schema: .}' FILE does` : '';
+    throw new RegistryError(errorCode, `Invalid request: ${path} ${error?.message}${cure}`);
   }
 
   async schemaRequest(): Promise<SchemaRequest> {

@@ -1,41 +1,34 @@
 import { ANY_READER } from '../../base/access.js';
 import type { Converted } from '../../gateway/convert/contract.js';
-import { CONVERT_PRESETS, type ConvertOptions } from '../../gateway/convert/options.js';
-import { parseWithPreset, rememberedOptions } from '../../gateway/convert/presets.js';
+import { CONVERT_OPTIONS, CONVERT_PRESETS, type ConvertOptions } from '../../gateway/convert/options.js';
+import { parseWithPreset } from '../../gateway/convert/presets.js';
 import { keyedConversion } from '../../gateway/datasets/keyed-request.js';
-import type { HttpCall } from '../call.js';
-import { CONVERT_DOCS } from '../openapi/convert.js';
-import type { Reply, Route } from '../route.js';
+import { CONVERSIONS, COUNT_HEADERS, RECORD_ERRORS } from '../openapi/convert.js';
+import { text } from '../openapi/shapes.js';
+import { type Reply, type Route, routeGroup } from '../route.js';
+
+const route = routeGroup({ tag: 'Convert', errors: RECORD_ERRORS });
 
 export const CONVERT_ROUTES: Route[] = Object.entries({ ...CONVERT_PRESETS, convert: {} }).map(([name, preset]) => {
-  const remembered = rememberedOptions();
-
-  function parseOptions(call: HttpCall, url: string): ConvertOptions {
-    const options = call.options((query) => parseWithPreset(query, preset));
-    remembered.set(url, options);
-    return options;
-  }
-
-  return {
-    method: 'POST',
-    url: `/v1/${name}`,
-    access: ANY_READER,
-    doc: CONVERT_DOCS[name as keyof typeof CONVERT_DOCS],
-    async handle(call, gateway) {
-      const { url = '' } = call.request;
-      const given = remembered.get(url) ?? parseOptions(call, url);
+  const { description, reply, ...conversion } = CONVERSIONS[name as keyof typeof CONVERSIONS];
+  return route('POST', `/v1/${name}`, ANY_READER, {
+    ...conversion,
+    description: `${description} The body may be gzipped. A batch is all or nothing: the reply starts only when all of it has converted. \`dataset\` also needs the \`write\` scope.`,
+    query: Object.fromEntries(Object.entries(CONVERT_OPTIONS).filter(([option]) => !(option in preset))),
+    parseQuery: (query) => parseWithPreset(query, preset) as never,
+    headers: {
+      'Idempotency-Key': text('With `dataset`: a repeat of the request stores nothing. Up to 255 characters.'),
+    },
+    replies: { 200: { description: 'The converted records.', content: reply, headers: COUNT_HEADERS } },
+    async handle(call, gateway, given: ConvertOptions) {
       const { options, input } = keyedConversion(given, await call.body(true), call.idempotencyKey);
       const converted = await gateway.converterFor(call.caller).convert(options, input, call);
       call.tally.records += converted.records;
       call.tally.rejected += converted.rejected;
-      return {
-        type: converted.contentType,
-        headers: replyHeaders(converted, options),
-        body: converted.body,
-        isDisposable: true,
-      };
+      const headers = replyHeaders(converted, options);
+      return { type: converted.contentType, headers, body: converted.body, isDisposable: true };
     },
-  };
+  });
 });
 
 function replyHeaders(

@@ -1,148 +1,152 @@
 import { ANY_READER } from '../../base/access.js';
 import { declareDataset } from '../../gateway/datasets/declare.js';
 import { describeDataset } from '../../gateway/datasets/describe.js';
-import { parseDeclarationOptions, parseWriteOptions } from '../../gateway/datasets/options.js';
-import { parseDeadLetterOptions, readDeadLetters } from '../../gateway/datasets/read-dead-letters.js';
-import { parseReadOptions, readDataset } from '../../gateway/datasets/read-records.js';
+import { DECLARATION_OPTIONS, WRITE_OPTIONS } from '../../gateway/datasets/options.js';
+import { DEAD_LETTER_OPTIONS, readDeadLetters } from '../../gateway/datasets/read-dead-letters.js';
+import { READ_OPTIONS, type RowStream, readDataset } from '../../gateway/datasets/read-records.js';
 import { ROW_CONTENT_TYPES, rowFile } from '../../gateway/datasets/row-file.js';
 import { writeRecords } from '../../gateway/datasets/write-records.js';
 import type { Gateway } from '../../gateway/gateway.js';
-import { invalidOption } from '../../gateway/options.js';
-import { isJsonObject, parseJson, toJsonText } from '../../schema/avro/json.js';
 import type { HttpCall } from '../call.js';
-import { parseJsonBody } from '../json-body.js';
-import { DATASET_DOCS } from '../openapi/datasets.js';
-import { jsonReply, onName, type Reply, type Route } from '../route.js';
+import { ANY_RECORDS, AVRO, RECORD_ERRORS } from '../openapi/convert.js';
+import * as shapes from '../openapi/datasets.js';
+import { json, listOf, ok, okJson, plain, text } from '../openapi/shapes.js';
+import { jsonReply, type Reply, type Route, routeGroup } from '../route.js';
 
 const DATASET = '/v1/datasets/:name';
+const NDJSON = 'application/x-ndjson';
 const NO_CONTENT: Reply = { status: 204 };
 
+const onAll = routeGroup({ tag: 'Datasets', errors: ['storage_unavailable'] });
+const onOne = routeGroup({
+  tag: 'Datasets',
+  params: { name: shapes.DATASET_NAME },
+  errors: ['dataset_not_found', 'storage_unavailable'],
+});
+
 export const DATASET_ROUTES: Route[] = [
-  {
-    method: 'GET',
-    url: '/v1/datasets',
-    access: ANY_READER,
-    doc: DATASET_DOCS.list,
+  onAll('GET', '/v1/datasets', ANY_READER, {
+    operationId: 'listDatasets',
+    summary: 'List the datasets',
+    description: 'Those that the caller may read, by name.',
+    replies: okJson('The datasets.', listOf(shapes.DATASET_SUMMARY, 'The datasets.')),
     async handle({ caller }, { datasets }) {
       const visible = (await datasets.list()).filter(({ name }) => caller.may('read', name));
       return jsonReply(
-        visible.map(({ name, declaration: { schema: _, ...declared }, pendingBytes }) => ({
-          name,
-          ...declared,
-          pendingBytes,
-        })),
+        visible.map(({ name, declaration: { schema: _, ...rest }, pendingBytes }) => ({ name, ...rest, pendingBytes })),
       );
     },
-  },
-  {
-    method: 'PUT',
-    url: DATASET,
-    access: onName('write'),
-    doc: DATASET_DOCS.declare,
-    async handle(call, gateway) {
-      const options = parseDeclarationOptions({ ...withOnePartitionBy(call.query), ...(await declarationIn(call)) });
-      const isNew = await declareDataset(gateway.datasetContextFor(call.caller), call.param('name'), options);
-      return { ...(await description(call, gateway)), status: isNew ? 201 : 200 };
+  }),
+  onOne('PUT', DATASET, 'write', {
+    operationId: 'declareDataset',
+    summary: 'Declare a dataset',
+    description: 'Give `subject` or `schema`. Repeating a declaration changes nothing, and another one is a conflict.',
+    query: DECLARATION_OPTIONS,
+    body: json(shapes.DECLARATION, { subject: 'booking', partitionBy: ['year(check_in)', 'month(check_in)'] }),
+    hasOptionsInBody: true,
+    replies: {
+      200: { description: 'It was declared so already.', content: json(shapes.DATASET) },
+      201: { description: 'The new dataset.', content: json(shapes.DATASET) },
     },
-  },
-  { method: 'GET', url: DATASET, access: onName('read'), doc: DATASET_DOCS.describe, handle: description },
-  {
-    method: 'DELETE',
-    url: DATASET,
-    access: onName('admin'),
-    doc: DATASET_DOCS.remove,
+    errors: ['malformed_json', 'subject_not_found', 'dataset_conflict', 'invalid_schema', 'schema_mismatch'],
+    async handle(call, gateway, options) {
+      const isNew = await declareDataset(gateway.datasetContextFor(call.caller), call.param('name'), options);
+      return { ...(await describe(call, gateway)), status: isNew ? 201 : 200 };
+    },
+  }),
+  onOne('GET', DATASET, 'read', {
+    operationId: 'describeDataset',
+    summary: 'Describe a dataset',
+    description: 'Its schema, partitions, files and counts at one instant, and the DDL that reads it in Spark.',
+    replies: okJson('The dataset.', shapes.DATASET),
+    handle: describe,
+  }),
+  onOne('DELETE', DATASET, 'admin', {
+    operationId: 'deleteDataset',
+    summary: 'Delete a dataset',
+    description: 'Removes its records, dead letters and idempotency keys. Files that are not Avro stay.',
+    replies: { 204: { description: 'It is gone. Reads under way still finish.' } },
     handle: (call, { datasets }) => datasets.remove(call.param('name'), 'dataset').then(() => NO_CONTENT),
-  },
-  { method: 'POST', url: `${DATASET}/records`, access: onName('write'), doc: DATASET_DOCS.write, handle: write },
-  { method: 'GET', url: `${DATASET}/records`, access: onName('read'), doc: DATASET_DOCS.read, handle: read },
-  {
-    method: 'POST',
-    url: `${DATASET}/flush`,
-    access: onName('write'),
-    doc: DATASET_DOCS.flush,
-    handle: async (call, { datasets }) => jsonReply(await datasets.flush(call.param('name'))),
-  },
-  {
-    method: 'POST',
-    url: `${DATASET}/compact`,
-    access: onName('admin'),
-    doc: DATASET_DOCS.compact,
-    handle: async (call, { datasets }) => jsonReply(await datasets.compact(call.param('name'))),
-  },
-  {
-    method: 'GET',
-    url: `${DATASET}/dead-letters`,
-    access: onName('read'),
-    doc: DATASET_DOCS.deadLetters,
-    handle: (call, gateway) => ({
-      type: 'application/x-ndjson',
-      body: readDeadLetters(
-        gateway.datasetContextFor(call.caller),
-        call.param('name'),
-        parseDeadLetterOptions(call.query),
-      ),
+  }),
+  onOne('POST', `${DATASET}/records`, 'write', {
+    operationId: 'writeRecords',
+    summary: 'Write records',
+    description:
+      'Takes any input of a conversion, all or nothing, and replies once it is durable. `saveMode` defaults to `append`. A write to a name that is not declared declares it from these parameters.',
+    query: WRITE_OPTIONS,
+    headers: {
+      'Idempotency-Key': text('A repeat of the request writes nothing and gets the first reply. Up to 255 characters.'),
+    },
+    body: ANY_RECORDS,
+    replies: okJson('The records are durable.', shapes.WRITE_RESULT, { written: 2, rejected: 0 }),
+    errors: [...RECORD_ERRORS, 'dataset_exists'],
+    async handle(call, gateway, options) {
+      const context = gateway.datasetContextFor(call.caller);
+      const extras = { idempotencyKey: call.idempotencyKey, signal: call };
+      const reply = await writeRecords(context, call.param('name'), options, await call.body(), extras);
+      call.tally.records += reply.written;
+      call.tally.rejected += reply.rejected;
+      const headers = options.mode === 'PERMISSIVE' ? { 'Serdegate-Rejected': reply.rejected } : undefined;
+      return { ...jsonReply(reply), headers };
+    },
+  }),
+  onOne('GET', `${DATASET}/records`, 'read', {
+    operationId: 'readRecords',
+    summary: 'Read records',
+    description:
+      'Streams the records that the dataset holds now, pending ones included. A failure after the first byte breaks the connection, so a reply that ends normally is whole.',
+    query: READ_OPTIONS,
+    replies: ok('The records.', {
+      ...plain(NDJSON, '{"review_id":"r1","rating":5}\n'),
+      ...plain('text/csv', 'review_id,rating\nr1,5\n'),
+      ...AVRO,
     }),
-  },
-  {
-    method: 'DELETE',
-    url: `${DATASET}/dead-letters`,
-    access: onName('admin'),
-    doc: DATASET_DOCS.removeDeadLetters,
+    errors: ['dataset_conflict', 'schema_mismatch'],
+    handle(call, gateway, options) {
+      const { caller, signal } = call;
+      const encode = (rows: RowStream): AsyncIterable<Uint8Array> => rowFile(rows, options.compression);
+      const extras = { signal, mayName: (name: string) => caller.may('read', name) };
+      const body = readDataset(gateway.datasetContextFor(caller), call.param('name'), options, encode, extras);
+      return { type: ROW_CONTENT_TYPES[options.to ?? 'json'], body };
+    },
+  }),
+  onOne('POST', `${DATASET}/flush`, 'write', {
+    operationId: 'flushDataset',
+    summary: 'Seal all pending records',
+    description: 'Afterwards the folder holds every record that was acknowledged before the call.',
+    replies: okJson('What this call sealed, dead letters included.', shapes.FLUSH_RESULT),
+    handle: async (call, { datasets }) => jsonReply(await datasets.flush(call.param('name'))),
+  }),
+  onOne('POST', `${DATASET}/compact`, 'admin', {
+    operationId: 'compactDataset',
+    summary: 'Merge small files',
+    description:
+      'Merges the files of each partition and schema, up to `sealBytes`. A reader that tracks file names, such as Auto Loader, takes the merged files for new data.',
+    replies: okJson("The number of the gateway's files, those of dead letters included.", shapes.COMPACT_RESULT),
+    handle: async (call, { datasets }) => jsonReply(await datasets.compact(call.param('name'))),
+  }),
+  onOne('GET', `${DATASET}/dead-letters`, 'read', {
+    operationId: 'readDeadLetters',
+    summary: 'Read the rejected payloads',
+    description: 'One a line, oldest first, each with its origin, its reason and its bytes in base64.',
+    query: DEAD_LETTER_OPTIONS,
+    replies: ok('The dead letters.', plain(NDJSON, shapes.DEAD_LETTER_EXAMPLE)),
+    handle: (call, gateway, options) => ({
+      type: NDJSON,
+      body: readDeadLetters(gateway.datasetContextFor(call.caller), call.param('name'), options),
+    }),
+  }),
+  onOne('DELETE', `${DATASET}/dead-letters`, 'admin', {
+    operationId: 'deleteDeadLetters',
+    summary: 'Delete the rejected payloads',
+    description: 'The records stay.',
+    replies: { 204: { description: 'They are gone.' } },
     handle: (call, { datasets }) => datasets.remove(call.param('name'), 'dead letters').then(() => NO_CONTENT),
-  },
+  }),
 ];
 
-async function write(call: HttpCall, gateway: Gateway): Promise<Reply> {
-  const options = call.options((query) => parseWriteOptions(withOnePartitionBy(query)));
-  const context = gateway.datasetContextFor(call.caller);
-  const extras = { idempotencyKey: call.idempotencyKey, signal: call };
-  const reply = await writeRecords(context, call.param('name'), options, await call.body(), extras);
-  call.tally.records += reply.written;
-  call.tally.rejected += reply.rejected;
-  const headers = options.mode === 'PERMISSIVE' ? { 'Serdegate-Rejected': reply.rejected } : undefined;
-  return { ...jsonReply(reply), headers };
-}
-
-function read(call: HttpCall, gateway: Gateway): Reply {
-  const { caller, signal } = call;
-  const options = call.options(parseReadOptions);
-  const body = readDataset(
-    gateway.datasetContextFor(caller),
-    call.param('name'),
-    options,
-    (rows) => rowFile(rows, options.compression),
-    {
-      signal,
-      mayName: (name) => caller.may('read', name),
-    },
-  );
-  return { type: ROW_CONTENT_TYPES[options.to ?? 'json'], body };
-}
-
-async function description(call: HttpCall, { datasets }: Gateway): Promise<Reply> {
+async function describe(call: HttpCall, { datasets }: Gateway): Promise<Reply> {
   const mayName = (name: string): boolean => call.caller.may('read', name);
   const { schemaText, ...rest } = await describeDataset(datasets, call.param('name'), mayName);
   return { type: 'application/json', body: `${JSON.stringify(rest).slice(0, -1)},"schema":${schemaText}}` };
-}
-
-/** The members of a JSON body, as the text that query parameters would be. A schema may be JSON itself. */
-async function declarationIn(call: HttpCall): Promise<Record<string, unknown>> {
-  const bytes = await call.bytes();
-  if (bytes.length === 0) return {};
-  const text = bytes.toString().replace(/^\uFEFF/, '');
-  await parseJsonBody(bytes, { type: 'object' });
-  // Parsed again without rounding, for the long defaults of a schema.
-  const members = parseJson(text);
-  if (!isJsonObject(members)) throw invalidOption('expected a JSON object');
-  return Object.fromEntries(
-    Object.entries(withOnePartitionBy(members)).map(([key, value]) => [
-      key,
-      typeof value === 'object' && value !== null ? toJsonText(value as never) : value,
-    ]),
-  );
-}
-
-function withOnePartitionBy(given: Readonly<Record<string, unknown>>): Record<string, unknown> {
-  const key = Object.keys(given).find((name) => Array.isArray(given[name]) && /^partition[-_]?by$/i.test(name));
-  return key === undefined ? given : { ...given, [key]: String(given[key]) };
 }

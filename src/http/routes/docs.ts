@@ -9,6 +9,7 @@ export const DOCS_ROUTES: Route[] = [
     method: 'GET',
     url: '/openapi.json',
     access: ANY_READER,
+    lenient: {},
     async handle() {
       const { describeApi } = await import('../openapi/document.js');
       return jsonReply(describeApi());

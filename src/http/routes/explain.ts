@@ -1,37 +1,40 @@
 import { ANY_READER } from '../../base/access.js';
 import { EXPLAIN_OPTIONS, explain } from '../../gateway/explain/explain.js';
 import { SAMPLE_OPTIONS, sampleRecord } from '../../gateway/explain/sample.js';
-import { optionParser } from '../../gateway/options.js';
-import { EXPLAIN_DOC, SAMPLE_DOC } from '../openapi/explain.js';
-import { jsonReply, type Route } from '../route.js';
+import { ANY_RECORDS } from '../openapi/convert.js';
+import { EXPLANATION, EXPLANATION_EXAMPLE } from '../openapi/explain.js';
+import { SCHEMA_ERRORS } from '../openapi/problem.js';
+import { okJson } from '../openapi/shapes.js';
+import { jsonReply, type Route, routeGroup } from '../route.js';
 
-const parseExplainOptions = optionParser(EXPLAIN_OPTIONS);
-const parseSampleOptions = optionParser(SAMPLE_OPTIONS);
+const SAMPLE = { review_id: 'review_id', rating: 3, comment: 'comment' };
+
+const route = routeGroup({ tag: 'Convert', errors: SCHEMA_ERRORS });
 
 export const EXPLAIN_ROUTES: Route[] = [
-  {
-    method: 'POST',
-    url: '/v1/explain',
-    access: ANY_READER,
-    doc: EXPLAIN_DOC,
-    async handle(call, gateway) {
-      const options = call.options(parseExplainOptions);
+  route('POST', '/v1/explain', ANY_READER, {
+    operationId: 'explain',
+    summary: 'Explain a message byte by byte',
+    description:
+      'Takes any input of a conversion, and says what each byte of its first records means. Bad data is no error here: its section has the parts that were read, and the problem.',
+    query: EXPLAIN_OPTIONS,
+    body: ANY_RECORDS,
+    replies: okJson('A section for each record.', EXPLANATION, EXPLANATION_EXAMPLE),
+    async handle(call, gateway, options) {
       const body = await call.body();
       const { sections, hasMore } = await explain(gateway.datasetContextFor(call.caller), options, body, call);
-      return jsonReply({
-        sections: sections.map((section) => ({ ...section, bytes: section.bytes.toString('base64') })),
-        hasMore,
-      });
+      const encoded = sections.map((section) => ({ ...section, bytes: section.bytes.toString('base64') }));
+      return jsonReply({ sections: encoded, hasMore });
     },
-  },
-  {
-    method: 'GET',
-    url: '/v1/sample',
-    access: ANY_READER,
-    doc: SAMPLE_DOC,
-    async handle(call, gateway) {
-      const options = call.options(parseSampleOptions);
-      return { type: 'application/json', body: await sampleRecord(gateway.datasetContextFor(call.caller), options) };
+  }),
+  route('GET', '/v1/sample', ANY_READER, {
+    operationId: 'sampleRecord',
+    summary: 'Make up a record for a schema',
+    description: 'It converts under that schema. Optional fields are filled in, and recursion is cut short.',
+    query: SAMPLE_OPTIONS,
+    replies: okJson('The record.', { description: 'One record.' }, SAMPLE),
+    async handle({ caller }, gateway, options) {
+      return { type: 'application/json', body: await sampleRecord(gateway.datasetContextFor(caller), options) };
     },
-  },
+  }),
 ];

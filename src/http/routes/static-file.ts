@@ -23,6 +23,7 @@ export function staticRoute(url: string, file: string, access: Route['access'], 
     method: 'GET',
     url,
     access,
+    lenient: {},
     handle: async () => ({ type: TYPES[extname(file)], headers, body: await readFile(packageFile(file)) }),
   };
 }

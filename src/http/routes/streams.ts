@@ -2,33 +2,67 @@ import { ANY_READER } from '../../base/access.js';
 import { GatewayError } from '../../base/errors.js';
 import { didYouMean, quote } from '../../base/hints.js';
 import type { Gateway } from '../../gateway/gateway.js';
-import { invalidOption, optionParser } from '../../gateway/options.js';
+import { invalidOption } from '../../gateway/options.js';
 import { PUBLISH_OPTIONS, type StreamStatus } from '../../gateway/stream-contract.js';
 import type { HttpCall } from '../call.js';
-import { STREAM_DOCS } from '../openapi/streams.js';
-import { jsonReply, onName, type Reply, type Route } from '../route.js';
+import { TEXT_RECORDS } from '../openapi/convert.js';
+import { listOf, okJson, text } from '../openapi/shapes.js';
+import { PUBLISHED, STREAM, STREAM_EXAMPLE } from '../openapi/streams.js';
+import { jsonReply, type Route, routeGroup } from '../route.js';
 
-const STREAM = '/v1/streams/:name';
-const parsePublishOptions = optionParser(PUBLISH_OPTIONS);
+const STATUS = okJson('Its status.', STREAM, STREAM_EXAMPLE);
+const HEADER_HELP = 'NAME=VALUE: a Kafka header, or a Pub/Sub attribute, of every message.';
+
+const route = routeGroup({ tag: 'Streams', params: { name: text('Its name in the configuration file.') } });
 
 export const STREAM_ROUTES: Route[] = [
-  {
-    method: 'GET',
-    url: '/v1/streams',
-    access: ANY_READER,
-    doc: STREAM_DOCS.list,
+  route('GET', '/v1/streams', ANY_READER, {
+    operationId: 'listStreams',
+    summary: 'List streams',
+    description: 'Counts are those of the process that answers, and only rise: a rate is the difference of two.',
+    replies: okJson('The streams that the caller may read.', listOf(STREAM, 'Streams.'), [STREAM_EXAMPLE]),
     handle: (call, gateway) => jsonReply(visibleStreams(call, gateway)),
-  },
-  {
-    method: 'GET',
-    url: STREAM,
-    access: onName('read'),
-    doc: STREAM_DOCS.describe,
+  }),
+  route('GET', '/v1/streams/:name', 'read', {
+    operationId: 'getStream',
+    summary: 'Show a stream',
+    description: 'Its state, its lag and its counts.',
+    replies: STATUS,
+    errors: ['stream_not_found'],
     handle: (call, gateway) => jsonReply(findStream(call, gateway)),
-  },
-  { method: 'POST', url: `${STREAM}/pause`, access: onName('admin'), doc: STREAM_DOCS.pause, handle: steer(true) },
-  { method: 'POST', url: `${STREAM}/resume`, access: onName('admin'), doc: STREAM_DOCS.resume, handle: steer(false) },
-  { method: 'POST', url: '/v1/topics/:name', access: onName('write'), doc: STREAM_DOCS.publish, handle: publish },
+  }),
+  route('POST', '/v1/streams/:name/pause', 'admin', {
+    operationId: 'pauseStream',
+    summary: 'Pause a stream',
+    description: 'Stores what was fetched, and takes no more. The pause holds on every replica, and across restarts.',
+    replies: STATUS,
+    errors: ['stream_not_found'],
+    handle: setPaused(true),
+  }),
+  route('POST', '/v1/streams/:name/resume', 'admin', {
+    operationId: 'resumeStream',
+    summary: 'Resume a stream',
+    description: 'Ends a pause, and starts a stream again that has failed.',
+    replies: STATUS,
+    errors: ['stream_not_found'],
+    handle: setPaused(false),
+  }),
+  route('POST', '/v1/topics/:name', 'write', {
+    operationId: 'publish',
+    summary: 'Publish records to Kafka or Pub/Sub',
+    description:
+      'Makes one message of each record, and replies once the broker has acknowledged them all. If one record is bad, none is sent.',
+    query: { ...PUBLISH_OPTIONS, header: { type: 'list', description: HEADER_HELP } },
+    body: TEXT_RECORDS,
+    replies: okJson('The broker has them all.', PUBLISHED, { published: 1, messages: [{ partition: 2, offset: 47 }] }),
+    errors: ['type_mismatch', 'topic_not_found', 'broker_refused', 'limit_exceeded', 'broker_unavailable'],
+    async handle(call, { topics }, { header = [], ...options }) {
+      const request = { ...options, headers: header.map(parseHeader), body: await call.body(), signal: call };
+      const messages = await topics.publish(call.caller, call.param('name'), request);
+      call.tally.records += messages.length;
+      return jsonReply({ published: messages.length, messages });
+    },
+  }),
 ];
 
 function visibleStreams({ caller }: HttpCall, { streams }: Gateway): StreamStatus[] {
@@ -50,23 +84,15 @@ function findStream(call: HttpCall, gateway: Gateway): StreamStatus {
   throw new GatewayError('stream_not_found', `there is no stream ${quote(wanted)}${didYouMean(wanted, names)}`);
 }
 
-function steer(paused: boolean): Route['handle'] {
+function setPaused(paused: boolean): Route['handle'] {
   return async (call, gateway) => {
     await gateway.streams.setPaused(findStream(call, gateway).name, paused);
     return jsonReply(findStream(call, gateway));
   };
 }
 
-async function publish(call: HttpCall, { topics }: Gateway): Promise<Reply> {
-  const { header = [], ...query } = call.query;
-  const options = parsePublishOptions(query);
-  const headers = [header].flat().map((pair): [string, string] => {
-    const [, name, value = ''] = /^([^=:\0]+)[=:](.*)$/s.exec(pair) ?? [];
-    if (name === undefined) throw invalidOption(`header must be NAME=VALUE, not ${quote(pair)}`);
-    return [name, value];
-  });
-  const request = { ...options, headers, body: await call.body(), signal: call };
-  const messages = await topics.publish(call.caller, call.param('name'), request);
-  call.tally.records += messages.length;
-  return jsonReply({ published: messages.length, messages });
+function parseHeader(pair: string): [name: string, value: string] {
+  const [, name, value = ''] = /^([^=:\0]+)[=:](.*)$/s.exec(pair) ?? [];
+  if (name === undefined) throw invalidOption(`header must be NAME=VALUE, not ${quote(pair)}`);
+  return [name, value];
 }

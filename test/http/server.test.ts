@@ -7,6 +7,8 @@ import { Admission } from '../../src/gateway/access/admission.js';
 import { authenticator } from '../../src/gateway/access/credentials.js';
 import { OriginPolicy } from '../../src/gateway/access/origins.js';
 import { Traffic } from '../../src/gateway/access/traffic.js';
+import { optionParser } from '../../src/gateway/options.js';
+import { parseJsonBody } from '../../src/http/json-body.js';
 import { jsonReply, type Route } from '../../src/http/route.js';
 import { createHttpServer } from '../../src/http/server.js';
 import { startGateway, type TestGateway } from '../support/gateway.js';
@@ -70,18 +72,14 @@ describe('what is not a route', () => {
 });
 
 describe('bodies', () => {
-  const SCHEMA = {
-    type: 'object',
-    properties: { name: { type: 'string' } },
-    additionalProperties: false,
-  } as const;
+  const parse = optionParser({ name: { type: 'keyword', values: ['a'], description: '' } });
   const GZIP = { 'content-encoding': 'gzip' };
 
   test.each([
     ['\ufeff{"name":"a"}', {}, 200, '{"name":"a"}'],
     [gzipSync('{"name":"a"}'), GZIP, 200, '{"name":"a"}'],
     ['', {}, 400, 'it is empty'],
-    ['{"name":1}', {}, 400, 'name must be string'],
+    ['{"name":1}', {}, 400, 'name must be one of a'],
     ['{"nmae":"a"}', {}, 400, 'did you mean `name`?'],
     [Buffer.from([0x22, 0xff, 0x22]), {}, 400, 'malformed_json'],
     ['{}', GZIP, 400, 'not gzip'],
@@ -90,7 +88,7 @@ describe('bodies', () => {
     [' '.repeat(70_000), { 'transfer-encoding': 'chunked' }, 413, 'maxSchemaBytes'],
     [gzipSync(' '.repeat(70_000)), GZIP, 413, 'maxSchemaBytes'],
   ])('JSON body %#', async (body, headers, status, text) => {
-    const { url } = await serve(async (call) => jsonReply(await call.json(SCHEMA)));
+    const { url } = await serve(async (call) => jsonReply(parse(parseJsonBody(await call.bytes()) as object)));
     const reply = await send(url, { method: 'POST', headers: { ...headers, connection: 'keep-alive' } }, body);
     expect([reply.status, reply.body]).toEqual([status, expect.stringContaining(text)]);
   });

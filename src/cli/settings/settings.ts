@@ -6,7 +6,6 @@ import {
   duration,
   filePath,
   integer,
-  type Kind,
   mapping,
   mebibytes,
   type Setting,
@@ -113,7 +112,6 @@ export const SETTINGS = {
   ...LIMIT_SETTINGS,
 } as const satisfies Record<string, Setting>;
 
-/** The values of a table of settings. Those without a default may be absent. */
 export type Settings = ValuesOf<typeof SETTINGS>;
 
 export function limitsOf(settings: Limits): Limits {

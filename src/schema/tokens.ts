@@ -32,7 +32,7 @@ export function refuserOf(language: string, text: string): Refuser {
     new GatewayError('invalid_schema', `at ${describePosition(text, at)} of the ${language}: ${cause}`);
 }
 
-/** A cursor over the tokens of a schema language: Avro IDL, Spark DDL or `.proto`. */
+/** A cursor over the tokens of a small language: Avro IDL, Spark DDL, `.proto` or a filter. */
 export class Tokens {
   /** The current token as it is written: empty at the end. */
   text = '';

@@ -1,6 +1,7 @@
 import { GatewayError } from '../../base/errors.js';
 import { quote } from '../../base/hints.js';
 import { type Condition, EQUAL, GREATER, LESS } from '../../codec/dataset/row-filter.js';
+import { type Lexicon, Tokens } from '../../schema/tokens.js';
 
 export interface FilterLiteral {
   kind: 'number' | 'text' | 'boolean';
@@ -27,116 +28,96 @@ const OPERATORS = new Map([
 ]);
 const NUMBER = /^[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d{1,3})?$/i;
 const NAME = /^(?:[\p{L}_][\p{L}\p{N}_]*|`.+`)$/su;
-const TOKEN = /(?:'[^']*')+|(?:"[^"]*")+|`[^`]*`|[\p{L}_][\p{L}\p{N}_]*|[-+]?\.?\d[-+:.\w]*|[<>!=]=|<>|\S/gu;
+const FILTER: Lexicon = {
+  blank: /\s+/y,
+  token: /(?:'[^']*')+|(?:"[^"]*")+|`[^`]*`|[\p{L}_][\p{L}\p{N}_]*|[-+]?\.?\d[-+:.\w]*|[<>!=]=|<>|\S/uy,
+  ignoresCase: true,
+};
+const SHOWN_CONTEXT = 40;
 
 /** Parses the part of SQL's WHERE that compares columns with constants. NOT is worked into what it negates. */
 export function parseFilter(text: string): Condition<Comparison> {
-  const tokens = text.match(TOKEN) ?? [];
-  if (tokens.length > MAX_TOKENS) throw new GatewayError('invalid_option', `filter has over ${MAX_TOKENS} words`);
-  return new FilterParser(tokens).parse();
+  if (text.split(FILTER.token, MAX_TOKENS + 2).length > MAX_TOKENS + 1)
+    throw new GatewayError('invalid_option', `filter has over ${MAX_TOKENS} words`);
+  return new FilterParser(text, FILTER, (cause, at) => {
+    const before = text.slice(0, at).trim().slice(-SHOWN_CONTEXT);
+    return new GatewayError('invalid_option', `filter: ${cause}${before && ` after ${quote(before)}`}`);
+  }).parse();
 }
 
-class FilterParser {
-  private next = 0;
-
-  constructor(private readonly tokens: string[]) {}
-
+class FilterParser extends Tokens {
   parse(): Condition<Comparison> {
     const condition = this.disjunction(false, 0);
-    if (this.next < this.tokens.length) throw this.expected('AND, OR or the end');
-    return condition;
+    return this.text === '' ? condition : this.expected('AND, OR or the end');
   }
 
   private disjunction(negated: boolean, depth: number): Condition<Comparison> {
-    const conjunction = (): Condition<Comparison> => this.list('and', negated, () => this.term(negated, depth));
-    return this.list('or', negated, conjunction);
+    const conjunction = (): Condition<Comparison> => this.joined('and', negated, () => this.term(negated, depth));
+    return this.joined('or', negated, conjunction);
   }
 
-  private list(word: 'and' | 'or', negated: boolean, term: () => Condition<Comparison>): Condition<Comparison> {
+  private joined(word: 'and' | 'or', negated: boolean, term: () => Condition<Comparison>): Condition<Comparison> {
     const terms = [term()];
-    while (this.take(word)) terms.push(term());
+    while (this.accept(word)) terms.push(term());
     return join(word, negated, terms);
   }
 
   private term(negated: boolean, depth: number): Condition<Comparison> {
     if (depth > MAX_NESTING) throw new GatewayError('invalid_option', `filter nests deeper than ${MAX_NESTING}`);
-    if (this.take('not')) return this.term(!negated, depth + 1);
-    if (!this.take('(')) return this.comparison(negated);
+    if (this.accept('not')) return this.term(!negated, depth + 1);
+    if (!this.accept('(')) return this.comparison(negated);
     const inner = this.disjunction(negated, depth + 1);
-    this.require(')');
+    this.expect(')');
     return inner;
   }
 
   private comparison(outerNegated: boolean): Condition<Comparison> {
     const column = [this.name()];
-    while (this.take('.')) column.push(this.name());
-    const is = this.take('is');
-    const negated = this.take('not') !== outerNegated;
+    while (this.accept('.')) column.push(this.name());
+    const is = this.accept('is');
+    const negated = this.accept('not') !== outerNegated;
     if (is) {
-      this.require('null');
+      this.expect('null');
       return { column, op: negated ? 'not-null' : 'null' };
     }
     const compare = (accepts: number): Comparison => {
       return { column, op: 'compare', accepts: negated ? ANY_ORDER ^ accepts : accepts, literal: this.literal() };
     };
-    if (this.take('between')) {
+    if (this.accept('between')) {
       const low = compare(GREATER | EQUAL);
-      this.require('and');
+      this.expect('and');
       return join('and', negated, [low, compare(LESS | EQUAL)]);
     }
-    if (this.take('in')) {
-      this.require('(');
+    if (this.accept('in')) {
+      this.expect('(');
       const terms = [compare(EQUAL)];
-      while (this.take(',')) terms.push(compare(EQUAL));
-      this.require(')');
+      while (this.accept(',')) terms.push(compare(EQUAL));
+      this.expect(')');
       return join('or', negated, terms);
     }
-    const accepts = OPERATORS.get(this.peek());
-    if (accepts === undefined) throw this.expected('=, !=, <, <=, >, >=, IN, BETWEEN or IS NULL');
-    this.next++;
+    const accepts = OPERATORS.get(this.text);
+    if (accepts === undefined) this.expected('=, !=, <, <=, >, >=, IN, BETWEEN or IS NULL');
+    this.next();
     return compare(accepts);
   }
 
   private name(): string {
-    const token = this.peek();
-    if (!NAME.test(token)) throw this.expected("a column's name (in backticks if it is unusual)");
-    this.next++;
-    return token.replaceAll('`', '');
+    return this.takeMatching(NAME, "a column's name (in backticks if it is unusual)").replaceAll('`', '');
   }
 
   private literal(): FilterLiteral {
     // SQL's DATE '2026-03-01': the column's type says as much.
-    if (!this.take('date')) this.take('timestamp');
-    const token = this.peek();
+    if (!this.accept('date')) this.accept('timestamp');
+    const token = this.text;
     const [mark = ''] = token;
     let literal: FilterLiteral;
     if (/^['"]./s.test(token)) literal = { kind: 'text', text: token.slice(1, -1).replaceAll(mark + mark, mark) };
     else if (NUMBER.test(token)) literal = { kind: 'number', text: token };
     else if (/^(?:true|false)$/i.test(token)) literal = { kind: 'boolean', text: token.toLowerCase() };
-    else if (/^null$/i.test(token)) throw this.expected('a value (for null, write IS NULL or IS NOT NULL)');
-    else throw this.expected("a number, true, false, or text or a date in 'single quotes'");
-    this.next++;
+    else if (/^null$/i.test(token)) this.expected('a value (for null, write IS NULL or IS NOT NULL)');
+    else this.expected("a number, true, false, or text or a date in 'single quotes'");
+    this.next();
     return literal;
-  }
-
-  private peek(): string {
-    return this.tokens[this.next] ?? '';
-  }
-
-  private take(word: string): boolean {
-    const found = this.peek().toLowerCase() === word;
-    if (found) this.next++;
-    return found;
-  }
-
-  private require(word: string): void {
-    if (!this.take(word)) throw this.expected(word.toUpperCase());
-  }
-
-  private expected(what: string): GatewayError {
-    const found = this.peek() === '' ? 'the end' : quote(this.peek());
-    const place = this.next === 0 ? '' : ` after ${quote(this.tokens.slice(0, this.next).slice(-3).join(' '))}`;
-    return new GatewayError('invalid_option', `filter: expected ${what}${place}, found ${found}`);
   }
 }
 

@@ -44,7 +44,7 @@ async function convert(context: InputContext, given: ConvertOptions, input: Body
   await output.deliver(lacksLineEnd ? Buffer.concat([body, Buffer.from('\n')]) : body);
   if (rejected > 0) process.stderr.write(`serdegate: rejected ${rejected} of ${records + rejected} records\n`);
   if (lossy > 0) {
-    process.stderr.write(`serdegate: ${lossy} records held unknown fields or nanoseconds that Avro has no place for\n`);
+    process.stderr.write(`serdegate: ${lossy} records lost something, such as digits or unknown fields\n`);
   }
 }
 

@@ -1,8 +1,6 @@
 import { isInItsSlot, Kind, Node } from '../node.js';
 import { cachedByPair } from './pair-cache.js';
-import { fieldFinder } from './records.js';
-
-const WITHIN_AVRO = { fromProtobuf: false, toProtobuf: false };
+import { originsOf } from './records.js';
 
 /** The parts of an Avro record, with those skipped that none of the Avro records in `targets` has a field for. */
 export function projectedParts(source: Node, targets: Node[]): Node[] {
@@ -14,7 +12,7 @@ export function projectedParts(source: Node, targets: Node[]): Node[] {
 }
 
 const partsFor = cachedByPair((source, target): Node[] => {
-  const used = new Set(target.fields.map(fieldFinder(WITHIN_AVRO, source)));
+  const used = new Set(originsOf(source, target));
   // Reading a number takes less time than the call that would skip it.
   return source.fields.map((field) => (used.has(field) || isInItsSlot(field.node) ? field.node : skipped(field.node)));
 });

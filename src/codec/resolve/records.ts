@@ -1,5 +1,6 @@
 import { didYouMean } from '../../base/hints.js';
-import { describeType } from '../../schema/model.js';
+import { pairFields } from '../../schema/field-pairs.js';
+import { describeType, type RecordType } from '../../schema/model.js';
 import {
   allocate,
   allocateAbsent,
@@ -40,14 +41,14 @@ interface Pairing extends Direction {
 }
 
 export function linkRecords(linker: Linker, source: Node, target: Node): Step {
-  const findSource = fieldFinder(linker, source);
-  const pairs = target.fields.map((field) => ({ field, origin: findSource(field) }));
-  const used = new Set(pairs.map(({ origin }) => origin));
+  const origins = originsOf(source, target);
+  const used = new Set(origins);
   const unused = source.fields.filter((field) => !used.has(field) && field.node.kind !== Kind.Null);
-  if (crossesFormats(linker) && pairs.length > 0 && unused.length > 0 && pairs.every(({ origin }) => !origin))
+  if (crossesFormats(linker) && origins.length > 0 && unused.length > 0 && !origins.some(Boolean))
     throw mismatch(source, target);
 
-  const bindings = pairs.flatMap(({ field, origin }): Binding[] => {
+  const bindings = target.fields.flatMap((field, index): Binding[] => {
+    const origin = origins[index];
     try {
       const step = origin ? linkFields(linker, origin, field) : stepForMissing(linker, source, field);
       if (!step) return [];
@@ -97,31 +98,10 @@ export function noteLeftOut(message: Node, fields: FieldNode[], block: number): 
     if (isSet(fields[index]!, block + fields[index]!.offset)) noteLoss(Loss.Unresolved);
 }
 
-/** Within Protobuf, fields pair by number; within Avro, by name or alias; between the two, by any spelling. */
-export function fieldFinder(direction: Direction, source: Node): (field: FieldNode) => FieldNode | undefined {
-  if (direction.fromProtobuf && direction.toProtobuf) return (field) => source.fieldByNumber.get(field.number);
-  const isLoose = crossesFormats(direction);
-  const spellings = ({ field }: FieldNode): string[] => [
-    field.name,
-    ...(field.aliases ?? []),
-    ...(field.protobuf ? [field.protobuf.jsonName] : []),
-  ];
-  const loosen = (name: string): string => name.replace(/[^a-z\d]/gi, '').toLowerCase();
-  const otherNames = (isLoose ? source.fields : []).flatMap((field) =>
-    spellings(field).map((name) => [name, field] as const),
-  );
-  const byName = new Map([...otherNames, ...source.fields.map((field) => [field.name, field] as const)]);
-  const byLooseName = new Map<string, FieldNode | undefined>();
-  for (const field of isLoose ? source.fields : []) {
-    for (const name of new Set(spellings(field).map(loosen)))
-      byLooseName.set(name, byLooseName.has(name) ? undefined : field);
-  }
-  return (field) => {
-    const names = spellings(field);
-    return [...names.map((name) => byName.get(name)), ...names.map((name) => byLooseName.get(loosen(name)))].find(
-      Boolean,
-    );
-  };
+/** For each of the target's fields, the source's field that gives its value, if any. */
+export function originsOf(source: Node, target: Node): (FieldNode | undefined)[] {
+  const indexes = pairFields(source.type as RecordType, target.type as RecordType);
+  return indexes.map((index) => (index === undefined ? undefined : source.fields[index]));
 }
 
 function linkFields(linker: Linker, source: FieldNode, target: FieldNode): Step {

@@ -6,6 +6,7 @@ import type { Job } from '../../pipeline/job.js';
 import { runJob } from '../../pipeline/run.js';
 import { isSameType } from '../../schema/avro/equality.js';
 import { fieldNamed, selectColumns } from '../../schema/avro/select.js';
+import { requireSharedField, sharesNoField } from '../../schema/field-pairs.js';
 import { describeType, type Field, type RecordType, withoutNull } from '../../schema/model.js';
 import { dayRangesOf } from './day-ranges.js';
 import { bindFilter, folderTest } from './filter.js';
@@ -32,6 +33,7 @@ export interface Scan {
 /** Settles all that can be known without reading a record, so that such errors come before any output. */
 export function planScan(table: Table, query: ScanQuery, codec: CodecOptions): Scan {
   const schema = query.readerSchema ? withFolderTypesOf(query.readerSchema, table) : table.schema;
+  if (query.readerSchema) requireSomeColumn(query.readerSchema, schema, table);
   const whole = query.readerSchema ?? schema;
   const output = query.columns ? selectColumns(whole, query.columns) : whole;
   const filter = query.filter === undefined ? undefined : bindFilter(query.filter, schema, codec);
@@ -74,6 +76,13 @@ export function planScan(table: Table, query: ScanQuery, codec: CodecOptions): S
     }
   });
   return { output, files, limit: query.limit, codec };
+}
+
+/** One file may lack every field of the reader's schema, as long as another file or a folder's name has one. */
+function requireSomeColumn(readerSchema: RecordType, schema: RecordType, { files }: Table): void {
+  const types = [...new Set(files.map(({ type }) => type))];
+  const isInFile = types.some((type) => !(type instanceof GatewayError) && !sharesNoField(type, readerSchema));
+  if (!isInFile) requireSharedField(schema, readerSchema);
 }
 
 /** A reader's schema says better than a folder's name can what type its value has. */

@@ -87,7 +87,8 @@ function sharedType(type: Type): Type {
 
 function plainName(type: Type): string | undefined {
   const { kind } = type;
-  const isPlain = KINDS[kind] <= Kind.String && kind !== 'enum' && logicalName(type) === undefined;
+  const isPlain =
+    KINDS[kind] <= Kind.String && kind !== 'enum' && logicalName(type) === undefined && !('logicalFault' in type);
   return isPlain ? encodingName(type) : undefined;
 }
 
@@ -123,6 +124,7 @@ function createNode(type: Type): Node {
   [node.encoding, node.wireType] = ENCODINGS[encodingName(type)] ?? [Encoding.Message, WireType.Length];
   node.size = type.kind === 'fixed' ? type.size : (AVRO_SIZES[type.kind] ?? 0);
   if (type.kind === 'enum') addSymbols(node, type);
+  node.hasLogicalFault = 'logicalFault' in type;
   if ('logical' in type) addLogicalType(node, type);
   if ('protobuf' in type && type.protobuf)
     node.form = wellKnownForm(type) ?? (type.kind === 'record' ? Kind.Message : Kind.Enum);

@@ -126,6 +126,8 @@ export class Node {
   precision = 0;
   /** Decimal, time, timestamp: digits after the point. */
   scale = 0;
+  /** Whether the schema gives it a logical type that is malformed. */
+  hasLogicalFault = false;
 
   /** Enum: the index (Avro) or number (Protobuf) of each symbol, and the reverse as quoted JSON. */
   symbolByName: NameTable<number> = NO_NAMES;

@@ -40,17 +40,21 @@ interface Named extends Annotated {
   doc?: string;
 }
 
-export interface PrimitiveType extends Annotated {
-  kind: PrimitiveKind;
+interface Scalar {
   logical?: LogicalType;
+  /** Why a known logical type that the schema gives this type is ignored, as a clause for errors. */
+  logicalFault?: string;
+}
+
+export interface PrimitiveType extends Annotated, Scalar {
+  kind: PrimitiveKind;
   /** Protobuf integers: `zigzag` for `sint*`, `fixed` for `fixed*` and `sfixed*`, absent for a plain varint. */
   encoding?: 'zigzag' | 'fixed';
 }
 
-export interface FixedType extends Named {
+export interface FixedType extends Named, Scalar {
   kind: 'fixed';
   size: number;
-  logical?: LogicalType;
 }
 
 export interface EnumType extends Named {

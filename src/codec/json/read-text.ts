@@ -1,6 +1,6 @@
 /** Values that JSON gives as a string or a keyword. */
 import { didYouMean } from '../../base/hints.js';
-import { bytes, keepScratch, setWords, state, TEMP_SLOT, tape } from '../arena.js';
+import { bytes, keepScratch, setWords, state, TEMP_SLOT, tape, textOf } from '../arena.js';
 import { Kind, type Node, Token } from '../node.js';
 import { decodeBase64 } from '../text/base64.js';
 import { parseUuid, UUID_BYTES } from '../text/hex.js';
@@ -12,6 +12,8 @@ import { Char, tokenAt } from './tokens.js';
 import { excerptOf, wrongKind, wrongValue } from './value-fault.js';
 
 const MAX_LISTED_SYMBOLS = 10;
+/** The numbers, dates, times and UUIDs that are valid base64 too. */
+const LOGICAL_TEXT = /^(?:[-+\d][-+/\dETZ]*|[-\da-f]{32,36}|NaN|-?Infinity)$/i;
 
 export function readNull(node: Node, start: number): number {
   'use inline';
@@ -41,12 +43,24 @@ export function readBytes(node: Node, start: number, slot: number): number {
 }
 
 function readBase64(node: Node, start: number, slot: number): number {
+  if (node.hasLogicalFault) refuseLogicalText(node, start, slot);
   // Decoding checks every character, so long text needs only a native search for its end, unless it has escapes.
   const quote = longStringEnd(start);
   if (quote > start && decodeBase64(start + 1, quote, slot)) return quote + 1;
   const end = readText(node, start, slot);
   if (!decodeBase64(tape[slot]!, tape[slot + 1]!, slot)) throw wrongValue(node, start, ', which is not base64');
   return end;
+}
+
+/** Whoever sends such text under a malformed logical type may well mean the value that it spells. */
+function refuseLogicalText(node: Node, start: number, slot: number): void {
+  readText(node, start, slot);
+  if (LOGICAL_TEXT.test(textOf(slot)))
+    throw wrongValue(
+      node,
+      start,
+      ', which may not be meant as base64 (correct the schema, or send bytes with json=avro)',
+    );
 }
 
 function readLatin1(node: Node, start: number, slot: number): number {

@@ -1,5 +1,5 @@
 import { quote } from '../../base/hints.js';
-import { describeType } from '../../schema/model.js';
+import { branchesOf, describeType } from '../../schema/model.js';
 import { bytes, TEMP_SLOT, tape } from '../arena.js';
 import { Fault } from '../fault.js';
 import { type Node, Token } from '../node.js';
@@ -30,12 +30,17 @@ function describeValue(start: number): string {
   return token === Token.Number ? `the number ${text}` : text;
 }
 
+function describeMismatch({ type }: Node, start: number, why: string): string {
+  const [cause] = branchesOf(type).flatMap((branch) => ('logicalFault' in branch ? branch.logicalFault : []));
+  return `expected ${describeType(type)}, found ${describeValue(start)}${why}${cause ? `; ${cause}` : ''}`;
+}
+
 /** The value at `start` is the wrong kind of JSON. */
 export function wrongKind(node: Node, start: number): Fault {
-  return new Fault('type_mismatch', `expected ${describeType(node.type)}, found ${describeValue(start)}`, start);
+  return new Fault('type_mismatch', describeMismatch(node, start, ''), start);
 }
 
 /** The value at `start` is the right kind of JSON, but the type does not hold it. */
 export function wrongValue(node: Node, start: number, why: string): Fault {
-  return new Fault('invalid_value', `expected ${describeType(node.type)}, found ${describeValue(start)}${why}`, start);
+  return new Fault('invalid_value', describeMismatch(node, start, why), start);
 }

@@ -16,7 +16,7 @@ import {
 import { DefaultChecker } from './defaults.js';
 import { isSameType } from './equality.js';
 import { describeJson, integerOf, isJsonObject, type JsonObject, parseJson, toJsonText } from './json.js';
-import { logicalAttributes, logicalTypeOf } from './logical.js';
+import { addLogicalType, logicalAttributes, withMisplacedLogicalType } from './logical.js';
 import { declaredNamespace, isLegalName, isPrimitiveName, namespaceOf, PRIMITIVE_NAMES, qualify } from './names.js';
 
 /** Where a type stands in its schema. */
@@ -45,9 +45,8 @@ function annotateScalar<Scalar extends PrimitiveType | FixedType>(
   json: JsonObject,
   known: string[],
 ): Scalar {
-  const logical = logicalTypeOf(json, type);
-  if (logical) type.logical = logical;
-  return annotate(type, json, [...known, ...logicalAttributes(logical).map(([key]) => key)]);
+  addLogicalType(type, json);
+  return annotate(type, json, [...known, ...logicalAttributes(type.logical).map(([key]) => key)]);
 }
 
 function refuseRepeats(names: string[], what: string, place: Place): void {
@@ -114,7 +113,7 @@ export class TypeReader {
           `a type needs a "type" attribute${didYouMean('type', Object.keys(json)).replace('did you mean', 'is it misspelt as')}`,
         );
     }
-    if (typeof json.type !== 'string') return this.readType(json.type, place);
+    if (typeof json.type !== 'string') return withMisplacedLogicalType(this.readType(json.type, place), json);
     if (!isPrimitiveName(json.type)) return this.lookUp(json.type, place);
     return annotateScalar<PrimitiveType>({ kind: json.type }, json, ['type']);
   }
@@ -258,7 +257,8 @@ export class TypeReader {
     const name = this.checkName(this.readName(json.name, 'each field\'s "name"', record), record);
     const place = { ...record, path: `${shortName(record.path)}.${name}` };
     if (json.type === undefined) refuse(place, 'the field needs a "type"');
-    const field: Field = { name, type: this.readType(json.type, place), ...this.readDocAndAliases(json, place) };
+    const type = withMisplacedLogicalType(this.readType(json.type, place), json);
+    const field: Field = { name, type, ...this.readDocAndAliases(json, place) };
     if (json.default !== undefined) {
       field.defaultJson = toJsonText(json.default);
       this.defaulted.push([field, place]);

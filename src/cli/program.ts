@@ -1,5 +1,6 @@
 import { Command } from 'commander';
 import packageJson from '../../package.json' with { type: 'json' };
+import { refuseRepeatedFlags } from './arguments/refuse-flags.js';
 import { COMMAND_GROUPS, COMMANDS } from './commands.js';
 import { prepareForBulk } from './prepare-bulk.js';
 import { avoidStuckCode } from './tune-engine.js';
@@ -23,6 +24,7 @@ export async function createProgram(args: string[]): Promise<Command> {
     const { define, EXAMPLES } = await load();
     if (isBulk) avoidStuckCode();
     define(command.summary(summary));
+    refuseRepeatedFlags(command);
     command.addHelpText('after', examples(EXAMPLES));
   }
   return program;

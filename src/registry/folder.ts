@@ -1,4 +1,4 @@
-import { statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { extname, join } from 'node:path';
 import { GatewayError } from '../base/errors.js';
 import { quote } from '../base/hints.js';
@@ -29,8 +29,15 @@ export async function inFile<Result>(path: string, work: () => Result | Promise<
   }
 }
 
-/** The .avsc, .avdl and .proto files under a folder, each after those that it depends on. Hidden ones are left out. */
-export async function readSchemaFolder(folder: string, limits: Limits): Promise<SchemaFile[]> {
+/**
+ * The .avsc, .avdl and .proto files under a folder, each after those that it depends on. Hidden ones are left out.
+ * An import that the folder lacks is taken from the first folder of `protoPath` that has it.
+ */
+export async function readSchemaFolder(
+  folder: string,
+  limits: Limits,
+  protoPath: readonly string[] = [],
+): Promise<SchemaFile[]> {
   if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
     throw new GatewayError(
       'invalid_option',
@@ -42,9 +49,9 @@ export async function readSchemaFolder(folder: string, limits: Limits): Promise<
   const files = new Map<string, SchemaFile>();
   for (const name of names.sort()) {
     const file = await inFile(join(folder, name), () => readFile(folder, name, limits));
-    const twin = files.get(file.subject);
-    if (twin)
-      throw new GatewayError('invalid_schema', `${twin.path} and ${file.path} would share one subject; rename one`);
+    const other = files.get(file.subject);
+    if (other)
+      throw new GatewayError('invalid_schema', `${other.path} and ${file.path} would share one subject; rename one`);
     files.set(file.subject, file);
   }
   await linkAvro(
@@ -54,6 +61,9 @@ export async function readSchemaFolder(folder: string, limits: Limits): Promise<
   for (const file of files.values()) {
     if (file.format !== 'protobuf') continue;
     for (const path of protobufImports(file.text)) {
+      const root = files.has(path) ? undefined : protoPath.find((candidate) => existsSync(join(candidate, path)));
+      // The outer loop reaches a file that is added here, and so its own imports.
+      if (root) files.set(path, await inFile(join(root, path), () => readFile(root, path, limits)));
       const imported = files.get(path);
       if (imported) file.dependencies.set(path, imported);
     }
@@ -85,11 +95,11 @@ async function linkAvro(files: SchemaFile[], limits: Limits): Promise<void> {
   }
   for (const [file, needed] of needs) {
     for (const name of needed) {
-      const [definer, rival] = roots.get(name) ?? nested.get(name) ?? [];
-      if (definer && rival) {
+      const [definer, second] = roots.get(name) ?? nested.get(name) ?? [];
+      if (definer && second) {
         throw new GatewayError(
           'invalid_schema',
-          `${file.path} uses ${quote(name)}, which both ${definer.path} and ${rival.path} define; keep it in one file of its own`,
+          `${file.path} uses ${quote(name)}, which both ${definer.path} and ${second.path} define; keep it in one file of its own`,
         );
       }
       if (definer) file.dependencies.set(name, definer);

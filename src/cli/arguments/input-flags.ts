@@ -1,15 +1,15 @@
 /** The flags of the commands that read records from a file: `convert` and `write`. */
 import type { Command } from 'commander';
-import { DEFAULT_LIMITS } from '../../base/limits.js';
 import type { InputContext } from '../../gateway/convert/frames.js';
 import type { ConvertOptions, WithParsedSchemas } from '../../gateway/convert/options.js';
 import type { OptionDeclarations, OptionsOf } from '../../gateway/options.js';
+import type { Schema } from '../../schema/schema.js';
 import { REGISTRY_CLIENT_SETTINGS } from '../settings/registry-settings.js';
 import { addSettingFlags, resolveSettings } from '../settings/resolve.js';
 import { LIMIT_SETTINGS, limitsOf, type Setting, type ValuesOf } from '../settings/settings.js';
 import { connectLookup } from '../wiring/connect-registry.js';
 import { addOptionFlags, optionsFromFlags } from './option-flags.js';
-import { addProtoPathFlag, loadSchemaFlag } from './schema-flag.js';
+import { addProtoPathFlag, loadSchemaFlag, refuseUnusedProtoPath } from './schema-flag.js';
 
 const { maxPartitions: _maxPartitions, maxRequestBytes, ...RECORD_LIMITS } = LIMIT_SETTINGS;
 const INPUT_SETTINGS = {
@@ -35,14 +35,17 @@ export async function readInputFlags<Declarations extends OptionDeclarations, Mo
   const common = await resolveSettings(INPUT_SETTINGS, flags);
   const settings = await resolveSettings(more, flags);
   const { maxRequestBytes = Number.POSITIVE_INFINITY } = common;
-  const limits = limitsOf({ ...DEFAULT_LIMITS, ...common, ...settings, maxRequestBytes });
+  const limits = limitsOf({ ...common, ...settings, maxRequestBytes });
   const options: ConvertOptions = optionsFromFlags<OptionDeclarations>(declarations, flags);
+  const schemas: Schema[] = [];
   for (const name of ['schema', 'avroSchema', 'toSchema'] as const) {
     const value = options[name];
     if (typeof value !== 'string') continue;
     const message = name === 'schema' ? options.message : options.toMessage;
     options[name] = await loadSchemaFlag(value, { protoPath: flags.protoPath, message, limits });
+    schemas.push(options[name]);
   }
+  refuseUnusedProtoPath(flags, schemas);
   const context = { registry: connectLookup(common, limits), limits };
   return { options: options as WithParsedSchemas<OptionsOf<Declarations>>, settings, context };
 }

@@ -19,8 +19,7 @@ export function addOptionFlags(command: Command, declarations: OptionDeclaration
     const choices = declaration.type === 'keyword' ? ` One of: ${declaration.values.join(', ')}.` : '';
     const description = declaration.description.replace(/^The text of/, 'The path or text of');
     const option = command.createOption(`${flagOf(name)}${placeholderOf(declaration)}`, description + choices);
-    // Repeating a list adds to it.
-    if (name === 'partitionBy') option.argParser((more, earlier?: string) => (earlier ? `${earlier},${more}` : more));
+    if ('commas' in declaration) option.argParser((more, earlier?: string) => (earlier ? `${earlier},${more}` : more));
     command.addOption(option);
     // The one switch that is on by default.
     if (name === 'keepPartitionColumns') command.option('--no-keep-partition-columns', 'Leave such a field out.');

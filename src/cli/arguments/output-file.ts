@@ -1,12 +1,11 @@
 import { randomUUID } from 'node:crypto';
-import { accessSync, chmodSync, constants, lstatSync, renameSync, rmSync } from 'node:fs';
+import { accessSync, chmodSync, constants, lstatSync, renameSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { Readable } from 'node:stream';
 import { promisify } from 'node:util';
 import { recycle } from '../../pipeline/memory.js';
-
-const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+import { removeOnExit } from '../remove-on-exit.js';
 
 /** A file beside the output, and the name and mode that it takes once it is whole. */
 interface Draft {
@@ -15,7 +14,7 @@ interface Draft {
   mode: number;
 }
 
-/** None where a new file would differ from writing to the old one: a link, a device, a file of another's. */
+/** There is no draft where replacing the file would differ from writing to it: a link, a device, another user's file. */
 function draftFor(finalPath: string): Draft | undefined {
   const existing = lstatSync(finalPath, { throwIfNoEntry: false });
   if (existing && !(existing.isFile() && existing.nlink === 1 && existing.uid === process.getuid?.())) return undefined;
@@ -25,15 +24,7 @@ function draftFor(finalPath: string): Draft | undefined {
   } catch {
     return undefined;
   }
-  const path = join(dirname(finalPath), `.serdegate-${randomUUID()}.partial`);
-  const remove = (): void => rmSync(path, { force: true });
-  process.once('exit', remove);
-  for (const signal of STOP_SIGNALS) {
-    process.once(signal, () => {
-      remove();
-      process.kill(process.pid, signal);
-    });
-  }
+  const path = removeOnExit(join(dirname(finalPath), `.serdegate-${randomUUID()}.partial`));
   return { path, finalPath, mode: existing?.mode ?? 0o666 & ~process.umask() };
 }
 

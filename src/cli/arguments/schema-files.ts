@@ -10,7 +10,8 @@ import { REGISTRY_CLIENT_SETTINGS } from '../settings/registry-settings.js';
 import { addSettingFlags, resolveSettings } from '../settings/resolve.js';
 import { LIMIT_SETTINGS, limitsOf } from '../settings/settings.js';
 import { upstreamOptions } from '../wiring/connect-registry.js';
-import { addProtoPathFlag } from './schema-flag.js';
+import { refuseFlags } from './refuse-flags.js';
+import { addProtoPathFlag, refuseUnusedProtoPath } from './schema-flag.js';
 import { readSchemaFlag } from './schema-source.js';
 
 const SETTINGS = { ...REGISTRY_CLIENT_SETTINGS, maxSchemaBytes: LIMIT_SETTINGS.maxSchemaBytes };
@@ -49,13 +50,17 @@ async function readFiles(given: string, flags: SchemaFileFlags, limits: Limits):
   const stats = existsSync(given) ? statSync(given) : undefined;
   if (stats?.isDirectory()) {
     if (subject !== undefined) throw invalidOption("a folder's subjects are its paths, so leave out --subject");
-    const files = await readSchemaFolder(given, limits);
+    refuseFlags(flags, ['message', 'jsonSchema'], 'is for one file, not for a folder');
+    const files = await readSchemaFolder(given, limits, flags.protoPath);
     if (files.length === 0) throw invalidOption(`${given} holds no .avsc, .avdl or .proto files`);
+    refuseUnusedProtoPath(flags, files);
     return files;
   }
   if (!subject) throw invalidOption('give the subject with --subject, such as --subject orders-value');
   const name = stats ? given : 'the schema';
   const value = given === '-' ? `${await text(process.stdin)}\n` : given;
   const source = await inFile(name, () => readSchemaFlag(value, { ...flags, limits }));
+  if (!source.isDescriptorSet) refuseFlags(flags, ['message'], 'picks a file of a descriptor set, and this is none');
+  refuseUnusedProtoPath(flags, source.isDescriptorSet ? [] : [source]);
   return filesOf(flags.jsonSchema ? { ...source, format: 'json' } : source, name, subject);
 }

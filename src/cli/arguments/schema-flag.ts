@@ -1,8 +1,9 @@
 import { existsSync, statSync } from 'node:fs';
-import { type Command, Option } from 'commander';
+import type { Command } from 'commander';
 import { type Limits, limitExceeded } from '../../base/limits.js';
 import { readTextFile } from '../../base/text-file.js';
 import { schemaFormatOf } from '../../gateway/convert/schemas.js';
+import { invalidOption } from '../../gateway/options.js';
 import { readIdlFile } from '../../schema/avro/idl.js';
 import { loadSchema } from '../../schema/load.js';
 import type { Schema, SchemaSource } from '../../schema/schema.js';
@@ -16,8 +17,21 @@ export interface SchemaFlagOptions {
 }
 
 export function addProtoPathFlag(command: Command): Command {
-  const option = new Option('-I, --proto-path <dir>', 'A folder to look for .proto imports in; may be repeated');
-  return command.addOption(option.argParser((folder, earlier: string[] = []) => [...earlier, folder]));
+  return command.option('-I, --proto-path <dir>', 'A folder to look for .proto imports in; may be repeated', addFolder);
+}
+
+function addFolder(folder: string, earlier: string[] = []): string[] {
+  if (statSync(folder, { throwIfNoEntry: false })?.isDirectory()) return [...earlier, folder];
+  throw invalidOption(`--proto-path: ${folder} is not a folder`);
+}
+
+/** `schemas` are those that the command has read from files or text. */
+export function refuseUnusedProtoPath(
+  { protoPath }: { protoPath?: string[] },
+  schemas: ({ format: string } | undefined)[],
+): void {
+  if (protoPath === undefined || schemas.some((schema) => schema?.format === 'protobuf')) return;
+  throw invalidOption('--proto-path finds the imports of a .proto file, and none is given');
 }
 
 export function isSchemaText(value: string): boolean {

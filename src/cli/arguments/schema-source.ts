@@ -7,8 +7,10 @@ import { protobufImports } from '../../schema/protobuf/imports.js';
 import type { SchemaSource } from '../../schema/schema.js';
 import { isSchemaText, readAvroFlag, type SchemaFlagOptions } from './schema-flag.js';
 
+export type FlagSource = SchemaSource & { isDescriptorSet?: boolean };
+
 /** What a schema flag holds: the text of a schema, or the path of an `.avsc`, `.avdl`, `.proto` or descriptor set. */
-export function readSchemaFlag(value: string, { protoPath = [], message, limits }: SchemaFlagOptions): SchemaSource {
+export function readSchemaFlag(value: string, { protoPath = [], message, limits }: SchemaFlagOptions): FlagSource {
   const avro = readAvroFlag(value, limits);
   if (avro) return avro;
   if (isSchemaText(value)) return withImports(value, [...protoPath, '.'], new Map());
@@ -16,7 +18,7 @@ export function readSchemaFlag(value: string, { protoPath = [], message, limits 
   // Read once, since it may be a pipe.
   const bytes = readFileSync(value);
   const described = isProto ? undefined : descriptorSetSource(bytes, message);
-  if (described) return described;
+  if (described) return { ...described, isDescriptorSet: true };
   const text = decodeTextFile(bytes, value);
   if (!isProto && schemaFormatOf(text) === 'avro') return { format: 'avro', text, references: [] };
   return withImports(text, [...protoPath, ...foldersAbove(value), '.'], new Map());

@@ -8,6 +8,7 @@ import { invalidOption } from '../../gateway/options.js';
 import { withInputFile } from '../arguments/input-file.js';
 import { addInputFlags, type InputFlags, readInputFlags } from '../arguments/input-flags.js';
 import { OutputFile } from '../arguments/output-file.js';
+import { refuseFlags } from '../arguments/refuse-flags.js';
 
 export const EXAMPLES = [
   'serdegate convert bookings.avro',
@@ -25,6 +26,7 @@ export function define(command: Command): void {
   command.option('-o, --out <file>', 'Write to this file instead of standard output');
   command.option('--explain', 'Show what each byte of the first records means, instead of converting');
   addInputFlags(command, OPTIONS).action(async (path: string | undefined, flags: Flags) => {
+    if (flags.explain) await refuseOutputFlags(flags);
     const { options, context } = await readInputFlags(flags, OPTIONS, {});
     const work = flags.explain ? explainInput : convert;
     await withInputFile(path, flags.from, (body) => work(context, options, body, flags.out));
@@ -53,6 +55,12 @@ function forAvroFile(options: ConvertOptions): ConvertOptions {
   const { from, to = 'avro', framing, batch } = options;
   const asksForAnother = from !== 'avro' && from !== 'protobuf' && (framing ?? batch) !== undefined;
   return to === 'avro' && !asksForAnother ? { toFraming: 'container', ...options, to } : { ...options, to };
+}
+
+async function refuseOutputFlags(flags: Flags): Promise<void> {
+  const { EXPLAIN_OPTIONS } = await import('../../gateway/explain/explain.js');
+  const unused = Object.keys(OPTIONS).filter((name) => !(name in EXPLAIN_OPTIONS));
+  refuseFlags(flags, unused, 'is for a conversion, and --explain converts nothing');
 }
 
 async function explainInput(context: InputContext, options: ConvertOptions, input: Body, out?: string): Promise<void> {

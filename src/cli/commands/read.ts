@@ -1,5 +1,4 @@
 import type { Command } from 'commander';
-import { DEFAULT_LIMITS } from '../../base/limits.js';
 import { findFiles } from '../../dataset/scan/find-files.js';
 import { runScan, type Scan } from '../../dataset/scan/scan.js';
 import { type InputFile, openTable } from '../../dataset/scan/table.js';
@@ -8,6 +7,7 @@ import { invalidOption } from '../../gateway/options.js';
 import { SEGMENT_BYTES } from '../../pipeline/split/byte-source.js';
 import { Spool } from '../../pipeline/spool.js';
 import { addOptionFlags, optionsFromFlags } from '../arguments/option-flags.js';
+import { refuseUnusedS3Endpoint } from '../arguments/refuse-flags.js';
 import { loadSchemaFlag } from '../arguments/schema-flag.js';
 import { S3_SETTINGS } from '../settings/dataset-settings.js';
 import { addSettingFlags, resolveSettings } from '../settings/resolve.js';
@@ -34,8 +34,10 @@ export function define(command: Command): void {
 }
 
 async function read(paths: string[], flags: Record<string, unknown>): Promise<void> {
+  refuseUnusedS3Endpoint(flags, paths);
+  if (paths.indexOf('-') !== paths.lastIndexOf('-')) throw invalidOption('standard input can be read only once');
   const settings = await resolveSettings(SETTINGS, flags);
-  const limits = limitsOf({ ...DEFAULT_LIMITS, ...settings });
+  const limits = limitsOf(settings);
   const given = optionsFromFlags(READ_OPTIONS, flags);
   const avroSchema = given.avroSchema === undefined ? undefined : await loadSchemaFlag(given.avroSchema, { limits });
   const options: ReadOptions = { ...given, avroSchema };

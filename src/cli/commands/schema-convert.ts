@@ -9,8 +9,9 @@ import { printProtobufSchema } from '../../schema/protobuf/text/print-file.js';
 import { parseSchema, type Schema } from '../../schema/schema.js';
 import { isSparkDdl, parseSparkDdl } from '../../schema/spark/parse.js';
 import { addOptionFlags, optionsFromFlags } from '../arguments/option-flags.js';
-import { addProtoPathFlag } from '../arguments/schema-flag.js';
-import { readSchemaFlag } from '../arguments/schema-source.js';
+import { refuseFlags } from '../arguments/refuse-flags.js';
+import { addProtoPathFlag, refuseUnusedProtoPath } from '../arguments/schema-flag.js';
+import { type FlagSource, readSchemaFlag } from '../arguments/schema-source.js';
 import { REGISTRY_CLIENT_SETTINGS } from '../settings/registry-settings.js';
 import { addSettingFlags, resolveSettings } from '../settings/resolve.js';
 import { LIMIT_SETTINGS, limitsOf } from '../settings/settings.js';
@@ -40,7 +41,8 @@ const OPTIONS = {
   protoNames: JSON_OUTPUT_OPTIONS.protoNames,
 } as const satisfies OptionDeclarations;
 
-const SETTINGS = { ...LIMIT_SETTINGS, ...REGISTRY_CLIENT_SETTINGS };
+const { maxSchemaBytes, maxDepth } = LIMIT_SETTINGS;
+const SETTINGS = { maxSchemaBytes, maxDepth, ...REGISTRY_CLIENT_SETTINGS };
 
 type Options = OptionsOf<typeof OPTIONS>;
 type Flags = Record<string, unknown> & { protoPath?: string[] };
@@ -55,28 +57,39 @@ async function convertSchema(argument: string | undefined, flags: Flags): Promis
   const { to, message } = options;
   if (to === undefined) throw invalidOption(`give --to with one of ${SCHEMA_LANGUAGES.join(', ')}`);
   if (argument !== undefined && options.schema !== undefined) throw invalidOption('the schema is given twice');
-  const { schema, losses } = await loadSchema({ ...options, schema: argument ?? options.schema }, flags);
-  const translation: Translation =
-    schema.format === 'protobuf' && to === 'proto'
-      ? { text: printProtobufSchema(schema), losses: [] }
-      : translateType(typeOf(schema, message), to, options);
-  for (const loss of [...losses, ...translation.losses]) process.stderr.write(`lossy: ${loss}\n`);
+  if (to !== 'typescript') refuseFlags(flags, ['int64', 'protoNames'], 'needs --to typescript');
+  const { schema, ddlLosses, source } = await loadSchema({ ...options, schema: argument ?? options.schema }, flags);
+  refuseUnusedProtoPath(flags, source?.isDescriptorSet ? [] : [source]);
+  if (!ddlLosses)
+    refuseFlags(flags, ['recordName', 'recordNamespace'], 'is for Spark DDL; this schema has its own names');
+  if (schema.format !== 'protobuf') refuseFlags(flags, ['protoNames'], 'is for a Protobuf schema');
+  const printsFile = schema.format === 'protobuf' && to === 'proto';
+  if (printsFile && !source?.isDescriptorSet)
+    refuseFlags(flags, ['message'], 'has no effect: the whole file is printed');
+  const translation: Translation = printsFile
+    ? { text: printProtobufSchema(schema), losses: [] }
+    : translateType(typeOf(schema, message), to, options);
+  for (const loss of [...(ddlLosses ?? []), ...translation.losses]) process.stderr.write(`lossy: ${loss}\n`);
   process.stdout.write(translation.text);
 }
 
-async function loadSchema(options: Options, flags: Flags): Promise<{ schema: Schema; losses: string[] }> {
+async function loadSchema(
+  options: Options,
+  flags: Flags,
+): Promise<{ schema: Schema; source?: FlagSource; ddlLosses?: string[] }> {
   checkSchemaNames(options);
   const settings = await resolveSettings(SETTINGS, flags);
   const limits = limitsOf(settings);
   if (options.subject !== undefined || options.id !== undefined) {
-    return { schema: (await findSchema(options, connectLookup(settings, limits), limits)).schema, losses: [] };
+    return { schema: (await findSchema(options, connectLookup(settings, limits), limits)).schema };
   }
+  refuseFlags(flags, Object.keys(REGISTRY_CLIENT_SETTINGS), 'needs --subject or --id');
   const given = await pathOrText(options.schema);
   const isInlineDdl = isSparkDdl(given) && !existsSync(given);
   const source = isInlineDdl ? undefined : readSchemaFlag(given, { ...options, protoPath: flags.protoPath, limits });
-  if (source && !isSparkDdl(source.text)) return { schema: parseSchema(source, { limits }), losses: [] };
+  if (source && !isSparkDdl(source.text)) return { schema: parseSchema(source, { limits }), source };
   const { type, losses } = parseSparkDdl(source?.text ?? given, options);
-  return { schema: { format: 'avro', root: type }, losses };
+  return { schema: { format: 'avro', root: type }, ddlLosses: losses };
 }
 
 async function pathOrText(given: string | undefined): Promise<string> {

@@ -1,5 +1,4 @@
 import type { Command } from 'commander';
-import { DEFAULT_LIMITS } from '../../base/limits.js';
 import { CSV_OPTIONS } from '../../gateway/convert/options.js';
 import { inferSchema } from '../../gateway/datasets/infer-schema.js';
 import { WRITE_OPTIONS } from '../../gateway/datasets/options.js';
@@ -35,7 +34,7 @@ export function define(command: Command): void {
 
 async function infer(path: string | undefined, flags: Record<string, unknown>): Promise<void> {
   const settings = await resolveSettings(SETTINGS, flags);
-  const limits = limitsOf({ ...DEFAULT_LIMITS, ...settings, maxRequestBytes: Number.POSITIVE_INFINITY });
+  const limits = limitsOf({ ...settings, maxRequestBytes: Number.POSITIVE_INFINITY });
   const options = optionsFromFlags(OPTIONS, flags);
   const inferred = await withInputFile(path, flags.from, (body) => inferSchema(body, options, limits));
   if (inferred === undefined) throw invalidOption('the input is binary; a schema is inferred from JSON or CSV');

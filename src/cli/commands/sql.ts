@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Command } from 'commander';
@@ -10,9 +10,11 @@ import { resultBytes, resultRows } from '../../gateway/sql/result-rows.js';
 import { runQuery } from '../../gateway/sql/run-query.js';
 import { addOptionFlags, optionsFromFlags } from '../arguments/option-flags.js';
 import { describeWrite, openOutFolder } from '../arguments/out-folder.js';
+import { refuseFlags } from '../arguments/refuse-flags.js';
+import { removeOnExit } from '../remove-on-exit.js';
 import { S3_SETTINGS } from '../settings/dataset-settings.js';
 import { REGISTRY_CLIENT_SETTINGS } from '../settings/registry-settings.js';
-import { addSettingFlags, flagOf, resolveSettings } from '../settings/resolve.js';
+import { addSettingFlags, resolveSettings } from '../settings/resolve.js';
 import { LIMIT_SETTINGS, limitsOf } from '../settings/settings.js';
 import { printRows } from '../terminal/print-rows.js';
 import { withScanProgress } from '../terminal/scan-progress.js';
@@ -53,8 +55,11 @@ async function sql(query: string, flags: Record<string, unknown> & { out?: strin
   const limits = limitsOf({ ...settings, maxRequestBytes: Number.POSITIVE_INFINITY });
   const { to, json, int64, ...layout } = optionsFromFlags(OPTIONS, flags);
   const { out } = flags;
-  const needsOut = Object.keys(OUT_OPTIONS).find((name) => name in layout);
-  if (out === undefined && needsOut) throw invalidOption(`${flagOf(needsOut)} needs --out`);
+  if (out === undefined) refuseFlags(flags, [...Object.keys(OUT_OPTIONS), 'maxPartitions'], 'needs --out');
+  const becomesAvro = out !== undefined || to === 'avro';
+  if (becomesAvro) refuseFlags(flags, ['json', 'int64'], 'is for JSON output, and the output is Avro');
+  else refuseFlags(flags, ['compression'], 'needs --out or --to avro');
+  if (to === 'csv') refuseFlags(flags, ['json'], 'is for JSON output, and the output is CSV');
   if (out !== undefined && (to ?? 'avro') !== 'avro') throw invalidOption('--out stores Avro; redirect other formats');
   const store = out === undefined ? undefined : await openOutFolder(out, settings, layout);
 
@@ -63,8 +68,8 @@ async function sql(query: string, flags: Record<string, unknown> & { out?: strin
     ...settings,
     limits,
     timeZone,
-    becomesAvro: out !== undefined || to === 'avro',
-    scratch: scratchFolder(),
+    becomesAvro,
+    scratch: removeOnExit(mkdtempSync(join(tmpdir(), 'serdegate-sql-'))),
     watch: withScanProgress,
   });
   if (store === undefined) {
@@ -77,18 +82,4 @@ async function sql(query: string, flags: Record<string, unknown> & { out?: strin
   process.stderr.write(
     describeWrite(await writeFolder(context, store, options, body, { source: 'query' }), String(out)),
   );
-}
-
-/** It may grow as large as the data, so it goes even when the command is interrupted. */
-function scratchFolder(): string {
-  const folder = mkdtempSync(join(tmpdir(), 'serdegate-sql-'));
-  const remove = (): void => rmSync(folder, { recursive: true, force: true });
-  process.once('exit', remove);
-  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
-    process.once(signal, () => {
-      remove();
-      process.kill(process.pid, signal);
-    });
-  }
-  return folder;
 }

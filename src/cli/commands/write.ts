@@ -4,6 +4,7 @@ import { writeFolder } from '../../gateway/datasets/write-folder.js';
 import { withInputFile } from '../arguments/input-file.js';
 import { addInputFlags, type InputFlags, readInputFlags } from '../arguments/input-flags.js';
 import { describeWrite, openOutFolder } from '../arguments/out-folder.js';
+import { refuseUnusedS3Endpoint } from '../arguments/refuse-flags.js';
 import { S3_SETTINGS } from '../settings/dataset-settings.js';
 import { LIMIT_SETTINGS } from '../settings/settings.js';
 
@@ -21,6 +22,7 @@ export function define(command: Command): void {
 }
 
 async function write(path: string | undefined, flags: InputFlags & { out: string }): Promise<void> {
+  refuseUnusedS3Endpoint(flags, [flags.out]);
   const { options, settings, context } = await readInputFlags(flags, WRITE_OPTIONS, SETTINGS);
   const store = await openOutFolder(flags.out, settings, options);
   const reply = await withInputFile(path, flags.from, (body) =>

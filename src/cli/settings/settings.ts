@@ -114,7 +114,11 @@ export const SETTINGS = {
 
 export type Settings = ValuesOf<typeof SETTINGS>;
 
-export function limitsOf(settings: Limits): Limits {
+/** A limit that the settings lack has its default. */
+export function limitsOf(settings: Partial<Limits>): Limits {
   const keys = Object.keys(LIMIT_SETTINGS) as (keyof Limits)[];
-  return Object.fromEntries(keys.map((key) => [key, settings[key]])) as Record<keyof Limits, number>;
+  return Object.fromEntries(keys.map((key) => [key, settings[key] ?? DEFAULT_LIMITS[key]])) as Record<
+    keyof Limits,
+    number
+  >;
 }

@@ -67,6 +67,9 @@ const { output } = await build({
     format: 'esm',
     codeSplitting: { groups: CHUNKS },
     comments: false,
+    // Node reads the maps only under --enable-source-maps. The sources' text would double the package.
+    sourcemap: true,
+    sourcemapExcludeSources: true,
     // One character past Latin-1 would double the memory that its chunk's text takes.
     minify: { compress: false, mangle: false, codegen: { removeWhitespace: false, asciiOnly: true } },
   },

@@ -1,9 +1,14 @@
+import { checkCaller, refuse } from './checks.mjs';
+import { copy, markOf } from './source-map.mjs';
 import { assignedNames, childrenOf, closuresIn, contains, declaredNames, isFunction, isPlainName } from './syntax.mjs';
 
-const FLAT_STATEMENT = /^(VariableDeclaration|ExpressionStatement|ReturnStatement)$/;
-
 /** A body with no branch or loop can become an expression, and so stand anywhere. */
-const isFlat = (fn) => fn.body.body.every(({ type }) => FLAT_STATEMENT.test(type));
+const isFlat = (fn) =>
+  fn.body.body.every(({ type, argument }, index, { length }) =>
+    type === 'ReturnStatement'
+      ? argument && index === length - 1
+      : /^(VariableDeclaration|ExpressionStatement)$/.test(type),
+  );
 const statementsOf = (fn) => fn.body.body.filter(({ directive }) => !directive);
 const into = (variable) => (value) => `${variable} = ${value};`;
 
@@ -21,23 +26,24 @@ export class FunctionPrinter {
   #aliased = new Set();
 
   constructor(module, fn) {
+    checkCaller(fn);
     this.module = module;
     this.fn = fn;
     /** These hide the module's names. */
     this.locals = new Set(declaredNames(fn));
-    this.changedByClosures = new Set(closuresIn(fn.body).flatMap(assignedNames));
+    this.changedByClosures = new Set(closuresIn(fn).flatMap(assignedNames));
   }
 
-  printFunction() {
+  /** The function's body, with its braces. */
+  printBody() {
     const { fn } = this;
     const body = statementsOf(fn).map((statement) => this.#print(statement));
-    const head = this.module.code.slice(fn.start, fn.body.start);
     const variables = Array.from({ length: this.#variableCount }, (_, index) => `$${index}`);
     const preamble = [
       ...[...this.#aliased].map((name) => `const $${name} = ${name};`),
       ...(variables.length > 0 ? [`let ${variables};`] : []),
     ];
-    return `${head}{\n${[...preamble, ...body].join('\n')}\n}`;
+    return `{\n${[...preamble, ...body].join('\n')}\n}`;
   }
 
   #claimVariable() {
@@ -51,13 +57,18 @@ export class FunctionPrinter {
 
   #calleeOf(node, scope) {
     if (node.type !== 'CallExpression' || this.#isLocal(node.callee.name, scope)) return undefined;
-    return this.module.inlineFunctions.get(node.callee.name);
+    const callee = this.module.inlineFunctions.get(node.callee.name);
+    const isSpread = node.arguments.some(({ type }) => type === 'SpreadElement');
+    if (callee && (isSpread || node.arguments.length !== callee.params.length))
+      refuse(this.fn, `${callee.id.name} must be given one argument for each parameter`);
+    return callee;
   }
 
   #print(node, scope, parent) {
     // V8 folds no constant into a closure's own code, but does into a function that the closure calls.
-    if (isFunction(node)) return this.module.code.slice(node.start, node.end);
-    if (node.type === 'Identifier') return this.#printName(node.name, scope, parent?.object === node);
+    if (isFunction(node)) return copy(this.module.code, node.start, node.end);
+    if (node.type === 'Identifier')
+      return markOf(node.start) + this.#printName(node.name, scope, parent?.object === node);
     if (node.type === 'Property' && node.shorthand) return `${node.key.name}: ${this.#print(node.value, scope)}`;
     const callee = this.#calleeOf(node, scope);
     if (callee && isFlat(callee)) return this.#expandAsExpression(callee, node, scope);
@@ -65,7 +76,7 @@ export class FunctionPrinter {
     const firstVariable = this.#nextVariable;
     const text = this.#printStatement(node, scope, parent);
     this.#nextVariable = firstVariable;
-    return text;
+    return markOf(node.start) + text;
   }
 
   #printChildren(node, scope) {
@@ -73,15 +84,15 @@ export class FunctionPrinter {
     let position = node.start;
     for (const { key, child } of childrenOf(node)) {
       if (isPlainName(node, key)) continue;
-      text += this.module.code.slice(position, child.start) + this.#print(child, scope, node);
+      text += copy(this.module.code, position, child.start) + this.#print(child, scope, node);
       position = child.end;
     }
-    return text + this.module.code.slice(position, node.end);
+    return text + copy(this.module.code, position, node.end);
   }
 
   #printName(name, scope, isObject) {
     if (this.#isLocal(name, scope)) return scope?.names.get(name) ?? name;
-    if (this.locals.has(name)) throw new Error(`a local \`${name}\` hides the one that an inline function uses`);
+    if (this.locals.has(name)) refuse(this.fn, `its \`${name}\` hides the one that an inline function uses`);
     if (!isObject || !this.module.constants.has(name)) return name;
     this.#aliased.add(name);
     return `$${name}`;
@@ -118,7 +129,7 @@ export class FunctionPrinter {
       const target = this.#print(id, scope);
       if (scope) return init ? this.#lower(init, scope, (value) => `(${target} = ${value});`) : into(target)('void 0');
       if (!init) return `let ${target};`;
-      if (!this.#needsStatements(init, scope)) return `${node.kind} ${target} = ${this.#print(init, scope)};`;
+      if (!this.#needsStatements(init, scope)) return `${node.kind} ${target} = (${this.#print(init, scope)});`;
       const result = this.#claimVariable();
       return `${this.#lower(init, scope, into(result))}\n${node.kind} ${target} = ${result};`;
     });
@@ -127,7 +138,7 @@ export class FunctionPrinter {
 
   #assignments({ declarations }, scope) {
     return declarations.map(
-      ({ id, init }) => `(${this.#print(id, scope)} = ${init ? this.#print(init, scope) : 'void 0'})`,
+      ({ id, init }) => `(${this.#print(id, scope)} = ${init ? `(${this.#print(init, scope)})` : 'void 0'})`,
     );
   }
 
@@ -172,51 +183,63 @@ export class FunctionPrinter {
     return `{ ${this.#lower(node, scope, into(result))}\n${sink(result)} }`;
   }
 
-  /** Gives each of the callee's variables its text, and lists the arguments that have to be evaluated first. */
+  /** Whether an argument has the same value, at no cost, wherever the callee looks at it. */
+  #isStable({ type, regex, name }, call, scope) {
+    if (type === 'Literal') return !regex;
+    if (!this.#isLocal(name, scope)) return this.module.constants.has(name);
+    // A name that the function declares in one block may be the module's variable in another.
+    if (this.changedByClosures.has(name) || this.module.variables.has(name)) return false;
+    return call.arguments.every((argument) => assignedNames(argument).length === 0);
+  }
+
+  /**
+   * Gives each of the callee's variables its text. `pending` lists the arguments that have to be evaluated first, each
+   * with its variable. `unpacking` follows them all, since a later argument may change what a pattern takes apart.
+   */
   #bind(callee, call, scope) {
     const changed = new Set(assignedNames(callee));
-    const argumentsAssign = call.arguments.some((argument) => assignedNames(argument).length > 0);
-    const names = new Map();
-    const pending = callee.params.flatMap((parameter, index) => {
+    const inner = { names: new Map() };
+    const pending = [];
+    const values = callee.params.map(({ name }, index) => {
       const argument = call.arguments[index];
-      const isStable =
-        argument.type === 'Literal' ||
-        (this.#isLocal(argument.name, scope)
-          ? !argumentsAssign && !this.changedByClosures.has(argument.name)
-          : this.module.constants.has(argument.name));
-      if (!isStable || parameter.type !== 'Identifier' || changed.has(parameter.name)) return [{ parameter, argument }];
-      names.set(parameter.name, `(${this.#print(argument, scope)})`);
-      return [];
+      const isSubstituted = !changed.has(name) && this.#isStable(argument, call, scope);
+      const value = isSubstituted ? `(${this.#print(argument, scope)})` : this.#claimVariable();
+      if (!isSubstituted) pending.push({ variable: value, argument });
+      if (name !== undefined) inner.names.set(name, value);
+      return value;
     });
-    for (const name of declaredNames(callee)) if (!names.has(name)) names.set(name, this.#claimVariable());
-    return { names, pending };
+    for (const name of declaredNames(callee)) if (!inner.names.has(name)) inner.names.set(name, this.#claimVariable());
+    const unpacking = callee.params.flatMap((parameter, index) =>
+      parameter.type === 'Identifier' ? [] : `(${this.#print(parameter, inner)} = ${values[index]})`,
+    );
+    return { inner, pending, unpacking };
   }
 
   #expandAsExpression(callee, call, scope) {
-    const { names, pending } = this.#bind(callee, call, scope);
-    const inner = { names };
+    const { inner, pending, unpacking } = this.#bind(callee, call, scope);
     const parts = [
-      ...pending.map(
-        ({ parameter, argument }) => `(${this.#print(parameter, inner)} = ${this.#print(argument, scope)})`,
-      ),
+      ...pending.map(({ variable, argument }) => `(${variable} = (${this.#print(argument, scope)}))`),
+      ...unpacking,
       ...statementsOf(callee).flatMap((statement) => {
         if (statement.type === 'VariableDeclaration') return this.#assignments(statement, inner);
         return this.#print(statement.expression ?? statement.argument, inner);
       }),
     ];
-    return `(${[...parts, ...(callee.body.body.at(-1).argument ? [] : ['void 0'])].join(', ')})`;
+    const result = callee.body.body.at(-1).argument;
+    if (!result) parts.push('void 0');
+    // A lone member would stay a reference, which a call takes its `this` from and `delete` removes.
+    else if (parts.length === 1 && /^(Member|Chain|Parenthesized)/.test(result.type)) parts.unshift('0');
+    return `(${parts.join(', ')})`;
   }
 
   #expandAsBlock(callee, call, scope, sink) {
-    const { names, pending } = this.#bind(callee, call, scope);
-    const label = `${callee.id.name}_${this.#labelCount++}`;
-    const printReturn = ({ argument }) =>
+    const { inner, pending, unpacking } = this.#bind(callee, call, scope);
+    const label = `$${callee.id.name}_${this.#labelCount++}`;
+    inner.printReturn = ({ argument }) =>
       `{ ${argument ? this.#lower(argument, inner, sink) : sink('void 0')} break ${label}; }`;
-    const inner = { names, printReturn };
     const statements = [
-      ...pending.map(({ parameter, argument }) =>
-        this.#lower(argument, scope, (value) => `(${this.#print(parameter, inner)} = ${value});`),
-      ),
+      ...pending.map(({ variable, argument }) => this.#lower(argument, scope, into(variable))),
+      ...unpacking.map((assignment) => `${assignment};`),
       ...statementsOf(callee).map((statement) => this.#print(statement, inner)),
       ...(contains(callee, ({ type, argument }) => type === 'ReturnStatement' && argument) ? [] : [sink('void 0')]),
     ];

@@ -8,47 +8,54 @@
  * - A function keeps the module's constants that it indexes in variables of its own. V8 folds an array's address and
  *   length only then, when the access is within a loop.
  */
+import { checkInline, refuse } from './checks.mjs';
 import { FunctionPrinter } from './function-printer.mjs';
-import { childrenOf, contains, declaredNames, isFunction } from './syntax.mjs';
+import { copy, withSourceMap } from './source-map.mjs';
+import { assignedNames, childrenOf, contains, declaredNames, isFunction, namesIn } from './syntax.mjs';
 
-const isInline = (node) => node.type === 'FunctionDeclaration' && node.body.body[0]?.directive === 'use inline';
+const isDeclaration = ({ type }) => type === 'FunctionDeclaration';
+const isInline = (node) => isDeclaration(node) && node.body.body[0]?.directive === 'use inline';
+/** These are copied as they are. The variables of a block could hide the module's from the functions in it. */
+const COPIED = /^(ArrowFunctionExpression|StaticBlock|(Block|For|ForIn|ForOf|Switch|Try)Statement)$/;
 
-/** Refuses what an expansion could not keep the meaning of. */
-function checkInline(fn) {
-  const names = declaredNames(fn);
-  const isUnsupported = (node) =>
-    (node !== fn && isFunction(node)) ||
-    /^(ForOf|ForIn|Try|Labeled)Statement$|^(AssignmentPattern|RestElement)$/.test(node.type);
-  if (new Set(names).size < names.length || contains(fn, isUnsupported)) {
-    throw new Error(
-      `${fn.id.name} is inline, so it may hold no closure, for-of, try, label, default, rest or name declared twice`,
-    );
-  }
-  return fn;
+function namesDeclaredBy(statements) {
+  const patterns = statements.flatMap(({ declarations, specifiers }) => declarations ?? specifiers ?? []);
+  return new Set(patterns.flatMap(({ id, local }) => namesIn(id ?? local)));
 }
 
+/** Returns the new `code` and its source `map`. */
 export function rewriteChunk(code, { body }) {
-  const constants = body.filter(({ kind }) => kind === 'const');
   const module = {
     code,
-    inlineFunctions: new Map(body.filter(isInline).map((fn) => [fn.id.name, checkInline(fn)])),
-    constants: new Set(constants.flatMap(({ declarations }) => declarations.flatMap(({ id }) => id.name ?? []))),
+    inlineFunctions: new Map(body.filter(isInline).map((fn) => [fn.id.name, fn])),
+    constants: namesDeclaredBy(body.filter(({ kind }) => kind === 'const')),
+    variables: namesDeclaredBy(
+      body.filter(({ kind, type }) => /^(let|var)$/.test(kind) || type === 'ImportDeclaration'),
+    ),
   };
+  for (const fn of module.inlineFunctions.values()) checkInline(fn, module.inlineFunctions);
+  const functionNames = new Set(body.filter(isDeclaration).map(({ id }) => id.name));
+  for (const statement of body) {
+    const own = new Set(declaredNames(statement));
+    for (const name of assignedNames(statement))
+      if (!own.has(name) && functionNames.has(name)) refuse(statement, `it assigns to the function ${name}`);
+  }
+
   const isHot = ({ callee, object }) => object?.name === 'tape' || module.inlineFunctions.has(callee?.name);
-  const print = (node) => {
-    if (node.type === 'ArrowFunctionExpression' || !contains(node, isHot)) return code.slice(node.start, node.end);
-    if (isFunction(node)) return new FunctionPrinter(module, node).printFunction();
+  const print = (node, start = node.start) => {
+    if (COPIED.test(node.type) || !contains(node, isHot)) return copy(code, start, node.end);
+    if (isFunction(node)) return copy(code, start, node.body.start) + new FunctionPrinter(module, node).printBody();
     const parts = childrenOf(node).filter(({ child }) => contains(child, isFunction));
-    const before = (index) =>
-      code.slice(parts[index - 1]?.child.end ?? node.start, parts[index]?.child.start ?? node.end);
+    const before = (index) => copy(code, parts[index - 1]?.child.end ?? start, parts[index]?.child.start ?? node.end);
     return parts.map(({ child }, index) => before(index) + print(child)).join('') + before(parts.length);
   };
-  const isDeclaration = ({ type }) => type === 'FunctionDeclaration';
-  return [
-    // Declarations are hoisted, so their constants go first.
-    ...body.filter(isDeclaration).map((fn) => `const ${fn.id.name} = ${print(fn).replace(` ${fn.id.name}(`, '(')};`),
-    ...body.filter((node) => !isDeclaration(node)).map(print),
-  ].join('\n');
+  const asConstant = (fn) => `const ${fn.id.name} = ${copy(code, fn.start, fn.id.start)}${print(fn, fn.id.end)};`;
+  // Declarations are hoisted, so their constants go first.
+  const statements = [
+    ...body.filter(isDeclaration).map(asConstant),
+    ...body.filter((node) => !isDeclaration(node)).map((node) => print(node)),
+  ];
+  return withSourceMap(statements.join('\n'), code);
 }
 
 export function codecPlugin() {

@@ -18,7 +18,7 @@ export function contains(node, test) {
 }
 
 export function closuresIn(node) {
-  return isFunction(node) ? [node] : childrenOf(node).flatMap(({ child }) => closuresIn(child));
+  return childrenOf(node).flatMap(({ child }) => (isFunction(child) ? [child] : closuresIn(child)));
 }
 
 /** Whether the child under `key` names a property or a label, and so no variable. */
@@ -26,7 +26,7 @@ export function isPlainName(parent, key) {
   return key === 'label' || ((key === 'property' || key === 'key') && !parent.computed);
 }
 
-function namesIn(pattern) {
+export function namesIn(pattern) {
   if (pattern.type === 'Identifier') return [pattern.name];
   if (pattern.type === 'AssignmentPattern') return namesIn(pattern.left);
   if (pattern.type === 'Property') return namesIn(pattern.value);
@@ -40,7 +40,9 @@ function collect(node, patternsOf) {
 /** The parameters and variables of a function, with those of the functions within it. A name may repeat. */
 export function declaredNames(fn) {
   return collect(fn, (node) => {
-    if (isFunction(node)) return node !== fn && node.id ? [node.id, ...node.params] : node.params;
+    if (isFunction(node))
+      return node.id && (node !== fn || node.type === 'FunctionExpression') ? [node.id, ...node.params] : node.params;
+    if (node.type === 'ClassDeclaration') return [node.id];
     if (node.type === 'CatchClause') return node.param ? [node.param] : [];
     return node.type === 'VariableDeclarator' ? [node.id] : [];
   });
@@ -49,6 +51,7 @@ export function declaredNames(fn) {
 export function assignedNames(root) {
   return collect(root, (node) => {
     if (node.type === 'AssignmentExpression') return [node.left];
+    if (/^For(In|Of)Statement$/.test(node.type)) return node.left.type === 'VariableDeclaration' ? [] : [node.left];
     return node.type === 'UpdateExpression' ? [node.argument] : [];
   });
 }

@@ -106,7 +106,8 @@ function writeValue(node: Node, slot: number, out: number): number {
     case Encoding.Bytes:
     case Encoding.String:
       return copyBytes(low, high, writeVarint(high - low, 0, out));
-    case Encoding.Message: {
+    default: {
+      // The value is a message.
       const content = out + node.lengthBytes;
       return closeLength(node, out, content, writeProtobuf(node, slot, content) | 0);
     }

@@ -1458,16 +1458,18 @@ export interface components {
             lastCommitAt?: string;
             /** @description Records stored since startedAt. */
             records: number;
-            /** @description Messages, records and files set aside since then. */
+            /** @description Messages, records and files rejected since startedAt. */
             deadLetters: number;
-            /** @description Kafka messages with no value, skipped since then. */
+            /** @description Messages with no value skipped since startedAt. */
             tombstones: number;
-            /** @description Redeliveries dropped since then. */
+            /** @description Redelivered messages skipped since startedAt. */
             duplicates: number;
-            /** @description Bytes of payload taken since then. */
+            /** @description Bytes of payload taken since startedAt. */
             bytes: number;
-            /** @description Commits since then. */
+            /** @description Commits since startedAt. */
             batches: number;
+            /** @description The files of a folder that are empty, do not match its filter or were left out at its start. */
+            skippedFiles?: number;
             /** @description What waits: offsets in this process's Kafka partitions, Pub/Sub messages that it has pulled, or files. Absent while unknown. */
             lag?: number;
             /** @description Kafka: the partitions that this process reads. */

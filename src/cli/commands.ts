@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { StreamStatus } from '../gateway/stream-contract.js';
+import { SOURCES } from '../stream/sources.js';
 
 export interface CommandEntry {
   /** One word, or two for a member of a group: `schema convert`. */
@@ -16,10 +16,6 @@ export const COMMAND_GROUPS: Readonly<Record<string, string>> = {
   schema: 'Register, check, import, convert and infer schemas',
 };
 
-async function ingest(source: StreamStatus['source']): ReturnType<CommandEntry['load']> {
-  return (await import('./commands/ingest.js')).ingestCommand(source);
-}
-
 export const COMMANDS: readonly CommandEntry[] = [
   { name: 'serve', summary: 'Run the gateway', load: () => import('./commands/serve.js') },
   {
@@ -28,14 +24,12 @@ export const COMMANDS: readonly CommandEntry[] = [
     isBulk: true,
     load: () => import('./commands/convert.js'),
   },
-  { name: 'ingest kafka', summary: 'Read Kafka topics', load: () => ingest('kafka') },
-  { name: 'ingest pubsub', summary: 'Read a Google Pub/Sub subscription', load: () => ingest('pubsub') },
-  {
-    name: 'ingest files',
-    summary: 'Read the files that arrive in a folder',
-    isBulk: true,
-    load: () => ingest('files'),
-  },
+  ...SOURCES.map((source) => ({
+    name: `ingest ${source.name}`,
+    summary: source.summary,
+    isBulk: source.delivers === 'files',
+    load: async () => (await import('./commands/ingest.js')).ingestCommand(source),
+  })),
   {
     name: 'schema register',
     summary: 'Register a schema file, or a folder of them',

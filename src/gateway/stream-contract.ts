@@ -7,14 +7,19 @@ import type { OptionDeclarations, OptionsOf } from './options.js';
 export const STREAM_STATES = ['starting', 'running', 'retrying', 'paused', 'failed', 'stopped'] as const;
 export type StreamState = (typeof STREAM_STATES)[number];
 
-/** Totals of this process, which only rise. */
-export interface StreamCounts {
-  records: number;
-  deadLetters: number;
-  tombstones: number;
-  duplicates: number;
-  bytes: number;
-  batches: number;
+/** The totals of one process. The status, the metrics and the API's description follow from this table. */
+export const STREAM_TOTALS = {
+  records: 'Records stored',
+  deadLetters: 'Messages, records and files rejected',
+  tombstones: 'Messages with no value skipped',
+  duplicates: 'Redelivered messages skipped',
+  bytes: 'Bytes of payload taken',
+  batches: 'Commits',
+} as const;
+
+export interface StreamCounts extends Record<keyof typeof STREAM_TOTALS, number> {
+  /** The files of a watched folder that are not read, as of its last listing. */
+  skippedFiles?: number;
 }
 
 /** What a source knows of its own progress. */
@@ -22,14 +27,13 @@ export interface SourceStatus {
   /** Messages, or files, that are known to wait. Absent until the source has been asked. */
   lag?: number;
   partitions?: { topic: string; partition: number; offset: number; lag?: number }[];
-  numRecordsReadyToProcess?: number;
-  sizeOfRecordsReadyToProcess?: number;
-  numDuplicatesSinceStreamStart?: number;
+  /** The `statusFields` of the source's descriptor. */
+  [field: string]: unknown;
 }
 
 export interface StreamStatus extends StreamCounts, SourceStatus {
   name: string;
-  source: 'kafka' | 'pubsub' | 'files';
+  source: string;
   /** The topics, the subscription or the folder. */
   reads: string;
   dataset?: string;

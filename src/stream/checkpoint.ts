@@ -59,7 +59,7 @@ export class CatalogCheckpoint implements Checkpoint {
       .select(['key', 'value'])
       .where('checkpoint_id', '=', this.id);
     const marks = new Map<string, string>();
-    for (const query of keys ? Array.from(inChunks(keys), (slice) => all.where('key', 'in', slice)) : [all]) {
+    for (const query of keys ? Array.from(inChunks(keys), (chunk) => all.where('key', 'in', chunk)) : [all]) {
       for (const { key, value } of await query.execute()) marks.set(key, value);
     }
     return marks;
@@ -68,11 +68,11 @@ export class CatalogCheckpoint implements Checkpoint {
   async move(moves: readonly Move[], transaction?: CatalogTransaction): Promise<void> {
     if (moves.length === 0) return;
     if (!transaction) return this.catalog.transaction([`checkpoint:${this.id}`], (own) => this.move(moves, own));
-    for (const slice of inChunks(moves.filter(({ from }) => from === undefined))) {
+    for (const chunk of inChunks(moves.filter(({ from }) => from === undefined))) {
       const { numInsertedOrUpdatedRows } = await transaction
         .insertInto('stream_marks')
         .values(
-          slice.map(({ key, to, expiresMs = null }) => ({
+          chunk.map(({ key, to, expiresMs = null }) => ({
             checkpoint_id: this.id,
             key,
             value: to,
@@ -81,7 +81,7 @@ export class CatalogCheckpoint implements Checkpoint {
         )
         .onConflict((conflict) => conflict.doNothing())
         .executeTakeFirst();
-      if (Number(numInsertedOrUpdatedRows) !== slice.length) throw new PositionMoved();
+      if (Number(numInsertedOrUpdatedRows) !== chunk.length) throw new PositionMoved();
     }
     for (const { key, from, to } of moves) {
       if (from === undefined) continue;
@@ -97,8 +97,8 @@ export class CatalogCheckpoint implements Checkpoint {
   async expireAt(keys: readonly string[], expiresMs: number): Promise<void> {
     await this.catalog.transaction([], async (transaction) => {
       const update = transaction.updateTable('stream_marks').set({ expires_ms: expiresMs });
-      for (const slice of inChunks(keys)) {
-        await update.where('checkpoint_id', '=', this.id).where('key', 'in', slice).execute();
+      for (const chunk of inChunks(keys)) {
+        await update.where('checkpoint_id', '=', this.id).where('key', 'in', chunk).execute();
       }
     });
   }
@@ -109,7 +109,7 @@ export class CatalogCheckpoint implements Checkpoint {
   }
 }
 
-/** For a stream that prints. It has no rival, so every move holds. */
+/** For a stream that prints. No other consumer shares it, so every move succeeds. */
 export class MemoryCheckpoint implements Checkpoint {
   readonly durable = false;
   private readonly marks = new Map<string, Move>();

@@ -2,19 +2,13 @@ import { MAX_VARINT_BYTES } from '../pipeline/bytes.js';
 import type { Payloads } from '../pipeline/split/payloads.js';
 import { parseAvroType } from '../schema/avro/parse.js';
 import type { RecordType } from '../schema/model.js';
-
-export const TIMESTAMP = { type: 'long', logicalType: 'timestamp-millis' };
+import { recordSchema } from './descriptor.js';
 
 /** What a source adds to each record. The names start with `_`, since records have keys and times too. */
 export interface MetadataColumns {
   type: RecordType;
   /** As Avro: one for each message, or one for all the records of a file. */
   rows: Payloads;
-}
-
-/** The Avro schema of a record, from the schema of each field. */
-export function recordSchema(name: string, fields: Record<string, unknown>): object {
-  return { type: 'record', name, fields: Object.entries(fields).map(([field, type]) => ({ name: field, type })) };
 }
 
 /** `withDefaults` are whole Avro fields, which follow the others. */

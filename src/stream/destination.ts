@@ -1,11 +1,11 @@
 import type { GatewayError } from '../base/errors.js';
-import type { WriteReply } from '../dataset/write-contract.js';
 import type { ConvertOptions } from '../gateway/convert/options.js';
 import type { DatasetContext } from '../gateway/datasets/declare.js';
 import type { WriteOptions } from '../gateway/datasets/options.js';
 import { UnfitSchemaError } from '../gateway/datasets/partition-sink.js';
 import type { WriteInput } from '../gateway/datasets/write-input.js';
-import { type WriteExtras, writeDeadLetter, writeRecords } from '../gateway/datasets/write-records.js';
+import { checkWrite, type WriteExtras, writeDeadLetter, writeRecords } from '../gateway/datasets/write-records.js';
+import { type Attempt, RejectionReasons } from './attempt.js';
 import { CatalogCheckpoint, type Checkpoint } from './checkpoint.js';
 import type { Delivery } from './source.js';
 
@@ -14,13 +14,14 @@ export type StreamOptions = WriteOptions & ConvertOptions;
 /** Where a stream's records go. */
 export interface StreamDestination {
   readonly dataset?: string;
-  /** Whether what does not decode is set aside, rather than stopping the stream. */
-  readonly permissive: boolean;
+  readonly options: StreamOptions;
   checkpoint(source: string): Promise<Checkpoint>;
+  /** Throws if the options could take no record at all. */
+  checkSetup(): Promise<void>;
   /** Stores a delivery with its moves. */
-  store(delivery: Delivery, checkpoint: Checkpoint): Promise<WriteReply>;
-  /** Sets a whole file aside. */
-  refuse(delivery: Delivery, checkpoint: Checkpoint, error: GatewayError): Promise<void>;
+  store(delivery: Delivery, attempt: Attempt): Promise<void>;
+  /** Rejects a whole file. */
+  reject(delivery: Delivery, attempt: Attempt, error: GatewayError): Promise<void>;
 }
 
 /** Each message is read by itself: where a batch happens to begin must not decide how it is read. */
@@ -29,43 +30,43 @@ export function optionsFor(delivery: Delivery, options: StreamOptions): StreamOp
 }
 
 export class DatasetDestination implements StreamDestination {
-  readonly permissive: boolean;
-
   constructor(
     private readonly context: DatasetContext,
     readonly dataset: string,
-    private readonly options: StreamOptions,
-    /** Another name starts over. */
+    readonly options: StreamOptions,
+    /** A stream with another checkpoint name starts over. */
     private readonly checkpointName = '',
-  ) {
-    this.permissive = options.mode !== 'FAILFAST';
-  }
+  ) {}
 
   checkpoint(source: string): Promise<Checkpoint> {
     const name = JSON.stringify([this.dataset, this.checkpointName, source]);
     return CatalogCheckpoint.open(this.context.datasets.storage.catalog, name);
   }
 
-  async store(delivery: Delivery, checkpoint: Checkpoint): Promise<WriteReply> {
-    if ('messages' in delivery && delivery.messages.bounds.length === 0) {
-      await checkpoint.move(delivery.moves);
-      return { written: 0, rejected: 0 };
-    }
-    const options = optionsFor(delivery, this.options);
-    const write = (input: WriteInput): Promise<WriteReply> =>
-      writeRecords(this.context, this.dataset, options, input, {
-        guard: (transaction) => checkpoint.move(delivery.moves, transaction),
-        originOf: delivery.originOf,
-        trailing: trailingOf(delivery),
-      });
-    return 'messages' in delivery ? write(delivery.messages) : delivery.readFile(write);
+  checkSetup(): Promise<void> {
+    return checkWrite(this.context, this.dataset, this.options);
   }
 
-  refuse(delivery: Delivery, checkpoint: Checkpoint, error: GatewayError): Promise<void> {
+  async store(delivery: Delivery, attempt: Attempt): Promise<void> {
+    if ('messages' in delivery && delivery.messages.bounds.length === 0) return attempt.move(delivery.moves);
+    const write = (input: WriteInput): Promise<unknown> =>
+      writeRecords(this.context, this.dataset, optionsFor(delivery, this.options), input, {
+        guard: (transaction) => attempt.move(delivery.moves, transaction),
+        originOf: delivery.originOf,
+        trailing: trailingOf(delivery),
+        onPass: (pass) => attempt.count(pass),
+      });
+    await ('messages' in delivery ? write(delivery.messages) : delivery.readFile(write));
+  }
+
+  reject(delivery: Delivery, attempt: Attempt, error: GatewayError): Promise<void> {
+    // Nothing is stored of what was read before the error.
+    attempt.records = 0;
+    attempt.reasons = new RejectionReasons();
     const letter = { origin: delivery.originOf(0), problem: error.toProblem(), payload: new Uint8Array() };
     // A file has no framing that could choose among the messages of a Protobuf schema.
     return writeDeadLetter(this.context, this.dataset, { ...this.options, framing: 'raw' }, letter, {
-      guard: (transaction) => checkpoint.move(delivery.movesIfRefused ?? [], transaction),
+      guard: (transaction) => attempt.move(delivery.movesIfRejected ?? [], transaction),
       trailing: trailingOf(delivery),
       unfit: error instanceof UnfitSchemaError ? error : undefined,
     });

@@ -1,11 +1,12 @@
 import type { Problem } from '../base/errors.js';
-import type { WriteReply } from '../dataset/write-contract.js';
 import type { Body } from '../gateway/convert/contract.js';
 import type { InputContext } from '../gateway/convert/frames.js';
 import { feed, type Sink } from '../gateway/convert/input.js';
 import type { ConvertOptions } from '../gateway/convert/options.js';
+import { findSchema, namesSchema, typeOf } from '../gateway/convert/schemas.js';
 import { feedInferred } from '../gateway/datasets/infer-schema.js';
 import { type Payloads, payloadAt, unpackPayloads } from '../pipeline/split/payloads.js';
+import type { Attempt } from './attempt.js';
 import { type Checkpoint, MemoryCheckpoint } from './checkpoint.js';
 import type { MetadataColumns } from './columns.js';
 import { describeOrigin, optionsFor, type StreamDestination, type StreamOptions } from './destination.js';
@@ -27,21 +28,24 @@ function jsonSink(receive: Sink<'output'>['receive']): Sink<'output'> {
 
 /** Prints records as NDJSON, and says what it leaves out. */
 export class Printer implements StreamDestination {
-  readonly permissive: boolean;
-
   constructor(
     private readonly context: InputContext,
-    private readonly options: StreamOptions,
+    readonly options: StreamOptions,
     private readonly terminal: Terminal,
-  ) {
-    this.permissive = options.mode !== 'FAILFAST';
-  }
+  ) {}
 
   async checkpoint(): Promise<Checkpoint> {
     return new MemoryCheckpoint();
   }
 
-  async store(delivery: Delivery, checkpoint: Checkpoint): Promise<WriteReply> {
+  async checkSetup(): Promise<void> {
+    const { options, context } = this;
+    if (!namesSchema(options)) return;
+    const { schema } = await findSchema(options, context.registry, context.limits);
+    if (options.message !== undefined) typeOf(schema, options.message);
+  }
+
+  async store(delivery: Delivery, attempt: Attempt): Promise<void> {
     const metadata = delivery.columns ? await this.asJson(delivery.columns) : [];
     const isFile = 'readFile' in delivery;
     const lines: Uint8Array[] = [];
@@ -51,7 +55,9 @@ export class Printer implements StreamDestination {
       if (lines.length > 0) await this.terminal.print(Buffer.concat(lines.splice(0)));
     };
     let record = 0;
-    const sink = jsonSink((output, { records, rejections }) => {
+    const sink = jsonSink((output, pass) => {
+      const { records, rejections } = pass;
+      attempt.count(pass);
       for (const { problem } of rejections) problems.push(problem);
       const rejected = new Set(rejections.map(({ problem }) => problem.record));
       for (let index = 0; index < records; index++, record++) {
@@ -61,23 +67,18 @@ export class Printer implements StreamDestination {
       // Messages wait for the end: if the registry fails halfway, they are all read again.
       return isFile ? flush() : undefined;
     });
-    const read = async (input: Body | Payloads): Promise<WriteReply> => {
-      if ('bounds' in input && input.bounds.length === 0) return { written: 0, rejected: 0 };
-      const options = optionsFor(delivery, this.options);
-      const { records, rejected } = await (options.inferSchema ? feedInferred : feed)(this.context, options, input, [
-        sink,
-      ]);
-      return { written: records, rejected };
-    };
-    const reply = await (isFile ? delivery.readFile(read) : read(delivery.messages));
+    const options = optionsFor(delivery, this.options);
+    const read = (input: Body | Payloads): Promise<unknown> =>
+      (options.inferSchema ? feedInferred : feed)(this.context, options, input, [sink]);
+    if (isFile) await delivery.readFile(read);
+    else if (delivery.messages.bounds.length > 0) await read(delivery.messages);
     await flush();
-    await checkpoint.move(delivery.moves);
-    return reply;
+    await attempt.move(delivery.moves);
   }
 
-  refuse(delivery: Delivery, checkpoint: Checkpoint, problem: Problem): Promise<void> {
+  reject(delivery: Delivery, attempt: Attempt, problem: Problem): Promise<void> {
     this.report(delivery, problem);
-    return checkpoint.move(delivery.movesIfRefused ?? []);
+    return attempt.move(delivery.movesIfRejected ?? []);
   }
 
   private report(delivery: Delivery, { record, path, detail, code }: Problem): void {

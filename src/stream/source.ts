@@ -1,7 +1,7 @@
 import type { Origin } from '../dataset/dead-letters.js';
 import type { Body } from '../gateway/convert/contract.js';
 import type { ConvertOptions, InputOptions } from '../gateway/convert/options.js';
-import type { SourceStatus, StreamStatus } from '../gateway/stream-contract.js';
+import type { SourceStatus, StreamCounts, StreamStatus } from '../gateway/stream-contract.js';
 import type { Payloads } from '../pipeline/split/payloads.js';
 import type { Checkpoint, Move } from './checkpoint.js';
 import type { MetadataColumns } from './columns.js';
@@ -19,12 +19,14 @@ export type Delivery = MessageContent & {
   /** Stored in the transaction that stores the records. */
   moves: readonly Move[];
   /** Stored in their place when a file becomes a dead letter. */
-  movesIfRefused?: readonly Move[];
+  movesIfRejected?: readonly Move[];
   bytes: number;
   tombstones?: number;
   duplicates?: number;
   originOf(record: number): Origin;
   columns?: MetadataColumns;
+  /** Delivers it again after the other input that waits. False if there is none. */
+  postpone?(): boolean;
   /** Called once it is durable. It never rejects: what was not acknowledged is recognised when it comes again. */
   acknowledge(): void | Promise<void>;
 };
@@ -34,8 +36,8 @@ export const DRAINED = Symbol('drained');
 export interface StreamSource {
   readonly checkpoint: Checkpoint;
   /**
-   * Soon gives the next delivery, nothing for now, or DRAINED under `availableNow`. It is called while the delivery
-   * before is being stored, but never twice at once. An error leaves the source fit for another try.
+   * Returns promptly with the next delivery, with nothing if there is none yet, or DRAINED under `availableNow`. It is called while the delivery
+   * before is being stored, but never twice at once. It may be called again after an error.
    */
   fetch(): Promise<Delivery | undefined | typeof DRAINED>;
   /** Forgets the deliveries that were not acknowledged, and goes on from the checkpoint. */
@@ -43,7 +45,7 @@ export interface StreamSource {
   /** While held it takes no more from its broker, but is still asked to fetch. */
   hold(held: boolean): void;
   /** Called every few seconds, whatever the loop is doing: measures the lag, and throws while the broker is away. */
-  survey(): Promise<void>;
+  monitor(): Promise<void>;
   status(): SourceStatus;
   close(isFailure: boolean): Promise<void>;
 }
@@ -52,16 +54,12 @@ export interface SourceContext {
   /** Opens the checkpoint that the stream's destination keeps for a source of this name. */
   checkpoint(name: string): Promise<Checkpoint>;
   warn(message: string): void;
-}
-
-export interface SourceMode {
-  /** Take what exists at the start, then end. */
-  availableNow: boolean;
-  /** False for a look, which leaves the broker as it found it. */
-  commits: boolean;
-  includeMetadata: boolean;
+  /** For what the source skips outside of any delivery. */
+  counts: StreamCounts;
 }
 
 export interface SourcePlan extends Pick<StreamStatus, 'source' | 'reads'> {
+  /** Two streams with one of these keys would each get only some messages. `setting` tells them apart. */
+  exclusive?: { setting: string; keys: string[] };
   open(context: SourceContext): Promise<StreamSource>;
 }

@@ -1,18 +1,19 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type ErrorCode, GatewayError, isInputFault, toGatewayError } from '../base/errors.js';
-import type { WriteReply } from '../dataset/write-contract.js';
+import { type ErrorCode, GatewayError, isInputFault, SetupError, toGatewayError } from '../base/errors.js';
+import { UnfitSchemaError } from '../gateway/datasets/partition-sink.js';
 import type { StreamCounts, StreamState, StreamStatus } from '../gateway/stream-contract.js';
+import { Attempt, RejectionReasons } from './attempt.js';
 import { type Checkpoint, PositionMoved } from './checkpoint.js';
 import { describeOrigin, type StreamDestination } from './destination.js';
 import { type Delivery, DRAINED, type SourcePlan, type StreamSource } from './source.js';
 
 const FIRST_RETRY_MS = 50;
 const LAST_RETRY_MS = 3000;
-const SURVEY_MS = 2000;
+const MONITOR_MS = 2000;
 const MAX_PAUSE_WAIT_MS = 5000;
 
-/** What somebody may put right while a gateway runs. A command reports these and ends. */
-const MENDABLE: readonly ErrorCode[] = [
+/** Faults of the set-up that somebody can fix while a gateway runs. A command reports these and ends. */
+const FIXABLE: readonly ErrorCode[] = [
   'subject_not_found',
   'version_not_found',
   'topic_not_found',
@@ -20,19 +21,20 @@ const MENDABLE: readonly ErrorCode[] = [
   'broker_refused',
 ];
 
-type Step = 'open' | 'fetch' | 'store' | 'survey';
+type Step = 'open' | 'fetch' | 'store' | 'monitor';
 
 export interface StreamPlan {
   name: string;
   source: SourcePlan;
   destination: StreamDestination;
-  /** Whether it waits for what is mendable, as it does for an outage. */
-  patient: boolean;
+  /** Whether it waits for a fixable fault of the set-up, as it does for an outage. */
+  waitsForSetup: boolean;
   warn(message: string, error?: GatewayError): void;
 }
 
 /** The one ingest loop: fetch, convert, commit records and position together, and only then acknowledge. */
 export class Stream {
+  readonly reasons = new RejectionReasons();
   private readonly counts: StreamCounts = {
     records: 0,
     deadLetters: 0,
@@ -43,7 +45,7 @@ export class Stream {
   };
   private readonly startedAt = new Date().toISOString();
   private readonly stopping = new AbortController();
-  private readonly troubles = new Map<Step, GatewayError>();
+  private readonly retriedErrors = new Map<Step, GatewayError>();
   private source?: StreamSource;
   private failure?: GatewayError;
   private lastCommitAt?: string;
@@ -59,19 +61,21 @@ export class Stream {
     this.failure = undefined;
     this.ended = false;
     try {
-      const context = { checkpoint: (name: string) => destination.checkpoint(name), warn };
+      const context = { checkpoint: (name: string) => destination.checkpoint(name), warn, counts: this.counts };
       const source = await this.retrying('open', () => plan.open(context));
       const closing = new AbortController();
-      const surveys = this.keepSurveying(source, closing.signal);
-      this.source = source;
-      source.hold(this.paused);
+      const monitoring = this.keepMonitoring(source, closing.signal);
       let isFailure = true;
       try {
+        // The source is opened first, so that `latest` is fixed while a gateway waits for a subject.
+        await this.retrying('open', () => destination.checkSetup());
+        this.source = source;
+        source.hold(this.paused);
         await this.pump(source);
         isFailure = false;
       } finally {
         closing.abort();
-        await Promise.all([source.close(isFailure), surveys]);
+        await Promise.all([source.close(isFailure), monitoring]);
       }
     } catch (error) {
       if (error === this.stopping.signal.reason) return;
@@ -80,7 +84,7 @@ export class Stream {
     } finally {
       this.ended = true;
       this.source = undefined;
-      this.troubles.clear();
+      this.retriedErrors.clear();
     }
   }
 
@@ -102,14 +106,14 @@ export class Stream {
 
   status(): StreamStatus {
     const { name, source, destination } = this.plan;
-    const [trouble] = this.troubles.values();
+    const [retried] = this.retriedErrors.values();
     return {
       name,
       source: source.source,
       reads: source.reads,
       dataset: destination.dataset,
       state: this.state,
-      error: (this.failure ?? trouble)?.toProblem(),
+      error: (this.failure ?? retried)?.toProblem(),
       startedAt: this.startedAt,
       lastCommitAt: this.lastCommitAt,
       ...this.counts,
@@ -120,7 +124,7 @@ export class Stream {
   private get state(): StreamState {
     if (this.ended) return this.failure ? 'failed' : 'stopped';
     if (this.paused) return 'paused';
-    if (this.troubles.size > 0) return 'retrying';
+    if (this.retriedErrors.size > 0) return 'retrying';
     return this.source ? 'running' : 'starting';
   }
 
@@ -133,7 +137,7 @@ export class Stream {
         () => source.fetch(),
         () => ending,
       );
-      // It is awaited in its turn.
+      // It is awaited later, and must not count as an unhandled rejection until then.
       fetched.catch(() => {});
       return fetched;
     };
@@ -157,17 +161,21 @@ export class Stream {
 
   /** False if the position had moved, so that nothing was stored. */
   private async deliver(delivery: Delivery, checkpoint: Checkpoint): Promise<boolean> {
-    let reply: WriteReply;
+    let attempt: Attempt;
     try {
-      // If a commit that failed has happened after all, the next try finds the position moved.
-      reply = await this.retrying('store', () => this.store(delivery, checkpoint));
+      attempt = await this.commit(delivery, checkpoint);
     } catch (error) {
       if (error instanceof PositionMoved) return false;
+      // Another file may yet show that the declaration can be met, and so that this one is at fault.
+      if (error instanceof SetupError && error.cause instanceof UnfitSchemaError && delivery.postpone?.()) return true;
       throw error;
     }
     const { counts } = this;
-    counts.records += reply.written;
-    counts.deadLetters += reply.rejected;
+    for (const { problem, count } of attempt.reasons.commonestFirst()) {
+      this.reasons.add(problem, count);
+      counts.deadLetters += count;
+    }
+    counts.records += attempt.records;
     counts.tombstones += delivery.tombstones ?? 0;
     counts.duplicates += delivery.duplicates ?? 0;
     counts.bytes += delivery.bytes;
@@ -177,16 +185,32 @@ export class Stream {
     return true;
   }
 
-  private async store(delivery: Delivery, checkpoint: Checkpoint): Promise<WriteReply> {
+  /** Returns the attempt that was committed, which may be one that reported an outage. */
+  private commit(delivery: Delivery, checkpoint: Checkpoint): Promise<Attempt> {
+    let inDoubt: Attempt | undefined;
+    return this.retrying('store', async () => {
+      const attempt = new Attempt(checkpoint);
+      try {
+        await this.store(delivery, attempt);
+        return attempt;
+      } catch (error) {
+        if (attempt.moves && this.waitsOut(error)) inDoubt = attempt;
+        if (inDoubt && (await inDoubt.wasCommitted())) return inDoubt;
+        throw error;
+      }
+    });
+  }
+
+  private async store(delivery: Delivery, attempt: Attempt): Promise<void> {
     const { destination } = this.plan;
     try {
-      return await destination.store(delivery, checkpoint);
+      await destination.store(delivery, attempt);
     } catch (error) {
       if (!isInputFault(error)) throw error;
       const isFile = 'readFile' in delivery;
-      if (isFile && destination.permissive) {
-        await destination.refuse(delivery, checkpoint, error);
-        return { written: 0, rejected: 1 };
+      if (isFile && destination.options.mode !== 'FAILFAST') {
+        await destination.reject(delivery, attempt, error).finally(() => attempt.reasons.add(error.toProblem()));
+        return;
       }
       if (!isFile && error.record === undefined) throw error;
       const detail = `${error.detail} (${describeOrigin(delivery, error.record)})`;
@@ -199,11 +223,11 @@ export class Stream {
     for (let waitMs = FIRST_RETRY_MS; ; waitMs = Math.min(2 * waitMs, LAST_RETRY_MS)) {
       try {
         const result = await work();
-        this.troubles.delete(step);
+        this.retriedErrors.delete(step);
         return result;
       } catch (error) {
         if (!this.waitsOut(error) || givesUp()) {
-          this.troubles.delete(step);
+          this.retriedErrors.delete(step);
           throw error;
         }
         this.note(step, error);
@@ -215,22 +239,22 @@ export class Stream {
   private waitsOut(error: unknown): error is GatewayError {
     if (!(error instanceof GatewayError)) return false;
     const isOutage = error.category === 'unavailable' || error.category === 'overloaded';
-    return isOutage || (this.plan.patient && MENDABLE.includes(error.code));
+    return isOutage || (this.plan.waitsForSetup && FIXABLE.includes(error.code));
   }
 
   private note(step: Step, error: GatewayError): void {
-    const isNews = [...this.troubles.values()].every(({ code }) => code !== error.code);
-    if (isNews) this.plan.warn(`${error.message}; it will be tried again`, error);
-    this.troubles.set(step, error);
+    const isNew = [...this.retriedErrors.values()].every(({ code }) => code !== error.code);
+    if (isNew) this.plan.warn(`${error.message}; it will be tried again`, error);
+    this.retriedErrors.set(step, error);
   }
 
-  private async keepSurveying(source: StreamSource, signal: AbortSignal): Promise<void> {
+  private async keepMonitoring(source: StreamSource, signal: AbortSignal): Promise<void> {
     while (!signal.aborted) {
-      await source.survey().then(
-        () => this.troubles.delete('survey'),
-        (error) => signal.aborted || this.note('survey', toGatewayError(error)),
+      await source.monitor().then(
+        () => this.retriedErrors.delete('monitor'),
+        (error) => signal.aborted || this.note('monitor', toGatewayError(error)),
       );
-      await sleep(SURVEY_MS, undefined, { signal }).catch(() => {});
+      await sleep(MONITOR_MS, undefined, { signal }).catch(() => {});
     }
   }
 }

@@ -1,19 +1,10 @@
 import type { Logger } from 'pino';
 import type { Metric } from '../base/metrics.js';
-import { STREAM_STATES, type StreamCounts, type StreamStatus, type Streams } from '../gateway/stream-contract.js';
+import { STREAM_STATES, STREAM_TOTALS, type StreamStatus, type Streams } from '../gateway/stream-contract.js';
 import type { Catalog } from '../store/catalog/catalog.js';
 import { Stream, type StreamPlan } from './stream.js';
 
 const PAUSE_POLL_MS = 1000;
-
-const COUNTERS: Record<keyof StreamCounts, [name: string, help: string]> = {
-  records: ['records', 'Records that a stream has stored'],
-  deadLetters: ['dead_letters', 'Messages, records and files that a stream has set aside'],
-  tombstones: ['tombstones', 'Kafka messages with no value, which are skipped'],
-  duplicates: ['duplicates', 'Redelivered messages that a stream has dropped'],
-  bytes: ['bytes', 'Bytes of the payloads that a stream has taken'],
-  batches: ['batches', 'Commits of a stream'],
-};
 
 /** Runs a gateway's streams. A pause is kept in the catalog, so it holds for all replicas and across restarts. */
 export class RunningStreams implements Streams {
@@ -29,7 +20,7 @@ export class RunningStreams implements Streams {
   ) {
     for (const plan of plans) {
       const warn: StreamPlan['warn'] = (message, err) => log.warn({ stream: plan.name, err }, message);
-      this.streams.set(plan.name, new Stream({ ...plan, patient: true, warn }));
+      this.streams.set(plan.name, new Stream({ ...plan, waitsForSetup: true, warn }));
     }
   }
 
@@ -63,16 +54,15 @@ export class RunningStreams implements Streams {
   }
 
   metrics(): Metric[] {
-    const each = (read: (status: StreamStatus) => number | undefined): Metric['collect'] => {
-      return () =>
-        this.list().flatMap((status) => {
-          const value = read(status);
-          return value === undefined ? [] : { value, labels: { stream: status.name } };
-        });
-    };
-    const counters = Object.entries(COUNTERS).map(([count, [name, help]]): Metric => {
-      const collect = each((status) => status[count as keyof StreamCounts]);
-      return { name: `stream_${name}_total`, help, type: 'counter', collect };
+    const each =
+      (field: string): Metric['collect'] =>
+      () =>
+        this.list().flatMap(({ name, [field]: value }) =>
+          typeof value === 'number' ? { value, labels: { stream: name } } : [],
+        );
+    const counters = Object.entries(STREAM_TOTALS).map(([total, help]): Metric => {
+      const name = `stream_${total.replace(/[A-Z]/g, '_$&').toLowerCase()}_total`;
+      return { name, help, type: 'counter', collect: each(total) };
     });
     const states: Metric['collect'] = () =>
       this.list().flatMap(({ name, state: current }) =>
@@ -80,7 +70,8 @@ export class RunningStreams implements Streams {
       );
     return [
       ...counters,
-      { name: 'stream_lag', help: 'Messages or files that wait', type: 'gauge', collect: each(({ lag }) => lag) },
+      { name: 'stream_lag', help: 'Messages or files that wait', type: 'gauge', collect: each('lag') },
+      { name: 'stream_skipped_files', help: 'Files that are not read', type: 'gauge', collect: each('skippedFiles') },
       { name: 'stream_state', help: '1 for the state that a stream is in', type: 'gauge', collect: states },
     ];
   }

@@ -4,14 +4,10 @@ import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
 import { afterEach, beforeEach, expect, test } from 'vitest';
-import { DEFAULT_LIMITS } from '../../src/base/limits.js';
 import { encodeBlock, encodeHeader, newSync } from '../../src/pipeline/container/write.js';
-import { DatasetDestination } from '../../src/stream/destination.js';
-import { openFolder } from '../../src/stream/folder/source.js';
-import { Stream } from '../../src/stream/stream.js';
 import { decodeContainer } from '../support/avro-files.js';
 import { EVENT, openWorld, type Replica, type World } from '../support/datasets.js';
-import { deadLettersOf, range, until } from './support.js';
+import { deadLettersOf, folderSource, range, streamInto, until } from './support.js';
 
 const sync = newSync();
 const HEADER = encodeHeader({ schema: EVENT, compression: 'uncompressed', sync });
@@ -39,17 +35,7 @@ function put(files: Record<string, string | Uint8Array>, write = writeFileSync) 
 }
 
 function watch(given = {}, options = {}) {
-  const settings = {
-    ...{ path: folder, includeExistingFiles: true, allowOverwrites: false, settleTime: 0, limits: DEFAULT_LIMITS },
-    ...{ availableNow: true, commits: true, ...given },
-  };
-  return new Stream({
-    name: 's',
-    source: { source: 'files', reads: folder, open: (context) => openFolder(settings, context) },
-    destination: new DatasetDestination(replica.context, 'd', { schema: EVENT, ...options }),
-    patient: false,
-    warn() {},
-  });
+  return streamInto(replica.context, folderSource(folder, given), { schema: EVENT, ...options });
 }
 
 async function storedRows() {

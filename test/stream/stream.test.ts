@@ -22,9 +22,9 @@ beforeEach(async () => {
 });
 afterEach(() => world.close());
 
-function streamOf({ plan }, options: object = JSON_EVENTS, { context = replica.context, patient = false } = {}) {
+function streamOf({ plan }, options: object = JSON_EVENTS, { context = replica.context, waitsForSetup = false } = {}) {
   const destination = new DatasetDestination(context, 'd', options);
-  return new Stream({ name: 's', source: plan, destination, patient, warn: (message) => warnings.push(message) });
+  return new Stream({ name: 's', source: plan, destination, waitsForSetup, warn: (message) => warnings.push(message) });
 }
 
 test('stores each message once, and goes on from there when it is run again', async () => {
@@ -88,7 +88,7 @@ test.each(['before commit', 'after commit'])('a store that fails %s loses and do
   await stream.run();
   replica.watch = () => {};
   expect(await replica.ids('d')).toEqual(range(6));
-  expect(stream.status().deadLetters).toBe(0);
+  expect(stream.status()).toMatchObject({ records: 6, deadLetters: 0 });
 });
 
 test('an outage shows in the state, is logged once, and ends without a restart', async () => {
@@ -164,7 +164,7 @@ test('a missing subject ends a command, and makes a gateway wait', async () => {
   const context = { ...replica.context, registry: { bySubject } as never };
   const options = { from: 'json', subject: 'later' };
   await expect(streamOf(logSource(events(1)), options, { context }).run()).rejects.toThrow('no such subject');
-  const stream = streamOf(logSource(events(1)), options, { context, patient: true });
+  const stream = streamOf(logSource(events(1)), options, { context, waitsForSetup: true });
   const run = stream.run();
   await until(() => stream.status().state === 'retrying');
   stream.stop();
@@ -193,7 +193,7 @@ test('printing leaves bad messages out, says so, and adds the metadata of the ri
   const context = { registry: undefined as never, limits: DEFAULT_LIMITS };
   const destination = new Printer(context, JSON_EVENTS, terminal);
   const { plan } = logSource(['{"id":5,"k":1}', 'nonsense', '{"id":6,"k":1}'], { batch: 3, includeMetadata: true });
-  await new Stream({ name: 's', source: plan, destination, patient: false, warn }).run();
+  await new Stream({ name: 's', source: plan, destination, waitsForSetup: false, warn }).run();
   expect(parseLines(printed.join(''))).toEqual([
     { id: 5, k: 1, _offset: 0 },
     { id: 6, k: 1, _offset: 2 },

@@ -1,9 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, vi } from 'vitest';
+import { DEFAULT_LIMITS } from '../../src/base/limits.js';
 import { readDeadLetters } from '../../src/gateway/datasets/read-dead-letters.js';
 import { packPayloads } from '../../src/pipeline/split/payloads.js';
 import { AvroRows, columnsType } from '../../src/stream/columns.js';
+import { DatasetDestination } from '../../src/stream/destination.js';
+import { FOLDER } from '../../src/stream/folder/descriptor.js';
 import { DRAINED, type SourcePlan } from '../../src/stream/source.js';
+import { Stream } from '../../src/stream/stream.js';
 
 export const range = (count: number, from = 0) => Array.from({ length: count }, (_, index) => from + index);
 
@@ -16,16 +20,31 @@ export const parseLines = (text: string) =>
     .filter(Boolean)
     .map((line) => JSON.parse(line));
 
+/** A source over a folder that takes its files at once, and ends when it has taken all. */
+export function folderSource(path: string, given = {}): SourcePlan {
+  const defaults = { includeExistingFiles: true, allowOverwrites: false, settleTime: 0, limits: DEFAULT_LIMITS };
+  const settings = { path, ...defaults, availableNow: true, commits: true, ...given };
+  return { source: 'files', ...FOLDER.plan(settings as never) };
+}
+
+export function streamInto(context, source: SourcePlan, options: object) {
+  const destination = new DatasetDestination(context, 'd', options);
+  return new Stream({ name: 's', source, destination, waitsForSetup: false, warn() {} });
+}
+
 export async function deadLettersOf(context, dataset: string) {
   let text = '';
   for await (const chunk of readDeadLetters(context, dataset, {})) text += Buffer.from(chunk);
   return parseLines(text);
 }
 
-/** A source over a log of messages, with one offset in its checkpoint. `events` tells what was asked of it. */
-export function logSource(log: (string | Uint8Array)[], { batch = 2, drains = true, includeMetadata = false } = {}) {
+/** A source over a log of messages, where null is a tombstone. `events` tells what was asked of it. */
+export function logSource(
+  log: (string | Uint8Array | null)[],
+  { batch = 2, drains = true, includeMetadata = false } = {},
+) {
   const events: string[] = [];
-  const hooks = { beforeFetch() {}, survey() {} };
+  const hooks = { beforeFetch() {}, monitor() {} };
   const plan: SourcePlan = {
     source: 'kafka',
     reads: 'log',
@@ -40,18 +59,20 @@ export function logSource(log: (string | Uint8Array)[], { batch = 2, drains = tr
           if (isStale) mark = (await checkpoint.read()).get('offset');
           isStale = false;
           const [from, start] = [mark, Number(mark ?? 0)];
-          const messages = isHeld ? [] : log.slice(start, start + batch).map((message) => Buffer.from(message));
-          if (messages.length === 0) return drains ? DRAINED : sleep(1, undefined);
-          const to = String(start + messages.length);
+          const taken = isHeld ? [] : log.slice(start, start + batch);
+          if (taken.length === 0) return drains ? DRAINED : sleep(1, undefined);
+          const to = String(start + taken.length);
           mark = to;
+          const offsets = range(taken.length, start).filter((offset) => log[offset] !== null);
           const rows = new AvroRows();
-          for (const offset of range(messages.length, start)) rows.long(offset).endRow();
+          for (const offset of offsets) rows.long(offset).endRow();
           events.push(`fetch ${to}`);
           return {
-            messages: packPayloads(messages),
+            messages: packPayloads(offsets.map((offset) => Buffer.from(log[offset]!))),
+            tombstones: taken.length - offsets.length,
             bytes: 0,
             moves: [{ key: 'offset', from, to }],
-            originOf: (record) => ({ source: 'log', offset: start + record }),
+            originOf: (record) => ({ source: 'log', offset: offsets[record]! }),
             columns: includeMetadata ? { type: columnsType({ _offset: 'long' }), rows } : undefined,
             acknowledge: () => void events.push(`ack ${to}`),
           };
@@ -63,7 +84,7 @@ export function logSource(log: (string | Uint8Array)[], { batch = 2, drains = tr
         hold(held) {
           isHeld = held;
         },
-        survey: async () => hooks.survey(),
+        monitor: async () => hooks.monitor(),
         status: () => ({}),
         close: async () => void events.push('close'),
       };

@@ -1,11 +1,12 @@
 import type { Command } from 'commander';
 import { GatewayError } from '../../base/errors.js';
 import type { Limits } from '../../base/limits.js';
+import { DEAD_LETTER_FOLDER } from '../../dataset/dead-letters.js';
 import { JSON_OUTPUT_OPTIONS } from '../../gateway/convert/options.js';
 import type { DatasetContext } from '../../gateway/datasets/declare.js';
-import { invalidOption } from '../../gateway/options.js';
-import type { StreamCounts } from '../../gateway/stream-contract.js';
+import { DECLARATION_OPTIONS } from '../../gateway/datasets/options.js';
 import type { SchemaLookup } from '../../registry/lookup.js';
+import type { SourceDescriptor } from '../../stream/descriptor.js';
 import { DatasetDestination, type StreamDestination } from '../../stream/destination.js';
 import { Printer } from '../../stream/printer.js';
 import type { SourcePlan } from '../../stream/source.js';
@@ -16,23 +17,10 @@ import { DATASET_SETTINGS } from '../settings/dataset-settings.js';
 import { REGISTRY_CLIENT_SETTINGS, REGISTRY_SETTINGS } from '../settings/registry-settings.js';
 import { addSettingFlags, flagOf, resolveSettings } from '../settings/resolve.js';
 import { LIMIT_SETTINGS, limitsOf, SETTINGS as SERVER_SETTINGS, type ValuesOf } from '../settings/settings.js';
-import { SOURCE_SETTINGS, type SourceKind } from '../settings/source-settings.js';
 import { tuneEngine } from '../tune-engine.js';
 import { connectLookup } from '../wiring/connect-registry.js';
 import { exitSoon } from '../wiring/exit-soon.js';
-import { SOURCE_PLANS, STREAM_OPTIONS, streamOptionsOf } from '../wiring/stream-plans.js';
-
-const EXAMPLES: Record<SourceKind, string[]> = {
-  kafka: [
-    'serdegate ingest kafka --bootstrap-servers localhost:9092 --subscribe users --from protobuf --schema user.proto --framing raw',
-    "serdegate ingest kafka --bootstrap-servers localhost:9092 --subscribe users --registry-url http://registry:8081 --dataset users --partition-by 'date(created_at)' --available-now",
-  ],
-  pubsub: [
-    'serdegate ingest pubsub --project-id shop --subscription-id lake',
-    'serdegate ingest pubsub --project-id shop --topic-id reviews --subscription-id lake --from avro --schema review.avsc --framing raw --dataset reviews',
-  ],
-  files: ["serdegate ingest files incoming --dataset bookings --partition-by 'year(check_in),month(check_in)'"],
-};
+import { planStream, refuseUnused, STREAM_OPTIONS } from '../wiring/stream-plans.js';
 
 const { idempotencyWindow: _, ...STORE_SETTINGS } = DATASET_SETTINGS;
 const SETTINGS = {
@@ -44,23 +32,32 @@ const SETTINGS = {
   maxRequestBytes: { kind: LIMIT_SETTINGS.maxRequestBytes.kind, description: 'Size of one file (default: any)' },
 };
 const OPTIONS = { ...STREAM_OPTIONS, ...JSON_OUTPUT_OPTIONS };
-const DATASET_ONLY = ['partitionBy', 'compression', 'recordName', 'recordNamespace', 'checkpoint'] as const;
-/** A closed terminal too: a look has a subscription of its own to remove. */
+const { timeZone: _zone, subject: _subject, schema: _schema, message: _message, ...LAYOUT } = DECLARATION_OPTIONS;
+const DATASET_ONLY = [...Object.keys({ ...LAYOUT, ...STORE_SETTINGS }), 'checkpoint', 'dataDir', 'catalog'];
+const PRINTING_ONLY = [...Object.keys(JSON_OUTPUT_OPTIONS), 'commit'];
+/** SIGHUP is handled too, since a preview may have a subscription of its own to remove. */
 const STOP_SIGNALS = ['SIGTERM', 'SIGINT', 'SIGHUP'] as const;
+const MAX_REASONS_SHOWN = 5;
 
 type Flags = Record<string, unknown> & { protoPath?: string[]; availableNow?: boolean; commit?: boolean };
 
-export function ingestCommand(kind: SourceKind): { EXAMPLES: string[]; define(command: Command): void } {
+export function ingestCommand(descriptor: SourceDescriptor): { EXAMPLES: string[]; define(command: Command): void } {
+  const { settings, argument, columns } = descriptor;
+  const description = `Add the columns ${Object.keys(columns).join(', ')}.`;
   function define(command: Command): void {
-    if (kind === 'files') command.argument('<dir>', 'The folder to watch');
-    addSettingFlags(command, SOURCE_SETTINGS[kind]);
+    if (argument) command.argument(`<${settings[argument]?.kind.placeholder}>`, settings[argument]?.description);
+    addSettingFlags(command, settings);
     command.option('--available-now', 'Take what exists at the start, seal it and exit');
-    if (kind !== 'files') command.option('--commit', 'Without --dataset: acknowledge or commit what is printed');
-    addOptionFlags(command, OPTIONS);
+    if (descriptor.delivers === 'messages')
+      command.option('--commit', 'Without --dataset: acknowledge or commit what is printed');
+    addOptionFlags(command, { ...OPTIONS, includeMetadata: { ...OPTIONS.includeMetadata, description } });
     addProtoPathFlag(command);
-    addSettingFlags(command, SETTINGS).action(() => ingest(kind, command.args[0], command.opts()).finally(exitSoon));
+    addSettingFlags(command, SETTINGS).action(() => {
+      const flags = { ...command.opts(), ...(argument && { [argument]: command.args[0] }) };
+      return ingest(descriptor, flags).finally(exitSoon);
+    });
   }
-  return { EXAMPLES: EXAMPLES[kind], define };
+  return { EXAMPLES: descriptor.examples, define };
 }
 
 function say(message: string): void {
@@ -71,50 +68,53 @@ function print(bytes: Uint8Array): Promise<void> {
   return new Promise((resolve, reject) => process.stdout.write(bytes, (error) => (error ? reject(error) : resolve())));
 }
 
-async function ingest(kind: SourceKind, path: string | undefined, flags: Flags): Promise<void> {
+function checkFlags({ delivers }: SourceDescriptor, flags: Flags): void {
+  if (flags.dataset === undefined) refuseUnused(flags, DATASET_ONLY, 'without --dataset', flagOf);
+  else refuseUnused(flags, PRINTING_ONLY, 'with --dataset, which prints no records', flagOf);
+  if (flags.schema !== undefined) refuseUnused(flags, Object.keys(REGISTRY_CLIENT_SETTINGS), 'with --schema', flagOf);
+  if (delivers === 'messages') refuseUnused(flags, ['maxRequestBytes'], 'on messages', flagOf);
+}
+
+async function ingest(descriptor: SourceDescriptor, flags: Flags): Promise<void> {
+  checkFlags(descriptor, flags);
   const settings = await resolveSettings({ ...SETTINGS, ...DATASET_SETTINGS }, flags);
   const limits = limitsOf({ ...settings, maxRequestBytes: settings.maxRequestBytes ?? Number.POSITIVE_INFINITY });
   const given = optionsFromFlags(OPTIONS, flags);
   const { dataset } = given;
-  const needless = dataset === undefined && DATASET_ONLY.find((name) => given[name] !== undefined);
-  if (needless) throw invalidOption(`${flagOf(needless)} needs --dataset; without one, records are printed`);
-  const options = streamOptionsOf(kind, given, flags.protoPath, limits);
-  const source = SOURCE_PLANS[kind]({ ...(await resolveSettings(SOURCE_SETTINGS[kind], flags)), path } as never, {
-    options,
+  const storeLocation = dataset && (settings.storage ?? `${settings.dataDir}/datasets`);
+  const { source, options } = planStream(descriptor, await resolveSettings(descriptor.settings, flags), given, {
     limits,
-    storeLocation: dataset && (settings.storage ?? `${settings.dataDir}/datasets`),
+    storeLocation,
+    protoPath: flags.protoPath,
     availableNow: flags.availableNow ?? false,
     commits: dataset !== undefined || (flags.commit ?? false),
-    includeMetadata: given.includeMetadata ?? false,
   });
   const registry = connectLookup(settings, limits);
 
   if (dataset === undefined) {
-    // A closed pipe must not end the process at once: a look has a subscription of its own to remove.
+    // A closed pipe must not end the process at once, since a preview may have a subscription to remove.
     process.stdout.removeAllListeners('error').on('error', () => {});
     try {
-      const counts = await run(source, new Printer({ registry, limits }, options, { print, warn: say }));
-      if (counts.deadLetters + counts.tombstones > 0) say(summary('printed', counts, 'skipped'));
+      report(await run(source, new Printer({ registry, limits }, options, { print, warn: say })));
     } catch (error) {
       if ((error as NodeJS.ErrnoException).code !== 'EPIPE') throw error;
     }
     return;
   }
-  const counts = await withDatasets(settings, registry, limits, async (context) => {
-    const stored = await run(source, new DatasetDestination(context, dataset, options, given.checkpoint));
-    // Closing seals too, but only reports a failure.
+  await withDatasets(settings, registry, limits, async (context) => {
+    const stream = await run(source, new DatasetDestination(context, dataset, options, given.checkpoint));
+    // Closing seals too, but only logs a failure.
     if (await context.datasets.find(dataset)) await context.datasets.flush(dataset);
-    return stored;
+    report(stream, `${storeLocation}/${dataset}/${DEAD_LETTER_FOLDER}`);
   });
-  say(summary('stored', counts, 'dead letters'));
 }
 
-async function run(source: SourcePlan, destination: StreamDestination): Promise<StreamCounts> {
-  const stream = new Stream({ name: source.source, source, destination, patient: false, warn: say });
+async function run(source: SourcePlan, destination: StreamDestination): Promise<Stream> {
+  const stream = new Stream({ name: source.source, source, destination, waitsForSetup: false, warn: say });
   for (const signal of STOP_SIGNALS) process.on(signal, () => stream.stop());
   tuneEngine();
   await stream.run();
-  return stream.status();
+  return stream;
 }
 
 async function withDatasets<Result>(
@@ -141,7 +141,16 @@ async function withDatasets<Result>(
   }
 }
 
-function summary(verb: string, { records, deadLetters, tombstones, duplicates }: StreamCounts, bad: string): string {
-  const others = Object.entries({ [bad]: deadLetters, tombstones, duplicates }).filter(([, count]) => count > 0);
-  return [`${verb} ${records} records`, ...others.map(([what, count]) => `${what}: ${count}`)].join('; ');
+/** Prints the counts and the commonest reasons for rejections. A preview has no `deadLetterFolder`. */
+function report(stream: Stream, deadLetterFolder?: string): void {
+  const { records, deadLetters, tombstones, duplicates, skippedFiles = 0 } = stream.status();
+  const [verb, rejected] = deadLetterFolder ? ['stored', 'dead letters'] : ['printed', 'skipped'];
+  const counts = Object.entries({ [rejected]: deadLetters, tombstones, duplicates, 'skipped files': skippedFiles });
+  const others = counts.filter(([, count]) => count > 0).map(([what, count]) => `; ${what}: ${count}`);
+  if (deadLetterFolder || others.length > 0) say(`${verb} ${records} records${others.join('')}`);
+  for (const { problem, count } of stream.reasons.commonestFirst().slice(0, MAX_REASONS_SHOWN)) {
+    say(`  ${count} like: ${GatewayError.from(problem).message} [${problem.code}]`);
+  }
+  if (deadLetters > 0 && deadLetterFolder) say(`to see the dead letters, run: serdegate read ${deadLetterFolder}`);
+  if (deadLetters > 0 && records === 0) process.exitCode = 1;
 }

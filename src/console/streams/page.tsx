@@ -11,7 +11,7 @@ import { TimeChart } from './time-chart.js';
 
 const POLL_MS = 1000;
 const NO_HISTORY: History = { rate: [], lag: [] };
-const SOURCES = { kafka: 'Kafka', pubsub: 'Pub/Sub', files: 'Folder' };
+const SOURCES: Record<string, string> = { kafka: 'Kafka', pubsub: 'Pub/Sub', files: 'Folder' };
 const MOODS = { running: 'good', failed: 'bad', retrying: 'warn', starting: '', paused: 'warn', stopped: '' };
 
 const EXAMPLE = `streams:
@@ -82,7 +82,7 @@ function StreamCard({ stream, onChange }: { stream: Schemas['Stream']; onChange(
           {state}
         </span>
         <span class="muted route">
-          {SOURCES[source]} <code>{reads}</code>
+          {SOURCES[source] ?? source} <code>{reads}</code>
           {dataset !== undefined && (
             <>
               {' → '}

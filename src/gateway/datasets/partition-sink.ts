@@ -21,6 +21,8 @@ export interface SinkContext extends InputContext {
 export interface SinkOptions {
   /** Where the record of this index came from, for its dead letter. */
   originOf(record: number): Origin;
+  /** Told of each pass, for a caller that keeps counts of its own. */
+  onPass?(pass: PassResult): void;
   /** Further columns after each record's own, as Avro: the same for all, or one for each of a list of payloads. */
   trailing?: { fields: readonly Field[]; values: PartitionSettings['trailers'] };
 }
@@ -100,7 +102,9 @@ export class PartitionSink implements Sink<'partitions'> {
     }
   }
 
-  receive(records: PartitionedRecords, { rejections }: PassResult): Promise<void> | undefined {
+  receive(records: PartitionedRecords, pass: PassResult): Promise<void> | undefined {
+    const { rejections } = pass;
+    this.options.onPass?.(pass);
     for (const { problem, payload = NO_BYTES } of rejections) {
       this.collector.addDeadLetter({ origin: this.options.originOf(problem.record ?? 0), problem, payload });
     }

@@ -22,7 +22,7 @@ import { inputOptionsOf, type WriteInput, withHeldSchema } from './write-input.j
 
 const REQUEST_ORIGIN: Origin = { source: 'request' };
 
-export interface WriteExtras extends Partial<Pick<SinkOptions, 'originOf' | 'trailing'>> {
+export interface WriteExtras extends Partial<SinkOptions> {
   idempotencyKey?: string;
   guard?: Guard;
   signal?: Cancellation;
@@ -44,6 +44,7 @@ class DatasetWrite extends PartitionSink implements DatasetSink {
     super(context, context.datasets.storage.settings, declaration, timeZone, {
       originOf: extras.originOf ?? (() => REQUEST_ORIGIN),
       trailing: extras.trailing,
+      onPass: extras.onPass,
     });
   }
 
@@ -154,7 +155,8 @@ async function emptyWrite(
 ): Promise<DatasetWrite> {
   const existing = await context.datasets.find(name);
   const declaration = declarationFor(existing, given);
-  const reading = inputOptionsOf(existing, given);
+  // The dataset's own schema met its declaration when it was declared, so only the caller's needs checking.
+  const reading = namesSchema(given) ? inputOptionsOf(existing, given) : given;
   return new DatasetWrite(context, name, existing, declaration, undefined, 'append', { ...extras, reading });
 }
 

@@ -1,4 +1,5 @@
-import { STREAM_STATES } from '../../gateway/stream-contract.js';
+import { STREAM_STATES, STREAM_TOTALS } from '../../gateway/stream-contract.js';
+import { SOURCES } from '../../stream/sources.js';
 import { problem } from './problem.js';
 import { count, listOf, object, text } from './shapes.js';
 
@@ -11,9 +12,19 @@ const PARTITION = object('StreamPartition', {
   'lag?': count('Offsets from there to its end.'),
 });
 
+const TOTALS = Object.fromEntries(
+  Object.entries(STREAM_TOTALS).map(([name, what]) => [name, count(`${what} since startedAt.`)]),
+);
+const SOURCE_FIELDS = Object.fromEntries(
+  SOURCES.flatMap(({ statusFields = {} }) => Object.entries(statusFields)).map(([name, what]) => [
+    `${name}?`,
+    count(what),
+  ]),
+);
+
 export const STREAM = object('Stream', {
   name: text('Its name in the configuration file.'),
-  source: { type: 'string', enum: ['kafka', 'pubsub', 'files'], description: 'The kind of its source.' },
+  source: { type: 'string', enum: SOURCES.map(({ name }) => name), description: 'The kind of its source.' },
   reads: text('Its topics, its subscription or its folder.'),
   dataset: text('The dataset that it fills.'),
   state: {
@@ -24,19 +35,15 @@ export const STREAM = object('Stream', {
   'error?': { ...problem('StreamError'), description: 'What makes it retry, or made it fail.' },
   startedAt: instant('When this process began to count.'),
   'lastCommitAt?': instant('When it last stored a batch.'),
-  records: count('Records stored since startedAt.'),
-  deadLetters: count('Messages, records and files set aside since then.'),
-  tombstones: count('Kafka messages with no value, skipped since then.'),
-  duplicates: count('Redeliveries dropped since then.'),
-  bytes: count('Bytes of payload taken since then.'),
-  batches: count('Commits since then.'),
+  ...TOTALS,
+  'skippedFiles?': count(
+    'The files of a folder that are empty, do not match its filter or were left out at its start.',
+  ),
   'lag?': count(
     "What waits: offsets in this process's Kafka partitions, Pub/Sub messages that it has pulled, or files. Absent while unknown.",
   ),
   'partitions?': listOf(PARTITION, 'Kafka: the partitions that this process reads.'),
-  'numRecordsReadyToProcess?': count('Pub/Sub: messages that were pulled and wait for a batch.'),
-  'sizeOfRecordsReadyToProcess?': count('Pub/Sub: their bytes.'),
-  'numDuplicatesSinceStreamStart?': count('Pub/Sub: redeliveries that were dropped.'),
+  ...SOURCE_FIELDS,
 });
 
 export const STREAM_EXAMPLE = {

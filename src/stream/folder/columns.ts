@@ -1,15 +1,15 @@
 import type { Stats } from 'node:fs';
 import { parsePartitionFolderName } from '../../base/folder-names.js';
-import { AvroRows, columnsType, type MetadataColumns, TIMESTAMP } from '../columns.js';
+import { AvroRows, columnsType, type MetadataColumns } from '../columns.js';
+import { FOLDER } from './descriptor.js';
 
-const METADATA = { _file_path: 'string', _file_size: 'long', _file_modification_time: TIMESTAMP };
 /** A map, since a column for each name could clash with the records' own. */
 const PARTITION = { name: '_file_partition', type: { type: 'map', values: 'string' }, default: {} };
 
 const TYPES = {
-  metadata: columnsType(METADATA),
+  metadata: columnsType(FOLDER.columns),
   partition: columnsType({}, PARTITION),
-  both: columnsType(METADATA, PARTITION),
+  both: columnsType(FOLDER.columns, PARTITION),
 };
 
 /** Spark and Hive keep a partition's values only in the names of its folders, as in `year=2026/`. */

@@ -61,7 +61,7 @@ export class WatchedFile {
   }
 
   /** Whether it ends where a writer may have finished, rather than inside a record. */
-  async looksWhole(): Promise<boolean> {
+  async seemsComplete(): Promise<boolean> {
     const { size } = this.stats;
     const [head, tail] = [await this.read(0, SYNC_BYTES), await this.read(size - SYNC_BYTES, size)];
     if (isContainer(head)) return tail.equals((await this.containerHeader())?.subarray(-SYNC_BYTES) ?? head);

@@ -3,22 +3,15 @@ import { realpath, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { GatewayError } from '../../base/errors.js';
-import type { Limits } from '../../base/limits.js';
 import type { Body } from '../../gateway/convert/contract.js';
-import type { SourceStatus } from '../../gateway/stream-contract.js';
+import type { SourceStatus, StreamCounts } from '../../gateway/stream-contract.js';
 import { packPayloads } from '../../pipeline/split/payloads.js';
 import { type Checkpoint, type Move, PositionMoved, tryMove } from '../checkpoint.js';
-import {
-  type Delivery,
-  DRAINED,
-  type MessageContent,
-  type SourceContext,
-  type SourceMode,
-  type StreamSource,
-} from '../source.js';
+import { type Delivery, DRAINED, type MessageContent, type SourceContext, type StreamSource } from '../source.js';
 import { columnsOf } from './columns.js';
+import type { FolderOptions } from './descriptor.js';
 import { stampOf, WatchedFile } from './file.js';
-import { listFiles } from './listing.js';
+import { type FolderListing, listFiles } from './listing.js';
 
 const WAIT_MS = 25;
 const MIN_LISTING_GAP_MS = 250;
@@ -26,19 +19,8 @@ const MIN_LISTING_GAP_MS = 250;
 const LISTING_GAP_FACTOR = 9;
 /** A file that ends inside a record must rest this many times as long. */
 const UNFINISHED_FACTOR = 5;
-/** No path is empty. */
+/** The key of the mark that says that the first start is over. No file has it as its path. */
 const BEGUN = '';
-
-export interface FolderOptions extends SourceMode {
-  path: string;
-  pathGlobFilter?: string;
-  includeExistingFiles: boolean;
-  allowOverwrites: boolean;
-  settleTime: number;
-  limits: Limits;
-  /** Where datasets are stored: reading our own files would never end. */
-  storeLocation?: string;
-}
 
 /** A file's mark in the checkpoint, as JSON. */
 interface FileMark {
@@ -63,16 +45,17 @@ export async function openFolder(options: FolderOptions, context: SourceContext)
     throw new GatewayError('file_not_found', `${options.path} is not a folder`);
   }
   const folder = await realpath(options.path);
+  // Reading the dataset's own files would never end.
   const excluded = options.storeLocation && (await realpath(options.storeLocation).catch(() => options.storeLocation));
-  const list = (): Promise<Map<string, Stats>> => listFiles(folder, options.pathGlobFilter, excluded);
+  const list = (): Promise<FolderListing> => listFiles(folder, options.pathGlobFilter, excluded);
   const checkpoint = await context.checkpoint(`files ${folder}`);
   if (!(await checkpoint.read([BEGUN])).has(BEGUN)) {
     const skipped: FileMark = { stamp: '', taken: 0, skipped: true };
-    const existing = options.includeExistingFiles ? [] : [...(await list()).keys()];
+    const existing = options.includeExistingFiles ? [] : [...(await list()).files.keys()];
     const moves = [BEGUN, ...existing].map((key): Move => ({ key, to: JSON.stringify(skipped) }));
     await tryMove(checkpoint, moves);
   }
-  return new FolderSource(folder, list, options, checkpoint);
+  return new FolderSource(folder, list, options, checkpoint, context.counts);
 }
 
 class FolderSource implements StreamSource {
@@ -82,18 +65,25 @@ class FolderSource implements StreamSource {
   private waiting?: Map<string, Waiting>;
   /** Under `availableNow`: the files that were there at the start. */
   private wanted?: Set<string>;
+  /** The files that were there at the first start, and are not wanted. */
+  private readonly unwanted = new Set<string>();
+  /** Files whose schema does not meet the declaration. They wait until the `untried` ones show whether any does. */
+  private readonly postponed = new Map<string, Waiting>();
+  private untried?: string[];
   private nextListingAt = 0;
   private isHeld = false;
 
   constructor(
     private readonly folder: string,
-    private readonly list: () => Promise<Map<string, Stats>>,
+    private readonly list: () => Promise<FolderListing>,
     private readonly options: FolderOptions,
     readonly checkpoint: Checkpoint,
+    private readonly counts: StreamCounts,
   ) {}
 
   async fetch(): Promise<Delivery | undefined | typeof DRAINED> {
     if (Date.now() >= this.nextListingAt) await this.relist();
+    if (this.postponed.size > 0 && !this.hasUntried) this.resumePostponed();
     for (const [path, file] of this.isHeld ? [] : (this.waiting ?? [])) {
       if (Date.now() < file.stillSince + file.restMs || this.underWay.has(path)) continue;
       const delivery = await this.deliveryOf(path, file).catch((error: unknown) => {
@@ -103,7 +93,7 @@ class FolderSource implements StreamSource {
       });
       if (delivery) return delivery;
     }
-    if (this.wanted && this.waiting?.size === 0 && this.underWay.size === 0) return DRAINED;
+    if (this.wanted && this.status().lag === 0) return DRAINED;
     return sleep(this.underWay.size > 0 ? 0 : WAIT_MS, undefined);
   }
 
@@ -117,17 +107,29 @@ class FolderSource implements StreamSource {
     this.isHeld = held;
   }
 
-  async survey(): Promise<void> {}
+  async monitor(): Promise<void> {}
 
   status(): SourceStatus {
-    return { lag: this.waiting && this.waiting.size + this.underWay.size };
+    return { lag: this.waiting && this.waiting.size + this.underWay.size + this.postponed.size };
   }
 
   async close(): Promise<void> {}
 
+  private get hasUntried(): boolean {
+    return !!this.untried?.some((path) => this.waiting?.has(path) || this.underWay.has(path));
+  }
+
+  private resumePostponed(): void {
+    for (const [path, file] of this.postponed) {
+      this.settled.delete(path);
+      this.waiting?.set(path, file);
+    }
+    this.postponed.clear();
+  }
+
   private async relist(): Promise<void> {
     const began = Date.now();
-    const files = await this.list();
+    const { files, skipped: unmatched } = await this.list();
     if (this.options.availableNow) this.wanted ??= new Set(files.keys());
     for (const path of this.settled.keys()) if (!files.has(path)) this.settled.delete(path);
     const changed = [...files].filter(
@@ -138,6 +140,7 @@ class FolderSource implements StreamSource {
     for (const [path, stats] of changed.sort(([a, x], [b, y]) => x.mtimeMs - y.mtimeMs || (a < b ? -1 : 1))) {
       const { stamp, skipped } = markOf(marks.get(path));
       const earlier = this.waiting?.get(path);
+      if (skipped) this.unwanted.add(path);
       if (skipped || stamp === stampOf(stats)) this.settled.set(path, stampOf(stats));
       else if (earlier && stampOf(earlier.stats) === stampOf(stats)) waiting.set(path, earlier);
       else {
@@ -147,6 +150,7 @@ class FolderSource implements StreamSource {
       }
     }
     this.waiting = waiting;
+    this.counts.skippedFiles = unmatched + [...this.unwanted].filter((path) => files.has(path)).length;
     this.nextListingAt = Date.now() + Math.max(MIN_LISTING_GAP_MS, LISTING_GAP_FACTOR * (Date.now() - began));
   }
 
@@ -159,7 +163,7 @@ class FolderSource implements StreamSource {
     const from = (await this.checkpoint.read([path])).get(path);
     const mark = markOf(from);
     const found = await use(async (file) => ({
-      looksWhole: await file.looksWhole(),
+      seemsComplete: await file.seemsComplete(),
       repeatedLines: await file.repeatedLines(mark.taken),
       continues:
         mark.taken <= stats.size && (mark.taken === 0 || (await file.checksumOf(mark.taken)) === mark.checksum),
@@ -168,7 +172,7 @@ class FolderSource implements StreamSource {
       if (error instanceof GatewayError && error.category === 'invalid') return undefined;
       throw error;
     });
-    if (found?.looksWhole === false) waiting.restMs = UNFINISHED_FACTOR * settleTime;
+    if (found?.seemsComplete === false) waiting.restMs = UNFINISHED_FACTOR * settleTime;
     if (Date.now() < waiting.stillSince + waiting.restMs) return undefined;
 
     const start = found?.continues ? mark.taken : 0;
@@ -192,13 +196,19 @@ class FolderSource implements StreamSource {
       ...content,
       format: found?.continues ? { repeatedLines: found.repeatedLines } : undefined,
       bytes: 'readFile' in content ? stats.size - start : 0,
-      // Asked for once the file has been read.
+      // The checksum is known only once the file has been read.
       get moves(): Move[] {
         return moveTo({ stamp, taken: stats.size, checksum: (reading ?? mark).checksum });
       },
-      movesIfRefused: moveTo({ ...mark, stamp }),
+      movesIfRejected: moveTo({ ...mark, stamp }),
       originOf: () => ({ source: 'file', path: fullPath, ...(start > 0 && { start }) }),
       columns: columnsOf(path, this.options.includeMetadata ? { fullPath, stats } : undefined),
+      postpone: () => {
+        this.underWay.delete(path);
+        this.postponed.set(path, waiting);
+        this.untried ??= [...(this.waiting?.keys() ?? []), ...this.underWay];
+        return this.hasUntried;
+      },
       acknowledge: () => void this.underWay.delete(path),
     };
   }

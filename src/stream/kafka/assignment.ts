@@ -1,6 +1,6 @@
 import type { TopicPartition, TopicPartitionOffset } from '@confluentinc/kafka-javascript';
 import { ask, type KafkaConsumer, kafkaError, REQUEST_TIMEOUT_MS } from './client.js';
-import type { KafkaOptions } from './options.js';
+import type { KafkaOptions } from './descriptor.js';
 import { nameOf, type Positions } from './positions.js';
 
 /** One partition that this consumer reads. Its `offset` is the one that the checkpoint holds. */

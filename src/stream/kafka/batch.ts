@@ -1,18 +1,12 @@
 import type { Message, TopicPartitionOffset } from '@confluentinc/kafka-javascript';
 import type { Origin } from '../../dataset/dead-letters.js';
 import { joinPayloads, type Payloads } from '../../pipeline/split/payloads.js';
-import { AvroRows, columnsType, type MetadataColumns, recordSchema, TIMESTAMP } from '../columns.js';
+import { AvroRows, columnsType, type MetadataColumns } from '../columns.js';
 import type { PartitionCursor } from './assignment.js';
+import { KAFKA } from './descriptor.js';
 import { nameOf, type Offsets } from './positions.js';
 
-const COLUMNS = columnsType({
-  _topic: 'string',
-  _partition: 'int',
-  _offset: 'long',
-  _timestamp: ['null', TIMESTAMP],
-  _key: ['null', 'bytes'],
-  _headers: { type: 'array', items: recordSchema('KafkaHeader', { key: 'string', value: 'bytes' }) },
-});
+const COLUMNS = columnsType(KAFKA.columns);
 
 /** A partition's offsets did not follow each other. */
 export interface Jump {
@@ -36,14 +30,14 @@ export class KafkaBatch {
   private readonly parts: Payloads[] = [];
   private readonly partitions: PartitionCursor[] = [];
   private readonly offsets: number[] = [];
-  /** That of the partition whose messages are being added. */
+  /** The limit of the partition whose messages are being added. */
   private limit = 0;
 
   constructor(
     private readonly cursors: ReadonlyMap<string, PartitionCursor>,
     /** Messages from these offsets on are left for another run. */
     private readonly limits: Offsets | undefined,
-    includeMetadata: boolean,
+    includeMetadata = false,
   ) {
     if (includeMetadata) this.metadata = new AvroRows();
   }
@@ -63,7 +57,7 @@ export class KafkaBatch {
     let cursor: PartitionCursor | undefined;
     for (const message of messages) {
       const { offset, value } = message;
-      if (message.partition !== cursor?.partition || message.topic !== cursor.topic) cursor = this.turnTo(message);
+      if (message.partition !== cursor?.partition || message.topic !== cursor.topic) cursor = this.switchTo(message);
       if (cursor === undefined) continue;
       if (offset !== cursor.next) this.jump(cursor, offset);
       if (cursor.next >= this.limit) continue;
@@ -86,7 +80,7 @@ export class KafkaBatch {
     // The markers of transactions take offsets too, so a partition may end past its last message.
     const hadMessages = new Set(this.starts.keys());
     for (const reached of reachedEnds) {
-      cursor = this.turnTo(reached);
+      cursor = this.switchTo(reached);
       if (cursor === undefined || reached.offset === cursor.next) continue;
       if (reached.offset > cursor.next || !hadMessages.has(cursor)) this.jump(cursor, reached.offset);
     }
@@ -101,7 +95,7 @@ export class KafkaBatch {
     return { source: 'kafka', topic, partition, offset: this.offsets[record] as number };
   }
 
-  private turnTo(place: TopicPartitionOffset): PartitionCursor | undefined {
+  private switchTo(place: TopicPartitionOffset): PartitionCursor | undefined {
     const name = nameOf(place);
     const cursor = this.cursors.get(name);
     if (cursor && !this.starts.has(cursor)) this.starts.set(cursor, cursor.next);

@@ -4,7 +4,7 @@ import type * as Kafka from '@confluentinc/kafka-javascript';
 import { GatewayError } from '../../base/errors.js';
 import { loadDriver } from '../../base/optional-driver.js';
 import { invalidOption } from '../../gateway/options.js';
-import type { KafkaCluster } from './options.js';
+import type { KafkaCluster } from './descriptor.js';
 
 const PACKAGE = '@confluentinc/kafka-javascript';
 export const REQUEST_TIMEOUT_MS = 4000;
@@ -74,7 +74,7 @@ export function kafkaError(cause: unknown): GatewayError {
 
 /**
  * A call that waits for a broker. It holds one of the four threads that Node also reads files with, so a cluster's
- * calls take turns: an outage then costs one thread, however many streams it stops.
+ * calls run one at a time: an outage then costs one thread, however many streams it stops.
  */
 export function ask<Result>(cluster: KafkaCluster, call: (callback: Callback<Result>) => void): Promise<Result> {
   const asked = (lastCalls.get(cluster.bootstrapServers) ?? Promise.resolve()).then(

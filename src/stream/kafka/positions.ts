@@ -4,7 +4,7 @@ import { quote } from '../../base/hints.js';
 import { invalidOption } from '../../gateway/options.js';
 import { type Checkpoint, type Move, tryMove } from '../checkpoint.js';
 import { ask, CODES, kafkaError, REQUEST_TIMEOUT_MS } from './client.js';
-import { EARLIEST, type KafkaOptions, LATEST } from './options.js';
+import { EARLIEST, type KafkaOptions, LATEST } from './descriptor.js';
 import type { SubscribedTopics } from './topics.js';
 
 /** Offsets by `nameOf` their partition. */
@@ -49,6 +49,10 @@ export class Positions {
     const begun = `begun ${subscribePattern ?? subscribe?.toSorted()}`;
     const marks = await this.checkpoint.read();
     if (marks.has(begun)) return;
+    for (const [topic, offsets] of Object.entries(startingOffsets ?? {})) {
+      const stray = Object.keys(offsets).find((id) => !partitions.some((each) => nameOf(each) === `${topic}/${id}`));
+      if (stray) throw invalidOption(`startingOffsets names ${topic}/${stray}, which is no partition that is read`);
+    }
     // A partition that was added to a topic which has been read must be read whole.
     const known = new Set(partitions.filter((each) => marks.has(this.keyOf(each))).map(({ topic }) => topic));
     const fresh = partitions.filter(({ topic }) => !known.has(topic));

@@ -3,7 +3,7 @@ import { GatewayError } from '../../base/errors.js';
 import type { Receipt } from '../../gateway/stream-contract.js';
 import { type Producer, sizer } from '../producer.js';
 import { CODES, connect, kafkaError, loadKafka } from './client.js';
-import type { KafkaCluster } from './options.js';
+import type { KafkaCluster } from './descriptor.js';
 
 const DEFAULT_MAX_MESSAGE_BYTES = 1_000_000;
 /** The most that a record's framing can take, which the client counts against that limit. */

@@ -20,7 +20,7 @@ import {
   REQUEST_TIMEOUT_MS,
 } from './client.js';
 import { Damage } from './damage.js';
-import { EARLIEST, type KafkaOptions, LATEST } from './options.js';
+import { EARLIEST, type KafkaOptions, LATEST } from './descriptor.js';
 import { nameOf, type Offsets, Positions } from './positions.js';
 import { SubscribedTopics } from './topics.js';
 
@@ -66,7 +66,7 @@ export async function openKafka(options: KafkaOptions, context: SourceContext): 
   })) as KafkaConsumer;
   try {
     const clusterId = await ask<string>(options, (done) => consumer.clusterId(REQUEST_TIMEOUT_MS, done));
-    // It copies the consumer's lock as it stands, so no call may be under way.
+    // The admin client copies the state of the consumer's lock, so no call may be under way.
     const topics = new SubscribedTopics(consumer, AdminClient.createFrom(consumer), options, clusterId);
     const positions = new Positions(consumer, options, checkpoint, topics, context.warn);
     const source = new KafkaSource(consumer, options, checkpoint, positions, new Damage(context.warn));
@@ -79,7 +79,7 @@ export async function openKafka(options: KafkaOptions, context: SourceContext): 
 }
 
 /** Two catalogs may each have a dataset of one name. In one group, each would get only some of the partitions. */
-async function ownGroup(checkpoint: Checkpoint, dataset = 'look'): Promise<string> {
+async function ownGroup(checkpoint: Checkpoint, dataset = 'preview'): Promise<string> {
   const fresh = `serdegate-${dataset}-${randomBytes(4).toString('hex')}`;
   if (await tryMove(checkpoint, [{ key: 'group', to: fresh }])) return fresh;
   return (await checkpoint.read(['group'])).get('group') as string;
@@ -105,7 +105,7 @@ class KafkaSource implements StreamSource {
     private readonly positions: Positions,
     private readonly damage: Damage,
   ) {
-    // A run that must take all that exists cannot do with a share, and the catalog fences it without a group.
+    // A run that must read every partition joins no group. The catalog still keeps it from storing a message twice.
     this.inGroup = options.commits && !(options.availableNow && checkpoint.durable);
     this.assignment = new Assignment(consumer, options, positions, this.inGroup);
     consumer.setDefaultConsumeTimeout(1);
@@ -160,7 +160,7 @@ class KafkaSource implements StreamSource {
     this.assignment.wantsPause = held;
   }
 
-  async survey(): Promise<void> {
+  async monitor(): Promise<void> {
     const cursors = [...this.assignment.cursors.values()];
     const ends = await this.positions.edges(cursors, LATEST);
     for (const cursor of cursors) cursor.end = ends.get(nameOf(cursor));

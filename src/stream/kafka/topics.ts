@@ -1,6 +1,6 @@
 import type { IAdminClient, Metadata, TopicDescription, TopicPartition } from '@confluentinc/kafka-javascript';
 import { ask, describeCluster, type KafkaConsumer, REQUEST_TIMEOUT_MS } from './client.js';
-import type { KafkaOptions } from './options.js';
+import type { KafkaOptions } from './descriptor.js';
 
 /** The brokers' own, which Java's client also keeps from a pattern. */
 const INTERNAL = ['__consumer_offsets', '__transaction_state', '__share_group_state'];

@@ -4,6 +4,7 @@ import { GatewayError } from '../../base/errors.js';
 import { loadDriver } from '../../base/optional-driver.js';
 import type { InputOptions } from '../../gateway/convert/options.js';
 import { invalidOption } from '../../gateway/options.js';
+import type { PubSubAccess } from './descriptor.js';
 
 /** gRPC's status codes. */
 export const STATUS = {
@@ -29,17 +30,8 @@ const DELETED_SCHEMA = '_deleted-schema_';
 /** A topic may get a new revision at any time, but a project may ask only 6,000 such questions a minute. */
 const SCHEMA_CACHE = { max: 100, ttl: 10_000, ignoreFetchAbort: true };
 
-/** The stream retries, and says so. The client would do it in silence, for minutes. */
+/** The stream retries and reports it, whereas the client would retry silently for minutes. */
 export const ONE_TRY = { timeout: 10_000, retry: null };
-
-export interface PubSubAccess {
-  projectId: string;
-  keyFile?: string;
-  clientId?: string;
-  clientEmail?: string;
-  privateKey?: string;
-  privateKeyId?: string;
-}
 
 export function statusOf(error: unknown): unknown {
   return (error as { code?: unknown }).code;
@@ -91,7 +83,7 @@ export class PubSubClient {
       type: 'service_account',
       client_id: clientId,
       client_email: clientEmail,
-      private_key: privateKey,
+      private_key: privateKey?.pem,
       private_key_id: privateKeyId,
     };
     // It knows the emulator's variable and the scopes.

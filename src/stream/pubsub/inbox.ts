@@ -1,29 +1,23 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { crc32 } from 'node:zlib';
 import { sumOf } from '../../base/lists.js';
-import type { SourceMode } from '../source.js';
+import type { StreamCounts } from '../../gateway/stream-contract.js';
 import { pubSubError } from './client.js';
+import type { PubSubOptions } from './descriptor.js';
 import type { ReceivedMessage, Subscription } from './subscription.js';
 
 const MAX_READY_MESSAGES = 10_000;
 const WAIT_MS = 20;
 const RETRY_MS = 500;
-/** A look in place gets back what it has just handed back, and must leave other consumers time to take it. */
-const LOOK_AGAIN_MS = 1000;
+/** A preview of the subscription itself waits this long, so that other consumers can take what it handed back. */
+const PREVIEW_GAP_MS = 1000;
 /** For the service to notice that a lease has run out. */
 const LEASE_MARGIN_MS = 2000;
-
-export interface PullOptions extends SourceMode {
-  numFetchPartitions: number;
-  maxRecordsPerFetch: number;
-  maxFetchPeriod: number;
-  maxBytesPerTrigger: number;
-}
 
 export interface HeldMessage {
   /** What a redelivery is known by. */
   key: string;
-  /** That of the latest delivery: no other works. */
+  /** Only the id of the latest delivery is valid. */
   ackId: string;
   messageId: string;
   data: Uint8Array;
@@ -32,15 +26,13 @@ export interface HeldMessage {
   publishedMs: number;
 }
 
-/** Pulls messages up to a bound, and keeps their leases until they are let go. */
+/** Pulls messages up to a bound, and keeps their leases until they are released. */
 export class Inbox {
   /** Pulled, and in no batch yet. */
   ready: HeldMessage[] = [];
   readyBytes = 0;
-  /** Redeliveries of messages that it still holds. */
-  duplicates = 0;
   private readonly held = new Map<string, HeldMessage>();
-  /** What a look in place has shown. */
+  /** The messages that a preview of the subscription itself has printed. */
   private readonly shown = new Set<string>();
   private readonly startedMs = Date.now();
   private readonly closing = new AbortController();
@@ -54,7 +46,8 @@ export class Inbox {
 
   constructor(
     private readonly subscription: Subscription,
-    private readonly options: PullOptions,
+    private readonly options: PubSubOptions,
+    private readonly counts: StreamCounts,
   ) {
     const seconds = subscription.ackDeadlineSeconds;
     this.leaseTimer = setInterval(() => void this.leaseAll(seconds), (seconds * 1000) / 3);
@@ -96,7 +89,7 @@ export class Inbox {
     this.readyBytes = sumOf(this.ready, ({ data }) => data.length);
   }
 
-  letGo(messages: readonly HeldMessage[]): void {
+  release(messages: readonly HeldMessage[]): void {
     for (const { key, publishedMs } of messages) {
       if (!this.held.delete(key) || publishedMs > this.startedMs) continue;
       this.backlog--;
@@ -140,18 +133,18 @@ export class Inbox {
         const pulled = (await this.subscription.pull(maxRecordsPerFetch, timeoutMs)).map(heldMessageOf);
         const fresh = commits ? pulled : await this.handBack(pulled);
         for (const message of fresh) this.add(message);
-        this.subscription.trouble = undefined;
-        if (fresh.length === 0) await wait(commits ? WAIT_MS : LOOK_AGAIN_MS);
+        this.subscription.lastError = undefined;
+        if (fresh.length === 0) await wait(commits ? WAIT_MS : PREVIEW_GAP_MS);
         quietMs = this.backlog > 0 ? 0 : Math.min(quietMs + Date.now() - began, Date.now() - this.backlogHeldAt);
       } catch (error) {
-        this.subscription.trouble = pubSubError(error);
+        this.subscription.lastError = pubSubError(error);
         await wait(RETRY_MS);
       }
     }
     this.finishedPullers++;
   }
 
-  /** Gives those that are new to it. */
+  /** Returns the messages that were not shown before. */
   private async handBack(messages: HeldMessage[]): Promise<HeldMessage[]> {
     const ackIds = messages.map(({ ackId }) => ackId);
     await this.subscription.lease(ackIds, 0);
@@ -162,7 +155,7 @@ export class Inbox {
     const earlier = this.held.get(message.key);
     if (earlier) {
       earlier.ackId = message.ackId;
-      this.duplicates++;
+      this.counts.duplicates++;
       return;
     }
     this.held.set(message.key, message);

@@ -5,7 +5,8 @@ import { groupsOf, runsOf } from '../../base/lists.js';
 import { invalidOption } from '../../gateway/options.js';
 import type { Receipt } from '../../gateway/stream-contract.js';
 import { type Headers, type OutgoingMessage, type Producer, sizer } from '../producer.js';
-import { ONE_TRY, type PubSubAccess, PubSubClient, reply } from './client.js';
+import { ONE_TRY, PubSubClient, reply } from './client.js';
+import type { PubSubAccess } from './descriptor.js';
 
 /** The service's own limits. The first leaves room for the topic's name. */
 const MAX_REQUEST_BYTES = 10_000_000 - 512;
@@ -37,7 +38,7 @@ export async function openPubSubProducer(access: PubSubAccess, topicId: string):
         Math.max(sizeOf(message), Math.floor(MAX_REQUEST_BYTES / MAX_REQUEST_MESSAGES));
       const receipts: Receipt[] = [];
       const numbered = messages.map((message, index) => ({ ...message, index }));
-      // A request takes one ordering key, and those of one key go in turn.
+      // A request takes one ordering key, and those of one key are sent one after another.
       await pMap(
         groupsOf(numbered, ({ key = '' }) => key),
         async ([orderingKey, group]) => {

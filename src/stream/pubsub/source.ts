@@ -1,25 +1,22 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { sumOf } from '../../base/lists.js';
 import type { InputOptions } from '../../gateway/convert/options.js';
-import type { SourceStatus } from '../../gateway/stream-contract.js';
+import type { SourceStatus, StreamCounts } from '../../gateway/stream-contract.js';
 import { type Payloads, packPayloads } from '../../pipeline/split/payloads.js';
 import type { Checkpoint } from '../checkpoint.js';
-import { AvroRows, columnsType, recordSchema, TIMESTAMP } from '../columns.js';
+import { AvroRows, columnsType } from '../columns.js';
+import { recordSchema } from '../descriptor.js';
 import { type Delivery, DRAINED, type SourceContext, type StreamSource } from '../source.js';
-import { type PubSubAccess, PubSubClient, type TopicSchema, topicSchema } from './client.js';
-import { type HeldMessage, Inbox, type PullOptions } from './inbox.js';
+import { PubSubClient, type TopicSchema, topicSchema } from './client.js';
+import { PUBSUB, type PubSubOptions } from './descriptor.js';
+import { type HeldMessage, Inbox } from './inbox.js';
 import { Subscription } from './subscription.js';
 
 const WAIT_MS = 25;
 const SWEEP_MS = 10_000;
 const DEFAULT_WINDOW_MS = 3_600_000;
 
-const COLUMNS = columnsType({
-  _messageId: 'string',
-  _publishTimestamp: TIMESTAMP,
-  _orderingKey: 'string',
-  _attributes: { type: 'map', values: 'string' },
-});
+const COLUMNS = columnsType(PUBSUB.columns);
 
 /** The row of Databricks' connector. */
 const UNDECODED: InputOptions = {
@@ -35,28 +32,17 @@ const UNDECODED: InputOptions = {
   ),
 };
 
-export interface PubSubOptions extends PubSubAccess, PullOptions {
-  topicId?: string;
-  subscriptionId: string;
-  deduplicationWindow?: number;
-  deleteSubscriptionOnStreamStop: boolean;
-  /** Whether the stream's options name a schema, so that the topic's is not needed. */
-  namesSchema: boolean;
-  /** Whether they say anything of the payloads' format. */
-  namesFormat: boolean;
-}
-
 export async function openPubSub(options: PubSubOptions, context: SourceContext): Promise<StreamSource> {
   const client = await PubSubClient.connect(options);
   try {
     const subscription = await Subscription.open(client, options.subscriptionId, options.topicId);
     const checkpoint = await context.checkpoint(`pubsub ${subscription.name}`);
-    // The emulator fills no copy with earlier messages, so there a look is in place wherever that does no lasting harm.
+    // The emulator cannot copy a backlog, so a preview there reads the subscription itself, unless that makes dead letters.
     const inPlace = client.isEmulator && !subscription.description.deadLetterPolicy;
-    if (options.commits || inPlace) return new PubSubSource(client, subscription, options, checkpoint);
-    if (client.isEmulator) context.warn('with a dead-letter policy, a look at the emulator shows only new messages');
+    if (options.commits || inPlace) return new PubSubSource(client, subscription, options, checkpoint, context.counts);
+    if (client.isEmulator) context.warn('with a dead-letter policy, a preview of the emulator shows only new messages');
     const ofCopy = { ...options, commits: true, deleteSubscriptionOnStreamStop: true };
-    return new PubSubSource(client, await subscription.copy(), ofCopy, checkpoint);
+    return new PubSubSource(client, await subscription.copy(), ofCopy, checkpoint, context.counts);
   } catch (error) {
     await client.close();
     throw error;
@@ -65,8 +51,6 @@ export async function openPubSub(options: PubSubOptions, context: SourceContext)
 
 class PubSubSource implements StreamSource {
   private readonly inbox: Inbox;
-  private duplicates = 0;
-  private reportedInboxDuplicates = 0;
   private nextSweepAt = 0;
   private acknowledging?: Promise<void>;
   /** How long an id is kept after its acknowledgement. With none, it is kept while its message may be delivered. */
@@ -77,8 +61,9 @@ class PubSubSource implements StreamSource {
     private readonly subscription: Subscription,
     private readonly options: PubSubOptions,
     readonly checkpoint: Checkpoint,
+    private readonly counts: StreamCounts,
   ) {
-    this.inbox = new Inbox(subscription, options);
+    this.inbox = new Inbox(subscription, options, counts);
     const mayForget = subscription.forgetsAcknowledged || !checkpoint.durable;
     this.windowMs = options.deduplicationWindow ?? (mayForget ? DEFAULT_WINDOW_MS : undefined);
   }
@@ -88,7 +73,7 @@ class PubSubSource implements StreamSource {
     const [first] = inbox.ready;
     if (first === undefined) {
       if (inbox.isDrained) return DRAINED;
-      if (this.subscription.trouble) throw this.subscription.trouble;
+      if (this.subscription.lastError) throw this.subscription.lastError;
       return sleep(WAIT_MS, undefined);
     }
     // A batch is read by one set of options, so each revision of the topic's schema gets batches of its own.
@@ -103,14 +88,12 @@ class PubSubSource implements StreamSource {
       throw error;
     });
     const fresh = batch.filter(({ key }) => !known.has(key));
-    const duplicates = known.size + inbox.duplicates - this.reportedInboxDuplicates;
-    this.reportedInboxDuplicates = inbox.duplicates;
     const expiresMs = Date.now() + 1000 * this.subscription.retentionSeconds + DEFAULT_WINDOW_MS;
     return {
       messages: format === UNDECODED ? undecodedRows(fresh) : packPayloads(fresh.map(({ data }) => data)),
       format,
       bytes: sumOf(fresh, ({ data }) => data.length),
-      duplicates,
+      duplicates: known.size,
       moves: fresh.map(({ key }) => ({ key, to: '', expiresMs })),
       originOf: (record) => {
         const { messageId } = fresh[record] as HeldMessage;
@@ -118,10 +101,9 @@ class PubSubSource implements StreamSource {
       },
       columns: this.options.includeMetadata ? { type: COLUMNS, rows: metadataRows(fresh) } : undefined,
       acknowledge: async () => {
-        this.duplicates += duplicates;
         // The next batch is stored meanwhile: the service may take a long round trip to confirm.
         await this.acknowledging;
-        inbox.letGo(batch);
+        inbox.release(batch);
         this.acknowledging = this.acknowledge(batch);
       },
     };
@@ -135,8 +117,8 @@ class PubSubSource implements StreamSource {
     this.inbox.hold(held);
   }
 
-  async survey(): Promise<void> {
-    if (this.subscription.trouble) throw this.subscription.trouble;
+  async monitor(): Promise<void> {
+    if (this.subscription.lastError) throw this.subscription.lastError;
     if (Date.now() < this.nextSweepAt) return;
     await this.checkpoint.removeExpired();
     this.nextSweepAt = Date.now() + SWEEP_MS;
@@ -148,7 +130,7 @@ class PubSubSource implements StreamSource {
       lag: inbox.size,
       numRecordsReadyToProcess: inbox.ready.length,
       sizeOfRecordsReadyToProcess: inbox.readyBytes,
-      numDuplicatesSinceStreamStart: this.duplicates,
+      numDuplicatesSinceStreamStart: this.counts.duplicates,
     };
   }
 

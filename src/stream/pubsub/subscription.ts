@@ -51,8 +51,8 @@ async function removing(name: string, call: Promise<unknown>): Promise<void> {
 
 /** The calls on one subscription. */
 export class Subscription {
-  /** Why the last call failed. Pulls and acknowledgements run behind the loop's back, so it is told later. */
-  trouble?: GatewayError;
+  /** Why the last call failed. Pulls and acknowledgements run in the background, so the loop learns of it later. */
+  lastError?: GatewayError;
   private readonly pulls = new Set<Pull>();
 
   private constructor(
@@ -104,7 +104,7 @@ export class Subscription {
   async copy(): Promise<Subscription> {
     const { subscriber } = this.client;
     const { topic, filter, messageTransforms, enableMessageOrdering, messageRetentionDuration } = this.description;
-    const name = this.name.replace(/[^/]+$/, `serdegate-look-${randomUUID()}`);
+    const name = this.name.replace(/[^/]+$/, `serdegate-preview-${randomUUID()}`);
     const snapshot = name.replace('/subscriptions/', '/snapshots/');
     const description = {
       ...{ name, topic, filter, messageTransforms, enableMessageOrdering, messageRetentionDuration },
@@ -120,7 +120,10 @@ export class Subscription {
       return copy;
     } catch (cause) {
       await copy.remove().catch(() => {});
-      throw refusal(cause, `a look copies the subscription, which takes ${EDITOR_ROLE}; --dataset and --commit do not`);
+      throw refusal(
+        cause,
+        `a preview copies the subscription, which takes ${EDITOR_ROLE}; --dataset and --commit do not`,
+      );
     }
   }
 
@@ -202,12 +205,12 @@ export class Subscription {
       try {
         await send(run);
         confirmed.push(run);
-        this.trouble = undefined;
+        this.lastError = undefined;
       } catch (error) {
         // Under exactly-once delivery it lists ids whose lease ran out. Whether the others went through is not said.
         const { errorInfoMetadata: expired = {} } = error as { errorInfoMetadata?: object };
         if (run.some((id) => id in expired)) continue;
-        this.trouble = pubSubError(error);
+        this.lastError = pubSubError(error);
         break;
       }
     }

@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
 import { startService } from '../../interop/support/service.js';
+import { EVENT } from '../../support/datasets.js';
 
 const root = mkdtempSync(join(tmpdir(), 'serdegate-test-'));
 afterAll(() => rmSync(root, { recursive: true }));
@@ -60,4 +61,56 @@ test('a folder is printed, or stored and sealed', () => {
     stderr: 'serdegate: stored 1 records\n',
   });
   expect(readdirSync(join(root, 'data/datasets/b/year=2026'))).toHaveLength(1);
+});
+
+function folderOf(files: Record<string, string>) {
+  const folder = mkdtempSync(join(root, 'in-'));
+  for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);
+  return ['files', folder, '--available-now', '--settle-time', '0s', '--dataset', 'd', '--data-dir', `${folder}.data`];
+}
+
+test('the commonest reasons for rejections are printed, with a command that shows the dead letters', () => {
+  const lines = '{"id":1,"k":1}\n{"id":"x","k":1}\n{"id":2}\n{"id":3}\n';
+  const { status, stderr } = ingest(...folderOf({ 'a.ndjson': lines, 'b.txt': 'x' }), '--schema', EVENT);
+  const [counts, first, second, hint] = stderr.split('\n');
+  expect([status, counts]).toEqual([0, 'serdegate: stored 1 records; dead letters: 3; skipped files: 1']);
+  expect(first).toMatch(/ 2 like: .*\[missing_field\]$/);
+  expect(second).toMatch(/ 1 like: id: .*\[type_mismatch\]$/);
+  const read = spawnSync(process.execPath, [bin, 'read', hint!.split('serdegate read ')[1]!], { encoding: 'utf8' });
+  expect(read.stdout.trim().split('\n')).toHaveLength(3);
+});
+
+test('a run that stores nothing and rejects something exits with 1', () => {
+  const flags = [...folderOf({ 'a.ndjson': '{"id":2}\n' }), '--schema', EVENT];
+  expect(ingest(...flags)).toMatchObject({ status: 1, stderr: expect.stringContaining('dead letters: 1') });
+  expect(ingest(...flags)).toMatchObject({ status: 0, stderr: 'serdegate: stored 0 records\n' });
+});
+
+test('a wrong declaration fails the run, and the corrected one finds every file', () => {
+  const flags = folderOf({ 'a.csv': 'id,day\n1,2026-03-01\n', 'b.csv': 'id,day\n2,2026-03-02\n' });
+  expect(ingest(...flags, '--partition-by', 'year(dya)')).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('no field `dya`'),
+  });
+  expect(ingest(...flags, '--partition-by', 'year(day)').stderr).toBe('serdegate: stored 2 records\n');
+});
+
+const KAFKA = 'kafka --bootstrap-servers 127.0.0.1:1 --subscribe t';
+test.each([
+  ['files . --partition-by k', '--partition-by has no effect without --dataset'],
+  ['files . --no-keep-partition-columns', '--keep-partition-columns has no effect'],
+  ['files . --data-dir elsewhere', '--data-dir has no effect'],
+  ['files . --seal-after 1s', '--seal-after has no effect'],
+  ['files . --dataset d --int64 string', '--int64 has no effect with --dataset'],
+  ['files . --from json --sep ;', 'sep has no effect with from=json'],
+  ['files . --from avro --unknown-fields ignore', 'unknownFields has no effect'],
+  ['files . --proto-path .', 'protoPath has no effect without schema'],
+  ['files . --schema "int" --registry-url http://127.0.0.1:1', '--registry-url has no effect'],
+  ['files . --available-now --allow-overwrites', 'allowOverwrites has no effect'],
+  [`${KAFKA} --sep ;`, 'sep has no effect on messages'],
+  [`${KAFKA} --dataset d --commit`, '--commit has no effect'],
+  [`${KAFKA} --max-request-bytes 1MB`, '--max-request-bytes has no effect'],
+  ['pubsub --project-id p --subscription-id s --client-id 7', 'need privateKey'],
+])('ingest %s is refused', (command, reason) => {
+  expect(ingest(...command.split(' '))).toMatchObject({ status: 2, stderr: expect.stringContaining(reason) });
 });

@@ -4,8 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
 import { resolveSettings } from '../../../src/cli/settings/resolve.js';
-import { PUBSUB_ACCESS_SETTINGS } from '../../../src/cli/settings/source-settings.js';
-import { pubSubAccess } from '../../../src/cli/wiring/stream-plans.js';
+import { accessOf, PUBSUB } from '../../../src/stream/pubsub/descriptor.js';
 import { until } from '../../stream/support.js';
 import { startGateway } from '../../support/gateway.js';
 
@@ -105,9 +104,9 @@ test.each([
 test("privateKey may be a service account's whole key, and a bare one needs its clientEmail", async () => {
   const pem = generateKeyPairSync('ec', { namedCurve: 'P-256' }).privateKey.export({ type: 'pkcs8', format: 'pem' });
   const accessBy = async (privateKey) =>
-    pubSubAccess(await resolveSettings(PUBSUB_ACCESS_SETTINGS, { projectId: 'p', privateKey }, {}));
+    accessOf(await resolveSettings(PUBSUB.settings, { projectId: 'p', privateKey }, {}));
   const account = JSON.stringify({ private_key: pem, client_email: 'lake@shop.example' });
-  expect(await accessBy(account)).toMatchObject({ privateKey: pem, clientEmail: 'lake@shop.example' });
+  expect(await accessBy(account)).toMatchObject({ privateKey: { pem }, clientEmail: 'lake@shop.example' });
   await expect(accessBy(pem)).rejects.toThrow('go together');
 });
 

@@ -155,7 +155,7 @@ describe.concurrent('Kafka', () => {
     await world.close();
   });
 
-  test('a look commits nothing and leaves the group alone; with --commit it moves on', async () => {
+  test('a preview commits nothing and leaves the group alone; with --commit it moves on', async () => {
     const topic = unique('look');
     await producer.send(topic, events(6));
     const flags = [...from(topic), ...RAW_EVENT_FLAGS, '--group-id', topic, '--available-now', ...quickly];
@@ -168,7 +168,7 @@ describe.concurrent('Kafka', () => {
     expect(await printed('--commit')).toEqual([6]);
   });
 
-  test('a look takes no partition from a running member of its group', async () => {
+  test('a preview takes no partition from a running member of its group', async () => {
     const topic = unique('member');
     await producer.send(topic, events(4));
     const world = await openWorld();

@@ -54,7 +54,7 @@ test('acknowledgements go in order, within the size of a request, and again afte
   expect(Math.max(...received.map((run) => run.join('').length))).toBeLessThan(500_000);
 });
 
-test('a look without the right to copy names the role, and leaves no copy', async () => {
+test('a preview without the right to copy names the role, and leaves no copy', async () => {
   const made = new Set<string>();
   const client = await connectTo({
     'Subscriber/CreateSubscription': ({ name }) => made.add(name),
@@ -72,14 +72,14 @@ test('a subscriber who may not see the subscription is told the role that is mis
   await expect(Subscription.open(client, 's')).rejects.toThrow('roles/pubsub.viewer');
 });
 
-test('a look blames no role for another fault', async () => {
+test('a preview blames no role for another fault', async () => {
   const client = await connectTo({
     'Subscriber/CreateSubscription': () => Promise.reject({ code: status.UNAVAILABLE }),
   });
   await expect((await Subscription.open(client, 's')).copy()).rejects.toThrow(/^Pub\/Sub: 14 UNAVAILABLE/);
 });
 
-test("a look's snapshot is removed after a passing fault, and even if its copy cannot be", async () => {
+test("a preview's snapshot is removed after a passing fault, and even if its copy cannot be", async () => {
   const snapshots = new Set<string>();
   let faults = 1;
   const client = await connectTo({

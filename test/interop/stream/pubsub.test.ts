@@ -110,7 +110,7 @@ describe.concurrent('Pub/Sub', () => {
     expect(await store()).toBe('serdegate: stored 2 records; dead letters: 1\n');
   });
 
-  test('a look takes nothing, and shows the raw row when there is no schema', async () => {
+  test('a preview takes nothing, and shows the raw row when there is no schema', async () => {
     const { name, topic } = await createTopic('look');
     const messageId = await topic.publishMessage({ data: Buffer.from([0, 255]), attributes: { a: 'é' } });
     const row = {
@@ -124,7 +124,7 @@ describe.concurrent('Pub/Sub', () => {
     expect((await now(name)).stdout).toBe('');
   });
 
-  test('a look through a copy counts as no delivery, and leaves nothing behind when its pipe closes', async () => {
+  test('a preview through a copy counts as no delivery, and leaves nothing behind when its pipe closes', async () => {
     const { topic: graveyard } = await createTopic('graveyard');
     const deadLetterPolicy = { deadLetterTopic: graveyard.name, maxDeliveryAttempts: 5 };
     const { name, topic, publish } = await createTopic('strict', { deadLetterPolicy });

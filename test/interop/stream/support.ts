@@ -5,10 +5,10 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { afterAll } from 'vitest';
 import { resolveSettings } from '../../../src/cli/settings/resolve.js';
-import { SOURCE_SETTINGS } from '../../../src/cli/settings/source-settings.js';
-import { SOURCE_PLANS } from '../../../src/cli/wiring/stream-plans.js';
+import { planStream } from '../../../src/cli/wiring/stream-plans.js';
 import { zigzagBytes } from '../../../src/pipeline/bytes.js';
 import { DatasetDestination } from '../../../src/stream/destination.js';
+import { SOURCES } from '../../../src/stream/sources.js';
 import { Stream } from '../../../src/stream/stream.js';
 import { readFolder } from '../../support/avro-files.js';
 import { EVENT } from '../../support/datasets.js';
@@ -50,17 +50,12 @@ export const idsOf = (records: { id: number }[]) => records.map(({ id }) => id).
 
 /** A stream in this process into the dataset `d`, so that a test can stall its store. */
 export async function startStream(kind: 'kafka' | 'pubsub', typed: Record<string, unknown>, { context }, mode = {}) {
-  const values = await resolveSettings(SOURCE_SETTINGS[kind], typed, {});
-  const around = {
-    options: { ...RAW_EVENTS, dataset: 'd' },
-    limits: context.limits,
-    availableNow: false,
-    commits: true,
-    ...mode,
-  };
-  const source = SOURCE_PLANS[kind](values as never, around);
+  const descriptor = SOURCES.find(({ name }) => name === kind)!;
+  const values = await resolveSettings(descriptor.settings, typed, {});
+  const setup = { limits: context.limits, availableNow: false, commits: true, ...mode };
+  const { source } = planStream(descriptor, values, { ...RAW_EVENTS, dataset: 'd' }, setup);
   const destination = new DatasetDestination(context, 'd', RAW_EVENTS);
-  const stream = new Stream({ name: kind, source, destination, patient: false, warn() {} });
+  const stream = new Stream({ name: kind, source, destination, waitsForSetup: false, warn() {} });
   const run = stream.run();
   run.catch(() => {});
   return {

@@ -1683,6 +1683,8 @@ export interface operations {
                 sep?: string;
                 /** @description CSV: the character before a quote inside a quoted cell. Default: another quote. */
                 escape?: string;
+                /** @description CSV: how many rows stand above the header, blank ones included. Default: those that can only be a title. */
+                skipRows?: string;
                 /** @description CSV: the text encoding, such as windows-1252. Default: UTF-8, or what a byte order mark declares. */
                 encoding?: string;
                 /** @description CSV: the language tag that numbers and month names follow, such as de-DE for 1.234,5. */
@@ -1881,6 +1883,8 @@ export interface operations {
                 sep?: string;
                 /** @description CSV: the character before a quote inside a quoted cell. Default: another quote. */
                 escape?: string;
+                /** @description CSV: how many rows stand above the header, blank ones included. Default: those that can only be a title. */
+                skipRows?: string;
                 /** @description CSV: the text encoding, such as windows-1252. Default: UTF-8, or what a byte order mark declares. */
                 encoding?: string;
                 /** @description CSV: the language tag that numbers and month names follow, such as de-DE for 1.234,5. */
@@ -2076,6 +2080,8 @@ export interface operations {
                 sep?: string;
                 /** @description CSV: the character before a quote inside a quoted cell. Default: another quote. */
                 escape?: string;
+                /** @description CSV: how many rows stand above the header, blank ones included. Default: those that can only be a title. */
+                skipRows?: string;
                 /** @description CSV: the text encoding, such as windows-1252. Default: UTF-8, or what a byte order mark declares. */
                 encoding?: string;
                 /** @description CSV: the language tag that numbers and month names follow, such as de-DE for 1.234,5. */
@@ -2268,6 +2274,8 @@ export interface operations {
                 sep?: string;
                 /** @description CSV: the character before a quote inside a quoted cell. Default: another quote. */
                 escape?: string;
+                /** @description CSV: how many rows stand above the header, blank ones included. Default: those that can only be a title. */
+                skipRows?: string;
                 /** @description CSV: the text encoding, such as windows-1252. Default: UTF-8, or what a byte order mark declares. */
                 encoding?: string;
                 /** @description CSV: the language tag that numbers and month names follow, such as de-DE for 1.234,5. */
@@ -2461,6 +2469,8 @@ export interface operations {
                 sep?: string;
                 /** @description CSV: the character before a quote inside a quoted cell. Default: another quote. */
                 escape?: string;
+                /** @description CSV: how many rows stand above the header, blank ones included. Default: those that can only be a title. */
+                skipRows?: string;
                 /** @description CSV: the text encoding, such as windows-1252. Default: UTF-8, or what a byte order mark declares. */
                 encoding?: string;
                 /** @description CSV: the language tag that numbers and month names follow, such as de-DE for 1.234,5. */
@@ -2676,6 +2686,8 @@ export interface operations {
                 sep?: string;
                 /** @description CSV: the character before a quote inside a quoted cell. Default: another quote. */
                 escape?: string;
+                /** @description CSV: how many rows stand above the header, blank ones included. Default: those that can only be a title. */
+                skipRows?: string;
                 /** @description CSV: the text encoding, such as windows-1252. Default: UTF-8, or what a byte order mark declares. */
                 encoding?: string;
                 /** @description CSV: the language tag that numbers and month names follow, such as de-DE for 1.234,5. */
@@ -3400,6 +3412,8 @@ export interface operations {
                 sep?: string;
                 /** @description CSV: the character before a quote inside a quoted cell. Default: another quote. */
                 escape?: string;
+                /** @description CSV: how many rows stand above the header, blank ones included. Default: those that can only be a title. */
+                skipRows?: string;
                 /** @description CSV: the text encoding, such as windows-1252. Default: UTF-8, or what a byte order mark declares. */
                 encoding?: string;
                 /** @description CSV: the language tag that numbers and month names follow, such as de-DE for 1.234,5. */

@@ -1,9 +1,11 @@
 import type { Problem } from '../base/errors.js';
+import type { CsvDialect } from '../codec/csv/scanner.js';
 import type { CodecOptions, RecordFormat } from '../codec/plan.js';
 import type { Type } from '../schema/model.js';
 import type { ConsumerSpec } from './consumers/table.js';
 import type { Block } from './container/format.js';
-import type { CsvSegment } from './csv/row-json.js';
+import type { Conventions } from './csv/conventions.js';
+import type { CsvReadOptions } from './csv/options.js';
 
 // Everything here is plain data, since it crosses to worker threads.
 
@@ -73,6 +75,20 @@ export interface JsonSegment {
   /** The first byte that is still to be read. */
   next: number;
   offset: number;
+}
+
+export interface CsvSegment {
+  layout: 'csv';
+  bytes: Uint8Array;
+  /** The first byte that is still to be read, and its line. */
+  next: number;
+  line: number;
+  offset: number;
+  /** Those of the header. */
+  names: string[];
+  dialect: CsvDialect;
+  options: CsvReadOptions;
+  conventions?: Conventions;
 }
 
 export interface BlockSegment {

@@ -1,26 +1,13 @@
 import { GatewayError } from '../base/errors.js';
 import { sumOf } from '../base/lists.js';
 import { decompressHere, moreRoom, UNRESERVED_BLOCK_BYTES } from './container/codecs.js';
-import type { CsvSegment } from './csv/row-json.js';
 import type { Binding, BlockSegment, Job, Segment } from './job.js';
-import { recycle, release, spare } from './memory.js';
+import { release, spare } from './memory.js';
 import { consume, MAX_PASS_BYTES, type Pass, placed } from './record-loop.js';
 
 /** Runs the job's consumers over a segment, or over as much of it as makes a pass, on this thread. */
 export function runPass(job: Job, segment: Segment, binding: Binding | undefined): Pass | Promise<Pass> {
-  if (segment.layout === 'csv') return consumeCsv(job, segment, binding!);
   return segment.layout === 'blocks' ? inflateAndConsume(job, segment, binding) : consume(job, segment, binding, 0);
-}
-
-let csvReading: typeof import('./csv/row-json.js') | undefined;
-
-async function consumeCsv(job: Job, segment: CsvSegment, binding: Binding): Promise<Pass> {
-  csvReading ??= await import('./csv/row-json.js');
-  const { rowsAsJson, rowsAfter } = csvReading;
-  const messages = rowsAsJson(segment, binding.source.type);
-  const pass = await consume(job, messages, binding, 0);
-  recycle(messages.bytes);
-  return { ...pass, rest: pass.failure ? undefined : rowsAfter(segment, pass.records) };
 }
 
 /** Decompresses the leading blocks, enough for one pass. */

@@ -5,8 +5,8 @@ import { compileReader, type Reader } from '../codec/plan.js';
 import { isRecordLossy, outputLength, rewindOutput } from '../codec/transcode.js';
 import type { Consumer, RecordHandler } from './consumers/consumer.js';
 import { CONSUMERS } from './consumers/table.js';
-import type { CsvSegment } from './csv/row-json.js';
 import { BlockCursor } from './cursors/blocks.js';
+import { CsvCursor } from './cursors/csv.js';
 import type { Cursor } from './cursors/cursor.js';
 import { JsonCursor } from './cursors/json.js';
 import { MessageCursor } from './cursors/messages.js';
@@ -33,9 +33,17 @@ interface Bound {
   handlers: RecordHandler[];
 }
 
-export function openCursor(segment: Exclude<Segment, CsvSegment>, limits: Limits): Cursor {
-  if (segment.layout === 'messages') return new MessageCursor(segment);
-  return segment.layout === 'blocks' ? new BlockCursor(segment, limits) : new JsonCursor(segment);
+export function openCursor(segment: Segment, limits: Limits): Cursor {
+  switch (segment.layout) {
+    case 'messages':
+      return new MessageCursor(segment);
+    case 'blocks':
+      return new BlockCursor(segment, limits);
+    case 'csv':
+      return new CsvCursor(segment);
+    default:
+      return new JsonCursor(segment);
+  }
 }
 
 function bind(job: Job, consumers: Consumer<unknown, unknown>[], { source, targets }: Binding): Bound {
@@ -120,15 +128,15 @@ class RecordLoop {
     rewindOutput(mark);
     // A copy, since the segment's memory may move on to another thread.
     const payload = job.keepRejected ? new Uint8Array(cursor.bytes.subarray(cursor.start, cursor.end)) : undefined;
-    this.rejections.push({ problem: placed(error, this.records, cursor.locate(error.offset)), payload });
+    this.rejections.push({ problem: problemAt(cursor, error, this.records), payload });
     for (const [index, consumer] of this.consumers.entries()) consumer.reject?.(index < this.handled);
   }
 }
 
-/** Runs the loop once over a segment that a cursor can read. */
+/** Runs the loop once over a segment. */
 export function consume(
   job: Job,
-  segment: Exclude<Segment, CsvSegment>,
+  segment: Segment,
   binding: Binding | undefined,
   inflatedBytes: number,
 ): Pass | Promise<Pass> {
@@ -145,7 +153,7 @@ export function consume(
   } catch (error) {
     rewindOutput(0);
     if (!(error instanceof GatewayError)) throw error;
-    const failure = placed(error, loop.records, cursor.locate(error.offset));
+    const failure = problemAt(cursor, error, loop.records);
     return { results: [], records: loop.records, rejections, lossy: 0, inflatedBytes, failure };
   }
   const results = consumers.map((consumer) => consumer.finish());
@@ -159,6 +167,10 @@ export function consume(
   };
   if (!results.some((result) => result instanceof Promise)) return pass;
   return Promise.all(results).then((settled) => ({ ...pass, results: settled }));
+}
+
+function problemAt(cursor: Cursor, error: GatewayError, record: number): Problem {
+  return { ...placed(error, record, cursor.locate(error.offset)), detail: cursor.describe?.(error) ?? error.detail };
 }
 
 export function placed(error: GatewayError, record: number, offset: number): Problem {

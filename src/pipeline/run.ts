@@ -31,8 +31,7 @@ interface Running {
 
 /** The work in a segment, as bytes of plain input. */
 function weigh(segment: Segment): number {
-  if (segment.layout === 'messages' || segment.layout === 'csv')
-    return segment.bytes.length + REJECTION_WEIGHT * (segment.refused?.size ?? 0);
+  if (segment.layout === 'messages') return segment.bytes.length + REJECTION_WEIGHT * (segment.refused?.size ?? 0);
   if (segment.layout !== 'blocks') return segment.bytes.length;
   let weight = 0;
   for (const { bytes, compression } of segment.blocks) {

@@ -75,14 +75,23 @@ function writeCell(node: Node, slot: number, out: number): number {
   return isText ? quoteCell(out, end - 2, true) : end - 2;
 }
 
+function looksLikeFormula(start: number, end: number): boolean {
+  let first = start;
+  while (first < end && bytes[first] === APOSTROPHE) first++;
+  return first < end && STARTS_FORMULA[bytes[first]!] === 1;
+}
+
+/** How many bytes at the start of a quoted cell's text are the guard that `quoteCell` puts there. */
+export function formulaGuardLength(start: number, end: number): number {
+  return bytes[start] === APOSTROPHE && looksLikeFormula(start, end) ? 1 : 0;
+}
+
 /**
  * Quotes, in place, a cell that needs it. Text that a spreadsheet would run gets an apostrophe before it, and so does
  * text that looks guarded already, so that CSV input can always take one off.
  */
 function quoteCell(start: number, end: number, isText: boolean): number {
-  let first = start;
-  while (first < end && bytes[first] === APOSTROPHE) first++;
-  const guard = isText && first < end ? STARTS_FORMULA[bytes[first]!]! : 0;
+  const guard = isText && looksLikeFormula(start, end) ? 1 : 0;
   // Without quotes, a row of nothing but spaces would be blank.
   let special = start === end || startsWithSpace(start) ? 1 : guard;
   let quotes = 0;

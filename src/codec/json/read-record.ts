@@ -101,7 +101,7 @@ function skipUnknown(node: Node, keyStart: number, valueStart: number, isInAny: 
 }
 
 /** In ProtoJSON, null means an unset field, unless the type has a null of its own. */
-function leavesUnset(node: Node, start: number): boolean {
+export function leavesUnset(node: Node, start: number): boolean {
   'use inline';
   return bytes[start] === Char.LowerN
     ? node.form !== Kind.Value && node.form !== Kind.NullValue
@@ -120,7 +120,7 @@ export function claimOneof(message: Node, field: FieldNode, block: number, posit
   tape[oneof] = block + field.offset;
 }
 
-function fillAbsentFields({ fields }: Node, block: number, position: number): void {
+export function fillAbsentFields({ fields }: Node, block: number, position: number): void {
   for (let index = 0; index < fields.length; index++) {
     const field = fields[index]!;
     const slot = block + field.offset;

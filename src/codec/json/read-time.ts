@@ -65,7 +65,7 @@ export function readTimestamp(node: Node, start: number, slot: number): number {
   return end;
 }
 
-function applyTimeZone(position: number): void {
+export function applyTimeZone(position: number): void {
   const { timeZone } = json.style;
   const offset = timeZone.offsetForLocal(parsedSeconds());
   if (offset === undefined) {
@@ -76,7 +76,7 @@ function applyTimeZone(position: number): void {
 }
 
 /** Digits below the type's unit are dropped, which counts as a loss. */
-function storeInUnit(node: Node, seconds: number, slot: number): boolean {
+export function storeInUnit(node: Node, seconds: number, slot: number): boolean {
   'use inline';
   const nanosPerUnit = POWERS_OF_TEN[9 - node.scale]!;
   const fraction = (parsedTime.nanos / nanosPerUnit) | 0;

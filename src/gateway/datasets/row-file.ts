@@ -1,7 +1,7 @@
-import { mayWriteEmptyRows } from '../../codec/csv/writer.js';
 import { compress } from '../../pipeline/container/compression.js';
 import type { Compression } from '../../pipeline/container/format.js';
 import { encodeBlock, encodeHeader, newSync } from '../../pipeline/container/write.js';
+import { csvHeader } from '../../pipeline/csv/header.js';
 import { printAvroSchema } from '../../schema/avro/print.js';
 import type { RowStream } from './read-records.js';
 
@@ -19,12 +19,7 @@ export async function* rowFile(
   const sync = newSync();
   let header: Buffer | undefined;
   if (format === 'avro') header = encodeHeader({ schema: printAvroSchema(type), compression, sync });
-  if (format === 'csv') {
-    const { default: Papa } = await import('papaparse');
-    const names = type.fields.map(({ name }) => name);
-    // Quotes on the first name alone tell CSV input that empty rows are records.
-    header = Buffer.from(`${Papa.unparse([names], { quotes: [mayWriteEmptyRows(type)], escapeFormulae: true })}\n`);
-  }
+  if (format === 'csv') header = csvHeader(type);
   for await (const { bytes, count } of rows) {
     if (header !== undefined) yield header;
     header = undefined;

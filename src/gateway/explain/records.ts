@@ -3,15 +3,14 @@ import type { Cancellation } from '../../base/cancellation.js';
 import { GatewayError, type Problem } from '../../base/errors.js';
 import type { Limits } from '../../base/limits.js';
 import type { CodecOptions } from '../../codec/plan.js';
-import { compileReader } from '../../codec/plan.js';
+import { compileReader, compileWriter } from '../../codec/plan.js';
+import { rewindOutput, viewOutput, writeRecord } from '../../codec/transcode.js';
 import { decompress } from '../../pipeline/container/compression.js';
 import type { Binding, Frame, RecordSource, Segment } from '../../pipeline/job.js';
 import { openCursor } from '../../pipeline/record-loop.js';
 import type { BoundSegment } from '../../pipeline/run.js';
 import type { ResolvedSource } from '../convert/frames.js';
 import type { OpenInput } from '../convert/open.js';
-
-type Readable = Exclude<Segment, { layout: 'csv' }>;
 
 /** No further record is taken once those before it are this large. */
 export const MAX_EXPLAINED_BYTES = 1024 * 1024;
@@ -53,11 +52,7 @@ export class RecordFinder {
     }
   }
 
-  private async *readable({ segment, binding }: BoundSegment, limits: Limits): AsyncGenerator<Readable> {
-    if (segment.layout === 'csv') {
-      const { rowsAsJson } = await import('../../pipeline/csv/row-json.js');
-      return yield rowsAsJson(segment, (binding as Binding).source.type);
-    }
+  private async *readable({ segment }: BoundSegment, limits: Limits): AsyncGenerator<Segment> {
     if (segment.layout !== 'blocks') return yield segment;
     for (const block of segment.blocks) {
       // Blocks of no records would otherwise go on without bound.
@@ -73,8 +68,15 @@ export class RecordFinder {
     return this.records.length >= this.limit || this.byteCount >= MAX_EXPLAINED_BYTES;
   }
 
+  /** The record on the tape as JSON, which can be explained by itself. */
+  private printRecord(source: RecordSource): Buffer {
+    rewindOutput(0);
+    writeRecord(compileWriter('json', source.type, source.type, optionsFor(source, this.codec)));
+    return Buffer.from(viewOutput());
+  }
+
   /** Returns whether to go on. */
-  private take(segment: Readable, piece: BoundSegment): boolean {
+  private take(segment: Segment, piece: BoundSegment): boolean {
     const cursor = openCursor(segment, this.codec.limits);
     const messages = segment.layout === 'messages' ? segment : undefined;
     for (let index = 0; cursor.advance(); index++) {
@@ -86,16 +88,18 @@ export class RecordFinder {
       const isTyped = source !== undefined && !source.untyped;
       const rejection: { problem?: Problem } = {};
       let canGoOn = true;
+      let json: Buffer | undefined;
       try {
         cursor.read(isTyped ? compileReader(source.format, source.type, optionsFor(source, this.codec)) : undefined);
+        if (isTyped && cursor.needsHeader) json = this.printRecord(source);
       } catch (error) {
         if (!(error instanceof GatewayError)) throw error;
-        rejection.problem = error.toProblem();
+        rejection.problem = { ...error.toProblem(), detail: cursor.describe?.(error) ?? error.detail };
         piece.explain?.(rejection as { problem: Problem }, index);
         canGoOn = cursor.skip();
       }
       const end = canGoOn ? cursor.end : cursor.start + this.codec.limits.maxRecordBytes;
-      const bytes = Buffer.from(cursor.bytes.subarray(cursor.start, end));
+      const bytes = json ?? Buffer.from(cursor.bytes.subarray(cursor.start, end));
       this.records.push({ bytes, source, frame, ...rejection });
       this.byteCount += bytes.length;
       if (!canGoOn) return false;

@@ -1,25 +1,45 @@
 import { GatewayError } from '../../base/errors.js';
 import { didYouMean, quote } from '../../base/hints.js';
 import { limitExceeded } from '../../base/limits.js';
-import { type Field, type RecordType, withoutNull } from '../../schema/model.js';
+import type { CsvField } from '../../codec/csv/reader.js';
+import { type FieldNode, Kind, type Node } from '../../codec/node.js';
+import type { EvidenceColumns } from './conventions.js';
 import type { CsvReadOptions } from './options.js';
-
-/** A field that the header names: one column, or the dotted columns below it. */
-export interface Branch {
-  field: Field;
-  /** As the codec's errors spell it. */
-  path: string;
-  column?: number;
-  children: Map<string, Branch>;
-}
+import { malformedCsv } from './rows.js';
 
 export interface Columns {
-  children: Map<string, Branch>;
-  /** The branch of each column. Unnamed and ignored columns have none. */
-  leaves: (Branch | undefined)[];
+  root: CsvField;
+  /** The field of each column. Unnamed and ignored columns have none. */
+  leaves: (CsvField | undefined)[];
+  evidence: EvidenceColumns;
 }
 
-const fieldIndexes = new WeakMap<RecordType, Map<string, Field | undefined>>();
+const fieldIndexes = new WeakMap<Node, Map<string, FieldNode | undefined>>();
+
+export function isNumber({ form }: Node): boolean {
+  return (form >= Kind.Int && form <= Kind.Double) || form === Kind.Decimal || form === Kind.BigDecimal;
+}
+
+function isDate({ form }: Node): boolean {
+  return (
+    form === Kind.Date || form === Kind.Timestamp || form === Kind.LocalTimestamp || form === Kind.TimestampMessage
+  );
+}
+
+/** A cell spells a Protobuf wrapper as the scalar in it. */
+export function unwrapped(node: Node): Node {
+  const inner = node.form === Kind.Wrapper ? node.fields[0]!.node : node;
+  return inner.kind < Kind.Record ? inner : node;
+}
+
+function csvField(name: string, declared: Node, inRecord?: FieldNode): CsvField {
+  const values = declared.branches.filter(({ index }) => index !== declared.nullBranch);
+  const { node, index: branch } = values.length === 1 ? values[0]! : { node: declared, index: -1 };
+  const { protobuf, defaultJson } = inRecord?.field ?? {};
+  const isRequired = protobuf ? protobuf.presence === 'required' : defaultJson === undefined && declared.nullBranch < 0;
+  const isText = unwrapped(node).form === Kind.String || unwrapped(node).form === Kind.Bytes;
+  return { name, path: name, inRecord, declared, node, branch, isText, isRequired, column: -1, members: [] };
+}
 
 /** `Check-in`, `check in` and `checkIn` are all `check_in`. */
 function looseName(name: string): string {
@@ -29,12 +49,13 @@ function looseName(name: string): string {
     .replace(/[\s_\-.\p{M}\uFEFF]/gu, '');
 }
 
-function fieldNamed(record: RecordType, name: string): Field | undefined {
+function fieldNamed(record: Node, name: string): CsvField | undefined {
+  if (record.form !== Kind.Record && record.form !== Kind.Message) return undefined;
   let index = fieldIndexes.get(record);
   if (index === undefined) {
     index = new Map();
     for (const field of record.fields) {
-      for (const known of [field.name, field.protobuf?.jsonName ?? field.name, ...(field.aliases ?? [])]) {
+      for (const known of [field.name, field.jsonName, ...(field.field.aliases ?? [])]) {
         // A loose name that two fields share names neither.
         const loose = `~${looseName(known)}`;
         index.set(loose, index.has(loose) && index.get(loose) !== field ? undefined : field);
@@ -43,70 +64,65 @@ function fieldNamed(record: RecordType, name: string): Field | undefined {
     }
     fieldIndexes.set(record, index);
   }
-  return index.get(`=${name}`) ?? index.get(`~${looseName(name)}`);
+  const field = index.get(`=${name}`) ?? index.get(`~${looseName(name)}`);
+  return field && csvField(field.name, field.node, field);
 }
 
 /** The fields that a column's name leads through. A map's key counts as a field. */
-export function resolveColumn(root: RecordType, name: string, maxDepth: number): Field[] | undefined {
-  const exact = fieldNamed(root, name);
-  if (exact !== undefined && (exact.name === name || !name.includes('.'))) return [exact];
+export function resolveColumn(root: Node, name: string, maxDepth: number): CsvField[] | undefined {
+  const record = csvField('', root).node;
+  const exact = name === '' ? undefined : fieldNamed(record, name);
+  if (!name.includes('.') || exact?.name === name) return exact && [exact];
   const parts = name.split('.');
-  const fields: Field[] = [];
+  const fields: CsvField[] = [];
   for (const part of parts.slice(0, maxDepth + 1)) {
-    const parent = withoutNull(fields.at(-1)?.type ?? root);
-    if (parent.kind === 'map' && withoutNull(parent.values).kind !== 'record') {
-      return [...fields, { name: parts.slice(fields.length).join('.'), type: parent.values }];
-    }
-    const inRecord = parent.kind === 'record' ? fieldNamed(parent, part) : undefined;
-    const field = parent.kind === 'map' ? { name: part, type: parent.values } : inRecord;
+    const parent = fields.at(-1)?.node ?? record;
+    const field = parent.kind === Kind.Map ? csvField(part, parent.items) : fieldNamed(parent, part);
     if (field === undefined) return exact && [exact];
+    if (parent.kind === Kind.Map && field.node.kind !== Kind.Record) {
+      return [...fields, csvField(parts.slice(fields.length).join('.'), parent.items)];
+    }
     fields.push(field);
   }
   return fields;
 }
 
-export function bindColumns(root: RecordType, header: string[], options: CsvReadOptions): Columns {
-  const { limits } = options;
-  const resolved = header.map((name) => (name === '' ? undefined : resolveColumn(root, name, limits.maxDepth)));
-  if (resolved.every((fields) => fields === undefined)) throw noHeader(root, header);
+export function bindColumns(node: Node, names: string[], { limits, unknownFields }: CsvReadOptions): Columns {
+  const root = { ...csvField('', node), isRequired: true };
+  const known = root.node.fields.map((field) => field.name);
+  const resolved = names.map((name) => resolveColumn(node, name, limits.maxDepth));
+  if (resolved.every((fields) => fields === undefined)) throw noHeader(known.join(','), names.join(','));
 
-  const top = new Map<string, Branch>();
-  const leaves = resolved.map((fields, column): Branch | undefined => {
-    const name = header[column]!;
+  const byPath = new Map<string, CsvField>();
+  const leaves = resolved.map((fields, column): CsvField | undefined => {
+    const name = names[column]!;
     if (fields === undefined) {
-      if (name === '' || options.unknownFields === 'ignore') return undefined;
-      const hint = didYouMean(name, fieldNames(root));
-      const detail = `column ${column + 1}, ${quote(name)}, is not in the schema; unknownFields=ignore skips it${hint}`;
-      throw new GatewayError('unknown_field', detail);
+      if (name === '' || unknownFields === 'ignore') return undefined;
+      const detail = `column ${column + 1}, ${quote(name)}, is not in the schema; unknownFields=ignore skips it`;
+      throw new GatewayError('unknown_field', detail + didYouMean(name, known));
     }
     if (fields.length > limits.maxDepth) throw limitExceeded(`the nesting of column ${column + 1}`, 'maxDepth', limits);
-    let branch: Branch | undefined;
+    let parent: CsvField = root;
     for (const field of fields) {
-      const siblings: Map<string, Branch> = branch?.children ?? top;
-      const path: string = branch === undefined ? field.name : `${branch.path}.${field.name}`;
-      branch = siblings.get(field.name) ?? { field, path, children: new Map() };
-      siblings.set(field.name, branch);
-      if (branch.column !== undefined) throw namedTwice(branch, name, column);
+      if (parent !== root) field.path = `${parent.path}.${field.name}`;
+      const earlier = byPath.get(field.path);
+      if (earlier !== undefined && (earlier.column >= 0 || field === fields.at(-1))) {
+        const detail = `column ${column + 1}, ${quote(name)}, gives this field a second time`;
+        throw new GatewayError('duplicate_field', detail, { path: field.path });
+      }
+      if (earlier === undefined) parent.members.push(field);
+      parent = earlier ?? field;
+      byPath.set(field.path, parent);
     }
-    if (branch!.children.size > 0) throw namedTwice(branch!, name, column);
-    branch!.column = column;
-    return branch;
+    parent.column = column;
+    return parent;
   });
-  return { children: top, leaves };
+  const columnsOf = (holds: (node: Node) => boolean): number[] =>
+    [...leaves.keys()].filter((column) => leaves[column] && holds(unwrapped(leaves[column].node)));
+  return { root, leaves, evidence: { numbers: columnsOf(isNumber), dates: columnsOf(isDate) } };
 }
 
-function fieldNames(record: RecordType): string[] {
-  return record.fields.map((field) => field.name);
-}
-
-function namedTwice({ path }: Branch, name: string, column: number): GatewayError {
-  const detail = `column ${column + 1}, ${quote(name)}, gives this field a second time`;
-  return new GatewayError('duplicate_field', detail, { path });
-}
-
-function noHeader(root: RecordType, header: string[]): GatewayError {
-  const found = header.join(',');
+function noHeader(expected: string, found: string): GatewayError {
   const cure = /^[[{]/.test(found) ? 'this looks like JSON' : 'add one, or set sep if the separator is unusual';
-  const detail = `expected a header row like ${quote(fieldNames(root).join(','))}, found ${quote(found)}; ${cure}`;
-  return new GatewayError('malformed_csv', detail);
+  return malformedCsv(`expected a header row like ${quote(expected)}, found ${quote(found)}; ${cure}`);
 }

@@ -1,7 +1,7 @@
 import { GatewayError } from '../../base/errors.js';
 import { quote } from '../../base/hints.js';
 
-/** The pieces of a date or time, as the named groups of a match. */
+/** The parts of a date or time, as the named groups of a match. */
 export type DateParts = Partial<
   Record<'year' | 'month' | 'day' | 'hour' | 'minute' | 'second' | 'fraction' | 'half' | 'offset', string>
 >;

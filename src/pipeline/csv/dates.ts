@@ -1,9 +1,9 @@
-import { GatewayError } from '../../base/errors.js';
 import { quote } from '../../base/hints.js';
+import { Fault } from '../../codec/fault.js';
 import { compileDatePattern, type DateParts, MONTH_NAME, OFFSET } from './date-pattern.js';
 import type { CsvOptions } from './options.js';
 
-export type Order = 'day-first' | 'month-first';
+export type DateOrder = 'day-first' | 'month-first';
 
 const TIME =
   '(?<hour>\\d\\d?):(?<minute>\\d\\d)(?::(?<second>\\d\\d)(?:[.,](?<fraction>\\d+))?)?(?:\\s?(?<half>[AP])\\.?M\\.?)?';
@@ -36,7 +36,7 @@ export class DateReader {
   /** `shownOrders` is called only if a cell is ambiguous. */
   constructor(
     private readonly options: CsvOptions,
-    private readonly shownOrders: () => Order[],
+    private readonly shownOrders: () => DateOrder[],
   ) {
     this.patterns = datePatterns(options);
   }
@@ -76,7 +76,7 @@ export class DateReader {
     return order === 'day-first' ? parts : { ...parts, day: parts.month, month: parts.day };
   }
 
-  private orderOf(parts: DateParts, text: string, option: string): Order {
+  private orderOf(parts: DateParts, text: string, option: string): DateOrder {
     const pattern = this.options.dateFormat ?? this.options.timestampFormat;
     if (pattern !== undefined && /^[dM]/.test(pattern)) return pattern.startsWith('d') ? 'day-first' : 'month-first';
     const shown = this.shownOrders();
@@ -86,7 +86,7 @@ export class DateReader {
     const mark = text.includes('/') ? '/' : '-';
     const cure = `dateFormat=dd${mark}MM${mark}yyyy or dateFormat=MM${mark}dd${mark}yyyy`;
     const also = option === 'dateFormat' ? '' : `, or ${option}`;
-    throw new GatewayError('ambiguous_value', `${quote(text)} may have the day or the month first; set ${cure}${also}`);
+    throw new Fault('ambiguous_value', `${quote(text)} may have the day or the month first; set ${cure}${also}`);
   }
 
   private formatDate({ year, month = '', day = '' }: DateParts): string | undefined {
@@ -117,7 +117,7 @@ export class DateReader {
   }
 }
 
-export function datePatterns(options: CsvOptions): RegExp[] {
+function datePatterns(options: CsvOptions): RegExp[] {
   return (['dateFormat', 'timestampFormat'] as const).flatMap((option) => {
     const pattern = options[option];
     return pattern === undefined || isEpoch(pattern) ? [] : [compileDatePattern(pattern, option)];
@@ -131,15 +131,15 @@ export function isEpoch(pattern: string | undefined): boolean {
 
 function withCentury(parts: DateParts, text: string, option: string): DateParts {
   if (parts.year?.length === 4) return parts;
-  throw new GatewayError(
+  throw new Fault(
     'ambiguous_value',
     `${quote(text)} has a year of two digits; set ${option} to its pattern, such as dd/MM/yy, to count years from 2000`,
   );
 }
 
 /** The orders that some cell can only be read in. */
-export function ordersShownBy(cells: string[]): Order[] {
-  const orders = new Set<Order>();
+export function ordersShownBy(cells: string[]): DateOrder[] {
+  const orders = new Set<DateOrder>();
   for (const cell of cells) {
     const parts = EITHER_ORDER.exec(cell.trim())?.groups;
     if (parts !== undefined) for (const order of orderShownBy(parts)) orders.add(order);
@@ -147,7 +147,7 @@ export function ordersShownBy(cells: string[]): Order[] {
   return [...orders];
 }
 
-function orderShownBy(parts: DateParts): Order[] {
+function orderShownBy(parts: DateParts): DateOrder[] {
   const [first, second] = [Number(parts.day), Number(parts.month)];
   if (first > 12 === second > 12) return [];
   return [first > 12 ? 'day-first' : 'month-first'];

@@ -1,5 +1,6 @@
 import { GatewayError } from '../../base/errors.js';
 import { quote } from '../../base/hints.js';
+import { Fault } from '../../codec/fault.js';
 
 export type DecimalMark = '.' | ',';
 
@@ -28,7 +29,7 @@ export class NumberReader {
     private readonly separator: string,
     private readonly shownMarks: () => DecimalMark[],
   ) {
-    if (locale !== undefined) this.localeMark = (1.5).toLocaleString(locale).includes(',') ? ',' : '.';
+    if (locale !== undefined) this.localeMark = markOf(locale);
     this.decimalMark = this.localeMark;
   }
 
@@ -41,18 +42,27 @@ export class NumberReader {
     if (withPoint === undefined || withComma === undefined || withPoint === withComma) return withPoint ?? withComma;
 
     const marks = this.shownMarks();
-    if (marks.length === 1) {
-      if (marks[0] === ',') return withComma;
+    if (marks.length === 1 && marks[0] === ',') return withComma;
+    // Semicolons are what spreadsheets use where the decimal mark is a comma. Elsewhere a point is a point.
+    if (marks.length === 1 || (marks.length === 0 && this.separator !== ';' && !wholeExpected && text.includes('.'))) {
       this.decimalMark = '.';
       return withPoint;
     }
-    // Semicolons are what spreadsheets use where the decimal mark is a comma. Elsewhere a point is a point.
-    if (marks.length === 0 && this.separator !== ';' && !wholeExpected && text.includes('.')) return withPoint;
-    throw new GatewayError(
+    throw new Fault(
       'ambiguous_value',
       `${quote(text)} is ${withPoint} with locale=en-US and ${withComma} with locale=de-DE; set locale to say which`,
     );
   }
+}
+
+function markOf(locale: string): DecimalMark {
+  try {
+    if (Intl.NumberFormat.supportedLocalesOf(locale).length > 0)
+      return /,/.test((1.5).toLocaleString(locale)) ? ',' : '.';
+  } catch {
+    // A malformed tag gets the same advice as an unknown one.
+  }
+  throw new GatewayError('invalid_option', `locale ${quote(locale)} is no language tag like en-US or de-DE`);
 }
 
 /** The marks that some cell can only be read by. */

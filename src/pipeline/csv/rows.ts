@@ -1,60 +1,140 @@
-import type { Problem } from '../../base/errors.js';
-import { type Cells, NO_VALUE, UNESCAPED } from '../../codec/csv/cells.js';
+import { isUtf8 } from 'node:buffer';
+import { GatewayError } from '../../base/errors.js';
+import { quote } from '../../base/hints.js';
+import { type Limits, limitExceeded } from '../../base/limits.js';
+import { type CsvDialect, cells, cellText, scannedRow, scanRow, useDialect } from '../../codec/csv/scanner.js';
+import { loadInput } from '../../codec/transcode.js';
+import { asBuffer } from '../bytes.js';
+import type { CsvSegment } from '../job.js';
 
-/** The numbers that `Rows.index` has for each row. */
-export const enum Row {
-  Start,
-  /** Before the line end. */
-  End,
-  Line,
-  /** Where its cells start in `Rows.cells`. */
-  FirstCell,
-  Size,
+export const NOT_UTF8 = 'the text is not UTF-8; save it as UTF-8, or name its encoding, as in encoding=windows-1252';
+
+export function malformedCsv(detail: string): GatewayError {
+  return new GatewayError('malformed_csv', detail);
 }
 
-/** Whole rows of CSV, with the place of every cell. Blank rows are left out. */
-export interface Rows extends Cells {
-  bytes: Buffer;
-  index: Int32Array;
-  /** The rows that are known to be bad, by index. */
-  refused: Map<number, Problem>;
+export function rowTooLong(line: number, limits: Limits): GatewayError {
+  return limitExceeded(
+    `the row on line ${line}, which may hold a quote that is never closed,`,
+    'maxRecordBytes',
+    limits,
+  );
 }
 
-export function rowCount({ index }: Rows): number {
-  return index.length / Row.Size;
+/** Quotes survive scanning only after a space, as in `"a", "b"`, or a byte order mark. */
+export function headerName(cell: string | null): string {
+  return (cell ?? '').replace(/^[ \uFEFF]+"(.*)"$/, '$1').trim();
 }
 
-export function rowPart({ index }: Rows, row: number, part: Row): number {
-  return index[row * Row.Size + part]!;
-}
+/** Steps through the rows that are not blank. They lie in the codec's memory, so nothing may be awaited meanwhile. */
+export class Rows {
+  start = 0;
+  end = 0;
+  line = 0;
+  /** How many rows were passed, blank ones and this one included. */
+  count = 0;
 
-export function cellCount(rows: Rows, row: number): number {
-  const end = row + 1 < rowCount(rows) ? rowPart(rows, row + 1, Row.FirstCell) : rows.cells.length;
-  return (end - rowPart(rows, row, Row.FirstCell)) / 2;
-}
-
-export function rowBytes(rows: Rows, row: number): Buffer {
-  return rows.bytes.subarray(rowPart(rows, row, Row.Start), rowPart(rows, row, Row.End));
-}
-
-/** Null for a cell that has no value or is not there. */
-export function cellText(rows: Rows, row: number, column: number): string | null {
-  const at = rowPart(rows, row, Row.FirstCell) + 2 * column;
-  if (column < 0 || column >= cellCount(rows, row) || rows.cells[at] === NO_VALUE) return null;
-  const end = rows.cells[at + 1]!;
-  if (rows.cells[at] === UNESCAPED) return Buffer.from(rows.unescaped[end]!, 'latin1').toString();
-  return rows.bytes.toString('utf8', rows.cells[at], end);
-}
-
-export function rowTexts(rows: Rows, row: number): string[] {
-  return Array.from({ length: cellCount(rows, row) }, (_, column) => cellText(rows, row, column) ?? '');
-}
-
-/** The values of some columns in the good rows. */
-export function columnTexts(rows: Rows, columns: number[]): string[] {
-  const texts: string[] = [];
-  for (let row = 0; row < rowCount(rows); row++) {
-    if (!rows.refused.has(row)) for (const column of columns) texts.push(cellText(rows, row, column) ?? '');
+  constructor(
+    readonly bytes: Uint8Array,
+    dialect: CsvDialect,
+    public next: number,
+    public nextLine: number,
+  ) {
+    loadInput(bytes);
+    useDialect(dialect, bytes.length);
   }
-  return texts;
+
+  advance(): boolean {
+    while (this.step()) if (!scannedRow.isBlank) return true;
+    return false;
+  }
+
+  /** Moves to the next row, blank or not. */
+  step(): boolean {
+    this.start = this.next;
+    this.line = this.nextLine;
+    if (this.start >= this.bytes.length) return false;
+    this.next = scanRow(this.start);
+    this.end = scannedRow.end;
+    this.nextLine += scannedRow.lineCount;
+    this.count++;
+    return true;
+  }
+
+  /** Whether the row would be the same if more input followed. A line end takes up to three bytes. */
+  isWhole(): boolean {
+    return this.end + 3 <= this.bytes.length;
+  }
+
+  text(start = this.start): string {
+    return asBuffer(this.bytes).toString('utf8', start, this.end);
+  }
+}
+
+/** The rows below a header. */
+export class BodyRows extends Rows {
+  readonly #isAllUtf8: boolean;
+  readonly #width: number;
+  readonly #unnamed: number[];
+  /** A bit for the length of each name, by its first letter, so that few rows need comparing with the header. */
+  readonly #nameLengths = new Int32Array(32);
+
+  constructor(protected readonly segment: CsvSegment) {
+    super(segment.bytes, segment.dialect, segment.next, segment.line);
+    const { names, options } = segment;
+    this.#isAllUtf8 = isUtf8(this.bytes);
+    this.#width = names.findLastIndex((name) => name !== '') + 1;
+    this.#unnamed = options.unknownFields === 'reject' ? [...names.keys()].filter((at) => names[at] === '') : [];
+    for (const name of names) this.#nameLengths[Buffer.from(name)[0]! & 31]! |= 1 << Buffer.byteLength(name);
+  }
+
+  /** Why the row does not fit the header, the encoding or the limit. */
+  fault(): GatewayError | undefined {
+    const { names, dialect, options } = this.segment;
+    const { cellCount, filledCount, badQuote } = scannedRow;
+    if (this.end - this.start > options.limits.maxRecordBytes) return rowTooLong(this.line, options.limits);
+    if (badQuote >= 0) return this.#badQuote();
+    if (!this.#isAllUtf8 && !isUtf8(this.bytes.subarray(this.start, this.end))) return malformedCsv(NOT_UTF8);
+    if (cellCount < this.#width || filledCount > names.length) {
+      const cure =
+        cellCount < this.#width
+          ? 'is the row cut short?'
+          : `a cell that holds ${quote(dialect.separator)} needs quotes`;
+      return malformedCsv(`the row has ${cellCount} cells and the header has ${this.#width}; ${cure}`);
+    }
+    if (this.#repeatsHeader()) return malformedCsv('the row repeats the header; were several files joined?');
+    for (let at = 0; at < this.#unnamed.length && this.#unnamed[at]! < filledCount; at++) {
+      const cell = cellText(this.#unnamed[at]!);
+      if (!cell?.trim()) continue;
+      const detail = `column ${this.#unnamed[at]! + 1} has no name but holds ${quote(cell)}; unknownFields=ignore skips it`;
+      return new GatewayError('unknown_field', detail);
+    }
+    return undefined;
+  }
+
+  #badQuote(): GatewayError {
+    if (scannedRow.isUnclosed) return malformedCsv(`a quote in the row on line ${this.line} is never closed`);
+    const cell = this.text(scannedRow.badQuote);
+    const cure = cell.includes('\\"')
+      ? 'if a backslash escapes quotes here, set escape=\\'
+      : 'write a quote inside quotes as ""';
+    return malformedCsv(`the quotes in ${quote(cell)} do not pair; ${cure}`);
+  }
+
+  /** In any order and letter case. In a file of one column, the name is a likely value, unless it starts a file. */
+  #repeatsHeader(): boolean {
+    const { bytes } = this;
+    for (let at = 0; at < 3 * this.#width; at += 3) {
+      const first = bytes[cells[at]!]!;
+      const length = cells[at + 1]! - cells[at]!;
+      // Spaces or a byte order mark may come before a name.
+      const isBare = length > 0 && first !== 0x20 && first !== 0xef;
+      if (isBare && (this.#nameLengths[first & 31]! & (1 << length)) === 0) return false;
+    }
+    if (this.#width === 1 && !cellText(0)?.startsWith('\uFEFF')) return false;
+    const { names } = this.segment;
+    const keyOf = (texts: string[]): string => JSON.stringify(texts.map((text) => text.toLowerCase()).sort());
+    const texts = names.slice(0, this.#width).map((_, column) => headerName(cellText(column)));
+    return keyOf(texts) === keyOf(names.slice(0, this.#width));
+  }
 }

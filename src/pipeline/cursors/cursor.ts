@@ -1,3 +1,4 @@
+import type { Problem } from '../../base/errors.js';
 import type { Reader } from '../../codec/plan.js';
 import type { Segment } from '../job.js';
 
@@ -11,6 +12,8 @@ export interface Cursor {
   index: number;
   /** Which of the segment's frames it has. */
   frame: number;
+  /** A record's bytes say nothing without the header of their file. */
+  readonly needsHeader?: boolean;
   /** Moves to the next record. False at the end. */
   advance(): boolean;
   /** Puts the record on the codec's tape. With no reader it only checks that the record is not known to be bad. */
@@ -19,6 +22,8 @@ export interface Cursor {
   skip(): boolean;
   /** Turns an offset that the codec gave into one in the input. */
   locate(offset: number | undefined): number;
+  /** The detail of the current record's problem in the format's own terms, such as its line and column. */
+  describe?(problem: Problem): string;
   /** What is left, from the current record on. */
   rest(): Segment | undefined;
 }

@@ -66,7 +66,7 @@ export function addText(shape: Shape, text: Shape['text']): void {
 }
 
 /** One shape for the values of all of these. They are used up. */
-function mergeShapes(shapes: Iterable<Shape>): Shape {
+export function mergeShapes(shapes: Iterable<Shape>): Shape {
   const all: Shape = { count: 0 };
   for (const shape of shapes) mergeInto(all, shape);
   return all;

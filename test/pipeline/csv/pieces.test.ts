@@ -1,44 +1,13 @@
 import { stringify } from 'csv-stringify/sync';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { GatewayError } from '../../../src/base/errors.js';
 import { DEFAULT_LIMITS } from '../../../src/base/limits.js';
-import { csvPieces } from '../../../src/pipeline/csv/pieces.js';
-import { rowsAfter, rowsAsJson } from '../../../src/pipeline/csv/row-json.js';
-import { ByteSource } from '../../../src/pipeline/split/byte-source.js';
-import { parseAvroType } from '../../../src/schema/avro/parse.js';
 import { converted, record } from '../../support/scan.js';
+import { read } from './support.js';
 
 const DATE = { type: 'int', logicalType: 'date' };
 const INSTANT = { type: 'long', logicalType: 'timestamp-millis' };
 const DECIMAL = { type: 'bytes', logicalType: 'decimal', precision: 12, scale: 3 };
-
-/** Each row as its JSON, or as its located error. */
-async function read(csv, fields, options = {}, chunkSize = 1 << 20) {
-  const bytes = Buffer.from(csv);
-  async function* chunks() {
-    for (let at = 0; at < bytes.length; at += chunkSize) yield bytes.subarray(at, at + chunkSize);
-  }
-  const type = parseAvroType(JSON.stringify(record(fields)));
-  const all = { unknownFields: 'reject', timeZone: 'UTC', limits: DEFAULT_LIMITS, ...options };
-  const rows = [];
-  for await (const { segment, explain } of csvPieces(new ByteSource(chunks()), { source: { type } }, all)) {
-    for (let rest = segment; rest !== undefined; ) {
-      const { bytes, bounds, refused } = rowsAsJson(rest, type);
-      for (let i = 0; 2 * i < bounds.length; i++) {
-        const rejection = { problem: refused?.get(i), payload: bytes };
-        if (rejection.problem) explain(rejection, rest.next + i);
-        rows.push(
-          rejection.problem
-            ? `${GatewayError.from(rejection.problem).message} <${rejection.payload}>`
-            : bytes.toString('utf8', bounds[2 * i], bounds[2 * i + 1]),
-        );
-      }
-      rest = rowsAfter(rest, bounds.length / 2);
-    }
-  }
-  return rows;
-}
 
 describe('a file as people save it', () => {
   const fields = { guest_name: 'string', check_in: DATE, amount: 'double' };
@@ -105,7 +74,7 @@ describe('a file as people save it', () => {
   });
 });
 
-test('what csv-stringify writes is read back, in any dialect and across slices', async () => {
+test('what csv-stringify writes is read back, in any dialect and across segments', async () => {
   const text = fc.string({ unit: fc.constantFrom(...'ab é😀,;\t|"\\\r\n\u00a0'), minLength: 1, maxLength: 6 });
   const dialect = fc.record({
     delimiter: fc.constantFrom(',', ';', '\t', ', '),
@@ -144,8 +113,8 @@ describe('cells', () => {
     ['double', '1.234', { locale: 'de-DE' }, '1234'],
     ['double', '"1,234"', { locale: 'en-US' }, '1234'],
     ['double', '-inf', {}, '"-Infinity"'],
-    ['double', '\u2212.5E+3', {}, '-0.5E+3'],
-    [DECIMAL, '"0,125"', {}, '0.125'],
+    ['double', '\u2212.5E+3', {}, '-500'],
+    [DECIMAL, '"0,125"', {}, '"0.125"'],
     ['boolean', 'YES', {}, 'true'],
     ['string', ' 007 ', {}, '" 007 "'],
     ['string', '5" pipe', {}, '"5\\" pipe"'],
@@ -154,24 +123,24 @@ describe('cells', () => {
     ['string', '', {}, '""'],
     ['string', `"'=1+1"`, {}, '"=1+1"'],
     ['string', "'=1+1", {}, `"'=1+1"`],
-    [['null', 'string'], '', {}, ''],
+    [['null', 'string'], '', {}, 'null'],
     [['null', 'string'], '""', {}, '""'],
-    [['null', 'int'], 'NA', { nullValue: 'NA' }, ''],
+    [['null', 'int'], 'NA', { nullValue: 'NA' }, 'null'],
     [['string', 'long'], '007', {}, '"007"'],
     [['string', 'long'], 'true', {}, '"true"'],
     [['string', 'long'], '7', {}, '7'],
     [{ type: 'enum', name: 'E', symbols: ['PAID'] }, ' paid', {}, '"PAID"'],
-    [{ type: 'array', items: 'long' }, '"[9007199254740993,\n2]"', {}, '[9007199254740993,\n2]'],
+    [{ type: 'array', items: 'long' }, '"[9007199254740993,\n2]"', {}, '[9007199254740993,2]'],
     [DATE, '20260304', {}, '"2026-03-04"'],
     [DATE, '3/4/26', { dateFormat: 'dd/MM/yy' }, '"2026-04-03"'],
     [DATE, '2026-04-03', { dateFormat: 'yyyy-dd-MM' }, '"2026-03-04"'],
     [DATE, '4. März 2026', { locale: 'de' }, '"2026-03-04"'],
-    [DATE, '5', { dateFormat: 'epoch' }, '5'],
-    [INSTANT, '03/04/2026 12:05 AM', { dateFormat: 'MM/dd/yyyy' }, '"2026-03-04T00:05:00"'],
-    [INSTANT, '2026-03-04 5:06:07.25 +0530', {}, '"2026-03-04T05:06:07.25+05:30"'],
-    [INSTANT, '20260304T0506', { timestampFormat: "yyyyMMdd'T'HHmm[ss]" }, '"2026-03-04T05:06:00"'],
-    [INSTANT, '1772600767000', {}, '1772600767000'],
-    [{ type: 'int', logicalType: 'time-millis' }, '3:04 pm', {}, '"15:04:00"'],
+    [DATE, '5', { dateFormat: 'epoch' }, '"1970-01-06"'],
+    [INSTANT, '03/04/2026 12:05 AM', { dateFormat: 'MM/dd/yyyy' }, '"2026-03-04T00:05:00.000Z"'],
+    [INSTANT, '2026-03-04 5:06:07.25 +0530', {}, '"2026-03-03T23:36:07.250Z"'],
+    [INSTANT, '20260304T0506', { timestampFormat: "yyyyMMdd'T'HHmm[ss]" }, '"2026-03-04T05:06:00.000Z"'],
+    [INSTANT, '1772600767000', {}, '"2026-03-04T05:06:07.000Z"'],
+    [{ type: 'int', logicalType: 'time-millis' }, '3:04 pm', {}, '"15:04:00.000"'],
   ])('%j %s %j', async (type, text, options, expected) => {
     expect(await cell(type, text, options)).toBe(expected);
   });
@@ -200,7 +169,7 @@ describe('cells', () => {
   });
 
   test('where everything is quoted, an empty pair of quotes is an empty cell', async () => {
-    expect(await read('"a","b"\n"1",""\n"",""\n', { a: 'int', b: ['null', 'string'] })).toEqual(['{"a":1}']);
+    expect(await read('"a","b"\n"1",""\n"",""\n', { a: 'int', b: ['null', 'string'] })).toEqual(['{"a":1,"b":null}']);
   });
 
   test('where everything is quoted, an apostrophe is no guard', async () => {
@@ -208,7 +177,7 @@ describe('cells', () => {
   });
 
   test('under one quoted name, an empty row is a record only if that can be null', async () => {
-    expect(await read('"a"\n1\n\n2\n', { a: ['null', 'int'] })).toEqual(['{"a":1}', '{}', '{"a":2}']);
+    expect(await read('"a"\n1\n\n2\n', { a: ['null', 'int'] })).toEqual(['{"a":1}', '{"a":null}', '{"a":2}']);
     expect(await read('"a"\n1\n\n2\n', { a: 'int' })).toEqual(['{"a":1}', '{"a":2}']);
   });
 
@@ -216,7 +185,7 @@ describe('cells', () => {
     const fields = { at: ['null', record({ city: 'string', zip: 'int' }, 'At')], tags: { type: 'map', values: 'int' } };
     expect(await read('at.City,tags.a.b,at.zip\nOslo,1,2\n,3,\n', fields)).toEqual([
       '{"at":{"city":"Oslo","zip":2},"tags":{"a.b":1}}',
-      '{"tags":{"a.b":3}}',
+      '{"at":null,"tags":{"a.b":3}}',
     ]);
   });
 });
@@ -242,10 +211,10 @@ describe('bad input', () => {
     expect(rows.at(-1)).toBe('{"id":3,"note":"d"}');
   });
 
-  test('lines are counted across slices', async () => {
-    const rows = await read(`id,note\n${'1,some text of a row\n'.repeat(20_000)}2\n`, fields, {}, 50_000);
-    expect(rows).toHaveLength(20_001);
-    expect(rows.at(-1)).toMatch(/^line 20002: .* <2>$/);
+  test('lines are counted across segments', async () => {
+    const rows = await read(`id,note\n${'1,some text of a row\n'.repeat(40_000)}2\n`, fields, {}, 50_000);
+    expect(rows).toHaveLength(40_001);
+    expect(rows.at(-1)).toMatch(/^line 40002: .* <2>$/);
   });
 
   test.each([
@@ -255,6 +224,7 @@ describe('bad input', () => {
     ['1,a\n', {}, /expected a header row like "id,note"/],
     ['id,note\n1,a\n\n2,"b\n3,c\n', {}, /line 4 is never closed/],
     [`id,note\n1,"${'x'.repeat(400_000)}`, { limits: { ...DEFAULT_LIMITS, maxRecordBytes: 100 } }, /maxRecordBytes/],
+    [`id,note\n1,"${'x'.repeat(900_000)}`, { limits: { ...DEFAULT_LIMITS, maxRecordBytes: 100 } }, /maxRecordBytes/],
     ['id,note\n', { dateFormat: 'DD/MM/YYYY' }, /unknown letter D/],
     ['id,note\n', { dateFormat: 'dd/mm/yyyy' }, /has no month/],
     ['id,note\n', { locale: 'de_DE!' }, /no language tag/],

@@ -1,0 +1,223 @@
+/** CSV's syntax, with no schema in sight. A line feed stands behind the input, so the loops need no test for its end. */
+import { bytes, bytesBefore, putWord, state, wordAt } from '../arena.js';
+import { Char } from '../json/tokens.js';
+import { Literal, startsWith } from '../literal.js';
+import { formulaGuardLength } from './writer.js';
+
+/** No header is longer, so no row has more cells that matter. Further ones are only counted. */
+export const MAX_HEADER_BYTES = 256 * 1024;
+
+export interface CsvDialect {
+  separator: string;
+  escape: '"' | '\\';
+  nullValue?: string;
+  /** The header has a space after each separator, so such spaces belong to no value. */
+  spaced?: boolean;
+  /** The header is all in quotes, so `""` may be nothing more than an empty cell. */
+  quotesAll?: boolean;
+  /** A row of just this many empty cells is a record of nulls. Any other row without a value is blank. */
+  nullRowWidth?: number;
+}
+
+export const enum Cell {
+  /** It is empty, or holds the text that stands for null. */
+  Null,
+  Plain,
+  Escaped,
+}
+
+/** For each cell of the row last scanned: where its text starts and ends, and its kind. */
+export const cells = new Int32Array(3 * (MAX_HEADER_BYTES + 2));
+
+export const scannedRow = {
+  cellCount: 0,
+  /** How many cells there are up to the last that is not blank. */
+  filledCount: 0,
+  isBlank: false,
+  /** Before its line end. */
+  end: 0,
+  lineCount: 0,
+  /** Where a cell starts whose quotes do not pair, or -1. */
+  badQuote: -1,
+  /** Whether that is because the input ends first. */
+  isUnclosed: false,
+};
+
+const syntax = {
+  end: 0,
+  separator: new Literal(','),
+  nullValue: undefined as Literal | undefined,
+  escape: Char.Quote,
+  spaced: false,
+  quotesAll: false,
+  nullRowWidth: 0,
+};
+
+/** Prepares to scan the input, which ends at `end`. */
+export function useDialect(dialect: CsvDialect, end: number): void {
+  bytes[end] = Char.Newline;
+  syntax.end = end;
+  syntax.separator = new Literal(dialect.separator);
+  syntax.nullValue = dialect.nullValue ? new Literal(dialect.nullValue) : undefined;
+  syntax.escape = dialect.escape.charCodeAt(0);
+  syntax.spaced = dialect.spaced ?? false;
+  syntax.quotesAll = dialect.quotesAll ?? false;
+  syntax.nullRowWidth = dialect.nullRowWidth ?? 0;
+}
+
+/** Marks the top bit of each byte of a word that is `byte`. Only the lowest mark is sure. */
+function markByte(word: number, byte: number): number {
+  'use inline';
+  const rest = word ^ Math.imul(byte, 0x01010101);
+  return (rest - 0x01010101) & ~rest & 0x80808080;
+}
+
+/** The next byte that is `first`, `second`, or a control character up to CR. */
+function findSpecial(start: number, first: number, second: number): number {
+  'use inline';
+  let position = start - 4;
+  let marks = 0;
+  do {
+    position += 4;
+    const word = wordAt(position);
+    marks = markByte(word, first) | markByte(word, second) | ((word - 0x0e0e0e0e) & ~word & 0x80808080);
+  } while (marks === 0);
+  return position + bytesBefore(marks);
+}
+
+function isLineEnd(position: number): boolean {
+  'use inline';
+  return bytes[position] === Char.Newline || bytes[position] === Char.Return;
+}
+
+/** Python's writer makes CR CR LF of a line end on Windows. */
+function skipLineEnd(start: number): number {
+  if (bytes[start] === Char.Newline) return start + 1;
+  const feed = bytes[start + 1] === Char.Return ? start + 2 : start + 1;
+  return feed < syntax.end && bytes[feed] === Char.Newline ? feed + 1 : start + 1;
+}
+
+/** Where the line after the one that holds `start` begins, whatever quotes it has. */
+function skipLine(start: number): number {
+  let position = start;
+  while (!isLineEnd(position)) position++;
+  scannedRow.end = position;
+  return Math.min(skipLineEnd(position), syntax.end);
+}
+
+/** Whether a span holds more than spaces. In UTF-8, a space that does not break is C2 A0. */
+export function isVisible(start: number, end: number): boolean {
+  'use inline';
+  for (let at = start; at < end; at++) {
+    if (bytes[at]! > Char.Space && bytes[at] !== 0xc2 && bytes[at] !== 0xa0) return true;
+  }
+  return false;
+}
+
+/** Scans the row at `rowStart` into `cells` and `scannedRow`, and returns where the next one starts. */
+export function scanRow(rowStart: number): number {
+  const { separator, nullValue, spaced } = syntax;
+  const separatorByte = separator.firstWord & 0xff;
+  const escapeByte = syntax.escape;
+  let position = rowStart | 0;
+  let count = 0;
+  let quotedCount = 0;
+  scannedRow.filledCount = 0;
+  scannedRow.lineCount = 1;
+  scannedRow.badQuote = -1;
+  scannedRow.isUnclosed = false;
+  for (; ; position += separator.length) {
+    if (spaced) while (bytes[position] === Char.Space) position++;
+    let start = position;
+    let end = position;
+    let kind = Cell.Plain;
+    if (bytes[position] === Char.Quote) {
+      quotedCount++;
+      for (end = ++start; ; ) {
+        end = findSpecial(end, Char.Quote, escapeByte);
+        if (end >= syntax.end) return endAtBadQuote(position, syntax.end, true);
+        if (isEscape(end)) {
+          kind = Cell.Escaped;
+          end += 2;
+        } else if (bytes[end] === Char.Quote) {
+          break;
+        } else if (isLineEnd(end)) {
+          scannedRow.lineCount++;
+          end = skipLineEnd(end) | 0;
+        } else {
+          end++;
+        }
+      }
+      for (position = end + 1; !startsWith(position, separator) && !isLineEnd(position); position++) {
+        if (bytes[position] !== Char.Space && bytes[position] !== Char.Tab) return endAtBadQuote(start - 1, end, false);
+      }
+      if (!syntax.quotesAll) start += formulaGuardLength(start, end);
+    } else {
+      for (; ; position++) {
+        position = findSpecial(position, separatorByte, separatorByte);
+        if (startsWith(position, separator) || isLineEnd(position)) break;
+      }
+      end = position;
+      if (start === end) kind = Cell.Null;
+    }
+    if (isVisible(start, end)) scannedRow.filledCount = count + 1;
+    const isNullValue = nullValue !== undefined && end - start === nullValue.length && startsWith(start, nullValue);
+    const at = 3 * Math.min(count++, MAX_HEADER_BYTES + 1);
+    cells[at] = start;
+    cells[at + 1] = isNullValue ? start : end;
+    cells[at + 2] = isNullValue ? Cell.Null : kind;
+    if (isLineEnd(position)) break;
+  }
+  const isAllQuoted = syntax.quotesAll && quotedCount === count;
+  for (let at = 0; isAllQuoted && at < 3 * count; at += 3) if (cells[at] === cells[at + 1]) cells[at + 2] = Cell.Null;
+  const isNullRow = count === syntax.nullRowWidth && position - rowStart === (count - 1) * separator.length;
+  scannedRow.cellCount = count;
+  scannedRow.isBlank = scannedRow.filledCount === 0 && (quotedCount === 0 || isAllQuoted) && !isNullRow;
+  return skipLine(position);
+}
+
+/** Whether the byte at `position` only says that the next one is text. */
+function isEscape(position: number): boolean {
+  'use inline';
+  return bytes[position] === Char.Quote
+    ? bytes[position + 1] === Char.Quote
+    : bytes[position] === syntax.escape &&
+        (bytes[position + 1] === Char.Quote || bytes[position + 1] === syntax.escape);
+}
+
+/** Such a row has no cells, and ends with the line on which the quotes went wrong. */
+function endAtBadQuote(cellStart: number, position: number, isUnclosed: boolean): number {
+  scannedRow.cellCount = scannedRow.filledCount = 0;
+  scannedRow.isBlank = false;
+  scannedRow.badQuote = cellStart;
+  scannedRow.isUnclosed = isUnclosed;
+  return skipLine(position);
+}
+
+/** Copies a cell's text to `start` without its escapes, and returns where it ends there. */
+export function unescapeCell(column: number, start: number): number {
+  const end = cells[3 * column + 1]!;
+  let position = cells[3 * column]!;
+  let out = start | 0;
+  while (position < end) {
+    const word = wordAt(position);
+    const marks = markByte(word, Char.Quote) | markByte(word, syntax.escape);
+    const plain = marks === 0 ? 4 : bytesBefore(marks);
+    putWord(out, word);
+    position += plain;
+    out += plain;
+    if (marks === 0 || position >= end) continue;
+    if (isEscape(position)) position++;
+    bytes[out++] = bytes[position++]!;
+  }
+  // The last word may reach past the cell.
+  return out - (position - end);
+}
+
+/** Null for a cell that has no value or is not there. */
+export function cellText(column: number): string | null {
+  const at = 3 * column;
+  if (column < 0 || column >= scannedRow.cellCount || cells[at + 2] === Cell.Null) return null;
+  if (cells[at + 2] === Cell.Plain) return bytes.toString('utf8', cells[at], cells[at + 1]);
+  return bytes.toString('utf8', state.scratchTop, unescapeCell(column, state.scratchTop));
+}

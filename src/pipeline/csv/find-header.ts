@@ -1,0 +1,142 @@
+import { isUtf8 } from 'node:buffer';
+import { GatewayError } from '../../base/errors.js';
+import { quote } from '../../base/hints.js';
+import { type CsvDialect, cellText, scannedRow } from '../../codec/csv/scanner.js';
+import type { CsvOptions } from './options.js';
+import { headerName, malformedCsv, NOT_UTF8, Rows } from './rows.js';
+
+const SEPARATORS = [',', ';', '\t', '|'];
+const MAX_TITLE_ROWS = 50;
+
+export interface CsvHeader {
+  dialect: CsvDialect;
+  /** Trimmed. A column without a name has an empty one. */
+  names: string[];
+  row: SampleRow;
+  /** The text above it, unless `skipRows` says to pass over that, and the separators that it may have. */
+  title?: { bytes: Buffer; start: number; line: number; separators: string[]; hasRowsBelow: boolean };
+}
+
+/** One of the first rows of a file. */
+export interface SampleRow extends Pick<Rows, 'start' | 'end' | 'line' | 'next' | 'nextLine'> {
+  cells: string[];
+  /** Blank ones included. */
+  rowsAbove: number;
+}
+
+export interface HeaderChoice {
+  row: SampleRow;
+  score: number;
+  /** No other separator needs trying. */
+  isSure?: boolean;
+  /** Why the file has a second reading, so that this one must not be taken. */
+  doubt?: string;
+}
+
+/** Picks the header among the rows that one separator gives. */
+export type HeaderChooser = (rows: Iterable<SampleRow>, separator: string) => HeaderChoice | undefined;
+
+/** Finds the separator and the header that score best. Returns nothing for an input without a row. */
+export function findHeader(
+  sample: Buffer,
+  isWhole: boolean,
+  options: CsvOptions,
+  choose: HeaderChooser,
+): CsvHeader | undefined {
+  // Excel's own hint, which it writes and obeys, may follow the byte order mark.
+  const [preamble = '', hint] = /^\uFEFF?(?:"?sep=(.)"?(?:\r\n?|\n))?/i.exec(sample.toString('utf8', 0, 16)) ?? [];
+  const [start, line] = [Buffer.byteLength(preamble), hint === undefined ? 1 : 2];
+  const given = options.sep === undefined ? hint : checkSeparator(options.sep);
+  const separators = given === undefined ? SEPARATORS : [given];
+  const escapeCharacter = checkEscape(options.escape);
+  const skipRows = checkSkipRows(options.skipRows);
+
+  let best: (HeaderChoice & { dialect: CsvDialect }) | undefined;
+  for (const separator of separators) {
+    if (best?.isSure || (best !== undefined && !sample.includes(separator))) continue;
+    const dialect: CsvDialect = { separator, escape: escapeCharacter };
+    const choice = choose(sampleRows(new Rows(sample, dialect, start, line), isWhole, skipRows ?? 0), separator);
+    if (choice !== undefined && choice.score > (best?.score ?? -1)) best = { ...choice, dialect };
+  }
+  if (best === undefined) {
+    if (isWhole && !/[^\s,;|"]/.test(sample.toString('utf8', start))) return undefined;
+    const unclosed = scannedRow.isUnclosed ? 'a quote in it is never closed' : `skipRows=${skipRows} leaves no row`;
+    throw malformedCsv(`found no header row; ${isWhole ? unclosed : `it must end within ${sample.length} bytes`}`);
+  }
+
+  const { row, doubt } = best;
+  const text = sample.subarray(row.start, row.end);
+  if (!isUtf8(text) || text.includes(0)) throw malformedCsv(NOT_UTF8);
+  if (doubt !== undefined) throw malformedCsv(doubt);
+  const dialect = { ...best.dialect, ...styleOf(text.toString().trim(), row.cells, best.dialect.separator) };
+  const header: CsvHeader = {
+    dialect: { ...dialect, nullValue: options.nullValue },
+    names: row.cells.map(headerName),
+    row,
+  };
+  if (skipRows === undefined && row.rowsAbove > 0) {
+    const hasRowsBelow = new Rows(sample, dialect, row.next, 0).advance();
+    header.title = { bytes: Buffer.from(sample.subarray(0, row.start)), start, line, separators, hasRowsBelow };
+  }
+  return header;
+}
+
+/** What the header shows of how its writer spells rows. */
+function styleOf(line: string, cells: string[], separator: string): Partial<CsvDialect> {
+  // As CSV output does, where a record of nulls can only be a row of empty cells.
+  const quotesFirstAlone = !cells[0]!.includes(',') && /^"[^"]+"(?:$|,[^\s"])/.test(line);
+  return {
+    spaced: !separator.endsWith(' ') && cells.length > 1 && cells.slice(1).every((cell) => cell.startsWith(' ')),
+    quotesAll: !quotesFirstAlone && line.startsWith('"') && line.endsWith('"'),
+    nullRowWidth: quotesFirstAlone ? cells.length : undefined,
+  };
+}
+
+function checkSeparator(sep: string): string {
+  if (/^(\\t|tab)$/i.test(sep)) return '\t';
+  if (/^[^"\r\n]{1,8}$/.test(sep)) return sep;
+  throw new GatewayError('invalid_option', `sep must be a few characters, no quote or line end; got ${quote(sep)}`);
+}
+
+function checkEscape(character = '"'): CsvDialect['escape'] {
+  if (character === '"' || character === '\\') return character;
+  throw new GatewayError('invalid_option', `escape must be a quote or a backslash; got ${quote(character)}`);
+}
+
+function checkSkipRows(count: string | number | undefined): number | undefined {
+  if (count === undefined || /^\d+$/.test(`${count}`)) return count === undefined ? count : Number(count);
+  throw new GatewayError('invalid_option', `skipRows must be a whole number from 0; got ${quote(`${count}`)}`);
+}
+
+/** Scans no further than it is asked to, since the first row is usually the header. */
+function* sampleRows(rows: Rows, isWhole: boolean, skipRows: number): Generator<SampleRow> {
+  for (let count = 0; count < MAX_TITLE_ROWS && rows.advance(); ) {
+    const { start, end, line, next, nextLine } = rows;
+    if (scannedRow.isUnclosed || (!isWhole && !rows.isWhole())) return;
+    // Under the wrong separator, quotes do not pair.
+    const cells = scannedRow.badQuote < 0 ? rowTexts() : [rows.text()];
+    if (rows.count <= skipRows || cells.join('').trim() === '') continue;
+    count++;
+    yield { cells, start, end, line, next, nextLine, rowsAbove: rows.count - 1 };
+  }
+}
+
+export function rowTexts(): string[] {
+  return Array.from({ length: scannedRow.cellCount }, (_, column) => cellText(column) ?? '');
+}
+
+/** With a schema, the header is the row that names the most fields. */
+export function headerByNames(isField: (name: string) => boolean, isFirst: boolean): HeaderChooser {
+  return (rows) => {
+    let best: HeaderChoice | undefined;
+    for (const row of rows) {
+      const names = new Set(row.cells.map(headerName).filter((name) => name !== ''));
+      const score = [...names].filter(isField).length;
+      // Past a convincing header lie values, which may happen to spell the names of fields.
+      const isSure = score > 1 && score === names.size;
+      if (score > (best?.score ?? -1)) best = { row, score, isSure };
+      if (isSure || isFirst) break;
+    }
+    return best;
+  };
+}

@@ -1,12 +1,22 @@
 import { distance } from 'fastest-levenshtein';
 
 const MAX_QUOTED_CHARACTERS = 60;
+const MAX_LISTED_NAMES = 10;
 const MAX_SUGGESTION_CANDIDATES = 2000;
 
-/** Users' text as it goes into an error: quoted, and cut so that the error stays small. */
+/** Cuts text that is longer than `maxLength`, so that an error or an explanation stays small. */
+export function clip(text: string, maxLength = MAX_QUOTED_CHARACTERS): string {
+  return text.length > maxLength ? `${text.slice(0, maxLength).toWellFormed()}…` : text;
+}
+
+/** Users' text as it goes into an error. */
 export function quote(text: string): string {
-  const cut = text.length > MAX_QUOTED_CHARACTERS ? `${text.slice(0, MAX_QUOTED_CHARACTERS).toWellFormed()}…` : text;
-  return JSON.stringify(cut);
+  return JSON.stringify(clip(text));
+}
+
+/** The first few names, between commas. */
+export function listSome(names: readonly string[]): string {
+  return names.slice(0, MAX_LISTED_NAMES).join(', ') + (names.length > MAX_LISTED_NAMES ? ', …' : '');
 }
 
 /** `; did you mean `x`?` for the candidate nearest to a misspelt name, or nothing when none is near. */

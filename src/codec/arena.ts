@@ -102,7 +102,7 @@ export function putWord(position: number, word: number): void {
   view.setInt32(position, word, true);
 }
 
-export function doubleAt(position: number): number {
+function doubleAt(position: number): number {
   'use inline';
   return view.getFloat64(position, true);
 }

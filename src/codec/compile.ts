@@ -76,7 +76,7 @@ const STRING: Type = { kind: 'string' };
 
 const sharedTypes = new Map<string, Type>();
 
-/** Plain types that are alike, and their unions of two, have one node, which so stays in the processor's cache. */
+/** Equal primitive types, and equal unions of two, share one node, which keeps it in the processor's cache. */
 function sharedType(type: Type): Type {
   const names = (type.kind === 'union' && type.branches.length === 2 ? type.branches : [type]).map(plainName);
   if (names.includes(undefined)) return type;
@@ -102,7 +102,7 @@ const nodes = new WeakMap<Type, Node>();
 export function nodeOf(root: Type): Node {
   const known = nodes.get(root);
   if (known) return known;
-  // A queue, not recursion: a chain of types may be longer than the call stack.
+  // This uses a queue and not recursion, since a chain of types may be longer than the call stack.
   const unlinked: Node[] = [];
   const child = (type: Type): Node => {
     const key = sharedType(type);

@@ -87,7 +87,7 @@ const NO_NAMES = new NameTable<never>([]);
 const NO_NUMBERS = new NumberTable<never>([]);
 const NO_TEXT = new Literal('');
 
-/** What every value needs comes first, so that it shares a line of the cache. */
+/** A compiled type. The fields that every value needs come first, so that they share a line of the processor's cache. */
 export class Node {
   /** How JSON spells the value: its logical or well-known type, else its kind. */
   form: Kind = Kind.Null;

@@ -1,8 +1,8 @@
 /** Which of a writer's fields gives each of a reader's its value. */
-import { GatewayError } from '../base/errors.js';
-import { describeType, type Field, type RecordType, shortName, type Type, withoutNull } from './model.js';
 
-const MAX_LISTED_FIELDS = 10;
+import { GatewayError } from '../base/errors.js';
+import { listSome } from '../base/hints.js';
+import { describeType, type Field, type RecordType, shortName, type Type, withoutNull } from './model.js';
 
 function spellings({ name, aliases = [], protobuf }: Field): string[] {
   return [name, ...aliases, ...(protobuf ? [protobuf.jsonName] : [])];
@@ -66,6 +66,5 @@ export function requireSharedField(writerType: Type, readerType: Type): void {
 
 function describeFields(record: RecordType): string {
   const names = record.fields.map(({ name, protobuf }) => `\`${name}\`${protobuf ? ` = ${protobuf.number}` : ''}`);
-  const rest = names.length > MAX_LISTED_FIELDS ? ` and ${names.length - MAX_LISTED_FIELDS} more` : '';
-  return `${describeType(record)} has ${names.slice(0, MAX_LISTED_FIELDS).join(', ')}${rest}`;
+  return `${describeType(record)} has ${listSome(names)}`;
 }

@@ -22,7 +22,7 @@ export interface Lexicon {
   token: RegExp;
   ignoresCase?: boolean;
   /** What is wrong with a token or a blank, if anything. */
-  faultIn?(piece: string): string | undefined;
+  faultIn?(text: string): string | undefined;
 }
 
 export type Refuser = (cause: string, at: number) => GatewayError;
@@ -109,9 +109,9 @@ export class Tokens {
   private match(pattern: RegExp): string {
     pattern.lastIndex = this.at;
     if (!pattern.test(this.input)) return '';
-    const piece = this.input.slice(this.at, pattern.lastIndex);
-    const fault = this.lexicon.faultIn?.(piece);
-    return fault === undefined ? piece : this.fail(fault);
+    const matched = this.input.slice(this.at, pattern.lastIndex);
+    const fault = this.lexicon.faultIn?.(matched);
+    return fault === undefined ? matched : this.fail(fault);
   }
 }
 

@@ -27,7 +27,7 @@ export function readAvro(node: Node, start: number, slot: number): number {
   return readValues(undefined, [node], 1, start, slot, SLOT_WORDS, 0);
 }
 
-/** `parts` are the record's own, with some of them `Skipped` for a projection. */
+/** Reads a record. `parts` are the types of its fields, of which a projection marks some as `Skipped`. */
 export function readFields(node: Node, parts: Node[], start: number, slot: number): number {
   'use inline';
   descend();
@@ -117,7 +117,7 @@ function readValues(
   return position;
 }
 
-/** `before` counts the items of earlier blocks. */
+/** Adds the failing field, item or entry to the error's path. `before` counts the items of earlier blocks. */
 function inPart(error: unknown, owner: Node, index: number, slot: number, before: number): unknown {
   if (owner.kind === Kind.Record) return inField(error, owner.fields[index]!.name);
   if (owner.kind === Kind.Array) return inItem(error, before + index);

@@ -28,7 +28,7 @@ export function readSpan(start: number): number {
   return varint.end + length;
 }
 
-/** The branch's value starts at `varint.end`. */
+/** Reads which branch a union holds. The branch's value starts at `varint.end`. */
 export function readBranchIndex(union: Node, start: number): number {
   'use inline';
   const index = readCount(start);

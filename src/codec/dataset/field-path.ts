@@ -15,7 +15,7 @@ export function pathTo(record: Node, indexes: readonly number[]): { steps: Field
   return { steps, node };
 }
 
-/** `NULL_SLOT` if the field, or a record on the way to it, is null or unset. */
+/** The field's slot, or `NULL_SLOT` if the field or a record on the way to it is null or unset. */
 export function slotAt(steps: readonly FieldNode[], record: number): number {
   let slot = record;
   for (let index = 0; index < steps.length; index++) {

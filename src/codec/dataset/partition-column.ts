@@ -1,13 +1,14 @@
 /** One partition column's value in the record on the tape: as the words of a key, or as Spark spells it. */
+
 import { GatewayError } from '../../base/errors.js';
 import { quote } from '../../base/hints.js';
+import { shortestFloat } from '../../schema/float.js';
 import type { EnumType } from '../../schema/model.js';
 import { bytes, doubles, PRESENT, ROOT_SLOT, SLOT_WORDS, state, tape, textOf, wordAt, ZERO_SLOT } from '../arena.js';
 import { approximate, divide, division, POWERS_OF_TEN, toBigInt } from '../int64.js';
 import { type FieldNode, Kind, type Node } from '../node.js';
 import { civilDate, SECONDS_PER_DAY, splitEpochDays } from '../text/calendar.js';
 import { writeDecimal } from '../text/decimal.js';
-import { shortestFloat } from '../text/double.js';
 import { isPrintableDay, parsedSeconds, parsedTime, parseTimestamp, writeDate, writeTime } from '../text/iso-time.js';
 import { type TimeZone, timeZoneOf } from '../text/time-zone.js';
 import { NULL_SLOT, pathTo, slotAt } from './field-path.js';
@@ -15,9 +16,9 @@ import { NULL_SLOT, pathTo, slotAt } from './field-path.js';
 export const DATE_PARTS = ['year', 'month', 'day', 'hour', 'date'] as const;
 export type DatePart = (typeof DATE_PARTS)[number];
 
-/** No disk takes a longer name. */
+/** File systems allow no longer name for a folder. */
 export const MAX_VALUE_BYTES = 255;
-/** No part of a date, and no first word of a value, is this. */
+/** Stands for null in a key. Neither a part of a date nor a value's first word can equal it. */
 const NULL_WORD = -(2 ** 30);
 
 export interface PartitionKey {
@@ -39,7 +40,7 @@ export class CompiledPartitionColumn {
   private readonly steps: FieldNode[];
   /** The value's type, inside any union with null or wrapper. */
   private readonly node: Node;
-  /** Comparing the engine's own literals is quick, unlike comparing text that came from another thread. */
+  /** This is one of `DATE_PARTS` itself, since V8 compares text from another thread letter by letter. */
   private readonly part: DatePart | undefined;
   private readonly zone: TimeZone;
 
@@ -134,7 +135,7 @@ export class CompiledPartitionColumn {
 
   /** The time that the zone's clocks show, as seconds since 1970. */
   private localSeconds(slot: number, ingestSeconds: number): number {
-    // Short, so that it is inlined and a date's seconds are never boxed.
+    // This method is kept short, so that V8 inlines it and never boxes a date's seconds.
     return this.node.form === Kind.Date ? tape[slot]! * SECONDS_PER_DAY : this.clockSeconds(slot, ingestSeconds);
   }
 

@@ -5,12 +5,12 @@ import { toBigInt } from '../int64.js';
 import { Kind, type Node } from '../node.js';
 import { NULL_SLOT, pathTo, slotAt } from './field-path.js';
 
-/** How a value may stand to a constant. A comparison is the set of these that it accepts. */
+/** The results of comparing a value with a constant. A comparison is the set of these that it accepts. */
 export const LESS = 1;
 export const EQUAL = 2;
 export const GREATER = 4;
 
-/** In the column's own units. `hasFraction` says that the constant lies between this integer and the next. */
+/** A constant in the column's own units. `hasFraction` says that the constant lies between this integer and the next. */
 export type Constant =
   | { kind: 'integer'; value: bigint; hasFraction: boolean }
   | { kind: 'double'; value: number }
@@ -22,10 +22,10 @@ export type Test = { fields: number[] } & (
   | { op: 'compare'; accepts: number; constant: Constant }
 );
 
-/** It has no NOT, so a comparison with null can simply fail, as SQL's unknown does in the end. */
+/** A condition has no NOT, so a comparison with null can be false where SQL would call it unknown. */
 export type Condition<Leaf = Test> = Leaf | { op: 'and' | 'or'; terms: Condition<Leaf>[] };
 
-/** Takes the slot of a record. */
+/** Tells whether the record in `slot` passes. */
 export type RowFilter = (slot?: number) => boolean;
 
 export function compileFilter(record: Node, condition: Condition): RowFilter {
@@ -107,7 +107,7 @@ function compareBytes(slot: number, other: Uint8Array): number {
   return length - other.length;
 }
 
-/** Both are big-endian two's complement, of any length. */
+/** Compares two integers in big-endian two's complement, each of any length. */
 function compareSigned(slot: number, other: Uint8Array): number {
   const end = tape[slot + 1]!;
   const length = end - tape[slot]!;

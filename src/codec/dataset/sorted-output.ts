@@ -3,10 +3,10 @@ import { OUTPUT_START, state, wordAt } from '../arena.js';
 /** Copies into `held` run in whole words, so they may pass their end by this much. */
 const SLACK_BYTES = 4;
 const FIRST_BYTES = 4096;
-/** More is given back, so that one huge record does not keep it. */
+/** A larger buffer is released after its pass, so that one huge record does not keep memory in use. */
 const MAX_KEPT_BYTES = 8 * 1024 * 1024;
 
-// Reused, like the arena: a thread sorts one pass at a time.
+// These buffers are reused like the arena, since a thread sorts one pass at a time.
 let held = new DataView(new ArrayBuffer(FIRST_BYTES));
 /** The bucket and the end of each record. */
 let records = new Int32Array(FIRST_BYTES);
@@ -22,7 +22,7 @@ export interface SortedRecords {
 export class SortedOutput {
   heldBytes = 0;
   private words = 0;
-  /** Asking the view takes a call. */
+  /** The buffer's size is kept here, since asking its view takes a call. */
   private capacity = held.byteLength;
 
   /** Moves all that follows the first `outputLength` bytes of the output into a bucket, as one record. */

@@ -1,4 +1,5 @@
 /** The parts of one record, as a walk over its bytes finds them. Nothing here is on a conversion's path. */
+import { clip } from '../../base/hints.js';
 import { describeType } from '../../schema/model.js';
 import { bytes, state } from '../arena.js';
 import { writeJson } from '../json/writer.js';
@@ -44,10 +45,10 @@ export class Outline {
     this.isCut = this.parts.length >= MAX_PARTS;
     if (this.isCut || start > this.failsAt || this.depth > state.limits.maxDepth) throw new Stop();
     const part: Part = {
-      name: clip(name),
+      name: clip(name, MAX_NAME_LENGTH),
       depth: this.depth++,
       role: 'field',
-      type: typeof type === 'string' ? clip(type) : typeName(type),
+      type: typeof type === 'string' ? clip(type, MAX_NAME_LENGTH) : typeName(type),
       start,
       valueStart: start,
       end: start,
@@ -69,11 +70,7 @@ export class Outline {
 }
 
 export function typeName({ type }: Node): string {
-  return clip(describeType(type));
-}
-
-function clip(text: string): string {
-  return text.length > MAX_NAME_LENGTH ? `${text.slice(0, MAX_NAME_LENGTH).toWellFormed()}…` : text;
+  return clip(describeType(type), MAX_NAME_LENGTH);
 }
 
 export function addNote(part: Part, note: string): void {

@@ -1,4 +1,5 @@
 import { quote } from '../../base/hints.js';
+import { memoized } from '../../base/memoized.js';
 import type { RecordType } from '../../schema/model.js';
 import { nodeOf } from '../compile.js';
 import { Fault } from '../fault.js';
@@ -16,20 +17,13 @@ export function messageFor(any: Node, url: string, position?: number): Node {
   throw new Fault('invalid_value', `the type of an Any, ${quote(url)}, ${cure}`, position);
 }
 
-const holders = new WeakMap<Node, Node>();
-
-/** The message whose fields stand beside `@type`: for a type with a JSON form of its own, one that holds it as `value`. */
-export function holderOf(message: Node): Node {
+/** The message whose fields stand beside `@type`. A type with a JSON form of its own gets one that holds it as `value`. */
+export const holderOf = memoized((message: Node): Node => {
   if (message.form === Kind.Message) return message;
-  let holder = holders.get(message);
-  if (!holder) {
-    holder = nodeOf({
-      kind: 'record',
-      name: 'Any',
-      fields: [{ name: 'value', type: message.type, protobuf: { number: 1, jsonName: 'value', presence: 'required' } }],
-      protobuf: { messages: new Map() },
-    });
-    holders.set(message, holder);
-  }
-  return holder;
-}
+  return nodeOf({
+    kind: 'record',
+    name: 'Any',
+    fields: [{ name: 'value', type: message.type, protobuf: { number: 1, jsonName: 'value', presence: 'required' } }],
+    protobuf: { messages: new Map() },
+  });
+});

@@ -17,7 +17,7 @@ export const NAN = new Literal('"NaN"');
 export const INFINITY = new Literal('"Infinity"');
 export const NEGATIVE_INFINITY = new Literal('"-Infinity"');
 
-/** The high word of each. */
+/** Each name, with the high word of the double that it stands for. */
 const NON_FINITE: [Literal, number][] = [
   [NAN, 0x7ff80000],
   [INFINITY, 0x7ff00000],
@@ -45,7 +45,7 @@ function scanValue(node: Node, start: number): number {
   return end;
 }
 
-/** Leaves the text in `TEMP_SLOT`. */
+/** Reads a number's quoted text into `TEMP_SLOT`, if its type may be quoted. */
 function readQuoted(node: Node, start: number): number {
   const mayBeQuoted = node.kind === Kind.Long || node.kind > Kind.Double || json.style.dialect === Dialect.Proto;
   if (!mayBeQuoted) throw wrongKind(node, start);
@@ -75,7 +75,7 @@ function outOfRange(node: Node, start: number): Fault {
   return wrongValue(node, start, range ? `; it takes whole numbers from ${range}` : ', which is out of its range');
 }
 
-/** Returns `start` for any other string. */
+/** Reads `"NaN"` or an infinity, and returns where it ends. For any other string it returns `start`. */
 function readNonFinite(start: number, slot: number): number {
   for (const [text, highWord] of NON_FINITE) {
     if (!startsWith(start, text)) continue;

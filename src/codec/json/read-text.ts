@@ -1,5 +1,5 @@
 /** Values that JSON gives as a string or a keyword. */
-import { didYouMean } from '../../base/hints.js';
+import { didYouMean, listSome } from '../../base/hints.js';
 import { bytes, keepScratch, setWords, state, TEMP_SLOT, tape, textOf } from '../arena.js';
 import { Kind, type Node, Token } from '../node.js';
 import { decodeBase64 } from '../text/base64.js';
@@ -11,7 +11,6 @@ import { Dialect, json, usesForms } from './style.js';
 import { Char, tokenAt } from './tokens.js';
 import { excerptOf, wrongKind, wrongValue } from './value-fault.js';
 
-const MAX_LISTED_SYMBOLS = 10;
 /** The numbers, dates, times and UUIDs that are valid base64 too. */
 const LOGICAL_TEXT = /^(?:[-+\d][-+/\dETZ]*|[-\da-f]{32,36}|NaN|-?Infinity)$/i;
 
@@ -91,8 +90,7 @@ export function readEnum(node: Node, start: number, slot: number): number {
 }
 
 export function suggestSymbol({ symbolByName: { texts } }: Node, found: string): string {
-  const listed = texts.slice(0, MAX_LISTED_SYMBOLS).join(', ') + (texts.length > MAX_LISTED_SYMBOLS ? ', …' : '');
-  return didYouMean(found, texts) || `; its symbols are ${listed}`;
+  return didYouMean(found, texts) || `; its symbols are ${listSome(texts)}`;
 }
 
 /** When ProtoJSON is told to ignore what is unknown, that includes the names of enum values. */

@@ -1,8 +1,8 @@
+import { shortestFloat } from '../../schema/float.js';
 import { describeType } from '../../schema/model.js';
 import { BRANCH, bytes, doubles, state, TEMP_SLOT, tape } from '../arena.js';
 import { Fault } from '../fault.js';
 import { type Branch, type FieldNode, Kind, type Node, Token } from '../node.js';
-import { shortestFloat } from '../text/double.js';
 import { memberForKey } from './members.js';
 import { readJson } from './reader.js';
 import { chargeLookahead, lookPast, NULL, nextMember, readKey, skipKeyword, skipSpace } from './scanner.js';
@@ -10,7 +10,7 @@ import { Dialect, json } from './style.js';
 import { acceptedTokens, Char, tokenAt } from './tokens.js';
 import { wrongKind, wrongValue } from './value-fault.js';
 
-/** What a failed attempt costs, in bytes of look-ahead that would take as long. */
+/** A failed attempt at a branch is charged as this many bytes of look-ahead, which take about as long. */
 const ATTEMPT_COST = 64;
 
 export function readUnion(node: Node, start: number, slot: number): number {

@@ -39,7 +39,7 @@ export function readJson(node: Node, start: number, slot: number): number {
   return readValue(node, start | 0, slot | 0);
 }
 
-/** The body of `readJson`, which the loops of records and arrays take in place of a call. */
+/** Does the work of `readJson`. The loops over fields and items use it directly, so that it is expanded in them. */
 export function readValue(declared: Node, start: number, slot: number): number {
   'use inline';
   let node = declared;
@@ -71,7 +71,7 @@ export function readValue(declared: Node, start: number, slot: number): number {
   }
 }
 
-/** Apart, since V8 compiles a function again whenever one of its cases first comes up. */
+/** The rarer types have a function of their own, since V8 compiles a function again whenever one of its cases first comes up. */
 function readOther(node: Node, start: number, slot: number): number {
   switch (usesForms() ? node.form : node.kind) {
     // These are the kinds of logical types, in a dialect that has none.

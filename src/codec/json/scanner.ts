@@ -1,4 +1,4 @@
-/** JSON's syntax, with no schema in sight. A zero byte stands at the record's end, so nothing here tests for it. */
+/** JSON's syntax, apart from any schema. A zero byte stands at the record's end, so nothing here tests for it. */
 import { ascend, bytes, descend, state, TEMP_SLOT } from '../arena.js';
 import { type Fault, limitFault } from '../fault.js';
 import { Literal, startsWith } from '../literal.js';
@@ -26,7 +26,7 @@ function isSpace(byte: number): boolean {
   return byte === Char.Space || byte === Char.Newline || byte === Char.Return || byte === Char.Tab;
 }
 
-/** From the end of a member or an item to the next one, or to `closer`. */
+/** Moves from the end of a member or an item to the start of the next one, or to `closer`. */
 export function nextMember(start: number, closer: Char.CloseBrace | Char.CloseBracket): number {
   'use inline';
   const comma = bytes[start] === Char.Comma ? start : skipSpace(start);
@@ -70,7 +70,7 @@ export function skipNumber(start: number): number {
   return end;
 }
 
-/** Takes what `scanNumber` returned. */
+/** Refuses a number that is malformed or may be cut off. `end` is what `scanNumber` returned. */
 export function requireCompleteNumber(end: number): void {
   if (end < 0) throw syntaxFault('a number with no leading zero, and digits after each sign', ~end);
   // Outside all brackets, nothing has to follow a number.

@@ -29,7 +29,7 @@ for (const [index, byte] of ESCAPED.entries()) {
 const UNICODE_ESCAPE_LENGTH = 6;
 const LONG_STRING_BYTES = 256;
 
-/** Marks the top bit of each quote, backslash and control character in a word. Only the lowest mark is sure. */
+/** Marks the top bit of each quote, backslash and control character in a word. Marks above the lowest may be false. */
 function markSpecial(word: number): number {
   'use inline';
   // Flipping one bit puts the quote next to the control characters.
@@ -52,7 +52,7 @@ export function readString(quote: number, slot: number): number {
   return position + 1;
 }
 
-/** The first quote after the one at `start`, for a string that is long. For any other value, `start` or less. */
+/** For a long string, finds the first quote after the one at `start`. For any other value it returns `start` or less. */
 export function longStringEnd(start: number): number {
   if (bytes[start] !== Char.Quote || state.end - start < LONG_STRING_BYTES) return start;
   for (let at = start + 1; at < start + LONG_STRING_BYTES; at += 4) if (markSpecial(wordAt(at)) !== 0) return start;

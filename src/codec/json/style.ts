@@ -34,7 +34,7 @@ export const json = {
   mayHoldBadText: true,
 };
 
-/** Storing a young object in an old one takes a call into the collector, so it is done only for a change. */
+/** Sets the style only when it changes, since storing an object here costs a call into V8's garbage collector. */
 export function useStyle(style: JsonStyle): void {
   'use inline';
   if (json.style !== style) json.style = style;

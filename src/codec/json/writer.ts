@@ -49,7 +49,7 @@ export function writeJson(node: Node, slot: number, out: number): number {
   return writeValue(node, slot | 0, out | 0);
 }
 
-/** The body of `writeJson`, which the loops of records and arrays take in place of a call. */
+/** Does the work of `writeJson`. The loops over fields and items use it directly, so that it is expanded in them. */
 function writeValue(declared: Node, slot: number, out: number): number {
   'use inline';
   let node = declared;
@@ -91,7 +91,7 @@ function writeNull(out: number): number {
   return out + 4;
 }
 
-/** Apart, since V8 compiles a function again whenever one of its cases first comes up. */
+/** The rarer types have a function of their own, since V8 compiles a function again whenever one of its cases first comes up. */
 function writeOther(node: Node, slot: number, out: number): number {
   switch (usesForms() ? node.form : node.kind) {
     // These are the kinds of logical types, in a dialect that has none.
@@ -149,7 +149,7 @@ export function writeFields(node: Node, block: number, start: number): number {
   let out = start | 0;
   let member = firstMemberOut(node, json.style.usesDeclaredNames);
   if (isMessage) dropUnknownFields(node, block);
-  // An Any holds bytes that only now turn out to be nested.
+  // The depth is checked again, since the reader saw the content of an Any as flat bytes.
   descend();
   try {
     for (; member !== undefined; member = member.next) {
@@ -228,7 +228,7 @@ function writeBranch(node: Node, branch: Branch, slot: number, out: number): num
   return readsAsAnotherBranch(node, branch, slot, out) ? wrap(branch, out, end) : end;
 }
 
-/** True of `"NaN"` beside a string branch, say, and of a map whose only key is a branch's name. */
+/** Whether the bare text would be read back as another branch, as `"NaN"` would in a union that has a string. */
 function readsAsAnotherBranch(union: Node, { node, contested }: Branch, slot: number, written: number): boolean {
   const token = tokenAt(written);
   if (token !== Token.Object) return (contested & (1 << token)) !== 0;

@@ -95,7 +95,7 @@ function chooseMember(oneof: number, slot: number): void {
   tape[oneof] = slot;
 }
 
-/** For a message, `slot` already points to the block that its fields go into. */
+/** Reads one value. For a message, `slot` already points to the block that its fields go into. */
 function readValue(node: Node, wireType: WireType, tag: number, start: number, end: number, slot: number): number {
   'use inline';
   if ((tag & 7) !== wireType) throw wrongWireType(node, tag, start);

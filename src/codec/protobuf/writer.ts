@@ -17,7 +17,7 @@ import { limitFault } from '../fault.js';
 import { Encoding, type FieldNode, Kind, type Node, WireType } from '../node.js';
 import { closeLength, writeVarint, writeZigzag } from '../varint.js';
 
-/** In place of a field's number, for the items of a packed field. */
+/** Stands for the field number of a packed field's items, which have no tags. */
 const NO_TAG = 0;
 
 /** The slot of a field in `block`, or one that reads as zero when the field is absent. */

@@ -2,12 +2,14 @@
  * Resolution: from the tape of one type to the tape of another. It serves evolution and projection within Avro, and
  * the mapping between Avro and Protobuf, so that readers and writers each know one schema only.
  */
+
+import { memoized } from '../../base/memoized.js';
+import { PairMap } from '../../schema/avro/pair-map.js';
 import { allocate, ENTRY_WORDS, SLOT_WORDS, setWords, tape } from '../arena.js';
 import { Fault, inEntry, inItem } from '../fault.js';
 import { keyText } from '../map-keys.js';
 import { Kind, type Node } from '../node.js';
 import { isBoxFor, linkBox, linkUnbox } from './boxes.js';
-import { cachedByPair } from './pair-cache.js';
 import { linkRecords } from './records.js';
 import { linkKeys, linkScalars } from './scalars.js';
 import { attempt, type Linker, refusal, type Step, share, shareUnion } from './step.js';
@@ -16,14 +18,19 @@ import { linkFromUnion, linkToUnion } from './unions.js';
 /** Keeps linking within the call stack. */
 const MAX_LINK_DEPTH = 600;
 
-/** The step between two schemas, made on first use. */
-export const stepBetween = cachedByPair(
-  (source, target): Step =>
+const stepsFrom = memoized((source: Node) =>
+  memoized((target: Node) =>
     new PairLinker(source.form >= Kind.Message, target.form >= Kind.Message).link(source, target),
+  ),
 );
 
+/** The step between two schemas, made on first use. */
+export function stepBetween(source: Node, target: Node): Step {
+  return stepsFrom(source)(target);
+}
+
 class PairLinker implements Linker {
-  private readonly outcomes = new Map<Node, Map<Node, Step | Fault>>();
+  private readonly outcomes = new PairMap<Step | Fault>();
   private depth = 0;
 
   constructor(
@@ -33,20 +40,18 @@ class PairLinker implements Linker {
 
   link(source: Node, target: Node): Step {
     if (source === target) return source.kind === Kind.Union ? shareUnion : share;
-    const byTarget = this.outcomes.get(source) ?? new Map<Node, Step | Fault>();
-    this.outcomes.set(source, byTarget);
-    let outcome = byTarget.get(target);
+    let outcome = this.outcomes.get(source, target);
     if (!outcome) {
       if (this.depth === MAX_LINK_DEPTH)
         throw new Fault('schema_mismatch', 'the schemas are nested too deeply to match');
       // Types recurse, so the pair may come up again before its step exists.
       let finished: Step;
-      byTarget.set(target, (from, to) => finished(from, to));
+      this.outcomes.set(source, target, (from, to) => finished(from, to));
       this.depth++;
       outcome = attempt(() => this.makeStep(source, target));
       this.depth--;
       finished = outcome instanceof Fault ? refusal(outcome) : outcome;
-      byTarget.set(target, outcome);
+      this.outcomes.set(source, target, outcome);
     }
     if (outcome instanceof Fault) throw outcome.copy();
     return outcome;

@@ -23,7 +23,7 @@ function doesNotFit(value: number | bigint, target: Node): Fault {
   );
 }
 
-/** Avro only widens. Between formats any pair will do. Either way, a value that would change is refused. */
+/** Within Avro a number may only widen, but between formats it may narrow too. A value that would change is refused. */
 export function linkNumbers(source: Node, target: Node, mayNarrow: boolean): Step {
   if (target.kind < source.kind && !mayNarrow) throw mismatch(source, target);
   const isUnsigned = source.kind === Kind.Ulong;
@@ -60,7 +60,7 @@ export function linkNumbers(source: Node, target: Node, mayNarrow: boolean): Ste
   };
 }
 
-/** For a decimal that holds any 64-bit integer as it is, which is what `uint64` maps to. */
+/** A step into a decimal that holds any 64-bit integer as it is, such as the one that `uint64` maps to. */
 export function linkIntegerToDecimal(source: Node, target: Node): Step | undefined {
   if (target.kind !== Kind.Bytes || target.scale !== 0 || target.precision < MAX_INTEGER_DIGITS) return undefined;
   return (from, to) => {

@@ -68,7 +68,7 @@ function resolveFields(pairing: Pairing, from: number, to: number): void {
   const sourceBlock = tape[from]!;
   const block = pairing.toProtobuf ? allocateAbsent(target.blockWords) : allocate(target.blockWords);
   let index = 0;
-  // Bytes that hold a message turn out to be nested only now.
+  // The depth is checked again, since the reader saw a message that is held in bytes as flat.
   descend();
   try {
     for (; index < bindings.length; index++) {
@@ -134,7 +134,7 @@ export function intoProtobufField(linker: Linker, source: Node, target: FieldNod
   };
 }
 
-/** An unset field with presence is null, else a default; one without presence is its type's zero. */
+/** An unset field becomes its type's zero if it has no presence. Otherwise it becomes null or, failing that, a default. */
 export function fromUnsetField(source: FieldNode, step: Step, target: Node, targetDefault?: Step): Step {
   if (!source.hasPresence) return (_, to) => step(ZERO_SLOT, to);
   if (target.nullBranch >= 0) return nullStep(target);
@@ -158,7 +158,7 @@ function defaultStep(field: FieldNode): Step | undefined {
   return field.defaultsToNull ? nullStep(field.node) : (_, to) => readDefault(field, to);
 }
 
-/** For a field of the target that the source lacks. Protobuf leaves it unset. */
+/** The step for a field of the target that the source lacks. A Protobuf target needs none, as the field stays unset. */
 function stepForMissing(linker: Linker, source: Node, field: FieldNode): Step | undefined {
   if (linker.toProtobuf && field.field.protobuf?.presence !== 'required') return undefined;
   const step = linker.toProtobuf ? undefined : defaultStep(field);

@@ -78,7 +78,7 @@ function linkSpans(source: Node, target: Node, isAcross: boolean): Step {
   };
 }
 
-/** To a string of the value's text, which must need no escapes. */
+/** A step that makes a string of the value's JSON text, which must need no escapes. */
 function asText(source: Node): Step {
   const write = source.kind === Kind.Enum ? writeEnum : writeJson;
   return (from, to) => {
@@ -90,7 +90,7 @@ function asText(source: Node): Step {
   };
 }
 
-/** For rare pairs that have their text in common. The JSON reader refuses what does not fit. */
+/** A step for rare pairs that prints the value as JSON and reads it back. The reader refuses what does not fit. */
 function throughJson(source: Node, target: Node): Step {
   const isUnquoted = isInteger(target);
   return (from, to) => {

@@ -12,7 +12,7 @@ export type Step = (from: number, to: number) => void;
 /** The step between types that lie on the tape alike. Parts are shared, not copied. */
 export const share: Step = copyWords;
 
-/** Most steps only share, which takes less time than a call does. */
+/** Runs a step. Most steps are `share`, which is done in place because it takes less time than a call. */
 export function runStep(step: Step, from: number, to: number): void {
   'use inline';
   if (step === share) copyWords(from, to);

@@ -42,7 +42,7 @@ export function linkTimes(source: Node, target: Node): Step {
   };
 }
 
-/** Tells whether every digit was kept. */
+/** Stores a time in the target's unit, and tells whether every digit was kept. */
 function storeInUnit(target: Node, seconds: number, nanos: number, to: number): boolean {
   'use inline';
   const nanosPerUnit = POWERS_OF_TEN[NANO_DIGITS - target.scale]! | 0;

@@ -49,6 +49,6 @@ function likeness(source: Node, branch: Node, union: Node): number {
     return source.form === branch.form && source.scale === branch.scale ? 6 : 4;
   if (source.type.name === branch.type.name || branch.type.aliases?.includes(source.type.name)) return 6;
   if (shortName(source.type.name) === shortName(branch.type.name)) return 5;
-  // Another name will do only where the name does not choose between branches.
+  // A type of another name matches only if it is the one branch of its kind.
   return union.branches.filter(({ node }) => node.kind === source.kind).length === 1 ? 4 : 0;
 }

@@ -3,6 +3,7 @@
  * which is good to about 31 digits. That decides all but values on the very edge between two results, and those of
  * extreme size; the engine's own conversion, several times slower, decides these.
  */
+import { shortestFloat } from '../../schema/float.js';
 import { bytes, doubles, Loss, noteLoss, tape, wordAt } from '../arena.js';
 import { POWERS_OF_TEN } from '../int64.js';
 import { Char } from '../json/tokens.js';
@@ -22,7 +23,7 @@ const SMALLEST_SCALED = 1e-37;
 const LARGEST_SCALED = 1e60;
 const TWO_RANGE = 200;
 const POWERS_OF_TWO = Float64Array.from({ length: 2 * TWO_RANGE }, (_, index) => 2 ** (index - TWO_RANGE));
-/** How near to an edge, in units of the last digit, is too near to call. */
+/** A value that is this near to halfway between two results, in units of the last digit, is left to the engine. */
 const EDGE = 1e-6;
 /** Adding this and taking it away rounds to the nearest whole number, and a tie to the even one. */
 const ROUNDER = 1.5 * 2 ** 52;
@@ -165,7 +166,7 @@ function writeByScaling(slot: number, isFloat: boolean, out: number): number {
   let upper = isFloat ? 0 : (value * power * 1e-8) | 0;
   const rest = value * power - upper * 1e8 + (productError(value, power) + value * TEN_LOW[powerIndex]!);
 
-  // All within these distances reads back to the value. Take the roundest number there.
+  // Every number within these distances reads back to the value, so take the one with the fewest digits.
   const above = POWERS_OF_TWO[binaryExponent - (isFloat ? 24 : 53) + TWO_RANGE]! * power;
   const isUneven = isPowerOfTwo(slot);
   const below = isUneven ? above / 2 : above;
@@ -216,13 +217,4 @@ function layOut(upper: number, lower: number, exponent: number, out: number): nu
 function writeByEngine(slot: number, isFloat: boolean, out: number): number {
   const value = Math.abs(doubles[slot >> 1]!);
   return out + bytes.write(String(isFloat ? shortestFloat(value) : value), out, 'latin1');
-}
-
-/** The double with the fewest digits that rounds to the float `value`. */
-export function shortestFloat(value: number): number {
-  for (let digits = 1; digits < 9; digits++) {
-    const rounded = Number(value.toPrecision(digits));
-    if (Math.fround(rounded) === value) return rounded;
-  }
-  return Number(value.toPrecision(9));
 }

@@ -10,7 +10,7 @@ const UUID_LENGTH = 36;
 /** A bit for each byte of a UUID that a dash comes before. */
 const DASHES = (1 << 4) | (1 << 6) | (1 << 8) | (1 << 10);
 
-/** The byte that two hex digits stand for; negative when they are none. */
+/** The byte that two hex digits stand for; negative when they are not hex digits. */
 export function parseHexByte(at: number): number {
   return (VALUES[bytes[at]!]! << 4) | VALUES[bytes[at + 1]!]!;
 }

@@ -29,7 +29,7 @@ export const parsedTime = {
   isStrict: false,
 };
 
-/** Too large for any part of a date. */
+/** Stands for text that is not two digits. It is too large for any part of a date. */
 const NO_DIGITS = 10_000;
 
 function twoDigits(at: number): number {

@@ -48,7 +48,7 @@ function groupValue(digits: number): number {
 /** Returns where the number ends or, complemented and so negative, where it goes wrong. */
 export function scanNumber(start: number): number {
   'use inline';
-  // Without a branch, since the processor cannot foresee signs.
+  // The sign is read without a branch, since the processor cannot foresee signs.
   const signBytes = ((bytes[start]! ^ Char.Minus) - 1) >>> 31;
   let position = start + signBytes;
   const first = bytes[position]!;

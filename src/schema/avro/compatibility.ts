@@ -1,3 +1,4 @@
+import { listSome } from '../../base/hints.js';
 import type { Incompatibility } from '../incompatibility.js';
 import {
   branchName,
@@ -16,9 +17,8 @@ import { WorkBudget } from './work-budget.js';
 
 /** Shared types would multiply the findings without end. */
 const MAX_FINDINGS = 50;
-const MAX_LISTED_SYMBOLS = 10;
 
-/** What else each reader reads. */
+/** For each type of a reader, the other types of a writer that it can read. */
 const PROMOTIONS: Partial<Record<Type['kind'], Type['kind'][]>> = {
   long: ['int'],
   float: ['int', 'long'],
@@ -47,8 +47,7 @@ function compareSymbols(reader: EnumType, writer: EnumType): Incompatibility[] {
   const known = new Set(reader.symbols);
   const missing = writer.symbols.filter((symbol) => !known.has(symbol));
   if (missing.length === 0 || reader.defaultSymbol !== undefined) return [];
-  const listed = missing.slice(0, MAX_LISTED_SYMBOLS).join(', ') + (missing.length > MAX_LISTED_SYMBOLS ? ', …' : '');
-  const description = `the reader's enum ${reader.name} lacks ${listed}`;
+  const description = `the reader's enum ${reader.name} lacks ${listSome(missing)}`;
   return finding('MISSING_ENUM_SYMBOLS', description, "keep the symbols, or give the reader's enum a default");
 }
 

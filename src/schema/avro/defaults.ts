@@ -2,6 +2,7 @@ import { isLosslessNumber } from 'lossless-json';
 import type { Limits } from '../../base/limits.js';
 import type { Field, PrimitiveType, RecordType, Type } from '../model.js';
 import { integerOf, isJsonObject, type JsonObject, parseJson } from './json.js';
+import { PairMap } from './pair-map.js';
 import { WorkBudget } from './work-budget.js';
 
 const MISFIT = Number.POSITIVE_INFINITY;
@@ -38,7 +39,7 @@ function fitsPrimitive(value: unknown, kind: PrimitiveType['kind']): boolean {
 export class DefaultChecker {
   private readonly budget = new WorkBudget('checking the defaults');
   private readonly fieldSizes = new Map<Field, number>();
-  private readonly recordSizes = new Map<JsonObject, Map<RecordType, number>>();
+  private readonly recordSizes = new PairMap<number>();
 
   constructor(private readonly limits: Limits) {}
 
@@ -50,7 +51,7 @@ export class DefaultChecker {
     if (field.defaultJson === undefined) return MISFIT;
     let size = this.fieldSizes.get(field);
     if (size === undefined) {
-      this.fieldSizes.set(field, MISFIT); // What a default that contains itself finds.
+      this.fieldSizes.set(field, MISFIT); // A default that contains itself finds this.
       size = this.sizeOf(parseJson(field.defaultJson), field.type, depth);
       this.fieldSizes.set(field, size);
     }
@@ -87,11 +88,9 @@ export class DefaultChecker {
     return values.reduce((size: number, value) => size + this.sizeOf(value, type, depth + 1), 1);
   }
 
-  /** Remembered, since trying each record of nested unions would be exponential. */
+  /** The size is remembered, since trying each record of nested unions would be exponential. */
   private sizeOfRecord(value: JsonObject, type: RecordType, depth: number): number {
-    const sizes = this.recordSizes.get(value) ?? new Map<RecordType, number>();
-    this.recordSizes.set(value, sizes);
-    const known = sizes.get(type);
+    const known = this.recordSizes.get(value, type);
     if (known !== undefined) return known;
     let size = 1;
     for (const field of type.fields) {
@@ -101,7 +100,6 @@ export class DefaultChecker {
         : this.sizeOfDefault(field, depth + 1);
       if (size === MISFIT) break;
     }
-    sizes.set(type, size);
-    return size;
+    return this.recordSizes.set(value, type, size);
   }
 }

@@ -1,3 +1,4 @@
+import { memoized } from '../../base/memoized.js';
 import type { Type } from '../model.js';
 import { printAvroSchema } from './print.js';
 
@@ -17,22 +18,16 @@ for (let byte = 0; byte < 256; byte++) {
   LOWS[byte] = low;
 }
 
-const fingerprints = new WeakMap<Type, Buffer>();
-
 /** CRC-64-AVRO of the Parsing Canonical Form: the 8 little-endian bytes of a single-object header. */
-export function fingerprintOf(type: Type): Buffer {
-  let fingerprint = fingerprints.get(type);
-  if (fingerprint === undefined) {
-    let { high, low } = EMPTY;
-    for (const byte of Buffer.from(printAvroSchema(type, { form: 'canonical' }))) {
-      const index = (low ^ byte) & 0xff;
-      low = ((low >>> 8) | (high << 24)) ^ (LOWS[index] as number);
-      high = (high >>> 8) ^ (HIGHS[index] as number);
-    }
-    fingerprint = Buffer.alloc(8);
-    fingerprint.writeInt32LE(low, 0);
-    fingerprint.writeInt32LE(high, 4);
-    fingerprints.set(type, fingerprint);
+export const fingerprintOf = memoized((type: Type): Buffer => {
+  let { high, low } = EMPTY;
+  for (const byte of Buffer.from(printAvroSchema(type, { form: 'canonical' }))) {
+    const index = (low ^ byte) & 0xff;
+    low = ((low >>> 8) | (high << 24)) ^ (LOWS[index] as number);
+    high = (high >>> 8) ^ (HIGHS[index] as number);
   }
+  const fingerprint = Buffer.alloc(8);
+  fingerprint.writeInt32LE(low, 0);
+  fingerprint.writeInt32LE(high, 4);
   return fingerprint;
-}
+});

@@ -5,7 +5,7 @@ import { describePosition, quoted } from '../tokens.js';
 
 export type JsonObject = Record<string, unknown>;
 
-/** Strings and punctuation, which stay as they are. A match takes many, as each costs a call, but not so many as fill the stack. */
+/** Strings and punctuation stay as they are. One match takes up to 500, since fewer cost calls and more fill the stack. */
 const PASSED_OVER = `(?:[^"/NI\\d\\uFEFF-]+|${quoted('"')}){1,500}`;
 const TOKEN = new RegExp(
   `${PASSED_OVER}|${/(-?\d[\d.eE+-]*)|(NaN|-?Infinity)|(\/\/.*|\/\*[\s\S]*?(?:\*\/|$)|^\uFEFF)/.source}`,

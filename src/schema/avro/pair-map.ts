@@ -1,15 +1,13 @@
-import type { Type } from '../model.js';
-
-/** What a walk over two schemas at once has found for each pair of types. */
+/** What a walk over two things at once, such as two schemas, has found for each pair of their parts. */
 export class PairMap<Value> {
-  private readonly rows = new Map<Type, Map<Type, Value>>();
+  private readonly rows = new Map<object, Map<object, Value>>();
 
-  get(first: Type, second: Type): Value | undefined {
+  get(first: object, second: object): Value | undefined {
     return this.rows.get(first)?.get(second);
   }
 
-  set(first: Type, second: Type, value: Value): Value {
-    this.rows.set(first, (this.rows.get(first) ?? new Map<Type, Value>()).set(second, value));
+  set(first: object, second: object, value: Value): Value {
+    this.rows.set(first, (this.rows.get(first) ?? new Map<object, Value>()).set(second, value));
     return value;
   }
 }

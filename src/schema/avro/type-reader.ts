@@ -2,11 +2,13 @@ import { GatewayError } from '../../base/errors.js';
 import { didYouMean, quote } from '../../base/hints.js';
 import { type Limits, limitExceeded } from '../../base/limits.js';
 import {
+  type ArrayType,
   branchName,
   describeType,
   type EnumType,
   type Field,
   type FixedType,
+  type MapType,
   type NamedType,
   type PrimitiveType,
   type RecordType,
@@ -27,26 +29,23 @@ interface Place {
   depth: number;
 }
 
-const NAMED_KEYS = ['type', 'name', 'namespace', 'doc', 'aliases'];
+const NAMED_KEYS = ['name', 'namespace', 'doc', 'aliases'];
 const MAX_FIXED_SIZE = 2n ** 31n - 1n;
 
 function refuse({ path }: Place, detail: string): never {
   throw new GatewayError('invalid_schema', path === '' ? detail : `at ${quote(path)}: ${detail}`);
 }
 
+/** Keeps the attributes other than `type` and those in `known` as the owner's properties. */
 function annotate<Owner extends Pick<Field, 'properties'>>(owner: Owner, json: JsonObject, known: string[]): Owner {
-  const others = Object.entries(json).filter(([key]) => !known.includes(key));
+  const others = Object.entries(json).filter(([key]) => key !== 'type' && !known.includes(key));
   if (others.length > 0) owner.properties = new Map(others.map(([key, value]) => [key, toJsonText(value)]));
   return owner;
 }
 
-function annotateScalar<Scalar extends PrimitiveType | FixedType>(
-  type: Scalar,
-  json: JsonObject,
-  known: string[],
-): Scalar {
+function annotateScalar<Owner extends PrimitiveType | FixedType>(type: Owner, json: JsonObject, keys: string[]): Owner {
   addLogicalType(type, json);
-  return annotate(type, json, [...known, ...logicalAttributes(type.logical).map(([key]) => key)]);
+  return annotate(type, json, [...keys, ...logicalAttributes(type.logical).map(([key]) => key)]);
 }
 
 function refuseRepeats(names: string[], what: string, place: Place): void {
@@ -97,16 +96,9 @@ export class TypeReader {
       case 'fixed':
         return this.define(json, place);
       case 'array':
-        return annotate<Type & { kind: 'array' }>(
-          { kind: 'array', items: this.readInner(json, 'items', place) },
-          json,
-          ['type', 'items'],
-        );
+        return annotate<ArrayType>({ kind: 'array', items: this.readInner(json, 'items', place) }, json, ['items']);
       case 'map':
-        return annotate<Type & { kind: 'map' }>({ kind: 'map', values: this.readInner(json, 'values', place) }, json, [
-          'type',
-          'values',
-        ]);
+        return annotate<MapType>({ kind: 'map', values: this.readInner(json, 'values', place) }, json, ['values']);
       case undefined:
         return refuse(
           place,
@@ -115,7 +107,7 @@ export class TypeReader {
     }
     if (typeof json.type !== 'string') return withMisplacedLogicalType(this.readType(json.type, place), json);
     if (!isPrimitiveName(json.type)) return this.lookUp(json.type, place);
-    return annotateScalar<PrimitiveType>({ kind: json.type }, json, ['type']);
+    return annotateScalar<PrimitiveType>({ kind: json.type }, json, []);
   }
 
   private reach(depth: number): number {
@@ -263,7 +255,7 @@ export class TypeReader {
       field.defaultJson = toJsonText(json.default);
       this.defaulted.push([field, place]);
     }
-    return annotate(field, json, ['name', 'type', 'doc', 'aliases', 'default']);
+    return annotate(field, json, ['name', 'doc', 'aliases', 'default']);
   }
 
   /** Runs last, since a default may be of a record that is still being read. */

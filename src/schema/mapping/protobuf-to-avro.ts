@@ -1,3 +1,4 @@
+import { memoized } from '../../base/memoized.js';
 import { claimName, isPrimitiveName, portableFieldNames } from '../avro/names.js';
 import { type Field, nullable, type RecordType, type Type, withoutNull } from '../model.js';
 import { withinStack } from '../stack.js';
@@ -152,11 +153,5 @@ function mapAtDeepestFit(message: RecordType): MappedMessage {
   }
 }
 
-const mapped = new WeakMap<RecordType, MappedMessage>();
-
 /** The Avro record that a Protobuf message is stored as. The same message always gives the same objects. */
-export function protobufAsAvro(message: RecordType): MappedMessage {
-  const result = mapped.get(message) ?? withinStack(() => mapAtDeepestFit(message));
-  mapped.set(message, result);
-  return result;
-}
+export const protobufAsAvro = memoized((message: RecordType) => withinStack(() => mapAtDeepestFit(message)));

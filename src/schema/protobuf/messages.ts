@@ -1,5 +1,6 @@
 import { GatewayError } from '../../base/errors.js';
 import { didYouMean, quote } from '../../base/hints.js';
+import { memoized } from '../../base/memoized.js';
 import { type RecordType, shortName } from '../model.js';
 import { messagesIn, type ProtoDeclaration } from './link/declarations.js';
 import type { ProtobufSchema } from './schema.js';
@@ -34,11 +35,7 @@ export function findMessage(schema: ProtobufSchema, name?: string): RecordType {
   throw new GatewayError('message_not_found', `the schema has no message ${quote(name)}${hint}`);
 }
 
-const defaultMessages = new WeakMap<ProtobufSchema, RecordType>();
-
-function defaultMessage(schema: ProtobufSchema): RecordType {
-  const known = defaultMessages.get(schema);
-  if (known) return known;
+const defaultMessage = memoized((schema: ProtobufSchema): RecordType => {
   const used = new Set<string>();
   for (const member of schema.file.declarations) {
     if (member.kind !== 'field' || !member.type) continue;
@@ -55,9 +52,8 @@ function defaultMessage(schema: ProtobufSchema): RecordType {
       `the schema has several messages; set \`message\` to ${listNames(candidates)}`,
     );
   }
-  defaultMessages.set(schema, only);
   return only;
-}
+});
 
 function outermost(declaration: ProtoDeclaration): ProtoDeclaration {
   return declaration.scope?.kind === 'message' ? outermost(declaration.scope) : declaration;

@@ -55,7 +55,7 @@ export function editionOf(proto: FileDescriptorProto): string | undefined {
 
 /** protoc's limit. It also bounds every recursion over a file. */
 export const MAX_MESSAGE_NESTING = 31;
-/** Each costs a few kilobytes and some microseconds, and a schema is parsed without a pause. */
+/** Each declaration costs a few kilobytes and some microseconds, and a schema is parsed without a pause. */
 const MAX_DECLARATIONS = 100_000;
 export const MAX_OPTION_NESTING = 100;
 export const MAX_FIELD_NUMBER = 2 ** 29 - 1;

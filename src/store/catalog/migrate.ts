@@ -15,7 +15,7 @@ export interface ColumnTypes {
 /** The statements of one step. */
 export type Migration = (types: ColumnTypes) => string[];
 
-/** Applies what each area lacks. The caller holds a lock, so replicas that start together take turns. */
+/** Applies what each area lacks. The caller holds a lock, so replicas that start together migrate one at a time. */
 export async function migrate(
   transaction: CatalogTransaction,
   areas: Record<string, Migration[]>,

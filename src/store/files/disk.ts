@@ -140,7 +140,7 @@ export class DiskStore implements FileStore {
           codeOf(error) === 'ENOENT' && !(await this.stat(from)) ? false : Promise.reject(error),
       ),
     ).catch(fail);
-    // Also when another process did the rename: it may have died before it synced.
+    // The folder is synced even if another process did the rename, since that one may have died before it synced.
     await (renamed ? this.syncFolder(dirname(target)).catch(fail) : this.settle(folderOf(to)));
     return renamed;
   }

@@ -15,7 +15,7 @@ import { findRange } from './ranges.js';
 
 const IMPLEMENTATION_NUMBERS = { first: 19000, last: 19999 };
 
-/** Each of these gives what is wrong with a field, to follow its name, or nothing. */
+/** Each check says what is wrong with a field, in words that follow its name, or returns nothing. */
 type Fault = string | undefined;
 
 export function checkField(field: ProtoField): void {

@@ -1,4 +1,5 @@
 import { quote } from '../../../base/hints.js';
+import { memoized } from '../../../base/memoized.js';
 import { defaultJsonName, jsonNameOf } from '../names.js';
 import { invalidSchema, MAX_FIELD_NUMBER, MAX_INT32 } from '../source-file.js';
 import {
@@ -40,14 +41,9 @@ export function isMessageSet(message: Message): boolean {
   return message.proto.options?.messageSetWireFormat === true;
 }
 
-const rangesByMessage = new WeakMap<Message, NumberRange[]>();
-
 /** The reserved and extension ranges of a message, checked and in order. */
-export function rangesOf(message: Message): NumberRange[] {
+export const rangesOf = memoized((message: Message): NumberRange[] => {
   const { file, proto } = message;
-  if (proto.reservedRange.length + proto.extensionRange.length === 0) return [];
-  const known = rangesByMessage.get(message);
-  if (known) return known;
   const toRange = (range: { start: number; end: number }, use: NumberRange['use']): NumberRange => {
     // `max` reaches further in a message set.
     if (isMessageSet(message) && range.end === MAX_FIELD_NUMBER + 1) range.end = MAX_INT32;
@@ -60,9 +56,8 @@ export function rangesOf(message: Message): NumberRange[] {
     ...proto.reservedRange.map((range) => toRange(range, 'reserved')),
     ...proto.extensionRange.map((range) => toRange(range, 'extension')),
   ];
-  rangesByMessage.set(message, sortRanges(file, ranges, 1));
-  return ranges;
-}
+  return sortRanges(file, ranges, 1);
+});
 
 export function checkOneof({ file, proto, fullName, fields }: Oneof): void {
   if (fields.length === 0) throw invalidSchema(file, proto, `the oneof ${fullName} needs at least one field`);

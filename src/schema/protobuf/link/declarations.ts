@@ -34,7 +34,7 @@ export type Values = Map<ProtoField, (ScalarValue | Values)[]>;
 
 export type ProtoDeclaration = Package | ProtoMember;
 export type ProtoMember = Message | Enum | EnumValue | ProtoField | Oneof | ProtoService | ProtoMethod;
-/** What holds names. An enum does not: its values are its siblings. */
+/** A declaration that holds names. An enum is not one, since its values belong to the scope around it. */
 export type ProtoScope = Package | Message | ProtoService;
 
 /** A package, or the nameless root of all the files of one schema. */

@@ -1,6 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { FieldDescriptorProto_Type as FieldType } from '@bufbuild/protobuf/wkt';
 import { didYouMean } from '../../../base/hints.js';
+import { shortestFloat } from '../../float.js';
 import { SCALARS_BY_TYPE } from '../scalars.js';
 import { invalidSchema, MAX_INT32, type ProtoLiteral, type SourceFile } from '../source-file.js';
 import { escapeBytes, unescapeBytes } from '../text/strings.js';
@@ -72,19 +73,12 @@ function enumValue(type: Enum, literal: ProtoLiteral, notation: LiteralNotation)
 
 /** A floating-point number as both `.proto` text and descriptors spell it. */
 export function printFloat(number: number, { proto }: ProtoField): string {
-  const value = proto.type === FieldType.FLOAT ? shortestFloat(number) : number;
+  const isFloat = proto.type === FieldType.FLOAT;
+  const value = isFloat ? Math.fround(number) : number;
   if (Object.is(value, -0)) return '-0';
-  return String(value).replace('Infinity', 'inf').replace('NaN', 'nan');
-}
-
-/** The number with the fewest digits that is the same 32-bit float. */
-function shortestFloat(value: number): number {
-  const float = Math.fround(value);
-  for (let digits = 1; digits < 10 && float !== 0; digits++) {
-    const shorter = Number(float.toPrecision(digits));
-    if (Math.fround(shorter) === float) return shorter;
-  }
-  return float;
+  return String(isFloat ? shortestFloat(value) : value)
+    .replace('Infinity', 'inf')
+    .replace('NaN', 'nan');
 }
 
 /** Checks a field's default, if it has one, and leaves it in the descriptor in one spelling for each value. */

@@ -14,6 +14,7 @@ import {
   FieldOptions_OptionTargetType as Target,
 } from '@bufbuild/protobuf/wkt';
 import { didYouMean, quote } from '../../../base/hints.js';
+import { memoized } from '../../../base/memoized.js';
 import { SCALARS_BY_TYPE } from '../scalars.js';
 import { invalidSchema, type LiteralEntry, type OptionName, type ProtoLiteral } from '../source-file.js';
 import type { Message, ProtoField, ProtoFile, ProtoMember, ProtoScope, ScalarValue, Values } from './declarations.js';
@@ -38,8 +39,8 @@ export const OPTION_OWNERS: Record<OptionOwner, { schema: DescMessage; target: T
 
 const ANY_URL = /^type\.google(apis|prod)\.com\//;
 
-const targetsByField = new WeakMap<ProtoField, Set<Target>>();
-const requiredByType = new WeakMap<Message, ProtoField[]>();
+const targetsOf = memoized((field: ProtoField) => new Set(field.proto.options?.targets));
+export const requiredFields = memoized((type: Message) => type.fields.filter((one) => presenceOf(one) === 'required'));
 
 interface Context {
   file: ProtoFile;
@@ -106,8 +107,7 @@ function findField(
     const cause = `${quote(name.text)} is not ${name.extension ? 'an extension' : 'a field'} of ${type.fullName}`;
     throw invalidSchema(file, literal.at, `unknown option: ${cause}${found ? '' : hint}`);
   }
-  const targets = targetsByField.get(found) ?? new Set(found.proto.options?.targets);
-  targetsByField.set(found, targets);
+  const targets = targetsOf(found);
   if (targets.size > 0 && !targets.has(OPTION_OWNERS[owner].target)) {
     throw invalidSchema(file, literal.at, `the option ${found.fullName} cannot be set on this ${owner}`);
   }
@@ -162,13 +162,7 @@ function messageValues(context: Context, type: Message, entries: LiteralEntry[],
   return values;
 }
 
-export function requiredFields(type: Message): ProtoField[] {
-  const required = requiredByType.get(type) ?? type.fields.filter((field) => presenceOf(field) === 'required');
-  requiredByType.set(type, required);
-  return required;
-}
-
-/** `[type.googleapis.com/full.Name] { … }` */
+/** Fills an Any from an entry of the form `[type.googleapis.com/full.Name] { … }`. */
 function packAny(context: Context, any: Message, values: Values, { name, value }: LiteralEntry): void {
   const type = lookup(context.file, context.scope, `.${name.text.slice(name.text.indexOf('/') + 1)}`);
   const [typeUrl, payload] = any.fields;

@@ -14,7 +14,7 @@ export function startElement<Schema extends DescMessage>(
   return element;
 }
 
-/** Statements between braces. */
+/** Parses statements between braces. */
 export function parseBlock(tokens: ProtoTokens, parseStatement: () => void): void {
   const { at } = tokens;
   tokens.expect('{');
@@ -24,7 +24,7 @@ export function parseBlock(tokens: ProtoTokens, parseStatement: () => void): voi
   }
 }
 
-/** What follows `reserved`: names, which editions write bare and the older syntaxes in quotes, or ranges. */
+/** Parses what follows `reserved`: names, which editions write bare and the older syntaxes in quotes, or ranges. */
 export function parseReserved(tokens: ProtoTokens, names: string[], parseRange: () => void): void {
   const editions = tokens.file.proto.syntax === 'editions';
   const byName = tokens.kind === 'string' || tokens.kind === 'identifier';

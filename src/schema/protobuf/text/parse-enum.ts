@@ -9,7 +9,7 @@ import { parseBlock, parseReserved, startElement } from './parse-block.js';
 import { acceptOptionList, acceptOptionStatement, parseOption } from './parse-options.js';
 import type { ProtoTokens } from './tokens.js';
 
-/** What follows `enum`. */
+/** Parses what follows `enum`. */
 export function parseEnum(tokens: ProtoTokens): EnumDescriptorProto {
   const proto = startElement(tokens, EnumDescriptorProtoSchema);
   proto.name = tokens.identifier('an enum name');

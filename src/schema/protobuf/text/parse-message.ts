@@ -69,7 +69,7 @@ function parseMessage(tokens: ProtoTokens, depth: number): DescriptorProto {
   return message;
 }
 
-/** What follows `extend`. */
+/** Parses what follows `extend`. */
 export function parseExtend(
   tokens: ProtoTokens,
   extensions: FieldDescriptorProto[],

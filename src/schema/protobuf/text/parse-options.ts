@@ -4,7 +4,7 @@ import type { ProtoTokens } from './tokens.js';
 /** Longer digits fit no integer type, and BigInt would take more than linear time over them. */
 const MAX_INTEGER_CHARACTERS = 64;
 
-/** `name = value`, kept for `owner` until names can be resolved. */
+/** Parses `name = value`, and keeps it for `owner` until names can be resolved. */
 export function parseOption(tokens: ProtoTokens, owner: object): void {
   const { at } = tokens;
   const path: OptionName[] = [];

@@ -27,7 +27,7 @@ export function referenceTo(file: ProtoFile, scope: ProtoScope, target: ProtoDec
   return candidates.find((name) => !KEYWORD.test(name) && lookup(file, scope, name) === target) ?? `.${fullName}`;
 }
 
-/** A type's name that starts so would be read as something else. */
+/** A type's name that starts with one of these words would be read as the keyword. */
 const KEYWORD =
   /^(double|float|bool|string|bytes|(u|s)?int(32|64)|s?fixed(32|64)|optional|required|repeated|group|map|stream|message|enum|oneof|option|extend|extensions|reserved|export|local)(\.|$)/;
 
@@ -45,7 +45,7 @@ export function printOptions(file: ProtoFile, scope: ProtoScope, owner: OptionOw
   return statements('', values).concat(file.undeclaredOptions.get(options) ?? []);
 }
 
-/** Features are by custom set one by one, and braces must hold every required field. */
+/** Features are set one by one by convention. So is a message that lacks a required field, which braces would demand. */
 function isSetInParts(field: ProtoField, values: Values): boolean {
   if (field.type?.kind !== 'message' || isRepeated(field) || values.size === 0) return false;
   return field.type.fullName === 'google.protobuf.FeatureSet' || !isComplete(field.type, values);

@@ -12,22 +12,22 @@ const CLOSED_STRING = /^(["'])[^\n\0]*?(?<!\\)(?:\\\\)*\1$/;
 const PROTO: Lexicon = {
   blank: /[ \t\r\n\v\f]+|^\ufeff|\/\/[^\n]*|\/\*[\s\S]*?(?:\*\/|$)/y,
   token: new RegExp(String.raw`[A-Za-z_]\w*|(?:${NUMBER})[\w.]*|${quoted('"')}|${quoted("'")}|.`, 'sy'),
-  faultIn(piece) {
-    const kind = kindOf(piece);
-    if (kind === 'string') return CLOSED_STRING.test(piece) ? undefined : 'this string is not closed on its line';
+  faultIn(matched) {
+    const kind = kindOf(matched);
+    if (kind === 'string') return CLOSED_STRING.test(matched) ? undefined : 'this string is not closed on its line';
     if (kind === 'float') {
-      if (!WHOLE_NUMBER.test(piece)) return 'a number runs into the text after it';
-      return /^0\d/.test(piece) ? 'a number that starts with 0 must be octal' : undefined;
+      if (!WHOLE_NUMBER.test(matched)) return 'a number runs into the text after it';
+      return /^0\d/.test(matched) ? 'a number that starts with 0 must be octal' : undefined;
     }
     if (kind !== 'symbol') return undefined;
-    const code = piece.charCodeAt(0);
-    if (piece.startsWith('/*')) {
-      if (!piece.slice(2).endsWith('*/')) return 'this comment is never closed with "*/"';
-      return piece.includes('/*', 2) ? 'a block comment cannot hold "/*"' : undefined;
+    const code = matched.charCodeAt(0);
+    if (matched.startsWith('/*')) {
+      if (!matched.slice(2).endsWith('*/')) return 'this comment is never closed with "*/"';
+      return matched.includes('/*', 2) ? 'a block comment cannot hold "/*"' : undefined;
     }
     if ((code >= 0x20 && code < 0x7f) || (code >= 9 && code <= 13) || code === 0xfeff) return undefined;
     const hex = code.toString(16).toUpperCase().padStart(4, '0');
-    return `the character ${quote(piece)} (U+${hex}) may stand only in a string or a comment; use plain ASCII`;
+    return `the character ${quote(matched)} (U+${hex}) may stand only in a string or a comment; use plain ASCII`;
   },
 };
 

@@ -1,27 +1,12 @@
 import { GatewayError } from '../base/errors.js';
-import { DEFAULT_LIMITS, type Limits, limitExceeded } from '../base/limits.js';
+import { DEFAULT_LIMITS, limitExceeded } from '../base/limits.js';
 import { describeJson, isJsonObject, parseJson, toJsonText } from './avro/json.js';
-import { parseAvroSchema } from './avro/parse.js';
-import type { Type } from './model.js';
+import { type AvroSchema, parseAvroSchema } from './avro/parse.js';
 import { type ProtobufSchema, parseProtobufSchema } from './protobuf/schema.js';
+import type { ParseOptions, SchemaFormat, SchemaSource } from './source.js';
 import { withinStack } from './stack.js';
 
-export type SchemaFormat = 'avro' | 'protobuf' | 'json';
-
-/** A schema's text with all that it refers to. Plain data, so it crosses to worker threads. */
-export interface SchemaSource {
-  format: SchemaFormat;
-  text: string;
-  /** `name` is an Avro full name, a Protobuf import path or a JSON Schema `$ref`. */
-  references: { name: string; source: SchemaSource }[];
-}
-
-export interface AvroSchema {
-  format: 'avro';
-  root: Type;
-  /** The named types that its references define. */
-  referencedNames?: readonly string[];
-}
+export type { AvroSchema, ParseOptions, SchemaFormat, SchemaSource };
 
 /** A JSON Schema is stored and served, but not interpreted. */
 export interface JsonSchema {
@@ -31,15 +16,6 @@ export interface JsonSchema {
 }
 
 export type Schema = AvroSchema | ProtobufSchema | JsonSchema;
-
-export interface ParseOptions {
-  limits?: Limits;
-  /**
-   * For schemas found in files or already registered. Avro: takes illegal names and unions, and ignores bad defaults.
-   * Protobuf: takes custom options that nothing declares, and names that clash only in JSON or generated code.
-   */
-  tolerant?: boolean;
-}
 
 function parseJsonSchema(text: string): JsonSchema {
   const document = parseJson(text);

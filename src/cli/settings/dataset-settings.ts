@@ -1,6 +1,6 @@
+import type { Setting } from '../../base/setting-kinds.js';
 import { byteSize, duration, mebibytes, onOff, text } from '../../base/setting-kinds.js';
 import { DEFAULT_DATASET_SETTINGS as DEFAULTS } from '../../dataset/commit-log/storage.js';
-import type { Setting } from './settings.js';
 
 export const S3_SETTINGS = {
   s3Endpoint: { kind: text('url'), description: "An S3-compatible server; credentials come from the AWS SDK's chain" },

@@ -1,5 +1,5 @@
+import type { Setting } from '../../base/setting-kinds.js';
 import { duration, filePath, onOff, text } from '../../base/setting-kinds.js';
-import type { Setting } from './settings.js';
 
 /** How to reach another registry. */
 export const UPSTREAM_SETTINGS = {

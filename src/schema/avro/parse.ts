@@ -2,12 +2,19 @@ import { GatewayError } from '../../base/errors.js';
 import { quote } from '../../base/hints.js';
 import { DEFAULT_LIMITS, type Limits, limitExceeded } from '../../base/limits.js';
 import type { Type } from '../model.js';
-import type { AvroSchema, ParseOptions, SchemaSource } from '../schema.js';
+import type { ParseOptions, SchemaSource } from '../source.js';
 import { withinStack } from '../stack.js';
 import { idlToAvroJson } from './idl.js';
 import { isIdl } from './idl-syntax.js';
 import { parseJson } from './json.js';
 import { TypeReader } from './type-reader.js';
+
+export interface AvroSchema {
+  format: 'avro';
+  root: Type;
+  /** The named types that its references define. */
+  referencedNames?: readonly string[];
+}
 
 function readText(text: string, reader: TypeReader, limits: Limits): Type {
   if (Buffer.byteLength(text) > limits.maxSchemaBytes) throw limitExceeded('the schema', 'maxSchemaBytes', limits);

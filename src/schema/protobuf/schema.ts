@@ -1,5 +1,5 @@
 import type { RecordType } from '../model.js';
-import type { ParseOptions, SchemaSource } from '../schema.js';
+import type { ParseOptions, SchemaSource } from '../source.js';
 import { WELL_KNOWN_FILES } from './built-in.js';
 import type { ProtoFile } from './link/declarations.js';
 import { FileSet } from './link/link.js';

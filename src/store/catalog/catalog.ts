@@ -1,6 +1,7 @@
 import { type Dialect, Kysely, sql, type Transaction } from 'kysely';
 import { GatewayError } from '../../base/errors.js';
-import { type ColumnTypes, migrate } from './migrate.js';
+import { migrate } from './migrate.js';
+import type { ColumnTypes } from './migration.js';
 import { AREAS, type Tables } from './tables.js';
 
 /** What queries run on: the catalog's `db`, or a transaction. */

@@ -1,23 +1,11 @@
-import { sql } from 'kysely';
+import { sql, type Transaction } from 'kysely';
 import { GatewayError } from '../../base/errors.js';
-import type { CatalogTransaction } from './catalog.js';
-
-/** The column types that the engines spell differently. `integer` and `bigint` are common, and read as numbers. */
-export interface ColumnTypes {
-  /** Text that sorts by its bytes. */
-  text: string;
-  /** Reads as a Uint8Array. */
-  bytes: string;
-  /** A primary key that counts up and never repeats. */
-  serialKey: string;
-}
-
-/** The statements of one step. */
-export type Migration = (types: ColumnTypes) => string[];
+import type { ColumnTypes, Migration } from './migration.js';
+import type { Tables } from './tables.js';
 
 /** Applies what each area lacks. The caller holds a lock, so replicas that start together migrate one at a time. */
 export async function migrate(
-  transaction: CatalogTransaction,
+  transaction: Transaction<Tables>,
   areas: Record<string, Migration[]>,
   types: ColumnTypes,
 ): Promise<void> {

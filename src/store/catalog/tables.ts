@@ -1,7 +1,7 @@
 import { DATASET_MIGRATIONS, type DatasetTables } from './areas/datasets.js';
 import { REGISTRY_MIGRATIONS, type RegistryTables } from './areas/registry.js';
 import { STREAM_MIGRATIONS, type StreamTables } from './areas/streams.js';
-import type { Migration } from './migrate.js';
+import type { Migration } from './migration.js';
 
 export interface Tables extends RegistryTables, DatasetTables, StreamTables {
   catalog_versions: { area: string; version: number };

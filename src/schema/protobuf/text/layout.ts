@@ -11,7 +11,13 @@ import {
   type ProtoField,
   type ProtoFile,
 } from '../link/declarations.js';
-import type { ProtoPrintOptions } from './print-file.js';
+
+export interface ProtoPrintOptions {
+  /** Sorts imports, fields and enum values, and writes type names in full. */
+  normalize?: boolean;
+  /** Puts every map before the nested messages, which changes what some clients' message indexes mean. */
+  ignoreMapOrder?: boolean;
+}
 
 interface PlacedField {
   field: ProtoField;

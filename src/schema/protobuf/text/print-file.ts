@@ -15,9 +15,8 @@ import { spelledLabel } from '../link/features.js';
 import { findByFullName } from '../link/lookup.js';
 import { defaultJsonName, jsonNameOf } from '../names.js';
 import { SCALARS_BY_TYPE } from '../scalars.js';
-import type { ProtobufSchema } from '../schema.js';
 import { editionOf, MAX_FIELD_NUMBER, MAX_INT32 } from '../source-file.js';
-import { layOut, type Run } from './layout.js';
+import { layOut, type ProtoPrintOptions, type Run } from './layout.js';
 import { printOptions, referenceTo } from './print-options.js';
 import { printString, unescapeBytes } from './strings.js';
 
@@ -26,15 +25,8 @@ const VISIBILITY_WORDS: Partial<Record<Visibility, string>> = {
   [Visibility.VISIBILITY_LOCAL]: 'local ',
 };
 
-export interface ProtoPrintOptions {
-  /** Sorts imports, fields and enum values, and writes type names in full. */
-  normalize?: boolean;
-  /** Puts every map before the nested messages, which changes what some clients' message indexes mean. */
-  ignoreMapOrder?: boolean;
-}
-
 /** The schema's own file as `.proto` text, without comments. Messages keep their order, since framing counts them. */
-export function printProtobufSchema({ file }: ProtobufSchema, options: ProtoPrintOptions = {}): string {
+export function printProtobufSchema({ file }: { file: ProtoFile }, options: ProtoPrintOptions = {}): string {
   return new Printer(file, options).print();
 }
 

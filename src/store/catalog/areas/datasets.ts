@@ -1,4 +1,4 @@
-import type { Migration } from '../migrate.js';
+import type { Migration } from '../migration.js';
 
 /**
  * Each dataset has a clock that ticks for every block and intent. A block or file belongs to the dataset from

@@ -1,4 +1,4 @@
-import type { Migration } from '../migrate.js';
+import type { Migration } from '../migration.js';
 
 export interface RegistryTables {
   /** One row. Every change raises `generation`, which tells replicas to drop what they have cached. */

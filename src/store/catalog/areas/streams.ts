@@ -1,4 +1,4 @@
-import type { Migration } from '../migrate.js';
+import type { Migration } from '../migration.js';
 
 export interface StreamTables {
   /** One for each pair of a dataset and a source. */

@@ -1,0 +1,20 @@
+import type { Limits } from '../base/limits.js';
+
+export type SchemaFormat = 'avro' | 'protobuf' | 'json';
+
+/** A schema's text with all that it refers to. Plain data, so it crosses to worker threads. */
+export interface SchemaSource {
+  format: SchemaFormat;
+  text: string;
+  /** `name` is an Avro full name, a Protobuf import path or a JSON Schema `$ref`. */
+  references: { name: string; source: SchemaSource }[];
+}
+
+export interface ParseOptions {
+  limits?: Limits;
+  /**
+   * For schemas found in files or already registered. Avro: takes illegal names and unions, and ignores bad defaults.
+   * Protobuf: takes custom options that nothing declares, and names that clash only in JSON or generated code.
+   */
+  tolerant?: boolean;
+}

@@ -2,7 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { GatewayError } from '../../base/errors.js';
 import { quote } from '../../base/hints.js';
 import { type CsvDialect, cellText, scannedRow } from '../../codec/csv/scanner.js';
-import type { CsvOptions } from './options.js';
+import type { CsvOptions, CsvReadOptions } from './options.js';
 import { headerName, malformedCsv, NOT_UTF8, Rows } from './rows.js';
 
 const SEPARATORS = [',', ';', '\t', '|'];
@@ -126,17 +126,29 @@ export function rowTexts(): string[] {
 }
 
 /** With a schema, the header is the row that names the most fields. */
-export function headerByNames(isField: (name: string) => boolean, isFirst: boolean): HeaderChooser {
+export function headerByNames(isField: (name: string) => boolean, options: CsvReadOptions): HeaderChooser {
   return (rows) => {
     let best: HeaderChoice | undefined;
+    let isPartial = false;
     for (const row of rows) {
       const names = new Set(row.cells.map(headerName).filter((name) => name !== ''));
       const score = [...names].filter(isField).length;
-      // Past a convincing header lie values, which may happen to spell the names of fields.
-      const isSure = score > 1 && score === names.size;
-      if (score > (best?.score ?? -1)) best = { row, score, isSure };
-      if (isSure || isFirst) break;
+      if (best === undefined || score > best.score) {
+        isPartial = score > 0 && score < names.size && options.unknownFields === 'ignore';
+        // Past a convincing header lie values, which may happen to spell the names of fields.
+        best = { row, score, isSure: score > 1 && score === names.size };
+      } else if (isPartial && score === best.score && `${row.cells}` !== `${best.row.cells}`) {
+        best.doubt ??= eitherRow(best.row, row);
+      }
+      if (best.isSure || options.skipRows !== undefined) break;
     }
+    // Between separators that name as many fields, one that splits the first row is the likelier.
+    if (best?.row.rowsAbove === 0 && best.row.cells.length > 1) best.score += 0.5;
     return best;
   };
+}
+
+export function eitherRow(first: SampleRow, second: SampleRow): string {
+  const cure = `set skipRows=${first.rowsAbove} or skipRows=${second.rowsAbove} to say which`;
+  return `either line ${first.line} or line ${second.line} could be the header; ${cure}`;
 }

@@ -24,7 +24,7 @@ export async function* csvPieces(
   }
   const root = nodeOf(type);
   const isField = (name: string): boolean => resolveColumn(root, name, options.limits.maxDepth) !== undefined;
-  const table = await openTable(input, options, headerByNames(isField, options.skipRows !== undefined));
+  const table = await openTable(input, options, headerByNames(isField, options));
   if (table === undefined) return;
   const { header } = table;
   const { leaves, evidence } = bindColumns(root, header.names, options);

@@ -1,6 +1,6 @@
 /** With no schema, only the shape of a table can tell its header. */
 import { quote } from '../../base/hints.js';
-import type { HeaderChoice, HeaderChooser, SampleRow } from '../csv/find-header.js';
+import { eitherRow, type HeaderChoice, type HeaderChooser, type SampleRow } from '../csv/find-header.js';
 
 /** A number, a date or a time. */
 const VALUE = /^\s*[-+]?\d[-\d.,:/+ TZ]*$/;
@@ -9,8 +9,6 @@ const YEAR = /^\s*(?:19|20)\d\d\s*$/;
 
 const isFilled = (cell: string): boolean => cell.trim() !== '';
 const isValue = (cell: string): boolean => VALUE.test(cell);
-const shown = ({ line, cells }: SampleRow, separator: string): string =>
-  `line ${line}, ${quote(cells.join(separator))},`;
 
 /** `isFirst` says that the header is known to be the first row, which leaves only the separator to find. */
 export function headerByShape(isFirst: boolean): HeaderChooser {
@@ -34,7 +32,10 @@ function choose(rows: SampleRow[], separator: string): Omit<HeaderChoice, 'score
   if (row === first) {
     if (namesValues || !looksLikeRecord(row, below)) return { row };
     const cure = `put a header first, or set skipRows=${row.rowsAbove} if this is one`;
-    return { row, doubt: `expected a header row of names, but ${shown(row, separator)} could be a record; ${cure}` };
+    return {
+      row,
+      doubt: `expected a header row of names, but ${quote(row.cells.join(separator))} could be a record; ${cure}`,
+    };
   }
 
   const above = rows.slice(0, index);
@@ -47,8 +48,7 @@ function choose(rows: SampleRow[], separator: string): Omit<HeaderChoice, 'score
   const isName =
     first.cells.length === 1 ? separator !== ',' && !/\S \S/.test(first.cells[0]!) : row.cells.some(isValue);
   if (isName) return { row: first };
-  const cure = `set skipRows=${first.rowsAbove} or skipRows=${row.rowsAbove} to say which`;
-  return { row, doubt: `either ${shown(first, separator)} or ${shown(row, separator)} could be the header; ${cure}` };
+  return { row, doubt: eitherRow(first, row) };
 }
 
 /** The first row to fill most of the usual width, or all of it but an unnamed index column. */

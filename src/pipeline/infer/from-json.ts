@@ -77,10 +77,24 @@ function observe(shape: Shape, value: unknown, depth: number, limits: Limits): v
   } else {
     shape.object ??= { count: 0, fields: new Map() };
     shape.object.count++;
-    for (const [key, member] of Object.entries(value as object)) {
+    const members = Object.entries(value as object);
+    if (members.length === 1 && mayWrap(...members[0]!)) {
+      shape.wrappedBranches ??= new Set();
+      shape.wrappedBranches.add(members[0]![0]);
+    }
+    for (const [key, member] of members) {
       observe(memberShape(shape.object, key, depth), member, depth + 1, limits);
     }
   }
+}
+
+/** Whether a union's branch of this name would take the value. */
+function mayWrap(branch: string, value: unknown): boolean {
+  if (value === null) return branch === 'null';
+  if (typeof value === 'boolean') return branch === 'boolean';
+  if (typeof value === 'string' && branch === 'string') return true;
+  if (typeof value === 'string' || value instanceof LosslessNumber) return /^(?:int|long|double|bytes)$/.test(branch);
+  return branch === (Array.isArray(value) ? 'array' : 'map');
 }
 
 function memberShape(object: NonNullable<Shape['object']>, key: string, depth: number): Shape {

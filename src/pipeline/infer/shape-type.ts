@@ -1,3 +1,4 @@
+import { GatewayError } from '../../base/errors.js';
 import { claimName, columnNames } from '../../schema/avro/names.js';
 import type { Field, RecordType, Type } from '../../schema/model.js';
 import type { Numbers, Shape } from './shape.js';
@@ -37,16 +38,29 @@ export function recordOfShape(object: ObjectShape, name: string): RecordType {
     if (numbers) branches.push(numberType(numbers));
     // Beside a number, a date could be taken for one.
     if (text) branches.push(numbers ? { kind: 'string' } : textType(text));
+    // A decimal would take the strings that spell a number, if it came first.
+    if (text && branches.at(-2)?.kind === 'bytes') branches.push(...branches.splice(-2, 1));
     if (items) branches.push({ kind: 'array', items: typeOf(items, fieldName) });
     if (inner?.fields.size) {
-      const typeName = claimName(fieldName.charAt(0).toUpperCase() + fieldName.slice(1), recordNames);
-      branches.push(recordOf(inner, namespace + typeName));
+      branches.push(recordOf(inner, nameFor(inner, fieldName)));
     } else if (inner) {
       branches.push({ kind: 'map', values: typeOf(inner.values ?? { count: 0 }, fieldName) });
     }
     if (branches.length === 0) branches.push({ kind: 'string' });
     if (isOptional) branches.unshift({ kind: 'null' });
-    return branches.length === 1 ? branches[0]! : { kind: 'union', branches };
+    if (branches.length === 1) return branches[0]!;
+    const wrapped = branches.find(({ kind }) => shape.wrappedBranches?.has(kind))?.kind;
+    if (wrapped === undefined) return { kind: 'union', branches };
+    const found = `an object whose one key is "${wrapped}" stands beside values of that type, and would be read as one`;
+    throw new GatewayError('ambiguous_value', `${found}; rename the key, or give a schema`, { path: fieldName });
+  }
+
+  /** In a union, a key that is its record's name would be read as a wrapper. */
+  function nameFor({ fields }: ObjectShape, fieldName: string): string {
+    for (;;) {
+      const typeName = claimName(fieldName.charAt(0).toUpperCase() + fieldName.slice(1), recordNames);
+      if (!fields.has(typeName) && !fields.has(namespace + typeName)) return namespace + typeName;
+    }
   }
 
   return recordOf(object, name);

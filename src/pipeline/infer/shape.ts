@@ -25,6 +25,8 @@ export interface Shape {
   hasCode?: boolean;
   text?: { kind: TextKind; fractionDigits: number };
   items?: Shape;
+  /** The branches that some object would be read as the wrapper of, as `{"string": "a"}` would. */
+  wrappedBranches?: Set<string>;
   /** `values` takes the place of `fields` once there are too many of those. */
   object?: { count: number; fields: Map<string, Shape>; values?: Shape };
 }
@@ -77,6 +79,7 @@ function mergeInto(into: Shape, from: Shape): Shape {
   into.hasNull ||= from.hasNull;
   into.hasBoolean ||= from.hasBoolean;
   addText(into, from.text);
+  if (from.wrappedBranches) into.wrappedBranches = new Set([...(into.wrappedBranches ?? []), ...from.wrappedBranches]);
   const [ours, theirs] = [into.numbers, from.numbers];
   into.numbers =
     ours && theirs

@@ -1,7 +1,6 @@
 /** Types as the codec walks them: objects of one shape, with numbers to switch on and names already encoded. */
 import { type Field, isNullable, type Type } from '../schema/model.js';
 import { NUMBER_WORDS, SLOT_WORDS } from './arena.js';
-import type { Member } from './json/members.js';
 import { Literal } from './literal.js';
 import { NameTable, NumberTable } from './tables.js';
 
@@ -183,6 +182,28 @@ export class FieldNode {
     this.jsonName = protobuf?.jsonName ?? name;
     this.defaultText = defaultJson === undefined ? NO_TEXT : new Literal(defaultJson);
     this.defaultsToNull = isNullable(type) && (defaultJson ?? 'null') === 'null';
+  }
+}
+
+/** The text `"name":`, with all that a loop over members needs, since each further object costs a miss of the cache. */
+export class Member extends Literal {
+  readonly node: Node;
+  readonly offset: number;
+  readonly isInOneof: boolean;
+  /**
+   * For writing, the next field. For reading, the key that followed this one last time: producers keep their order, so
+   * it nearly always does again.
+   */
+  next: Member | undefined = undefined;
+
+  constructor(
+    name: string,
+    readonly field: FieldNode,
+  ) {
+    super(`${JSON.stringify(name)}:`);
+    this.node = field.node;
+    this.offset = field.offset;
+    this.isInOneof = field.oneofOffset !== 0;
   }
 }
 

@@ -1,30 +1,7 @@
 /** A record's fields as JSON spells them. They are made on first use, since they take much memory. */
 import { TEMP_SLOT, tape } from '../arena.js';
-import { Literal } from '../literal.js';
-import type { FieldNode, Node } from '../node.js';
+import { Member, type Node } from '../node.js';
 import { NameTable } from '../tables.js';
-
-/** The text `"name":`, with all that a loop over members needs, since each further object costs a miss of the cache. */
-export class Member extends Literal {
-  readonly node: Node;
-  readonly offset: number;
-  readonly isInOneof: boolean;
-  /**
-   * For writing, the next field. For reading, the key that followed this one last time: producers keep their order, so
-   * it nearly always does again.
-   */
-  next: Member | undefined = undefined;
-
-  constructor(
-    name: string,
-    readonly field: FieldNode,
-  ) {
-    super(`${JSON.stringify(name)}:`);
-    this.node = field.node;
-    this.offset = field.offset;
-    this.isInOneof = field.oneofOffset !== 0;
-  }
-}
 
 /** Every spelling that input may use. */
 export function membersByName(record: Node): NameTable<Member> {

@@ -1,4 +1,4 @@
-import { didYouMean } from '../../base/hints.js';
+import { clip, didYouMean } from '../../base/hints.js';
 import { describeType } from '../../schema/model.js';
 import {
   allocateAbsent,
@@ -14,9 +14,9 @@ import {
 } from '../arena.js';
 import { Fault, inField } from '../fault.js';
 import { Literal, startsWith, writeLiteral } from '../literal.js';
-import { type FieldNode, Kind, type Node } from '../node.js';
+import { type FieldNode, Kind, type Member, type Node } from '../node.js';
 import { requireOwnFields } from '../protobuf/required.js';
-import { type Member, memberForKey, membersByName } from './members.js';
+import { memberForKey, membersByName } from './members.js';
 import { isIgnoredSymbol } from './read-text.js';
 import { readJson, readValue } from './reader.js';
 import { nextMember, readKey, skipSpace, skipValue } from './scanner.js';
@@ -26,7 +26,6 @@ import { excerptOf, wrongKind } from './value-fault.js';
 
 const TYPE_KEY = new Literal('@type');
 const DEFAULT_STYLE: JsonStyle = { ...PLAIN_STYLE, dialect: Dialect.Default, ignoresUnknown: true };
-const MAX_SHOWN_KEY_LENGTH = 60;
 
 /** Whether the key in `TEMP_SLOT` is the one that names an `Any`'s type. */
 export function isTypeKey(): boolean {
@@ -155,13 +154,10 @@ export function readDefault(field: FieldNode, slot: number): void {
   state.losses = losses;
 }
 
-/** For the key in `TEMP_SLOT`. */
-export function unknownField(node: Node, position: number): unknown {
+/** The fault for the key in `TEMP_SLOT`, which the record has no field for. */
+function unknownField(node: Node, position: number): unknown {
   const key = excerptOf(TEMP_SLOT);
   const cure = didYouMean(key, membersByName(node).texts) || '; remove it, or set unknownFields=ignore';
-  const shown = key.length > MAX_SHOWN_KEY_LENGTH ? `${key.slice(0, MAX_SHOWN_KEY_LENGTH).toWellFormed()}…` : key;
-  return inField(
-    new Fault('unknown_field', `${describeType(node.type)} has no field \`${shown}\`${cure}`, position),
-    shown,
-  );
+  const detail = `${describeType(node.type)} has no field \`${clip(key)}\`${cure}`;
+  return inField(new Fault('unknown_field', detail, position), clip(key));
 }

@@ -10,7 +10,7 @@ import { json } from './style.js';
 import { Char } from './tokens.js';
 import { wrongValue } from './value-fault.js';
 
-/** A date or time that is given as its integer. */
+/** Reads a date or time that is given as its integer. Callers share this one expansion of `readNumber`. */
 export function readUnits(node: Node, start: number, slot: number): number {
   return readNumber(node, start, slot);
 }

@@ -3,7 +3,7 @@ import { GatewayError } from '../../base/errors.js';
 import { quote } from '../../base/hints.js';
 import { type CsvDialect, cellText, scannedRow } from '../../codec/csv/scanner.js';
 import type { CsvOptions, CsvReadOptions } from './options.js';
-import { headerName, malformedCsv, NOT_UTF8, Rows } from './rows.js';
+import { CsvRows, headerName, malformedCsv, NOT_UTF8 } from './rows.js';
 
 const SEPARATORS = [',', ';', '\t', '|'];
 const MAX_TITLE_ROWS = 50;
@@ -18,7 +18,7 @@ export interface CsvHeader {
 }
 
 /** One of the first rows of a file. */
-export interface SampleRow extends Pick<Rows, 'start' | 'end' | 'line' | 'next' | 'nextLine'> {
+export interface SampleRow extends Pick<CsvRows, 'start' | 'end' | 'line' | 'next' | 'nextLine'> {
   cells: string[];
   /** Blank ones included. */
   rowsAbove: number;
@@ -55,7 +55,7 @@ export function findHeader(
   for (const separator of separators) {
     if (best?.isSure || (best !== undefined && !sample.includes(separator))) continue;
     const dialect: CsvDialect = { separator, escape: escapeCharacter };
-    const choice = choose(sampleRows(new Rows(sample, dialect, start, line), isWhole, skipRows ?? 0), separator);
+    const choice = choose(sampleRows(new CsvRows(sample, dialect, start, line), isWhole, skipRows ?? 0), separator);
     if (choice !== undefined && choice.score > (best?.score ?? -1)) best = { ...choice, dialect };
   }
   if (best === undefined) {
@@ -75,7 +75,7 @@ export function findHeader(
     row,
   };
   if (skipRows === undefined && row.rowsAbove > 0) {
-    const hasRowsBelow = new Rows(sample, dialect, row.next, 0).advance();
+    const hasRowsBelow = new CsvRows(sample, dialect, row.next, 0).advance();
     header.title = { bytes: Buffer.from(sample.subarray(0, row.start)), start, line, separators, hasRowsBelow };
   }
   return header;
@@ -109,7 +109,7 @@ function checkSkipRows(count: string | number | undefined): number | undefined {
 }
 
 /** Scans no further than it is asked to, since the first row is usually the header. */
-function* sampleRows(rows: Rows, isWhole: boolean, skipRows: number): Generator<SampleRow> {
+function* sampleRows(rows: CsvRows, isWhole: boolean, skipRows: number): Generator<SampleRow> {
   for (let count = 0; count < MAX_TITLE_ROWS && rows.advance(); ) {
     const { start, end, line, next, nextLine } = rows;
     if (scannedRow.isUnclosed || (!isWhole && !rows.isWhole())) return;

@@ -27,7 +27,7 @@ export function headerName(cell: string | null): string {
 }
 
 /** Steps through the rows that are not blank. They lie in the codec's memory, so nothing may be awaited meanwhile. */
-export class Rows {
+export class CsvRows {
   start = 0;
   end = 0;
   line = 0;
@@ -72,7 +72,7 @@ export class Rows {
 }
 
 /** The rows below a header. */
-export class BodyRows extends Rows {
+export class BodyRows extends CsvRows {
   readonly #isAllUtf8: boolean;
   readonly #width: number;
   readonly #unnamed: number[];

@@ -8,7 +8,7 @@ import { ByteSource, SEGMENT_BYTES } from '../split/byte-source.js';
 import { split } from '../split/split.js';
 import { type CsvHeader, findHeader, type HeaderChooser } from './find-header.js';
 import type { CsvReadOptions } from './options.js';
-import { Rows, rowTooLong } from './rows.js';
+import { CsvRows, rowTooLong } from './rows.js';
 
 export const LINE_END = /\r{0,2}\n|\r/;
 
@@ -44,7 +44,7 @@ export async function openTable(
     const line = nextLine;
     let length = window;
     if (!isLast) {
-      const rows = new Rows(input.bytes.subarray(0, window), dialect, 0, line);
+      const rows = new CsvRows(input.bytes.subarray(0, window), dialect, 0, line);
       while (rows.step() && rows.isWhole());
       length = rows.start;
       nextLine = rows.line;

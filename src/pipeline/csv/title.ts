@@ -7,7 +7,7 @@ import type { Type } from '../../schema/model.js';
 import { bindColumns, type Columns, resolveColumn } from './columns.js';
 import { type CsvHeader, rowTexts } from './find-header.js';
 import type { CsvReadOptions } from './options.js';
-import { headerName, malformedCsv, Rows } from './rows.js';
+import { CsvRows, headerName, malformedCsv } from './rows.js';
 import type { Spelling } from './spelling.js';
 
 /** Refuses to pass over a row above the header that could be a record of `type`, since it would be lost. */
@@ -26,7 +26,7 @@ export function checkTitle(
   for (const separator of title.separators) {
     const style = { ...dialect, separator, nullRowWidth: undefined };
     let typo: string | undefined;
-    for (const rows = new Rows(title.bytes, style, title.start, title.line); rows.advance(); ) {
+    for (const rows = new CsvRows(title.bytes, style, title.start, title.line); rows.advance(); ) {
       if (scannedRow.cellCount < width) continue;
       typo ??= typoIn(rows.line, rowTexts().map(headerName), reader, options);
       if (!couldBeRecord(columns, width, reader, spelling, title.hasRowsBelow)) continue;

@@ -2,7 +2,7 @@ import { parse } from 'csv-parse/sync';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { cellText, scannedRow } from '../../../src/codec/csv/scanner.js';
-import { Rows } from '../../../src/pipeline/csv/rows.js';
+import { CsvRows } from '../../../src/pipeline/csv/rows.js';
 import { read } from '../../pipeline/csv/support.js';
 
 const SETTINGS = { seed: 1, numRuns: Number(process.env.SEEDS ?? 3000) };
@@ -11,7 +11,7 @@ const LINE_ENDS = ['\r\r\n', '\r\n', '\n', '\r'];
 /** Every row, blank or not, up to the first whose quotes do not pair. */
 function scan(text, separator, escapeCharacter = '"') {
   const found = [];
-  for (const rows = new Rows(Buffer.from(text), { separator, escape: escapeCharacter }, 0, 1); rows.step(); ) {
+  for (const rows = new CsvRows(Buffer.from(text), { separator, escape: escapeCharacter }, 0, 1); rows.step(); ) {
     if (scannedRow.badQuote >= 0) return { rows: found, fault: scannedRow.isUnclosed ? 'unclosed' : 'stray' };
     expect(rows.line).toBe(String(Buffer.from(text).subarray(0, rows.start)).split(/\r{0,2}\n|\r/).length);
     found.push(Array.from({ length: scannedRow.cellCount }, (_, column) => cellText(column) ?? ''));

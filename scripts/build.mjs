@@ -35,7 +35,7 @@ const CHUNKS = [
   // The parts of the codec that load on first use stay with the record loop, so its arrays are never exported.
   { name: 'codec', test: /[\\/]src[\\/](codec[\\/]|pipeline[\\/]pass)/ },
   // Every file that a command loads at its start costs about a millisecond.
-  { name: 'converter', test: /[\\/]src[\\/]gateway[\\/]convert[\\/]converter/ },
+  { name: 'converter', test: /[\\/]src[\\/](gateway[\\/]convert[\\/]converter|stream[\\/]sources)/ },
 ];
 
 function isExternal(id, importer) {

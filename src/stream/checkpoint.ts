@@ -12,7 +12,7 @@ export interface Move {
   expiresMs?: number;
 }
 
-/** Another consumer, or an earlier try of ours, has taken what a fetch began with. */
+/** Another consumer, or an earlier attempt of ours, has moved the position since the fetch began. */
 export class PositionMoved extends Error {}
 
 /** What a source has delivered so far, as marks under keys of its own choosing. */
@@ -103,7 +103,7 @@ export class CatalogCheckpoint implements Checkpoint {
     });
   }
 
-  /** Those of every checkpoint, so that a stream that was removed leaves none behind. */
+  /** Removes the expired marks of every checkpoint, so that a stream that was removed leaves none behind. */
   async removeExpired(): Promise<void> {
     await this.catalog.db.deleteFrom('stream_marks').where('expires_ms', '<', Date.now()).execute();
   }

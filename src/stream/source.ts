@@ -36,8 +36,8 @@ export const DRAINED = Symbol('drained');
 export interface StreamSource {
   readonly checkpoint: Checkpoint;
   /**
-   * Returns promptly with the next delivery, with nothing if there is none yet, or DRAINED under `availableNow`. It is called while the delivery
-   * before is being stored, but never twice at once. It may be called again after an error.
+   * Returns promptly with the next delivery, nothing if there is none yet, or DRAINED under `availableNow`. It is
+   * called while the previous delivery is being stored, but never twice at once. It may be called again after an error.
    */
   fetch(): Promise<Delivery | undefined | typeof DRAINED>;
   /** Forgets the deliveries that were not acknowledged, and goes on from the checkpoint. */

@@ -88,7 +88,7 @@ export class Stream {
     }
   }
 
-  /** `run` then stores what was fetched, and ends. It does not wait out an outage: that much is fetched again. */
+  /** `run` then stores what was fetched, and ends. It does not wait out an outage: the next run fetches that again. */
   stop(): void {
     this.stopping.abort();
   }

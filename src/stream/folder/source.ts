@@ -24,7 +24,7 @@ const BEGUN = '';
 
 /** A file's mark in the checkpoint, as JSON. */
 interface FileMark {
-  /** The state in which it was last dealt with. */
+  /** The file's stamp when it was last stored or rejected. */
   stamp: string;
   /** How many of its bytes are stored, with their checksum. */
   taken: number;

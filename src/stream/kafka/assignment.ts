@@ -22,7 +22,7 @@ export interface Rebalance {
  */
 export class Assignment {
   readonly cursors = new Map<string, PartitionCursor>();
-  /** Whether it has been given its share, even an empty one, since it last gave all up. */
+  /** Whether it has received an assignment, even an empty one, since it last released every partition. */
   isAssigned = false;
   /** Whether the client must seek to the checkpoint. */
   isStale = false;
@@ -65,7 +65,7 @@ export class Assignment {
     if (this.isStale) await this.seekToCheckpoint();
   }
 
-  /** Tells the group too, for the tools that show its lag. The checkpoint is the truth, so a failure does no harm. */
+  /** Commits to the group for tools that show lag. A stream resumes from its checkpoint, so a failure is harmless. */
   commit(cursors: Iterable<PartitionCursor>): void {
     const offsets = Array.from(cursors, ({ topic, partition, offset }) => ({ topic, partition, offset }));
     if (!this.options.commits || offsets.length === 0) return;

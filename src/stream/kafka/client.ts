@@ -24,7 +24,7 @@ export const CODES = {
   messageTooLarge: 10,
   batchTooLarge: 18,
 } as const;
-/** What Kafka's protocol calls not retriable, and a change of settings or rights may mend. */
+/** Errors that Kafka's protocol calls not retriable. A change of settings or rights may fix them. */
 const REFUSALS: readonly number[] = Object.values({
   authentication: CODES.authentication,
   fatal: CODES.fatal,

@@ -14,7 +14,7 @@ export class Damage {
 
   constructor(private readonly warn: (message: string) => void) {}
 
-  /** Whether the error is of this kind. The client's place is then not to be trusted. */
+  /** Whether the error is about a damaged batch. If so, the client's position cannot be trusted. */
   note(error: unknown): boolean {
     if (!DAMAGED.includes((error as { code?: unknown }).code)) return false;
     const now = Date.now();
@@ -23,7 +23,7 @@ export class Damage {
     return true;
   }
 
-  /** Damage on the way passes. That on a broker's disk does not. */
+  /** Damage in transit is gone when the batch is read again, but damage on a broker's disk is not. */
   throwIfLasting(): void {
     if (this.seenAt.length < MAX_READS) return;
     const cure =

@@ -31,7 +31,7 @@ const topicNames: Kind<string[]> = {
   },
 };
 
-/** Without its anchors, since whole names are matched anyway. */
+/** The pattern's anchors are dropped, since whole names are matched anyway. */
 const topicPattern = scalar('regex', (given) => new RegExp(given.replace(/^\^|\$$/g, '')).source);
 
 const startingOffsets: Kind<StartingOffsets> = {

@@ -74,7 +74,7 @@ export class Positions {
   async locate(partitions: TopicPartition[], justAssigned: boolean): Promise<TopicPartitionOffset[]> {
     await this.followIds(partitions.map(({ topic }) => topic));
     const marks = await this.checkpoint.read(partitions.map((each) => this.keyOf(each)));
-    // With no catalog, it is the group that knows how far the last holder came.
+    // Without a catalog, only the group knows how far the previous consumer read.
     const followsGroup = justAssigned && this.options.commits && !this.checkpoint.durable;
     const committed = followsGroup ? await this.committed(partitions) : undefined;
     const [lows, ends] = [await this.edges(partitions, EARLIEST), await this.edges(partitions, LATEST)];

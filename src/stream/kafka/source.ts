@@ -26,7 +26,7 @@ import { SubscribedTopics } from './topics.js';
 
 /** Only a backlog fills a batch. It is then large enough to go straight to files, rather than through the catalog. */
 const STORED_BATCH_BYTES = 16 * 1024 * 1024;
-/** Lines are held in memory, and somebody waits for them. */
+/** Printed batches are small, since their lines are held in memory while a user waits. */
 const PRINTED_BATCH_BYTES = 1024 * 1024;
 const MAX_GATHER_MS = 2000;
 const POLL_BYTES = 2 * 1024 * 1024;
@@ -246,7 +246,7 @@ class KafkaSource implements StreamSource {
       }
       const error = kafkaError(cause);
       if (error.code !== 'topic_not_found') throw error;
-      // Throws if that is a loss.
+      // This throws if the missing topic was read before.
       await this.positions.discover();
       return [];
     }

@@ -2,9 +2,9 @@ import type { IAdminClient, Metadata, TopicDescription, TopicPartition } from '@
 import { ask, describeCluster, type KafkaConsumer, REQUEST_TIMEOUT_MS } from './client.js';
 import type { KafkaOptions } from './descriptor.js';
 
-/** The brokers' own, which Java's client also keeps from a pattern. */
+/** A pattern never matches the brokers' own topics, as in Java's client. */
 const INTERNAL = ['__consumer_offsets', '__transaction_state', '__share_group_state'];
-/** From brokers before 2.8. */
+/** Brokers before 2.8 give every topic this id. */
 const NO_ID = '0 0';
 const ASK_AGAIN_MS = 60_000;
 
@@ -25,7 +25,7 @@ export class SubscribedTopics {
     if (clusterId.startsWith('mockCluster')) this.nextIdsAt = Number.POSITIVE_INFINITY;
   }
 
-  /** The partitions of each. */
+  /** Returns the partitions of each subscribed topic. */
   async list(): Promise<Map<string, TopicPartition[]>> {
     const { topics }: Metadata = await describeCluster(this.consumer, this.options);
     return new Map(

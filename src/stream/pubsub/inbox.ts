@@ -11,11 +11,11 @@ const WAIT_MS = 20;
 const RETRY_MS = 500;
 /** A preview of the subscription itself waits this long, so that other consumers can take what it handed back. */
 const PREVIEW_GAP_MS = 1000;
-/** For the service to notice that a lease has run out. */
+/** The service needs this long to notice that a lease has run out. */
 const LEASE_MARGIN_MS = 2000;
 
 export interface HeldMessage {
-  /** What a redelivery is known by. */
+  /** A redelivery has the same key. */
   key: string;
   /** Only the id of the latest delivery is valid. */
   ackId: string;
@@ -169,7 +169,7 @@ function heldMessageOf({ ackId, message }: ReceivedMessage): HeldMessage {
   const { messageId, attributes, orderingKey, publishTime } = message ?? {};
   const data = (message?.data ?? Buffer.alloc(0)) as Uint8Array;
   return {
-    // An id is unique only within one life of a topic. The checksum keeps a later one's message from being dropped.
+    // A recreated topic may reuse ids. The checksum keeps its messages from being dropped as duplicates.
     key: `${messageId} ${crc32(data).toString(36)}`,
     ackId: ackId ?? '',
     messageId: messageId ?? '',

@@ -13,11 +13,11 @@ const MAX_REQUEST_BYTES = 10_000_000 - 512;
 const MAX_REQUEST_MESSAGES = 1000;
 const MAX_ATTRIBUTES = 100;
 const MAX_NAME_BYTES = 256;
-/** Of an attribute, and of an ordering key. */
+/** This limits both an attribute's value and an ordering key. */
 const MAX_VALUE_BYTES = 1024;
 /** The tags and lengths around a message, or around an attribute. */
 const FRAMING_BYTES = 16;
-/** As many as one connection carries at once. Further ones would use up their time in waiting. */
+/** One connection carries this many requests at once. Further ones would time out while they wait. */
 const CONCURRENT_REQUESTS = 100;
 
 export async function openPubSubProducer(access: PubSubAccess, topicId: string): Promise<Producer> {

@@ -18,7 +18,7 @@ const DEFAULT_WINDOW_MS = 3_600_000;
 
 const COLUMNS = columnsType(PUBSUB.columns);
 
-/** The row of Databricks' connector. */
+/** A message with no known format is stored as the row that Databricks' connector gives. */
 const UNDECODED: InputOptions = {
   from: 'avro',
   framing: 'raw',

@@ -59,7 +59,7 @@ export class Subscription {
     private readonly client: PubSubClient,
     readonly name: string,
     readonly description: Description,
-    /** The one that a copy was filled from. */
+    /** The snapshot that a copy was filled from. */
     private readonly snapshot?: string,
   ) {}
 
@@ -147,7 +147,7 @@ export class Subscription {
     return this.description.ackDeadlineSeconds || ACK_DEADLINE_SECONDS;
   }
 
-  /** Nothing, if none came in time or the pull was cancelled. */
+  /** Returns no messages if none came in time or the pull was cancelled. */
   async pull(maxMessages: number, timeout: number): Promise<ReceivedMessage[]> {
     const { subscriber } = this.client;
     const headers = { 'x-goog-request-params': `subscription=${encodeURIComponent(this.name)}` };
@@ -198,7 +198,7 @@ export class Subscription {
     }
   }
 
-  /** In turn: with ordering keys, exactly-once delivery refuses an acknowledgement that overtakes another. */
+  /** Sends one request at a time, since with ordering keys exactly-once delivery refuses them out of order. */
   private async inRequests(ackIds: readonly string[], send: (run: string[]) => Promise<unknown>): Promise<string[]> {
     const confirmed: string[][] = [];
     for (const run of runsOf(ackIds, ({ length }) => length + 3, MAX_ACK_ID_BYTES)) {

@@ -373,7 +373,9 @@ describe.concurrent('Kafka', () => {
     await producer.send(topic, messages.toSpliced(6000, 0, Buffer.from('{')));
     const flags = [...from(topic), '--from', 'json', '--schema', JSON.stringify(schema), '--available-now'];
     const { stderr } = await ingest(...flags, '--dataset', 'd', '--data-dir', dataDir);
-    expect(stderr).toBe('serdegate: stored 12000 records; dead letters: 1\n');
+    expect(stderr).toMatch(
+      /^serdegate: stored 12000 records; dead letters: 1\n.* 1 like: .*truncated_input.*\n.*_dead_letters\n$/,
+    );
     expect(idsOf(await recordsIn(dataDir, 'd'))).toEqual(range(12_000));
     expect((await recordsIn(dataDir, 'd/_dead_letters'))[0].origin).toMatchObject({ partition: 0, offset: 1500 });
   });

@@ -39,8 +39,7 @@ const now = (subscription: string, ...flags: string[]) =>
     '--subscription-id',
     subscription,
     '--available-now',
-    '--max-fetch-period',
-    '2s',
+    ...(flags.includes('--max-fetch-period') ? [] : ['--max-fetch-period', '2s']),
     ...flags,
   );
 /** A large pull may take longer than the short period that keeps the other tests quick. */
@@ -100,14 +99,16 @@ describe.concurrent('Pub/Sub', () => {
     const dataDir = scratch();
     const store = async (...flags: string[]) =>
       (await now(name, ...RAW_EVENT_FLAGS, '--dataset', 'd', '--data-dir', dataDir, ...flags)).stderr;
-    expect(await store('--include-metadata')).toBe('serdegate: stored 2 records; dead letters: 1\n');
+    expect(await store('--include-metadata')).toMatch(
+      /^serdegate: stored 2 records; dead letters: 1\n.* 1 like: k: .*\n.*_dead_letters\n$/,
+    );
     expect((await recordsIn(dataDir, 'd/_dead_letters'))[0].origin).toMatchObject({ messageId: bad });
     expect((await recordsIn(dataDir, 'd'))[0]).toMatchObject({ _messageId: expect.any(String), _attributes: {} });
     await pubSub.subscription(name).seek(new Date(0));
     expect(await store('--deduplication-window', '0s')).toBe('serdegate: stored 0 records; duplicates: 3\n');
     await store();
     await pubSub.subscription(name).seek(new Date(0));
-    expect(await store()).toBe('serdegate: stored 2 records; dead letters: 1\n');
+    expect(await store()).toMatch(/^serdegate: stored 2 records; dead letters: 1\n/);
   });
 
   test('a preview takes nothing, and shows the raw row when there is no schema', async () => {

@@ -80,15 +80,27 @@ export function readCsvRecord({ style, limits }: Reader, field: CsvField, spelli
 }
 
 function readCsv(field: CsvField, spelling: CsvSpelling, slot: number): boolean {
+  return readValue(field, spelling, slot);
+}
+
+/** The body of `readCsv`, which the loop over fields takes in place of a call. */
+function readValue(field: CsvField, spelling: CsvSpelling, slot: number): boolean {
   'use inline';
   const { node, column } = field;
   if (field.branch >= 0) tape[slot + BRANCH] = field.branch;
   if (column < 0) return readMembers(field, spelling, slot);
   const kind = cells[3 * column + 2];
   if (kind === Cell.Null && !(field.isText && field.isRequired)) return false;
-  if (kind === Cell.Escaped) keepScratch(slot, state.scratchTop, unescapeCell(column, state.scratchTop));
-  else setWords(slot, cells[3 * column]!, cells[3 * column + 1]!);
-  return node.form === Kind.String || parseInPlace(node, spelling, slot) || readRespelled(field, spelling, slot);
+  let start = cells[3 * column]!;
+  let end = cells[3 * column + 1]!;
+  if (kind === Cell.Escaped) {
+    start = state.scratchTop;
+    end = unescapeCell(column, start) | 0;
+    keepScratch(slot, start, end);
+  }
+  if (parseCell(node, spelling, start, end, slot)) return true;
+  setWords(slot, start, end);
+  return readRespelled(field, spelling, slot);
 }
 
 function readMembers(group: CsvField, spelling: CsvSpelling, slot: number): boolean {
@@ -116,7 +128,7 @@ function readFields({ node, members }: CsvField, spelling: CsvSpelling, slot: nu
     const field = member.inRecord!;
     const fieldSlot = block + field.offset;
     try {
-      const isGiven = readCsv(member, spelling, fieldSlot);
+      const isGiven = readValue(member, spelling, fieldSlot);
       if (!isGiven && field.node.nullBranch < 0) continue;
       if (!isGiven) tape[fieldSlot + BRANCH] = field.node.nullBranch;
       if (field.oneofOffset !== 0) claimOneof(node, field, block, undefined);
@@ -145,21 +157,17 @@ function readEntries({ node, members }: CsvField, spelling: CsvSpelling, list: n
   if (mergeRepeatedKeys(node, list) !== 0) throw new Fault('duplicate_field', 'two columns give the same key');
 }
 
-/** Replaces the text in `slot` by its value, if it has the standard spelling and fits. Otherwise the text stays. */
-function parseInPlace(node: Node, spelling: CsvSpelling, slot: number): boolean {
-  const start = tape[slot]!;
-  const end = tape[slot + 1]!;
-  if (parse(node, spelling, start, end, slot)) return true;
-  setWords(slot, start, end);
-  return false;
-}
-
-function parse(node: Node, spelling: CsvSpelling, start: number, end: number, slot: number): boolean {
+/** Stores a cell that has the standard spelling and fits its type. Returns false for any other. */
+function parseCell(node: Node, spelling: CsvSpelling, start: number, end: number, slot: number): boolean {
   'use inline';
   const { form } = node;
+  if (form === Kind.String || (form === Kind.Uuid && node.kind === Kind.String)) {
+    setWords(slot, start, end);
+    return form === Kind.String || parseUuid(start, end);
+  }
   if ((form >= Kind.Int && form <= Kind.Double) || form === Kind.Decimal) {
     const numberEnd = scanNumber(start);
-    if (numberEnd !== end || scanned.digitsEnd !== end) return false;
+    if (numberEnd !== end || scanned.digitsEnd !== numberEnd) return false;
     const decimals = 0 - scanned.lastDigitExponent;
     if (form < Kind.Float) return decimals === 0 && storeInteger(form, slot);
     // Three digits after a point may be thousands, as in `1.234`.
@@ -178,7 +186,6 @@ function parse(node: Node, spelling: CsvSpelling, start: number, end: number, sl
     if (symbol !== undefined) setWords(slot, symbol.value, symbol.value >> 31);
     return symbol !== undefined;
   }
-  if (form === Kind.Uuid) return node.kind === Kind.String && parseUuid(start, end);
   if (spelling.hasDatePatterns) return false;
   if (form === Kind.Date) {
     if (end - start !== DATE_LENGTH || !parseDate(start, end)) return false;

@@ -43,11 +43,15 @@ export const scannedRow = {
   isUnclosed: false,
 };
 
+const COMMA = new Literal(',');
+
 const syntax = {
   end: 0,
-  separator: new Literal(','),
+  separator: COMMA,
   nullValue: undefined as Literal | undefined,
   escape: Char.Quote,
+  /** Four of them, as a word. */
+  escapes: 0,
   spaced: false,
   quotesAll: false,
   nullRowWidth: 0,
@@ -57,30 +61,34 @@ const syntax = {
 export function useDialect(dialect: CsvDialect, end: number): void {
   bytes[end] = Char.Newline;
   syntax.end = end;
-  syntax.separator = new Literal(dialect.separator);
+  syntax.separator = dialect.separator === ',' ? COMMA : new Literal(dialect.separator);
   syntax.nullValue = dialect.nullValue ? new Literal(dialect.nullValue) : undefined;
   syntax.escape = dialect.escape.charCodeAt(0);
+  syntax.escapes = Math.imul(syntax.escape, 0x01010101);
   syntax.spaced = dialect.spaced ?? false;
   syntax.quotesAll = dialect.quotesAll ?? false;
   syntax.nullRowWidth = dialect.nullRowWidth ?? 0;
 }
 
-/** Marks the top bit of each byte of a word that is `byte`. Only the lowest mark is sure. */
-function markByte(word: number, byte: number): number {
+const QUOTES = 0x22222222;
+
+/** Marks the top bit of each byte of a word that is the one which fills `wanted`. Only the lowest mark is sure. */
+function markByte(word: number, wanted: number): number {
   'use inline';
-  const rest = word ^ Math.imul(byte, 0x01010101);
+  const rest = word ^ wanted;
   return (rest - 0x01010101) & ~rest & 0x80808080;
 }
 
-/** The next byte that is `first`, `second`, or a control character up to CR. */
-function findSpecial(start: number, first: number, second: number): number {
+/** The next byte that is the one which fills `wanted`, a control character up to CR or, `inQuotes`, a quote. */
+function findSpecial(start: number, wanted: number, inQuotes: boolean): number {
   'use inline';
   let position = start - 4;
   let marks = 0;
   do {
     position += 4;
     const word = wordAt(position);
-    marks = markByte(word, first) | markByte(word, second) | ((word - 0x0e0e0e0e) & ~word & 0x80808080);
+    marks = markByte(word, wanted) | ((word - 0x0e0e0e0e) & ~word & 0x80808080);
+    if (inQuotes) marks |= markByte(word, QUOTES);
   } while (marks === 0);
   return position + bytesBefore(marks);
 }
@@ -92,6 +100,7 @@ function isLineEnd(position: number): boolean {
 
 /** Python's writer makes CR CR LF of a line end on Windows. */
 function skipLineEnd(start: number): number {
+  'use inline';
   if (bytes[start] === Char.Newline) return start + 1;
   const feed = bytes[start + 1] === Char.Return ? start + 2 : start + 1;
   return feed < syntax.end && bytes[feed] === Char.Newline ? feed + 1 : start + 1;
@@ -99,10 +108,12 @@ function skipLineEnd(start: number): number {
 
 /** Where the line after the one that holds `start` begins, whatever quotes it has. */
 function skipLine(start: number): number {
+  'use inline';
   let position = start;
   while (!isLineEnd(position)) position++;
   scannedRow.end = position;
-  return Math.min(skipLineEnd(position), syntax.end);
+  const next = skipLineEnd(position);
+  return next < syntax.end ? next : syntax.end;
 }
 
 /** Whether a span holds more than spaces. In UTF-8, a space that does not break is C2 A0. */
@@ -118,7 +129,7 @@ export function isVisible(start: number, end: number): boolean {
 export function scanRow(rowStart: number): number {
   const { separator, nullValue, spaced } = syntax;
   const separatorByte = separator.firstWord & 0xff;
-  const escapeByte = syntax.escape;
+  const separators = Math.imul(separatorByte, 0x01010101);
   let position = rowStart | 0;
   let count = 0;
   let quotedCount = 0;
@@ -134,7 +145,7 @@ export function scanRow(rowStart: number): number {
     if (bytes[position] === Char.Quote) {
       quotedCount++;
       for (end = ++start; ; ) {
-        end = findSpecial(end, Char.Quote, escapeByte);
+        end = findSpecial(end, syntax.escapes, true);
         if (end >= syntax.end) return endAtBadQuote(position, syntax.end, true);
         if (isEscape(end)) {
           kind = Cell.Escaped;
@@ -154,8 +165,12 @@ export function scanRow(rowStart: number): number {
       if (!syntax.quotesAll) start += formulaGuardLength(start, end);
     } else {
       for (; ; position++) {
-        position = findSpecial(position, separatorByte, separatorByte);
-        if (startsWith(position, separator) || isLineEnd(position)) break;
+        position = findSpecial(position, separators, false);
+        if (bytes[position] !== separatorByte) {
+          if (isLineEnd(position)) break;
+        } else if (separator.length === 1 || startsWith(position, separator)) {
+          break;
+        }
       }
       end = position;
       if (start === end) kind = Cell.Null;
@@ -166,7 +181,7 @@ export function scanRow(rowStart: number): number {
     cells[at] = start;
     cells[at + 1] = isNullValue ? start : end;
     cells[at + 2] = isNullValue ? Cell.Null : kind;
-    if (isLineEnd(position)) break;
+    if (bytes[position] !== separatorByte) break;
   }
   const isAllQuoted = syntax.quotesAll && quotedCount === count;
   for (let at = 0; isAllQuoted && at < 3 * count; at += 3) if (cells[at] === cells[at + 1]) cells[at + 2] = Cell.Null;
@@ -201,7 +216,7 @@ export function unescapeCell(column: number, start: number): number {
   let out = start | 0;
   while (position < end) {
     const word = wordAt(position);
-    const marks = markByte(word, Char.Quote) | markByte(word, syntax.escape);
+    const marks = markByte(word, QUOTES) | markByte(word, syntax.escapes);
     const plain = marks === 0 ? 4 : bytesBefore(marks);
     putWord(out, word);
     position += plain;

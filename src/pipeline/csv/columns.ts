@@ -88,7 +88,8 @@ export function resolveColumn(root: Node, name: string, maxDepth: number): CsvFi
 }
 
 export function bindColumns(node: Node, names: string[], { limits, unknownFields }: CsvReadOptions): Columns {
-  const root = { ...csvField('', node), isRequired: true };
+  const root = csvField('', node);
+  root.isRequired = true;
   const known = root.node.fields.map((field) => field.name);
   const resolved = names.map((name) => resolveColumn(node, name, limits.maxDepth));
   if (resolved.every((fields) => fields === undefined)) throw noHeader(known.join(','), names.join(','));

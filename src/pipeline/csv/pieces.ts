@@ -34,6 +34,7 @@ export async function* csvPieces(
   let conventions: Conventions | undefined;
   for await (const segment of table.segments) {
     if (table.hasMore()) conventions ??= conventionsOf(segment, evidence);
-    yield { segment: { ...segment, conventions }, binding };
+    segment.conventions = conventions;
+    yield { segment, binding };
   }
 }

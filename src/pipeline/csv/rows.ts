@@ -98,7 +98,7 @@ export class BodyRows extends CsvRows {
     if (cellCount < this.#width || filledCount > names.length) {
       const cure =
         cellCount < this.#width
-          ? 'is the row cut short?'
+          ? `is ${quote(this.text())} cut short?`
           : `a cell that holds ${quote(dialect.separator)} needs quotes`;
       return malformedCsv(`the row has ${cellCount} cells and the header has ${this.#width}; ${cure}`);
     }

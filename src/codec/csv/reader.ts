@@ -16,9 +16,10 @@ import {
   tape,
   textOf,
 } from '../arena.js';
-import { Fault, inEntry, inField } from '../fault.js';
+import { Fault, inEntry, inField, limitFault } from '../fault.js';
 import { claimOneof, fillAbsentFields, leavesUnset } from '../json/read-record.js';
 import { applyTimeZone, storeInUnit } from '../json/read-time.js';
+import { storeSecondsAndNanos } from '../json/read-well-known.js';
 import { parseKey, readJson } from '../json/reader.js';
 import { FALSE, skipSpace, TRUE } from '../json/scanner.js';
 import { Dialect, json, useStyle } from '../json/style.js';
@@ -27,6 +28,7 @@ import { mergeRepeatedKeys } from '../map-keys.js';
 import { type FieldNode, Kind, type Node } from '../node.js';
 import { compileReader, DEFAULT_CODEC_OPTIONS, type Reader } from '../plan.js';
 import { requireOwnFields } from '../protobuf/required.js';
+import { isTimestampInRange } from '../protobuf/well-known.js';
 import { DecimalFit, storeDecimal } from '../text/decimal.js';
 import { storeFloating } from '../text/double.js';
 import { parseUuid } from '../text/hex.js';
@@ -192,6 +194,14 @@ function parseCell(node: Node, spelling: CsvSpelling, start: number, end: number
     setWords(slot, parsedTime.days, parsedTime.days >> 31);
     return true;
   }
+  if (form === Kind.TimestampMessage) {
+    if (parseTimestamp(start, end) !== end || !parsedTime.isStrict || !isTimestampInRange(parsedSeconds()))
+      return false;
+    const block = allocateAbsent(node.blockWords);
+    tape[slot] = block;
+    storeSecondsAndNanos(block, parsedSeconds(), parsedTime.nanos);
+    return true;
+  }
   if ((form !== Kind.Timestamp && form !== Kind.LocalTimestamp) || parseTimestamp(start, end) !== end) return false;
   if (form === Kind.LocalTimestamp && parsedTime.hasOffset) return false;
   if (form === Kind.Timestamp && !parsedTime.hasOffset) applyTimeZone(start);
@@ -202,7 +212,10 @@ function parseCell(node: Node, spelling: CsvSpelling, start: number, end: number
 function readRespelled({ declared, node, isText }: CsvField, spelling: CsvSpelling, slot: number): boolean {
   const cell = textOf(slot);
   if (!isText && cell.trim() === '') return false;
-  keepText(slot, spelling.respell(node, cell));
+  const value = spelling.respell(node, cell);
+  // Escapes can make it longer than any input, which is all that `keepText` allows for.
+  if (Buffer.byteLength(value) > state.scratchLimit - state.scratchTop) throw limitFault('a cell', 'maxRecordBytes');
+  keepText(slot, value);
   const start = skipSpace(tape[slot]!);
   if (json.style.dialect === Dialect.Proto && leavesUnset(declared, start)) return false;
   readJson(declared, start, slot);

@@ -113,7 +113,7 @@ function skipLine(start: number): number {
   while (!isLineEnd(position)) position++;
   scannedRow.end = position;
   const next = skipLineEnd(position);
-  return next < syntax.end ? next : syntax.end;
+  return Math.min(next, syntax.end);
 }
 
 /** Whether a span holds more than spaces. In UTF-8, a space that does not break is C2 A0. */
@@ -133,7 +133,7 @@ export function scanRow(rowStart: number): number {
   let position = rowStart | 0;
   let count = 0;
   let quotedCount = 0;
-  scannedRow.filledCount = 0;
+  let filledCount = 0;
   scannedRow.lineCount = 1;
   scannedRow.badQuote = -1;
   scannedRow.isUnclosed = false;
@@ -175,7 +175,7 @@ export function scanRow(rowStart: number): number {
       end = position;
       if (start === end) kind = Cell.Null;
     }
-    if (isVisible(start, end)) scannedRow.filledCount = count + 1;
+    if (isVisible(start, end)) filledCount = count + 1;
     const isNullValue = nullValue !== undefined && end - start === nullValue.length && startsWith(start, nullValue);
     const at = 3 * Math.min(count++, MAX_HEADER_BYTES + 1);
     cells[at] = start;
@@ -187,7 +187,8 @@ export function scanRow(rowStart: number): number {
   for (let at = 0; isAllQuoted && at < 3 * count; at += 3) if (cells[at] === cells[at + 1]) cells[at + 2] = Cell.Null;
   const isNullRow = count === syntax.nullRowWidth && position - rowStart === (count - 1) * separator.length;
   scannedRow.cellCount = count;
-  scannedRow.isBlank = scannedRow.filledCount === 0 && (quotedCount === 0 || isAllQuoted) && !isNullRow;
+  scannedRow.filledCount = filledCount;
+  scannedRow.isBlank = filledCount === 0 && (quotedCount === 0 || isAllQuoted) && !isNullRow;
   return skipLine(position);
 }
 

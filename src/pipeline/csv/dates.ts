@@ -7,10 +7,20 @@ export type DateOrder = 'day-first' | 'month-first';
 
 const TIME =
   '(?<hour>\\d\\d?):(?<minute>\\d\\d)(?::(?<second>\\d\\d)(?:[.,](?<fraction>\\d+))?)?(?:\\s?(?<half>[AP])\\.?M\\.?)?';
-const withTime = (date: string): RegExp =>
-  new RegExp(`^(?:\\p{L}{3,9},? )?${date}(?:(?:T|,? {1,2}| at )${TIME} ?${OFFSET}?)?$`, 'iu');
 
-const TIME_OF_DAY = new RegExp(`^${TIME}$`, 'iu');
+/** Each is compiled on first use, since all of them would add a millisecond to the start of every command. */
+function onDemand(source: string): (text: string) => DateParts | undefined {
+  let expression: RegExp | undefined;
+  return (text) => {
+    expression ??= new RegExp(`^${source}$`, 'iu');
+    return expression.exec(text)?.groups;
+  };
+}
+
+const withTime = (date: string): ReturnType<typeof onDemand> =>
+  onDemand(`(?:\\p{L}{3,9},? )?${date}(?:(?:T|,? {1,2}| at )${TIME} ?${OFFSET}?)?`);
+
+const timeOfDay = onDemand(TIME);
 const DAY = '(?<day>\\d\\d?)(?:st|nd|rd|th)?';
 const YEAR = '(?<year>\\d{4}|\\d\\d)';
 /** The spellings that say which number is the day. Where dots separate, it is always the first. */
@@ -22,7 +32,7 @@ const SPELLINGS = [
   withTime('(?<year>(?:19|2\\d)\\d\\d)(?<month>\\d\\d)(?<day>\\d\\d)'),
 ];
 /** Read as if the day came first. */
-const EITHER_ORDER = withTime(`(?<day>\\d\\d?)[-/](?<month>\\d\\d?)[-/]${YEAR}`);
+const eitherOrder = withTime(`(?<day>\\d\\d?)[-/](?<month>\\d\\d?)[-/]${YEAR}`);
 const MAX_SPELLING_LENGTH = 200;
 
 /**
@@ -55,7 +65,7 @@ export class DateReader {
   }
 
   time(text: string): string | undefined {
-    const parts = TIME_OF_DAY.exec(text)?.groups;
+    const parts = timeOfDay(text);
     return parts && formatTime(parts);
   }
 
@@ -67,10 +77,10 @@ export class DateReader {
       if (parts !== undefined) return { ...parts, year: parts.year?.padStart(4, '20') };
     }
     for (const spelling of SPELLINGS) {
-      const parts = spelling.exec(text)?.groups;
+      const parts = spelling(text);
       if (parts !== undefined) return withCentury(parts, text, option);
     }
-    const parts = EITHER_ORDER.exec(text)?.groups;
+    const parts = eitherOrder(text);
     if (parts === undefined) return undefined;
     const order = this.orderOf(withCentury(parts, text, option), text, option);
     return order === 'day-first' ? parts : { ...parts, day: parts.month, month: parts.day };
@@ -141,7 +151,7 @@ function withCentury(parts: DateParts, text: string, option: string): DateParts 
 export function ordersShownBy(cells: string[]): DateOrder[] {
   const orders = new Set<DateOrder>();
   for (const cell of cells) {
-    const parts = EITHER_ORDER.exec(cell.trim())?.groups;
+    const parts = eitherOrder(cell.trim());
     if (parts !== undefined) for (const order of orderShownBy(parts)) orders.add(order);
   }
   return [...orders];

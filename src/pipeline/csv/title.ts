@@ -18,7 +18,8 @@ export function checkTitle(
   spelling: Spelling,
 ): void {
   if (title === undefined) return;
-  const reader = compileReader('json', type, { ...DEFAULT_CODEC_OPTIONS, limits: options.limits });
+  const { limits, unknownFields } = options;
+  const reader = compileReader('json', type, { ...DEFAULT_CODEC_OPTIONS, limits, unknownFields });
   const columns = bindColumns(reader.node, names, options);
   const width = names.findLastIndex((name) => name !== '') + 1;
   const cure = `put the header first, or set skipRows=${row.rowsAbove} to pass over the rows above line ${row.line}`;

@@ -256,3 +256,13 @@ test('a Protobuf message types its columns, and its errors name the line and col
   });
   await expect(convert('1;2026-03-29 02:30;;\n')).rejects.toThrow(/not one instant in Europe\/Paris/);
 });
+
+test('a Protobuf oneof, map and timestamp take their cells', async () => {
+  const schema = `syntax = "proto3"; import "google/protobuf/timestamp.proto";
+    message M { oneof o { int32 a = 1; string b = 2; } map<int32, string> m = 3; google.protobuf.Timestamp at = 4; }`;
+  const convert = (rows) => converted({ from: 'csv', schema }, `a,b,m.7,at\n${rows}`);
+  expect(String(await convert('0,,x,2026-07-14T12:00:00.5+02:00\n'))).toBe(
+    '{"a":0,"m":{"7":"x"},"at":"2026-07-14T10:00:00.500Z"}\n',
+  );
+  await expect(convert('1,x,,\n')).rejects.toThrow(/line 2, column 2: .*oneof o/);
+});

@@ -7,6 +7,9 @@ import { formulaGuardLength } from './writer.js';
 /** No header is longer, so no row has more cells that matter. Further ones are only counted. */
 export const MAX_HEADER_BYTES = 256 * 1024;
 
+/** Optimised code takes over only at a call, so an endless row is scanned in several. */
+const CELLS_PER_CALL = 1024;
+
 export interface CsvDialect {
   separator: string;
   escape: '"' | '\\';
@@ -33,6 +36,7 @@ export const scannedRow = {
   cellCount: 0,
   /** How many cells there are up to the last that is not blank. */
   filledCount: 0,
+  quotedCount: 0,
   isBlank: false,
   /** Before its line end. */
   end: 0,
@@ -106,16 +110,6 @@ function skipLineEnd(start: number): number {
   return feed < syntax.end && bytes[feed] === Char.Newline ? feed + 1 : start + 1;
 }
 
-/** Where the line after the one that holds `start` begins, whatever quotes it has. */
-function skipLine(start: number): number {
-  'use inline';
-  let position = start;
-  while (!isLineEnd(position)) position++;
-  scannedRow.end = position;
-  const next = skipLineEnd(position);
-  return Math.min(next, syntax.end);
-}
-
 /** Whether a span holds more than spaces. In UTF-8, a space that does not break is C2 A0. */
 export function isVisible(start: number, end: number): boolean {
   'use inline';
@@ -126,24 +120,39 @@ export function isVisible(start: number, end: number): boolean {
 }
 
 /** Scans the row at `rowStart` into `cells` and `scannedRow`, and returns where the next one starts. */
-export function scanRow(rowStart: number): number {
-  const { separator, nullValue, spaced } = syntax;
-  const separatorByte = separator.firstWord & 0xff;
-  const separators = Math.imul(separatorByte, 0x01010101);
-  let position = rowStart | 0;
-  let count = 0;
-  let quotedCount = 0;
-  let filledCount = 0;
+export function scanRow(start: number): number {
+  const { separator } = syntax;
+  scannedRow.cellCount = scannedRow.filledCount = scannedRow.quotedCount = 0;
   scannedRow.lineCount = 1;
   scannedRow.badQuote = -1;
   scannedRow.isUnclosed = false;
-  for (; ; position += separator.length) {
+  let end = scanCells(start) | 0;
+  while (!isLineEnd(end)) end = scanCells(end + separator.length) | 0;
+
+  const { cellCount, filledCount, quotedCount, badQuote } = scannedRow;
+  const isAllQuoted = syntax.quotesAll && quotedCount === cellCount;
+  const keptWords = isAllQuoted ? Math.min(3 * cellCount, cells.length) : 0;
+  for (let at = 0; at < keptWords; at += 3) if (cells[at] === cells[at + 1]) cells[at + 2] = Cell.Null;
+  const isNullRow = cellCount === syntax.nullRowWidth && end - start === (cellCount - 1) * separator.length;
+  scannedRow.isBlank = filledCount === 0 && (quotedCount === 0 || isAllQuoted) && !isNullRow && badQuote < 0;
+  scannedRow.end = end;
+  const next = skipLineEnd(end);
+  return Math.min(next, syntax.end);
+}
+
+/** Adds cells to the row, and returns where the line end or the separator after the last of them is. */
+function scanCells(first: number): number {
+  const { separator, nullValue, spaced } = syntax;
+  const separatorByte = separator.firstWord & 0xff;
+  const separators = Math.imul(separatorByte, 0x01010101);
+  let count = scannedRow.cellCount;
+  for (let position = first | 0; ; position += separator.length) {
     if (spaced) while (bytes[position] === Char.Space) position++;
     let start = position;
     let end = position;
     let kind = Cell.Plain;
     if (bytes[position] === Char.Quote) {
-      quotedCount++;
+      scannedRow.quotedCount++;
       for (end = ++start; ; ) {
         end = findSpecial(end, syntax.escapes, true);
         if (end >= syntax.end) return endAtBadQuote(position, syntax.end, true);
@@ -175,21 +184,17 @@ export function scanRow(rowStart: number): number {
       end = position;
       if (start === end) kind = Cell.Null;
     }
-    if (isVisible(start, end)) filledCount = count + 1;
+    if (isVisible(start, end)) scannedRow.filledCount = count + 1;
     const isNullValue = nullValue !== undefined && end - start === nullValue.length && startsWith(start, nullValue);
     const at = 3 * Math.min(count++, MAX_HEADER_BYTES + 1);
     cells[at] = start;
     cells[at + 1] = isNullValue ? start : end;
     cells[at + 2] = isNullValue ? Cell.Null : kind;
-    if (bytes[position] !== separatorByte) break;
+    if (bytes[position] !== separatorByte || count % CELLS_PER_CALL === 0) {
+      scannedRow.cellCount = count;
+      return position;
+    }
   }
-  const isAllQuoted = syntax.quotesAll && quotedCount === count;
-  for (let at = 0; isAllQuoted && at < 3 * count; at += 3) if (cells[at] === cells[at + 1]) cells[at + 2] = Cell.Null;
-  const isNullRow = count === syntax.nullRowWidth && position - rowStart === (count - 1) * separator.length;
-  scannedRow.cellCount = count;
-  scannedRow.filledCount = filledCount;
-  scannedRow.isBlank = filledCount === 0 && (quotedCount === 0 || isAllQuoted) && !isNullRow;
-  return skipLine(position);
 }
 
 /** Whether the byte at `position` only says that the next one is text. */
@@ -204,10 +209,11 @@ function isEscape(position: number): boolean {
 /** Such a row has no cells, and ends with the line on which the quotes went wrong. */
 function endAtBadQuote(cellStart: number, position: number, isUnclosed: boolean): number {
   scannedRow.cellCount = scannedRow.filledCount = 0;
-  scannedRow.isBlank = false;
   scannedRow.badQuote = cellStart;
   scannedRow.isUnclosed = isUnclosed;
-  return skipLine(position);
+  let end = position;
+  while (!isLineEnd(end)) end++;
+  return end;
 }
 
 /** Copies a cell's text to `start` without its escapes, and returns where it ends there. */

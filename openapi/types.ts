@@ -1379,6 +1379,8 @@ export interface components {
             written: number;
             /** @description Records that became dead letters, under `mode=PERMISSIVE`. */
             rejected: number;
+            /** @description Stored records in which a value lost something, if any. */
+            lossy?: number;
         };
         /** FlushResult */
         FlushResult: {
@@ -1655,8 +1657,8 @@ export interface operations {
     toAvro: {
         parameters: {
             query?: {
-                /** @description The format of the input. A self-describing message needs none. */
-                from?: "json" | "csv" | "avro" | "protobuf";
+                /** @description The format of the input. Default: what its name or content type says, else its first bytes. */
+                from?: "ndjson" | "json" | "csv" | "avro" | "protobuf";
                 /** @description The subject of the registered schema. */
                 subject?: string;
                 /** @description The version of the subject. Default: latest. */
@@ -1679,14 +1681,14 @@ export interface operations {
                 unknownFields?: "reject" | "ignore";
                 /** @description The zone of instants typed without an offset. Default: UTC. */
                 timeZone?: string;
+                /** @description The character set of text, such as windows-1252. Default: the content type's, else UTF-8. A byte order mark overrides it. */
+                encoding?: string;
                 /** @description CSV: the separator between cells. Default: the comma, semicolon, tab or bar that the header uses. */
                 sep?: string;
                 /** @description CSV: the character before a quote inside a quoted cell. Default: another quote. */
                 escape?: string;
                 /** @description CSV: how many rows stand above the header, blank ones included. Default: those that can only be a title. */
-                skipRows?: string;
-                /** @description CSV: the text encoding, such as windows-1252. Default: UTF-8, or what a byte order mark declares. */
-                encoding?: string;
+                skipRows?: number;
                 /** @description CSV: the language tag that numbers and month names follow, such as de-DE for 1.234,5. */
                 locale?: string;
                 /** @description CSV: the pattern of dates, such as dd/MM/yyyy. */
@@ -1758,7 +1760,9 @@ export interface operations {
                     "Serdegate-Records"?: number;
                     /** @description Records that were left out, under `mode=PERMISSIVE`. */
                     "Serdegate-Rejected"?: number;
-                    /** @description Protobuf records that held more than their Avro form does, if any: unknown fields, or nanoseconds. */
+                    /** @description Why the first few were left out: a JSON array of `record`, `code`, `path` and `detail`. */
+                    "Serdegate-Problems"?: string;
+                    /** @description Records in which a value lost something, such as digits finer than a time's unit, if any. */
                     "Serdegate-Lossy"?: number;
                     [name: string]: unknown;
                 };
@@ -1855,8 +1859,8 @@ export interface operations {
     toProtobuf: {
         parameters: {
             query?: {
-                /** @description The format of the input. A self-describing message needs none. */
-                from?: "json" | "csv" | "avro" | "protobuf";
+                /** @description The format of the input. Default: what its name or content type says, else its first bytes. */
+                from?: "ndjson" | "json" | "csv" | "avro" | "protobuf";
                 /** @description The subject of the registered schema. */
                 subject?: string;
                 /** @description The version of the subject. Default: latest. */
@@ -1879,14 +1883,14 @@ export interface operations {
                 unknownFields?: "reject" | "ignore";
                 /** @description The zone of instants typed without an offset. Default: UTC. */
                 timeZone?: string;
+                /** @description The character set of text, such as windows-1252. Default: the content type's, else UTF-8. A byte order mark overrides it. */
+                encoding?: string;
                 /** @description CSV: the separator between cells. Default: the comma, semicolon, tab or bar that the header uses. */
                 sep?: string;
                 /** @description CSV: the character before a quote inside a quoted cell. Default: another quote. */
                 escape?: string;
                 /** @description CSV: how many rows stand above the header, blank ones included. Default: those that can only be a title. */
-                skipRows?: string;
-                /** @description CSV: the text encoding, such as windows-1252. Default: UTF-8, or what a byte order mark declares. */
-                encoding?: string;
+                skipRows?: number;
                 /** @description CSV: the language tag that numbers and month names follow, such as de-DE for 1.234,5. */
                 locale?: string;
                 /** @description CSV: the pattern of dates, such as dd/MM/yyyy. */
@@ -1958,7 +1962,9 @@ export interface operations {
                     "Serdegate-Records"?: number;
                     /** @description Records that were left out, under `mode=PERMISSIVE`. */
                     "Serdegate-Rejected"?: number;
-                    /** @description Protobuf records that held more than their Avro form does, if any: unknown fields, or nanoseconds. */
+                    /** @description Why the first few were left out: a JSON array of `record`, `code`, `path` and `detail`. */
+                    "Serdegate-Problems"?: string;
+                    /** @description Records in which a value lost something, such as digits finer than a time's unit, if any. */
                     "Serdegate-Lossy"?: number;
                     [name: string]: unknown;
                 };
@@ -2076,14 +2082,14 @@ export interface operations {
                 unknownFields?: "reject" | "ignore";
                 /** @description The zone of instants typed without an offset. Default: UTC. */
                 timeZone?: string;
+                /** @description The character set of text, such as windows-1252. Default: the content type's, else UTF-8. A byte order mark overrides it. */
+                encoding?: string;
                 /** @description CSV: the separator between cells. Default: the comma, semicolon, tab or bar that the header uses. */
                 sep?: string;
                 /** @description CSV: the character before a quote inside a quoted cell. Default: another quote. */
                 escape?: string;
                 /** @description CSV: how many rows stand above the header, blank ones included. Default: those that can only be a title. */
-                skipRows?: string;
-                /** @description CSV: the text encoding, such as windows-1252. Default: UTF-8, or what a byte order mark declares. */
-                encoding?: string;
+                skipRows?: number;
                 /** @description CSV: the language tag that numbers and month names follow, such as de-DE for 1.234,5. */
                 locale?: string;
                 /** @description CSV: the pattern of dates, such as dd/MM/yyyy. */
@@ -2099,7 +2105,7 @@ export interface operations {
                 /** @description Print Protobuf fields that hold their default value. */
                 emitDefaults?: boolean;
                 /** @description The format of the output. Default: json. */
-                to?: "json" | "avro" | "protobuf";
+                to?: "ndjson" | "json" | "csv" | "avro" | "protobuf";
                 /** @description The framing of the output when both sides are binary. */
                 toFraming?: "confluent" | "raw" | "single-object" | "container";
                 /** @description The text of an Avro schema to read the records into. */
@@ -2142,7 +2148,9 @@ export interface operations {
                     "Serdegate-Records"?: number;
                     /** @description Records that were left out, under `mode=PERMISSIVE`. */
                     "Serdegate-Rejected"?: number;
-                    /** @description Protobuf records that held more than their Avro form does, if any: unknown fields, or nanoseconds. */
+                    /** @description Why the first few were left out: a JSON array of `record`, `code`, `path` and `detail`. */
+                    "Serdegate-Problems"?: string;
+                    /** @description Records in which a value lost something, such as digits finer than a time's unit, if any. */
                     "Serdegate-Lossy"?: number;
                     [name: string]: unknown;
                 };
@@ -2270,14 +2278,14 @@ export interface operations {
                 unknownFields?: "reject" | "ignore";
                 /** @description The zone of instants typed without an offset. Default: UTC. */
                 timeZone?: string;
+                /** @description The character set of text, such as windows-1252. Default: the content type's, else UTF-8. A byte order mark overrides it. */
+                encoding?: string;
                 /** @description CSV: the separator between cells. Default: the comma, semicolon, tab or bar that the header uses. */
                 sep?: string;
                 /** @description CSV: the character before a quote inside a quoted cell. Default: another quote. */
                 escape?: string;
                 /** @description CSV: how many rows stand above the header, blank ones included. Default: those that can only be a title. */
-                skipRows?: string;
-                /** @description CSV: the text encoding, such as windows-1252. Default: UTF-8, or what a byte order mark declares. */
-                encoding?: string;
+                skipRows?: number;
                 /** @description CSV: the language tag that numbers and month names follow, such as de-DE for 1.234,5. */
                 locale?: string;
                 /** @description CSV: the pattern of dates, such as dd/MM/yyyy. */
@@ -2293,7 +2301,7 @@ export interface operations {
                 /** @description Print Protobuf fields that hold their default value. */
                 emitDefaults?: boolean;
                 /** @description The format of the output. Default: json. */
-                to?: "json" | "avro" | "protobuf";
+                to?: "ndjson" | "json" | "csv" | "avro" | "protobuf";
                 /** @description The framing of the output when both sides are binary. */
                 toFraming?: "confluent" | "raw" | "single-object" | "container";
                 /** @description The text of an Avro schema to read the records into. */
@@ -2335,7 +2343,9 @@ export interface operations {
                     "Serdegate-Records"?: number;
                     /** @description Records that were left out, under `mode=PERMISSIVE`. */
                     "Serdegate-Rejected"?: number;
-                    /** @description Protobuf records that held more than their Avro form does, if any: unknown fields, or nanoseconds. */
+                    /** @description Why the first few were left out: a JSON array of `record`, `code`, `path` and `detail`. */
+                    "Serdegate-Problems"?: string;
+                    /** @description Records in which a value lost something, such as digits finer than a time's unit, if any. */
                     "Serdegate-Lossy"?: number;
                     [name: string]: unknown;
                 };
@@ -2441,8 +2451,8 @@ export interface operations {
     convert: {
         parameters: {
             query?: {
-                /** @description The format of the input. A self-describing message needs none. */
-                from?: "json" | "csv" | "avro" | "protobuf";
+                /** @description The format of the input. Default: what its name or content type says, else its first bytes. */
+                from?: "ndjson" | "json" | "csv" | "avro" | "protobuf";
                 /** @description The subject of the registered schema. */
                 subject?: string;
                 /** @description The version of the subject. Default: latest. */
@@ -2465,14 +2475,14 @@ export interface operations {
                 unknownFields?: "reject" | "ignore";
                 /** @description The zone of instants typed without an offset. Default: UTC. */
                 timeZone?: string;
+                /** @description The character set of text, such as windows-1252. Default: the content type's, else UTF-8. A byte order mark overrides it. */
+                encoding?: string;
                 /** @description CSV: the separator between cells. Default: the comma, semicolon, tab or bar that the header uses. */
                 sep?: string;
                 /** @description CSV: the character before a quote inside a quoted cell. Default: another quote. */
                 escape?: string;
                 /** @description CSV: how many rows stand above the header, blank ones included. Default: those that can only be a title. */
-                skipRows?: string;
-                /** @description CSV: the text encoding, such as windows-1252. Default: UTF-8, or what a byte order mark declares. */
-                encoding?: string;
+                skipRows?: number;
                 /** @description CSV: the language tag that numbers and month names follow, such as de-DE for 1.234,5. */
                 locale?: string;
                 /** @description CSV: the pattern of dates, such as dd/MM/yyyy. */
@@ -2488,7 +2498,7 @@ export interface operations {
                 /** @description Print Protobuf fields that hold their default value. */
                 emitDefaults?: boolean;
                 /** @description The format of the output. Default: json. */
-                to?: "json" | "avro" | "protobuf";
+                to?: "ndjson" | "json" | "csv" | "avro" | "protobuf";
                 /** @description The framing of the output when both sides are binary. */
                 toFraming?: "confluent" | "raw" | "single-object" | "container";
                 /** @description The text of an Avro schema to read the records into. */
@@ -2550,7 +2560,9 @@ export interface operations {
                     "Serdegate-Records"?: number;
                     /** @description Records that were left out, under `mode=PERMISSIVE`. */
                     "Serdegate-Rejected"?: number;
-                    /** @description Protobuf records that held more than their Avro form does, if any: unknown fields, or nanoseconds. */
+                    /** @description Why the first few were left out: a JSON array of `record`, `code`, `path` and `detail`. */
+                    "Serdegate-Problems"?: string;
+                    /** @description Records in which a value lost something, such as digits finer than a time's unit, if any. */
                     "Serdegate-Lossy"?: number;
                     [name: string]: unknown;
                 };
@@ -2568,6 +2580,12 @@ export interface operations {
                      *     {"review_id":"r2","rating":3,"comment":"Fine"}
                      */
                     "application/x-ndjson": unknown[];
+                    /**
+                     * @example review_id,rating,comment
+                     *     r1,5,
+                     *     r2,3,Fine
+                     */
+                    "text/csv": string;
                     "application/octet-stream": Uint8Array;
                     /** @example AGUYdfcEcjEKAA== */
                     "text/plain": string;
@@ -2660,8 +2678,8 @@ export interface operations {
     explain: {
         parameters: {
             query?: {
-                /** @description The format of the input. A self-describing message needs none. */
-                from?: "json" | "csv" | "avro" | "protobuf";
+                /** @description The format of the input. Default: what its name or content type says, else its first bytes. */
+                from?: "ndjson" | "json" | "csv" | "avro" | "protobuf";
                 /** @description The subject of the registered schema. */
                 subject?: string;
                 /** @description The version of the subject. Default: latest. */
@@ -2682,14 +2700,14 @@ export interface operations {
                 unknownFields?: "reject" | "ignore";
                 /** @description The zone of instants typed without an offset. Default: UTC. */
                 timeZone?: string;
+                /** @description The character set of text, such as windows-1252. Default: the content type's, else UTF-8. A byte order mark overrides it. */
+                encoding?: string;
                 /** @description CSV: the separator between cells. Default: the comma, semicolon, tab or bar that the header uses. */
                 sep?: string;
                 /** @description CSV: the character before a quote inside a quoted cell. Default: another quote. */
                 escape?: string;
                 /** @description CSV: how many rows stand above the header, blank ones included. Default: those that can only be a title. */
-                skipRows?: string;
-                /** @description CSV: the text encoding, such as windows-1252. Default: UTF-8, or what a byte order mark declares. */
-                encoding?: string;
+                skipRows?: number;
                 /** @description CSV: the language tag that numbers and month names follow, such as de-DE for 1.234,5. */
                 locale?: string;
                 /** @description CSV: the pattern of dates, such as dd/MM/yyyy. */
@@ -3269,8 +3287,8 @@ export interface operations {
     readRecords: {
         parameters: {
             query?: {
-                /** @description The format of the output: lines of JSON (default), an Avro container file, or CSV. */
-                to?: "json" | "avro" | "csv";
+                /** @description The format of the output: lines of JSON (default), CSV, an Avro container file, or Protobuf messages each after its length. */
+                to?: "ndjson" | "json" | "csv" | "avro" | "protobuf";
                 /** @description The JSON of Avro records: plain (default), or the specification's JSON encoding. */
                 json?: "plain" | "avro";
                 /** @description How 64-bit integers are printed in JSON. Default: number. */
@@ -3384,8 +3402,8 @@ export interface operations {
     writeRecords: {
         parameters: {
             query?: {
-                /** @description The format of the input. A self-describing message needs none. */
-                from?: "json" | "csv" | "avro" | "protobuf";
+                /** @description The format of the input. Default: what its name or content type says, else its first bytes. */
+                from?: "ndjson" | "json" | "csv" | "avro" | "protobuf";
                 /** @description The subject of the registered schema. */
                 subject?: string;
                 /** @description The version of the subject. Default: latest. */
@@ -3408,14 +3426,14 @@ export interface operations {
                 unknownFields?: "reject" | "ignore";
                 /** @description The zone of partition dates, and of instants typed without an offset. Default: UTC. */
                 timeZone?: string;
+                /** @description The character set of text, such as windows-1252. Default: the content type's, else UTF-8. A byte order mark overrides it. */
+                encoding?: string;
                 /** @description CSV: the separator between cells. Default: the comma, semicolon, tab or bar that the header uses. */
                 sep?: string;
                 /** @description CSV: the character before a quote inside a quoted cell. Default: another quote. */
                 escape?: string;
                 /** @description CSV: how many rows stand above the header, blank ones included. Default: those that can only be a title. */
-                skipRows?: string;
-                /** @description CSV: the text encoding, such as windows-1252. Default: UTF-8, or what a byte order mark declares. */
-                encoding?: string;
+                skipRows?: number;
                 /** @description CSV: the language tag that numbers and month names follow, such as de-DE for 1.234,5. */
                 locale?: string;
                 /** @description CSV: the pattern of dates, such as dd/MM/yyyy. */
@@ -3716,6 +3734,8 @@ export interface operations {
     readDeadLetters: {
         parameters: {
             query?: {
+                /** @description The format of the output: lines of JSON (default), CSV, an Avro container file, or Protobuf messages each after its length. */
+                to?: "ndjson" | "json" | "csv" | "avro" | "protobuf";
                 /** @description The columns to read, with commas between; dotted for nested ones. */
                 columns?: string;
                 /** @description A condition as in SQL, such as code = 'type_mismatch'. */

@@ -10,10 +10,10 @@ import { projectedParts } from './resolve/projection.js';
 import type { Step } from './resolve/step.js';
 import { timeZoneOf } from './text/time-zone.js';
 
-export type RecordFormat = 'json' | 'avro' | 'protobuf';
+export type RecordFormat = 'json' | 'csv' | 'avro' | 'protobuf';
 
 /** A name that has crossed threads is compared letter by letter, whereas these are compared by address. */
-const FORMATS = { json: 'json', avro: 'avro', protobuf: 'protobuf' } as const;
+const FORMATS = { json: 'json', csv: 'csv', avro: 'avro', protobuf: 'protobuf' } as const;
 
 export interface CodecOptions {
   /** The JSON of an Avro type. A Protobuf message always has ProtoJSON. */
@@ -21,6 +21,8 @@ export interface CodecOptions {
   /** How 64-bit integers print. Default: as numbers for Avro, as strings for Protobuf. */
   int64?: 'number' | 'string';
   unknownFields: 'reject' | 'ignore';
+  /** Refuses text that its type would round or respell, as befits a type that was only inferred. */
+  exact?: boolean;
   /** For instants that are typed without an offset. */
   timeZone: string;
   protoNames: boolean;
@@ -72,7 +74,9 @@ export function compileWriter(format: RecordFormat, source: Type, target: Type, 
   const node = nodeFor(format, target);
   try {
     const step = source === target ? undefined : stepBetween(nodeOf(source), node);
-    return { format: FORMATS[format], node, style: styleFor(node, options), step };
+    // CSV input takes plain JSON in its cells.
+    const style = styleFor(node, format === 'csv' ? { ...options, json: 'plain' } : options);
+    return { format: FORMATS[format], node, style, step };
   } catch (error) {
     throw error instanceof Fault ? error.toError(options.limits, 0) : error;
   }
@@ -80,7 +84,7 @@ export function compileWriter(format: RecordFormat, source: Type, target: Type, 
 
 function nodeFor(format: RecordFormat, type: Type): Node {
   const node = nodeOf(type);
-  if (format !== 'json' && (format === 'protobuf') !== node.form >= Kind.Message) {
+  if (format !== 'json' && format !== 'csv' && (format === 'protobuf') !== node.form >= Kind.Message) {
     throw new TypeError(`${format} needs a type of its own format`);
   }
   return node;
@@ -92,6 +96,7 @@ function styleFor(node: Node, options: CodecOptions): JsonStyle {
     dialect: isProtobuf ? Dialect.Proto : options.json === 'avro' ? Dialect.Avro : Dialect.Plain,
     quotesLongs: options.int64 === undefined ? isProtobuf : options.int64 === 'string',
     ignoresUnknown: options.unknownFields === 'ignore',
+    isExact: options.exact === true,
     usesDeclaredNames: options.protoNames,
     emitsDefaults: options.emitDefaults,
     timeZone: timeZoneOf(options.timeZone),

@@ -22,6 +22,7 @@ import {
 } from './arena.js';
 import { readAvro, readFields } from './avro/reader.js';
 import { writeAvro } from './avro/writer.js';
+import { writeCsvRow } from './csv/writer.js';
 import { Fault } from './fault.js';
 import { readJson } from './json/reader.js';
 import { skipSpace, skipValue } from './json/scanner.js';
@@ -191,11 +192,12 @@ export function writeRecord(writer: Writer): void {
   const { format, node } = writer;
   try {
     const slot = resolveRecord(writer);
-    if (format === 'json') useStyle(writer.style);
+    if (format === 'json' || format === 'csv') useStyle(writer.style);
     let out = state.outputTop;
     if (format === 'json') out = writeJson(node, slot, out);
     else if (format === 'avro') out = writeAvro(node, slot, out);
-    else out = writeProtobuf(node, slot, out);
+    else if (format === 'protobuf') out = writeProtobuf(node, slot, out);
+    else out = writeCsvRow(node, slot, out);
     state.outputTop = out;
   } catch (error) {
     throw toError(error);

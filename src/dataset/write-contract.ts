@@ -7,4 +7,6 @@ export type SaveMode = (typeof SAVE_MODES)[number] | 'dynamic';
 export interface WriteReply {
   written: number;
   rejected: number;
+  /** Written records in which a value lost something. Absent when there are none. */
+  lossy?: number;
 }

@@ -16,7 +16,7 @@ export interface RecordSource {
   /** The JSON is plain whatever the job's options say, as that which is made from CSV is. */
   plain?: boolean;
   /** JSON under a JSON Schema: it is checked to be JSON, but has no type to be read as, so nothing is on the tape. */
-  untyped?: boolean;
+  untyped?: { prefixLength: number };
 }
 
 /** A source, and for each consumer of the job what it is to make of that source's records. */

@@ -1,5 +1,6 @@
 import type { Limits } from '../base/limits.js';
 import type { Setting, ValuesOf } from '../base/setting-kinds.js';
+import type { WriteOptions } from '../gateway/datasets/options.js';
 import { invalidOption } from '../gateway/options.js';
 import type { Producer } from './producer.js';
 import type { SourcePlan } from './source.js';
@@ -21,6 +22,8 @@ export interface SourceSetup {
   namesSchema: boolean;
   /** Whether they say anything about the format of the input. */
   namesFormat: boolean;
+  /** The options that the input is read by. */
+  reading: WriteOptions;
   limits: Limits;
 }
 

@@ -1,8 +1,8 @@
 import type { Problem } from '../base/errors.js';
-import type { Body } from '../gateway/convert/contract.js';
-import type { InputContext } from '../gateway/convert/frames.js';
+import type { Body, InputContext } from '../gateway/convert/contract.js';
 import { feed, type Sink } from '../gateway/convert/input.js';
 import type { ConvertOptions } from '../gateway/convert/options.js';
+import { resolveInput, resolvePayloads } from '../gateway/convert/resolve.js';
 import { findSchema, namesSchema, typeOf } from '../gateway/convert/schemas.js';
 import { feedInferred } from '../gateway/datasets/infer-schema.js';
 import { type Payloads, payloadAt, unpackPayloads } from '../pipeline/split/payloads.js';
@@ -68,8 +68,10 @@ export class Printer implements StreamDestination {
       return isFile ? flush() : undefined;
     });
     const options = optionsFor(delivery, this.options);
-    const read = (input: Body | Payloads): Promise<unknown> =>
-      (options.inferSchema ? feedInferred : feed)(this.context, options, input, [sink]);
+    const read = async (given: Body | Payloads): Promise<unknown> => {
+      const input = await resolveInput(given, options, options.inferSchema ? 'infer' : 'store', this.context.limits);
+      return (options.inferSchema ? feedInferred : feed)(this.context, options, input, [sink]);
+    };
     if (isFile) await delivery.readFile(read);
     else if (delivery.messages.bounds.length > 0) await read(delivery.messages);
     await flush();
@@ -90,7 +92,7 @@ export class Printer implements StreamDestination {
     const parts: Buffer[][] = [];
     const options: ConvertOptions = { from: 'avro', framing: 'raw', schema: { format: 'avro', root } };
     const sink = jsonSink((output) => void parts.push(unpackPayloads(output)));
-    await feed(this.context, options, rows, [sink]);
+    await feed(this.context, options, resolvePayloads(rows, options, 'decode'), [sink]);
     return parts.flat();
   }
 }

@@ -2,14 +2,15 @@ import type { Caller } from '../base/access.js';
 import { GatewayError } from '../base/errors.js';
 import { didYouMean, quote } from '../base/hints.js';
 import { runsOf } from '../base/lists.js';
+import type { InputContext } from '../gateway/convert/contract.js';
 import { createConverter } from '../gateway/convert/converter.js';
-import { mediaOf } from '../gateway/convert/detect.js';
-import type { InputContext } from '../gateway/convert/frames.js';
 import { feed } from '../gateway/convert/input.js';
 import type { ConvertOptions } from '../gateway/convert/options.js';
 import { PayloadSink } from '../gateway/convert/output.js';
+import { resolveBody } from '../gateway/convert/resolve.js';
 import { findSchema, namesSchema } from '../gateway/convert/schemas.js';
-import { findDestination, outputFraming } from '../gateway/convert/target.js';
+import { findTarget, outputFraming } from '../gateway/convert/target.js';
+import { outputFormat } from '../gateway/formats/table.js';
 import { invalidOption } from '../gateway/options.js';
 import type { PublishRequest, Receipt, Topics } from '../gateway/stream-contract.js';
 import type { Output } from '../pipeline/consumers/output.js';
@@ -86,15 +87,20 @@ export class ConfiguredTopics implements Topics {
     }
     const given = { ...plan.options, ...topicFormat };
     const { schema } = await findSchema(given, context.registry, context.limits);
-    const destination = await findDestination(context, given, given.to);
+    const isJson = given.to !== undefined && outputFormat(given).codec === 'json';
+    const format = outputFormat({ to: given.to === undefined || isJson ? schema.format : given.to });
+    if (!format.hasMessages)
+      throw invalidOption(`a message cannot be ${format.title}; a topic takes json, avro or protobuf`);
+    const target = await findTarget(context, given, format);
     const field = key === undefined ? (keyField ?? plan.keyField) : undefined;
-    const path = field === undefined ? undefined : keyPath(destination.type, field);
+    const path = field === undefined ? undefined : keyPath(target.type, field);
 
-    const from = mediaOf(body.contentType) === 'csv' ? 'csv' : 'json';
-    const options: ConvertOptions = { ...given, from, to: schema.format, json: plan.options.json };
-    const framing = outputFraming(options, from, destination) ?? (destination.registered ? 'confluent' : 'raw');
-    const sink = new MessageSink({ options, framing, destination }, context.limits, signal);
-    await feed(context, options, body, [sink], signal);
+    const options: ConvertOptions = { ...given, from: undefined, to: schema.format, json: plan.options.json };
+    const input = await resolveBody(body, options, 'encode', context.limits, true);
+    if (input.layout !== 'text') throw invalidOption('the body is binary; records are published from JSON or CSV');
+    const framing = outputFraming(options, input, target) ?? (target.registered ? 'confluent' : 'raw');
+    const sink = new MessageSink({ format, framing, target }, context.limits, signal);
+    await feed(context, options, input, [sink], signal);
     const binary = joinPayloads(sink.parts);
     if (binary.bounds.length === 0) return [];
 
@@ -104,7 +110,7 @@ export class ConfiguredTopics implements Topics {
       return unpackPayloads(payloads);
     };
     const forKeys = path && (await asJson({ int64: 'string', protoNames: true, emitDefaults: true }));
-    const values = given.to === 'json' ? await asJson({ json: given.json }) : unpackPayloads(binary);
+    const values = isJson ? await asJson({ json: given.json }) : unpackPayloads(binary);
     return values.map((value, index) => ({ value, key: forKeys ? keyOf(forKeys[index] as Buffer, path) : key }));
   }
 }

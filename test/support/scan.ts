@@ -6,11 +6,10 @@ import avsc from 'avsc';
 import { onTestFinished } from 'vitest';
 import { DEFAULT_LIMITS } from '../../src/base/limits.js';
 import { findFiles } from '../../src/dataset/scan/find-files.js';
-import { runScan } from '../../src/dataset/scan/scan.js';
 import { openTable } from '../../src/dataset/scan/table.js';
 import { createConverter } from '../../src/gateway/convert/converter.js';
-import { planRead, type ReadOptions } from '../../src/gateway/datasets/read-records.js';
-import { rowFile } from '../../src/gateway/datasets/row-file.js';
+import { planRead, type ReadOptions, rowsOf } from '../../src/gateway/datasets/read-records.js';
+import { rowFile, rowOutput } from '../../src/gateway/datasets/row-file.js';
 
 export const record = (fields, name = 'R') => ({
   type: 'record',
@@ -49,8 +48,7 @@ export async function folderWith(files: Record<string, string | Buffer | Promise
 export async function readBytes(paths: string | string[], options: ReadOptions = {}): Promise<Buffer> {
   const table = await openTable({ files: await findFiles([paths].flat(), {}) }, DEFAULT_LIMITS);
   const scan = planRead(table, options, DEFAULT_LIMITS);
-  const format = options.to ?? 'json';
-  return buffer(rowFile({ type: scan.output, format, rows: runScan(scan, format) }));
+  return buffer(rowFile(await rowsOf(scan, options), rowOutput(options)));
 }
 
 export const readLines = async (paths: string | string[], options?: ReadOptions) =>

@@ -4,10 +4,9 @@ import { allocate, giveUp } from '../../pipeline/memory.js';
 import { SEGMENT_BYTES } from '../../pipeline/split/byte-source.js';
 import { withProgress } from '../terminal/progress.js';
 
-/** Runs `work` on a file, or on standard input when the path is absent or `-`. `from` is the flag as it was typed. */
+/** Runs `work` on a file, or on standard input when the path is absent or `-`. */
 export async function withInputFile<Result>(
   path: string | undefined,
-  from: unknown,
   work: (body: Body) => Promise<Result>,
 ): Promise<Result> {
   const descriptor = path === undefined || path === '-' ? 0 : openSync(path, 'r');
@@ -18,8 +17,7 @@ export async function withInputFile<Result>(
       ? process.stdin
       : createReadStream('', { fd: descriptor });
   const bytes = withProgress(stream ?? chunksOf(descriptor), path ?? '', stats.size);
-  const contentEncoding = /\.gz$/i.test(path ?? '') ? 'gzip' : undefined;
-  return work({ bytes, contentType: contentTypeOf(path, from), contentEncoding }).finally(() => {
+  return work({ bytes, name: path }).finally(() => {
     // After a failure, an open input would keep the process waiting and the progress bar showing.
     stream?.destroy();
     return bytes.return(undefined);
@@ -34,10 +32,4 @@ async function* chunksOf(descriptor: number): AsyncGenerator<Buffer> {
     if (bytesRead === 0) return;
     yield giveUp(buffer.subarray(0, bytesRead));
   }
-}
-
-/** With none, the first bytes tell. */
-function contentTypeOf(path = '', from: unknown): string | undefined {
-  if (/\.(ndjson|jsonl)(\.gz)?$/i.test(path) || /^(ndjson|jsonl)$/i.test(String(from))) return 'application/x-ndjson';
-  return /\.[ct]sv(\.gz)?$/i.test(path) ? 'text/csv' : undefined;
 }

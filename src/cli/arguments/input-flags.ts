@@ -1,6 +1,6 @@
 /** The flags of the commands that read records from a file: `convert` and `write`. */
 import type { Command } from 'commander';
-import type { InputContext } from '../../gateway/convert/frames.js';
+import type { InputContext } from '../../gateway/convert/contract.js';
 import type { ConvertOptions, WithParsedSchemas } from '../../gateway/convert/options.js';
 import type { OptionDeclarations, OptionsOf } from '../../gateway/options.js';
 import type { Schema } from '../../schema/schema.js';

@@ -2,7 +2,6 @@ import { existsSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
 import { GatewayError } from '../../base/errors.js';
 import { MARKER_PATH } from '../../dataset/commit-log/marker.js';
-import type { WriteReply } from '../../dataset/write-contract.js';
 import type { WriteOptions } from '../../gateway/datasets/options.js';
 import { invalidOption } from '../../gateway/options.js';
 import { isDataDirInUse } from '../../store/catalog/data-dir.js';
@@ -35,13 +34,6 @@ export async function openOutFolder(
     }
   }
   return store;
-}
-
-/** The line that tells what a write to a folder came to. */
-export function describeWrite(reply: WriteReply | undefined, location: string): string {
-  if (reply === undefined) return `serdegate: ${location} exists; wrote nothing\n`;
-  const rejected = reply.rejected ? `; ${reply.rejected} were rejected, and are in its folder _dead_letters` : '';
-  return `serdegate: wrote ${reply.written} records to ${location}${rejected}\n`;
 }
 
 function foldersDownTo(location: string): string[] {

@@ -1,5 +1,6 @@
 // No command takes a flag that it would ignore. Variables and the file are shared by all commands, so they are exempt.
 import type { Command } from 'commander';
+import type { Format } from '../../gateway/formats/format.js';
 import { invalidOption } from '../../gateway/options.js';
 import { flagOf } from '../settings/resolve.js';
 
@@ -7,6 +8,11 @@ import { flagOf } from '../settings/resolve.js';
 export function refuseFlags(flags: Record<string, unknown>, names: string[], reason: string): void {
   const given = names.find((name) => flags[name] !== undefined);
   if (given !== undefined) throw invalidOption(`${flagOf(given)} ${reason}`);
+}
+
+/** `names` are the flags that say how JSON is printed. */
+export function refuseJsonFlags(flags: Record<string, unknown>, names: string[], output: Format): void {
+  if (output.codec !== 'json') refuseFlags(flags, names, `is for JSON output, and the output is ${output.title}`);
 }
 
 export function refuseUnusedS3Endpoint(flags: Record<string, unknown>, locations: (string | undefined)[]): void {

@@ -1,14 +1,15 @@
 import type { Command } from 'commander';
 import { GatewayError } from '../../base/errors.js';
-import type { Body } from '../../gateway/convert/contract.js';
+import type { Body, InputContext } from '../../gateway/convert/contract.js';
 import { createConverter } from '../../gateway/convert/converter.js';
-import type { InputContext } from '../../gateway/convert/frames.js';
-import { CONVERT_OPTIONS, type ConvertOptions } from '../../gateway/convert/options.js';
+import { CONVERT_OPTIONS, type ConvertOptions, JSON_OUTPUT_OPTIONS } from '../../gateway/convert/options.js';
+import { FORMATS, formatOfOutputFile, outputFormat } from '../../gateway/formats/table.js';
 import { invalidOption } from '../../gateway/options.js';
 import { withInputFile } from '../arguments/input-file.js';
 import { addInputFlags, type InputFlags, readInputFlags } from '../arguments/input-flags.js';
 import { OutputFile } from '../arguments/output-file.js';
-import { refuseFlags } from '../arguments/refuse-flags.js';
+import { refuseFlags, refuseJsonFlags } from '../arguments/refuse-flags.js';
+import { describeLoss } from '../terminal/counts-text.js';
 
 export const EXAMPLES = [
   'serdegate convert bookings.avro',
@@ -23,38 +24,43 @@ const { dataset: _dataset, partitionBy: _partitionBy, ...OPTIONS } = CONVERT_OPT
 type Flags = InputFlags & { out?: string; explain?: boolean };
 
 export function define(command: Command): void {
-  command.option('-o, --out <file>', 'Write to this file instead of standard output');
+  command.option('-o, --out <file>', 'Write to this file, in the format of its ending, instead of standard output');
   command.option('--explain', 'Show what each byte of the first records means, instead of converting');
   addInputFlags(command, OPTIONS).action(async (path: string | undefined, flags: Flags) => {
     if (flags.explain) await refuseOutputFlags(flags);
     const { options, context } = await readInputFlags(flags, OPTIONS, {});
-    const work = flags.explain ? explainInput : convert;
-    await withInputFile(path, flags.from, (body) => work(context, options, body, flags.out));
+    const { out } = flags;
+    if (flags.explain) return withInputFile(path, (body) => explainInput(context, options, body, out));
+    const converting = forOutputFile(options, out);
+    refuseJsonFlags(flags, Object.keys(JSON_OUTPUT_OPTIONS), outputFormat(converting));
+    await withInputFile(path, (body) => convert(context, converting, body, out));
   });
 }
 
-async function convert(context: InputContext, given: ConvertOptions, input: Body, out?: string): Promise<void> {
-  const options = /\.avro$/i.test(out ?? '') ? forAvroFile(given) : given;
-  const isBinary = (options.to ?? 'json') !== 'json' && (options.batch ?? 'delimited') === 'delimited';
+async function convert(context: InputContext, options: ConvertOptions, input: Body, out?: string): Promise<void> {
+  const isBinary = !outputFormat(options).text && (options.batch ?? 'delimited') === 'delimited';
   if (isBinary && out === undefined && process.stdout.isTTY) {
     throw invalidOption('the output is binary; redirect it, or use --out FILE or --batch base64');
   }
   const output = new OutputFile(out);
   const converter = createConverter({ ...context, spoolFile: output.spoolFile });
-  const { body, contentType, records, rejected, lossy } = await converter.convert(options, input);
+  const { body, contentType, records, rejected, lossy, problems } = await converter.convert(options, input);
   const lacksLineEnd = contentType === 'application/json' && Buffer.isBuffer(body);
   await output.deliver(lacksLineEnd ? Buffer.concat([body, Buffer.from('\n')]) : body);
-  if (rejected > 0) process.stderr.write(`serdegate: rejected ${rejected} of ${records + rejected} records\n`);
-  if (lossy > 0) {
-    process.stderr.write(`serdegate: ${lossy} records lost something, such as digits or unknown fields\n`);
+  for (const { record, path, detail } of problems) {
+    process.stderr.write(`serdegate: record ${record}: ${path ? `${path}: ` : ''}${detail}\n`);
   }
+  if (rejected > 0) process.stderr.write(`serdegate: rejected ${rejected} of ${records + rejected} records\n`);
+  process.stderr.write(describeLoss(lossy));
 }
 
-/** Whatever opens a file that is named `.avro` expects a container. */
-function forAvroFile(options: ConvertOptions): ConvertOptions {
-  const { from, to = 'avro', framing, batch } = options;
-  const asksForAnother = from !== 'avro' && from !== 'protobuf' && (framing ?? batch) !== undefined;
-  return to === 'avro' && !asksForAnother ? { toFraming: 'container', ...options, to } : { ...options, to };
+/** The file's ending gives the format. Whatever opens a file that is named `.avro` expects a container. */
+function forOutputFile(options: ConvertOptions, out: string | undefined): ConvertOptions {
+  const named = formatOfOutputFile(out);
+  const { from = 'json', to = named, framing, batch } = options;
+  const asksForAnother = FORMATS[from].text && (framing ?? batch) !== undefined;
+  const isContainer = named === 'avro' && to === 'avro' && !asksForAnother;
+  return isContainer ? { toFraming: 'container', ...options, to } : { ...options, to };
 }
 
 async function refuseOutputFlags(flags: Flags): Promise<void> {

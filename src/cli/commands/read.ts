@@ -1,13 +1,14 @@
 import type { Command } from 'commander';
 import { findFiles } from '../../dataset/scan/find-files.js';
-import { runScan, type Scan } from '../../dataset/scan/scan.js';
+import type { Scan } from '../../dataset/scan/scan.js';
 import { type InputFile, openTable } from '../../dataset/scan/table.js';
-import { planRead, READ_OPTIONS, type ReadOptions } from '../../gateway/datasets/read-records.js';
+import { planRead, READ_OPTIONS, type ReadOptions, rowsOf } from '../../gateway/datasets/read-records.js';
+import { formatOfOutputFile, outputFormat } from '../../gateway/formats/table.js';
 import { invalidOption } from '../../gateway/options.js';
 import { SEGMENT_BYTES } from '../../pipeline/split/byte-source.js';
 import { Spool } from '../../pipeline/spool.js';
 import { addOptionFlags, optionsFromFlags } from '../arguments/option-flags.js';
-import { refuseUnusedS3Endpoint } from '../arguments/refuse-flags.js';
+import { refuseJsonFlags, refuseUnusedS3Endpoint } from '../arguments/refuse-flags.js';
 import { loadSchemaFlag } from '../arguments/schema-flag.js';
 import { S3_SETTINGS } from '../settings/dataset-settings.js';
 import { addSettingFlags, resolveSettings } from '../settings/resolve.js';
@@ -29,27 +30,29 @@ export function define(command: Command): void {
     '[path...]',
     'Avro files, globs or partitioned folders, on disk or at s3://bucket/prefix; standard input when absent or -',
   );
+  command.option('-o, --out <file>', 'Write to this file, in the format of its ending, instead of standard output');
   addOptionFlags(command, READ_OPTIONS);
   addSettingFlags(command, SETTINGS).action(read);
 }
 
-async function read(paths: string[], flags: Record<string, unknown>): Promise<void> {
+async function read(paths: string[], flags: Record<string, unknown> & { out?: string }): Promise<void> {
   refuseUnusedS3Endpoint(flags, paths);
   if (paths.indexOf('-') !== paths.lastIndexOf('-')) throw invalidOption('standard input can be read only once');
   const settings = await resolveSettings(SETTINGS, flags);
   const limits = limitsOf(settings);
   const given = optionsFromFlags(READ_OPTIONS, flags);
   const avroSchema = given.avroSchema === undefined ? undefined : await loadSchemaFlag(given.avroSchema, { limits });
-  const options: ReadOptions = { ...given, avroSchema };
+  const options: ReadOptions = { to: formatOfOutputFile(flags.out), ...given, avroSchema };
+  refuseJsonFlags(flags, ['json', 'int64'], outputFormat(options));
   const named = paths.filter((path) => path !== '-');
   const files = await findFiles(named, settings);
   if (paths.length === 0 || named.length < paths.length) files.push(await standardInput());
   const planned = planRead(await openTable({ files }, limits), options, limits);
-  const format = options.to ?? 'json';
-  const print = (scan: Scan): Promise<void> =>
-    printRows({ type: scan.output, format, rows: runScan(scan, format) }, options);
+  const print = async (scan: Scan): Promise<void> => printRows(await rowsOf(scan, options), options, flags.out);
   // On a terminal the rows are the progress.
-  await (process.stdout.isTTY ? print(planned) : withScanProgress(planned, paths.join(' '), print));
+  await (process.stdout.isTTY && flags.out === undefined
+    ? print(planned)
+    : withScanProgress(planned, paths.join(' '), print));
 }
 
 /** A scan opens each file twice, so it is spooled. */

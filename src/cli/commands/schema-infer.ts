@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
-import { CSV_OPTIONS } from '../../gateway/convert/options.js';
+import { resolveBody } from '../../gateway/convert/resolve.js';
 import { inferSchema } from '../../gateway/datasets/infer-schema.js';
 import { WRITE_OPTIONS } from '../../gateway/datasets/options.js';
-import { invalidOption } from '../../gateway/options.js';
+import { FORMAT_NAMES, FORMAT_OPTIONS, FORMATS } from '../../gateway/formats/table.js';
 import { withInputFile } from '../arguments/input-file.js';
 import { addOptionFlags, optionsFromFlags } from '../arguments/option-flags.js';
 import { addSettingFlags, resolveSettings } from '../settings/resolve.js';
@@ -16,13 +16,14 @@ export const EXAMPLES = [
 const OPTIONS = {
   from: {
     ...WRITE_OPTIONS.from,
-    values: ['json', 'csv'],
-    description: 'The format of the input. Default: as it looks.',
+    values: FORMAT_NAMES.filter((name) => FORMATS[name].text),
+    description: 'The format of the input. Default: what its name says, else JSON if it starts so, else CSV.',
   },
   recordName: { type: 'text', description: 'The name of the record. Default: topLevelRecord.' },
   recordNamespace: { type: 'text', description: 'Its namespace. Default: none.' },
   mode: WRITE_OPTIONS.mode,
-  ...CSV_OPTIONS,
+  encoding: WRITE_OPTIONS.encoding,
+  ...FORMAT_OPTIONS,
 } as const;
 const SETTINGS = { maxRecordBytes: LIMIT_SETTINGS.maxRecordBytes, maxDepth: LIMIT_SETTINGS.maxDepth };
 
@@ -36,7 +37,8 @@ async function infer(path: string | undefined, flags: Record<string, unknown>): 
   const settings = await resolveSettings(SETTINGS, flags);
   const limits = limitsOf({ ...settings, maxRequestBytes: Number.POSITIVE_INFINITY });
   const options = optionsFromFlags(OPTIONS, flags);
-  const inferred = await withInputFile(path, flags.from, (body) => inferSchema(body, options, limits));
-  if (inferred === undefined) throw invalidOption('the input is binary; a schema is inferred from JSON or CSV');
+  const inferred = await withInputFile(path, async (body) =>
+    inferSchema(await resolveBody(body, options, 'infer', limits), options, limits),
+  );
   process.stdout.write(`${JSON.stringify(JSON.parse(inferred.schema), undefined, 2)}\n`);
 }

@@ -5,17 +5,18 @@ import type { Command } from 'commander';
 import { WRITE_OPTIONS, type WriteOptions } from '../../gateway/datasets/options.js';
 import { ROW_OUTPUT_OPTIONS } from '../../gateway/datasets/read-records.js';
 import { writeFolder } from '../../gateway/datasets/write-folder.js';
-import { invalidOption } from '../../gateway/options.js';
+import { formatOfOutputFile, outputFormat } from '../../gateway/formats/table.js';
 import { resultBytes, resultRows } from '../../gateway/sql/result-rows.js';
 import { runQuery } from '../../gateway/sql/run-query.js';
 import { addOptionFlags, optionsFromFlags } from '../arguments/option-flags.js';
-import { describeWrite, openOutFolder } from '../arguments/out-folder.js';
-import { refuseFlags } from '../arguments/refuse-flags.js';
+import { openOutFolder } from '../arguments/out-folder.js';
+import { refuseFlags, refuseJsonFlags } from '../arguments/refuse-flags.js';
 import { removeOnExit } from '../remove-on-exit.js';
 import { S3_SETTINGS } from '../settings/dataset-settings.js';
 import { REGISTRY_CLIENT_SETTINGS } from '../settings/registry-settings.js';
 import { addSettingFlags, resolveSettings } from '../settings/resolve.js';
 import { LIMIT_SETTINGS, limitsOf } from '../settings/settings.js';
+import { describeWrite } from '../terminal/counts-text.js';
 import { printRows } from '../terminal/print-rows.js';
 import { withScanProgress } from '../terminal/scan-progress.js';
 import { connectLookup } from '../wiring/connect-registry.js';
@@ -45,7 +46,10 @@ const SETTINGS = { ...S3_SETTINGS, ...QUERY_LIMITS };
 
 export function define(command: Command): void {
   command.argument('<query>', "A SELECT in DuckDB's SQL, over read_files('PATH', format => 'avro')");
-  command.option('-o, --out <dir>', 'Store the result as Avro in this folder, or at s3://bucket/prefix');
+  command.option(
+    '-o, --out <path>',
+    'Store the result: as Avro in a folder or at s3://bucket/prefix, or in a file such as x.csv',
+  );
   addOptionFlags(command, OPTIONS);
   addSettingFlags(command, SETTINGS).action(sql);
 }
@@ -53,15 +57,15 @@ export function define(command: Command): void {
 async function sql(query: string, flags: Record<string, unknown> & { out?: string }): Promise<void> {
   const settings = await resolveSettings(SETTINGS, flags);
   const limits = limitsOf({ ...settings, maxRequestBytes: Number.POSITIVE_INFINITY });
-  const { to, json, int64, ...layout } = optionsFromFlags(OPTIONS, flags);
   const { out } = flags;
-  if (out === undefined) refuseFlags(flags, [...Object.keys(OUT_OPTIONS), 'maxPartitions'], 'needs --out');
-  const becomesAvro = out !== undefined || to === 'avro';
-  if (becomesAvro) refuseFlags(flags, ['json', 'int64'], 'is for JSON output, and the output is Avro');
-  else refuseFlags(flags, ['compression'], 'needs --out or --to avro');
-  if (to === 'csv') refuseFlags(flags, ['json'], 'is for JSON output, and the output is CSV');
-  if (out !== undefined && (to ?? 'avro') !== 'avro') throw invalidOption('--out stores Avro; redirect other formats');
-  const store = out === undefined ? undefined : await openOutFolder(out, settings, layout);
+  const { to = formatOfOutputFile(out), json, int64, ...layout } = optionsFromFlags(OPTIONS, flags);
+  const folder = (to ?? 'avro') === 'avro' ? out : undefined;
+  if (folder === undefined)
+    refuseFlags(flags, [...Object.keys(OUT_OPTIONS), 'maxPartitions'], 'needs --out with a folder');
+  const becomesAvro = folder !== undefined || !outputFormat({ to }).text;
+  if (!becomesAvro) refuseFlags(flags, ['compression'], 'needs --out or --to avro');
+  refuseJsonFlags(flags, ['json', 'int64'], outputFormat({ to: folder === undefined ? to : 'avro' }));
+  const store = folder === undefined ? undefined : await openOutFolder(folder, settings, layout);
 
   const timeZone = layout.timeZone ?? 'UTC';
   const result = await runQuery(query, {
@@ -74,11 +78,11 @@ async function sql(query: string, flags: Record<string, unknown> & { out?: strin
   });
   if (store === undefined) {
     const options = { to, json, int64, compression: layout.compression };
-    return printRows(resultRows(result, options, limits), options);
+    return printRows(await resultRows(result, options, limits), options, out);
   }
-  const options: WriteOptions = { ...layout, from: 'json', schema: { format: 'avro', root: result.type } };
+  const options: WriteOptions = { ...layout, from: 'ndjson', schema: { format: 'avro', root: result.type } };
   const context = { registry: connectLookup(await resolveSettings(REGISTRY_CLIENT_SETTINGS, {}), limits), limits };
-  const body = { bytes: resultBytes(result), contentType: 'application/x-ndjson' };
+  const body = { bytes: resultBytes(result) };
   process.stderr.write(
     describeWrite(await writeFolder(context, store, options, body, { source: 'query' }), String(out)),
   );

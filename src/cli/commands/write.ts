@@ -3,10 +3,11 @@ import { WRITE_OPTIONS } from '../../gateway/datasets/options.js';
 import { writeFolder } from '../../gateway/datasets/write-folder.js';
 import { withInputFile } from '../arguments/input-file.js';
 import { addInputFlags, type InputFlags, readInputFlags } from '../arguments/input-flags.js';
-import { describeWrite, openOutFolder } from '../arguments/out-folder.js';
+import { openOutFolder } from '../arguments/out-folder.js';
 import { refuseUnusedS3Endpoint } from '../arguments/refuse-flags.js';
 import { S3_SETTINGS } from '../settings/dataset-settings.js';
 import { LIMIT_SETTINGS } from '../settings/settings.js';
+import { describeWrite } from '../terminal/counts-text.js';
 
 export const EXAMPLES = [
   "serdegate write bookings.csv --out bookings --partition-by 'year(check_in),month(check_in)'",
@@ -25,7 +26,7 @@ async function write(path: string | undefined, flags: InputFlags & { out: string
   refuseUnusedS3Endpoint(flags, [flags.out]);
   const { options, settings, context } = await readInputFlags(flags, WRITE_OPTIONS, SETTINGS);
   const store = await openOutFolder(flags.out, settings, options);
-  const reply = await withInputFile(path, flags.from, (body) =>
+  const reply = await withInputFile(path, (body) =>
     writeFolder(context, store, options, body, { source: 'file', path: path ?? '-' }),
   );
   process.stderr.write(describeWrite(reply, flags.out));

@@ -1,20 +1,29 @@
 import { pipeline } from 'node:stream/promises';
 import { isLosslessNumber, parse, stringify } from 'lossless-json';
 import type { ReadOptions, RowStream } from '../../gateway/datasets/read-records.js';
-import { rowFile } from '../../gateway/datasets/row-file.js';
+import { rowFile, rowOutput } from '../../gateway/datasets/row-file.js';
 import { invalidOption } from '../../gateway/options.js';
+import { Spool } from '../../pipeline/spool.js';
+import { OutputFile } from '../arguments/output-file.js';
 
 const DEFAULT_TABLE_ROWS = 100;
 const MAX_CELL_CHARACTERS = 60;
 /** The table library takes time quadratic in its rows. */
 const ROWS_PER_TABLE = 200;
 
-/** Prints rows on standard output: as a table on a terminal, unless a format was asked for. */
-export async function printRows(stream: RowStream, { to, compression, limit }: ReadOptions): Promise<void> {
+/** Writes rows to a file, or else prints them: as a table on a terminal, unless a format was asked for. */
+export async function printRows(stream: RowStream, options: ReadOptions, path?: string): Promise<void> {
+  const chunks = rowFile(stream, rowOutput(options));
+  if (path !== undefined) {
+    const file = new OutputFile(path);
+    const spool = new Spool(undefined, { path: file.spoolFile });
+    for await (const chunk of chunks) await spool.write(chunk);
+    return file.deliver(spool.finish());
+  }
   const { isTTY } = process.stdout;
-  if (isTTY && to === 'avro') throw invalidOption('the output is binary; redirect it to a file');
-  const isTable = isTTY && to === undefined;
-  await pipeline(isTable ? tables(stream, limit ?? DEFAULT_TABLE_ROWS) : rowFile(stream, compression), process.stdout);
+  if (isTTY && !stream.format.text) throw invalidOption('the output is binary; redirect it, or use --out FILE');
+  const isTable = isTTY && options.to === undefined;
+  await pipeline(isTable ? tables(stream, options.limit ?? DEFAULT_TABLE_ROWS) : chunks, process.stdout);
 }
 
 /** Draws lines of JSON. */

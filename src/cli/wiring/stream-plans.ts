@@ -1,8 +1,8 @@
 import type { Limits } from '../../base/limits.js';
 import { checkDatasetName, declarationOf } from '../../dataset/declaration.js';
-import { CSV_OPTIONS } from '../../gateway/convert/options.js';
 import { checkSchemaNames, namesSchema, typeOf } from '../../gateway/convert/schemas.js';
 import { WRITE_OPTIONS } from '../../gateway/datasets/options.js';
+import { FORMAT_OPTIONS, FORMATS } from '../../gateway/formats/table.js';
 import { invalidOption, type OptionDeclarations, type OptionsOf } from '../../gateway/options.js';
 import { parseSchema, type Schema } from '../../schema/schema.js';
 import type { SourceDescriptor, SourceSetup } from '../../stream/descriptor.js';
@@ -55,16 +55,20 @@ export function withParsedSchema<Options extends { schema?: string; message?: st
 function checkOptions({ delivers }: SourceDescriptor, given: GivenOptions): void {
   const { from, batch, framing, dataset } = given;
   if (dataset !== undefined) checkDatasetName(dataset);
-  if (delivers === 'messages' && (from === 'csv' || batch !== undefined || framing === 'container')) {
+  const format = from && FORMATS[from];
+  if (delivers === 'messages' && (format?.hasMessages === false || batch !== undefined || framing === 'container')) {
     throw invalidOption('a message holds one Avro, Protobuf or JSON record; CSV, batches and containers are for files');
   }
-  if (delivers === 'messages') refuseUnused(given, Object.keys(CSV_OPTIONS), 'on messages, which are never CSV');
-  if (from === undefined) return;
+  const fileOptions = Object.keys(FORMAT_OPTIONS);
+  if (delivers === 'messages')
+    refuseUnused(given, [...fileOptions, 'encoding'], 'on messages, since it describes a file');
+  if (format === undefined) return;
   // A printed record is JSON too.
-  const isJsonUsed = from === 'json' || dataset === undefined;
+  const isJsonUsed = format.codec === 'json' || dataset === undefined;
   const unused = [
-    ...(from === 'csv' ? ['framing'] : Object.keys(CSV_OPTIONS).filter((name) => name !== 'encoding')),
-    ...(from === 'csv' || from === 'json' ? ['batch'] : ['unknownFields', 'encoding']),
+    ...fileOptions.filter((name) => !(name in (format.options ?? {}))),
+    ...(format.hasMessages ? [] : ['framing']),
+    ...(format.text ? ['batch'] : ['unknownFields', 'encoding']),
     ...(isJsonUsed ? [] : ['json']),
   ];
   refuseUnused(given, unused, `with from=${from}`);
@@ -86,6 +90,14 @@ export function planStream(
   const isNamed = namesSchema(options);
   if (descriptor.delivers === 'files' && !isNamed) options.inferSchema = true;
   const namesFormat = isNamed || from !== undefined || framing !== undefined;
-  const plan = descriptor.plan({ ...settings, ...setup, dataset, includeMetadata, namesSchema: isNamed, namesFormat });
+  const plan = descriptor.plan({
+    ...settings,
+    ...setup,
+    dataset,
+    includeMetadata,
+    namesSchema: isNamed,
+    namesFormat,
+    reading: options,
+  });
   return { source: { source: descriptor.name, ...plan }, options };
 }

@@ -7,7 +7,6 @@ import { Char } from '../json/tokens.js';
 import { writeJson } from '../json/writer.js';
 import { Kind, type Node } from '../node.js';
 
-const LINE_FEED = 0x0a;
 const APOSTROPHE = 0x27;
 
 const markBytes = (text: string): Uint8Array =>
@@ -29,9 +28,7 @@ export function writeCsvRow({ fields }: Node, slot: number, start: number): numb
   } catch (error) {
     throw inField(error, fields[index]!.name);
   }
-  if (out - start === fields.length - 1) out = markNullRow(fields, start, out);
-  bytes[out] = LINE_FEED;
-  return out + 1;
+  return out - start === fields.length - 1 ? markNullRow(fields, start, out) : out;
 }
 
 /** The first column in which `""` is null and not the empty string, or -1. */

@@ -1,18 +1,15 @@
 /** What a scan does with the record on the tape: adds the values of its folders, tests it, and writes it out. */
-import type { RecordType } from '../../schema/model.js';
+import type { RecordType, Type } from '../../schema/model.js';
 import { allocate, HEADER_WORDS, keepScratch, ROOT_SLOT, SLOT_WORDS, state, tape } from '../arena.js';
 import { nodeOf } from '../compile.js';
-import { writeCsvRow } from '../csv/writer.js';
 import { Fault, inField } from '../fault.js';
 import { readJson } from '../json/reader.js';
 import { type JsonStyle, useStyle } from '../json/style.js';
 import { Literal, writeLiteral } from '../literal.js';
 import { type FieldNode, isInItsSlot } from '../node.js';
-import { type CodecOptions, compileReader, compileWriter } from '../plan.js';
-import { resolveRecord, writeByte, writeRecord } from '../transcode.js';
+import { type CodecOptions, compileReader, compileWriter, type RecordFormat, type Writer } from '../plan.js';
+import { beginDelimited, endDelimited, resolveRecord, writeByte, writeRecord } from '../transcode.js';
 import { type Condition, compileFilter } from './row-filter.js';
-
-export type RowFormat = 'json' | 'csv' | 'avro';
 
 export interface RowPlan {
   /** The fields of the record that is read, and then one for each of `folderValues`. */
@@ -24,34 +21,51 @@ export interface RowPlan {
   /** The condition's fields are those of its own type. */
   filter?: { type: RecordType; condition: Condition };
   output: RecordType;
+  /** The output's mapping to Protobuf, when rows are written as that. */
+  message?: Type;
 }
 
 const LINE_FEED = 0x0a;
 
-/** The function appends the record on the tape to the output if it passes the filter, and says whether it did. */
-export function compileRowScan(plan: RowPlan, format: RowFormat, options: CodecOptions): () => boolean {
+/**
+ * The function appends the record on the tape to the output if it passes the filter, and says whether it did. Text ends
+ * with a line feed, Protobuf stands after its length, and Avro records lie back to back.
+ */
+export function compileRowScan(plan: RowPlan, format: RecordFormat, options: CodecOptions): () => boolean {
   const folderValues = plan.folderValues.length > 0 ? new FolderValues(plan, options) : undefined;
   const tested = plan.filter && compileWriter('avro', plan.row, plan.filter.type, options);
   const passes = plan.filter && compileFilter(tested!.node, plan.filter.condition);
-  const writer = compileWriter(format === 'avro' ? 'avro' : 'json', plan.row, plan.output, options);
-  const [isCsv, isJson] = [format === 'csv', format === 'json'];
+  const writer = rowWriter(plan, format, options);
+  const isDelimited = format === 'protobuf';
+  const isLine = !isDelimited && format !== 'avro';
   return () => {
     try {
       folderValues?.add();
       if (passes !== undefined && !passes(resolveRecord(tested!))) return false;
-      if (isCsv) {
-        const slot = resolveRecord(writer);
-        useStyle(writer.style);
-        state.outputTop = writeCsvRow(writer.node, slot, state.outputTop);
-      } else {
-        writeRecord(writer);
-        if (isJson) writeByte(LINE_FEED);
-      }
+      const mark = isDelimited ? beginDelimited() : 0;
+      writeRecord(writer);
+      if (isDelimited) endDelimited(mark);
+      else if (isLine) writeByte(LINE_FEED);
       return true;
     } catch (error) {
       throw error instanceof Fault ? error.toError(state.limits, 0) : error;
     }
   };
+}
+
+/** A message is made from the output and not from the row, since only the output knows its columns' earlier names. */
+function rowWriter({ row, output, message }: RowPlan, format: RecordFormat, options: CodecOptions): Writer {
+  if (message === undefined) return compileWriter(format, row, output, options);
+  const toOutput = compileWriter('avro', row, output, options).step;
+  const writer = compileWriter(format, output, message, options);
+  const toMessage = writer.step;
+  if (toOutput === undefined || toMessage === undefined) return { ...writer, step: toOutput ?? toMessage };
+  function step(from: number, to: number): void {
+    const between = allocate(SLOT_WORDS);
+    toOutput!(from, between);
+    toMessage!(between, to);
+  }
+  return { ...writer, step };
 }
 
 /** Widens the record's block, and fills the slots behind its own fields. */

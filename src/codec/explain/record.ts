@@ -23,7 +23,7 @@ export interface ExplainedRecord {
   problem?: Problem;
 }
 
-const OUTLINERS = { avro: outlineAvro, protobuf: outlineProtobuf, json: outlineJson };
+const OUTLINERS = { avro: outlineAvro, protobuf: outlineProtobuf, json: outlineJson, csv: outlineJson };
 
 /** Explains the record that fills `input` from `start` on. `writer` is a JSON writer of the reader's own type. */
 export function explainRecord(reader: Reader, writer: Writer, input: Uint8Array, start: number): ExplainedRecord {

@@ -1,4 +1,4 @@
-import { bytes, Loss, noteLoss, OUTPUT_END, setWords, TEMP_SLOT, tape } from '../arena.js';
+import { bytes, OUTPUT_END, setWords, TEMP_SLOT, tape } from '../arena.js';
 import { Fault } from '../fault.js';
 import { POWERS_OF_TEN, storeProduct } from '../int64.js';
 import { Kind, type Node } from '../node.js';
@@ -6,7 +6,7 @@ import { DATE_LENGTH, parseDate, parsedSeconds, parsedTime, parseTime, parseTime
 import { scanNumber } from '../text/number.js';
 import { readNumber } from './read-number.js';
 import { readString } from './string.js';
-import { json } from './style.js';
+import { json, noteRounding } from './style.js';
 import { Char } from './tokens.js';
 import { wrongValue } from './value-fault.js';
 
@@ -80,6 +80,6 @@ export function storeInUnit(node: Node, seconds: number, slot: number): boolean 
   'use inline';
   const nanosPerUnit = POWERS_OF_TEN[9 - node.scale]!;
   const fraction = (parsedTime.nanos / nanosPerUnit) | 0;
-  if (fraction * nanosPerUnit !== parsedTime.nanos || parsedTime.hasFinerDigits) noteLoss(Loss.Value);
+  if (fraction * nanosPerUnit !== parsedTime.nanos || parsedTime.hasFinerDigits) noteRounding();
   return storeProduct(slot, node.kind, seconds, POWERS_OF_TEN[node.scale]! | 0, fraction);
 }

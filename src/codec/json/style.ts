@@ -1,3 +1,5 @@
+import { Loss, noteLoss } from '../arena.js';
+import { Fault } from '../fault.js';
 import { type TimeZone, UTC } from '../text/time-zone.js';
 
 export const enum Dialect {
@@ -13,6 +15,7 @@ export interface JsonStyle {
   readonly dialect: Dialect;
   readonly quotesLongs: boolean;
   readonly ignoresUnknown: boolean;
+  readonly isExact: boolean;
   readonly usesDeclaredNames: boolean;
   readonly emitsDefaults: boolean;
   readonly timeZone: TimeZone;
@@ -22,6 +25,7 @@ export const PLAIN_STYLE: JsonStyle = {
   dialect: Dialect.Plain,
   quotesLongs: false,
   ignoresUnknown: false,
+  isExact: false,
   usesDeclaredNames: false,
   emitsDefaults: false,
   timeZone: UTC,
@@ -38,6 +42,18 @@ export const json = {
 export function useStyle(style: JsonStyle): void {
   'use inline';
   if (json.style !== style) json.style = style;
+}
+
+/** The text that is being read has more digits than its type keeps. */
+export function noteRounding(): void {
+  if (json.style.isExact) throw changedValue('the value has more digits than the type keeps');
+  noteLoss(Loss.Value);
+}
+
+export function changedValue(cause: string): Fault {
+  const cure =
+    "the column's type was inferred from earlier records, so declare a dataset with a schema that holds both";
+  return new Fault('invalid_value', `${cause}, and would be stored as another; ${cure}`);
 }
 
 /** Whether values take their logical or well-known form. */

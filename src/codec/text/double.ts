@@ -4,8 +4,9 @@
  * extreme size; the engine's own conversion, several times slower, decides these.
  */
 import { shortestFloat } from '../../schema/float.js';
-import { bytes, doubles, Loss, noteLoss, tape, wordAt } from '../arena.js';
+import { bytes, doubles, tape, wordAt } from '../arena.js';
 import { POWERS_OF_TEN } from '../int64.js';
+import { noteRounding } from '../json/style.js';
 import { Char } from '../json/tokens.js';
 import { Kind } from '../node.js';
 import { writeDigits, writeEightDigits, writeSmallInteger } from './integer.js';
@@ -99,7 +100,7 @@ function checkError(slot: number, error: number, unit: number): void {
     if (bytes[at] === Char.Zero) zeros++;
   // The values below a power of two lie closer together, so its shortest text may be the farther of two.
   const allowed = isPowerOfTwo(slot) ? 1 - EDGE : 0.5 + EDGE;
-  if (error > allowed * unit * TEN_HIGH[POWER_RANGE + zeros]!) noteLoss(Loss.Value);
+  if (error > allowed * unit * TEN_HIGH[POWER_RANGE + zeros]!) noteRounding();
 }
 
 function isPowerOfTwo(slot: number): boolean {
@@ -113,7 +114,7 @@ function storeByEngine(kind: Kind, slot: number): void {
   doubles[slot >> 1] = stored;
   const digits = significantDigits(text);
   if (digits === significantDigits(String(stored))) return;
-  if (digits !== significantDigits(stored.toPrecision(Math.min(digits.length, MAX_PRECISION)))) noteLoss(Loss.Value);
+  if (digits !== significantDigits(stored.toPrecision(Math.min(digits.length, MAX_PRECISION)))) noteRounding();
 }
 
 function significantDigits(text: string): string {

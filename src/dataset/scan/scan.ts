@@ -1,6 +1,5 @@
 import { GatewayError } from '../../base/errors.js';
-import type { RowFormat } from '../../codec/dataset/scan-row.js';
-import { type CodecOptions, compileWriter } from '../../codec/plan.js';
+import { type CodecOptions, compileWriter, type RecordFormat } from '../../codec/plan.js';
 import type { Rows } from '../../pipeline/consumers/rows.js';
 import type { Job } from '../../pipeline/job.js';
 import { runJob } from '../../pipeline/run.js';
@@ -113,7 +112,7 @@ function settledColumns(
 /** The rows of a scan, in the order of its files. Nothing is read far ahead of the caller. */
 export async function* runScan(
   { files, limit, codec }: Scan,
-  format: RowFormat,
+  format: RecordFormat,
   { marksEnds = false, signal }: { marksEnds?: boolean; signal?: AbortSignal } = {},
 ): AsyncGenerator<Rows> {
   const settings = { format, marksEnds: marksEnds || limit !== undefined };

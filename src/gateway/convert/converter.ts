@@ -1,18 +1,26 @@
 import { buffer } from 'node:stream/consumers';
 import type { Cancellation } from '../../base/cancellation.js';
-import { GatewayError } from '../../base/errors.js';
-import { isContainer } from '../../pipeline/container/format.js';
-import { joinPayloads, type Payloads, packPayloads, payloadAt, unpackPayloads } from '../../pipeline/split/payloads.js';
+import { GatewayError, type Problem } from '../../base/errors.js';
+import { joinPayloads, type Payloads, packPayloads, unpackPayloads } from '../../pipeline/split/payloads.js';
 import { SPOOL_MEMORY_BYTES, Spool } from '../../pipeline/spool.js';
+import { outputFormat } from '../formats/table.js';
 import { invalidOption } from '../options.js';
-import type { Body, Converted, ConvertedPayloads, Converter, Counts } from './contract.js';
-import type { InputContext } from './frames.js';
-import { drain, type Sink } from './input.js';
-import { type OpenInput, openBody, openPayloads } from './open.js';
+import type {
+  Body,
+  Converted,
+  ConvertedPayloads,
+  Converter,
+  Counts,
+  InputContext,
+  ResolvedInput,
+  Segmenter,
+} from './contract.js';
+import { feed, type Sink } from './input.js';
+import { openInput } from './open.js';
 import type { ConvertOptions } from './options.js';
-import { BodySink, type OutputPlan, PayloadSink, requireRoomInMemory } from './output.js';
-import { checkSchemaNames } from './schemas.js';
-import { destinationNames, findDestination, loadProtobufMapping, outputFraming } from './target.js';
+import { BodySink, PayloadSink, requireRoomInMemory } from './output.js';
+import { holdsBodies, type Purpose, resolveBody, resolvePayloads } from './resolve.js';
+import { planOutput } from './target.js';
 
 /** A write to a dataset that is under way. Nothing of it is stored before `commit`. */
 export interface DatasetSink extends Sink {
@@ -44,18 +52,21 @@ async function convert(
   signal?: Cancellation,
   admit?: (byteLength: number) => void,
 ): Promise<Converted> {
-  checkSchemaNames(options);
-  const jsonIsBatch = options.batch !== undefined || asksForContainer(options);
-  const input = await openBody(context, options, body, jsonIsBatch);
+  const isBatch = options.batch !== undefined || asksForFile(options);
+  const input = await resolveBody(body, options, purposeOf(options), context.limits, isBatch);
+  const segmenter = await openInput(context, options, input);
+  const plan = await planOutput(context, options, input);
+  const { batch, compression } = options;
+  const output = plan.format.output({ batch, compression, framing: plan.framing }, segmenter.many);
   // A caller that holds its input in memory has room for an output of that order.
   const maxMemoryBytes = Math.max(SPOOL_MEMORY_BYTES, body.bytes instanceof Uint8Array ? 4 * body.bytes.length : 0);
   const spool = new Spool(context.spoolDir, { path: context.spoolFile, maxMemoryBytes, ownsChunks: true });
-  const sink = new BodySink(await planOutput(context, options, input), input.many, context.limits, spool, admit);
+  const sink = new BodySink(plan, output, context.limits, spool, admit);
   try {
-    const { records, rejected } = await run(context, options, input, sink, signal);
-    if (sink.lacksHeader) await spool.write(sink.header());
-    const { contentType, lossy } = sink;
-    return { contentType, body: spool.finish(), byteLength: spool.byteLength, records, rejected, lossy };
+    const { records, rejected, lossy, problems } = await run(context, options, input, sink, signal, segmenter);
+    if (sink.lacksHeader) await sink.writeHeader();
+    const { contentType } = output;
+    return { contentType, body: spool.finish(), byteLength: spool.byteLength, records, rejected, lossy, problems };
   } catch (error) {
     await spool.discard();
     throw error;
@@ -68,16 +79,13 @@ async function convertPayloads(
   payloads: Payloads,
   signal?: Cancellation,
 ): Promise<ConvertedPayloads> {
-  const { batch, from, framing } = options;
-  const holdsFiles = framing === undefined && from !== 'protobuf' && isContainer(payloadAt(payloads, 0));
-  if (batch !== undefined || from === 'csv' || holdsFiles || asksForContainer(options)) {
+  if (asksForFile(options) || holdsBodies(payloads, options)) {
     return convertBodies(context, options, unpackPayloads(payloads), signal);
   }
-  checkSchemaNames(options);
-  const input = openPayloads(context, options, payloads);
+  const input = resolvePayloads(payloads, options, purposeOf(options));
   const sink = new PayloadSink(await planOutput(context, options, input), context.limits, signal);
-  const { records, rejected } = await run(context, options, input, sink, signal);
-  return { payloads: joinPayloads(sink.parts), problems: sink.problems, records, rejected, lossy: sink.lossy };
+  const { records, rejected, lossy, problems } = await run(context, options, input, sink, signal);
+  return { payloads: joinPayloads(sink.parts), records, rejected, lossy, problems };
 }
 
 async function convertBodies(
@@ -90,13 +98,13 @@ async function convertBodies(
     throw invalidOption('a dataset takes a request whole or not at all, so send one batch or file at a time');
   }
   const outputs: Buffer[] = [];
-  const total = { records: 0, rejected: 0, lossy: 0 };
+  const total: Counts = { records: 0, rejected: 0, lossy: 0, problems: [] };
   let byteLength = 0;
   const admit = (more: number): void => requireRoomInMemory(byteLength + more, context.limits, signal);
   for (const [index, bytes] of bodies.entries()) {
+    const located = ({ detail }: Problem): string => (bodies.length > 1 ? `in payload ${index}: ${detail}` : detail);
     const converted = await convert(context, options, { bytes }, signal, admit).catch((error: unknown) => {
-      if (!(error instanceof GatewayError) || bodies.length === 1) throw error;
-      throw new GatewayError(error.code, `in payload ${index}: ${error.detail}`, error);
+      throw error instanceof GatewayError ? new GatewayError(error.code, located(error), error) : error;
     });
     const { body } = converted;
     byteLength += converted.byteLength;
@@ -104,34 +112,38 @@ async function convertBodies(
     total.records += converted.records;
     total.rejected += converted.rejected;
     total.lossy += converted.lossy;
+    total.problems.push(...converted.problems.map((problem) => ({ ...problem, detail: located(problem) })));
   }
-  return { ...total, payloads: packPayloads(outputs), problems: [] };
+  return { ...total, payloads: packPayloads(outputs) };
 }
 
-function asksForContainer({ framing, toFraming, compression }: ConvertOptions): boolean {
-  return framing === 'container' || toFraming === 'container' || compression !== undefined;
+function purposeOf(options: ConvertOptions): Purpose {
+  return outputFormat(options).text ? 'decode' : 'encode';
 }
 
-async function planOutput(context: ConvertContext, options: ConvertOptions, { kind }: OpenInput): Promise<OutputPlan> {
-  const names = destinationNames(options, kind);
-  const destination = names && (await findDestination(context, names, options.to));
-  if (!destination && options.to === 'protobuf') await loadProtobufMapping();
-  return { options, destination, framing: outputFraming(options, kind, destination) };
+/** Whether either side is a file with a header, which is a batch however few records it has. */
+function asksForFile(options: ConvertOptions): boolean {
+  const { framing, toFraming, compression } = options;
+  return framing === 'container' || toFraming === 'container' || !!compression || !outputFormat(options).hasMessages;
 }
 
 async function run(
   context: ConvertContext,
   options: ConvertOptions,
-  input: OpenInput,
+  input: ResolvedInput,
   sink: Sink,
   signal?: Cancellation,
+  segmenter?: Segmenter,
 ): Promise<Counts> {
-  if (options.dataset === undefined) return await drain(input, options, context.limits, [sink], signal);
+  if (options.dataset === undefined) {
+    if (options.partitionBy !== undefined) throw invalidOption('partitionBy describes a dataset; name it with dataset');
+    return await feed(context, options, input, [sink], signal, segmenter);
+  }
   if (context.openDataset === undefined) throw invalidOption('dataset needs a running gateway');
   const dataset = await context.openDataset(options);
   let counts: Counts;
   try {
-    counts = await drain(input, options, context.limits, [sink, dataset], signal);
+    counts = await feed(context, options, input, [sink, dataset], signal, segmenter);
   } catch (error) {
     await dataset.abort();
     throw error;

@@ -6,14 +6,14 @@ import type { ConsumerName, ConsumerSpec, ResultOf, TargetOf } from '../../pipel
 import type { Binding, Job, PassResult } from '../../pipeline/job.js';
 import { runJob } from '../../pipeline/run.js';
 import { tooLargeRequest } from '../../pipeline/split/body.js';
-import { type Payloads, packPayloads } from '../../pipeline/split/payloads.js';
 import type { Type } from '../../schema/model.js';
-import type { Body, Counts } from './contract.js';
-import type { InputContext, ResolvedSource } from './frames.js';
+import type { Counts, InputContext, ResolvedInput, ResolvedSource, Segmenter } from './contract.js';
 import { withLikelyCure } from './likely-cure.js';
-import { type OpenInput, openBody, openPayloads } from './open.js';
+import { openInput } from './open.js';
 import type { ConvertOptions } from './options.js';
-import { checkSchemaNames } from './schemas.js';
+
+/** So many rejections of a body are explained in its reply. */
+const MAX_PROBLEMS = 10;
 
 /** The main thread's half of a consumer: it says what to make of each schema, and takes what was made. */
 export interface Sink<Name extends ConsumerName = ConsumerName> extends ConsumerSpec<Name> {
@@ -24,58 +24,49 @@ export interface Sink<Name extends ConsumerName = ConsumerName> extends Consumer
   /** Called for each writer schema, in input order. */
   target(source: ResolvedSource): TargetOf<Name> | Promise<TargetOf<Name>>;
   /** Called in input order. The next call waits for a promise that it returns. */
-  receive(result: ResultOf<Name>, batch: PassResult): void | Promise<void>;
-}
-
-/** Reads any input of a conversion into sinks. Several JSON values are a batch, whatever the content type. */
-export async function feed(
-  context: InputContext,
-  options: ConvertOptions,
-  input: Body | Payloads | readonly Uint8Array[],
-  sinks: readonly Sink[],
-  signal?: Cancellation,
-): Promise<Counts> {
-  checkSchemaNames(options);
-  const packed = 'bytes' in input ? input : packPayloads(input);
-  // As with binary output, what does not say that it is binary is text.
-  const reading: ConvertOptions = { ...options, to: 'avro' };
-  const open =
-    'bounds' in packed ? openPayloads(context, reading, packed) : await openBody(context, reading, packed, true);
-  return drain(open, options, context.limits, sinks, signal);
+  receive(result: ResultOf<Name>, pass: PassResult): void | Promise<void>;
 }
 
 export function codecOptions(options: ConvertOptions, limits: Limits): CodecOptions {
   const { json = 'plain', int64, unknownFields = 'reject', timeZone = 'UTC' } = options;
-  const { protoNames = false, emitDefaults = false } = options;
-  return { json, int64, unknownFields, timeZone, protoNames, emitDefaults, limits };
+  const { protoNames = false, emitDefaults = false, exact } = options;
+  return { json, int64, unknownFields, timeZone, protoNames, emitDefaults, exact, limits };
 }
 
-export async function drain(
-  input: OpenInput,
+/** Reads an input into sinks. A caller that has opened it already gives the `segmenter`. */
+export async function feed(
+  context: InputContext,
   options: ConvertOptions,
-  limits: Limits,
+  input: ResolvedInput,
   sinks: readonly Sink[],
   signal?: Cancellation,
+  segmenter?: Segmenter,
 ): Promise<Counts> {
+  const { limits } = context;
+  const { segments } = segmenter ?? (await openInput(context, options, input));
   const job: Job = {
     codec: codecOptions(options, limits),
     consumers: sinks.map(({ consumer, settings }) => ({ consumer, settings })),
     permissive: options.mode === 'PERMISSIVE',
     keepRejected: sinks.some((sink) => sink.keepRejected),
   };
-  const counts: Counts = { records: 0, rejected: 0 };
+  const counts: Counts = { records: 0, rejected: 0, lossy: 0, problems: [] };
+  const maxProblems = 'payloads' in input ? Number.POSITIVE_INFINITY : MAX_PROBLEMS;
   let inflatedBytes = 0;
   try {
-    for await (const batch of runJob(job, await input.pieces((source) => bind(source, sinks)), { signal })) {
-      counts.rejected += batch.rejections.length;
-      counts.records += batch.records - batch.rejections.length;
-      inflatedBytes += batch.inflatedBytes;
+    for await (const pass of runJob(job, await segments((source) => bind(source, sinks)), { signal })) {
+      counts.rejected += pass.rejections.length;
+      counts.records += pass.records - pass.rejections.length;
+      counts.lossy += pass.lossy;
+      for (const { problem } of pass.rejections)
+        if (counts.problems.length < maxProblems) counts.problems.push(problem);
+      inflatedBytes += pass.inflatedBytes;
       if (inflatedBytes > limits.maxRequestBytes) throw tooLargeRequest(limits);
       // A record of no bytes counts as one.
       if (counts.records > limits.maxRequestBytes)
         throw limitExceeded('the count of records', 'maxRequestBytes', limits);
       for (let index = 0; index < sinks.length; index++) {
-        const received = sinks[index]?.receive(batch.results[index] as never, batch);
+        const received = sinks[index]?.receive(pass.results[index] as never, pass);
         if (received !== undefined) await received;
       }
     }

@@ -1,207 +1,100 @@
-import { limitExceeded } from '../../base/limits.js';
-import { bomLength, skipSpace } from '../../pipeline/bytes.js';
-import { readBlocks, readHeader } from '../../pipeline/container/read.js';
-import { containerType } from '../../pipeline/container/schema.js';
+/** Opens a resolved input: a file by its format, and messages by their framing. */
+import { bomLength } from '../../pipeline/bytes.js';
 import { FrameReader } from '../../pipeline/framing.js';
-import { startsFramed } from '../../pipeline/guess.js';
-import type { Binding, MessageSegment, Segment } from '../../pipeline/job.js';
+import type { MessageSegment } from '../../pipeline/job.js';
 import type { BoundSegment } from '../../pipeline/run.js';
-import { type ByteSource, SEGMENT_BYTES } from '../../pipeline/split/byte-source.js';
-import { JSON_LINES, JsonArrayCutter, lastLineBoundary, OPEN_BRACKET } from '../../pipeline/split/json.js';
 import { delimitedCutter, encodedLineCutter } from '../../pipeline/split/messages.js';
-import {
-  FRAMING_ALLOWANCE,
-  oneMessage,
-  type Payloads,
-  payloadAt,
-  payloadSegments,
-} from '../../pipeline/split/payloads.js';
+import { payloadSegments, wholeMessage } from '../../pipeline/split/payloads.js';
 import { split } from '../../pipeline/split/split.js';
-import { branchesOf, type Type } from '../../schema/model.js';
-import type { Body } from './contract.js';
-import { decodeBody, HEAD_BYTES } from './decode-body.js';
-import { charsetOf, detectInput, firstMessage, type Media, mediaOf } from './detect.js';
-import { acceptedFramings, type InputContext, type ResolvedSource, resolveFrame } from './frames.js';
+import type { Framing, MessageOptions } from '../framings/framing.js';
+import { hasFingerprintOf } from '../framings/single-object.js';
+import { FRAMINGS, framingShownBy, MARKED_FRAMINGS } from '../framings/table.js';
+import { invalidOption } from '../options.js';
+import type { Bind, InputContext, ResolvedInput, Segmenter } from './contract.js';
 import type { ConvertOptions } from './options.js';
-import { findSchema, namesSchema, targetNames, typeOf } from './schemas.js';
+import { firstMessage } from './resolve.js';
+import { findSchema, type NamedSchema, namesSchema, SCHEMA_LANGUAGES, textSchemaNames } from './schemas.js';
 
-const JSON_ARRAY_MESSAGES = ['google.protobuf.ListValue', 'google.protobuf.Value'];
-
-let csvReading: typeof import('../../pipeline/csv/pieces.js') | undefined;
-
-export type Bind = (source: ResolvedSource) => Promise<Binding>;
-type Pieces = BoundSegment | AsyncIterable<BoundSegment>;
-
-/** An input whose kind and schema are known, ready to be cut into pieces. */
-export interface OpenInput {
-  kind: 'json' | 'csv' | 'container' | 'messages';
-  /** A batch, even if it turns out to hold one record or none. */
-  many: boolean;
-  /** The first bytes, for telling a user what was sent by mistake. */
-  head: Buffer;
-  pieces(bind: Bind): Promise<Pieces>;
-}
-
-/** `jsonIsBatch` takes several JSON values whatever the content type says. */
-export async function openBody(
+export function openInput(
   context: InputContext,
   options: ConvertOptions,
-  body: Body,
-  jsonIsBatch: boolean,
-): Promise<OpenInput> {
-  const { limits } = context;
-  const media = mediaOf(body.contentType);
-  const input = await decodeBody(body, options, limits);
-  const head = input.isOwned ? Buffer.from(input.bytes.subarray(0, HEAD_BYTES)) : input.bytes;
-  const kind = detectInput(options, media, head);
-  if (kind === 'messages') return openMessages(context, options, input, head);
-  if (kind === 'container') return openContainer(context, input, head);
-
-  const names = withTextSchema(options);
-  const { schema, registered } = await findSchema(names, context.registry, limits);
-  const source: ResolvedSource = { format: 'json', type: typeOf(schema, names.message), registered };
-  if (kind === 'csv') {
-    const { unknownFields = 'reject', timeZone = 'UTC', encoding = charsetOf(body.contentType) } = options;
-    const csvOptions = { ...options, unknownFields, timeZone, encoding, limits };
-    csvReading ??= await import('../../pipeline/csv/pieces.js');
-    const { csvPieces } = csvReading;
-    const pieces = async (bind: Bind): Promise<Pieces> =>
-      csvPieces(input, await bind({ ...source, plain: true }), csvOptions);
-    return { kind, many: true, head, pieces };
-  }
-
-  if (!input.ended) await input.fill(SEGMENT_BYTES);
-  const layout = jsonLayout(input.bytes, source.type, media, jsonIsBatch);
-  async function pieces(bind: Bind): Promise<Pieces> {
-    const binding = await bind(source);
-    const bom = bomLength(input.bytes);
-    if (layout === 'one') {
-      if (!input.ended) await readOneRecord(context, input);
-      const segment = oneMessage(input.bytes, limits);
-      segment.bounds = [bom, input.bytes.length];
-      segment.offset = 0;
-      return { segment, binding };
-    }
-    input.skip(layout === 'array' ? skipSpace(input.bytes, bom, input.bytes.length) + 1 : bom);
-    return bound(split(input, layout === 'array' ? new JsonArrayCutter() : JSON_LINES, limits), binding);
-  }
-  return { kind, many: layout !== 'one', head, pieces };
+  input: ResolvedInput,
+): Segmenter | Promise<Segmenter> {
+  const { format, layout } = input;
+  if ('bytes' in input && layout !== 'messages' && format?.open) return format.open(context, options, input);
+  const many = 'payloads' in input || options.batch !== undefined;
+  return { many, segments: (bind) => messageSegments(context, options, input, bind) };
 }
 
-/** Text has no writer schema, so the one to read into will do for both. */
-function withTextSchema(options: ConvertOptions): ConvertOptions {
-  return namesSchema(options) ? options : { ...options, ...targetNames(options) };
-}
-
-function jsonLayout(
-  bytes: Buffer,
-  type: Type,
-  media: Media | undefined,
-  jsonIsBatch: boolean,
-): 'one' | 'array' | 'lines' {
-  const start = skipSpace(bytes, bomLength(bytes), bytes.length);
-  if (bytes[start] === OPEN_BRACKET && !branchesOf(type).some(isJsonArray)) return 'array';
-  if (media === 'ndjson') return 'lines';
-  if (media !== undefined && !jsonIsBatch) return 'one';
-  // Nothing at all is an empty batch, unless one record was promised.
-  if (start === bytes.length) return media === undefined ? 'lines' : 'one';
-  return jsonIsBatch || lastLineBoundary(bytes, Math.min(bytes.length, SEGMENT_BYTES)) > 0 ? 'lines' : 'one';
-}
-
-function isJsonArray(type: Type): boolean {
-  return (
-    type.kind === 'array' || (type.kind === 'record' && !!type.protobuf && JSON_ARRAY_MESSAGES.includes(type.name))
-  );
-}
-
-async function readOneRecord({ limits }: InputContext, input: ByteSource): Promise<void> {
-  await input.fill(limits.maxRecordBytes + FRAMING_ALLOWANCE + 1);
-  if (!input.ended) throw limitExceeded('a record', 'maxRecordBytes', limits);
-}
-
-async function* bound(segments: AsyncIterable<Segment>, binding: Binding): AsyncGenerator<BoundSegment> {
-  for await (const segment of segments) yield { segment, binding };
-}
-
-async function openContainer({ limits }: InputContext, input: ByteSource, head: Buffer): Promise<OpenInput> {
-  const header = await readHeader(input, limits);
-  async function* read(binding: Binding): AsyncGenerator<BoundSegment> {
-    for await (const blocks of readBlocks(input, header, limits)) {
-      yield { segment: { layout: 'blocks', blocks }, binding };
-    }
-  }
-  const source: ResolvedSource = { format: 'avro', type: containerType(header, limits) };
-  return { kind: 'container', many: true, head, pieces: async (bind) => read(await bind(source)) };
-}
-
-function openMessages(context: InputContext, options: ConvertOptions, input: ByteSource, head: Buffer): OpenInput {
-  const { limits } = context;
-  const { batch } = options;
-  async function pieces(bind: Bind): Promise<Pieces> {
-    const first = firstMessage(head, batch);
-    const isFramed = startsFramed(first, 0);
-    const completed = await withFormat(context, options, isFramed);
-    const frames = await frameReader(context, completed, bind, first);
-    if (batch === undefined) {
-      if (!input.ended) await readOneRecord(context, input);
-      const segment = oneMessage(input.bytes, limits);
-      await frames.assign(segment);
-      return { segment };
-    }
-    if (batch === 'delimited') return framed(split(input, delimitedCutter(limits), limits), frames);
-    input.skip(bomLength(input.bytes));
-    const blankIsEmpty = completed.from === 'protobuf' && namesSchema(options) && !isFramed;
-    return framed(split(input, encodedLineCutter(batch, blankIsEmpty), limits), frames);
-  }
-  return { kind: 'messages', many: batch !== undefined, head, pieces };
-}
-
-/** Each payload is one message or one JSON record. */
-export function openPayloads(context: InputContext, options: ConvertOptions, payloads: Payloads): OpenInput {
-  const head = payloadAt(payloads, 0);
-  const { unrelatedPayloads } = options;
-  const isText = (unrelatedPayloads ? options.from : detectInput(options, undefined, head)) === 'json';
-  // With text in, `framing` describes the output.
-  const reading: ConvertOptions = isText ? { ...withTextSchema(options), from: 'json', framing: undefined } : options;
-  async function pieces(bind: Bind): Promise<Pieces> {
-    if (isText && !namesSchema(reading)) await findSchema(options, context.registry, context.limits);
-    const completed = await withFormat(context, reading, !unrelatedPayloads && startsFramed(head, 0));
-    const frames = await frameReader(context, completed, bind, head);
-    const segments = payloadSegments(payloads, context.limits);
-    if (segments.length !== 1) return framed(segments, frames);
-    await frames.assign(segments[0] as MessageSegment);
-    return { segment: segments[0] as MessageSegment };
-  }
-  return { kind: isText ? 'json' : 'messages', many: true, head, pieces };
-}
-
-/** A message that does not describe itself is in the format of the schema that is named. */
-async function withFormat(context: InputContext, options: ConvertOptions, isFramed: boolean): Promise<ConvertOptions> {
-  if (options.from !== undefined || isFramed || !namesSchema(options)) return options;
-  const { schema } = await findSchema(options, context.registry, context.limits);
-  return { ...options, from: schema.format };
-}
-
-async function frameReader(
+async function messageSegments(
   context: InputContext,
-  options: ConvertOptions,
+  given: ConvertOptions,
+  input: ResolvedInput,
   bind: Bind,
-  first: Uint8Array,
-): Promise<FrameReader> {
-  const inline = options.schema === undefined ? undefined : await findSchema(options, context.registry, context.limits);
-  return new FrameReader(
-    acceptedFramings(options, inline, first),
+): Promise<BoundSegment | AsyncIterable<BoundSegment>> {
+  const { registry, limits } = context;
+  const { batch } = given;
+  const isText = input.layout === 'text';
+  // With text in, `framing` describes the output.
+  const options: MessageOptions = isText
+    ? { ...given, ...textSchemaNames(given), framing: undefined, format: input.format?.codec }
+    : { ...given, format: input.format?.codec };
+  const first = firstMessage(input.head, batch);
+  const isFramed = !given.unrelatedPayloads && framingShownBy(first) !== undefined;
+  // A message that does not describe itself is in the format of the schema that is named.
+  const needsFormat = options.format === undefined && !isFramed && namesSchema(options);
+  const needsSchema = needsFormat || options.schema !== undefined || (isText && !namesSchema(options));
+  const named = needsSchema ? await findSchema(options, registry, limits) : undefined;
+  if (needsFormat) options.format = named?.schema.format;
+
+  const frames = new FrameReader(
+    acceptedFramings(options, options.schema === undefined ? undefined : named, first),
     async (message, framing) => {
-      const { source, prefixLength, bareBytes, lacksIndexes } = await resolveFrame(context, options, message, framing);
+      const { source, prefixLength, bareBytes, lacksIndexes } = await framing.read(context, options, message);
       return { prefixLength, bareBytes, lacksIndexes, binding: await bind(source) };
     },
-    options.mode === 'PERMISSIVE',
+    given.mode === 'PERMISSIVE',
   );
+  let segments: MessageSegment[] | AsyncIterable<MessageSegment>;
+  if ('payloads' in input) segments = payloadSegments(input.payloads, limits);
+  else if (batch === undefined) segments = [await wholeMessage(input.bytes, limits)];
+  else if (batch === 'delimited') segments = split(input.bytes, delimitedCutter(limits), limits);
+  else {
+    input.bytes.skip(bomLength(input.bytes.bytes));
+    const blankIsEmpty = options.format === 'protobuf' && namesSchema(options) && !isFramed;
+    segments = split(input.bytes, encodedLineCutter(batch, blankIsEmpty), limits);
+  }
+  const only = Array.isArray(segments) && segments.length === 1 ? segments[0] : undefined;
+  if (only === undefined) return withFrames(segments, frames);
+  await frames.assign(only);
+  return { segment: only };
 }
 
-async function* framed(
+/** The framings that messages may have, given what the options say and the first of the messages. */
+function acceptedFramings(options: MessageOptions, inline: NamedSchema | undefined, first: Uint8Array): Framing[] {
+  const { framing, format = inline?.schema.format } = options;
+  if (framing === 'container') {
+    throw invalidOption('framing=container reads a whole Avro file; to write one from messages, use toFraming');
+  }
+  if (framing !== undefined) {
+    if (format === undefined || FRAMINGS[framing].formats.includes(format)) return [FRAMINGS[framing]];
+    const titles = FRAMINGS[framing].formats.map((name) => SCHEMA_LANGUAGES[name as keyof typeof SCHEMA_LANGUAGES]);
+    throw invalidOption(`${framing} framing is for ${titles.join(' or ')}`);
+  }
+  if (format === 'avro' && inline?.schema.format === 'avro') {
+    // Raw Avro can start with anything, but hardly with its own schema's fingerprint.
+    return [FRAMINGS[hasFingerprintOf(inline.schema.root, first) ? 'single-object' : 'raw']];
+  }
+  const marked = MARKED_FRAMINGS.map((name) => FRAMINGS[name]);
+  if (format === undefined) return marked;
+  // No bare record of Protobuf or JSON starts as a framing does.
+  const bare = format !== 'avro' && namesSchema(options) ? [FRAMINGS.raw] : [];
+  return [...marked.filter(({ formats }) => formats.includes(format)), ...bare];
+}
+
+async function* withFrames(
   segments: AsyncIterable<MessageSegment> | Iterable<MessageSegment>,
-  frames: FrameReader,
+  frames: FrameReader<Framing>,
 ): AsyncGenerator<BoundSegment> {
   for await (const segment of segments) {
     await frames.assign(segment);

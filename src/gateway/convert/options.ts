@@ -1,21 +1,18 @@
 import { COMPRESSIONS } from '../../pipeline/container/format.js';
-import { CSV_OPTION_HELP } from '../../pipeline/csv/options.js';
 import type { Schema } from '../../schema/schema.js';
+import { FORMAT_NAMES, FORMAT_OPTIONS, FORMAT_SYNONYMS } from '../formats/table.js';
+import { FRAMING_NAMES } from '../framings/table.js';
 import { type OptionDeclarations, type OptionsOf, optionParser } from '../options.js';
 
-const FRAMINGS = ['confluent', 'raw', 'single-object', 'container'] as const;
-
-export const CSV_OPTIONS = Object.fromEntries(
-  Object.entries(CSV_OPTION_HELP).map(([name, help]) => [name, { type: 'text', description: `${help}.` }]),
-) as Record<keyof typeof CSV_OPTION_HELP, { type: 'text'; description: string }>;
+const FRAMINGS = [...FRAMING_NAMES, 'container'] as const;
 
 /** How records are read. Whatever takes records in (a conversion, a dataset, a stream) has these. */
 export const INPUT_OPTIONS = {
   from: {
     type: 'keyword',
-    values: ['json', 'csv', 'avro', 'protobuf'],
-    synonyms: { ndjson: 'json', jsonl: 'json', proto: 'protobuf' },
-    description: 'The format of the input. A self-describing message needs none.',
+    values: FORMAT_NAMES,
+    synonyms: FORMAT_SYNONYMS,
+    description: 'The format of the input. Default: what its name or content type says, else its first bytes.',
   },
   subject: { type: 'text', description: 'The subject of the registered schema.' },
   version: { type: 'version', description: 'The version of the subject. Default: latest.' },
@@ -53,7 +50,12 @@ export const INPUT_OPTIONS = {
     description: 'What to do with JSON keys or CSV columns that the schema lacks. Default: reject.',
   },
   timeZone: { type: 'text', description: 'The zone of instants typed without an offset. Default: UTC.' },
-  ...CSV_OPTIONS,
+  encoding: {
+    type: 'text',
+    description:
+      "The character set of text, such as windows-1252. Default: the content type's, else UTF-8. A byte order mark overrides it.",
+  },
+  ...FORMAT_OPTIONS,
 } as const satisfies OptionDeclarations;
 
 /** How records are printed as JSON. */
@@ -72,8 +74,8 @@ export const CONVERT_OPTIONS = {
   ...JSON_OUTPUT_OPTIONS,
   to: {
     type: 'keyword',
-    values: ['json', 'avro', 'protobuf'],
-    synonyms: { ndjson: 'json', jsonl: 'json', proto: 'protobuf' },
+    values: FORMAT_NAMES,
+    synonyms: FORMAT_SYNONYMS,
     description: 'The format of the output. Default: json.',
   },
   toFraming: {
@@ -112,6 +114,8 @@ export type InputOptions = WithParsedSchemas<OptionsOf<typeof INPUT_OPTIONS>>;
 export type ConvertOptions = WithParsedSchemas<OptionsOf<typeof CONVERT_OPTIONS>> & {
   /** For a list of payloads: the first says nothing about the format of the others, as in a stream. */
   unrelatedPayloads?: boolean;
+  /** The schema was inferred from other records, so a value that it would change is refused. */
+  exact?: boolean;
   /** For a CSV file that has grown: the lines that stand before its new ones, to show the header. */
   repeatedLines?: number;
   /** With `dataset`: the request's idempotency key, and its digest once the input has been read. */

@@ -1,15 +1,17 @@
 import { LRUCache } from 'lru-cache';
 import { GatewayError } from '../../base/errors.js';
 import type { Limits } from '../../base/limits.js';
+import type { RecordFormat } from '../../codec/plan.js';
 import type { RegisteredSchema, SchemaLookup, VersionSelector } from '../../registry/lookup.js';
 import { loadSchema } from '../../schema/load.js';
 import type { Type } from '../../schema/model.js';
 import { findMessage } from '../../schema/protobuf/messages.js';
 import type { Schema } from '../../schema/schema.js';
 import { invalidOption } from '../options.js';
+import type { InputContext, ResolvedSource } from './contract.js';
 import type { ConvertOptions } from './options.js';
 
-export const FORMAT_NAMES = { avro: 'Avro', protobuf: 'Protobuf', json: 'JSON Schema' } as const;
+export const SCHEMA_LANGUAGES = { avro: 'Avro', protobuf: 'Protobuf', json: 'JSON Schema' } as const;
 
 /** A schema that the options name. */
 export interface NamedSchema {
@@ -73,6 +75,21 @@ export function targetNames(options: ConvertOptions): SchemaNames | undefined {
   }
   const names = { schema, subject, version, message };
   return namesSchema(names) ? names : undefined;
+}
+
+/** Text has no writer schema, so the one to read into will do for both. */
+export function textSchemaNames(options: ConvertOptions): SchemaNames {
+  return namesSchema(options) ? options : (targetNames(options) ?? options);
+}
+
+export async function textSource(
+  { registry, limits }: InputContext,
+  options: ConvertOptions,
+  format: RecordFormat,
+): Promise<ResolvedSource> {
+  const names = textSchemaNames(options);
+  const { schema, registered } = await findSchema(names, registry, limits);
+  return { format, type: typeOf(schema, names.message), registered };
 }
 
 export async function findSchema(names: SchemaNames, lookup: SchemaLookup, limits: Limits): Promise<NamedSchema> {

@@ -1,110 +1,114 @@
+/** The schema and the framing that a conversion writes its records in. */
 import { GatewayError } from '../../base/errors.js';
 import type { OutputTarget } from '../../pipeline/consumers/output.js';
-import { confluentPrefix, singleObjectPrefix } from '../../pipeline/framing.js';
-import type { RegisteredSchema } from '../../registry/lookup.js';
-import { fingerprintOf } from '../../schema/avro/fingerprint.js';
+import { requireSharedField } from '../../schema/field-pairs.js';
 import { protobufAsAvro } from '../../schema/mapping/protobuf-to-avro.js';
-import type { RecordType, Type } from '../../schema/model.js';
-import { indexesOf } from '../../schema/protobuf/message-indexes.js';
+import { describeType, type RecordType, type Type } from '../../schema/model.js';
+import type { Format } from '../formats/format.js';
+import { outputFormat } from '../formats/table.js';
+import { FRAMINGS } from '../framings/table.js';
 import { invalidOption } from '../options.js';
-import type { InputContext, ResolvedSource } from './frames.js';
-import type { OpenInput } from './open.js';
+import type { InputContext, InputForm, ResolvedSource, TargetSchema } from './contract.js';
 import type { ConvertOptions } from './options.js';
-import { FORMAT_NAMES, findSchema, namesSchema, type SchemaNames, targetNames, typeOf } from './schemas.js';
+import { findSchema, namesSchema, SCHEMA_LANGUAGES, type SchemaNames, targetNames, typeOf } from './schemas.js';
 
-type Framing = NonNullable<ConvertOptions['framing']>;
-
-/** A schema to write records in. */
-export interface TargetSchema {
-  type: Type;
-  registered?: RegisteredSchema;
+export interface OutputPlan {
+  format: Format;
+  /** Absent: a message has Confluent's framing if its schema is registered, and is otherwise raw. */
+  framing: ConvertOptions['framing'];
+  /** Absent: records keep their own schema, or take its mapping to the other language. */
+  target: TargetSchema | undefined;
 }
 
-function isMessage(type: Type): type is RecordType {
-  return type.kind === 'record' && type.protobuf !== undefined;
+let avroAsProtobuf: (type: Type) => RecordType;
+
+/** Must precede an `inLanguageOf` that gives Protobuf. That mapping needs the `.proto` parser, which is slow to load. */
+export async function loadMappingTo({ schemaFormat }: Format): Promise<void> {
+  if (schemaFormat !== 'protobuf') return;
+  avroAsProtobuf ??= (await import('../../schema/mapping/avro-as-protobuf.js')).avroAsProtobuf;
 }
 
-/** A container brings its writer schema, so the one that is named with it can only be to read into. */
-export function destinationNames(options: ConvertOptions, input: OpenInput['kind']): SchemaNames | undefined {
-  return targetNames(options) ?? (input === 'container' && namesSchema(options) ? options : undefined);
+function languageOf(type: Type): 'avro' | 'protobuf' {
+  return type.kind === 'record' && type.protobuf !== undefined ? 'protobuf' : 'avro';
 }
 
-export async function findDestination(
+/** A type as a format can write it: itself, or its mapping to the other schema language. */
+export function inLanguageOf({ schemaFormat }: Format, type: Type): Type {
+  if (schemaFormat === undefined || schemaFormat === languageOf(type)) return type;
+  return schemaFormat === 'avro' ? protobufAsAvro(type as RecordType).type : avroAsProtobuf(type);
+}
+
+export async function planOutput(
+  context: InputContext,
+  options: ConvertOptions,
+  input: InputForm,
+): Promise<OutputPlan> {
+  const format = outputFormat(options);
+  // A container brings its writer schema, so the one that is named with it can only be to read into.
+  const names = targetNames(options) ?? (input.layout === 'container' && namesSchema(options) ? options : undefined);
+  const target = names && (await findTarget(context, names, format));
+  if (!target && format.schemaFormat === 'protobuf') await loadMappingTo(format);
+  return { format, target, framing: outputFraming(options, input, target) };
+}
+
+export async function findTarget(
   { registry, limits }: InputContext,
   names: SchemaNames,
-  to: ConvertOptions['to'] = 'json',
+  format: Format,
 ): Promise<TargetSchema> {
   const { schema, registered } = await findSchema(names, registry, limits);
   const type = typeOf(schema, names.message);
-  if (to !== 'json' && to !== schema.format) {
-    const detail = `the output is ${FORMAT_NAMES[to]}, but the schema to write it in is ${FORMAT_NAMES[schema.format]}`;
-    throw new GatewayError('schema_mismatch', detail);
-  }
-  return { type, registered };
+  if (format.text) return { type: inLanguageOf(format, type) };
+  if (format.schemaFormat === schema.format) return { type, registered };
+  const detail = `the output is ${format.title}, but the schema to write it in is ${SCHEMA_LANGUAGES[schema.format]}`;
+  throw new GatewayError('schema_mismatch', detail);
 }
 
-/** The framing that the options ask of the output. Absent: it depends on whether the schema is registered. */
 export function outputFraming(
   options: ConvertOptions,
-  input: OpenInput['kind'],
-  destination: TargetSchema | undefined,
-): Framing | undefined {
-  const { to = 'json', toFraming, batch, compression } = options;
-  if (to === 'json') {
-    if (toFraming !== undefined || compression !== undefined) {
-      throw invalidOption(`${toFraming ? 'toFraming' : 'compression'} is for binary output; add to=avro`);
-    }
-    return undefined;
+  { layout }: Pick<InputForm, 'layout'>,
+  target: TargetSchema | undefined,
+): OutputPlan['framing'] {
+  const { toFraming, batch, compression } = options;
+  const format = outputFormat(options);
+  if (format.text) {
+    if (toFraming === undefined && compression === undefined) return undefined;
+    throw invalidOption(`${toFraming ? 'toFraming' : 'compression'} is for binary output; add to=avro`);
   }
-  const isText = input === 'json' || input === 'csv';
-  let framing = toFraming ?? (isText ? options.framing : undefined);
-  const keepsContainer = input === 'container' && batch === undefined && destination?.registered === undefined;
-  if (to === 'avro' && (compression !== undefined || keepsContainer)) framing ??= 'container';
-  if (to === 'protobuf' && (framing === 'container' || framing === 'single-object')) {
-    throw invalidOption(`${framing} framing is for Avro; Protobuf takes confluent or raw`);
-  }
+  let framing = toFraming ?? (layout === 'text' ? options.framing : undefined);
+  const keepsContainer = layout === 'container' && batch === undefined && target?.registered === undefined;
+  const hasContainer = format.open !== undefined;
+  if (hasContainer && (compression !== undefined || keepsContainer)) framing ??= 'container';
+  const fits = framing === 'container' ? hasContainer : !framing || FRAMINGS[framing].formats.includes(format.codec);
+  if (!fits) throw invalidOption(`${framing} framing is for Avro, and the output is ${format.title}`);
   if (compression !== undefined && framing !== 'container') throw invalidOption('compression is for container files');
-  if (framing === 'container' && batch !== undefined && input !== 'messages') {
+  if (framing === 'container' && batch !== undefined && layout !== 'messages') {
     throw invalidOption('a container file is a batch by itself; leave batch out');
   }
   return framing;
 }
 
-let avroAsProtobuf: (type: Type) => RecordType;
-
-/** Must precede a `defaultDestination` in Protobuf. That mapping needs the `.proto` parser, which is slow to load. */
-export async function loadProtobufMapping(): Promise<void> {
-  avroAsProtobuf ??= (await import('../../schema/mapping/avro-as-protobuf.js')).avroAsProtobuf;
+/** What the records of one source are written as. */
+export function targetFor(source: ResolvedSource, plan: OutputPlan): OutputTarget {
+  const { format, framing } = plan;
+  const target = plan.target ?? defaultTarget(source, plan);
+  const { type } = target;
+  if (plan.target && !source.untyped) requireSharedField(source.type, type);
+  if (!format.hasMessages && type.kind !== 'record') {
+    throw invalidOption(`${format.title} needs the schema of a record, and this one is ${describeType(type)}`);
+  }
+  if (format.text || framing === 'container') return { type };
+  return FRAMINGS[framing ?? (target.registered ? 'confluent' : 'raw')].write(target);
 }
 
-/** With no schema to read into, records keep theirs, or take its mapping to the other format. */
-export function defaultDestination(source: ResolvedSource, to: ConvertOptions['to'], framing?: Framing): TargetSchema {
-  const { type, format } = source;
-  if (to === undefined || to === 'json' || isMessage(type) === (to === 'protobuf')) return source;
-  if (format === 'json' && framing === undefined) {
-    const own = isMessage(type) ? 'protobuf' : 'avro';
-    const cure = `use to_${own} or to=${own}, or add framing=raw to write its mapping to ${FORMAT_NAMES[to]}`;
-    throw new GatewayError('schema_mismatch', `the schema is ${FORMAT_NAMES[own]}; ${cure}`);
+function defaultTarget(source: ResolvedSource, { format, framing }: OutputPlan): TargetSchema {
+  const type = inLanguageOf(format, source.type);
+  if (type === source.type) return source;
+  const own = languageOf(source.type);
+  // Text under a schema of the other language is likelier sent to the wrong route than meant for the mapping.
+  if (source.format !== own && !format.text && framing === undefined) {
+    const cure = `use to_${own} or to=${own}, or add framing=raw to write its mapping to ${format.title}`;
+    throw new GatewayError('schema_mismatch', `the schema is ${SCHEMA_LANGUAGES[own]}; ${cure}`);
   }
-  return { type: isMessage(type) ? protobufAsAvro(type).type : avroAsProtobuf(type) };
-}
-
-/** By the type and then the id, so that a one-record request builds none. */
-const confluentTargets = new WeakMap<Type, OutputTarget & { id: number }>();
-
-export function frameDestination({ type, registered }: TargetSchema, framing: Framing | undefined): OutputTarget {
-  if (framing === 'single-object') return { type, prefix: singleObjectPrefix(fingerprintOf(type)) };
-  if (framing === 'raw' || framing === 'container') return { type };
-  if (registered === undefined) {
-    if (framing === undefined) return { type };
-    throw invalidOption("Confluent's framing needs the id of a registered schema; name one by subject or toSubject");
-  }
-  const { id, schema } = registered;
-  let target = confluentTargets.get(type);
-  if (target?.id !== id) {
-    const indexes = schema.format === 'protobuf' ? indexesOf(schema, type as RecordType) : undefined;
-    target = { id, type, prefix: confluentPrefix(id, indexes), bareBytes: type.kind === 'bytes' };
-    confluentTargets.set(type, target);
-  }
-  return target;
+  return { type };
 }

@@ -1,6 +1,6 @@
 import { SAVE_MODES, type SaveMode } from '../../dataset/write-contract.js';
 import { CONVERT_OPTIONS, INPUT_OPTIONS, type WithParsedSchemas } from '../convert/options.js';
-import { type OptionDeclarations, type OptionsOf, optionParser } from '../options.js';
+import { invalidOption, type OptionDeclarations, type OptionsOf, optionParser } from '../options.js';
 
 const { subject, schema, message } = INPUT_OPTIONS;
 
@@ -47,5 +47,8 @@ export type WriteOptions = WithParsedSchemas<OptionsOf<typeof WRITE_OPTIONS>>;
 export const parseWriteOptions = optionParser(WRITE_OPTIONS);
 
 export function saveModeOf({ saveMode, partitionOverwriteMode }: WriteOptions, byDefault: SaveMode): SaveMode {
+  if (partitionOverwriteMode === 'dynamic' && saveMode !== 'overwrite') {
+    throw invalidOption('partitionOverwriteMode says what an overwrite replaces; add saveMode=overwrite');
+  }
   return saveMode === 'overwrite' && partitionOverwriteMode === 'dynamic' ? 'dynamic' : (saveMode ?? byDefault);
 }

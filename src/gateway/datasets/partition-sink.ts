@@ -8,7 +8,7 @@ import { mergeSchemas } from '../../dataset/stored-schema.js';
 import type { PartitionedRecords, PartitionSettings, PartitionTarget } from '../../pipeline/consumers/partitions.js';
 import type { PassResult } from '../../pipeline/job.js';
 import type { Field } from '../../schema/model.js';
-import type { InputContext, ResolvedSource } from '../convert/frames.js';
+import type { InputContext, ResolvedSource } from '../convert/contract.js';
 import type { Sink } from '../convert/input.js';
 
 const NO_BYTES = new Uint8Array();

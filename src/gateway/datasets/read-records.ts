@@ -1,5 +1,5 @@
 import type { Limits } from '../../base/limits.js';
-import type { RowFormat } from '../../codec/dataset/scan-row.js';
+import type { RowPlan } from '../../codec/dataset/scan-row.js';
 import { planScan, runScan, type Scan } from '../../dataset/scan/scan.js';
 import { openTable, type Table } from '../../dataset/scan/table.js';
 import type { Rows } from '../../pipeline/consumers/rows.js';
@@ -8,17 +8,19 @@ import type { RecordType } from '../../schema/model.js';
 import { codecOptions } from '../convert/input.js';
 import { CONVERT_OPTIONS, type WithParsedSchemas } from '../convert/options.js';
 import { schemaFormatOf } from '../convert/schemas.js';
+import { inLanguageOf, loadMappingTo } from '../convert/target.js';
+import type { Format } from '../formats/format.js';
+import { outputFormat } from '../formats/table.js';
 import { invalidOption, type OptionDeclarations, type OptionsOf, optionParser } from '../options.js';
 import type { DatasetContext } from './declare.js';
 
-const { avroSchema, json, int64, compression } = CONVERT_OPTIONS;
+const { to, avroSchema, json, int64, compression } = CONVERT_OPTIONS;
 
 export const ROW_OUTPUT_OPTIONS = {
   to: {
-    type: 'keyword',
-    values: ['json', 'avro', 'csv'],
-    synonyms: { ndjson: 'json', jsonl: 'json' },
-    description: 'The format of the output: lines of JSON (default), an Avro container file, or CSV.',
+    ...to,
+    description:
+      'The format of the output: lines of JSON (default), CSV, an Avro container file, or Protobuf messages each after its length.',
   },
   json,
   int64: { ...int64, description: 'How 64-bit integers are printed in JSON. Default: number.' },
@@ -41,7 +43,7 @@ export const parseReadOptions = optionParser(READ_OPTIONS);
 /** Rows of one schema and format, as they are read. */
 export interface RowStream {
   type: RecordType;
-  format: RowFormat;
+  format: Format;
   rows: AsyncIterable<Rows>;
 }
 
@@ -49,12 +51,26 @@ export function planRead(table: Table, options: ReadOptions, limits: Limits): Sc
   const { filter, limit } = options;
   const columns = options.columns?.trim() ? options.columns.split(',') : undefined;
   const query = { columns, limit, filter: filter?.trim() || undefined, readerSchema: readerSchemaOf(options, limits) };
-  // CSV input takes plain JSON in its cells.
-  return planScan(
-    table,
-    query,
-    codecOptions({ ...options, to: 'json', ...(options.to === 'csv' && { json: 'plain' }) }, limits),
-  );
+  return planScan(table, query, codecOptions(options, limits));
+}
+
+/** What a format needs added to a plan whose rows have this type. */
+export async function mappingFor(format: Format, output: RecordType): Promise<Pick<RowPlan, 'message'>> {
+  await loadMappingTo(format);
+  const mapped = inLanguageOf(format, output);
+  return mapped === output ? {} : { message: mapped };
+}
+
+/** The rows of a scan, in the format that the options ask for. */
+export async function rowsOf(
+  scan: Scan,
+  options: ReadOptions,
+  extras?: { marksEnds?: boolean; signal?: AbortSignal },
+): Promise<RowStream> {
+  const format = outputFormat(options);
+  const mapping = await mappingFor(format, scan.output);
+  const files = scan.files.map((file) => ({ ...file, plan: { ...file.plan, ...mapping } }));
+  return { type: scan.output, format, rows: runScan({ ...scan, files }, format.codec, extras) };
 }
 
 /** Gives `present` the dataset's records as of now, pending ones included, and holds them until it is done. */
@@ -68,9 +84,7 @@ export async function* readDataset<Item>(
   const snapshot = await datasets.snapshot(name, extras.mayName);
   try {
     const table = await openTable({ ...snapshot, timeZone: snapshot.declaration.timeZone ?? 'UTC' }, limits);
-    const scan = planRead(table, options, limits);
-    const format = options.to ?? 'json';
-    yield* present({ type: scan.output, format, rows: runScan(scan, format, extras) });
+    yield* present(await rowsOf(planRead(table, options, limits), options, extras));
   } finally {
     await snapshot.release();
   }

@@ -1,29 +1,27 @@
 import { compress } from '../../pipeline/container/compression.js';
-import type { Compression } from '../../pipeline/container/format.js';
-import { encodeBlock, encodeHeader, newSync } from '../../pipeline/container/write.js';
-import { csvHeader } from '../../pipeline/csv/header.js';
-import { printAvroSchema } from '../../schema/avro/print.js';
-import type { RowStream } from './read-records.js';
+import { encodeBlock } from '../../pipeline/container/write.js';
+import type { BodyOutput } from '../formats/format.js';
+import { outputFormat } from '../formats/table.js';
+import { invalidOption } from '../options.js';
+import type { ReadOptions, RowStream } from './read-records.js';
 
-export const ROW_CONTENT_TYPES = {
-  json: 'application/x-ndjson',
-  csv: 'text/csv; charset=utf-8',
-  avro: 'application/avro',
-} as const;
+/** How rows are written as one file. */
+export function rowOutput(options: Pick<ReadOptions, 'to' | 'compression'>): BodyOutput {
+  const { compression } = options;
+  const output = outputFormat(options).output({ framing: 'container', compression }, true);
+  if (compression === undefined || output.settings.layout === 'blocks') return output;
+  throw invalidOption('compression is for container files; add to=avro');
+}
 
-/** Rows as one file. Its header waits for the first of them, so that an early failure leaves no output at all. */
-export async function* rowFile(
-  { type, format, rows }: RowStream,
-  compression: Compression = 'snappy',
-): AsyncGenerator<Uint8Array> {
-  const sync = newSync();
-  let header: Buffer | undefined;
-  if (format === 'avro') header = encodeHeader({ schema: printAvroSchema(type), compression, sync });
-  if (format === 'csv') header = csvHeader(type);
+/** The header waits for the first rows, so that an early failure leaves no output at all. */
+export async function* rowFile({ type, rows }: RowStream, output: BodyOutput): AsyncGenerator<Uint8Array> {
+  const { settings } = output;
+  let header = output.header?.(type);
   for await (const { bytes, count } of rows) {
     if (header !== undefined) yield header;
     header = undefined;
-    yield format === 'avro' ? encodeBlock(count, await compress(compression, bytes), sync) : bytes;
+    if (settings.layout !== 'blocks') yield bytes;
+    else yield encodeBlock(count, await compress(settings.compression, bytes), settings.sync);
   }
   if (header !== undefined) yield header;
 }

@@ -12,9 +12,11 @@ import type { RecordType } from '../../schema/model.js';
 import { type FileStore, folderOf, nameOf } from '../../store/files/file-store.js';
 import type { Body } from '../convert/contract.js';
 import { feed } from '../convert/input.js';
+import { resolveBody } from '../convert/resolve.js';
 import { namesSchema } from '../convert/schemas.js';
 import { saveModeOf, type WriteOptions } from './options.js';
 import { PartitionSink, type SinkContext } from './partition-sink.js';
+import { refuseBlankOverwrite, replyFor } from './write-reply.js';
 
 const SUCCESS_MARKER = '_SUCCESS';
 
@@ -31,7 +33,7 @@ export async function writeFolder(
 ): Promise<WriteReply | undefined> {
   const mode = saveModeOf(options, 'errorIfExists');
   const declaration = declarationOf(options);
-  /** The files that the write has to go with. It is asked early, to refuse at once, and again in the write's turn. */
+  /** The files that the write has to go with. It is asked early, to refuse at once, and again once no other write runs. */
   const check = async (): Promise<DataFile[]> => {
     if ((mode === 'errorIfExists' || mode === 'ignore') && (await store.exists())) throw folderExists(store);
     const earlier = mode === 'overwrite' ? [] : await ownData(store);
@@ -52,16 +54,19 @@ export async function writeFolder(
   try {
     await settleFolder(store);
     const earlier = await check();
-    const { records, rejected } = await (namesSchema(options)
-      ? feed(context, options, body, [sink])
+    const input = await resolveBody(body, options, namesSchema(options) ? 'store' : 'infer', context.limits);
+    refuseBlankOverwrite(input, mode);
+    const counts = await (namesSchema(options)
+      ? feed(context, options, input, [sink])
       : (await import('./infer-schema.js')).feedInferred(
           context,
           { ...options, joining: (await tableOf(earlier)).schema },
-          body,
+          input,
           [sink],
         ));
+    const reply = replyFor(counts, mode);
     const files = await collector.files();
-    if (records === 0 && mode !== 'append' && declaration.partitionBy.length === 0) {
+    if (reply.written === 0 && mode !== 'append' && declaration.partitionBy.length === 0) {
       files.push(...collector.emptyFile());
     }
     await changeFolder(store, files, async () => {
@@ -74,7 +79,7 @@ export async function writeFolder(
       return present.filter(isReplaced);
     });
     await store.put(SUCCESS_MARKER, new Uint8Array());
-    return { written: records, rejected };
+    return reply;
   } catch (error) {
     if (mode === 'ignore' && error instanceof GatewayError && error.code === 'dataset_exists') return undefined;
     throw error;

@@ -8,17 +8,18 @@ import type { FileLayout } from '../../dataset/layout.js';
 import { mergeSchemas, requireRelated } from '../../dataset/stored-schema.js';
 import type { SaveMode, WriteReply } from '../../dataset/write-contract.js';
 import { topLevelMessages } from '../../schema/protobuf/messages.js';
-import type { Counts } from '../convert/contract.js';
+import type { Counts, ResolvedSource } from '../convert/contract.js';
 import type { DatasetSink } from '../convert/converter.js';
-import type { ResolvedSource } from '../convert/frames.js';
 import { feed } from '../convert/input.js';
 import type { ConvertOptions, InputOptions } from '../convert/options.js';
+import { resolveInput } from '../convert/resolve.js';
 import { findSchema, namesSchema, typeOf } from '../convert/schemas.js';
 import { type DatasetContext, declarationFor } from './declare.js';
 import { KeyedRequest } from './keyed-request.js';
 import { saveModeOf, type WriteOptions } from './options.js';
 import { PartitionSink, type SinkOptions, type UnfitSchemaError } from './partition-sink.js';
 import { inputOptionsOf, type WriteInput, withHeldSchema } from './write-input.js';
+import { refuseBlankOverwrite, replyFor } from './write-reply.js';
 
 const REQUEST_ORIGIN: Origin = { source: 'request' };
 
@@ -48,18 +49,18 @@ class DatasetWrite extends PartitionSink implements DatasetSink {
     });
   }
 
-  async commit({ records, rejected }: Counts): Promise<WriteReply> {
+  async commit(counts: Counts): Promise<WriteReply> {
     const { keyed, guard } = this.extras;
-    const write: Write = {
-      dataset: this.name,
-      declaration: this.existing?.json ?? JSON.stringify(this.declaration),
-      declares: this.existing === undefined,
-      schemas: [...this.collector.schemas.values()],
-      reply: { written: records, rejected },
-      idempotency: keyed && { key: keyed.key, digest: keyed.digest() },
-      guard,
-    };
     try {
+      const write: Write = {
+        dataset: this.name,
+        declaration: this.existing?.json ?? JSON.stringify(this.declaration),
+        declares: this.existing === undefined,
+        schemas: [...this.collector.schemas.values()],
+        reply: replyFor(counts, this.mode),
+        idempotency: keyed && { key: keyed.key, digest: keyed.digest() },
+        guard,
+      };
       return await this.context.datasets.commit(write, this.collector, this.mode);
     } finally {
       await this.collector.discard();
@@ -127,11 +128,13 @@ export async function writeRecords(
   if (earlier) return earlier(await keyed.digestUnread());
 
   const declaration = declarationFor(existing, given);
-  let body = keyed?.input ?? input;
+  const mode = saveModeOf(given, 'append');
   let options = inputOptionsOf(existing, given);
-  if (!namesSchema(options))
-    [options, body] = await withHeldSchema(context, name, options, body, extras.trailing?.fields);
-  const write = new DatasetWrite(context, name, existing, declaration, given.timeZone, saveModeOf(given, 'append'), {
+  const purpose = given.inferSchema && !namesSchema(options) ? 'infer' : 'store';
+  const body = await resolveInput(keyed?.input ?? input, options, purpose, context.limits);
+  refuseBlankOverwrite(body, mode);
+  if (!namesSchema(options)) options = await withHeldSchema(context, name, options, body, extras.trailing?.fields);
+  const write = new DatasetWrite(context, name, existing, declaration, given.timeZone, mode, {
     ...extras,
     keyed,
     reading: options,
@@ -176,7 +179,7 @@ export async function writeDeadLetter(
   const write = await emptyWrite(context, name, given, extras);
   await write.checkSetup(unfit);
   write.collector.addDeadLetter(letter);
-  await write.commit({ records: 0, rejected: 1 });
+  await write.commit({ records: 0, rejected: 1, lossy: 0, problems: [] });
 }
 
 /** Serves `dataset=` on a conversion, whose `compression` is that of its output. */

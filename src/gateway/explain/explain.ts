@@ -8,15 +8,15 @@ import { isContainer } from '../../pipeline/container/format.js';
 import { limitedSource } from '../../pipeline/split/body.js';
 import { SEGMENT_BYTES } from '../../pipeline/split/byte-source.js';
 import { isNamed } from '../../schema/model.js';
-import type { Body } from '../convert/contract.js';
-import type { InputContext } from '../convert/frames.js';
+import type { Body, InputContext, InputForm, ResolvedBody } from '../convert/contract.js';
 import { codecOptions } from '../convert/input.js';
 import { withLikelyCure } from '../convert/likely-cure.js';
-import { type OpenInput, openBody } from '../convert/open.js';
+import { openInput } from '../convert/open.js';
 import { type ConvertOptions, INPUT_OPTIONS, JSON_OUTPUT_OPTIONS } from '../convert/options.js';
-import { checkSchemaNames } from '../convert/schemas.js';
+import { resolveBody } from '../convert/resolve.js';
+import { FRAMINGS, type FramingName, framingShownBy } from '../framings/table.js';
 import { invalidOption, type OptionDeclarations } from '../options.js';
-import { containerParts, explainAs, prefixParts, schemalessParts } from './framing.js';
+import { containerParts, explainAs, schemalessParts } from './framing.js';
 import { type FoundRecord, MAX_EXPLAINED_BYTES, optionsFor, RecordFinder } from './records.js';
 
 const DEFAULT_RECORDS = 20;
@@ -36,7 +36,7 @@ export interface Section extends ExplainedRecord {
   kind: 'file' | 'record';
   bytes: Buffer;
   format?: RecordFormat;
-  framing?: 'confluent' | 'single-object' | 'raw' | 'container';
+  framing?: FramingName | 'container';
   schemaId?: number;
   /** The full name of the record or message. */
   typeName?: string;
@@ -55,7 +55,6 @@ export async function explain(
   signal?: Cancellation,
 ): Promise<Explanation> {
   if (limit < 1 || limit > MAX_RECORDS) throw invalidOption(`limit is ${limit}; expected 1 to ${MAX_RECORDS}`);
-  checkSchemaNames(given);
   const options: ConvertOptions = { ...given, mode: 'PERMISSIVE' };
   const codec = codecOptions(options, context.limits);
   const source = limitedSource(body.bytes, context.limits);
@@ -63,23 +62,23 @@ export async function explain(
   const head = Buffer.from(source.bytes.subarray(0, MAX_EXPLAINED_BYTES));
 
   const finder = new RecordFinder(codec, limit, signal);
-  let input: OpenInput | undefined;
+  let input: ResolvedBody | undefined;
   let problem: Problem | undefined;
   try {
     const bytes = source.ended ? source.bytes : source.rest(SEGMENT_BYTES);
-    input = await openBody(context, options, { ...body, bytes }, false);
-    await finder.search(input);
+    input = await resolveBody({ ...body, bytes }, options, 'decode', context.limits);
+    await finder.search(await openInput(context, options, input));
   } catch (error) {
     if (!(error instanceof GatewayError) || error.category !== 'malformed') throw error;
     problem = error.toProblem();
   }
 
   const sections = finder.records.map((record, index) => {
-    const section = explainFound(record, codec, input?.kind);
+    const section = explainFound(record, codec, input?.layout);
     section.problem &&= withCure({ ...section.problem, record: index }, input, options);
     return section;
   });
-  const isFile = isContainer(head) && input?.kind !== 'messages';
+  const isFile = isContainer(head) && input?.layout !== 'messages';
   if (isFile || problem) {
     const parts = isFile ? containerParts(head, finder.blockCount + (problem ? 1 : 0), codec) : [];
     const described = isFile ? ({ format: 'avro', framing: 'container' } as const) : {};
@@ -94,18 +93,19 @@ function finished(parts: Part[], problem: Problem | undefined): Part[] {
   return problem ? parts : parts.map((part) => ({ ...part, isUnfinished: undefined }));
 }
 
-function withCure(problem: Problem, input: OpenInput | undefined, options: ConvertOptions): Problem {
+function withCure(problem: Problem, input: ResolvedBody | undefined, options: ConvertOptions): Problem {
   return input ? withLikelyCure(GatewayError.from(problem), input, options).toProblem() : problem;
 }
 
-function explainFound(record: FoundRecord, codec: CodecOptions, kind: OpenInput['kind'] | undefined): Section {
+function explainFound(record: FoundRecord, codec: CodecOptions, layout: InputForm['layout'] | undefined): Section {
   const { bytes, source, frame } = record;
-  const prefix = kind === 'messages' ? prefixParts(bytes, frame?.prefixLength) : [];
-  const framing = kind === 'container' ? kind : kind === 'messages' ? framingOf(prefix, bytes) : undefined;
+  const shown = layout === 'messages' && frame?.prefixLength !== 0 ? framingShownBy(bytes) : undefined;
+  const prefix = FRAMINGS[shown ?? 'raw'].explain(bytes, frame?.prefixLength);
+  const framing = layout === 'messages' ? (shown ?? 'raw') : layout === 'container' ? layout : undefined;
   if (source === undefined) {
     const parts = prefix.length > 0 ? prefix : schemalessParts(bytes, codec);
     const problem = record.problem && { ...record.problem, offset: prefix.at(-1)?.start ?? 0 };
-    return { kind: 'record', bytes, framing: prefix.length > 0 ? framing : undefined, parts, isCut: false, problem };
+    return { kind: 'record', bytes, framing: shown, parts, isCut: false, problem };
   }
   const { format, type, registered } = source;
   const start = frame?.prefixLength ?? 0;
@@ -125,11 +125,6 @@ function explainFound(record: FoundRecord, codec: CodecOptions, kind: OpenInput[
     // The cursor's own problem lies around the record, or is told in the terms of a CSV file.
     problem: record.problem ? { ...record.problem, offset: explained.problem?.offset } : explained.problem,
   };
-}
-
-function framingOf(prefix: Part[], message: Buffer): Section['framing'] {
-  if (prefix.length === 0) return 'raw';
-  return message[0] === 0 ? 'confluent' : 'single-object';
 }
 
 /** JSON under a JSON Schema, or Confluent's bare bytes: one value that nothing reads any further. */

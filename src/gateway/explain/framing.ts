@@ -3,8 +3,6 @@ import type { Part } from '../../codec/explain/outline.js';
 import { type ExplainedRecord, explainRecord } from '../../codec/explain/record.js';
 import { type CodecOptions, compileReader, compileWriter, type RecordFormat } from '../../codec/plan.js';
 import { SYNC_BYTES } from '../../pipeline/container/format.js';
-import { CONFLUENT_PREFIX_BYTES, readMessageIndexes, SINGLE_OBJECT_PREFIX_BYTES } from '../../pipeline/framing.js';
-import { startsFramed } from '../../pipeline/guess.js';
 import type { RecordType, Type } from '../../schema/model.js';
 
 const MAX_SHOWN_HEX_BYTES = 16;
@@ -17,29 +15,6 @@ export function explainAs(
   start = 0,
 ): ExplainedRecord {
   return explainRecord(compileReader(format, type, options), compileWriter('json', type, type, options), bytes, start);
-}
-
-function framingPart(name: string, type: string, start: number, end: number, value: string): Part {
-  return { name, depth: 0, role: 'framing', type, start, valueStart: start, end, value };
-}
-
-/** The parts of a message's prefix. Without its length, which comes with the schema, those that any such prefix has. */
-export function prefixParts(message: Buffer, prefixLength?: number): Part[] {
-  if (prefixLength === 0 || !startsFramed(message, 0)) return [];
-  if (message[0] !== 0) {
-    const fingerprint = message.toString('hex', 2, SINGLE_OBJECT_PREFIX_BYTES);
-    return [
-      framingPart('marker', 'single object', 0, 2, 'c301'),
-      framingPart('fingerprint', 'CRC-64-AVRO', 2, SINGLE_OBJECT_PREFIX_BYTES, fingerprint),
-    ].filter(({ end }) => end <= message.length);
-  }
-  const parts = [framingPart('magic byte', 'Confluent', 0, 1, '0')];
-  if (message.length < CONFLUENT_PREFIX_BYTES) return parts;
-  parts.push(framingPart('schema id', 'big-endian int', 1, CONFLUENT_PREFIX_BYTES, String(message.readUInt32BE(1))));
-  if (prefixLength === undefined || prefixLength === CONFLUENT_PREFIX_BYTES) return parts;
-  const { indexes } = readMessageIndexes(message);
-  const path = `[${indexes.join(',') || 0}]`;
-  return [...parts, framingPart('message indexes', 'varints', CONFLUENT_PREFIX_BYTES, prefixLength, path)];
 }
 
 const NO_FIELDS: RecordType = { kind: 'record', name: 'Unknown', fields: [], protobuf: { messages: new Map() } };

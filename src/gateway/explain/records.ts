@@ -9,8 +9,7 @@ import { decompress } from '../../pipeline/container/compression.js';
 import type { Binding, Frame, RecordSource, Segment } from '../../pipeline/job.js';
 import { openCursor } from '../../pipeline/record-loop.js';
 import type { BoundSegment } from '../../pipeline/run.js';
-import type { ResolvedSource } from '../convert/frames.js';
-import type { OpenInput } from '../convert/open.js';
+import type { ResolvedSource, Segmenter } from '../convert/contract.js';
 
 /** No further record is taken once those before it are this large. */
 export const MAX_EXPLAINED_BYTES = 1024 * 1024;
@@ -42,8 +41,8 @@ export class RecordFinder {
     private readonly signal?: Cancellation,
   ) {}
 
-  async search(input: OpenInput): Promise<void> {
-    const pieces = await input.pieces(async (source) => ({ source, targets: [] }));
+  async search(input: Segmenter): Promise<void> {
+    const pieces = await input.segments(async (source) => ({ source, targets: [] }));
     for await (const piece of Symbol.asyncIterator in pieces ? pieces : [pieces]) {
       for await (const segment of this.readable(piece, this.codec.limits)) {
         if (!this.take(segment, piece)) return;

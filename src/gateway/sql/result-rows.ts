@@ -2,13 +2,14 @@ import { createReadStream } from 'node:fs';
 import type { Limits } from '../../base/limits.js';
 import type { RowPlan } from '../../codec/dataset/scan-row.js';
 import type { Rows } from '../../pipeline/consumers/rows.js';
-import type { Job } from '../../pipeline/job.js';
-import { type BoundSegment, runJob } from '../../pipeline/run.js';
+import type { Binding, Job } from '../../pipeline/job.js';
+import { runJob } from '../../pipeline/run.js';
 import { ByteSource, SEGMENT_BYTES } from '../../pipeline/split/byte-source.js';
 import { JSON_LINES } from '../../pipeline/split/json.js';
-import { split } from '../../pipeline/split/split.js';
+import { split, withBinding } from '../../pipeline/split/split.js';
 import { codecOptions } from '../convert/input.js';
-import type { ReadOptions, RowStream } from '../datasets/read-records.js';
+import { mappingFor, type ReadOptions, type RowStream } from '../datasets/read-records.js';
+import { outputFormat } from '../formats/table.js';
 import type { QueryResult } from './run-query.js';
 
 export function resultBytes({ path }: QueryResult): AsyncIterable<Buffer> {
@@ -16,22 +17,25 @@ export function resultBytes({ path }: QueryResult): AsyncIterable<Buffer> {
 }
 
 /** A query's result, printed as any other rows are. */
-export function resultRows(result: QueryResult, options: ReadOptions, limits: Limits): RowStream {
+export async function resultRows(result: QueryResult, options: ReadOptions, limits: Limits): Promise<RowStream> {
   const { type } = result;
-  const { to: format = 'json', int64 } = options;
-  const plan: RowPlan = { row: type, output: type, folderValues: [], folderZone: 'UTC' };
+  const format = outputFormat(options);
+  const plan: RowPlan = {
+    row: type,
+    output: type,
+    folderValues: [],
+    folderZone: 'UTC',
+    ...(await mappingFor(format, type)),
+  };
   const job: Job = {
-    codec: codecOptions({ int64, json: format === 'csv' ? 'plain' : options.json }, limits),
-    consumers: [{ consumer: 'rows', settings: { format, marksEnds: false } }],
+    codec: codecOptions({ int64: options.int64, json: options.json }, limits),
+    consumers: [{ consumer: 'rows', settings: { format: format.codec, marksEnds: false } }],
     permissive: false,
   };
-  async function* pieces(): AsyncGenerator<BoundSegment> {
-    for await (const segment of split(new ByteSource(resultBytes(result)), JSON_LINES, limits)) {
-      yield { segment, binding: { source: { format: 'json', type, plain: true }, targets: [plan] } };
-    }
-  }
+  const binding: Binding = { source: { format: 'json', type, plain: true }, targets: [plan] };
   async function* rows(): AsyncGenerator<Rows> {
-    for await (const { results } of runJob(job, pieces())) yield results[0] as Rows;
+    const segments = split(new ByteSource(resultBytes(result)), JSON_LINES, limits);
+    for await (const { results } of runJob(job, withBinding(segments, binding))) yield results[0] as Rows;
   }
   return { type, format, rows: rows() };
 }

@@ -7,13 +7,14 @@ import { GatewayError } from '../../base/errors.js';
 import type { Limits } from '../../base/limits.js';
 import { loadDriver } from '../../base/optional-driver.js';
 import { findFiles } from '../../dataset/scan/find-files.js';
-import { planScan, runScan, type Scan } from '../../dataset/scan/scan.js';
+import { planScan, type Scan } from '../../dataset/scan/scan.js';
 import { openTable } from '../../dataset/scan/table.js';
 import { columnNames } from '../../schema/avro/names.js';
 import type { RecordType } from '../../schema/model.js';
 import type { StoreOptions } from '../../store/files/open.js';
 import { codecOptions } from '../convert/input.js';
-import { rowFile } from '../datasets/row-file.js';
+import { rowsOf } from '../datasets/read-records.js';
+import { rowFile, rowOutput } from '../datasets/row-file.js';
 import { inputColumnOf } from './input-types.js';
 import { type FilesReference, findReferences } from './references.js';
 import { printedNames, resultRecordOf } from './result-types.js';
@@ -117,8 +118,8 @@ async function stage(
   const names = (wanted.length > 0 ? wanted : fields.slice(0, 1)).map(({ name }) => name);
   const planned = planScan(table, { columns: names, filter: filter || undefined }, codecOptions({ timeZone }, limits));
   const staged = join(context.scratch, `${view}.ndjson`);
-  await context.watch(planned, path, (scan) =>
-    pipeline(rowFile({ type: scan.output, format: 'json', rows: runScan(scan, 'json') }), createWriteStream(staged)),
+  await context.watch(planned, path, async (scan) =>
+    pipeline(rowFile(await rowsOf(scan, {}), rowOutput({})), createWriteStream(staged)),
   );
 
   const columns = planned.output.fields.map(({ name, type }) => ({ name: sqlName(name), ...inputColumnOf(type) }));

@@ -2,11 +2,10 @@ import { quote } from '../../base/hints.js';
 import type { WriteReply } from '../../dataset/write-contract.js';
 import { parseWriteOptions, type WriteOptions } from '../../gateway/datasets/options.js';
 import { parseReadOptions, type RowStream, readDataset } from '../../gateway/datasets/read-records.js';
-import type { WriteInput } from '../../gateway/datasets/write-input.js';
 import { writeRecords } from '../../gateway/datasets/write-records.js';
 import { invalidOption } from '../../gateway/options.js';
-import { isContainer } from '../../pipeline/container/format.js';
-import { type Payloads, payloadAt } from '../../pipeline/split/payloads.js';
+import { VarintReader } from '../../pipeline/bytes.js';
+import { type Payloads, packPayloads } from '../../pipeline/split/payloads.js';
 import { printAvroSchema } from '../../schema/avro/print.js';
 import { frameMessage } from '../messages.js';
 import { givenFields, type Rpc, type Service } from '../rpc.js';
@@ -41,7 +40,7 @@ const write: Rpc<WriteRequest, WriteReply> = {
       gateway.datasetContextFor(call.caller),
       dataset,
       messages.length > 0 ? optionsForMessages(options, messages) : options,
-      messages.length > 0 ? messages.map(({ value }) => value ?? Buffer.alloc(0)) : inputOf(payloads, options),
+      messages.length > 0 ? messages.map(({ value }) => value ?? Buffer.alloc(0)) : payloads,
       { idempotencyKey: idempotencyKey || undefined, signal: call },
     );
     call.tally.records += reply.written;
@@ -63,7 +62,6 @@ const read: Rpc<Record<string, unknown> & { dataset?: string; limit?: number }, 
   }),
   handle({ dataset = '', limit, ...fields }, { caller, signal }, gateway) {
     const options = parseReadOptions({ ...givenFields({ ...fields, columns: String(fields.columns) }), limit });
-    if (options.to === 'csv') throw invalidOption('to must be json or avro; CSV is for the HTTP API');
     const mayName = (name: string): boolean => caller.may('read', name);
     return readDataset(gateway.datasetContextFor(caller), dataset, options, responses, {
       marksEnds: true,
@@ -75,7 +73,11 @@ const read: Rpc<Record<string, unknown> & { dataset?: string; limit?: number }, 
 
 async function* responses({ type, format, rows }: RowStream): AsyncGenerator<ReadResponse> {
   yield { schema: printAvroSchema(type) };
-  const lineFeed = format === 'json' ? 1 : 0;
+  // A payload is one row, without the line feed after it or the length before it.
+  const { header, settings } = format.output({}, true);
+  const lineFeed = settings.layout === 'lines' ? 1 : 0;
+  const isDelimited = format.codec === 'protobuf';
+  if (header) yield packPayloads([header(type).subarray(0, -lineFeed)]);
   for await (const { bytes, ends } of rows) {
     let bounds: number[] = [];
     let start = 0;
@@ -86,7 +88,9 @@ async function* responses({ type, format, rows }: RowStream): AsyncGenerator<Rea
         bounds = [];
         sent = start;
       }
-      bounds.push(start - sent, end - lineFeed - sent);
+      const length = new VarintReader(bytes, start);
+      if (isDelimited) length.unsigned();
+      bounds.push(length.position - sent, end - lineFeed - sent);
       start = end;
     }
     if (bounds.length > 0) yield { bytes: bytes.subarray(sent, start), bounds };
@@ -113,12 +117,4 @@ function optionsForMessages(options: WriteOptions, messages: WriteRequest['messa
     }
   }
   return { ...options, ...implied };
-}
-
-function inputOf(payloads: Payloads, { batch, from, framing }: WriteOptions): WriteInput {
-  const bytes = payloadAt(payloads, 0);
-  const isFile = framing === 'container' || (framing === undefined && from !== 'protobuf' && isContainer(bytes));
-  if (payloads.bounds.length === 0 || !(batch !== undefined || from === 'csv' || isFile)) return payloads;
-  if (payloads.bounds.length > 2) throw invalidOption('send one batch or file in each request');
-  return { bytes };
 }

@@ -1,7 +1,7 @@
 import type { ErrorCode } from '../../base/errors.js';
 import type { MediaContent } from '../route.js';
 import { SCHEMA_ERRORS } from './problem.js';
-import { count, json, plain } from './shapes.js';
+import { count, json, plain, text } from './shapes.js';
 
 const REVIEW = { review_id: 'r1', rating: 5, comment: null };
 const REVIEW_LINES = `${JSON.stringify(REVIEW)}\n{"review_id":"r2","rating":3,"comment":"Fine"}\n`;
@@ -30,9 +30,8 @@ export const ANY_RECORDS: MediaContent = { ...TEXT_RECORDS, ...AVRO };
 export const COUNT_HEADERS = {
   'Serdegate-Records': count('Records that converted.'),
   'Serdegate-Rejected': count('Records that were left out, under `mode=PERMISSIVE`.'),
-  'Serdegate-Lossy': count(
-    'Protobuf records that held more than their Avro form does, if any: unknown fields, or nanoseconds.',
-  ),
+  'Serdegate-Problems': text('Why the first few were left out: a JSON array of `record`, `code`, `path` and `detail`.'),
+  'Serdegate-Lossy': count("Records in which a value lost something, such as digits finer than a time's unit, if any."),
 };
 
 /** Of every route that reads records and may store them. */
@@ -93,6 +92,6 @@ export const CONVERSIONS = {
     summary: 'Convert between any two formats',
     description: 'Avro and Protobuf convert into each other directly, by the mapped schema or one that you name.',
     body: ANY_RECORDS,
-    reply: { ...JSON_RECORDS, ...AVRO },
+    reply: ANY_RECORDS,
   },
 };

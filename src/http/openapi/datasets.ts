@@ -49,6 +49,7 @@ export const DECLARATION = object('DatasetDeclaration', {
 export const WRITE_RESULT = object('WriteResult', {
   written: count('Records that were stored.'),
   rejected: count('Records that became dead letters, under `mode=PERMISSIVE`.'),
+  'lossy?': count('Stored records in which a value lost something, if any.'),
 });
 export const FLUSH_RESULT = object('FlushResult', { files: count('New files.'), records: count('Records in them.') });
 export const COMPACT_RESULT = object('CompactResult', { filesBefore: count('Before.'), filesAfter: count('After.') });

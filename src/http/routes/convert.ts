@@ -1,11 +1,11 @@
 import { ANY_READER } from '../../base/access.js';
-import type { Converted } from '../../gateway/convert/contract.js';
 import { CONVERT_OPTIONS, CONVERT_PRESETS, type ConvertOptions } from '../../gateway/convert/options.js';
 import { parseWithPreset } from '../../gateway/convert/presets.js';
 import { keyedConversion } from '../../gateway/datasets/keyed-request.js';
+import { countHeaders } from '../count-headers.js';
 import { CONVERSIONS, COUNT_HEADERS, RECORD_ERRORS } from '../openapi/convert.js';
 import { text } from '../openapi/shapes.js';
-import { type Reply, type Route, routeGroup } from '../route.js';
+import { type Route, routeGroup } from '../route.js';
 
 const route = routeGroup({ tag: 'Convert', errors: RECORD_ERRORS });
 
@@ -25,20 +25,10 @@ export const CONVERT_ROUTES: Route[] = Object.entries({ ...CONVERT_PRESETS, conv
       const converted = await gateway.converterFor(call.caller).convert(options, input, call);
       call.tally.records += converted.records;
       call.tally.rejected += converted.rejected;
-      const headers = replyHeaders(converted, options);
+      const headers = countHeaders(converted, options);
+      headers['Serdegate-Records'] = converted.records;
+      if (!Buffer.isBuffer(converted.body)) headers['content-length'] = converted.byteLength;
       return { type: converted.contentType, headers, body: converted.body, isDisposable: true };
     },
   });
 });
-
-function replyHeaders(
-  { body, byteLength, records, rejected, lossy }: Converted,
-  { mode }: ConvertOptions,
-): Reply['headers'] {
-  const headers: Reply['headers'] = { 'Serdegate-Records': records };
-  if (!Buffer.isBuffer(body)) headers['content-length'] = byteLength;
-
-  if (mode === 'PERMISSIVE') headers['Serdegate-Rejected'] = rejected;
-  if (lossy > 0) headers['Serdegate-Lossy'] = lossy;
-  return headers;
-}

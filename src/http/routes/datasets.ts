@@ -4,10 +4,11 @@ import { describeDataset } from '../../gateway/datasets/describe.js';
 import { DECLARATION_OPTIONS, WRITE_OPTIONS } from '../../gateway/datasets/options.js';
 import { DEAD_LETTER_OPTIONS, readDeadLetters } from '../../gateway/datasets/read-dead-letters.js';
 import { READ_OPTIONS, type RowStream, readDataset } from '../../gateway/datasets/read-records.js';
-import { ROW_CONTENT_TYPES, rowFile } from '../../gateway/datasets/row-file.js';
+import { rowFile, rowOutput } from '../../gateway/datasets/row-file.js';
 import { writeRecords } from '../../gateway/datasets/write-records.js';
 import type { Gateway } from '../../gateway/gateway.js';
 import type { HttpCall } from '../call.js';
+import { countHeaders } from '../count-headers.js';
 import { ANY_RECORDS, AVRO, RECORD_ERRORS } from '../openapi/convert.js';
 import * as shapes from '../openapi/datasets.js';
 import { json, listOf, ok, okJson, plain, text } from '../openapi/shapes.js';
@@ -86,8 +87,7 @@ export const DATASET_ROUTES: Route[] = [
       const reply = await writeRecords(context, call.param('name'), options, await call.body(), extras);
       call.tally.records += reply.written;
       call.tally.rejected += reply.rejected;
-      const headers = options.mode === 'PERMISSIVE' ? { 'Serdegate-Rejected': reply.rejected } : undefined;
-      return { ...jsonReply(reply), headers };
+      return { ...jsonReply(reply), headers: countHeaders(reply, options) };
     },
   }),
   onOne('GET', `${DATASET}/records`, 'read', {
@@ -104,10 +104,11 @@ export const DATASET_ROUTES: Route[] = [
     errors: ['dataset_conflict', 'schema_mismatch'],
     handle(call, gateway, options) {
       const { caller, signal } = call;
-      const encode = (rows: RowStream): AsyncIterable<Uint8Array> => rowFile(rows, options.compression);
+      const output = rowOutput(options);
+      const encode = (rows: RowStream): AsyncIterable<Uint8Array> => rowFile(rows, output);
       const extras = { signal, mayName: (name: string) => caller.may('read', name) };
       const body = readDataset(gateway.datasetContextFor(caller), call.param('name'), options, encode, extras);
-      return { type: ROW_CONTENT_TYPES[options.to ?? 'json'], body };
+      return { type: output.contentType, body };
     },
   }),
   onOne('POST', `${DATASET}/flush`, 'write', {
@@ -132,7 +133,7 @@ export const DATASET_ROUTES: Route[] = [
     query: DEAD_LETTER_OPTIONS,
     replies: ok('The dead letters.', plain(NDJSON, shapes.DEAD_LETTER_EXAMPLE)),
     handle: (call, gateway, options) => ({
-      type: NDJSON,
+      type: rowOutput(options).contentType,
       body: readDeadLetters(gateway.datasetContextFor(call.caller), call.param('name'), options),
     }),
   }),

@@ -16,7 +16,6 @@ import { asBuffer, LINE_FEED, VarintReader } from '../bytes.js';
 import { compress } from '../container/compression.js';
 import type { Compression } from '../container/format.js';
 import { encodeBlock } from '../container/write.js';
-import { CONFLUENT_PREFIX_BYTES } from '../framing.js';
 import type { RecordSource } from '../job.js';
 import { recycle } from '../memory.js';
 import type { Payloads } from '../split/payloads.js';
@@ -43,6 +42,8 @@ interface BoundTarget {
   writer: Writer | undefined;
   prefix: Uint8Array | undefined;
   bareBytes: boolean;
+  /** Where untyped JSON starts in its message. */
+  textStart: number;
 }
 
 const JSON_NULL = Buffer.from('null');
@@ -67,17 +68,22 @@ class OutputConsumer implements Consumer<OutputTarget, Output> {
 
   bind(source: RecordSource, { type, prefix, bareBytes = false }: OutputTarget): RecordHandler {
     const writer = source.untyped ? undefined : compileWriter(this.settings.format, source.type, type, this.codec);
-    const bound: BoundTarget = { writer, prefix, bareBytes };
+    const bound: BoundTarget = { writer, prefix, bareBytes, textStart: source.untyped?.prefixLength ?? 0 };
     // V8 folds the codec's constants into a method, and not into a closure.
     return (bytes, start, end) => this.write(bound, bytes, start, end);
   }
 
-  private write({ writer, prefix, bareBytes }: BoundTarget, bytes: Uint8Array, start: number, end: number): void {
+  private write(
+    { writer, prefix, bareBytes, textStart }: BoundTarget,
+    bytes: Uint8Array,
+    start: number,
+    end: number,
+  ): void {
     const mark = this.#isDelimited ? beginDelimited() : outputLength();
     if (prefix !== undefined) writeBytes(prefix);
     const recordStart = bareBytes ? outputLength() : 0;
     if (writer !== undefined) writeRecord(writer);
-    else writeUntypedJson(bytes.subarray(start + CONFLUENT_PREFIX_BYTES, end));
+    else writeUntypedJson(bytes.subarray(start + textStart, end));
     if (bareBytes) dropLength(recordStart);
     if (this.#isDelimited) endDelimited(mark);
     else if (this.#isLines) writeByte(LINE_FEED);
@@ -97,7 +103,7 @@ class OutputConsumer implements Consumer<OutputTarget, Output> {
     }
     const start = outputLength();
     if (format === 'json') writeBytes(JSON_NULL);
-    if (layout === 'lines') writeByte(LINE_FEED);
+    if (format === 'json' && layout === 'lines') writeByte(LINE_FEED);
     if (layout === 'payloads') this.#bounds.push(start, outputLength());
   }
 

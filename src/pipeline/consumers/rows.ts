@@ -1,15 +1,15 @@
-import { compileRowScan, type RowFormat, type RowPlan } from '../../codec/dataset/scan-row.js';
-import type { CodecOptions } from '../../codec/plan.js';
+import { compileRowScan, type RowPlan } from '../../codec/dataset/scan-row.js';
+import type { CodecOptions, RecordFormat } from '../../codec/plan.js';
 import { outputLength } from '../../codec/transcode.js';
 import { type Consumer, takeOutput } from './consumer.js';
 
 export interface RowsSettings {
-  format: RowFormat;
+  format: RecordFormat;
   /** Whether the result says where each row ends. */
   marksEnds: boolean;
 }
 
-/** Lines of JSON or CSV, or Avro records back to back. */
+/** Lines of JSON or CSV, Protobuf messages each after its length, or Avro records back to back. */
 export interface Rows {
   bytes: Uint8Array;
   count: number;

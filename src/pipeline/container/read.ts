@@ -30,8 +30,8 @@ function cutOff(where: string, offset: number): GatewayError {
 export async function readHeader(input: ByteSource, limits: Limits): Promise<ContainerHeader> {
   await input.fill(HEADER_READ_BYTES);
   if (!isContainer(input.bytes)) {
-    const found = input.bytes.length === 0 ? ', but the input is empty' : guessInput(input.bytes);
-    throw new GatewayError('bad_framing', `expected an Avro container file, which starts with "Obj"${found}`, {
+    const found = input.bytes.length === 0 ? '; it is empty' : guessInput(input.bytes);
+    throw new GatewayError('bad_framing', `the input is no Avro container file, which starts with "Obj"${found}`, {
       offset: 0,
     });
   }

@@ -49,7 +49,7 @@ export function findHeader(
   const given = options.sep === undefined ? hint : checkSeparator(options.sep);
   const separators = given === undefined ? SEPARATORS : [given];
   const escapeCharacter = checkEscape(options.escape);
-  const skipRows = checkSkipRows(options.skipRows);
+  const { skipRows } = options;
 
   let best: (HeaderChoice & { dialect: CsvDialect }) | undefined;
   for (const separator of separators) {
@@ -101,11 +101,6 @@ function checkSeparator(sep: string): string {
 function checkEscape(character = '"'): CsvDialect['escape'] {
   if (character === '"' || character === '\\') return character;
   throw new GatewayError('invalid_option', `escape must be a quote or a backslash; got ${quote(character)}`);
-}
-
-function checkSkipRows(count: string | number | undefined): number | undefined {
-  if (count === undefined || /^\d+$/.test(`${count}`)) return count === undefined ? count : Number(count);
-  throw new GatewayError('invalid_option', `skipRows must be a whole number from 0; got ${quote(`${count}`)}`);
 }
 
 /** Scans no further than it is asked to, since the first row is usually the header. */

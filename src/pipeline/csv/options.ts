@@ -1,20 +1,25 @@
 import type { Limits } from '../../base/limits.js';
 
+function text(description: string): { type: 'text'; description: string } {
+  return { type: 'text', description: `CSV: ${description}` };
+}
+
 /** Spark's names. Each settles something that a file cannot always tell by itself. */
-export const CSV_OPTION_HELP = {
-  sep: 'CSV: the separator between cells. Default: the comma, semicolon, tab or bar that the header uses',
-  escape: 'CSV: the character before a quote inside a quoted cell. Default: another quote',
-  skipRows: 'CSV: how many rows stand above the header, blank ones included. Default: those that can only be a title',
-  encoding: 'CSV: the text encoding, such as windows-1252. Default: UTF-8, or what a byte order mark declares',
-  locale: 'CSV: the language tag that numbers and month names follow, such as de-DE for 1.234,5',
-  dateFormat: 'CSV: the pattern of dates, such as dd/MM/yyyy',
-  timestampFormat: 'CSV: the pattern of timestamps, such as "dd/MM/yyyy HH:mm", or epoch for the underlying integer',
-  nullValue: 'CSV: text that stands for null, such as NA. An empty cell always does',
+export const CSV_OPTIONS = {
+  sep: text('the separator between cells. Default: the comma, semicolon, tab or bar that the header uses.'),
+  escape: text('the character before a quote inside a quoted cell. Default: another quote.'),
+  skipRows: {
+    type: 'integer',
+    description:
+      'CSV: how many rows stand above the header, blank ones included. Default: those that can only be a title.',
+  },
+  locale: text('the language tag that numbers and month names follow, such as de-DE for 1.234,5.'),
+  dateFormat: text('the pattern of dates, such as dd/MM/yyyy.'),
+  timestampFormat: text('the pattern of timestamps, such as "dd/MM/yyyy HH:mm", or epoch for the underlying integer.'),
+  nullValue: text('text that stands for null, such as NA. An empty cell always does.'),
 } as const;
 
-export type CsvOptions = {
-  [Name in keyof typeof CSV_OPTION_HELP]?: Name extends 'skipRows' ? string | number : string;
-};
+export type CsvOptions = { [Name in keyof typeof CSV_OPTIONS]?: Name extends 'skipRows' ? number : string };
 
 export interface CsvReadOptions extends CsvOptions {
   timeZone?: string;

@@ -1,6 +1,7 @@
 import { quote } from '../../base/hints.js';
 import type { CsvSpelling } from '../../codec/csv/reader.js';
 import { Fault } from '../../codec/fault.js';
+import { changedValue, json } from '../../codec/json/style.js';
 import { Kind, type Node } from '../../codec/node.js';
 import { timeZoneOf } from '../../codec/text/time-zone.js';
 import { describeType } from '../../schema/model.js';
@@ -55,6 +56,8 @@ export class Spelling implements CsvSpelling {
   private scalar(node: Node, text: string): string | undefined {
     const { numbers, dates, options } = this;
     if (node.kind === Kind.Enum) return symbolOf(node, text);
+    if (isNumber(node) && json.style.isExact && isCode(text))
+      throw changedValue(`${quote(text)} is a code and no number`);
     if (isNumber(node)) return numbers.read(text, node.form < Kind.Float) ?? notFinite(text);
     switch (node.form) {
       case Kind.Boolean:
@@ -91,6 +94,11 @@ export class Spelling implements CsvSpelling {
     }
     return `${timestamp}${offset < 0 ? '-' : '+'}${new Date(Math.abs(offset) * 1000).toISOString().slice(11, 16)}`;
   }
+}
+
+/** Such as `007`, `+47` or `12E3`, which a number would not give back. */
+export function isCode(text: string): boolean {
+  return /^(?:\+\d+$|-?0\d|\d+e\d+$)/i.test(text);
 }
 
 function quoted(text: string | undefined): string | undefined {

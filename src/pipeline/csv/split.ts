@@ -1,10 +1,6 @@
-import { GatewayError } from '../../base/errors.js';
-import { quote } from '../../base/hints.js';
 import { MAX_HEADER_BYTES } from '../../codec/csv/scanner.js';
-import { bomLength } from '../bytes.js';
 import type { CsvSegment } from '../job.js';
-import { toUtf8, utf16Encoding } from '../split/body.js';
-import { ByteSource, SEGMENT_BYTES } from '../split/byte-source.js';
+import { type ByteSource, SEGMENT_BYTES } from '../split/byte-source.js';
 import { split } from '../split/split.js';
 import { type CsvHeader, findHeader, type HeaderChooser } from './find-header.js';
 import type { CsvReadOptions } from './options.js';
@@ -22,11 +18,10 @@ export interface CsvTable {
 
 /** Reads as far as the header. Returns nothing for an input without a row. */
 export async function openTable(
-  source: ByteSource,
+  input: ByteSource,
   given: CsvReadOptions,
   choose: HeaderChooser,
 ): Promise<CsvTable | undefined> {
-  const input = await asUtf8(source, given.encoding);
   await input.fill(MAX_HEADER_BYTES + 1);
   const sample = input.bytes.subarray(0, MAX_HEADER_BYTES);
   const header = findHeader(sample, sample.length === input.bytes.length, given, choose);
@@ -60,20 +55,4 @@ function endOfLines(bytes: Buffer, count: number): number {
   if (count === 0) return 0;
   const last = [...bytes.toString('latin1').matchAll(new RegExp(LINE_END, 'g'))][count - 1];
   return last ? last.index + last[0].length : bytes.length;
-}
-
-/** What is UTF-8 already passes unchecked, so that a bad byte can spoil its row alone. */
-async function asUtf8(input: ByteSource, label: string | undefined): Promise<ByteSource> {
-  await input.fill(3);
-  const encoding = utf16Encoding(input.bytes) ?? (label === undefined ? 'utf-8' : encodingOf(label));
-  if (encoding === 'utf-8' || bomLength(input.bytes) > 0) return input;
-  return new ByteSource(toUtf8(input, encoding, 'malformed_csv'));
-}
-
-function encodingOf(label: string): string {
-  try {
-    return new TextDecoder(label).encoding;
-  } catch {
-    throw new GatewayError('invalid_option', `encoding ${quote(label)} is unknown; windows-1252 is a known one`);
-  }
 }

@@ -6,7 +6,7 @@ import { type Conventions, conventionsOf, NO_CONVENTIONS } from '../csv/conventi
 import type { DateReader } from '../csv/dates.js';
 import type { CsvReadOptions } from '../csv/options.js';
 import { BodyRows } from '../csv/rows.js';
-import { Spelling } from '../csv/spelling.js';
+import { isCode, Spelling } from '../csv/spelling.js';
 import { openTable } from '../csv/split.js';
 import { checkTitle } from '../csv/title.js';
 import type { CsvSegment } from '../job.js';
@@ -17,7 +17,6 @@ import { recordOfShape } from './shape-type.js';
 
 /** Not `007`, `+47`, `555 123 456` or `12E3`, which are likelier codes than numbers. */
 const LIKE_A_NUMBER = /^-?(?:0|[1-9]\d*)(?:(?:[.,]\d+)+(?:e[-+]?\d+)?|e[-+]\d+)?$/i;
-const CODE = /^\s*[+0]\d+\s*$/;
 const GROUPED_OR_COMMA = /,|\..*\./;
 /** `1,099.00` and `1 099,00` have one reading, whatever the separator. */
 const GROUPED_FRACTION = /^-?[1-9]\d{0,2}([,.'\u2019\s])\d{3}(?:\1\d{3})*(?!\1)[.,]\d+$/;
@@ -123,7 +122,7 @@ class CellObserver {
     const text = cell?.trim();
     if (cell === null || (!text && !isText(sure))) sure.hasNull = true;
     if (!text) return;
-    sure.hasCode ||= CODE.test(text);
+    sure.hasCode ||= isCode(text.trim());
     if (isText(sure)) return;
     this.wasAmbiguous = false;
     const value = this.read(text, this.spellings[0]!);

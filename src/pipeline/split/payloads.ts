@@ -2,7 +2,7 @@ import { type Limits, limitExceeded } from '../../base/limits.js';
 import { asBuffer } from '../bytes.js';
 import type { MessageSegment } from '../job.js';
 import { concatenate, recycle } from '../memory.js';
-import { SEGMENT_BYTES, SEGMENT_MESSAGES } from './byte-source.js';
+import { type ByteSource, SEGMENT_BYTES, SEGMENT_MESSAGES } from './byte-source.js';
 
 /** Room for the longest framing, on top of the limit on a record. */
 export const FRAMING_ALLOWANCE = 1024;
@@ -64,8 +64,15 @@ export function payloadSegments({ bytes, bounds }: Payloads, limits: Limits): Me
   return segments;
 }
 
+/** All of the input as one message. */
+export async function wholeMessage(input: ByteSource, limits: Limits): Promise<MessageSegment> {
+  if (!input.ended) await input.fill(limits.maxRecordBytes + FRAMING_ALLOWANCE + 1);
+  if (!input.ended) throw limitExceeded('a record', 'maxRecordBytes', limits);
+  return oneMessage(input.bytes, limits);
+}
+
 /** One that the codec could not even load is refused beforehand. */
-export function oneMessage(bytes: Uint8Array, limits: Limits): MessageSegment {
+function oneMessage(bytes: Uint8Array, limits: Limits): MessageSegment {
   const segment: MessageSegment = { layout: 'messages', bytes, bounds: [0, bytes.length], next: 0 };
   if (bytes.length > Math.max(limits.maxRecordBytes + FRAMING_ALLOWANCE, SEGMENT_BYTES)) {
     segment.refused = new Map([[0, limitExceeded('a record', 'maxRecordBytes', limits).toProblem()]]);

@@ -1,5 +1,6 @@
 import { type Limits, limitExceeded } from '../../base/limits.js';
-import type { Segment } from '../job.js';
+import type { Binding, Segment } from '../job.js';
+import type { BoundSegment } from '../run.js';
 import { type ByteSource, SEGMENT_BYTES } from './byte-source.js';
 
 export interface Cutter<Cut extends Segment> {
@@ -39,4 +40,8 @@ export async function* split<Cut extends Segment>(
       wanted = Math.min(2 * window, maxWindow);
     }
   }
+}
+
+export async function* withBinding(segments: AsyncIterable<Segment>, binding: Binding): AsyncGenerator<BoundSegment> {
+  for await (const segment of segments) yield { segment, binding };
 }

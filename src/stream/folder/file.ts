@@ -4,6 +4,9 @@ import { crc32 } from 'node:zlib';
 import { GatewayError } from '../../base/errors.js';
 import type { Limits } from '../../base/limits.js';
 import type { Body } from '../../gateway/convert/contract.js';
+import { labelOf } from '../../gateway/convert/label.js';
+import { formOf } from '../../gateway/convert/resolve.js';
+import type { WriteOptions } from '../../gateway/datasets/options.js';
 import { LINE_FEED } from '../../pipeline/bytes.js';
 import { isContainer, SYNC_BYTES } from '../../pipeline/container/format.js';
 import { readHeader } from '../../pipeline/container/read.js';
@@ -19,10 +22,10 @@ export function stampOf({ size, ctimeMs }: Stats): string {
   return `${size} ${ctimeMs}`;
 }
 
-function contentTypeOf(path: string): string | undefined {
-  if (/\.(ndjson|jsonl)(\.gz)?$/i.test(path)) return 'application/x-ndjson';
-  if (/\.json(\.gz)?$/i.test(path)) return 'application/json';
-  return /\.[ct]sv(\.gz)?$/i.test(path) ? 'text/csv' : undefined;
+export interface FileOptions {
+  limits: Limits;
+  /** The stream's options, which may say what format its files are in. */
+  reading?: WriteOptions;
 }
 
 /** One state of a watched file. If it turns out to have changed, reading it throws PositionMoved. */
@@ -34,19 +37,19 @@ export class WatchedFile {
     private readonly handle: FileHandle,
     private readonly path: string,
     private readonly stats: Stats,
-    private readonly limits: Limits,
+    private readonly options: FileOptions,
   ) {}
 
   static async use<Result>(
     path: string,
     stats: Stats,
-    limits: Limits,
+    options: FileOptions,
     work: (file: WatchedFile) => Promise<Result>,
   ): Promise<Result> {
     let handle: FileHandle | undefined;
     try {
       handle = await open(path);
-      const file = new WatchedFile(handle, path, stats, limits);
+      const file = new WatchedFile(handle, path, stats, options);
       await file.requireUnchanged();
       return await work(file);
     } catch (cause) {
@@ -66,7 +69,7 @@ export class WatchedFile {
     const [head, tail] = [await this.read(0, SYNC_BYTES), await this.read(size - SYNC_BYTES, size)];
     if (isContainer(head)) return tail.equals((await this.containerHeader())?.subarray(-SYNC_BYTES) ?? head);
     const end = tail.toString('latin1').replaceAll('\0', '');
-    return isGzip(head) || end.endsWith('\n') || (contentTypeOf(this.path) !== 'text/csv' && /[}\]]$/.test(end));
+    return isGzip(head) || end.endsWith('\n') || (!this.isTable(head) && /[}\]]$/.test(end));
   }
 
   /** Of its first `length` bytes. It tells a file that has grown, or was only touched, from one that was changed. */
@@ -79,12 +82,12 @@ export class WatchedFile {
   async body(start: number, checksum: number): Promise<Body> {
     const header = start === 0 ? undefined : await this.headerFor(start);
     this.checksum = checksum;
-    return { bytes: this.chunks(start, this.stats.size, header), contentType: contentTypeOf(this.path) };
+    return { bytes: this.chunks(start, this.stats.size, header), name: this.path };
   }
 
   /** How many lines `body` repeats before those from `start` on. */
   async repeatedLines(start: number): Promise<number> {
-    const head = await this.csvHead(start);
+    const head = await this.tableHead(start);
     if (!head?.length) return 0;
     const { LINE_END } = await import('../../pipeline/csv/split.js');
     const lines = head.toString('latin1').split(LINE_END);
@@ -101,21 +104,28 @@ export class WatchedFile {
       const detail = `the file grew after it was taken, and cannot be read on from byte ${start}; write files under a name that starts with a dot and then rename them, or raise settleTime`;
       throw new GatewayError('file_changed', detail);
     }
-    return this.csvHead(start);
+    return this.tableHead(start);
   }
 
   /** The first lines of those before `start`. Only the reader, with its schema and options, can tell the header. */
-  private async csvHead(start: number): Promise<Buffer | undefined> {
-    if (contentTypeOf(this.path) !== 'text/csv') return undefined;
+  private async tableHead(start: number): Promise<Buffer | undefined> {
     const head = await this.read(0, Math.min(start, SAMPLE_BYTES));
+    if (!this.isTable(head)) return undefined;
     if (head.length === start) return head;
     return head.subarray(0, Math.max(head.lastIndexOf(LINE_FEED), head.lastIndexOf(CARRIAGE_RETURN)) + 1);
+  }
+
+  /** Whether it is text whose rows mean nothing without the header above them. */
+  private isTable(head: Buffer): boolean {
+    const { reading = {} } = this.options;
+    const { format } = formOf(reading, labelOf({ name: this.path }), reading.inferSchema ? 'infer' : 'store', head);
+    return format?.hasMessages === false;
   }
 
   private async containerHeader(): Promise<Buffer | undefined> {
     const input = new ByteSource(this.chunks(0, this.stats.size));
     try {
-      await readHeader(input, this.limits);
+      await readHeader(input, this.options.limits);
     } catch (error) {
       if (error instanceof GatewayError) return undefined;
       throw error;

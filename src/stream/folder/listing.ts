@@ -5,8 +5,9 @@ import pMap from 'p-map';
 import { glob } from 'tinyglobby';
 import { GatewayError } from '../../base/errors.js';
 import { isHiddenName } from '../../base/folder-names.js';
+import { FORMATS } from '../../gateway/formats/table.js';
 
-const DATA_FILES = '*.{avro,ndjson,jsonl,json,csv,tsv}{,.gz}';
+const DATA_FILES = `*.{${Object.values(FORMATS).flatMap(({ endings }) => endings)}}{,.gz}`;
 const CONCURRENT_STATS = 16;
 
 export interface FolderListing {

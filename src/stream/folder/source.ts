@@ -155,11 +155,11 @@ class FolderSource implements StreamSource {
   }
 
   private async deliveryOf(path: string, waiting: Waiting): Promise<Delivery | undefined> {
-    const { settleTime, allowOverwrites, limits } = this.options;
+    const { settleTime, allowOverwrites } = this.options;
     const { stats } = waiting;
     const fullPath = join(this.folder, path);
     const use = <Result>(work: (file: WatchedFile) => Promise<Result>): Promise<Result> =>
-      WatchedFile.use(fullPath, stats, limits, work);
+      WatchedFile.use(fullPath, stats, this.options, work);
     const from = (await this.checkpoint.read([path])).get(path);
     const mark = markOf(from);
     const found = await use(async (file) => ({

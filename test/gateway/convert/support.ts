@@ -60,10 +60,10 @@ export const converterWith = ({ limits = {}, ...context } = {}) =>
 export const optionsOf = (query) =>
   parseConvertOptions(typeof query === 'string' ? Object.fromEntries(new URLSearchParams(query)) : query);
 
-/** Converts as a route would. `chunk` sends the body as a stream of pieces of that size. */
-export async function convert(query, input, { type, encoding, chunk, signal, ...context } = {}) {
+/** Converts as a route would. `chunk` sends the body as a stream of chunks of that size. */
+export async function convert(query, input, { type, name, encoding, chunk, signal, ...context } = {}) {
   const given = typeof input === 'string' ? Buffer.from(input) : input;
-  const body = { bytes: chunk ? chunked(given, chunk) : given, contentType: type, contentEncoding: encoding };
+  const body = { bytes: chunk ? chunked(given, chunk) : given, name, contentType: type, contentEncoding: encoding };
   const result = await converterWith(context).convert(optionsOf(query), body, signal);
   const bytes = Buffer.isBuffer(result.body) ? result.body : await buffer(result.body);
   return {

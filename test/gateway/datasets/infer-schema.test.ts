@@ -1,10 +1,15 @@
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { DEFAULT_LIMITS } from '../../../src/base/limits.js';
+import { resolveBody } from '../../../src/gateway/convert/resolve.js';
 import { inferSchema } from '../../../src/gateway/datasets/infer-schema.js';
 import { runCli, startGateway } from '../../support/gateway.js';
 import { converted, folderWith, readLines } from '../../support/scan.js';
 
-const infer = (text, options = {}) => inferSchema({ bytes: Buffer.from(text) }, options, DEFAULT_LIMITS);
+async function infer(text, options = {}) {
+  const input = await resolveBody({ bytes: Buffer.from(text) }, options, 'infer', DEFAULT_LIMITS);
+  const { schema } = await inferSchema(input, options, DEFAULT_LIMITS);
+  return { schema, from: input.format.codec };
+}
 const typesOf = async (text, options?) =>
   Object.fromEntries(
     JSON.parse((await infer(text, options))!.schema).fields.map(({ name, type }) => [name, type.logicalType ?? type]),
@@ -115,4 +120,26 @@ test('names in other scripts keep their letters', async () => {
   expect(await readBack('名前,住所,Цена (₽),Größe,Café\na,b,1,2,3\n')).toBe(
     '{"名前":"a","住所":"b","Цена":1,"Größe":2,"Cafe":3}\n',
   );
+});
+
+test('a later write to an inferred dataset is refused when it would change a value', async () => {
+  const server = await startGateway();
+  onTestFinished(server.stop);
+  const write = (body, query = '') => server.fetch(`/v1/datasets/d/records?inferSchema=true&${query}`, { body });
+  await write('zip,rate,at\n90210,0.5,2026-01-01T00:00:00.123Z\n');
+  const at = '2026-01-01T00:00:00.5Z';
+  for (const [body, path] of [
+    [`zip,rate,at\n00701,1,${at}`, 'zip'],
+    [`zip,rate,at\n+4712345678,1,${at}`, 'zip'],
+    [`zip,rate,at\n1,007,${at}`, 'rate'],
+    [`zip,rate,at\n1,9007199254740993,${at}`, 'rate'],
+    [`{"zip":"00701","rate":1,"at":"${at}"}`, 'zip'],
+    [`{"zip":1,"rate":9007199254740993,"at":"${at}"}`, 'rate'],
+    [`{"zip":1,"rate":0.12345678901234567891,"at":"${at}"}`, 'rate'],
+    ['{"zip":1,"rate":1,"at":"2026-01-01T00:00:00.123456Z"}', 'at'],
+  ]) {
+    const reply = await write(body);
+    expect({ status: reply.status, ...(await reply.json()) }, body).toMatchObject({ status: 422, path });
+  }
+  expect(await (await write(`zip,rate,at\n701,0.10,${at}`)).json()).toEqual({ written: 1, rejected: 0 });
 });

@@ -1,7 +1,7 @@
 import { text } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
 import { DEFAULT_LIMITS } from '../../../src/base/limits.js';
-import { rowFile } from '../../../src/gateway/datasets/row-file.js';
+import { rowFile, rowOutput } from '../../../src/gateway/datasets/row-file.js';
 import { resultRows } from '../../../src/gateway/sql/result-rows.js';
 import { runQuery } from '../../../src/gateway/sql/run-query.js';
 import { runCli } from '../../support/gateway.js';
@@ -36,7 +36,10 @@ async function sql(query) {
   };
   const context = { limits: DEFAULT_LIMITS, timeZone: 'UTC', scratch: await folderWith({}), watch };
   const result = await runQuery(query.replaceAll('DIR', await lake()), context);
-  return { read, lines: (await text(rowFile(resultRows(result, {}, DEFAULT_LIMITS)))).split('\n').slice(0, -1) };
+  return {
+    read,
+    lines: (await text(rowFile(await resultRows(result, {}, DEFAULT_LIMITS), rowOutput({})))).split('\n').slice(0, -1),
+  };
 }
 
 test('every value comes through a query unchanged', async () => {

@@ -1,5 +1,6 @@
 import { GatewayError } from '../../../src/base/errors.js';
 import { DEFAULT_CODEC_OPTIONS } from '../../../src/codec/plan.js';
+import { resolveBody } from '../../../src/gateway/convert/resolve.js';
 import { csvPieces } from '../../../src/pipeline/csv/pieces.js';
 import { runPass } from '../../../src/pipeline/pass.js';
 import { ByteSource } from '../../../src/pipeline/split/byte-source.js';
@@ -22,7 +23,9 @@ export async function read(csv, fields, options = {}, chunkSize = 1 << 20) {
   const job = { codec, consumers, permissive: true, keepRejected: true };
   const binding = { source: { format: 'json', type }, targets: [{ type }] };
   const rows = [];
-  for await (const { segment } of csvPieces(inChunks(csv, chunkSize), binding, codec)) {
+  const body = { bytes: inChunks(csv, chunkSize).rest(chunkSize) };
+  const { bytes } = await resolveBody(body, { ...options, from: 'csv' }, 'store', codec.limits);
+  for await (const { segment } of csvPieces(bytes, binding, codec)) {
     for (let rest = segment; rest !== undefined; ) {
       const pass = await runPass(job, rest, binding);
       if (pass.failure) throw GatewayError.from(pass.failure);

@@ -1,0 +1,13 @@
+import type { WriteReply } from '../../dataset/write-contract.js';
+
+/** The line that tells what a write to a folder came to. */
+export function describeWrite(reply: WriteReply | undefined, location: string): string {
+  if (reply === undefined) return `serdegate: ${location} exists; wrote nothing\n`;
+  const rejected = reply.rejected ? `; ${reply.rejected} were rejected, and are in its folder _dead_letters` : '';
+  return `serdegate: wrote ${reply.written} records to ${location}${rejected}\n${describeLoss(reply.lossy)}`;
+}
+
+export function describeLoss(lossy = 0): string {
+  const examples = "digits finer than a type's unit or precision, or fields that the schema lacks";
+  return lossy > 0 ? `serdegate: ${lossy} records lost something, such as ${examples}\n` : '';
+}

@@ -1,0 +1,46 @@
+import { isContainer } from '../../pipeline/container/format.js';
+import { readBlocks, readHeader } from '../../pipeline/container/read.js';
+import { containerType } from '../../pipeline/container/schema.js';
+import { encodeHeader, newSync } from '../../pipeline/container/write.js';
+import type { Binding } from '../../pipeline/job.js';
+import type { BoundSegment } from '../../pipeline/run.js';
+import { printAvroSchema } from '../../schema/avro/print.js';
+import type { Type } from '../../schema/model.js';
+import { type Format, messagesOutput } from './format.js';
+
+const schemaTexts = new WeakMap<Type, string>();
+
+export const AVRO: Format = {
+  title: 'Avro',
+  codec: 'avro',
+  mediaTypes: /avro/,
+  endings: ['avro'],
+  startsLike: isContainer,
+  schemaFormat: 'avro',
+  hasMessages: true,
+
+  async open({ limits }, _options, { bytes }) {
+    const header = await readHeader(bytes, limits);
+    const type = containerType(header, limits);
+    async function* read(binding: Binding): AsyncGenerator<BoundSegment> {
+      for await (const blocks of readBlocks(bytes, header, limits)) {
+        yield { segment: { layout: 'blocks', blocks }, binding };
+      }
+    }
+    return { many: true, segments: async (bind) => read(await bind({ format: 'avro', type })) };
+  },
+
+  output({ framing, batch, compression = 'snappy' }, many) {
+    if (framing !== 'container') return messagesOutput('avro', batch, many);
+    const sync = newSync();
+    return {
+      contentType: 'application/avro',
+      settings: { format: 'avro', layout: 'blocks', compression, sync },
+      header(type) {
+        const schema = schemaTexts.get(type) ?? printAvroSchema(type);
+        schemaTexts.set(type, schema);
+        return encodeHeader({ schema, compression, sync });
+      },
+    };
+  },
+};

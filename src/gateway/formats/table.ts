@@ -1,0 +1,29 @@
+import { extname } from 'node:path';
+import { CSV_OPTIONS } from '../../pipeline/csv/options.js';
+import { AVRO } from './avro.js';
+import { CSV } from './csv.js';
+import type { Format } from './format.js';
+import { JSON_FORMAT, NDJSON } from './json.js';
+import { PROTOBUF } from './protobuf.js';
+
+/** Every format, by its name in `from` and `to`. The first that matches a content type is the one that it states. */
+export const FORMATS = { ndjson: NDJSON, json: JSON_FORMAT, csv: CSV, avro: AVRO, protobuf: PROTOBUF };
+
+export type FormatName = keyof typeof FORMATS;
+
+export const FORMAT_NAMES = Object.keys(FORMATS) as FormatName[];
+export const FORMAT_SYNONYMS = { jsonl: 'ndjson', proto: 'protobuf' } as const;
+
+/** The `options` of all the formats. */
+export const FORMAT_OPTIONS = { ...CSV_OPTIONS };
+
+/** The format that `to` names, or its default. */
+export function outputFormat({ to = 'json' }: { to?: FormatName }): Format {
+  return FORMATS[to];
+}
+
+/** The format that an output file's name asks for. */
+export function formatOfOutputFile(path = ''): FormatName | undefined {
+  const ending = extname(path).slice(1).toLowerCase();
+  return FORMAT_NAMES.find((name) => FORMATS[name].endings[0] === ending);
+}

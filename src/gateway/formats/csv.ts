@@ -28,11 +28,11 @@ export const CSV: Format = {
     const source = await textSource(context, options, 'json');
     const { unknownFields = 'reject', timeZone = 'UTC' } = options;
     const csvOptions = { ...options, unknownFields, timeZone, limits: context.limits };
-    reader ??= await import('../../pipeline/csv/pieces.js');
-    const { csvPieces } = reader;
+    reader ??= await import('../../pipeline/csv/segments.js');
+    const { csvSegments } = reader;
     return {
       many: true,
-      segments: async (bind) => csvPieces(bytes, await bind({ ...source, plain: true }), csvOptions),
+      segments: async (bind) => csvSegments(bytes, await bind({ ...source, plain: true }), csvOptions),
     };
   },
 
@@ -44,7 +44,7 @@ export const CSV: Format = {
 };
 
 /** Loaded on first use, and kept, since each `import()` takes longer than a small conversion. */
-let reader: typeof import('../../pipeline/csv/pieces.js') | undefined;
+let reader: typeof import('../../pipeline/csv/segments.js') | undefined;
 
 /** Nearly any text splits into rows, so a download that failed would otherwise pass for a table. */
 function requireTable(head: Buffer): void {

@@ -1,7 +1,7 @@
 import { GatewayError } from '../../../src/base/errors.js';
 import { DEFAULT_CODEC_OPTIONS } from '../../../src/codec/plan.js';
 import { resolveBody } from '../../../src/gateway/convert/resolve.js';
-import { csvPieces } from '../../../src/pipeline/csv/pieces.js';
+import { csvSegments } from '../../../src/pipeline/csv/segments.js';
 import { runPass } from '../../../src/pipeline/pass.js';
 import { ByteSource } from '../../../src/pipeline/split/byte-source.js';
 import { parseAvroType } from '../../../src/schema/avro/parse.js';
@@ -25,7 +25,7 @@ export async function read(csv, fields, options = {}, chunkSize = 1 << 20) {
   const rows = [];
   const body = { bytes: inChunks(csv, chunkSize).rest(chunkSize) };
   const { bytes } = await resolveBody(body, { ...options, from: 'csv' }, 'store', codec.limits);
-  for await (const { segment } of csvPieces(bytes, binding, codec)) {
+  for await (const { segment } of csvSegments(bytes, binding, codec)) {
     for (let rest = segment; rest !== undefined; ) {
       const pass = await runPass(job, rest, binding);
       if (pass.failure) throw GatewayError.from(pass.failure);

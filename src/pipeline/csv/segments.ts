@@ -13,7 +13,7 @@ import { openTable } from './split.js';
 import { checkTitle } from './title.js';
 
 /** Cuts CSV into segments of whole rows. Throws only for what spoils the whole input. */
-export async function* csvPieces(
+export async function* csvSegments(
   input: ByteSource,
   binding: Binding,
   options: CsvReadOptions,

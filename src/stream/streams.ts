@@ -71,7 +71,6 @@ export class RunningStreams implements Streams {
     return [
       ...counters,
       { name: 'stream_lag', help: 'Messages or files that wait', type: 'gauge', collect: each('lag') },
-      { name: 'stream_skipped_files', help: 'Files that are not read', type: 'gauge', collect: each('skippedFiles') },
       { name: 'stream_state', help: '1 for the state that a stream is in', type: 'gauge', collect: states },
     ];
   }

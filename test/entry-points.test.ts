@@ -246,6 +246,8 @@ test('a write counts the records that lost something', async () => {
 test.each([
   ['a.avro', 'Internal Server Error', 'no Avro container file'],
   ['a.avro', '<html><body>502 Bad Gateway</body></html>\n', 'no Avro container file'],
+  ['a.avro', '\0\0\0\0\x07junk', 'no Avro container file'],
+  ['a.json', '\0\0\0\0\x07junk', 'no JSON record'],
   ['a.csv', '<!DOCTYPE html>\n<html>\n<p>Sign in, please</p>\n', 'not CSV'],
   ['a.csv', 'Internal Server Error\n', 'no table'],
   ['a.json', 'Internal Server Error\nTry, again\n', 'no JSON record'],

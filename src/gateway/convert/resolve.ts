@@ -76,7 +76,7 @@ export function resolvePayloads(payloads: Payloads, options: ConvertOptions, pur
   // Where a stream's batch happens to begin says nothing of its other messages, so an empty one stands in for it.
   const form =
     options.unrelatedPayloads && purpose !== 'infer'
-      ? formOf({ from: options.from }, NO_LABEL, 'decode', Buffer.alloc(0))
+      ? formOf({ from: options.from, framing: options.framing }, NO_LABEL, 'decode', Buffer.alloc(0))
       : formOf(options, NO_LABEL, purpose === 'infer' ? 'store' : purpose, head);
   refuseUnused(options, form, purpose);
   return { format: form.format, layout: form.layout, head, payloads };
@@ -99,7 +99,9 @@ export function formOf(options: ConvertOptions, label: Label, purpose: Purpose, 
   const { batch, schema } = options;
   const stated = statedFormat(options, label);
   const mayBeBatch = batch !== undefined && !(stated?.text && utf16Encoding(head));
-  const isFramed = startsFramed(head) || (mayBeBatch && startsFramed(firstMessage(head, batch)));
+  // Junk in a watched folder must not pass for a message, since the stream would wait for a registry to explain it.
+  const mayBeMessage = !(options.unrelatedPayloads && label.format);
+  const isFramed = (mayBeMessage && startsFramed(head)) || (mayBeBatch && startsFramed(firstMessage(head, batch)));
   const format = stated ?? (isFramed ? undefined : unstatedFormat(options, label, purpose, head));
   if (format === undefined) return { format, layout: 'messages' };
   if (format.text) {

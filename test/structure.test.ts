@@ -32,7 +32,7 @@ test('the only modules that import each other are those of a recursive reader or
   expect(circles).toEqual(ALLOWED_CIRCLES);
 });
 
-test('no exported type name but Kind is declared twice', () => {
+test('no exported type name is declared twice', () => {
   const declarations = [...sources].flatMap(([module, text]) =>
     [...text.matchAll(/^export (?:abstract |const |declare )*(?:interface|type|class|enum) (\w+)/gm)].map(
       ([, name]) => ({ name, module }),
@@ -40,5 +40,5 @@ test('no exported type name but Kind is declared twice', () => {
   );
   expect(declarations.length).toBeGreaterThan(0);
   const repeated = declarations.filter((one) => declarations.some((other) => other !== one && other.name === one.name));
-  expect(repeated.filter(({ name }) => name !== 'Kind')).toEqual([]);
+  expect(repeated).toEqual([]);
 });

@@ -4,13 +4,6 @@ import { parseAvroType } from '../schema/avro/parse.js';
 import type { RecordType } from '../schema/model.js';
 import { recordSchema } from './descriptor.js';
 
-/** What a source adds to each record. The names start with `_`, since records have keys and times too. */
-export interface MetadataColumns {
-  type: RecordType;
-  /** As Avro: one for each message, or one for all the records of a file. */
-  rows: Payloads;
-}
-
 /** `withDefaults` are whole Avro fields, which follow the others. */
 export function columnsType(fields: Record<string, unknown>, ...withDefaults: object[]): RecordType {
   const schema = recordSchema('serdegate.Metadata', fields) as { fields: object[] };

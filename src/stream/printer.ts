@@ -8,9 +8,8 @@ import { feedInferred } from '../gateway/datasets/infer-schema.js';
 import { type Payloads, payloadAt, unpackPayloads } from '../pipeline/split/payloads.js';
 import type { Attempt } from './attempt.js';
 import { type Checkpoint, MemoryCheckpoint } from './checkpoint.js';
-import type { MetadataColumns } from './columns.js';
 import { describeOrigin, optionsFor, type StreamDestination, type StreamOptions } from './destination.js';
-import type { Delivery } from './source.js';
+import type { Delivery, MetadataColumns } from './source.js';
 
 const NEWLINE = Buffer.from('\n');
 const OPEN_BRACE = 0x7b;

@@ -3,8 +3,15 @@ import type { Body } from '../gateway/convert/contract.js';
 import type { ConvertOptions, InputOptions } from '../gateway/convert/options.js';
 import type { SourceStatus, StreamCounts, StreamStatus } from '../gateway/stream-contract.js';
 import type { Payloads } from '../pipeline/split/payloads.js';
+import type { RecordType } from '../schema/model.js';
 import type { Checkpoint, Move } from './checkpoint.js';
-import type { MetadataColumns } from './columns.js';
+
+/** What a source adds to each record. The names start with `_`, since records have keys and times too. */
+export interface MetadataColumns {
+  type: RecordType;
+  /** As Avro: one for each message, or one for all the records of a file. */
+  rows: Payloads;
+}
 
 /** A stream's messages, or one file. */
 export type MessageContent =

@@ -1,6 +1,7 @@
 import type { Stats } from 'node:fs';
 import { parsePartitionFolderName } from '../../base/folder-names.js';
-import { AvroRows, columnsType, type MetadataColumns } from '../columns.js';
+import { AvroRows, columnsType } from '../columns.js';
+import type { MetadataColumns } from '../source.js';
 import { FOLDER } from './descriptor.js';
 
 /** A map, since a column for each name could clash with the records' own. */

@@ -1,7 +1,8 @@
 import type { Message, TopicPartitionOffset } from '@confluentinc/kafka-javascript';
 import type { Origin } from '../../dataset/dead-letters.js';
 import { joinPayloads, type Payloads } from '../../pipeline/split/payloads.js';
-import { AvroRows, columnsType, type MetadataColumns } from '../columns.js';
+import { AvroRows, columnsType } from '../columns.js';
+import type { MetadataColumns } from '../source.js';
 import type { PartitionCursor } from './assignment.js';
 import { KAFKA } from './descriptor.js';
 import { nameOf, type Offsets } from './positions.js';

@@ -1,7 +1,9 @@
 import { createRequire } from 'node:module';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { promisify } from 'node:util';
 import type * as Kafka from '@confluentinc/kafka-javascript';
 import { GatewayError } from '../../base/errors.js';
+import { KeyedMutex } from '../../base/keyed-mutex.js';
 import { loadDriver } from '../../base/optional-driver.js';
 import { invalidOption } from '../../gateway/options.js';
 import type { KafkaCluster } from './descriptor.js';
@@ -55,7 +57,7 @@ export type KafkaConsumer = Kafka.KafkaConsumer & {
 type Client = Kafka.KafkaConsumer | Kafka.Producer;
 type Callback<Result> = (error: Kafka.LibrdKafkaError | null, result: Result) => void;
 
-const lastCalls = new Map<string, Promise<unknown>>();
+const calls = new KeyedMutex();
 
 export function loadKafka(): Promise<typeof Kafka> {
   return loadDriver(PACKAGE, 'Kafka', async () => createRequire(import.meta.url)(PACKAGE));
@@ -77,14 +79,7 @@ export function kafkaError(cause: unknown): GatewayError {
  * calls run one at a time: an outage then costs one thread, however many streams it stops.
  */
 export function ask<Result>(cluster: KafkaCluster, call: (callback: Callback<Result>) => void): Promise<Result> {
-  const asked = (lastCalls.get(cluster.bootstrapServers) ?? Promise.resolve()).then(
-    () =>
-      new Promise<Result>((resolve, reject) => {
-        call((error, result) => (error ? reject(error) : resolve(result)));
-      }),
-  );
-  lastCalls.set(cluster.bootstrapServers, Promise.allSettled([asked]));
-  return asked.catch((error) => {
+  return calls.run(cluster.bootstrapServers, promisify<Result>(call)).catch((error) => {
     throw kafkaError(error);
   });
 }

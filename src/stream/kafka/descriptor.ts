@@ -1,5 +1,5 @@
 import { quote } from '../../base/hints.js';
-import { integer, type Kind, mapping, onOff, scalar, text, type ValuesOf } from '../../base/setting-kinds.js';
+import { integer, mapping, onOff, type SettingKind, scalar, text, type ValuesOf } from '../../base/setting-kinds.js';
 import { invalidOption } from '../../gateway/options.js';
 import { recordSchema, required, type SourceDescriptor, type SourceSetup, TIMESTAMP } from '../descriptor.js';
 
@@ -19,9 +19,9 @@ function namesIn(given: unknown): string[] {
   return found;
 }
 
-const brokers: Kind<string> = { placeholder: 'host:port,...', parse: (given) => namesIn(given).join() };
+const brokers: SettingKind<string> = { placeholder: 'host:port,...', parse: (given) => namesIn(given).join() };
 
-const topicNames: Kind<string[]> = {
+const topicNames: SettingKind<string[]> = {
   placeholder: 'topic,...',
   parse(given) {
     const topics = namesIn(given);
@@ -34,7 +34,7 @@ const topicNames: Kind<string[]> = {
 /** The pattern's anchors are dropped, since whole names are matched anyway. */
 const topicPattern = scalar('regex', (given) => new RegExp(given.replace(/^\^|\$$/g, '')).source);
 
-const startingOffsets: Kind<StartingOffsets> = {
+const startingOffsets: SettingKind<StartingOffsets> = {
   placeholder: 'earliest|latest|json',
   parse(given) {
     const word = typeof given === 'string' ? given.trim().toLowerCase() : undefined;
@@ -57,7 +57,7 @@ const startingOffsets: Kind<StartingOffsets> = {
 };
 
 /** Its errors quote nothing, since the values are often passwords. */
-const clientSettings: Kind<Record<string, string>> = {
+const clientSettings: SettingKind<Record<string, string>> = {
   placeholder: 'key=value',
   repeatable: true,
   parse(given) {

@@ -1,18 +1,3 @@
-/** What went wrong, in the terms that each transport maps to a status of its own. */
-export type ErrorCategory =
-  | 'usage'
-  | 'malformed'
-  | 'invalid'
-  | 'unauthenticated'
-  | 'forbidden'
-  | 'not-found'
-  | 'timeout'
-  | 'conflict'
-  | 'too-large'
-  | 'overloaded'
-  | 'unavailable'
-  | 'internal';
-
 /** Every stable error code, with its category. */
 export const ERROR_CATEGORIES = {
   invalid_option: 'usage',
@@ -77,9 +62,12 @@ export const ERROR_CATEGORIES = {
   backlog_full: 'unavailable',
 
   internal: 'internal',
-} as const satisfies Record<string, ErrorCategory>;
+} as const;
 
 export type ErrorCode = keyof typeof ERROR_CATEGORIES;
+
+/** What went wrong, in the terms that each transport maps to a status of its own. */
+export type ErrorCategory = (typeof ERROR_CATEGORIES)[ErrorCode];
 
 /** Where in the input an error lies. */
 export interface ErrorLocation {

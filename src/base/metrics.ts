@@ -14,3 +14,8 @@ export interface Metric {
   type: 'counter' | 'gauge' | 'histogram';
   collect(): Sample[] | Promise<Sample[]>;
 }
+
+/** A gauge of one value, with no labels. */
+export function gauge(name: string, help: string, read: () => number | Promise<number>): Metric {
+  return { name, help, type: 'gauge', collect: async () => [{ value: await read() }] };
+}

@@ -19,6 +19,8 @@ export interface Setting {
   fileOnly?: boolean;
 }
 
+type NumberSetting = Setting & { kind: SettingKind<number>; default: string };
+
 export type ValuesOf<Table extends Record<string, Setting>> = {
   -readonly [Key in keyof Table]:
     | ReturnType<Table[Key]['kind']['parse']>
@@ -116,6 +118,10 @@ export function commaList<Item>(item: SettingKind<Item>): SettingKind<Item[]> {
 
 /** A size as a user would type it. */
 export const mebibytes = (bytes: number): string => `${bytes / 2 ** 20}MiB`;
+
+export function sizeSetting(defaultBytes: number, description: string, maxBytes?: number): NumberSetting {
+  return { kind: byteSize(maxBytes), default: mebibytes(defaultBytes), description };
+}
 
 /** A section of the file, which its user checks. An empty one is allowed. */
 export function mapping(): SettingKind<Record<string, unknown>> {

@@ -1,5 +1,4 @@
-import type { Setting } from '../../base/setting-kinds.js';
-import { byteSize, duration, mebibytes, onOff, text } from '../../base/setting-kinds.js';
+import { duration, onOff, type Setting, sizeSetting, text } from '../../base/setting-kinds.js';
 import { DEFAULT_DATASET_SETTINGS as DEFAULTS } from '../../dataset/commit-log/storage.js';
 
 export const S3_SETTINGS = {
@@ -12,26 +11,18 @@ export const DATASET_SETTINGS = {
     description: 'Folder or s3://bucket/prefix for datasets, in place of the data folder',
   },
   ...S3_SETTINGS,
-  sealBytes: {
-    kind: byteSize(),
-    default: mebibytes(DEFAULTS.sealBytes),
-    description: "Size at which a partition's pending records become a file",
-  },
+  sealBytes: sizeSetting(DEFAULTS.sealBytes, "Size at which a partition's pending records become a file"),
   sealAfter: {
     kind: duration(undefined, 10),
     default: `${DEFAULTS.sealAfterMs / 1000}s`,
     description: 'Age at which they do so, whatever their size',
   },
-  maxPendingBytes: {
-    kind: byteSize(),
-    default: mebibytes(DEFAULTS.maxPendingBytes),
-    description: 'Pending records of one dataset; past it writes get 503',
-  },
-  maxCatalogWriteBytes: {
-    kind: byteSize(64 * 2 ** 20),
-    default: mebibytes(DEFAULTS.maxCatalogWriteBytes),
-    description: 'A write that converts to more goes straight to files',
-  },
+  maxPendingBytes: sizeSetting(DEFAULTS.maxPendingBytes, 'Pending records of one dataset; past it writes get 503'),
+  maxCatalogWriteBytes: sizeSetting(
+    DEFAULTS.maxCatalogWriteBytes,
+    'A write that converts to more goes straight to files',
+    64 * 2 ** 20,
+  ),
   idempotencyWindow: {
     kind: duration(Number.MAX_SAFE_INTEGER / 2, 1),
     default: `${DEFAULTS.idempotencyWindowMs / 3_600_000}h`,

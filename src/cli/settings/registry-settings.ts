@@ -1,5 +1,4 @@
-import type { Setting } from '../../base/setting-kinds.js';
-import { duration, filePath, onOff, text } from '../../base/setting-kinds.js';
+import { duration, filePath, onOff, type Setting, text } from '../../base/setting-kinds.js';
 
 /** How to reach another registry. */
 export const UPSTREAM_SETTINGS = {

@@ -1,6 +1,5 @@
 import { DEFAULT_LIMITS, LIMIT_CEILINGS, type Limits } from '../../base/limits.js';
 import {
-  byteSize,
   choice,
   commaList,
   duration,
@@ -9,6 +8,7 @@ import {
   mapping,
   mebibytes,
   type Setting,
+  sizeSetting,
   text,
   type ValuesOf,
 } from '../../base/setting-kinds.js';
@@ -19,26 +19,14 @@ import { REGISTRY_SETTINGS } from './registry-settings.js';
 export type { Setting, ValuesOf };
 
 export const LIMIT_SETTINGS = {
-  maxRecordBytes: {
-    kind: byteSize(LIMIT_CEILINGS.maxRecordBytes),
-    default: mebibytes(DEFAULT_LIMITS.maxRecordBytes),
-    description: `Encoded size of one record, at most ${mebibytes(LIMIT_CEILINGS.maxRecordBytes)}`,
-  },
-  maxRequestBytes: {
-    kind: byteSize(),
-    default: mebibytes(DEFAULT_LIMITS.maxRequestBytes),
-    description: 'Size of one request body, after decompression',
-  },
-  maxSchemaBytes: {
-    kind: byteSize(),
-    default: mebibytes(DEFAULT_LIMITS.maxSchemaBytes),
-    description: 'Size of one schema',
-  },
-  maxBlockBytes: {
-    kind: byteSize(),
-    default: mebibytes(DEFAULT_LIMITS.maxBlockBytes),
-    description: 'Size of one container block, after decompression',
-  },
+  maxRecordBytes: sizeSetting(
+    DEFAULT_LIMITS.maxRecordBytes,
+    `Encoded size of one record, at most ${mebibytes(LIMIT_CEILINGS.maxRecordBytes)}`,
+    LIMIT_CEILINGS.maxRecordBytes,
+  ),
+  maxRequestBytes: sizeSetting(DEFAULT_LIMITS.maxRequestBytes, 'Size of one request body, after decompression'),
+  maxSchemaBytes: sizeSetting(DEFAULT_LIMITS.maxSchemaBytes, 'Size of one schema'),
+  maxBlockBytes: sizeSetting(DEFAULT_LIMITS.maxBlockBytes, 'Size of one container block, after decompression'),
   maxDepth: {
     kind: integer(1, LIMIT_CEILINGS.maxDepth),
     default: String(DEFAULT_LIMITS.maxDepth),
@@ -91,12 +79,8 @@ export const SETTINGS = {
   },
 
   spoolDir: { kind: text('dir'), description: "Where large replies wait; by default the system's temporary folder" },
-  maxInFlightBytes: {
-    kind: byteSize(),
-    default: '256MiB',
-    description: 'Memory that requests may hold together; past it they get 503',
-  },
-  maxGrpcMessageBytes: { kind: byteSize(2 ** 30), default: '64MiB', description: 'Size of one gRPC request message' },
+  maxInFlightBytes: sizeSetting(256 * 2 ** 20, 'Memory that requests may hold together; past it they get 503'),
+  maxGrpcMessageBytes: sizeSetting(64 * 2 ** 20, 'Size of one gRPC request message', 2 ** 30),
   clientTimeout: {
     kind: duration(undefined, 1),
     default: '30s',
@@ -116,9 +100,7 @@ export type Settings = ValuesOf<typeof SETTINGS>;
 
 /** A limit that the settings lack has its default. */
 export function limitsOf(settings: Partial<Limits>): Limits {
-  const keys = Object.keys(LIMIT_SETTINGS) as (keyof Limits)[];
-  return Object.fromEntries(keys.map((key) => [key, settings[key] ?? DEFAULT_LIMITS[key]])) as Record<
-    keyof Limits,
-    number
-  >;
+  const limits = { ...DEFAULT_LIMITS };
+  for (const key of Object.keys(limits) as (keyof Limits)[]) limits[key] = settings[key] ?? limits[key];
+  return limits;
 }

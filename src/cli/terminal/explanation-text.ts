@@ -1,3 +1,4 @@
+import { clip } from '../../base/hints.js';
 import type { Part } from '../../codec/explain/outline.js';
 import type { Explanation, Section } from '../../gateway/explain/explain.js';
 
@@ -32,8 +33,7 @@ function lines({ bytes, parts, isCut, problem }: Section): string[] {
 
 function row(bytes: Buffer, part: Part, hasParts: boolean): string[] {
   const { name, depth, type, start, valueStart, end, value = '', note } = part;
-  const shown = value.length > MAX_VALUE_LENGTH ? `${value.slice(0, MAX_VALUE_LENGTH).toWellFormed()}…` : value;
-  const meaning = [shown, note && `(${note})`].filter(Boolean).join('  ');
+  const meaning = [clip(value, MAX_VALUE_LENGTH), note && `(${note})`].filter(Boolean).join('  ');
   return [
     String(start),
     hex(bytes.subarray(start, hasParts ? valueStart : end)),

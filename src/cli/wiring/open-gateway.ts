@@ -2,6 +2,7 @@ import { mkdirSync } from 'node:fs';
 import type { Logger } from 'pino';
 import { UNRESTRICTED } from '../../base/access.js';
 import { sumOf } from '../../base/lists.js';
+import { gauge } from '../../base/metrics.js';
 import { convertersOver } from '../../gateway/convert/access.js';
 import type { Gateway } from '../../gateway/gateway.js';
 import { lookupFor } from '../../registry/narrowed-lookup.js';
@@ -17,29 +18,13 @@ export type OnClose = (close: () => unknown) => void;
 /** Opens the gateway's parts from the bottom layer up. */
 export async function openGateway(settings: Settings, log: Logger, onClose: OnClose): Promise<Gateway> {
   const limits = limitsOf(settings);
-  const metrics: Gateway['metrics'] = [];
-  const readinessChecks: Gateway['readinessChecks'] = {};
 
   const catalog = await openCatalog({ dataDir: settings.dataDir, url: settings.catalog });
   onClose(() => catalog.close());
-  readinessChecks.catalog = () => catalog.probe();
   const registry = await openConfiguredRegistry(settings, catalog, log);
-  metrics.push({
-    name: 'cached_schemas',
-    help: 'Registered schemas held parsed, with their plans',
-    type: 'gauge',
-    collect: () => [{ value: registry.lookup.parsedCount }],
-  });
 
   const datasets = await openDatasets(settings, catalog, log);
   onClose(() => datasets.close());
-  readinessChecks.store = () => datasets.probe();
-  metrics.push({
-    name: 'pending_bytes',
-    help: 'Bytes of records that are durable in the catalog but not yet sealed',
-    type: 'gauge',
-    collect: async () => [{ value: sumOf(await datasets.list(), ({ pendingBytes }) => pendingBytes) }],
-  });
   const { spoolDir } = settings;
   if (spoolDir) mkdirSync(spoolDir, { recursive: true });
   const datasetContextFor: Gateway['datasetContextFor'] = (caller) => ({
@@ -48,22 +33,25 @@ export async function openGateway(settings: Settings, log: Logger, onClose: OnCl
     limits,
     spoolDir,
   });
-  const converterFor = convertersOver(datasetContextFor);
 
   const { streams, topics } = await openStreams(settings, datasetContextFor(UNRESTRICTED), log);
   onClose(() => Promise.all([streams.close(), topics.close()]));
-  metrics.push(...streams.metrics());
 
+  const pendingBytes = async (): Promise<number> => sumOf(await datasets.list(), (each) => each.pendingBytes);
   return {
     registry,
-    converterFor,
+    converterFor: convertersOver(datasetContextFor),
     datasets,
     datasetContextFor,
     streams,
     topics,
     limits,
     log,
-    metrics,
-    readinessChecks,
+    metrics: [
+      gauge('cached_schemas', 'Registered schemas held parsed, with their plans', () => registry.lookup.parsedCount),
+      gauge('pending_bytes', 'Bytes of records that are durable in the catalog but not yet sealed', pendingBytes),
+      ...streams.metrics(),
+    ],
+    readinessChecks: { catalog: () => catalog.probe(), store: () => datasets.probe() },
   };
 }

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Logger } from 'pino';
 import type { ErrorCode, GatewayError } from '../../base/errors.js';
-import type { Metric, Sample } from '../../base/metrics.js';
+import { gauge, type Metric, type Sample } from '../../base/metrics.js';
 import type { RequestHeaders } from './access-control.js';
 import type { Admission } from './admission.js';
 
@@ -86,12 +86,6 @@ export class Traffic {
       help,
       type: 'counter',
       collect: each((tally) => [{ value: count(tally) }]),
-    });
-    const gauge = (name: string, help: string, read: () => number): Metric => ({
-      name,
-      help,
-      type: 'gauge',
-      collect: () => [{ value: read() }],
     });
     return [
       { name: 'requests_total', help: 'Requests, by error code or ok', type: 'counter', collect: each(outcomes) },

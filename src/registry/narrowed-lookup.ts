@@ -1,6 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import type { Caller } from '../base/access.js';
 import { GatewayError } from '../base/errors.js';
+import { memoized } from '../base/memoized.js';
 import { unlessNotFound } from './errors.js';
 import type { RegisteredSchema, SchemaLookup } from './lookup.js';
 import type { Registry } from './open.js';
@@ -8,15 +9,11 @@ import { contextOf } from './subjects.js';
 
 const REMEMBERED = { maxSize: 10_000, sizeCalculation: (): number => 1, ttl: 60_000 };
 
-const narrowed = new WeakMap<Caller, WeakMap<Registry, SchemaLookup>>();
+const narrowed = memoized((registry: Registry) => memoized((caller: Caller) => narrow(caller, registry)));
 
 /** The registry as one caller may see it: a schema is theirs when it is a version of a subject that they may read. */
 export function lookupFor(caller: Caller, registry: Registry): SchemaLookup {
-  if (caller.may('read')) return registry.lookup;
-  const byRegistry = narrowed.get(caller) ?? new WeakMap<Registry, SchemaLookup>();
-  const lookup = byRegistry.get(registry) ?? narrow(caller, registry);
-  narrowed.set(caller, byRegistry.set(registry, lookup));
-  return lookup;
+  return caller.may('read') ? registry.lookup : narrowed(registry)(caller);
 }
 
 function narrow(caller: Caller, { lookup, backend }: Registry): SchemaLookup {

@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto';
 import { quote } from '../base/hints.js';
 import { type Limits, limitExceeded } from '../base/limits.js';
+import { memoized } from '../base/memoized.js';
 import { parseSchema, type Schema, type SchemaFormat, type SchemaSource } from '../schema/schema.js';
 import type { VersionReader } from './backend.js';
 import { CODES, RegistryError, unlessNotFound } from './errors.js';
@@ -53,18 +54,11 @@ export async function parseStored(stored: Referrer, versions: VersionReader, lim
   return parseSchema(await resolveSource(stored, versions, limits), { limits, tolerant: true });
 }
 
-const digests = new WeakMap<SchemaSource, string>();
-
 /** A hex digest of a schema's text and that of its references, whatever their subjects and versions. */
-export function digestOf(source: SchemaSource): string {
-  let digest = digests.get(source);
-  if (digest === undefined) {
-    const references = source.references.map((reference) => [reference.name, digestOf(reference.source)]);
-    digest = hash('sha256', JSON.stringify([source.format, source.text, references]));
-    digests.set(source, digest);
-  }
-  return digest;
-}
+export const digestOf = memoized((source: SchemaSource): string => {
+  const references = source.references.map((reference) => [reference.name, digestOf(reference.source)]);
+  return hash('sha256', JSON.stringify([source.format, source.text, references]));
+});
 
 /** The length of a schema's text with that of its references. */
 export function sizeOf(source: SchemaSource): number {

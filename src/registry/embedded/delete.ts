@@ -6,21 +6,18 @@ import type { RegistryReader, VersionRow } from './reader.js';
 import { requireWritable, writeSetting } from './settings.js';
 import { purgeVersion } from './writer.js';
 
+const notSoftDeleted = (code: number, what: string): RegistryError =>
+  new RegistryError(code, `${what} must be soft-deleted before it is deleted permanently`);
+
+const softDeleted = (code: number, what: string): RegistryError =>
+  new RegistryError(code, `${what} was soft-deleted; set permanent=true to delete it permanently`);
+
 export async function deleteSubject(reader: RegistryReader, subject: string, permanent: boolean): Promise<number[]> {
   const rows = await reader.existingVersions(subject, true);
   const live = rows.filter((row) => !row.deleted);
-  if (permanent && live.length > 0) {
-    throw new RegistryError(
-      CODES.subjectNotSoftDeleted,
-      `Subject ${quote(subject)} must be soft-deleted before it is deleted permanently`,
-    );
-  }
-  if (!permanent && live.length === 0) {
-    throw new RegistryError(
-      CODES.subjectSoftDeleted,
-      `Subject ${quote(subject)} was soft-deleted; set permanent=true to delete it permanently`,
-    );
-  }
+  const what = `Subject ${quote(subject)}`;
+  if (permanent && live.length > 0) throw notSoftDeleted(CODES.subjectNotSoftDeleted, what);
+  if (!permanent && live.length === 0) throw softDeleted(CODES.subjectSoftDeleted, what);
   const doomed = permanent ? rows : live;
   await deleteVersions(reader, subject, doomed, permanent);
   return doomed.map(({ version }) => version);
@@ -39,18 +36,8 @@ export async function deleteVersion(
       : rows.find(({ version }) => version === selector);
   const what = `Version ${row?.version ?? selector} of the subject ${quote(subject)}`;
   if (!row) throw new RegistryError(CODES.versionNotFound, `${what} not found`);
-  if (permanent && !row.deleted) {
-    throw new RegistryError(
-      CODES.versionNotSoftDeleted,
-      `${what} must be soft-deleted before it is deleted permanently`,
-    );
-  }
-  if (!permanent && row.deleted) {
-    throw new RegistryError(
-      CODES.versionSoftDeleted,
-      `${what} was soft-deleted; set permanent=true to delete it permanently`,
-    );
-  }
+  if (permanent && !row.deleted) throw notSoftDeleted(CODES.versionNotSoftDeleted, what);
+  if (!permanent && row.deleted) throw softDeleted(CODES.versionSoftDeleted, what);
   await deleteVersions(reader, subject, [row], permanent);
   return row.version;
 }

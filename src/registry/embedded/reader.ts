@@ -21,20 +21,11 @@ const isStorable = (number: number): boolean => Number.isInteger(number) && numb
 
 /** Reads subjects, versions and schemas, from the catalog or within a transaction. */
 export class RegistryReader implements VersionReader {
-  readonly db: Queries;
-
-  constructor(db: Queries) {
-    this.db = db;
-  }
+  constructor(readonly db: Queries) {}
 
   async schema({ context, id }: SchemaKey): Promise<StoredSchema | undefined> {
     if (!isStorable(id)) return undefined;
-    const query = this.db
-      .selectFrom('registry_schemas')
-      .selectAll()
-      .where('context', '=', context)
-      .where('id', '=', id);
-    const row = await query.executeTakeFirst();
+    const row = await this.#schemas.where('context', '=', context).where('id', '=', id).executeTakeFirst();
     return row && toSchema(row);
   }
 
@@ -42,12 +33,7 @@ export class RegistryReader implements VersionReader {
   async schemaById(id: number, subject = ''): Promise<StoredSchema> {
     let { context, name } = splitSubject(subject);
     if (context === undefined && name !== '' && isStorable(id)) {
-      const holders = await this.db
-        .selectFrom('registry_versions')
-        .select(['context', 'subject'])
-        .where('id', '=', id)
-        .orderBy('context')
-        .execute();
+      const holders = await this.#versions.where('id', '=', id).orderBy('context').execute();
       context = holders.find((holder) => splitSubject(holder.subject).name === name)?.context;
     }
     const schema = await this.schema({ context: context ?? DEFAULT_CONTEXT, id });
@@ -57,7 +43,7 @@ export class RegistryReader implements VersionReader {
 
   async schemasByGuid(guid: string): Promise<[StoredSchema, ...StoredSchema[]]> {
     if (!/^[\da-f-]{36}$/i.test(guid)) throw schemaNotFound(quote(guid));
-    const query = this.db.selectFrom('registry_schemas').selectAll().where('guid', '=', guid.toLowerCase());
+    const query = this.#schemas.where('guid', '=', guid.toLowerCase());
     const [first, ...others] = (await query.orderBy('context').orderBy('id').execute()).map(toSchema);
     if (!first) throw schemaNotFound(quote(guid));
     return [first, ...others];
@@ -78,12 +64,7 @@ export class RegistryReader implements VersionReader {
 
   /** In ascending order, soft-deleted ones too. */
   versionRows(subject: string): Promise<VersionRow[]> {
-    return this.db
-      .selectFrom('registry_versions')
-      .selectAll()
-      .where('subject', '=', qualify(subject))
-      .orderBy('version')
-      .execute();
+    return this.#versions.where('subject', '=', qualify(subject)).orderBy('version').execute();
   }
 
   /** The versions of a subject that must exist. */
@@ -103,10 +84,7 @@ export class RegistryReader implements VersionReader {
   }
 
   versionsOf({ context, id }: SchemaKey): Promise<VersionRow[]> {
-    const query = this.db
-      .selectFrom('registry_versions')
-      .selectAll()
-      .where('id', '=', isStorable(id) ? id : -1);
+    const query = this.#versions.where('id', '=', isStorable(id) ? id : -1);
     return query.where('context', '=', context).orderBy('subject').orderBy('version').execute();
   }
 
@@ -166,6 +144,14 @@ export class RegistryReader implements VersionReader {
     return (
       (await query.executeTakeFirst())?.last_id ?? (await readSetting(this.db, qualify('', context), 'lastId')) ?? 0
     );
+  }
+
+  get #schemas(): SelectQueryBuilder<Tables, 'registry_schemas', SchemaRow> {
+    return this.db.selectFrom('registry_schemas').selectAll();
+  }
+
+  get #versions(): SelectQueryBuilder<Tables, 'registry_versions', VersionRow> {
+    return this.db.selectFrom('registry_versions').selectAll();
   }
 
   #withSchemas(): SelectQueryBuilder<Tables & { v: VersionRow; s: SchemaRow }, 'v' | 's', SchemaRow & VersionRow> {

@@ -1,5 +1,6 @@
 // Registers and checks local files at a registry elsewhere.
 import type { Limits } from '../../base/limits.js';
+import { memoized } from '../../base/memoized.js';
 import { parseSchema, type SchemaSource } from '../../schema/schema.js';
 import { findClashes } from '../compatibility.js';
 import { unlessNotFound } from '../errors.js';
@@ -37,8 +38,7 @@ export async function* registerFiles(
   normalize: boolean,
   limits: Limits,
 ): AsyncGenerator<StoredVersion> {
-  const sources = sourcesOf(files);
-  for (const [file, source] of sources) await inFile(file.path, () => parseSchema(source, { limits, tolerant: true }));
+  for (const file of files) await inFile(file.path, () => parseSchema(sourceOf(file), { limits, tolerant: true }));
   const registered = new Map<SchemaFile, StoredVersion>();
   for (const file of files) {
     const request = requestFor(file, registered) as SchemaRequest;
@@ -56,7 +56,7 @@ export async function* checkFiles(
   limits: Limits,
 ): AsyncGenerator<Verdict> {
   const registered = new Map<SchemaFile, StoredVersion>();
-  for (const [file, source] of sourcesOf(files)) {
+  for (const file of files) {
     yield await inFile(file.path, async () => {
       const { subject } = file;
       const versions = await registry.client.list<number>(path`/subjects/${subject}/versions`).catch(unlessNotFound);
@@ -66,7 +66,7 @@ export async function* checkFiles(
         registered.set(file, existing);
         return { file, isNewSubject: false, clashes: [] };
       }
-      const schema = parseSchema(source, { limits });
+      const schema = parseSchema(sourceOf(file), { limits });
       if (!versions) return { file, isNewSubject: true, clashes: [] };
       if (request) return { file, isNewSubject: false, clashes: await registry.check(subject, request, { normalize }) };
       const config = await registry.client.json<Config>('GET', path`/config/${subject}`, { defaultToGlobal: true });
@@ -78,17 +78,10 @@ export async function* checkFiles(
   }
 }
 
-function sourcesOf(files: SchemaFile[]): Map<SchemaFile, SchemaSource> {
-  const sources = new Map<SchemaFile, SchemaSource>();
-  for (const file of files) {
-    const references = [...file.dependencies].map(([name, used]) => ({
-      name,
-      source: sources.get(used) as SchemaSource,
-    }));
-    sources.set(file, { format: file.format, text: file.text, references });
-  }
-  return sources;
-}
+const sourceOf = memoized(({ format, text, dependencies }: SchemaFile): SchemaSource => {
+  const references = [...dependencies].map(([name, used]) => ({ name, source: sourceOf(used) }));
+  return { format, text, references };
+});
 
 /** Undefined while one of the file's dependencies is not registered. */
 function requestFor(file: SchemaFile, registered: Map<SchemaFile, StoredVersion>): SchemaRequest | undefined {

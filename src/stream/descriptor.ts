@@ -18,10 +18,6 @@ export interface SourceSetup {
   dataset?: string;
   /** Where datasets are stored. */
   storeLocation?: string;
-  /** Whether the stream's options name a schema. */
-  namesSchema: boolean;
-  /** Whether they say anything about the format of the input. */
-  namesFormat: boolean;
   /** The options that the input is read by. */
   reading: WriteOptions;
   limits: Limits;

@@ -12,7 +12,7 @@ export interface OutgoingMessage {
 /** A connection to one topic. */
 export interface Producer {
   /** How the topic itself wants its messages, if it has a schema. */
-  format(): Promise<ConvertOptions | undefined>;
+  format?(): Promise<ConvertOptions | undefined>;
   /** Throws for what the broker is sure to refuse, before anything is sent. */
   check(messages: readonly OutgoingMessage[], headers: Headers): void;
   /** Resolves once the broker has acknowledged them all. */

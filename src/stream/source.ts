@@ -52,9 +52,9 @@ export interface StreamSource {
   /** While held it takes no more from its broker, but is still asked to fetch. */
   hold(held: boolean): void;
   /** Called every few seconds, whatever the loop is doing: measures the lag, and throws while the broker is away. */
-  monitor(): Promise<void>;
+  monitor?(): Promise<void>;
   status(): SourceStatus;
-  close(isFailure: boolean): Promise<void>;
+  close?(isFailure: boolean): Promise<void>;
 }
 
 export interface SourceContext {

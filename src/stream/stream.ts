@@ -75,7 +75,7 @@ export class Stream {
         isFailure = false;
       } finally {
         closing.abort();
-        await Promise.all([source.close(isFailure), monitoring]);
+        await Promise.all([source.close?.(isFailure), monitoring]);
       }
     } catch (error) {
       if (error === this.stopping.signal.reason) return;
@@ -249,7 +249,7 @@ export class Stream {
   }
 
   private async keepMonitoring(source: StreamSource, signal: AbortSignal): Promise<void> {
-    while (!signal.aborted) {
+    while (source.monitor && !signal.aborted) {
       await source.monitor().then(
         () => this.retriedErrors.delete('monitor'),
         (error) => signal.aborted || this.note('monitor', toGatewayError(error)),

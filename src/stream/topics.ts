@@ -81,7 +81,7 @@ export class ConfiguredTopics implements Topics {
   private async convert(plan: TopicPlan, { key, keyField, body, signal }: PublishRequest): Promise<OutgoingMessage[]> {
     if (key !== undefined && keyField !== undefined) throw invalidOption('give key or keyField, not both');
     const { context } = this;
-    const topicFormat = namesSchema(plan.options) ? undefined : await (await this.producerOf(plan)).format();
+    const topicFormat = namesSchema(plan.options) ? undefined : await (await this.producerOf(plan)).format?.();
     if (!topicFormat && !namesSchema(plan.options)) {
       throw invalidOption(`the topic ${quote(plan.name)} has no subject or schema to write in`);
     }

@@ -12,15 +12,16 @@ import { Printer } from '../../stream/printer.js';
 import type { SourcePlan } from '../../stream/source.js';
 import { Stream } from '../../stream/stream.js';
 import { addOptionFlags, optionsFromFlags } from '../arguments/option-flags.js';
+import { refuseFlags } from '../arguments/refuse-flags.js';
 import { addProtoPathFlag } from '../arguments/schema-flag.js';
 import { DATASET_SETTINGS } from '../settings/dataset-settings.js';
-import { REGISTRY_CLIENT_SETTINGS, REGISTRY_SETTINGS } from '../settings/registry-settings.js';
-import { addSettingFlags, flagOf, resolveSettings } from '../settings/resolve.js';
+import { REGISTRY_CLIENT_SETTINGS, REGISTRY_SETTINGS, UPSTREAM_SETTINGS } from '../settings/registry-settings.js';
+import { addSettingFlags, resolveSettings } from '../settings/resolve.js';
 import { LIMIT_SETTINGS, limitsOf, SETTINGS as SERVER_SETTINGS, type ValuesOf } from '../settings/settings.js';
 import { tuneEngine } from '../tune-engine.js';
 import { connectLookup } from '../wiring/connect-registry.js';
 import { exitSoon } from '../wiring/exit-soon.js';
-import { planStream, refuseUnused, STREAM_OPTIONS } from '../wiring/stream-plans.js';
+import { planStream, STREAM_OPTIONS } from '../wiring/stream-plans.js';
 
 const { idempotencyWindow: _, ...STORE_SETTINGS } = DATASET_SETTINGS;
 const SETTINGS = {
@@ -69,10 +70,10 @@ function print(bytes: Uint8Array): Promise<void> {
 }
 
 function checkFlags({ delivers }: SourceDescriptor, flags: Flags): void {
-  if (flags.dataset === undefined) refuseUnused(flags, DATASET_ONLY, 'without --dataset', flagOf);
-  else refuseUnused(flags, PRINTING_ONLY, 'with --dataset, which prints no records', flagOf);
-  if (flags.schema !== undefined) refuseUnused(flags, Object.keys(REGISTRY_CLIENT_SETTINGS), 'with --schema', flagOf);
-  if (delivers === 'messages') refuseUnused(flags, ['maxRequestBytes'], 'on messages', flagOf);
+  if (flags.dataset === undefined) refuseFlags(flags, DATASET_ONLY, 'has no effect without --dataset');
+  else refuseFlags(flags, PRINTING_ONLY, 'has no effect with --dataset, which prints no records');
+  if (flags.schema !== undefined) refuseFlags(flags, Object.keys(UPSTREAM_SETTINGS), 'has no effect with --schema');
+  if (delivers === 'messages') refuseFlags(flags, ['maxRequestBytes'], 'has no effect on messages');
 }
 
 async function ingest(descriptor: SourceDescriptor, flags: Flags): Promise<void> {
@@ -123,11 +124,9 @@ async function withDatasets<Result>(
   limits: Limits,
   work: (context: DatasetContext) => Promise<Result>,
 ): Promise<Result> {
-  const [{ openCatalog }, { openDatasets }, { createLog }] = await Promise.all([
-    import('../../store/catalog/catalog.js'),
-    import('../wiring/open-datasets.js'),
-    import('../wiring/log.js'),
-  ]);
+  const { openCatalog } = await import('../../store/catalog/catalog.js');
+  const { openDatasets } = await import('../wiring/open-datasets.js');
+  const { createLog } = await import('../wiring/log.js');
   const catalog = await openCatalog({ dataDir: settings.dataDir, url: settings.catalog }).catch((error: unknown) => {
     if (!(error instanceof GatewayError) || error.code !== 'data_dir_in_use') throw error;
     const cure = 'put the stream under `streams:` in its configuration file, or choose another --data-dir';

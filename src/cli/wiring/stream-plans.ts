@@ -27,14 +27,9 @@ export const STREAM_OPTIONS = {
 type GivenOptions = OptionsOf<typeof STREAM_OPTIONS>;
 
 /** Refuses the first of `names` that is given. `reason` says when it has no effect. */
-export function refuseUnused(
-  given: object,
-  names: readonly string[],
-  reason: string,
-  spell = String as (name: string) => string,
-): void {
-  const unused = names.find((name) => given[name as keyof object] !== undefined);
-  if (unused !== undefined) throw invalidOption(`${spell(unused)} has no effect ${reason}`);
+function refuseUnused(given: Record<string, unknown>, names: readonly string[], reason: string): void {
+  const unused = names.find((name) => given[name] !== undefined);
+  if (unused !== undefined) throw invalidOption(`${unused} has no effect ${reason}`);
 }
 
 /** `schema` may be a path. A mistake in it is found now, rather than at the first message. */
@@ -86,18 +81,8 @@ export function planStream(
   declarationOf(parsed);
   // An undefined option would hide what the dataset declares.
   const options: StreamOptions = Object.fromEntries(Object.entries(parsed).filter(([, value]) => value !== undefined));
-  const { dataset, includeMetadata, from, framing } = given;
-  const isNamed = namesSchema(options);
-  if (descriptor.delivers === 'files' && !isNamed) options.inferSchema = true;
-  const namesFormat = isNamed || from !== undefined || framing !== undefined;
-  const plan = descriptor.plan({
-    ...settings,
-    ...setup,
-    dataset,
-    includeMetadata,
-    namesSchema: isNamed,
-    namesFormat,
-    reading: options,
-  });
+  if (descriptor.delivers === 'files' && !namesSchema(options)) options.inferSchema = true;
+  const { dataset, includeMetadata } = given;
+  const plan = descriptor.plan({ ...settings, ...setup, dataset, includeMetadata, reading: options });
   return { source: { source: descriptor.name, ...plan }, options };
 }

@@ -107,13 +107,9 @@ class FolderSource implements StreamSource {
     this.isHeld = held;
   }
 
-  async monitor(): Promise<void> {}
-
   status(): SourceStatus {
     return { lag: this.waiting && this.waiting.size + this.underWay.size + this.postponed.size };
   }
-
-  async close(): Promise<void> {}
 
   private get hasUntried(): boolean {
     return !!this.untried?.some((path) => this.waiting?.has(path) || this.underWay.has(path));

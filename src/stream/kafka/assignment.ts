@@ -119,9 +119,7 @@ export class Assignment {
 
   private async seekToCheckpoint(): Promise<void> {
     for (const position of await this.positions.locate([...this.cursors.values()], false)) {
-      await ask(this.options, (done) =>
-        this.consumer.seek(position, REQUEST_TIMEOUT_MS, (error) => done(error, undefined)),
-      );
+      await ask<void>(this.options, (done) => this.consumer.seek(position, REQUEST_TIMEOUT_MS, done));
       Object.assign(this.cursors.get(nameOf(position)) as PartitionCursor, position, { next: position.offset });
     }
     this.isStale = false;

@@ -118,13 +118,13 @@ export async function connect<Kind extends Client>(
   events.on('event.error', ({ message }) => {
     if (/authentication failure/i.test(message)) failure.code = CODES.authentication;
   });
-  await ask(cluster, (done) => {
+  await ask<void>(cluster, (done) => {
     client.connect({ topic, allTopics: topic === undefined, timeout: REQUEST_TIMEOUT_MS }, (error) => {
-      if (!error) return done(null, undefined);
+      if (!error) return done(null);
       const { code, message } = error;
       // It has no code when the client could not even be made, as with a certificate that is missing.
       const cause = code === CODES.unknown ? invalidOption(`client: ${message}`) : { code, message, ...failure };
-      done(cause as never, undefined);
+      done(cause as never);
     });
   });
   return client;

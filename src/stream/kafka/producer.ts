@@ -38,7 +38,6 @@ export async function openKafkaProducer(cluster: KafkaCluster, topic: string): P
     get isBroken(): boolean {
       return isBroken;
     },
-    format: async () => undefined,
     check(messages, headers) {
       const sizes = messages.map(sizer(headers, FRAMING_BYTES));
       const record = sizes.findIndex((bytes) => bytes > maxBytes);

@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { promisify } from 'node:util';
 import type { Message, TopicPartition, TopicPartitionOffset } from '@confluentinc/kafka-javascript';
 import { GatewayError } from '../../base/errors.js';
 import { quote } from '../../base/hints.js';
@@ -236,9 +237,7 @@ class KafkaSource implements StreamSource {
 
   private async poll(wanted: number): Promise<Message[]> {
     try {
-      return await new Promise<Message[]>((resolve, reject) => {
-        this.consumer.consume(wanted, (error, polled) => (error ? reject(error) : resolve(polled)));
-      });
+      return await promisify<Message[]>((done) => this.consumer.consume(wanted, done))();
     } catch (cause) {
       if (this.damage.note(cause)) {
         this.assignment.isStale = true;

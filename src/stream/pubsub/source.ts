@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { sumOf } from '../../base/lists.js';
 import type { InputOptions } from '../../gateway/convert/options.js';
+import { namesSchema } from '../../gateway/convert/schemas.js';
 import type { SourceStatus, StreamCounts } from '../../gateway/stream-contract.js';
 import { type Payloads, packPayloads } from '../../pipeline/split/payloads.js';
 import type { Checkpoint } from '../checkpoint.js';
@@ -55,6 +56,7 @@ class PubSubSource implements StreamSource {
   private acknowledging?: Promise<void>;
   /** How long an id is kept after its acknowledgement. With none, it is kept while its message may be delivered. */
   private readonly windowMs?: number;
+  private readonly namesSchema: boolean;
 
   constructor(
     private readonly client: PubSubClient,
@@ -64,6 +66,7 @@ class PubSubSource implements StreamSource {
     private readonly counts: StreamCounts,
   ) {
     this.inbox = new Inbox(subscription, options, counts);
+    this.namesSchema = namesSchema(options.reading);
     const mayForget = subscription.forgetsAcknowledged || !checkpoint.durable;
     this.windowMs = options.deduplicationWindow ?? (mayForget ? DEFAULT_WINDOW_MS : undefined);
   }
@@ -78,7 +81,9 @@ class PubSubSource implements StreamSource {
     }
     // A batch is read by one set of options, so each revision of the topic's schema gets batches of its own.
     const schema = this.schemaOf(first);
-    const format = schema ? await this.client.formatOf(schema) : this.options.namesFormat ? undefined : UNDECODED;
+    const { from, framing } = this.options.reading;
+    const namesFormat = this.namesSchema || from !== undefined || framing !== undefined;
+    const format = schema ? await this.client.formatOf(schema) : namesFormat ? undefined : UNDECODED;
     const batch = inbox.take((message) => {
       const other = this.schemaOf(message);
       return other?.name === schema?.name && other?.isJson === schema?.isJson;
@@ -146,7 +151,7 @@ class PubSubSource implements StreamSource {
   }
 
   private schemaOf({ attributes }: HeldMessage): TopicSchema | undefined {
-    if (this.options.namesSchema) return undefined;
+    if (this.namesSchema) return undefined;
     const { googclient_schemaname, googclient_schemarevisionid, googclient_schemaencoding } = attributes;
     return topicSchema(googclient_schemaname, googclient_schemarevisionid, googclient_schemaencoding);
   }

@@ -11,13 +11,13 @@ export interface Grant {
   prefix: string;
 }
 
-/** `write`, or `write:orders-` for the names that start so. Anything else gives nothing. */
+/** Parses `write`, or `write:orders-` for the names with that prefix. It returns undefined for anything else. */
 export function parseGrant(text: string): Grant | undefined {
   const [, scope, prefix = ''] = /^(read|write|admin)(?::(.+?)\*?)?$/i.exec(text) ?? [];
   return scope ? { scope: scope.toLowerCase() as Scope, prefix: prefix === '*' ? '' : prefix } : undefined;
 }
 
-/** Who is asking, as what they may do. */
+/** The sender of a request, described by what it may do. */
 export class Caller {
   constructor(private readonly grants: readonly Grant[]) {}
 

@@ -14,7 +14,8 @@ export function unescapePathName(text: string): string {
 }
 
 export function partitionFolderName(column: string, value: string | null): string {
-  // Readers look for the null folder before they unescape, so an escaped first letter keeps that very text apart.
+  // Readers test for the null folder before they unescape, so escaping the first letter keeps this text from being read
+  // as null.
   if (value === NULL_PARTITION) return `${escapePathName(column)}=%5F${value.slice(1)}`;
   const name = `${escapePathName(column)}=${value ? escapePathName(value) : NULL_PARTITION}`;
   // Readers would skip a name that ends in `._COPYING_`.
@@ -32,7 +33,7 @@ export function parsePartitionFolderName(name: string): { column: string; value:
   };
 }
 
-/** Whether a file or folder is no data, by Spark's rule. */
+/** Whether Spark skips a file or folder of this name when it reads. */
 export function isHiddenName(name: string): boolean {
   return name.startsWith('.') || (name.startsWith('_') && !name.includes('=')) || name.endsWith('._COPYING_');
 }

@@ -14,7 +14,10 @@ export class KeyedMutex {
     return result;
   }
 
-  /** For work that serves all who asked before it began. However many they are, each waits for two runs at most. */
+  /**
+   * Callers that arrive before a run has started share that run. So each waits for two runs at most, however many there
+   * are.
+   */
   share<Result>(key: string, work: () => Promise<Result>): Promise<Result> {
     const result =
       (this.unstarted.get(key) as Promise<Result> | undefined) ??

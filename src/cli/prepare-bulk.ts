@@ -10,7 +10,7 @@ function isLargeFile(path: string): boolean {
   }
 }
 
-/** Runs before the command is loaded or its arguments are understood, so that threads start on the idle cores meanwhile. */
+/** Starts the worker threads for a large file early, so that they load while the main thread loads the command. */
 export function prepareForBulk(args: string[]): void {
   dedicateProcess();
   if (args.some(isLargeFile)) startThreads();

@@ -1,12 +1,12 @@
 import { setFlagsFromString } from 'node:v8';
 
 /**
- * Suits V8 to a process that converts for a long time. Call it once started: a changed flag makes V8 distrust the code
- * that Node has cached for its own modules, so those load more slowly afterwards.
+ * Tunes V8 for a process that converts for a long time. Call it after start-up: once a flag has changed, V8 rejects the
+ * code that Node has cached for its own modules, so those load more slowly.
  */
 export function tuneEngine(): void {
-  // Buffers count as growth of the heap, which is small here. With V8's least factor, a few dozen batches set off a full
-  // collection, and those took a fifth of the time. This is its largest.
+  // Buffers count as growth of the heap, which is small here. With V8's smallest growth factor, full collections
+  // come every few dozen batches and take a fifth of the time. This sets its largest factor.
   setFlagsFromString('--heap-growing-percent=300');
   avoidStuckCode();
 }

@@ -1,8 +1,11 @@
 import { GatewayError } from '../base/errors.js';
 
-/** While connections keep coming, batches are let in after each so many. */
+/** While connections keep arriving, some waiting batches are let through after this many have been accepted. */
 const ACCEPTS_PER_ROUND = 12;
-/** The pipeline uses its threads for batches that meet in one turn. */
+/**
+ * Two go together, since the pipeline uses its worker threads only for batches that start in the same turn of the event
+ * loop.
+ */
 const BATCHES_PER_ROUND = 2;
 const MAX_WAIT_MS = 2000;
 
@@ -29,7 +32,7 @@ class AcceptGate {
     setImmediate(() => this.endTurn());
   }
 
-  /** Gives nothing when there is no need to wait, as on connections that are kept alive. */
+  /** Returns undefined when there is no need to wait, as on connections that are kept alive. */
   pass(): Promise<void> | undefined {
     if (!this.running) return undefined;
     return new Promise((resolve, reject) => this.waiting.push({ since: performance.now(), resolve, reject }));
@@ -52,5 +55,5 @@ class AcceptGate {
   }
 }
 
-/** One for the process, as the event loop is. */
+/** The process has one event loop, so all its listeners share one gate. */
 export const acceptGate = new AcceptGate();

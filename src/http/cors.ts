@@ -4,7 +4,7 @@ export function corsHeaders(origin: string): Record<string, string> {
   return { 'access-control-allow-origin': origin, 'access-control-expose-headers': '*', vary: 'Origin' };
 }
 
-/** Only listed origins get this far. */
+/** Answers a browser's preflight. Origins that are not listed are refused before it runs. */
 export const PREFLIGHT_ROUTE: Route = {
   method: 'OPTIONS',
   url: '*',

@@ -19,7 +19,8 @@ export function parseJsonBody(bytes: Buffer, parse: (text: string) => unknown = 
 export function optionsInBody(bytes: Buffer): object {
   if (bytes.length === 0) return {};
   const members = parseJsonBody(bytes, (text) => {
-    // The parser of schemas allows comments and repeated keys, and this one would lose a key named __proto__.
+    // The strict parser refuses comments and repeated keys. Its result is not used, since it loses a key named
+    // __proto__.
     parseStrictly(text);
     return parseJson(text);
   });

@@ -23,7 +23,7 @@ const MAX_INLINE_SCHEMA_BYTES = 64 * 1024;
 
 type Options = OptionsOf<OptionDeclarations>;
 
-/** Gives a promise only where it has to read the body. */
+/** Returns a promise only when it has to read the body. */
 export type ParameterReader = (call: HttpCall) => Options | Promise<Options>;
 
 export function parameterReader(route: Route): ParameterReader {

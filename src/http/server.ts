@@ -52,7 +52,7 @@ export async function createHttpServer(
   const server: Server = app.server;
   server.on('connection', () => acceptGate.noteConnection());
   server.headersTimeout = clientTimeoutMs;
-  // The go-ahead is sent when a handler asks for the body, so a request that is refused is never uploaded.
+  // `100 Continue` is sent only when a handler asks for the body, so a refused request is never uploaded.
   server.on('checkContinue', (request, response) => server.emit('request', request, response));
   await app.ready();
   return server;

@@ -50,9 +50,9 @@ export const BAD_URL_ROUTE: Route = {
   },
 };
 
-/** For what Node's parser gives up on, before there is a request to answer. */
+/** Answers a connection on which Node's parser failed, so that there is no request to route. */
 export function refuseUnreadable({ code }: NodeJS.ErrnoException, socket: Socket): void {
-  // Bytes that were written before may be half of another reply.
+  // If another reply has begun, this one would land in the middle of it.
   const replying = (socket as { _httpMessage?: { headersSent: boolean } })._httpMessage?.headersSent;
   if (socket.writable && !replying) {
     const { status = 400, type, body } = errorReply(unreadableError(code));

@@ -1,7 +1,7 @@
 import type { VersionSelector } from './lookup.js';
 import type { SchemaRequest, StoredSchema, StoredVersion, SubjectVersion } from './protocol.js';
 
-/** What an id stands for is `lasting`. What a name stands for is `current`, and changes with each registration. */
+/** Answers by id are `lasting`. Answers by name are `current`, and may change with each registration. */
 export type Freshness = 'lasting' | 'current';
 
 export interface VersionReader {

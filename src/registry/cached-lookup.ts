@@ -12,12 +12,15 @@ import { digestOf, parseStored, resolveSource, sizeOf } from './sources.js';
 import { contextOf, DEFAULT_CONTEXT, qualify } from './subjects.js';
 
 const MIB = 1024 * 1024;
-/** Codec plans hang off parsed schemas, so this bounds them too. */
+/** Codec plans are cached with their parsed schemas, so this bounds them too. */
 export const PARSED_BOUND = { max: 1000, maxSize: 32 * MIB };
-/** Answers hold text alone, so more of them outlast an outage. Each keeps about 1 kB alive, and V8 grows its heap fourfold. */
+/**
+ * Answers hold only text, so more of them can be kept for an outage. Each takes about 1 kB, and V8's heap grows to four
+ * times what is live.
+ */
 const ANSWER_BOUND = { max: 10_000, maxSize: 64 * MIB };
 /** How long a request waits for a newer answer when it has an old one. */
-const PATIENCE_MS = 2000;
+const REFRESH_WAIT_MS = 2000;
 /** How long the old answer is then served without asking again. */
 const OUTAGE_PAUSE_MS = 5000;
 
@@ -25,7 +28,7 @@ type Found = StoredSchema & Partial<SubjectVersion>;
 
 interface Answer {
   epoch: number;
-  /** Set during an outage. */
+  /** During an outage, the answer is served until this time without asking again. */
   trustedUntil?: number;
   found: Omit<SubjectSchema, 'schema'>;
 }
@@ -155,7 +158,7 @@ export class CachedLookup implements SchemaLookup {
     }
   }
 
-  /** A schema that was fetched to encode with also decodes during an outage. Until then these are asked afresh. */
+  /** Also caches the schema under the keys that decoding uses. Those entries are used only during an outage. */
   #keepForOutage({ found }: Answer): void {
     const { id, subject } = found;
     const questions = [idQuestion(id, subject), memberQuestion(id, subject)];
@@ -180,7 +183,10 @@ export class CachedLookup implements SchemaLookup {
   }
 }
 
-/** A least weight bounds the count, with no table allocated up front. A greatest lets any one schema be kept. */
+/**
+ * The minimum weight bounds the number of entries without a table allocated up front. The maximum lets any one schema
+ * fit.
+ */
 function weigh(source: SchemaSource, { max, maxSize }: typeof PARSED_BOUND): number {
   return Math.min(Math.max(sizeOf(source), Math.floor(maxSize / max)), maxSize);
 }
@@ -192,7 +198,7 @@ function freshOrKnown(fresh: Promise<Answer>, known: Answer): Promise<Answer> {
       known.trustedUntil = Date.now() + OUTAGE_PAUSE_MS;
       resolve(known);
     };
-    const timer = setTimeout(useKnown, PATIENCE_MS);
+    const timer = setTimeout(useKnown, REFRESH_WAIT_MS);
     fresh
       .then(resolve, (error) =>
         error instanceof GatewayError && error.category === 'unavailable' ? useKnown() : reject(error),

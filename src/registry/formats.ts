@@ -48,7 +48,7 @@ export function printWithoutMapOrder(schema: Schema): string | undefined {
 export const fingerprintKey = (hex: string): string => `fingerprint:${hex}`;
 export const messageKey = (name: string): string => `message:${name}`;
 
-/** What, besides its id, a message or a caller may know a schema by. */
+/** The keys, other than its id, by which a message or a caller may name a schema. */
 export function searchKeysOf(schema: Schema): string[] {
   if (schema.format === 'avro') return [fingerprintKey(fingerprintOf(schema.root).toString('hex'))];
   return schema.format === 'protobuf' ? declaredMessages(schema).map(({ name }) => messageKey(name)) : [];

@@ -14,8 +14,8 @@ export interface Registry {
   lookup: CachedLookup;
   /** Registers, fetches and checks, wherever the schemas live. */
   backend: Backend;
-  /** What answers Confluent's API. */
-  home: EmbeddedRegistry | UpstreamRegistry;
+  /** The registry that answers Confluent's API. */
+  primary: EmbeddedRegistry | UpstreamRegistry;
 }
 
 export interface RegistryOptions {
@@ -35,14 +35,14 @@ export async function openRegistry({
   warn = () => {},
 }: RegistryOptions): Promise<Registry> {
   const embedded = new EmbeddedRegistry(catalog, limits);
-  const home = upstream ? new UpstreamRegistry(upstream, limits) : embedded;
-  let backend: Backend = home;
+  const primary = upstream ? new UpstreamRegistry(upstream, limits) : embedded;
+  let backend: Backend = primary;
   if (schemas !== undefined) {
     const files = await readSchemaFolder(schemas, limits);
     if (files.length === 0) warn(`${schemas} holds no .avsc, .avdl or .proto files`);
     const context = upstream ? FILES_CONTEXT : DEFAULT_CONTEXT;
     await embedded.change((reader) => loadFiles(reader, files, { context, limits, warn }));
-    if (home instanceof UpstreamRegistry) backend = withFiles(home, embedded);
+    if (primary instanceof UpstreamRegistry) backend = withFiles(primary, embedded);
   }
-  return { lookup: new CachedLookup(backend, limits), backend, home };
+  return { lookup: new CachedLookup(backend, limits), backend, primary };
 }

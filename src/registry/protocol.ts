@@ -60,7 +60,7 @@ export interface SchemaRequest extends Partial<SchemaContent> {
 }
 
 export interface StoredSchema extends SchemaContent {
-  /** Where its id counts and its references' subjects lie. */
+  /** The context to which its id and its references' subjects belong. */
   context: string;
   id: number;
   /** An upstream older than Confluent 8 has none. */

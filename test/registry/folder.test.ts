@@ -44,8 +44,8 @@ const TREE = {
 };
 
 test('a tree loads dependencies first, with subjects from its paths', () =>
-  start(tempFolder(TREE), async ({ lookup, backend, home }) => {
-    expect((await home.reader.subjects('')).map(({ subject }) => subject)).toEqual([
+  start(tempFolder(TREE), async ({ lookup, backend, primary }) => {
+    expect((await primary.reader.subjects('')).map(({ subject }) => subject)).toEqual([
       'a/order',
       'acme/invoice.proto',
       'acme/money.proto',
@@ -114,7 +114,7 @@ test('a mounted ConfigMap loads each file once', async () => {
   const folder = tempFolder({ '..2027_01_01/r.avsc': '"int"' });
   symlinkSync('..2027_01_01', join(folder, '..data'));
   symlinkSync('..data/r.avsc', join(folder, 'r.avsc'));
-  expect(await start(folder, ({ home }) => home.reader.subjects(''))).toMatchObject([{ subject: 'r' }]);
+  expect(await start(folder, ({ primary }) => primary.reader.subjects(''))).toMatchObject([{ subject: 'r' }]);
 });
 
 test.each([

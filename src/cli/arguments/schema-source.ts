@@ -9,7 +9,9 @@ import { isSchemaText, readAvroFlag, type SchemaFlagOptions } from './schema-fla
 
 export type FlagSource = SchemaSource & { isDescriptorSet?: boolean };
 
-/** What a schema flag holds: the text of a schema, or the path of an `.avsc`, `.avdl`, `.proto` or descriptor set. */
+/**
+ * Reads a schema flag, which holds the text of a schema or the path of an `.avsc`, `.avdl`, `.proto` or descriptor set.
+ */
 export function readSchemaFlag(value: string, { protoPath = [], message, limits }: SchemaFlagOptions): FlagSource {
   const avro = readAvroFlag(value, limits);
   if (avro) return avro;
@@ -24,7 +26,7 @@ export function readSchemaFlag(value: string, { protoPath = [], message, limits 
   return withImports(text, [...protoPath, ...foldersAbove(value), '.'], new Map());
 }
 
-/** Imports are written from the root of a tree, which is one of these. */
+/** An import's path starts at the root of a source tree, which may be any folder above the file. */
 function foldersAbove(path: string): string[] {
   const folder = dirname(resolve(path));
   return folder === path ? [] : [folder, ...foldersAbove(folder)];
@@ -34,7 +36,7 @@ function foldersAbove(path: string): string[] {
 function withImports(text: string, folders: string[], read: Map<string, SchemaSource | undefined>): SchemaSource {
   const references = protobufImports(text).flatMap((name) => {
     if (!read.has(name)) {
-      // Absent until it is read, so that a cycle ends.
+      // Marks the import as seen before it is read, so that a cycle of imports ends.
       read.set(name, undefined);
       const path = folders.map((folder) => join(folder, name)).find((candidate) => existsSync(candidate));
       if (path !== undefined) read.set(name, withImports(readTextFile(path), folders, read));

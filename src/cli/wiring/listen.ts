@@ -11,7 +11,7 @@ export interface Address {
   path?: string;
 }
 
-/** The system cuts longer paths short without a word. */
+/** The operating system silently truncates a longer path. */
 const MAX_SOCKET_PATH_BYTES = 103;
 
 const CAUSES: Readonly<Record<string, string>> = {
@@ -24,11 +24,11 @@ const CAUSES: Readonly<Record<string, string>> = {
 export interface Listener {
   /** `127.0.0.1:8081`, or `unix:/run/serdegate.sock`. */
   address: string;
-  /** Cuts the connections that are left. */
+  /** Closes the connections that are still open. */
   destroy(): void;
 }
 
-/** `flag` is the one to name when the address cannot be had. */
+/** The error names `flag` when the address is not available. */
 export async function listen(server: Server, { host, port, path }: Address, flag: string): Promise<Listener> {
   const refuse = (cause: string): GatewayError =>
     new GatewayError('invalid_option', `cannot listen on ${path ?? `${host}:${port}`}: ${cause}; change ${flag}`);

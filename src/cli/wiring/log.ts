@@ -17,7 +17,7 @@ export function createLog(level: string, stream: DestinationStream = destination
   );
 }
 
-/** Drivers hang rows, requests and connection settings on their errors, so only these few properties are logged. */
+/** Drivers attach rows, requests and connection settings to their errors, so only these few properties are logged. */
 function describeError(error: unknown, causesLeft: number): object {
   if (!(error instanceof Error)) return { type: typeof error };
   if (error instanceof GatewayError && quotesPayload(error)) return { type: error.name, code: error.code };

@@ -9,7 +9,7 @@ const THIS_MACHINE = /^(?:https?:\/\/)?(?:[^/]*@)?(?:localhost|127\.0\.0\.1|0\.0
 
 export function openConfiguredRegistry(settings: Settings, catalog: Catalog, log: Logger): Promise<Registry> {
   const { registryUrl, registryWrite: write, registryCacheTtl: cacheTtlMs, schemas } = settings;
-  // Easily done by exporting SERDEGATE_REGISTRY_URL for the other commands. Each request would call itself for ever.
+  // This happens when SERDEGATE_REGISTRY_URL is exported for other commands. Each request would be forwarded for ever.
   if (THIS_MACHINE.exec(registryUrl ?? '')?.[1] === String(settings.port)) {
     throw new GatewayError(
       'invalid_option',

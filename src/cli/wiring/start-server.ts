@@ -18,8 +18,8 @@ import { type OnClose, openGateway } from './open-gateway.js';
 import { readSecurity, type Security } from './security.js';
 
 const DRAIN_POLL_MS = 10;
-/** For last replies to leave, and for handlers to notice that they were cut off. */
-const LAST_WORDS_MS = 1000;
+/** The time allowed for the last replies to be sent, and for handlers to notice that their connections have closed. */
+const CLOSE_GRACE_MS = 1000;
 
 export interface RunningServer {
   url: string;
@@ -88,7 +88,7 @@ async function startListeners(
     adminUrl = `http://${admin.address}`;
   }
 
-  onClose(() => untilIdle(admission, LAST_WORDS_MS));
+  onClose(() => untilIdle(admission, CLOSE_GRACE_MS));
   const httpServer = await createHttpServer(ROUTES, gateway, accessAt(socket), tls);
   const http = await listen(httpServer, { host, port, path: socket }, socket ? '--socket' : '--port');
   onClose(http.destroy);
@@ -112,7 +112,7 @@ async function startListeners(
     const grpcDrained = new Promise((resolve) => grpcAcceptor.close(resolve));
     grpcServer.drain();
     await untilIdle(admission, settings.shutdownTimeout);
-    await Promise.race([grpcDrained, setTimeout(LAST_WORDS_MS, undefined, { ref: false })]);
+    await Promise.race([grpcDrained, setTimeout(CLOSE_GRACE_MS, undefined, { ref: false })]);
   });
   const url = socket ? http.address : `${tls ? 'https' : 'http'}://${http.address}`;
   return { url, grpcAddress: grpc.address, adminUrl };

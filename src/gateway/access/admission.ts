@@ -6,14 +6,14 @@ const REQUEST_BYTES = 16 * 1024;
 /** Requests past this size may fill only a share of the bound, which keeps room for small ones. */
 export const LARGE_REQUEST_BYTES = 256 * 1024;
 const LARGE_SHARE = 0.75;
-/** The slowest pace at which a body may come, and at which a reply may be taken. */
+/** The lowest rates at which a client may send a body and receive a reply. */
 const MIN_UPLOAD_BYTES_PER_MS = 1;
 const MIN_DOWNLOAD_BYTES_PER_MS = 100;
 
 /** Bounds the memory that requests hold, and the time for which a slow client can hold it. */
 export class Admission {
   heldBytes = 0;
-  /** The part of it that large requests hold. */
+  /** The part of `heldBytes` that large requests hold. */
   largeBytes = 0;
   draining = false;
   readonly tickets = new IndexedSet<Ticket>();
@@ -23,19 +23,20 @@ export class Admission {
     readonly maxBytes: number,
     readonly clientTimeoutMs: number,
   ) {
-    // One clock for all is cheaper than a timer each, and time for which this process is busy counts as one tick.
+    // One timer for all requests is cheaper than one each. Time in which this process is busy counts as a single tick,
+    // so clients are not blamed for it.
     const tickMs = Math.min(1000, clientTimeoutMs / 4);
     this.clock = setInterval(() => {
       for (const ticket of this.tickets.list()) ticket.tick(tickMs);
     }, tickMs).unref();
   }
 
-  /** Whether work may start before it has to. */
+  /** Whether enough memory is free to start work ahead of need. */
   get hasRoomToSpare(): boolean {
     return this.heldBytes < this.maxBytes / 4;
   }
 
-  /** The ticket holds nothing yet: `admit` does that, for the requests that may be shed. */
+  /** A new ticket holds no memory. Requests that may be refused under load then call `admit`. */
   open(): Ticket {
     const ticket = new Ticket(this);
     this.tickets.add(ticket);
@@ -52,11 +53,11 @@ export class Ticket {
   place = -1;
   private bytes = 0;
   private peakBytes = 0;
-  private patienceMs: number;
+  private allowedWaitMs: number;
   private onStall: (() => void) | undefined = undefined;
 
   constructor(private readonly admission: Admission) {
-    this.patienceMs = admission.clientTimeoutMs;
+    this.allowedWaitMs = admission.clientTimeoutMs;
   }
 
   private get largeBytes(): number {
@@ -67,7 +68,9 @@ export class Ticket {
     this.reserve(REQUEST_BYTES);
   }
 
-  /** Refuses when the bytes do not fit. The only large request always fits, or it might never be served. */
+  /**
+   * Throws when the bytes do not fit. A large request always fits when it is the only one, or it might never be served.
+   */
   reserve(bytes: number): void {
     const { heldBytes, maxBytes } = this.admission;
     const isLarge = this.bytes + bytes > LARGE_REQUEST_BYTES;
@@ -82,7 +85,7 @@ export class Ticket {
     this.hold(bytes);
   }
 
-  /** For what grows and shrinks with the work, of which the peak counts. Work may outlast its request. */
+  /** Reserves memory whose use varies, of which the peak counts. It does nothing once the request has ended. */
   reserveUpTo(bytes: number): void {
     if (bytes <= this.peakBytes || this.place < 0) return;
     this.reserve(bytes - this.peakBytes);
@@ -97,17 +100,20 @@ export class Ticket {
     this.admission.heldBytes += bytes;
   }
 
-  /** The client is to send more. Waiting uses up its patience, and only the bytes that it sends bring that back. */
+  /**
+   * Starts waiting for the client to send more. Waiting uses up its allowed time, and each byte that it sends gives
+   * some back.
+   */
   awaitUpload(onStall: () => void): void {
     this.onStall = onStall;
   }
 
   uploaded(bytes: number): void {
-    this.patienceMs = Math.min(this.admission.clientTimeoutMs, this.patienceMs + bytes / MIN_UPLOAD_BYTES_PER_MS);
+    this.allowedWaitMs = Math.min(this.admission.clientTimeoutMs, this.allowedWaitMs + bytes / MIN_UPLOAD_BYTES_PER_MS);
   }
 
   awaitDownload(bytes: number, onStall: () => void): void {
-    this.patienceMs = this.admission.clientTimeoutMs + bytes / MIN_DOWNLOAD_BYTES_PER_MS;
+    this.allowedWaitMs = this.admission.clientTimeoutMs + bytes / MIN_DOWNLOAD_BYTES_PER_MS;
     this.onStall = onStall;
   }
 
@@ -118,8 +124,8 @@ export class Ticket {
   tick(elapsedMs: number): void {
     const { onStall } = this;
     if (!onStall) return;
-    this.patienceMs -= elapsedMs;
-    if (this.patienceMs >= 0) return;
+    this.allowedWaitMs -= elapsedMs;
+    if (this.allowedWaitMs >= 0) return;
     this.stopWaiting();
     onStall();
   }

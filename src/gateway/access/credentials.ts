@@ -7,7 +7,7 @@ export interface ApiKey {
   grants: Grant[];
 }
 
-/** From an Authorization header to who sent it. Only a token that has not been seen lately needs a promise. */
+/** Finds the caller for an Authorization header. It returns a promise only for a token that is not cached. */
 export type Authenticate = (authorization: string | undefined) => Caller | Promise<Caller>;
 
 export type VerifyToken = (token: string) => Caller | Promise<Caller>;

@@ -4,8 +4,8 @@ let turn: Promise<void> | undefined;
 export const MAX_GATHERED_BYTES = 8 * 1024;
 
 /**
- * Waits until every socket that is ready has been read, so that the small requests of one turn of the event loop go on
- * together. Their replies then leave back to back and wake a client once, and waking it is their largest cost.
+ * Waits until every socket that is ready has been read, so that the small requests of one turn of the event loop run
+ * together. Their replies are then sent together and wake the client once. Waking it is their largest cost.
  */
 export function endOfTurn(): Promise<void> {
   turn ??= new Promise((resolve) => {

@@ -3,7 +3,10 @@ export interface Listed {
   place: number;
 }
 
-/** A set for what comes and goes with each request. A Set's discarded tables would keep those alive through a scavenge. */
+/**
+ * A set for objects that live as long as a request. A built-in Set discards its tables as it changes, and those keep
+ * the objects alive through a minor garbage collection.
+ */
 export class IndexedSet<Member extends Listed> {
   private readonly members: Member[] = [];
 

@@ -6,7 +6,10 @@ import type { RequestHeaders } from './access-control.js';
 export interface OriginOptions {
   corsOrigins: readonly string[];
   allowedHosts: readonly string[];
-  /** Refuse every Host that is neither loopback nor listed. A shared service cannot know the names that it goes by. */
+  /**
+   * Whether to refuse a Host that is neither loopback nor listed. It is off for a shared service, which cannot know all
+   * its names.
+   */
   checksHost: boolean;
   hasCredentials: boolean;
 }
@@ -20,13 +23,13 @@ export function hostnameOf(host: string): string {
   return host.toLowerCase().replace(/^\[(.*)\](?::\d*)?$|^([^:]*):\d*$/, '$1$2');
 }
 
-/** Keeps out the pages that a user's browser has open: those of other origins, and those that rebind their own name. */
+/** Refuses requests from web pages of other origins, and from pages that use DNS rebinding to reach the gateway. */
 export class OriginPolicy {
   private lastGoodHost?: string;
 
   constructor(private readonly options: OriginOptions) {}
 
-  /** Gives the origin when it is a listed one, which is then owed CORS headers. */
+  /** Returns the origin if it is listed, in which case the reply needs CORS headers. */
   check(host: string | undefined, headers: RequestHeaders): string | undefined {
     if (this.options.checksHost && host !== undefined && host !== this.lastGoodHost) {
       if (!this.knowsHost(host)) throw unknownHost(host);

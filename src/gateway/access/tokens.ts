@@ -11,7 +11,7 @@ export interface TokenOptions {
 }
 
 const CLOCK_TOLERANCE_SECONDS = 5;
-/** Checking a signature costs several conversions. */
+/** Verified tokens are cached, since checking a signature costs as much as several conversions. */
 const REMEMBER_MS = 60_000;
 const MAX_REMEMBERED_TOKENS = 10_000;
 const KEY_SET_FAULTS: readonly string[] = [errors.JOSEError.code, errors.JWKSTimeout.code, errors.JWKSInvalid.code];

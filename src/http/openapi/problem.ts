@@ -24,7 +24,7 @@ export const PROBLEM_CONTENT: MediaContent = {
   },
 };
 
-/** Of every route whose options name a schema. */
+/** The errors of every route whose options name a schema. */
 export const SCHEMA_ERRORS: ErrorCode[] = [
   'subject_not_found',
   'version_not_found',

@@ -27,13 +27,13 @@ export interface Operation {
   over: 'subject' | 'schema' | 'all' | 'any';
   query?: QueryName[];
   body?: OpenApiSchema;
-  /** Absent for 204. */
+  /** The reply's schema. An operation without one answers 204. */
   reply?: OpenApiSchema;
   /** The reply lists subjects, or objects with one, of which a caller sees only those that it may read. */
   listsSubjects?: boolean;
   /** `answer` needs only the backend, so it also serves the files that an upstream registry lacks. */
   servesFiles?: boolean;
-  /** Further demands on the caller. */
+  /** Checks access beyond what `scope` and `over` require. */
   authorize?(call: RegistryCall): Promise<void>;
   answer(call: RegistryCall): unknown;
 }
@@ -66,13 +66,13 @@ async function serve(operation: Operation, pattern: string, http: HttpCall, gate
   if (operation.over === 'schema') await requireSchema(call.caller, call.backend, () => call.schema());
   await operation.authorize?.(call);
 
-  const { home, backend } = gateway.registry;
-  if (home instanceof UpstreamRegistry) {
+  const { primary, backend } = gateway.registry;
+  if (primary instanceof UpstreamRegistry) {
     try {
-      const { status, text } = await forward(operation, pattern, call, home);
+      const { status, text } = await forward(operation, pattern, call, primary);
       return { status, type, body: text };
     } catch (error) {
-      if (!operation.servesFiles || backend === home || !isNotFound(error)) throw error;
+      if (!operation.servesFiles || backend === primary || !isNotFound(error)) throw error;
     }
   }
   const value = await operation.answer(call);

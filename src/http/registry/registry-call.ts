@@ -61,12 +61,12 @@ export class RegistryCall {
   }
 
   get isEmbedded(): boolean {
-    return this.#gateway.registry.home instanceof EmbeddedRegistry;
+    return this.#gateway.registry.primary instanceof EmbeddedRegistry;
   }
 
   get embedded(): EmbeddedRegistry {
-    const { home } = this.#gateway.registry;
-    if (home instanceof EmbeddedRegistry) return home;
+    const { primary } = this.#gateway.registry;
+    if (primary instanceof EmbeddedRegistry) return primary;
     throw new Error('a call that needs the embedded registry was not forwarded');
   }
 

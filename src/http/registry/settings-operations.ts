@@ -15,7 +15,7 @@ import { CONFIG, CONFIG_FIELDS, CONFIG_UPDATE, MODE } from './shapes.js';
 
 async function putConfig(call: RegistryCall): Promise<object> {
   const body = await call.body(CONFIG_UPDATE);
-  // The second is the name in a GET, which some clients send back. Ignoring it would report a change that was not made.
+  // A GET calls it `compatibilityLevel`, and some clients send that name back.
   const level = body.compatibility ?? (body as Config).compatibilityLevel;
   const compatibility =
     level === undefined
@@ -30,7 +30,7 @@ async function putConfig(call: RegistryCall): Promise<object> {
   return { compatibility, ...fields };
 }
 
-/** Whoever may use an alias may use its target. */
+/** An alias gives access to its target, so setting one needs the admin scope on the target too. */
 async function requireAliasTarget(call: RegistryCall): Promise<void> {
   const { alias } = await call.body(CONFIG_UPDATE);
   if (alias) call.caller.require('admin', qualify(alias, contextOf(call.scope)));

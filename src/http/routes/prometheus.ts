@@ -4,7 +4,7 @@ import type { Metric, Sample } from '../../base/metrics.js';
 import type { Gateway } from '../../gateway/gateway.js';
 import type { Reply } from '../route.js';
 
-/** A catalog that hangs must not hold the scrape past Prometheus' patience. */
+/** A catalog that hangs must not make the scrape time out. */
 const COLLECT_TIMEOUT_MS = 2000;
 
 const processMetrics = new Registry();
@@ -14,7 +14,7 @@ export async function scrape({ metrics, log }: Gateway): Promise<Reply> {
   const registry = Registry.merge([processMetrics]);
   const tooLate = setTimeout<Sample[]>(COLLECT_TIMEOUT_MS, [], { ref: false });
 
-  // A registry asks nothing of a metric but its name and this snapshot.
+  // prom-client's registry needs only a metric's name and this snapshot.
   async function snapshot(name: string, { help, type, collect }: Metric): Promise<object> {
     try {
       const samples = await Promise.race([collect(), tooLate]);

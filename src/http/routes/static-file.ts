@@ -12,7 +12,7 @@ const TYPES: Readonly<Record<string, string>> = {
 const OWN_FILES_ONLY =
   "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; frame-ancestors 'none'";
 
-/** Serves one file of the package to a browser, which may then load nothing from elsewhere. */
+/** Serves one file of the package. Its content security policy stops the page from loading anything from elsewhere. */
 export function staticRoute(url: string, file: string, access: Route['access'], policy = OWN_FILES_ONLY): Route {
   const headers = {
     'content-security-policy': policy,

@@ -4,7 +4,7 @@ import type { Limits } from '../../base/limits.js';
 import { parseSchema, type Schema, type SchemaSource } from '../../schema/schema.js';
 import { printEquivalent, printSchema, printWithoutMapOrder, searchKeysOf } from '../formats.js';
 
-/** Smaller schemas take a few milliseconds in all. */
+/** A smaller schema is analysed without a pause, since that takes only a few milliseconds. */
 const LARGE_SCHEMA_CHARACTERS = 100_000;
 
 /** All that the registry learns from a schema's text. It is the costly part of a registration, so it is done once. */
@@ -18,12 +18,12 @@ export interface Analysis {
   text: string;
   equivalenceKey: string;
   mapOrderKey?: string;
-  /** Those two, and all else that it can be searched by. */
+  /** The equivalence keys, and every other key that the schema can be found by. */
   keys: string[];
 }
 
 export async function analyze(source: SchemaSource, normalize: boolean, limits: Limits): Promise<Analysis> {
-  /** Other requests get a turn between the steps. */
+  /** Lets other requests run between the steps. */
   async function step<Result>(work: () => Result): Promise<Result> {
     if (source.text.length > LARGE_SCHEMA_CHARACTERS) await setImmediate();
     return work();

@@ -1,10 +1,10 @@
 import type { Catalog } from '../../store/catalog/catalog.js';
 import type { Freshness } from '../backend.js';
 
-/** Another replica's permanent deletion takes this long to reach what is cached by id. */
+/** A permanent deletion on another replica takes up to this long to clear the schemas that are cached by id. */
 const LASTING_CHECK_INTERVAL_MS = 1000;
 
-/** Follows the count of changes to the registry. With a catalog of our own that takes no query. */
+/** Tracks the number of changes to the registry. That needs a query only when replicas share the catalog. */
 export class Generation {
   readonly #catalog: Catalog;
   #value = 0;
@@ -27,7 +27,7 @@ export class Generation {
     return this.#queued;
   }
 
-  /** After a change of ours, even one that seemed to fail. */
+  /** Call this after each change by this process, even one that seemed to fail. */
   changed(): void {
     if (this.#catalog.shared) this.#checkedAt = 0;
     else this.#value++;

@@ -50,7 +50,7 @@ async function loadFile(proposal: Proposal, digest: string, { warn }: LoadOption
 
   const fileKey = `file:${digest}`;
   const stored = await reader.schema({ context, id });
-  // One that was imported from another gateway has no file key.
+  // A schema that was imported from another gateway has no file key.
   const holders = [
     ...(await idsWithKey(db, fileKey, context)),
     ...(await idsWithKey(db, identityKey(content), context)),
@@ -70,7 +70,8 @@ async function loadFile(proposal: Proposal, digest: string, { warn }: LoadOption
   validate(proposal);
   const clashes = await clashesOf(proposal);
   if (clashes.length > 0) {
-    // Refusing under a level that nobody chose would leave no running gateway on which to change it.
+    // Only a level that somebody set stops the start. Otherwise there would be no running gateway on which to change
+    // the default.
     const refusal = incompatible(subject, clashes);
     if (proposal.config.compatibilityLevel !== undefined) throw refusal;
     warn(`Loaded all the same, since no compatibility level is set: ${refusal.detail}`);

@@ -20,7 +20,7 @@ import { reservedFieldClashes } from './reserved-fields.js';
 import { effectiveConfig, effectiveMode } from './settings.js';
 import { identityKey, idsWithKey } from './writer.js';
 
-/** A schema that is offered to a subject, with all that decides its fate. */
+/** A schema that is offered to a subject, with everything needed to accept or refuse it. */
 export interface Proposal {
   reader: RegistryReader;
   limits: Limits;
@@ -42,7 +42,7 @@ export interface ProposalOptions {
   normalize?: boolean;
   /** Neither normalize nor inherit a contract, whatever the config says. Mode IMPORT implies it. */
   asSent?: boolean;
-  /** That of the same request a moment ago, which holds unless its references or the config have changed. */
+  /** An earlier analysis of the same request. It is reused unless the references or the config have changed. */
   earlier?: Analysis;
 }
 
@@ -110,8 +110,8 @@ export async function matchingVersions(proposal: Proposal): Promise<StoredVersio
 }
 
 /**
- * For a lookup alone: the versions that differ in where their maps stand. Confluent's registry and its Go client lose
- * that in printing. A registration must keep it, since message indexes depend on it.
+ * The versions that differ only in the position of their map fields, which Confluent's registry and its Go client lose
+ * in printing. Only a lookup may match these: message indexes depend on the position, so a registration must keep it.
  */
 export async function reprintedVersions(proposal: Proposal): Promise<StoredVersion[]> {
   const key = proposal.analysis.mapOrderKey;

@@ -10,7 +10,7 @@ const NOT_STORABLE_AS_SENT = /^[\w\s+/=-]+$|\0/;
 
 const notPermitted = (detail: string): RegistryError => new RegistryError(CODES.notPermitted, detail);
 
-/** Clients send 0 or -1 for "none". */
+/** Clients send 0 or -1 to mean that they give no number. */
 const given = (number: number | undefined): number | undefined =>
   number !== undefined && number > 0 ? number : undefined;
 

@@ -12,7 +12,10 @@ interface Values {
   mode: Mode;
   /** The id that the subject's file had when it was last loaded. */
   file: number;
-  /** The highest id of a deleted context. Its messages may outlive it, so a namesake counts on from there. */
+  /**
+   * The highest id of a deleted context. Its messages may outlive it, so a new context of that name counts on from
+   * there.
+   */
   lastId: number;
 }
 

@@ -21,7 +21,7 @@ function guidOf({ schema, references, metadata, ruleSet }: SchemaContent): strin
   return md5.digest('hex').replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-');
 }
 
-/** Shared by the schemas that get one id. `content` has our own print of the text. */
+/** Schemas with the same key get the same id. The text in `content` must be as this registry prints it. */
 export function identityKey({ schemaType, schema, references, metadata, ruleSet }: SchemaContent): string {
   return `identity:${stableStringify([schemaType, schema, references, metadata, ruleSet])}`;
 }
@@ -69,7 +69,7 @@ export async function insertSchema(db: Queries, stored: StoredSchema, keys: stri
     .execute();
 }
 
-/** A soft-deleted version of the same schema gives way to the new one, unless something refers to it. */
+/** The new version replaces a soft-deleted one of the same schema, unless something refers to that. */
 export async function insertVersion(
   db: Queries,
   { subject, version, context, id }: SubjectVersion & SchemaKey,

@@ -6,7 +6,7 @@ import { contextOf, DEFAULT_CONTEXT, qualify } from '../subjects.js';
 import { path, type UpstreamClient } from './client.js';
 import type { UpstreamRegistry } from './upstream.js';
 
-/** Holds the source's highest id for a moment. */
+/** A temporary subject that takes the source's highest id, so that the target counts on from there. */
 const PLACEHOLDER_SUBJECT = 'serdegate-import-placeholder';
 
 export interface ImportReport {
@@ -73,7 +73,7 @@ class Copier {
   /** What the target now holds as live versions, each after those that it refers to. */
   readonly #live: StoredVersion[] = [];
   readonly #highestIds = new Map<string, number>();
-  /** The target's own modes from before a scope was opened. */
+  /** The modes that the target had before the import changed them. */
   readonly #earlierModes = new Map<string, Mode | undefined>();
 
   constructor(source: UpstreamRegistry, target: UpstreamRegistry) {
@@ -85,7 +85,7 @@ class Copier {
   async copy(wanted: SubjectVersion): Promise<boolean> {
     const place = `${wanted.version} ${wanted.subject}`;
     if (!this.#outcomes.has(place)) {
-      // False meanwhile, so that a cycle of references ends.
+      // It counts as failed while it is being copied, so that a cycle of references ends.
       this.#outcomes.set(place, false);
       this.#outcomes.set(place, await this.#recordingRefusal(wanted, () => this.#copyVersion(wanted)));
     }
@@ -97,12 +97,12 @@ class Copier {
     const { context, id, guid, schemaType, schema, references, metadata, ruleSet } = original;
     this.#highestIds.set(context, Math.max(this.#highestIds.get(context) ?? 0, id < FIRST_FILE_ID ? id : 0));
     for (const reference of references) {
-      // Otherwise it would refer to whatever the target has in that place.
+      // A reference must be copied first, or it would name whatever the target has under that subject and version.
       if (await this.copy({ ...reference, subject: qualify(reference.subject, context) })) continue;
       throw new GatewayError('registry_refused', `it refers to ${placeOf(reference)}, which was not copied`);
     }
     const there = await this.#target.version(subject, version, true).catch(unlessNotFound);
-    // A live one is offered again, since only the target can tell that the same id holds the same schema.
+    // A live version is sent again, since only the target can tell whether its id holds the same schema.
     if (!(there?.deleted && there.id === id && there.schema === schema)) {
       await this.#open(subject, 'IMPORT');
       await this.#target.register(subject, { id, version, guid, schemaType, schema, references, metadata, ruleSet });
@@ -151,7 +151,7 @@ class Copier {
     this.#earlierModes.delete(scope);
   }
 
-  /** After a failure, no subject is left refusing its producers. */
+  /** Restores the earlier modes after a failure, since a subject left in mode IMPORT would refuse its producers. */
   async restoreModes(): Promise<void> {
     for (const [scope, mode] of this.#earlierModes) await setMode(this.#target.client, scope, mode);
   }

@@ -26,7 +26,7 @@ import { SearchIndex } from './search-index.js';
 const DEFAULT_CACHE_TTL_MS = 30_000;
 const MAX_CACHED_REPLY_BYTES = 32 * 1024 * 1024;
 const SCHEMA_BY_ID = /^\/schemas\/(ids|guids)\/[^/]+(\/schema)?$/;
-/** What else a serializer asks before it can work: a version, a lookup, its topic's subject. */
+/** The calls that a serializer makes besides fetching by id: a version, a lookup, and its topic's subject. */
 const SERIALIZER_CALL = /^\/subjects\/[^/]+(\/versions\/[^/]+(\/schema)?)?$|^\/associations\//;
 const CONTEXT_PREFIX = /^\/contexts\/[^/]+/;
 
@@ -96,7 +96,9 @@ export class UpstreamRegistry implements Backend {
     }
   }
 
-  /** Producers register at every start, so without leave to write a schema that is there already still gets its id. */
+  /**
+   * Producers register at every start, so a schema that the registry already has gets its id even when writes are off.
+   */
   async repeatOnly<Found>(lookUp: () => Promise<Found>): Promise<Found> {
     const found = await lookUp().catch(unlessNotFound);
     if (!found) throw readOnly();

@@ -8,7 +8,10 @@ import type { UpstreamRegistry } from './upstream.js';
 /** Where the catalog keeps a folder's schemas while the registry is upstream, apart from any that it held before. */
 export const FILES_CONTEXT = '.serdegate-files';
 
-/** An upstream registry with a local folder behind it. The folder has its own ids, and the names that upstream lacks. */
+/**
+ * An upstream registry together with a local folder, which answers for its own ids and for the names that upstream
+ * lacks.
+ */
 export function withFiles(upstream: UpstreamRegistry, local: EmbeddedRegistry): Backend {
   const localName = (subject: string): string => qualify(subject, FILES_CONTEXT);
   const fileWithId = (id: number): Promise<StoredSchema | undefined> | undefined =>

@@ -1,5 +1,5 @@
 import type { Logger } from 'pino';
-import { GatewayError } from '../../base/errors.js';
+import { invalidOption } from '../../gateway/options.js';
 import { openRegistry, type Registry } from '../../registry/open.js';
 import type { Catalog } from '../../store/catalog/catalog.js';
 import { limitsOf, type Settings } from '../settings/settings.js';
@@ -11,10 +11,7 @@ export function openConfiguredRegistry(settings: Settings, catalog: Catalog, log
   const { registryUrl, registryWrite: write, registryCacheTtl: cacheTtlMs, schemas } = settings;
   // This happens when SERDEGATE_REGISTRY_URL is exported for other commands. Each request would be forwarded for ever.
   if (THIS_MACHINE.exec(registryUrl ?? '')?.[1] === String(settings.port)) {
-    throw new GatewayError(
-      'invalid_option',
-      "--registry-url is this gateway's own address; unset it, or choose another --port",
-    );
+    throw invalidOption("--registry-url is this gateway's own address; unset it, or choose another --port");
   }
   const upstream =
     registryUrl === undefined ? undefined : { ...upstreamOptions({ ...settings, registryUrl }), write, cacheTtlMs };

@@ -18,7 +18,7 @@ const REPLY_TYPES = [PREFERRED_TYPE, 'application/vnd.schemaregistry+json', 'app
 export interface Operation {
   method: HttpMethod;
   url: string;
-  name: string;
+  operationId: string;
   summary: string;
   description?: string;
   /** Anything above `read` changes the registry. */
@@ -36,6 +36,16 @@ export interface Operation {
   /** Checks access beyond what `scope` and `over` require. */
   authorize?(call: RegistryCall): Promise<void>;
   answer(call: RegistryCall): unknown;
+}
+
+export function operation(
+  method: HttpMethod,
+  url: string,
+  scope: Scope,
+  over: Operation['over'],
+  rest: Omit<Operation, 'method' | 'url' | 'scope' | 'over'>,
+): Operation {
+  return { method, url, scope, over, ...rest };
 }
 
 /** The operation's route and, where it has a context, the same under `/contexts/{context}`. */
@@ -114,9 +124,9 @@ export function registryErrorReply(error: GatewayError, status: number): Reply {
   return jsonReply({ error_code: code, message: error.message }, Number(String(code).slice(0, 3)), PREFERRED_TYPE);
 }
 
-function describe({ url, name, summary, description, scope, body, reply }: Operation): RouteDoc {
+function describe({ url, operationId, summary, description, scope, body, reply }: Operation): RouteDoc {
   return {
-    operationId: name,
+    operationId,
     tag: 'Schema registry',
     summary,
     description: description ?? `${summary}.`,

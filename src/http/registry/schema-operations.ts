@@ -1,7 +1,7 @@
 import type { VersionRow } from '../../registry/embedded/reader.js';
 import { SCHEMA_TYPES, type StoredVersion } from '../../registry/protocol.js';
 import { splitSubject } from '../../registry/subjects.js';
-import type { Operation } from './operation.js';
+import { type Operation, operation } from './operation.js';
 import type { RegistryCall } from './registry-call.js';
 import { CONTEXT_IDS, listOf, SCHEMA, SCHEMA_TEXT, STRINGS, SUBJECT_VERSIONS } from './shapes.js';
 
@@ -36,89 +36,67 @@ async function versionsOfSchema(call: RegistryCall): Promise<VersionRow[]> {
   return rows.filter(({ subject, deleted }) => (!deleted || call.flag('deleted')) && call.caller.may('read', subject));
 }
 
-const BY_ID = { method: 'GET', scope: 'read', over: 'schema' } as const;
-
 export const SCHEMA_OPERATIONS: Operation[] = [
-  {
-    method: 'GET',
-    url: '/schemas/types',
-    name: 'listSchemaTypes',
+  operation('GET', '/schemas/types', 'read', 'any', {
+    operationId: 'listSchemaTypes',
     summary: 'List the schema types',
-    scope: 'read',
-    over: 'any',
     reply: STRINGS,
     answer: () => SCHEMA_TYPES,
-  },
-  {
-    method: 'GET',
-    url: '/schemas',
-    name: 'listSchemas',
+  }),
+  operation('GET', '/schemas', 'read', 'any', {
+    operationId: 'listSchemas',
     summary: 'List versions with their schemas',
     description: `Lists versions with their schemas, ${DEFAULT_PAGE_SIZE} at a time by default.`,
-    scope: 'read',
-    over: 'any',
     query: ['subjectPrefix', 'latestOnly', 'deleted', 'offset', 'limit'],
     reply: listOf(SCHEMA),
     listsSubjects: true,
     answer: listSchemas,
-  },
-  {
-    ...BY_ID,
-    url: '/schemas/ids/:id',
-    name: 'getSchemaById',
+  }),
+  operation('GET', '/schemas/ids/:id', 'read', 'schema', {
+    operationId: 'getSchemaById',
     summary: 'Get a schema by its id',
     query: ['subject', 'format', 'fetchMaxId'],
     reply: SCHEMA,
     servesFiles: true,
     answer: getSchema,
-  },
-  {
-    ...BY_ID,
-    url: '/schemas/ids/:id/schema',
-    name: 'getSchemaTextById',
+  }),
+  operation('GET', '/schemas/ids/:id/schema', 'read', 'schema', {
+    operationId: 'getSchemaTextById',
     summary: "Get a schema's text by its id",
     query: ['subject', 'format'],
     reply: SCHEMA_TEXT,
     servesFiles: true,
     answer: async (call) => (await call.present(await call.schema())).schema,
-  },
-  {
-    ...BY_ID,
-    url: '/schemas/ids/:id/subjects',
-    name: 'listSubjectsOfSchema',
+  }),
+  operation('GET', '/schemas/ids/:id/subjects', 'read', 'schema', {
+    operationId: 'listSubjectsOfSchema',
     summary: 'List the subjects that hold a schema',
     query: ['subject', 'deleted', 'offset', 'limit'],
     reply: STRINGS,
     listsSubjects: true,
     answer: async (call) => call.page([...new Set((await versionsOfSchema(call)).map(({ subject }) => subject))]),
-  },
-  {
-    ...BY_ID,
-    url: '/schemas/ids/:id/versions',
-    name: 'listVersionsOfSchema',
+  }),
+  operation('GET', '/schemas/ids/:id/versions', 'read', 'schema', {
+    operationId: 'listVersionsOfSchema',
     summary: 'List the versions that hold a schema',
     query: ['subject', 'deleted', 'offset', 'limit'],
     reply: SUBJECT_VERSIONS,
     listsSubjects: true,
     answer: async (call) =>
       call.page(await versionsOfSchema(call)).map(({ subject, version }) => ({ subject, version })),
-  },
-  {
-    ...BY_ID,
-    url: '/schemas/guids/:guid',
-    name: 'getSchemaByGuid',
+  }),
+  operation('GET', '/schemas/guids/:guid', 'read', 'schema', {
+    operationId: 'getSchemaByGuid',
     summary: 'Get a schema by its guid',
     query: ['format'],
     reply: SCHEMA,
     answer: getSchema,
-  },
-  {
-    ...BY_ID,
-    url: '/schemas/guids/:guid/ids',
-    name: 'listIdsOfGuid',
+  }),
+  operation('GET', '/schemas/guids/:guid/ids', 'read', 'schema', {
+    operationId: 'listIdsOfGuid',
     summary: 'List the ids that a guid has in each context',
     reply: CONTEXT_IDS,
     answer: async ({ embedded, http }) =>
       (await embedded.reader.schemasByGuid(http.param('guid'))).map(({ context, id }) => ({ context, id })),
-  },
+  }),
 ];

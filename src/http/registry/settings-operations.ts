@@ -9,7 +9,7 @@ import {
 import { CODES, RegistryError } from '../../registry/errors.js';
 import { COMPATIBILITY_LEVELS, type Config, MODES } from '../../registry/protocol.js';
 import { contextOf, qualify } from '../../registry/subjects.js';
-import type { Operation } from './operation.js';
+import { type Operation, operation } from './operation.js';
 import { oneOf, type RegistryCall } from './registry-call.js';
 import { CONFIG, CONFIG_FIELDS, CONFIG_UPDATE, MODE } from './shapes.js';
 
@@ -45,67 +45,50 @@ async function putMode(call: RegistryCall): Promise<object> {
 function operationsOn(owner: 'registry' | 'subject'): Operation[] {
   const [suffix, over, name] =
     owner === 'subject' ? (['/:subject', 'subject', 'Subject'] as const) : (['', 'all', ''] as const);
-  const config = { url: `/config${suffix}`, over };
-  const mode = { url: `/mode${suffix}`, over, reply: MODE };
   return [
-    {
-      ...config,
-      method: 'GET',
-      name: `get${name}Config`,
+    operation('GET', `/config${suffix}`, 'read', over, {
+      operationId: `get${name}Config`,
       summary: `Get the ${owner}'s config`,
-      scope: 'read',
       query: ['defaultToGlobal'],
       reply: CONFIG,
       answer: (call) => getConfig(call.embedded.reader, call.scope, call.flag('defaultToGlobal')),
-    },
-    {
-      ...config,
-      method: 'PUT',
-      name: `update${name}Config`,
+    }),
+    operation('PUT', `/config${suffix}`, 'admin', over, {
+      operationId: `update${name}Config`,
       summary: `Change the ${owner}'s config`,
       description: 'Sets the fields that are sent, and keeps the others.',
-      scope: 'admin',
       body: CONFIG_UPDATE,
       reply: CONFIG_UPDATE,
       authorize: requireAliasTarget,
       answer: putConfig,
-    },
-    {
-      ...config,
-      method: 'DELETE',
-      name: `delete${name}Config`,
+    }),
+    operation('DELETE', `/config${suffix}`, 'admin', over, {
+      operationId: `delete${name}Config`,
       summary: `Remove the ${owner}'s config`,
-      scope: 'admin',
       reply: CONFIG,
       answer: ({ embedded, scope }) => embedded.change((reader) => deleteConfig(reader, scope)),
-    },
-    {
-      ...mode,
-      method: 'GET',
-      name: `get${name}Mode`,
+    }),
+    operation('GET', `/mode${suffix}`, 'read', over, {
+      operationId: `get${name}Mode`,
       summary: `Get the ${owner}'s mode`,
-      scope: 'read',
       query: ['defaultToGlobal'],
+      reply: MODE,
       answer: async (call) => ({ mode: await getMode(call.embedded.reader, call.scope, call.flag('defaultToGlobal')) }),
-    },
-    {
-      ...mode,
-      method: 'PUT',
-      name: `set${name}Mode`,
+    }),
+    operation('PUT', `/mode${suffix}`, 'admin', over, {
+      operationId: `set${name}Mode`,
       summary: `Set the ${owner}'s mode`,
-      scope: 'admin',
       query: ['force'],
       body: MODE,
+      reply: MODE,
       answer: putMode,
-    },
-    {
-      ...mode,
-      method: 'DELETE',
-      name: `delete${name}Mode`,
+    }),
+    operation('DELETE', `/mode${suffix}`, 'admin', over, {
+      operationId: `delete${name}Mode`,
       summary: `Remove the ${owner}'s mode`,
-      scope: 'admin',
+      reply: MODE,
       answer: async ({ embedded, scope }) => ({ mode: await embedded.change((reader) => deleteMode(reader, scope)) }),
-    },
+    }),
   ];
 }
 

@@ -3,7 +3,7 @@ import { deleteSubject, deleteVersion } from '../../registry/embedded/delete.js'
 import { schemaNotFound } from '../../registry/errors.js';
 import type { VersionSelector } from '../../registry/lookup.js';
 import type { StoredVersion } from '../../registry/protocol.js';
-import type { Operation } from './operation.js';
+import { type Operation, operation } from './operation.js';
 import type { RegistryCall } from './registry-call.js';
 import { DEFAULT_PAGE_SIZE } from './schema-operations.js';
 import { INTEGER, INTEGERS, SCHEMA, SCHEMA_REQUEST, SCHEMA_TEXT, STRINGS, VERDICT } from './shapes.js';
@@ -62,100 +62,78 @@ async function check(call: RegistryCall, version?: VersionSelector): Promise<obj
   return { is_compatible: messages.length === 0, messages: verbose ? messages : undefined };
 }
 
-const READ = { method: 'GET', scope: 'read', over: 'subject' } as const;
-const OFFER = { method: 'POST', scope: 'read', over: 'subject', body: SCHEMA_REQUEST } as const;
-const DELETE = { method: 'DELETE', scope: 'admin', over: 'subject' } as const;
-
 export const SUBJECT_OPERATIONS: Operation[] = [
-  {
-    ...READ,
-    url: '/subjects',
-    name: 'listSubjects',
+  operation('GET', '/subjects', 'read', 'any', {
+    operationId: 'listSubjects',
     summary: 'List the subjects',
-    over: 'any',
     query: ['subjectPrefix', 'deleted', 'deletedOnly', 'offset', 'limit'],
     reply: STRINGS,
     listsSubjects: true,
     answer: listSubjects,
-  },
-  {
-    ...OFFER,
-    url: '/subjects/:subject/versions',
-    name: 'registerSchema',
+  }),
+  operation('POST', '/subjects/:subject/versions', 'write', 'subject', {
+    operationId: 'registerSchema',
     summary: 'Register a schema',
     description:
       'Adds a version, if the compatibility level allows it. A schema that the subject already has is returned as it is.',
-    scope: 'write',
     query: ['normalize', 'format'],
+    body: SCHEMA_REQUEST,
     reply: SCHEMA,
     async answer(call) {
       const version = await call.backend.register(call.scope, await call.schemaRequest(), call.flag('normalize'));
       return { ...(await call.present(version)), subject: undefined };
     },
-  },
-  {
-    ...OFFER,
-    url: '/subjects/:subject',
-    name: 'findSchema',
+  }),
+  operation('POST', '/subjects/:subject', 'read', 'subject', {
+    operationId: 'findSchema',
     summary: 'Find the version of a subject that is this schema',
     query: ['normalize', 'deleted', 'format'],
+    body: SCHEMA_REQUEST,
     reply: SCHEMA,
     answer: async (call) =>
       call.present(
         await call.embedded.find(call.scope, await call.schemaRequest(), call.flag('normalize'), call.flag('deleted')),
       ),
-  },
-  {
-    ...READ,
-    url: '/subjects/:subject/versions',
-    name: 'listVersions',
+  }),
+  operation('GET', '/subjects/:subject/versions', 'read', 'subject', {
+    operationId: 'listVersions',
     summary: "List a subject's versions",
     query: ['deleted', 'deletedOnly', 'offset', 'limit'],
     reply: INTEGERS,
     answer: listVersions,
-  },
-  {
-    ...READ,
-    url: '/subjects/:subject/versions/:version',
-    name: 'getVersion',
+  }),
+  operation('GET', '/subjects/:subject/versions/:version', 'read', 'subject', {
+    operationId: 'getVersion',
     summary: 'Get a version',
     query: ['deleted', 'format'],
     reply: SCHEMA,
     servesFiles: true,
     answer: getVersion,
-  },
-  {
-    ...READ,
-    url: '/subjects/:subject/versions/:version/schema',
-    name: 'getVersionText',
+  }),
+  operation('GET', '/subjects/:subject/versions/:version/schema', 'read', 'subject', {
+    operationId: 'getVersionText',
     summary: "Get a version's schema text",
     query: ['deleted', 'format'],
     reply: SCHEMA_TEXT,
     servesFiles: true,
     answer: async (call) => (await getVersion(call)).schema,
-  },
-  {
-    ...READ,
-    url: '/subjects/:subject/versions/:version/referencedby',
-    name: 'listReferrers',
+  }),
+  operation('GET', '/subjects/:subject/versions/:version/referencedby', 'read', 'subject', {
+    operationId: 'listReferrers',
     summary: 'List the ids of the schemas that refer to a version',
     query: ['deleted', 'offset', 'limit'],
     reply: INTEGERS,
     answer: listReferrers,
-  },
-  {
-    ...READ,
-    url: '/subjects/:subject/metadata',
-    name: 'findVersionByMetadata',
+  }),
+  operation('GET', '/subjects/:subject/metadata', 'read', 'subject', {
+    operationId: 'findVersionByMetadata',
     summary: 'Get the newest version with these metadata properties',
     query: ['key', 'value', 'deleted', 'format'],
     reply: SCHEMA,
     answer: findByMetadata,
-  },
-  {
-    ...DELETE,
-    url: '/subjects/:subject',
-    name: 'deleteSubject',
+  }),
+  operation('DELETE', '/subjects/:subject', 'admin', 'subject', {
+    operationId: 'deleteSubject',
     summary: 'Delete a subject',
     description: 'Soft-deletes every version, whose ids still resolve. With `permanent` it removes them for good.',
     query: ['permanent'],
@@ -164,11 +142,9 @@ export const SUBJECT_OPERATIONS: Operation[] = [
       const subject = await call.embedded.resolve(call.scope);
       return call.embedded.change((reader) => deleteSubject(reader, subject, call.flag('permanent')));
     },
-  },
-  {
-    ...DELETE,
-    url: '/subjects/:subject/versions/:version',
-    name: 'deleteVersion',
+  }),
+  operation('DELETE', '/subjects/:subject/versions/:version', 'admin', 'subject', {
+    operationId: 'deleteVersion',
     summary: 'Delete a version',
     description: 'Soft-deletes a version, whose id still resolves. With `permanent` it removes it for good.',
     query: ['permanent'],
@@ -177,23 +153,21 @@ export const SUBJECT_OPERATIONS: Operation[] = [
       const subject = await call.embedded.resolve(call.scope);
       return call.embedded.change((reader) => deleteVersion(reader, subject, call.version, call.flag('permanent')));
     },
-  },
-  {
-    ...OFFER,
-    url: '/compatibility/subjects/:subject/versions',
-    name: 'checkCompatibility',
+  }),
+  operation('POST', '/compatibility/subjects/:subject/versions', 'read', 'subject', {
+    operationId: 'checkCompatibility',
     summary: 'Check a schema against the versions that the level selects',
     query: ['normalize', 'verbose'],
+    body: SCHEMA_REQUEST,
     reply: VERDICT,
     answer: (call) => check(call),
-  },
-  {
-    ...OFFER,
-    url: '/compatibility/subjects/:subject/versions/:version',
-    name: 'checkCompatibilityWithVersion',
+  }),
+  operation('POST', '/compatibility/subjects/:subject/versions/:version', 'read', 'subject', {
+    operationId: 'checkCompatibilityWithVersion',
     summary: 'Check a schema against one version',
     query: ['normalize', 'verbose'],
+    body: SCHEMA_REQUEST,
     reply: VERDICT,
     answer: (call) => check(call, call.version),
-  },
+  }),
 ];

@@ -1,11 +1,10 @@
 import { REGISTRY_ROUTES } from '../registry/routes.js';
 import type { Route } from '../route.js';
-import { CONSOLE_ROUTES } from './console.js';
 import { CONVERT_ROUTES } from './convert.js';
 import { DATASET_ROUTES } from './datasets.js';
-import { DOCS_ROUTES } from './docs.js';
 import { EXPLAIN_ROUTES } from './explain.js';
 import { OPERATIONS_ROUTES } from './operations.js';
+import { PAGE_ROUTES } from './pages.js';
 import { STREAM_ROUTES } from './streams.js';
 
 export const ROUTES: readonly Route[] = [
@@ -14,7 +13,6 @@ export const ROUTES: readonly Route[] = [
   ...DATASET_ROUTES,
   ...STREAM_ROUTES,
   ...OPERATIONS_ROUTES,
-  ...DOCS_ROUTES,
-  ...CONSOLE_ROUTES,
+  ...PAGE_ROUTES,
   ...REGISTRY_ROUTES,
 ];

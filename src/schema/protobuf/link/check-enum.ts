@@ -1,7 +1,7 @@
 import { invalidSchema, MAX_INT32 } from '../source-file.js';
-import type { Enum } from './declarations.js';
+import { type Enum, type EnumValue, membersOf } from './declarations.js';
 import { isClosed } from './features.js';
-import { findRange, type NumberRange, reservedNames, sortRanges } from './ranges.js';
+import { checkReserved, type NumberRange, sortRanges } from './ranges.js';
 
 export function checkEnum(type: Enum): void {
   const { file, proto, fullName } = type;
@@ -11,7 +11,7 @@ export function checkEnum(type: Enum): void {
     throw invalidSchema(file, first, `the first value of the enum ${fullName} must be 0`);
   }
   checkAliases(type);
-  checkReserved(type);
+  checkReserved(type, reservedRanges(type), membersOf<EnumValue>(type.scope, proto.value));
   const isLegacy = file.proto.syntax === '' && proto.options?.deprecatedLegacyJsonFieldConflicts;
   if (!file.tolerant && !isLegacy) checkStrippedNames(type);
 }
@@ -27,16 +27,11 @@ function checkAliases({ file, proto, fullName, names }: Enum): void {
   }
 }
 
-function checkReserved({ file, proto }: Enum): void {
+function reservedRanges({ file, proto }: Enum): NumberRange[] {
   const ranges = proto.reservedRange.map(
     (range): NumberRange => ({ first: range.start, last: range.end, use: 'reserved', proto: range }),
   );
-  sortRanges(file, ranges, -MAX_INT32 - 1);
-  const names = reservedNames(file, proto);
-  for (const value of proto.value) {
-    if (names.has(value.name)) throw invalidSchema(file, value, `the name ${value.name} is reserved`);
-    if (findRange(ranges, value.number)) throw invalidSchema(file, value, `the number of ${value.name} is reserved`);
-  }
+  return sortRanges(file, ranges, -MAX_INT32 - 1);
 }
 
 /** Some languages drop the enum's name from the start of its values and change their case. */

@@ -6,8 +6,8 @@ import {
 import { editionOf, invalidSchema } from '../source-file.js';
 import { checkEnum } from './check-enum.js';
 import { checkField } from './check-field.js';
-import { checkMapEntriesAreUsed, checkMessage, checkOneof } from './check-message.js';
-import type { ProtoFile } from './declarations.js';
+import { checkMessage, checkOneof } from './check-message.js';
+import { isMapEntry, type ProtoFile } from './declarations.js';
 
 const FEATURES_OF_2023 = /^(fieldPresence|enumType|repeatedFieldEncoding|utf8Validation|messageEncoding|jsonFormat)$/;
 const FEATURES_OF_2024 = /^(enforceNamingStyle|defaultSymbolVisibility)$/;
@@ -27,7 +27,7 @@ export function checkFile(file: ProtoFile): void {
   if (lite >= 0 && !isLite(file)) {
     throw invalidSchema(file, file.importOffsets[lite], 'only a LITE_RUNTIME file can import a LITE_RUNTIME file');
   }
-  checkMapEntriesAreUsed(file, file.package);
+  checkMapEntriesAreUsed(file);
   for (const member of file.declarations) {
     checkFeatures(file, member.proto.options?.features, member.proto);
     if (member.kind === 'message') checkMessage(member);
@@ -35,6 +35,13 @@ export function checkFile(file: ProtoFile): void {
     else if (member.kind === 'enum') checkEnum(member);
     else if (member.kind === 'oneof') checkOneof(member);
   }
+}
+
+/** protoc refuses `option map_entry` outright. Confluent's registry prints maps that way, so we take it for a real map. */
+function checkMapEntriesAreUsed(file: ProtoFile): void {
+  const used = new Set(file.declarations.map((member) => (member.kind === 'field' ? member.type : undefined)));
+  const stray = file.declarations.find((member) => isMapEntry(member) && !used.has(member));
+  if (stray) throw invalidSchema(file, stray.proto, `${stray.fullName} sets map_entry; write map<key, value> instead`);
 }
 
 function isLite({ proto }: ProtoFile): boolean {

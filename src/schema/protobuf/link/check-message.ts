@@ -2,17 +2,9 @@ import { quote } from '../../../base/hints.js';
 import { memoized } from '../../../base/memoized.js';
 import { defaultJsonName, jsonNameOf } from '../names.js';
 import { invalidSchema, MAX_FIELD_NUMBER, MAX_INT32 } from '../source-file.js';
-import {
-  isMapEntry,
-  type Message,
-  messagesIn,
-  type Oneof,
-  type Package,
-  type ProtoField,
-  type ProtoFile,
-} from './declarations.js';
+import type { Message, Oneof, ProtoField } from './declarations.js';
 import { needsDistinctJsonNames, presenceOf } from './features.js';
-import { findRange, type NumberRange, reservedNames, sortRanges } from './ranges.js';
+import { checkReserved, type NumberRange, sortRanges } from './ranges.js';
 
 export function checkMessage(message: Message): void {
   const { file, proto, fullName, fields } = message;
@@ -22,17 +14,8 @@ export function checkMessage(message: Message): void {
   if (isMessageSet(message) && fields.length > 0) {
     throw invalidSchema(file, proto, `the message set ${fullName} can have extensions only, not fields`);
   }
-  const ranges = rangesOf(message);
-  const names = reservedNames(file, proto);
-  for (const field of fields) {
-    const { name, number } = field.proto;
-    const range = findRange(ranges, number);
-    if (range)
-      throw invalidSchema(file, field.proto, `the number ${number} of ${field.fullName} is in a ${range.use} range`);
-    if (names.has(name)) throw invalidSchema(file, field.proto, `the name of ${field.fullName} is reserved`);
-  }
+  checkReserved(message, rangesOf(message), fields);
   checkOneofsAreUnbroken(message);
-  checkMapEntriesAreUsed(file, message);
   if (!file.tolerant && !proto.options?.deprecatedLegacyJsonFieldConflicts) checkJsonNames(message);
 }
 
@@ -72,13 +55,6 @@ function checkOneofsAreUnbroken({ file, fields }: Message): void {
       throw invalidSchema(file, field.proto, `the fields of the oneof ${field.oneof.fullName} must stand together`);
     }
   });
-}
-
-/** protoc refuses `option map_entry` outright. Confluent's registry prints maps that way, so we take it for a real map. */
-export function checkMapEntriesAreUsed(file: ProtoFile, scope: Package | Message): void {
-  const used = new Set(scope.kind === 'message' ? scope.fields.map(({ type }) => type) : []);
-  const stray = messagesIn(file, scope).find((message) => isMapEntry(message) && !used.has(message));
-  if (stray) throw invalidSchema(file, stray.proto, `${stray.fullName} sets map_entry; write map<key, value> instead`);
 }
 
 function checkJsonNames(message: Message): void {

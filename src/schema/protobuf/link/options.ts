@@ -42,12 +42,6 @@ const ANY_URL = /^type\.google(apis|prod)\.com\//;
 const targetsOf = memoized((field: ProtoField) => new Set(field.proto.options?.targets));
 export const requiredFields = memoized((type: Message) => type.fields.filter((one) => presenceOf(one) === 'required'));
 
-interface Context {
-  file: ProtoFile;
-  scope: ProtoScope;
-  owner: OptionOwner;
-}
-
 /**
  * Moves the option statements of a file into its descriptor. As in protoc they pass through the wire format, so custom
  * options end up as unknown fields. `optionsType` gives the declaration of `google.protobuf.FileOptions` and its kin.
@@ -59,9 +53,10 @@ export function interpretOptions(file: ProtoFile, optionsType: (owner: OptionOwn
     if (!statements) return;
     const values: Values = new Map();
     const undeclared: string[] = [];
+    const interpreter = new OptionInterpreter(file, scope, owner);
     for (const { text, path, value } of statements) {
       if (file.tolerant && path[0]?.extension && !lookup(file, scope, path[0].text)) undeclared.push(text);
-      else setOption({ file, scope, owner }, optionsType(owner), values, path, value);
+      else interpreter.setOption(optionsType(owner), values, path, value);
     }
     proto.options = fromBinary(OPTION_OWNERS[owner].schema, writeValues(new BinaryWriter(), values).finish());
     file.optionValues.set(proto.options, values);
@@ -75,43 +70,93 @@ export function interpretOptions(file: ProtoFile, optionsType: (owner: OptionOwn
   }
 }
 
-function setOption(context: Context, type: Message, values: Values, path: OptionName[], literal: ProtoLiteral): void {
-  const [name, ...rest] = path;
-  if (!name) return;
-  const field = findField(context, type, name, literal);
-  if (rest.length === 0) {
-    addValue(context, values, field, literal, 'proto');
-    return;
-  }
-  if (field.type?.kind !== 'message' || isRepeated(field)) {
-    const cause = `the option ${field.fullName} is not a single message, so its value cannot be set in parts`;
-    throw invalidSchema(context.file, literal.at, cause);
-  }
-  const [earlier] = values.get(field) ?? [];
-  const inner = earlier instanceof Map ? earlier : new Map();
-  values.set(field, [inner]);
-  setOption(context, field.type, inner, rest, literal);
-}
+/** Turns the literals in the options of one declaration into values. */
+class OptionInterpreter {
+  constructor(
+    private readonly file: ProtoFile,
+    private readonly scope: ProtoScope,
+    private readonly owner: OptionOwner,
+  ) {}
 
-function findField(
-  { file, scope, owner }: Context,
-  type: Message,
-  name: OptionName,
-  literal: ProtoLiteral,
-): ProtoField {
-  const found = name.extension ? lookup(file, scope, name.text) : memberField(type, name.text);
-  const holder = found?.kind === 'field' ? (found.extendee ?? found.scope) : undefined;
-  if (found?.kind !== 'field' || holder?.fullName !== type.fullName || name.text === 'uninterpreted_option') {
-    const names = type.fields.map(({ proto }) => proto.name);
-    const hint = name.extension ? '; import the file that declares it' : didYouMean(name.text, names);
-    const cause = `${quote(name.text)} is not ${name.extension ? 'an extension' : 'a field'} of ${type.fullName}`;
-    throw invalidSchema(file, literal.at, `unknown option: ${cause}${found ? '' : hint}`);
+  setOption(type: Message, values: Values, path: OptionName[], literal: ProtoLiteral): void {
+    const [name, ...rest] = path;
+    if (!name) return;
+    const field = this.findField(type, name, literal);
+    if (rest.length === 0) {
+      this.addValue(values, field, literal, 'proto');
+      return;
+    }
+    if (field.type?.kind !== 'message' || isRepeated(field)) {
+      const cause = `the option ${field.fullName} is not a single message, so its value cannot be set in parts`;
+      throw invalidSchema(this.file, literal.at, cause);
+    }
+    const [earlier] = values.get(field) ?? [];
+    const inner = earlier instanceof Map ? earlier : new Map();
+    values.set(field, [inner]);
+    this.setOption(field.type, inner, rest, literal);
   }
-  const targets = targetsOf(found);
-  if (targets.size > 0 && !targets.has(OPTION_OWNERS[owner].target)) {
-    throw invalidSchema(file, literal.at, `the option ${found.fullName} cannot be set on this ${owner}`);
+
+  private findField(type: Message, name: OptionName, literal: ProtoLiteral): ProtoField {
+    const found = name.extension ? lookup(this.file, this.scope, name.text) : memberField(type, name.text);
+    const holder = found?.kind === 'field' ? (found.extendee ?? found.scope) : undefined;
+    if (found?.kind !== 'field' || holder?.fullName !== type.fullName || name.text === 'uninterpreted_option') {
+      const names = type.fields.map(({ proto }) => proto.name);
+      const hint = name.extension ? '; import the file that declares it' : didYouMean(name.text, names);
+      const cause = `${quote(name.text)} is not ${name.extension ? 'an extension' : 'a field'} of ${type.fullName}`;
+      throw invalidSchema(this.file, literal.at, `unknown option: ${cause}${found ? '' : hint}`);
+    }
+    const targets = targetsOf(found);
+    if (targets.size > 0 && !targets.has(OPTION_OWNERS[this.owner].target)) {
+      throw invalidSchema(this.file, literal.at, `the option ${found.fullName} cannot be set on this ${this.owner}`);
+    }
+    return found;
   }
-  return found;
+
+  private addValue(values: Values, field: ProtoField, literal: ProtoLiteral, notation: LiteralNotation): void {
+    const earlier = values.get(field) ?? [];
+    if (earlier.length > 0 && !isRepeated(field)) {
+      throw invalidSchema(this.file, literal.at, `the option ${field.fullName} is set twice`);
+    }
+    values.set(field, earlier);
+    for (const item of literal.kind === 'list' && isRepeated(field) ? literal.items : [literal]) {
+      earlier.push(
+        field.type?.kind === 'message' && item.kind === 'message'
+          ? this.messageValues(field.type, item.entries, item.at)
+          : scalarValue(this.file, field, item, notation),
+      );
+    }
+  }
+
+  private messageValues(type: Message, entries: LiteralEntry[], at: number): Values {
+    const values: Values = new Map();
+    const chosen = new Map<object, ProtoField>();
+    for (const { name, value } of entries) {
+      if (type.fullName === 'google.protobuf.Any' && ANY_URL.test(name.text)) {
+        this.packAny(type, values, { name, value });
+        continue;
+      }
+      const field = this.findField(type, name, value);
+      if (field.oneof && (chosen.get(field.oneof) ?? field) !== field) {
+        throw invalidSchema(this.file, value.at, `an option sets two members of the oneof ${field.oneof.fullName}`);
+      }
+      if (field.oneof) chosen.set(field.oneof, field);
+      this.addValue(values, field, value, 'text format');
+    }
+    const missing = requiredFields(type).find((field) => !values.has(field));
+    if (missing) throw invalidSchema(this.file, at, `an option lacks the required field ${missing.fullName}`);
+    return values;
+  }
+
+  /** Fills an Any from an entry of the form `[type.googleapis.com/full.Name] { … }`. */
+  private packAny(any: Message, values: Values, { name, value }: LiteralEntry): void {
+    const type = lookup(this.file, this.scope, `.${name.text.slice(name.text.indexOf('/') + 1)}`);
+    const [typeUrl, payload] = any.fields;
+    if (type?.kind !== 'message' || value.kind !== 'message' || !typeUrl || !payload || values.size > 0) {
+      throw invalidSchema(this.file, value.at, `an Any needs one message of a known type, not ${quote(name.text)}`);
+    }
+    const bytes = writeValues(new BinaryWriter(), this.messageValues(type, value.entries, value.at)).finish();
+    values.set(typeUrl, [Buffer.from(name.text)]).set(payload, [Buffer.from(bytes)]);
+  }
 }
 
 /** The text format calls a group by the name of its message. */
@@ -119,58 +164,6 @@ function memberField(type: Message, name: string): ProtoField | undefined {
   const member = type.members.get(name);
   const field = member?.kind === 'message' ? type.members.get(name.toLowerCase()) : member;
   return field?.kind === 'field' && (field === member || isDelimited(field)) ? field : undefined;
-}
-
-function addValue(
-  context: Context,
-  values: Values,
-  field: ProtoField,
-  literal: ProtoLiteral,
-  notation: LiteralNotation,
-): void {
-  const earlier = values.get(field) ?? [];
-  if (earlier.length > 0 && !isRepeated(field)) {
-    throw invalidSchema(context.file, literal.at, `the option ${field.fullName} is set twice`);
-  }
-  values.set(field, earlier);
-  for (const item of literal.kind === 'list' && isRepeated(field) ? literal.items : [literal]) {
-    earlier.push(
-      field.type?.kind === 'message' && item.kind === 'message'
-        ? messageValues(context, field.type, item.entries, item.at)
-        : scalarValue(context.file, field, item, notation),
-    );
-  }
-}
-
-function messageValues(context: Context, type: Message, entries: LiteralEntry[], at: number): Values {
-  const values: Values = new Map();
-  const chosen = new Map<object, ProtoField>();
-  for (const { name, value } of entries) {
-    if (type.fullName === 'google.protobuf.Any' && ANY_URL.test(name.text)) {
-      packAny(context, type, values, { name, value });
-      continue;
-    }
-    const field = findField(context, type, name, value);
-    if (field.oneof && (chosen.get(field.oneof) ?? field) !== field) {
-      throw invalidSchema(context.file, value.at, `an option sets two members of the oneof ${field.oneof.fullName}`);
-    }
-    if (field.oneof) chosen.set(field.oneof, field);
-    addValue(context, values, field, value, 'text format');
-  }
-  const missing = requiredFields(type).find((field) => !values.has(field));
-  if (missing) throw invalidSchema(context.file, at, `an option lacks the required field ${missing.fullName}`);
-  return values;
-}
-
-/** Fills an Any from an entry of the form `[type.googleapis.com/full.Name] { … }`. */
-function packAny(context: Context, any: Message, values: Values, { name, value }: LiteralEntry): void {
-  const type = lookup(context.file, context.scope, `.${name.text.slice(name.text.indexOf('/') + 1)}`);
-  const [typeUrl, payload] = any.fields;
-  if (type?.kind !== 'message' || value.kind !== 'message' || !typeUrl || !payload || values.size > 0) {
-    throw invalidSchema(context.file, value.at, `an Any needs one message of a known type, not ${quote(name.text)}`);
-  }
-  const bytes = writeValues(new BinaryWriter(), messageValues(context, type, value.entries, value.at)).finish();
-  values.set(typeUrl, [Buffer.from(name.text)]).set(payload, [Buffer.from(bytes)]);
 }
 
 function writeValues(writer: BinaryWriter, values: Values): BinaryWriter {

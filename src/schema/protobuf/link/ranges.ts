@@ -1,5 +1,6 @@
 import { isIdentifier } from '../names.js';
 import { invalidSchema, type SourceFile } from '../source-file.js';
+import type { Enum, EnumValue, Message, ProtoField } from './declarations.js';
 
 /** Numbers that are reserved, or set aside for extensions. */
 export interface NumberRange {
@@ -35,13 +36,19 @@ export function findRange(sorted: readonly NumberRange[], number: number): Numbe
   return undefined;
 }
 
-export function reservedNames(file: SourceFile, proto: { reservedName: string[] }): Set<string> {
+/** Refuses a field or an enum value whose name or number its owner has reserved. */
+export function checkReserved(owner: Message | Enum, ranges: NumberRange[], members: (ProtoField | EnumValue)[]): void {
+  const { file, proto } = owner;
   const names = new Set(proto.reservedName);
   if (names.size < proto.reservedName.length) throw invalidSchema(file, proto, 'a name is reserved twice');
   if (file.proto.syntax === 'editions' && !proto.reservedName.every(isIdentifier)) {
     throw invalidSchema(file, proto, 'a reserved name is not a valid name');
   }
-  return names;
+  for (const { fullName, proto: member } of members) {
+    const range = findRange(ranges, member.number);
+    if (range) throw invalidSchema(file, member, `the number of ${fullName} is reserved by ${describe(range)}`);
+    if (names.has(member.name)) throw invalidSchema(file, member, `the name of ${fullName} is reserved`);
+  }
 }
 
 function describe({ use, first, last }: NumberRange): string {

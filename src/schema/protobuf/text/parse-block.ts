@@ -1,5 +1,6 @@
 import { create, type DescMessage, type MessageInitShape, type MessageShape } from '@bufbuild/protobuf';
 import { checkDeclarationCount } from '../source-file.js';
+import { acceptOptionStatement } from './parse-options.js';
 import type { ProtoTokens } from './tokens.js';
 
 /** A new part of the descriptor, which errors will place at the current token. */
@@ -22,6 +23,13 @@ export function parseBlock(tokens: ProtoTokens, parseStatement: () => void): voi
     if (tokens.kind === 'end') tokens.fail('this "{" is never closed', at);
     parseStatement();
   }
+}
+
+/** Parses the block of a declaration, which may also hold its options and empty statements. */
+export function parseBody(tokens: ProtoTokens, owner: object, parseStatement: () => void): void {
+  parseBlock(tokens, () => {
+    if (!tokens.accept(';') && !acceptOptionStatement(tokens, owner)) parseStatement();
+  });
 }
 
 /** Parses what follows `reserved`: names, which editions write bare and the older syntaxes in quotes, or ranges. */

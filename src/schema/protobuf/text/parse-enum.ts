@@ -5,16 +5,15 @@ import {
   EnumValueDescriptorProtoSchema,
 } from '@bufbuild/protobuf/wkt';
 import { MAX_INT32 } from '../source-file.js';
-import { parseBlock, parseReserved, startElement } from './parse-block.js';
-import { acceptOptionList, acceptOptionStatement, parseOption } from './parse-options.js';
+import { parseBody, parseReserved, startElement } from './parse-block.js';
+import { acceptOptionList, parseOption } from './parse-options.js';
 import type { ProtoTokens } from './tokens.js';
 
 /** Parses what follows `enum`. */
 export function parseEnum(tokens: ProtoTokens): EnumDescriptorProto {
   const proto = startElement(tokens, EnumDescriptorProtoSchema);
   proto.name = tokens.identifier('an enum name');
-  parseBlock(tokens, () => {
-    if (tokens.accept(';') || acceptOptionStatement(tokens, proto)) return;
+  parseBody(tokens, proto, () => {
     if (tokens.accept('reserved')) parseReserved(tokens, proto.reservedName, () => parseRange(tokens, proto));
     else parseValue(tokens, proto);
   });

@@ -10,7 +10,7 @@ import {
 } from '@bufbuild/protobuf/wkt';
 import { quote } from '../../../base/hints.js';
 import { EDITIONS, type SourceFile, sourceFile } from '../source-file.js';
-import { parseBlock, startElement } from './parse-block.js';
+import { parseBody, startElement } from './parse-block.js';
 import { acceptType, parseExtend } from './parse-message.js';
 import { acceptOptionStatement } from './parse-options.js';
 import { ProtoTokens } from './tokens.js';
@@ -75,9 +75,7 @@ function parsePackage(tokens: ProtoTokens, proto: FileDescriptorProto): void {
 function parseService(tokens: ProtoTokens): ServiceDescriptorProto {
   const service = startElement(tokens, ServiceDescriptorProtoSchema);
   service.name = tokens.identifier('a service name');
-  parseBlock(tokens, () => {
-    if (!tokens.accept(';') && !acceptOptionStatement(tokens, service)) service.method.push(parseMethod(tokens));
-  });
+  parseBody(tokens, service, () => service.method.push(parseMethod(tokens)));
   return service;
 }
 
@@ -92,10 +90,7 @@ function parseMethod(tokens: ProtoTokens): MethodDescriptorProto {
   if (tokens.accept('stream')) method.serverStreaming = true;
   method.outputType = tokens.reference('a message name');
   tokens.expect(')');
-  if (tokens.is('{')) {
-    parseBlock(tokens, () => {
-      if (!tokens.accept(';') && !acceptOptionStatement(tokens, method)) tokens.expected('"option" or "}"');
-    });
-  } else tokens.expect(';');
+  if (tokens.is('{')) parseBody(tokens, method, () => tokens.expected('"option" or "}"'));
+  else tokens.expect(';');
   return method;
 }

@@ -16,7 +16,7 @@ import {
 import { mapEntryName } from '../names.js';
 import { SCALARS_BY_NAME } from '../scalars.js';
 import { MAX_FIELD_NUMBER, MAX_INT32, MAX_MESSAGE_NESTING } from '../source-file.js';
-import { parseBlock, parseReserved, startElement } from './parse-block.js';
+import { parseBlock, parseBody, parseReserved, startElement } from './parse-block.js';
 import { parseEnum } from './parse-enum.js';
 import { acceptOptionList, acceptOptionStatement, parseOption, parseScalarLiteral } from './parse-options.js';
 import type { ProtoTokens } from './tokens.js';
@@ -88,8 +88,7 @@ export function parseExtend(
 function parseMessageBody(tokens: ProtoTokens, message: DescriptorProto, depth: number): void {
   if (depth > MAX_MESSAGE_NESTING) tokens.fail(`messages nest deeper than ${MAX_MESSAGE_NESTING}`);
   const messages = message.nestedType;
-  parseBlock(tokens, () => {
-    if (tokens.accept(';') || acceptOptionStatement(tokens, message)) return;
+  parseBody(tokens, message, () => {
     if (acceptType(tokens, messages, message.enumType, depth)) return;
     if (tokens.accept('extend')) parseExtend(tokens, message.extension, messages, depth);
     else if (tokens.accept('oneof')) parseOneof(tokens, message, depth);

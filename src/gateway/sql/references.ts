@@ -19,7 +19,6 @@ interface SyntaxNode {
   class?: string;
   alias?: string;
   ref_type?: string;
-  table_name?: string;
   function_name?: string;
   column_names?: string[];
   using_columns?: string[];

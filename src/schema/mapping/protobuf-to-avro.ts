@@ -56,7 +56,7 @@ class Mapper {
 
     const keepsName = level === 0 && !isPrimitiveName(message.name);
     const name = keepsName ? message.name : claimName(`${message.name}_level${level + 1}`, this.names);
-    const record: RecordType = { kind: 'record', name, fields: [], ...(message.doc && { doc: message.doc }) };
+    const record: RecordType = { kind: 'record', name, fields: [] };
     levels[level] = record;
     // Spark cannot tell columns apart by letter case.
     const fieldNames = portableFieldNames(message.fields, (fieldName) => fieldName.toLowerCase());
@@ -67,7 +67,6 @@ class Mapper {
         name: fieldName,
         ...this.withPresence(field, type),
         ...(fieldName !== field.name && { aliases: [field.name] }),
-        ...(field.doc && { doc: field.doc }),
       };
     });
     return record;
@@ -95,7 +94,7 @@ class Mapper {
       case 'array':
         return { kind: 'array', items: this.mapType(type.items, place) };
       case 'map':
-        if (type.keys && type.keys.kind !== 'string') this.lose(place, 'map keys become text');
+        if (type.keys) this.lose(place, 'map keys become text');
         return { kind: 'map', values: this.mapType(type.values, place) };
       case 'enum':
         this.losses.add(`the enum ${type.name} becomes a string, which takes any text`);

@@ -33,9 +33,9 @@ interface Place {
 }
 
 /** The columns of a record so far, and the Avro names that they got. */
-interface Taken {
-  columns: Set<string>;
-  names: Set<string>;
+class Taken {
+  readonly columns = new Set<string>();
+  readonly names = new Set<string>();
 }
 
 class DdlParser {
@@ -60,7 +60,7 @@ class DdlParser {
   private readTable(place: Place): RecordType {
     const { tokens } = this;
     while (!tokens.accept('(')) tokens.takeMatching(/./, 'a list of columns');
-    const taken: Taken = { columns: new Set(), names: new Set() };
+    const taken = new Taken();
     const record = this.readColumns(')', place, taken);
     while (!tokens.is('') && !tokens.is(';')) {
       if (!tokens.accept('partitioned')) tokens.next();
@@ -83,16 +83,9 @@ class DdlParser {
     return [];
   }
 
-  private readColumns(
-    close: string,
-    place: Place,
-    taken: Taken = { columns: new Set(), names: new Set() },
-  ): RecordType {
-    return {
-      kind: 'record',
-      name: place.name,
-      fields: this.tokens.list(close, () => this.readNamedColumn(place, taken)),
-    };
+  private readColumns(close: string, place: Place, taken = new Taken()): RecordType {
+    const fields = this.tokens.list(close, () => this.readNamedColumn(place, taken));
+    return { kind: 'record', name: place.name, fields };
   }
 
   private readNamedColumn(place: Place, { columns, names }: Taken): Field {

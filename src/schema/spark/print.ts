@@ -49,6 +49,16 @@ function exactScalar({ kind, logical }: PrimitiveType | FixedType): string | und
   return logical.precision <= MAX_SPARK_PRECISION ? `DECIMAL(${logical.precision},${logical.scale})` : undefined;
 }
 
+/** DDL has no names for types, so records that are used many times over can spell out to any size. */
+function listOf<Item>(items: Item[], print: (item: Item, index: number) => string): string {
+  let text = '';
+  for (const [index, item] of items.entries()) {
+    text += (index === 0 ? '' : ', ') + print(item, index);
+    if (text.length > DEFAULT_LIMITS.maxSchemaBytes) throw limitExceeded('the DDL', 'maxSchemaBytes', DEFAULT_LIMITS);
+  }
+  return text;
+}
+
 /**
  * The columns of an Avro record as Spark reads them, such as `id BIGINT, tags ARRAY<STRING>`. `constraints` adds
  * NOT NULL and COMMENT, which a table definition wants and a read ignores.
@@ -76,17 +86,7 @@ export function printSparkDdl(root: RecordType, { constraints = false } = {}): {
 
   function printFields(record: RecordType, separator: string): string {
     structs.set(record, undefined);
-    let text = '';
-    for (const field of record.fields) {
-      text += (text === '' ? '' : ', ') + printField(record, field, separator);
-      checkSize(text);
-    }
-    return text;
-  }
-
-  // DDL has no names for types, so records that are used many times over can spell out to any size.
-  function checkSize(text: string): void {
-    if (text.length > DEFAULT_LIMITS.maxSchemaBytes) throw limitExceeded('the DDL', 'maxSchemaBytes', DEFAULT_LIMITS);
+    return listOf(record.fields, (field) => printField(record, field, separator));
   }
 
   function printStruct(record: RecordType, place: string): string {
@@ -102,19 +102,10 @@ export function printSparkDdl(root: RecordType, { constraints = false } = {}): {
   function printUnion(type: Type, place: string): string {
     const values = branchesOf(type).filter((branch) => branch.kind !== 'null');
     if (values.length === 1) return printType(values[0] as Type, place);
-    const widened =
-      BY_BRANCHES[
-        values
-          .map((branch) => branch.kind)
-          .sort()
-          .join(' ')
-      ];
+    const kinds = values.map((branch) => branch.kind).sort();
+    const widened = BY_BRANCHES[kinds.join(' ')];
     if (widened) return lose(place, type, widened);
-    let members = '';
-    for (const [index, branch] of values.entries()) {
-      members += `${index === 0 ? '' : ', '}member${index}: ${printType(branch, place)}`;
-      checkSize(members);
-    }
+    const members = listOf(values, (branch, index) => `member${index}: ${printType(branch, place)}`);
     return lose(place, type, `STRUCT<${members}>`, 'a STRUCT with a member for each');
   }
 

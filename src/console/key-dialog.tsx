@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { useRef, useState } from 'preact/hooks';
 import { apiKey, KEY_NEEDED, setApiKey } from './api.js';
 import { useWindowEvent } from './hooks.js';
-import { Field } from './widgets.js';
+import { Button, Field } from './widgets.js';
 
 /** The button for the API key, and the dialog that opens by itself when the gateway refuses a request. */
 export function KeyDialog({ onChange }: { onChange(): void }): VNode {
@@ -23,9 +23,7 @@ export function KeyDialog({ onChange }: { onChange(): void }): VNode {
 
   return (
     <>
-      <button type="button" class="quiet" onClick={() => dialog.current?.showModal()}>
-        API key
-      </button>
+      <Button label="API key" class="quiet" onClick={() => dialog.current?.showModal()} />
       <dialog ref={dialog} aria-label="API key">
         <form method="dialog" class="stack" onSubmit={save}>
           <h2>API key</h2>
@@ -46,9 +44,7 @@ export function KeyDialog({ onChange }: { onChange(): void }): VNode {
             <button type="submit" class="primary">
               Use key
             </button>
-            <button type="button" onClick={() => dialog.current?.close()}>
-              Cancel
-            </button>
+            <Button label="Cancel" onClick={() => dialog.current?.close()} />
           </div>
         </form>
       </dialog>

@@ -7,6 +7,7 @@ import { KeyDialog } from './key-dialog.js';
 import { currentPlace, linkTo, PAGES, type PageName } from './route.js';
 import { SchemasPage } from './schemas/page.js';
 import { StreamsPage } from './streams/page.js';
+import { Button } from './widgets.js';
 
 const THEME_ITEM = 'serdegate-theme';
 
@@ -40,9 +41,7 @@ function App(): VNode {
         <div class="tools">
           <a href="/docs">API docs</a>
           <KeyDialog onChange={() => setKeyChanges(keyChanges + 1)} />
-          <button type="button" class="quiet" onClick={switchTheme}>
-            Theme
-          </button>
+          <Button label="Theme" class="quiet" onClick={switchTheme} />
         </div>
       </header>
       <main>

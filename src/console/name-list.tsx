@@ -29,7 +29,7 @@ export function NameList({ page, placeholder, entries, current, children }: Prop
     return words.every((word) => text.includes(word));
   });
   return (
-    <aside class="names">
+    <aside class="names stack">
       <input
         type="search"
         aria-label={placeholder}

@@ -1,4 +1,4 @@
-import type { ComponentChildren, VNode } from 'preact';
+import type { ComponentChildren, ComponentProps, VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { formatCount } from './format.js';
 
@@ -7,6 +7,14 @@ const PAGE_ROWS = 100;
 
 interface Parent {
   children?: ComponentChildren;
+}
+
+export function Button({ label, ...attributes }: ComponentProps<'button'> & { label: string }): VNode {
+  return (
+    <button type="button" {...attributes}>
+      {label}
+    </button>
+  );
 }
 
 export function Failure({ error }: { error: string | undefined }): VNode | null {
@@ -30,7 +38,7 @@ export function Field({ label, children }: Parent & { label: string }): VNode {
   return (
     // biome-ignore lint/a11y/noLabelWithoutControl: the control is the child
     <label class="field">
-      <span>{label}</span>
+      <small>{label}</small>
       {children}
     </label>
   );
@@ -68,9 +76,7 @@ export function Tabs<Name extends string>({ names, current, onChange }: TabsProp
   return (
     <div class="tabs">
       {names.map((name) => (
-        <button key={name} type="button" aria-pressed={name === current} onClick={() => onChange(name)}>
-          {name}
-        </button>
+        <Button key={name} label={name} aria-pressed={name === current} onClick={() => onChange(name)} />
       ))}
     </div>
   );
@@ -85,11 +91,7 @@ export function CopyButton({ label, text }: { label: string; text(): string }): 
     setCopied(true);
     setTimeout(() => setCopied(false), COPIED_MS);
   }
-  return (
-    <button type="button" onClick={copy} aria-live="polite">
-      {isCopied ? 'Copied' : label}
-    </button>
-  );
+  return <Button label={isCopied ? 'Copied' : label} onClick={copy} aria-live="polite" />;
 }
 
 export function Code({ text }: { text: string }): VNode {
@@ -146,9 +148,7 @@ export function Table<Item>({ header, numeric = [], items, cells }: TableProps<I
         </tbody>
       </table>
       {items.length > shown && (
-        <button type="button" onClick={() => setShown(shown * 4)}>
-          Show more of {formatCount(items.length)}
-        </button>
+        <Button label={`Show more of ${formatCount(items.length)}`} onClick={() => setShown(shown * 4)} />
       )}
     </div>
   );

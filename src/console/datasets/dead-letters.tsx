@@ -4,7 +4,7 @@ import { api, dataOf } from '../api.js';
 import { formatCount, formatTime, fromBase64, shortened } from '../format.js';
 import { useLoad } from '../hooks.js';
 import { openInInspector } from '../inspect/draft.js';
-import { Empty, Failure, Table } from '../widgets.js';
+import { Button, Empty, Failure, Table } from '../widgets.js';
 
 const LIMIT = 100;
 
@@ -61,9 +61,7 @@ export function DeadLetters({ dataset }: { dataset: Schemas['Dataset'] }): VNode
           </span>,
           Object.values(letter.origin).join(' '),
           formatTime(letter.rejectedAt),
-          <button key="inspect" type="button" onClick={() => inspectLetter(letter, dataset)}>
-            Inspect
-          </button>,
+          <Button key="inspect" label="Inspect" onClick={() => inspectLetter(letter, dataset)} />,
         ]}
       />
       {dataset.deadLetters > LIMIT && (

@@ -6,7 +6,7 @@ import { formatBytes, formatCount } from '../format.js';
 import { useLoad } from '../hooks.js';
 import { NameList } from '../name-list.js';
 import { linkTo } from '../route.js';
-import { Code, Empty, Failure, Stats, Table, Tabs } from '../widgets.js';
+import { Button, Code, Empty, Failure, Stats, Table, Tabs } from '../widgets.js';
 import { DeadLetters } from './dead-letters.js';
 import { PartitionChart } from './partition-chart.js';
 import { Preview } from './preview.js';
@@ -56,9 +56,7 @@ function DatasetView({ name }: { name: string }): VNode {
           )}
           <span class="chip">{data.compression}</span>
           <span class="spacer" />
-          <button type="button" onClick={() => setRefreshes(refreshes + 1)}>
-            Refresh
-          </button>
+          <Button label="Refresh" onClick={() => setRefreshes(refreshes + 1)} />
         </div>
         <Stats
           stats={{

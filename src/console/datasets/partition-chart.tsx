@@ -2,6 +2,7 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Schemas } from '../../client/index.js';
 import { formatBytes, formatCount } from '../format.js';
+import { Button } from '../widgets.js';
 
 const FIRST_BARS = 12;
 const MORE_BARS = 500;
@@ -45,9 +46,10 @@ export function PartitionChart({ partitions }: { partitions: Schemas['Partition'
       </ul>
       {partitions.length > shown && (
         <div>
-          <button type="button" onClick={() => setShown(shown + MORE_BARS)}>
-            Show more of {formatCount(partitions.length)}
-          </button>
+          <Button
+            label={`Show more of ${formatCount(partitions.length)}`}
+            onClick={() => setShown(shown + MORE_BARS)}
+          />
         </div>
       )}
     </figure>

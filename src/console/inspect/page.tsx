@@ -3,7 +3,7 @@ import { useRef, useState } from 'preact/hooks';
 import { formatBytes } from '../format.js';
 import { useAction, useLoad, useWindowEvent } from '../hooks.js';
 import { loadSubjects } from '../subjects.js';
-import { CopyButton, Empty, Failure } from '../widgets.js';
+import { Button, CopyButton, Empty, Failure } from '../widgets.js';
 import { Controls } from './controls.js';
 import { BLANK, type Draft, kept } from './draft.js';
 import { inspect, sampleText } from './request.js';
@@ -67,22 +67,14 @@ export function InspectPage(): VNode {
             />
           )}
           <div class="row">
-            <button type="button" onClick={() => picker.current?.click()}>
-              Open a file
-            </button>
-            <button
-              type="button"
+            <Button label="Open a file" onClick={() => picker.current?.click()} />
+            <Button
+              label="Fill in a sample"
               disabled={draft.schema === undefined ? subjects.length === 0 : draft.schema.trim() === ''}
               onClick={() => sampling.run(fillSample)}
-            >
-              Fill in a sample
-            </button>
+            />
             {data?.curl && <CopyButton label="Copy as curl" text={() => data.curl ?? ''} />}
-            {!isBlank && (
-              <button type="button" class="quiet" onClick={() => clear({})}>
-                Clear
-              </button>
-            )}
+            {!isBlank && <Button label="Clear" class="quiet" onClick={() => clear({})} />}
             <input
               ref={picker}
               type="file"
@@ -104,9 +96,7 @@ export function InspectPage(): VNode {
               Paste a message from a log or a topic, or drop an Avro file. Confluent messages, single objects and
               container files name their own schema.
             </p>
-            <button type="button" class="primary" onClick={() => clear(EXAMPLE)}>
-              Try an example
-            </button>
+            <Button label="Try an example" class="primary" onClick={() => clear(EXAMPLE)} />
           </Empty>
         )}
         {!isBlank && data?.needsSchema && (

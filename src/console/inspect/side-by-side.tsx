@@ -2,6 +2,7 @@ import type { VNode } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import type { Schemas } from '../../client/index.js';
 import { formatCount } from '../format.js';
+import { Button } from '../widgets.js';
 import { ByteView, PAGE_BYTES, toneOf } from './byte-view.js';
 
 type Side = 'bytes' | 'fields';
@@ -51,7 +52,7 @@ export function SideBySide({ section, bytes }: Props): VNode {
   return (
     <div class="side-by-side">
       <div class="stack">
-        <div class="pane" ref={bytePane}>
+        <div class="pane well" ref={bytePane}>
           <ByteView
             section={section}
             bytes={bytes}
@@ -62,12 +63,8 @@ export function SideBySide({ section, bytes }: Props): VNode {
         </div>
         {bytes.length > PAGE_BYTES && (
           <div class="row">
-            <button type="button" disabled={page === 0} onClick={() => setPage(page - 1)}>
-              Earlier
-            </button>
-            <button type="button" disabled={pageEnd === bytes.length} onClick={() => setPage(page + 1)}>
-              Later
-            </button>
+            <Button label="Earlier" disabled={page === 0} onClick={() => setPage(page - 1)} />
+            <Button label="Later" disabled={pageEnd === bytes.length} onClick={() => setPage(page + 1)} />
             <span class="muted">
               to {formatCount(pageEnd)} of {formatCount(bytes.length)}
             </span>
@@ -75,7 +72,7 @@ export function SideBySide({ section, bytes }: Props): VNode {
         )}
       </div>
       <div
-        class="pane"
+        class="pane well"
         ref={fieldPane}
         role="listbox"
         aria-label="Fields"

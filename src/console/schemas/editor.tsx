@@ -5,7 +5,7 @@ import { api, dataOf } from '../api.js';
 import { useAction } from '../hooks.js';
 import { prettyJson } from '../pretty-json.js';
 import { TYPE_NAMES } from '../subjects.js';
-import { Failure, Field, Select } from '../widgets.js';
+import { Button, Failure, Field, Select } from '../widgets.js';
 import { Diff } from './diff.js';
 
 const REASON = /^\{errorType:'[^']*', description:'(.*?)', additionalInfo:'(.*)'\}$/s;
@@ -73,17 +73,17 @@ export function Editor({ latest, onRegistered }: Props): VNode {
         onInput={(event) => setForm({ ...form, schema: event.currentTarget.value })}
       />
       <div class="row">
-        <button type="button" disabled={!path.subject || !schema.trim()} onClick={() => action.run(check)}>
-          Check compatibility
-        </button>
-        <button
-          type="button"
+        <Button
+          label="Check compatibility"
+          disabled={!path.subject || !schema.trim()}
+          onClick={() => action.run(check)}
+        />
+        <Button
+          label="Register"
           class="primary"
           disabled={!verdict?.is_compatible || action.isBusy}
           onClick={() => action.run(register)}
-        >
-          Register
-        </button>
+        />
       </div>
       <Failure error={action.error} />
       {verdict && (

@@ -7,7 +7,7 @@ import { sampleText } from '../inspect/request.js';
 import { prettyJson } from '../pretty-json.js';
 import { linkTo } from '../route.js';
 import { loadVersion, TYPE_NAMES } from '../subjects.js';
-import { Code, CopyButton, Empty, Failure, Select, Tabs } from '../widgets.js';
+import { Button, Code, CopyButton, Empty, Failure, Select, Tabs } from '../widgets.js';
 import { Diff } from './diff.js';
 import { Editor } from './editor.js';
 
@@ -71,11 +71,7 @@ function OneVersion({ subject, versions }: Versions): VNode {
         <span class="spacer" />
         {data && <span class="muted beside">id {data.id}</span>}
         <CopyButton label="Copy" text={() => text} />
-        {data?.schemaType !== 'JSON' && (
-          <button type="button" onClick={() => sampling.run(inspectSample)}>
-            Inspect a sample
-          </button>
-        )}
+        {data?.schemaType !== 'JSON' && <Button label="Inspect a sample" onClick={() => sampling.run(inspectSample)} />}
       </div>
       <Failure error={error ?? sampling.error} />
       {data?.references?.map(({ name, subject, version }) => (

@@ -5,7 +5,7 @@ import { api, dataOf } from '../api.js';
 import { formatBytes, formatCount, formatTime } from '../format.js';
 import { useAction, useLoad } from '../hooks.js';
 import { linkTo } from '../route.js';
-import { Code, Empty, Failure, Stats, Table } from '../widgets.js';
+import { Button, Code, Empty, Failure, Stats, Table } from '../widgets.js';
 import { extended, type History } from './history.js';
 import { TimeChart } from './time-chart.js';
 
@@ -91,9 +91,11 @@ function StreamCard({ stream, onChange }: { stream: Schemas['Stream']; onChange(
           )}
         </span>
         <span class="spacer" />
-        <button type="button" class={isHalted ? 'primary' : undefined} onClick={() => steering.run(steer)}>
-          {isHalted ? 'Resume' : 'Pause'}
-        </button>
+        <Button
+          label={isHalted ? 'Resume' : 'Pause'}
+          class={isHalted ? 'primary' : undefined}
+          onClick={() => steering.run(steer)}
+        />
       </div>
       <Failure error={steering.error ?? error?.detail} />
       <div class="charts">

@@ -13,7 +13,7 @@ export function TimeChart({ title, points }: { title: string; points: Point[] })
   const x = ({ time }: Point): number => 100 - (100 * (now - time)) / spanMs;
   const line = points.map((point) => `${x(point)},${98 - (92 * point.value) / (peak || 1)}`).join(' ');
   return (
-    <figure class="time-chart">
+    <figure class="time-chart well">
       <figcaption>
         <span class="muted">{title}</span>
         <strong>{last ? formatCount(last.value) : '–'}</strong>

@@ -63,9 +63,17 @@ export async function readConfigFile(
       : refuse('an alias cannot be resolved; quote a value that starts with *');
   }
   if (typeof content !== 'object' || Array.isArray(content)) throw refuse('expected lines of `key: value`');
+  return underKnownKeys(content as object, knownKeys, refuse);
+}
 
+/** A section's values under the keys' own spelling. An unknown or repeated key is refused. */
+export function underKnownKeys(
+  section: object,
+  knownKeys: string[],
+  refuse: (why: string) => GatewayError,
+): Record<string, unknown> {
   const settings: Record<string, unknown> = {};
-  for (const [given, value] of Object.entries(content as object)) {
+  for (const [given, value] of Object.entries(section)) {
     const key = knownKeys.find((known) => foldName(known) === foldName(given));
     if (key === undefined) {
       // With the space after its colon missing, a key holds its value too.

@@ -1,5 +1,5 @@
 import { GatewayError } from '../../base/errors.js';
-import { didYouMean, quote } from '../../base/hints.js';
+import { quote } from '../../base/hints.js';
 import type { Limits } from '../../base/limits.js';
 import { list, mapping, type Setting, text } from '../../base/setting-kinds.js';
 import { CONVERT_OPTIONS } from '../../gateway/convert/options.js';
@@ -11,6 +11,7 @@ import { DatasetDestination } from '../../stream/destination.js';
 import { SOURCES } from '../../stream/sources.js';
 import type { StreamPlan } from '../../stream/stream.js';
 import type { TopicPlan } from '../../stream/topics.js';
+import { underKnownKeys } from '../settings/config-file.js';
 import { describeFailure } from '../terminal/failure.js';
 import { planStream, STREAM_OPTIONS, withParsedSchema } from './stream-plans.js';
 
@@ -95,14 +96,7 @@ function splitEntry<Descriptor extends Pick<SourceDescriptor, 'name' | 'settings
 }
 
 function parseSection(table: Record<string, Setting>, section: unknown): Section {
-  const keys = Object.keys(table);
-  const given: Section = {};
-  for (const [typed, value] of Object.entries(mapping().parse(section))) {
-    const key = keys.find((known) => foldName(known) === foldName(typed));
-    if (key === undefined) throw invalidOption(`unknown setting ${quote(typed)}${didYouMean(typed, keys)}`);
-    if (key in given) throw invalidOption(`${key} is set twice`);
-    given[key] = value;
-  }
+  const given = underKnownKeys(mapping().parse(section), Object.keys(table), invalidOption);
   const values = Object.entries(table).map(([key, { kind, default: fallback }]) => {
     const value = given[key] ?? fallback;
     return [key, value === undefined ? undefined : within(key, () => kind.parse(value))];

@@ -1,3 +1,4 @@
+import { KeyedMutex } from '../../base/keyed-mutex.js';
 import type { Catalog } from '../../store/catalog/catalog.js';
 import type { Freshness } from '../backend.js';
 
@@ -6,42 +7,33 @@ const LASTING_CHECK_INTERVAL_MS = 1000;
 
 /** Tracks the number of changes to the registry. That needs a query only when replicas share the catalog. */
 export class Generation {
-  readonly #catalog: Catalog;
-  #value = 0;
-  #checkedAt = 0;
-  #running: Promise<unknown> = Promise.resolve();
-  #queued?: Promise<number>;
+  private value = 0;
+  private checkedAt = 0;
+  private readonly checks = new KeyedMutex();
 
-  constructor(catalog: Catalog) {
-    this.#catalog = catalog;
-  }
+  constructor(private readonly catalog: Catalog) {}
 
   read(freshness: Freshness): number | Promise<number> {
-    if (!this.#catalog.shared) return this.#value;
-    if (freshness === 'lasting' && Date.now() - this.#checkedAt < LASTING_CHECK_INTERVAL_MS) return this.#value;
+    if (!this.catalog.shared) return this.value;
+    if (freshness === 'lasting' && Date.now() - this.checkedAt < LASTING_CHECK_INTERVAL_MS) return this.value;
     // A query under way may predate a change that the caller knows of, so callers share the next one.
-    if (!this.#queued) {
-      this.#queued = this.#running.then(() => this.#check());
-      this.#running = this.#queued.catch(() => {});
-    }
-    return this.#queued;
+    return this.checks.share('generation', () => this.check());
   }
 
   /** Call this after each change by this process, even one that seemed to fail. */
   changed(): void {
-    if (this.#catalog.shared) this.#checkedAt = 0;
-    else this.#value++;
+    if (this.catalog.shared) this.checkedAt = 0;
+    else this.value++;
   }
 
-  async #check(): Promise<number> {
-    this.#queued = undefined;
+  private async check(): Promise<number> {
     const startedAt = Date.now();
-    const { generation } = await this.#catalog.db
+    const { generation } = await this.catalog.db
       .selectFrom('registry_state')
       .select('generation')
       .executeTakeFirstOrThrow();
-    this.#value = generation;
-    this.#checkedAt = startedAt;
+    this.value = generation;
+    this.checkedAt = startedAt;
     return generation;
   }
 }

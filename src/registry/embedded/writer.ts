@@ -1,13 +1,10 @@
 import { createHash } from 'node:crypto';
 import { stringify as stableStringify } from 'safe-stable-stringify';
-import { runsOf } from '../../base/lists.js';
 import type { Queries } from '../../store/catalog/catalog.js';
+import { inChunks } from '../../store/catalog/chunks.js';
 import { FIRST_FILE_ID, type SchemaContent, type StoredSchema, type SubjectVersion } from '../protocol.js';
 import { qualify } from '../subjects.js';
 import { RegistryReader, type SchemaKey, storedKey, type VersionRow } from './reader.js';
-
-/** Well within the parameters that one statement may have. A Protobuf file has a key for each message. */
-const KEYS_PER_INSERT = 1000;
 
 /** As Confluent derives it, except that metadata and rules are hashed as JSON. */
 function guidOf({ schema, references, metadata, ruleSet }: SchemaContent): string {
@@ -50,8 +47,8 @@ export async function insertSchema(db: Queries, stored: StoredSchema, keys: stri
       rule_set: ruleSet ? JSON.stringify(ruleSet) : null,
     })
     .execute();
-  for (const run of runsOf(keys, () => 1, KEYS_PER_INSERT)) {
-    const rows = run.map((key) => ({ key: storedKey(key), context, id }));
+  for (const chunk of inChunks(keys)) {
+    const rows = chunk.map((key) => ({ key: storedKey(key), context, id }));
     await db.insertInto('registry_keys').values(rows).execute();
   }
   for (const { subject, version } of references) {

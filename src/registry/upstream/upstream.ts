@@ -55,7 +55,7 @@ export class UpstreamRegistry implements Backend {
     this.client = new UpstreamClient(options);
     this.mayWrite = options.write === true;
     this.#ttlMs = options.cacheTtlMs ?? DEFAULT_CACHE_TTL_MS;
-    this.#index = new SearchIndex(this, limits);
+    this.#index = new SearchIndex(this, (offset, limit) => this.#listPage(offset, limit), limits);
   }
 
   epoch(freshness: Freshness): number {
@@ -118,7 +118,7 @@ export class UpstreamRegistry implements Backend {
   async schemaById(id: number, subject?: string): Promise<StoredSchema> {
     if (!(id >= 0 && id <= MAX_NUMBER)) throw schemaNotFound(id);
     const reply = await this.client.json<StoredVersion>('GET', path`/schemas/ids/${id}`, { subject });
-    return { ...this.toVersion({ ...reply, subject: reply.subject ?? subject ?? '' }), id };
+    return { ...this.#toVersion({ ...reply, subject: reply.subject ?? subject ?? '' }), id };
   }
 
   async schemaByGuid(guid: string): Promise<StoredSchema> {
@@ -129,7 +129,7 @@ export class UpstreamRegistry implements Backend {
 
   async version(subject: string, version: VersionSelector, includeDeleted = false): Promise<StoredVersion> {
     const deleted = (includeDeleted && version !== 'latest') || undefined;
-    return this.toVersion(await this.client.json('GET', path`/subjects/${subject}/versions/${version}`, { deleted }));
+    return this.#toVersion(await this.client.json('GET', path`/subjects/${subject}/versions/${version}`, { deleted }));
   }
 
   async versionsOf({ context, id }: Pick<StoredSchema, 'context' | 'id'>): Promise<SubjectVersion[]> {
@@ -143,7 +143,7 @@ export class UpstreamRegistry implements Backend {
   }
 
   async find(subject: string, request: SchemaRequest, normalize?: boolean): Promise<StoredVersion> {
-    return this.toVersion(await this.client.json('POST', path`/subjects/${subject}`, { normalize }, request));
+    return this.#toVersion(await this.client.json('POST', path`/subjects/${subject}`, { normalize }, request));
   }
 
   async register(subject: string, request: SchemaRequest, normalize?: boolean): Promise<StoredVersion> {
@@ -153,7 +153,7 @@ export class UpstreamRegistry implements Backend {
     );
     // Before Confluent 8 the reply is the id alone.
     return reply.version && reply.schema
-      ? this.toVersion({ ...reply, subject })
+      ? this.#toVersion({ ...reply, subject })
       : this.find(subject, request, normalize);
   }
 
@@ -170,8 +170,13 @@ export class UpstreamRegistry implements Backend {
     return reply.messages?.length ? reply.messages : ['the registry gives no reason'];
   }
 
+  async #listPage(offset: number, limit: number): Promise<StoredVersion[]> {
+    const replies = await this.client.list<StoredVersion>('/schemas', { deleted: true, offset, limit });
+    return replies.map((reply) => this.#toVersion(reply));
+  }
+
   /** Fills in what a registry leaves out of a reply. */
-  toVersion(reply: StoredVersion): StoredVersion {
+  #toVersion(reply: StoredVersion): StoredVersion {
     const schemaType = reply.schemaType ?? 'AVRO';
     const references = reply.references ?? [];
     const isWellFormed =

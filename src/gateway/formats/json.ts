@@ -1,6 +1,7 @@
+import { Char } from '../../codec/json/tokens.js';
 import { bomLength, skipSpace } from '../../pipeline/bytes.js';
 import { SEGMENT_BYTES } from '../../pipeline/split/byte-source.js';
-import { JSON_LINES, JsonArrayCutter, lastLineBoundary, OPEN_BRACKET } from '../../pipeline/split/json.js';
+import { JSON_LINES, JsonArrayCutter, lastLineBoundary } from '../../pipeline/split/json.js';
 import { wholeMessage } from '../../pipeline/split/payloads.js';
 import { split, withBinding } from '../../pipeline/split/split.js';
 import { branchesOf, type Type } from '../../schema/model.js';
@@ -32,7 +33,7 @@ export const JSON_FORMAT: Format = {
     if (!bytes.ended) await bytes.fill(SEGMENT_BYTES);
     const bom = bomLength(bytes.bytes);
     const start = skipSpace(bytes.bytes, bom, bytes.bytes.length);
-    const isArray = bytes.bytes[start] === OPEN_BRACKET && !branchesOf(source.type).some(printsAsArray);
+    const isArray = bytes.bytes[start] === Char.OpenBracket && !branchesOf(source.type).some(printsAsArray);
     const many = isArray || isLines(input, start);
     return {
       many,

@@ -1,11 +1,10 @@
 import { GatewayError } from '../../base/errors.js';
+import { Char } from '../../codec/json/tokens.js';
 import type { Reader } from '../../codec/plan.js';
 import { loadInput, readNextRecord, skipJsonValue } from '../../codec/transcode.js';
 import { bomLength, CARRIAGE_RETURN, LINE_FEED, lineEndOf, skipSpace } from '../bytes.js';
 import type { JsonSegment, Segment } from '../job.js';
 import type { Cursor } from './cursor.js';
-
-const COMMA = 0x2c;
 
 export class JsonCursor implements Cursor {
   bytes: Uint8Array;
@@ -44,7 +43,7 @@ export class JsonCursor implements Cursor {
     let position = skipSpace(bytes, end, bytes.length);
     if (this.#inArray) {
       this.#afterComma = position < bytes.length;
-      if (this.#afterComma && bytes[position++] !== COMMA)
+      if (this.#afterComma && bytes[position++] !== Char.Comma)
         throw expected('a comma or the end of the array', position - 1);
     } else if (position < bytes.length && !hasLineEnd(bytes, this.start, position)) {
       throw expected('the end of the line after a record', position);
@@ -76,7 +75,7 @@ export class JsonCursor implements Cursor {
   rest(): Segment | undefined {
     if (this.start < this.bytes.length) return { ...this.segment, next: this.start };
     // What is left is the comma, which has no record after it.
-    return this.#afterComma ? { ...this.segment, next: this.bytes.lastIndexOf(COMMA) } : undefined;
+    return this.#afterComma ? { ...this.segment, next: this.bytes.lastIndexOf(Char.Comma) } : undefined;
   }
 }
 

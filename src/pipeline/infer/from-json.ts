@@ -2,10 +2,11 @@ import { isUtf8 } from 'node:buffer';
 import { LosslessNumber, parse } from 'lossless-json';
 import { GatewayError } from '../../base/errors.js';
 import { type Limits, limitExceeded } from '../../base/limits.js';
+import { Char } from '../../codec/json/tokens.js';
 import { asBuffer, bomLength, skipSpace } from '../bytes.js';
 import type { JsonSegment } from '../job.js';
 import { type ByteSource, SEGMENT_BYTES } from '../split/byte-source.js';
-import { JSON_LINES, JsonArrayCutter, lastLineBoundary, OPEN_BRACKET } from '../split/json.js';
+import { JSON_LINES, JsonArrayCutter, lastLineBoundary } from '../split/json.js';
 import { split } from '../split/split.js';
 import { addNumber, addText, classifyText, MAX_NESTED_FIELDS, type Shape, turnIntoMap } from './shape.js';
 
@@ -15,7 +16,7 @@ const MAX_COLUMNS = 10_000;
 export async function shapeOfJson(input: ByteSource, limits: Limits, skipsBad: boolean): Promise<Shape> {
   await input.fill(SEGMENT_BYTES);
   const start = skipSpace(input.bytes, bomLength(input.bytes), input.bytes.length);
-  const isArray = input.bytes[start] === OPEN_BRACKET;
+  const isArray = input.bytes[start] === Char.OpenBracket;
   input.skip(isArray ? start + 1 : start);
   const root: Shape = { count: 0 };
   let record = 0;

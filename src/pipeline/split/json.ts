@@ -1,18 +1,11 @@
 import { GatewayError } from '../../base/errors.js';
+import { Char } from '../../codec/json/tokens.js';
 import { CARRIAGE_RETURN, LINE_FEED, skipSpace, trimEnd } from '../bytes.js';
 import { danglingComma } from '../cursors/json.js';
 import type { JsonSegment } from '../job.js';
 import type { ByteSource } from './byte-source.js';
 import type { Cutter } from './split.js';
 
-const QUOTE = 0x22;
-const COMMA = 0x2c;
-const COLON = 0x3a;
-const BACKSLASH = 0x5c;
-export const OPEN_BRACKET = 0x5b;
-const CLOSE_BRACKET = 0x5d;
-const OPEN_BRACE = 0x7b;
-const CLOSE_BRACE = 0x7d;
 /** How far the scan goes by words before it asks whether it is in a long string. */
 const RUN_BYTES = 256;
 
@@ -33,8 +26,10 @@ function lastBoundaryAt(lineEnd: number, bytes: Buffer, end: number): number {
     if (from === 0 || next === end) continue;
     const before = bytes[from - 1];
     const after = bytes[next];
-    const valueEnds = before !== COMMA && before !== COLON && before !== OPEN_BRACE && before !== OPEN_BRACKET;
-    const valueStarts = after !== COMMA && after !== COLON && after !== CLOSE_BRACE && after !== CLOSE_BRACKET;
+    const valueEnds =
+      before !== Char.Comma && before !== Char.Colon && before !== Char.OpenBrace && before !== Char.OpenBracket;
+    const valueStarts =
+      after !== Char.Comma && after !== Char.Colon && after !== Char.CloseBrace && after !== Char.CloseBracket;
     if (valueEnds && valueStarts) return next;
   }
   return 0;
@@ -68,16 +63,16 @@ export class JsonArrayCutter implements Cutter<JsonSegment> {
     }
     // The last segment needs no scan: the codec checks all that lies between the brackets.
     const closing = trimEnd(bytes, 0, window) - 1;
-    const end = last && bytes[closing] === CLOSE_BRACKET ? closing : lastElementEnd(bytes, window);
+    const end = last && bytes[closing] === Char.CloseBracket ? closing : lastElementEnd(bytes, window);
     if (end < 0) {
       if (!last) return undefined;
       const detail = 'the input ends within the array of records; it was cut off, or a bracket or quote is not closed';
       throw new GatewayError('truncated_input', detail, { offset: offset + window });
     }
-    if (bytes[end] === CLOSE_BRACE) {
+    if (bytes[end] === Char.CloseBrace) {
       throw new GatewayError('malformed_json', 'expected "]" to close the array, found "}"', { offset: offset + end });
     }
-    this.#closed = bytes[end] === CLOSE_BRACKET;
+    this.#closed = bytes[end] === Char.CloseBracket;
     if (skipSpace(bytes, 0, end) === end && !(this.#first && this.#closed)) throw danglingComma(offset + end);
     this.#first = false;
     return { layout: 'json-elements', bytes: input.take(end + 1).subarray(0, end), next: 0, offset };
@@ -123,19 +118,19 @@ function lastElementEnd(bytes: Buffer, end: number): number {
       if (inString && position >= runEnd) position = nextQuote(bytes, position, end);
     }
     const byte = bytes[position];
-    if (byte === QUOTE) inString = !inString;
-    else if (inString) position += byte === BACKSLASH ? 1 : 0;
-    else if (byte === OPEN_BRACE || byte === OPEN_BRACKET) depth++;
-    else if ((byte === CLOSE_BRACE || byte === CLOSE_BRACKET) && --depth < 0) return position;
-    else if (byte === COMMA && depth === 0) comma = position;
+    if (byte === Char.Quote) inString = !inString;
+    else if (inString) position += byte === Char.Backslash ? 1 : 0;
+    else if (byte === Char.OpenBrace || byte === Char.OpenBracket) depth++;
+    else if ((byte === Char.CloseBrace || byte === Char.CloseBracket) && --depth < 0) return position;
+    else if (byte === Char.Comma && depth === 0) comma = position;
   }
   return comma;
 }
 
 /** The next quote, or the backslashes just before it. With none, the last byte. */
 function nextQuote(bytes: Buffer, start: number, end: number): number {
-  let position = bytes.indexOf(QUOTE, start);
+  let position = bytes.indexOf(Char.Quote, start);
   if (position < 0 || position >= end) position = end - 1;
-  while (position > start && bytes[position - 1] === BACKSLASH) position--;
+  while (position > start && bytes[position - 1] === Char.Backslash) position--;
   return position;
 }

@@ -37,3 +37,9 @@ test('imports point down the layers', () => {
   expect(files.length).toBeGreaterThan(0);
   expect(upward).toEqual([]);
 });
+
+test('only the pipeline knows how memory is reused', () => {
+  const files = readdirSync('src', { recursive: true, encoding: 'utf8' }).filter((file) => /\.tsx?$/.test(file));
+  const importers = files.filter((file) => readFileSync(join('src', file), 'utf8').includes('pipeline/memory.js'));
+  expect(importers).toEqual([]);
+});

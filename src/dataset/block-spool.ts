@@ -1,6 +1,5 @@
 import { LRUCache } from 'lru-cache';
 import { runsOf, sumOf } from '../base/lists.js';
-import { concatenate } from '../pipeline/memory.js';
 import { Spool } from '../pipeline/spool.js';
 import type { Records } from './new-file.js';
 
@@ -27,7 +26,7 @@ export class BlockSpool {
   private readonly pages = new LRUCache<Page, Promise<Uint8Array>>({ max: MAX_CACHED_PAGES });
 
   constructor(folder: string | undefined) {
-    this.spool = new Spool(folder, { ownsChunks: true });
+    this.spool = new Spool(folder);
   }
 
   /** Await each write before the next. */
@@ -41,7 +40,7 @@ export class BlockSpool {
         end += bytes.length;
       }
     }
-    await this.spool.write(concatenate(blocks.map(({ bytes }) => bytes)));
+    await this.spool.write(Buffer.concat(blocks.map(({ bytes }) => bytes)));
     return extents;
   }
 

@@ -3,7 +3,6 @@ import { runsOf, sumOf } from '../base/lists.js';
 import type { PartitionedRecords } from '../pipeline/consumers/partitions.js';
 import { compress } from '../pipeline/container/compression.js';
 import type { Compression } from '../pipeline/container/format.js';
-import { allocate, recycle } from '../pipeline/memory.js';
 import { forEachFile } from '../store/files/for-each-file.js';
 import { BlockSpool, type Extent } from './block-spool.js';
 import type { PendingBlock } from './commit-log/group-commit.js';
@@ -97,7 +96,6 @@ export class Collector {
       }
       this.append(bucket, counts[index] as number, bytes, start, ends[index] as number);
     }
-    recycle(bytes);
     if (this.bufferedBytes > MAX_BUFFERED_BYTES) this.closeBlocks();
     return this.isSmall ? undefined : this.spill();
   }
@@ -168,11 +166,8 @@ export class Collector {
   private makeRoom(bucket: Bucket, length: number): void {
     const wanted = Math.min(4 * bucket.used, BLOCK_BYTES);
     if (bucket.used > 0 && bucket.used + length > BLOCK_BYTES) this.closeBlock(bucket);
-    const larger = allocate(Math.max(bucket.used + length, wanted));
-    if (bucket.used > 0) {
-      bucket.buffer.copy(larger, 0, 0, bucket.used);
-      recycle(bucket.buffer);
-    }
+    const larger = Buffer.allocUnsafe(Math.max(bucket.used + length, wanted));
+    bucket.buffer.copy(larger, 0, 0, bucket.used);
     bucket.buffer = larger;
   }
 
@@ -198,7 +193,6 @@ export class Collector {
       bytes: await compress(this.options.compression, bytes),
     }));
     for (const [index, extent] of (await spool.write(packed)).entries()) blocks[index]?.bucket.extents.push(extent);
-    for (const { bytes } of [...blocks, ...packed]) recycle(bytes);
   }
 
   private openSpool(): BlockSpool {

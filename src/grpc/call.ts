@@ -1,89 +1,69 @@
 import { constants, type Http2Session, type ServerHttp2Stream } from 'node:http2';
 import { createUnzip } from 'node:zlib';
-import type { Metadata, ServerInterceptingCallInterface, StatusObject } from '@grpc/grpc-js';
+import { type Metadata, type ServerInterceptingCallInterface, type StatusObject, status } from '@grpc/grpc-js';
 import { GatewayError } from '../base/errors.js';
+import { quote } from '../base/hints.js';
 import type { RequestHeaders } from '../gateway/access/access-control.js';
 import { type Admission, cancelled, stalled, type Ticket } from '../gateway/access/admission.js';
-import { concatenate, recycle } from '../pipeline/memory.js';
-import { MessageReader } from './messages.js';
-import { ENCODINGS_HEADER, UnknownEncoding } from './status.js';
+import { bufferPool } from '../pipeline/buffer-pool.js';
+import { markHeadersSent, takeOverStream } from './grpc-js-internals.js';
+import { PREFIX_BYTES } from './payload-field.js';
+import { ENCODINGS_HEADER, ProtocolError } from './status.js';
 
-/** What HTTP/2 lets a client send unasked. It is also what may wait here unread before the client is held back. */
-const USUAL_WINDOW_BYTES = 64 * 1024;
-/** With the usual window, which all calls of a connection share, a batch takes a round trip for every 32 KiB. */
+/** HTTP/2's default flow-control window. The stream is paused while more than this waits here unread. */
+const DEFAULT_WINDOW_BYTES = 64 * 1024;
+/** With the default window, which all calls of a connection share, a batch takes a round trip for every 32 KiB. */
 const CALL_WINDOW_BYTES = 512 * 1024;
 const CONNECTION_WINDOW_BYTES = 16 * 1024 * 1024;
+/** These are all that the protocol asks for. The headers that grpc-js adds cost as much as converting a record. */
 const RESPONSE_HEADERS = { ':status': 200, 'content-type': 'application/grpc+proto' };
 const RESPONSE_OPTIONS = { waitForTrailers: true, sendDate: false, endStream: false };
 
 const widened = new WeakSet<Http2Session>();
 
-/** With what grpc-js keeps to itself. The build bundles it, so users run the version that was tested. */
-export interface BaseCall extends ServerInterceptingCallInterface {
-  stream: ServerHttp2Stream;
-  incomingEncoding: string;
-  metadataSent: boolean;
-  deadlineTimer?: NodeJS.Timeout;
-}
+/** Is told a message's size before the memory is used, and throws to refuse it. `added` is the part that is new. */
+export type SizeCheck = (size: number, added: number, ticket: Ticket) => void;
 
-/** What may come in one message, and the error for more. */
-export interface MessageLimit {
-  maxBytes: number;
-  /** Counts it against the memory that requests may hold. */
-  reserves: boolean;
-  exceeded(): GatewayError;
-}
-
-/**
- * One call on the wire. grpc-js has its headers, deadline and status. Its messages are read and written here, on the
- * HTTP/2 stream: grpc-js shows only whole ones, which is too late to bound their memory and time, and copies each.
- */
+/** Reads and writes the messages of one call on its HTTP/2 stream. grpc-js handles its headers, deadline and status. */
 export class Call {
   headers: RequestHeaders = {};
-  private closed = false;
-  private halfClosed = false;
-  private heldBack = false;
+  unreadBytes = 0;
+  private readonly unread: Buffer[] = [];
+  private isReading = true;
+  private isPaused = false;
+  private isHalfClosed = false;
+  private isClosed = false;
+  private hasResponded = false;
   /** Why the call must end, when something other than its handler says so. */
   private interruption: GatewayError | undefined = undefined;
   private aborter: AbortController | undefined = undefined;
   private waiter: (() => void) | undefined = undefined;
-  private reader: MessageReader | undefined = new MessageReader();
   private readonly stream: ServerHttp2Stream;
+  private readonly encoding: string;
 
   constructor(
-    private readonly base: BaseCall,
+    private readonly base: ServerInterceptingCallInterface,
     private readonly admission: Admission,
   ) {
-    this.stream = base.stream;
-    // A timeout of more than 24 days overflows in grpc-js, which would then end the call at once.
-    if (base.deadlineTimer && Number(base.getDeadline()) < Date.now() - 1000) clearTimeout(base.deadlineTimer);
-    this.stream.removeAllListeners('data').on('data', (chunk: Buffer) => this.onChunk(chunk));
+    ({ stream: this.stream, encoding: this.encoding } = takeOverStream(base));
+    this.stream.on('data', (chunk: Buffer) => this.onChunk(chunk));
     base.start(this);
-    // grpc-js says nothing of a call that ended before it started.
+    // grpc-js does not report a call that ended before it started.
     if (this.stream.closed || this.stream.destroyed) this.onCancel();
   }
 
-  get host(): string {
-    return this.base.getHost();
-  }
-
-  get hasUnreadBytes(): boolean {
-    return Boolean(this.reader?.unreadBytes);
-  }
-
-  /** The client has sent all that it will, and all of it has been read. */
+  /** Whether the client has sent all that it will, and all of it has been read. */
   get isExhausted(): boolean {
-    return this.halfClosed && !this.hasUnreadBytes;
+    return this.isHalfClosed && this.unreadBytes === 0;
   }
 
   get abortReason(): GatewayError | undefined {
-    return this.interruption ?? (this.closed ? cancelled() : undefined);
+    return this.interruption ?? (this.isClosed ? cancelled() : undefined);
   }
 
   get signal(): AbortSignal {
     this.aborter ??= new AbortController();
-    const reason = this.abortReason;
-    if (reason) this.aborter.abort(reason);
+    if (this.abortReason) this.aborter.abort(this.abortReason);
     return this.aborter.signal;
   }
 
@@ -94,75 +74,68 @@ export class Call {
   onReceiveMessage(): void {}
 
   onReceiveHalfClose(): void {
-    this.halfClosed = true;
+    this.isHalfClosed = true;
     this.wake();
   }
 
   /** grpc-js calls this at the end of every call. */
   onCancel(): void {
-    this.closed = true;
-    // At a deadline it leaves the stream open, with whatever the client has yet to read.
-    if (this.base.metadataSent && !this.stream.sentTrailers) this.stream.close(constants.NGHTTP2_CANCEL);
+    this.isClosed = true;
+    // At a deadline grpc-js leaves the stream open, with whatever the client has yet to read.
+    if (this.hasResponded && !this.stream.sentTrailers) this.stream.close(constants.NGHTTP2_CANCEL);
     this.stopReading();
     this.aborter?.abort(this.abortReason);
     this.wake();
   }
 
-  startReading(): void {
-    this.base.startRead();
-  }
-
-  /** Whatever else comes is thrown away. */
-  stopReading(): void {
-    this.reader = undefined;
-    this.holdBack(false);
-  }
-
-  /** The next message, within the ticket's memory and patience. Its bytes are left unread until `mayRead` allows. */
-  async receive(ticket: Ticket, limit: MessageLimit, mayRead?: (length: number) => boolean): Promise<Buffer> {
-    const reader = this.reader ?? new MessageReader();
-    let length = reader.readLength();
-    for (; length === undefined; length = reader.readLength()) await this.moreBytes(ticket);
-    if (length > limit.maxBytes) throw limit.exceeded();
+  /** Reads the next message and decompresses it. Its bytes are left unread until `mayRead` allows. */
+  async receive(ticket: Ticket, checkSize: SizeCheck, mayRead?: (length: number) => boolean): Promise<Buffer> {
+    const prefix = this.takeWhole(PREFIX_BYTES) ?? (await this.gather(PREFIX_BYTES, ticket));
+    const length = prefix.readUInt32BE(1);
     if (mayRead && !mayRead(length)) await this.until(() => mayRead(length));
-    if (limit.reserves) ticket.reserve(length);
-    if (length > USUAL_WINDOW_BYTES / 2) widen(this.stream.session);
-    let message = reader.read(length);
-    for (; message === undefined; message = reader.read(length)) await this.moreBytes(ticket);
-    if (reader.unreadBytes < USUAL_WINDOW_BYTES) this.holdBack(false);
-    return reader.isCompressed ? this.inflate(message, ticket, limit) : message;
+    checkSize(length, length, ticket);
+    if (length > DEFAULT_WINDOW_BYTES / 2) widenWindows(this.stream.session);
+    const message = this.takeWhole(length) ?? (await this.gather(length, ticket));
+    if (this.unreadBytes < DEFAULT_WINDOW_BYTES) this.setPaused(false);
+    return prefix[0] === 0 ? message : decompress(message, this.encoding, checkSize, ticket);
   }
 
-  /** Takes over a framed message, which counts against the ticket until the client has had it. */
+  /** Waits for the end of a call that takes one message, so that a second is refused before anything is done. */
+  async expectEnd(ticket: Ticket): Promise<void> {
+    while (this.unreadBytes === 0 && !this.isHalfClosed) await this.moreBytes(ticket);
+    if (this.unreadBytes > 0) throw new ProtocolError(status.UNIMPLEMENTED, 'this RPC takes one message, not more');
+  }
+
+  /** Sends a message with its prefix. Its bytes count as held until the client has taken them, and are then reused. */
   send(framed: Buffer, ticket: Ticket, onSent?: () => void): void {
     this.throwIfAborted();
-    // Its deadline has passed, and the status waits behind what the client has yet to read.
+    // The deadline has passed, and the status waits behind what the client has yet to read.
     if (this.stream.writableEnded || this.stream.closed) throw cancelled();
-    if (!this.base.metadataSent) this.respond();
+    if (!this.hasResponded) this.respond();
     const { length } = framed;
     ticket.hold(length);
     this.stream.write(framed, (error) => {
-      if (error || this.closed) return;
+      if (error || this.isClosed) return;
       ticket.hold(-length);
       ticket.stopWaiting();
-      recycle(framed);
+      bufferPool.giveBack(framed);
       onSent?.();
       this.wake();
     });
-    this.awaitDownload(ticket);
+    ticket.awaitDownload(this.stream.writableLength, () => this.onCancel());
   }
 
-  /** Resolves once the status has left, or the client has. */
+  /** Resolves once the status has been sent, or the client has gone. */
   async end(outcome: Pick<StatusObject, 'code' | 'details'>, ticket: Ticket): Promise<void> {
     this.stopReading();
     this.base.sendStatus(outcome);
-    while (!this.closed) {
-      this.awaitDownload(ticket);
+    while (!this.isClosed) {
+      ticket.awaitDownload(this.stream.writableLength, () => this.onCancel());
       await this.nextEvent();
     }
   }
 
-  /** `isMet` is asked again whenever something happens to the call, or `wake` says so. */
+  /** Checks `isMet` again after each event of the call, and after each `wake`. */
   async until(isMet: () => boolean): Promise<void> {
     for (this.throwIfAborted(); !isMet(); this.throwIfAborted()) await this.nextEvent();
   }
@@ -172,20 +145,20 @@ export class Call {
   }
 
   interrupt(reason: GatewayError): void {
-    if (!this.closed) this.interruption ??= reason;
+    if (!this.isClosed) this.interruption ??= reason;
     this.aborter?.abort(reason);
     this.wake();
   }
 
   throwIfAborted(): void {
-    if (this.interruption || this.closed) throw this.abortReason;
+    if (this.interruption || this.isClosed) throw this.abortReason;
   }
 
-  /** With no more headers than the protocol asks for: those that grpc-js adds cost as much as converting a record. */
   private respond(): void {
-    const isPlain = this.base.incomingEncoding === 'identity';
-    this.stream.respond(isPlain ? RESPONSE_HEADERS : { ...RESPONSE_HEADERS, ...ENCODINGS_HEADER }, RESPONSE_OPTIONS);
-    this.base.metadataSent = true;
+    const headers = this.encoding === 'identity' ? RESPONSE_HEADERS : { ...RESPONSE_HEADERS, ...ENCODINGS_HEADER };
+    this.stream.respond(headers, RESPONSE_OPTIONS);
+    this.hasResponded = true;
+    markHeadersSent(this.base);
   }
 
   private nextEvent(): Promise<void> {
@@ -195,57 +168,83 @@ export class Call {
   }
 
   private onChunk(chunk: Buffer): void {
-    if (!this.reader || chunk.length === 0) return;
-    this.reader.push(chunk);
-    if (this.reader.unreadBytes > USUAL_WINDOW_BYTES) this.holdBack(true);
+    if (!this.isReading || chunk.length === 0) return;
+    this.unread.push(chunk);
+    this.unreadBytes += chunk.length;
+    if (this.unreadBytes > DEFAULT_WINDOW_BYTES) this.setPaused(true);
     this.wake();
   }
 
-  /** A client that is held back can still fill its window, so that counts as held. */
-  private holdBack(wanted: boolean): void {
-    if (wanted === this.heldBack) return;
-    this.heldBack = wanted;
-    this.admission.heldBytes += wanted ? CALL_WINDOW_BYTES : -CALL_WINDOW_BYTES;
-    if (wanted) this.stream.pause();
+  /** Whatever else the client sends is thrown away. */
+  private stopReading(): void {
+    this.isReading = false;
+    this.setPaused(false);
+  }
+
+  /** The client of a paused stream can still fill its window, so the window counts as held. */
+  private setPaused(isPaused: boolean): void {
+    if (isPaused === this.isPaused) return;
+    this.isPaused = isPaused;
+    this.admission.heldBytes += isPaused ? CALL_WINDOW_BYTES : -CALL_WINDOW_BYTES;
+    if (isPaused) this.stream.pause();
     else this.stream.resume();
+  }
+
+  /** The next bytes without a copy, if they lie in one chunk. */
+  private takeWhole(length: number): Buffer | undefined {
+    return this.unread[0] && this.unread[0].length >= length ? this.takeUpTo(length) : undefined;
+  }
+
+  /** Copies the next bytes as they arrive, so that their chunks can be freed. */
+  private async gather(length: number, ticket: Ticket): Promise<Buffer> {
+    const bytes = bufferPool.take(length);
+    for (let filled = 0; filled < length; ) {
+      if (this.unreadBytes === 0) await this.moreBytes(ticket);
+      else filled += this.takeUpTo(length - filled).copy(bytes, filled);
+    }
+    return bytes;
+  }
+
+  private takeUpTo(length: number): Buffer {
+    const chunk = this.unread[0] as Buffer;
+    this.unreadBytes -= Math.min(length, chunk.length);
+    if (length >= chunk.length) return this.unread.shift() as Buffer;
+    this.unread[0] = chunk.subarray(length);
+    return chunk.subarray(0, length);
   }
 
   private async moreBytes(ticket: Ticket): Promise<void> {
     this.throwIfAborted();
-    if (this.halfClosed) throw new GatewayError('malformed_request', 'the call ended before a whole message came');
-    this.holdBack(false);
+    if (this.isHalfClosed) throw new GatewayError('malformed_request', 'the call ended before a whole message came');
+    this.setPaused(false);
     ticket.awaitUpload(() => this.interrupt(stalled()));
     await this.nextEvent();
     ticket.stopWaiting();
-    ticket.uploaded(this.reader?.unreadBytes ?? 0);
-  }
-
-  private awaitDownload(ticket: Ticket): void {
-    ticket.awaitDownload(this.stream.writableLength, () => this.onCancel());
-  }
-
-  private async inflate(message: Buffer, ticket: Ticket, limit: MessageLimit): Promise<Buffer> {
-    const encoding = this.base.incomingEncoding;
-    if (encoding !== 'gzip' && encoding !== 'deflate') throw new UnknownEncoding(encoding);
-    const parts: Buffer[] = [];
-    let length = 0;
-    try {
-      for await (const part of createUnzip({ chunkSize: USUAL_WINDOW_BYTES }).end(message)) {
-        length += part.length;
-        if (length > limit.maxBytes) throw limit.exceeded();
-        if (limit.reserves) ticket.reserve(part.length);
-        parts.push(part);
-      }
-    } catch (error) {
-      throw error instanceof GatewayError
-        ? error
-        : new GatewayError('malformed_request', `the message is not ${encoding}`);
-    }
-    return concatenate(parts);
+    ticket.uploaded(this.unreadBytes);
   }
 }
 
-function widen(session: Http2Session | undefined): void {
+async function decompress(message: Buffer, encoding: string, checkSize: SizeCheck, ticket: Ticket): Promise<Buffer> {
+  if (encoding !== 'gzip' && encoding !== 'deflate') {
+    // A client that marks a message as compressed and names no compression has broken the protocol.
+    const code = encoding === 'identity' ? status.INTERNAL : status.UNIMPLEMENTED;
+    throw new ProtocolError(code, `expected a message compressed with gzip or deflate, found ${quote(encoding)}`);
+  }
+  const parts: Buffer[] = [];
+  let size = 0;
+  try {
+    for await (const part of createUnzip({ chunkSize: DEFAULT_WINDOW_BYTES }).end(message)) {
+      size += part.length;
+      checkSize(size, part.length, ticket);
+      parts.push(part);
+    }
+  } catch (error) {
+    throw error instanceof GatewayError ? error : new ProtocolError(status.INTERNAL, `the message is not ${encoding}`);
+  }
+  return Buffer.concat(parts);
+}
+
+function widenWindows(session: Http2Session | undefined): void {
   if (!session || session.destroyed || widened.has(session)) return;
   widened.add(session);
   session.settings({ initialWindowSize: CALL_WINDOW_BYTES, maxFrameSize: CALL_WINDOW_BYTES / 2 });

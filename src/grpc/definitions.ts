@@ -2,7 +2,7 @@ import { loadSync, type PackageDefinition } from '@grpc/proto-loader';
 import { packageFile } from '../base/package-file.js';
 import type { Service } from './rpc.js';
 
-/** The name by which a service's file is imported, and where it lies. The build copies in those of gRPC's own. */
+/** The import name and the path of a service's .proto file. The build copies gRPC's own files into dist/. */
 export function protoFileOf({ package: foreign, file }: Service): { name: string; path: string } {
   const name = `${foreign?.replaceAll('.', '/') ?? 'serdegate/v1'}/${file}`;
   return { name, path: packageFile(`${foreign ? 'dist/proto' : 'proto'}/${name}`) };

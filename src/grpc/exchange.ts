@@ -1,49 +1,41 @@
-import { status } from '@grpc/grpc-js';
+import { type ServerInterceptingCallInterface, status } from '@grpc/grpc-js';
 import { authorize, type Caller, NOBODY } from '../base/access.js';
 import { GatewayError, toGatewayError } from '../base/errors.js';
 import { sumOf } from '../base/lists.js';
 import type { AccessControl } from '../gateway/access/access-control.js';
 import type { Ticket } from '../gateway/access/admission.js';
 import { endOfTurn } from '../gateway/access/end-of-turn.js';
-import type { IndexedSet } from '../gateway/access/indexed-set.js';
 import type { Tally } from '../gateway/access/traffic.js';
 import type { Gateway } from '../gateway/gateway.js';
-import { recycle } from '../pipeline/memory.js';
+import { bufferPool } from '../pipeline/buffer-pool.js';
 import { MIN_SHARED_BYTES } from '../pipeline/threads/placement.js';
 import { hasFreeThread } from '../pipeline/threads/pool.js';
-import { type BaseCall, Call, type MessageLimit } from './call.js';
-import { PREFIX_BYTES } from './messages.js';
+import { Call, type SizeCheck } from './call.js';
+import { PREFIX_BYTES } from './payload-field.js';
 import type { Rpc, RpcCall, Wire } from './rpc.js';
 import { toStatus } from './status.js';
 
 const MAX_OVERLAPPING_REQUESTS = 32;
-/** Of the memory that requests may hold. Answers can be many times larger, and a stream must not shed itself. */
+/** The share of `maxInFlightBytes` that a stream reads ahead. It is small, since responses can be many times larger. */
 const OVERLAPPING_SHARE = 1 / 64;
 const OK = { code: status.OK, details: '' };
-
-export interface RpcMethod {
-  requestStream: boolean;
-  wire: Wire;
-}
 
 /** An RPC as it is mounted on the server. */
 export interface RpcEndpoint {
   rpc: Rpc;
-  /** Its part of the .proto files, which are read at the first call. */
-  method(): RpcMethod | Promise<RpcMethod>;
-  limit: MessageLimit;
+  /** The .proto files are read at the first call, which keeps them out of the start-up time. */
+  loadWire(): Promise<Wire>;
+  checkSize: SizeCheck;
   tally: Tally;
   access: AccessControl;
   gateway: Gateway;
-  /** The calls that are open, shared by all endpoints. */
-  exchanges: IndexedSet<RpcExchange>;
 }
 
-/** One request message, from its first byte to the last of its answer. */
+/** One request message, from its first byte to the last byte of its response. */
 class Request implements RpcCall {
   readonly startedAt = performance.now();
   caller: Caller = NOBODY;
-  /** Of its message and its answer. */
+  /** The size of its message and its response together. */
   bytes = 0;
   message: Buffer | undefined = undefined;
 
@@ -66,23 +58,19 @@ class Request implements RpcCall {
   }
 }
 
-/** One call. Each request message in it is a request of its own: checked, admitted and counted. */
+/** Serves one call. Each of its request messages is authorized, admitted and counted as a request of its own. */
 export class RpcExchange {
   place = -1;
-  /** Those under way, oldest first. */
+  /** The requests that are under way, oldest first. */
   private readonly requests: Request[] = [];
+  private readonly call: Call;
   private draining = false;
-  private call!: Call;
 
   constructor(
     private readonly endpoint: RpcEndpoint,
-    private readonly base: BaseCall,
-  ) {}
-
-  /** Called by grpc-js. */
-  start(): void {
-    this.call = new Call(this.base, this.endpoint.access.admission);
-    void this.run();
+    private readonly base: ServerInterceptingCallInterface,
+  ) {
+    this.call = new Call(base, endpoint.access.admission);
   }
 
   /** Ends the call if it is one that would never end by itself: a stream between messages, or a health watch. */
@@ -92,75 +80,68 @@ export class RpcExchange {
     else this.call.wake();
   }
 
-  private async run(): Promise<void> {
+  async run(): Promise<void> {
     const { call, requests } = this;
-    const { access, exchanges } = this.endpoint;
-    exchanges.add(this);
+    const { access, loadWire } = this.endpoint;
     let error: GatewayError | undefined;
-    let isStream = false;
+    let wire: Wire | undefined;
     try {
-      access.origins.check(call.host, call.headers);
-      const authenticating = this.authenticate();
-      const caller = authenticating instanceof Promise ? await authenticating : authenticating;
-      const loading = this.endpoint.method();
-      const { requestStream, wire } = loading instanceof Promise ? await loading : loading;
-      isStream = requestStream;
-      call.startReading();
-      await (isStream ? this.serveStream(wire) : this.serveOne(wire, caller));
+      access.origins.check(this.base.getHost(), call.headers);
+      const caller = await this.authenticate();
+      wire = await loadWire();
+      this.base.startRead();
+      await (wire.requestStream ? this.serveStream(wire) : this.serveOne(wire, caller));
     } catch (thrown) {
       error = call.abortReason ?? toGatewayError(thrown);
     }
-    // The end of a stream is waited for like a request, but counts as one only when it is an error.
-    const last = isStream || requests.length === 0 ? this.open() : (requests[0] as Request);
+    // Sending a stream's status has a timeout as a request does, but counts as a request only when it is an error.
+    const last = wire?.requestStream || requests.length === 0 ? this.open() : (requests[0] as Request);
     const requestId = error && access.traffic.requestId(call.headers, true);
     await call.end(error ? toStatus(error, requestId) : OK, last.ticket);
-    exchanges.delete(this);
-    if (error || !isStream) this.finish(requestId, error);
+    if (error || !wire?.requestStream) this.finish(requestId, error);
     for (const { ticket } of requests) ticket.release();
   }
 
   private async serveOne(wire: Wire, caller: Caller): Promise<void> {
     const { call } = this;
-    const { rpc, gateway, limit } = this.endpoint;
+    const { rpc, gateway, checkSize } = this.endpoint;
     const request = this.open();
     request.caller = caller;
-    if (limit.reserves) request.ticket.admit();
-    // A small message is there by then.
+    if (rpc.access !== 'public') request.ticket.admit();
+    // By the end of this turn a small message has arrived, and can be read without waiting.
     await endOfTurn();
-    const message = this.decode(request, await call.receive(request.ticket, limit), wire);
-    call.stopReading();
+    const message = this.decode(request, await call.receive(request.ticket, checkSize), wire);
+    if (!call.isExhausted) await call.expectEnd(request.ticket);
     const result = rpc.handle(message, request, gateway);
-    // Not waiting for it to leave lets the message and the status share a packet.
+    // Not waiting for the response to be sent lets it share a packet with the status.
     if (result instanceof Promise) return this.send(request, wire.encode(await result));
     for await (const response of result) {
       let isSent = false;
-      this.send(request, wire.encode(response), () => {
-        isSent = true;
-      });
+      this.send(request, wire.encode(response), () => (isSent = true));
       await call.until(() => isSent);
     }
   }
 
   private async serveStream(wire: Wire): Promise<void> {
     const { call, requests } = this;
-    const { rpc, gateway, limit, access } = this.endpoint;
+    const { rpc, gateway, access, checkSize } = this.endpoint;
     const maxBytes = access.admission.maxBytes * OVERLAPPING_SHARE;
     const mayRead = (length: number): boolean => length <= maxBytes || requests.length === 1;
     let answered: Promise<unknown> = Promise.resolve();
     try {
       for (;;) {
-        await call.until(() => this.draining || call.isExhausted || (call.hasUnreadBytes && this.hasRoom(maxBytes)));
+        await call.until(() => this.draining || call.isExhausted || (call.unreadBytes > 0 && this.hasRoom(maxBytes)));
         if (call.isExhausted) break;
         if (this.draining) throw shuttingDown();
         const request = this.open();
         // A token may expire while its stream goes on.
         request.caller = await this.authenticate();
         request.ticket.admit();
-        const message = this.decode(request, await call.receive(request.ticket, limit, mayRead), wire);
+        const message = this.decode(request, await call.receive(request.ticket, checkSize, mayRead), wire);
         const mayOverlap = rpc.mayOverlap?.(message);
         if (!mayOverlap) await call.until(() => requests.length === 1);
-        const result = rpc.handle(message, request, gateway) as Promise<unknown>;
-        // It is awaited in its turn.
+        const result = rpc.handle(message, request, gateway) as Promise<object>;
+        // A failure is handled below, once the earlier requests have been answered.
         result.catch(() => {});
         answered = answered
           .then(async () => this.send(request, wire.encode(await result), () => this.finish()))
@@ -173,7 +154,7 @@ export class RpcExchange {
     await call.until(() => requests.length === 0);
   }
 
-  /** Small requests overlap so that their answers share a packet, and larger ones so that no thread idles. */
+  /** Small requests overlap so that their responses share a packet, and larger ones so that no thread idles. */
   private hasRoom(maxBytes: number): boolean {
     const { requests } = this;
     if (requests.length === 0) return true;
@@ -183,10 +164,8 @@ export class RpcExchange {
   }
 
   private authenticate(): Caller | Promise<Caller> {
-    const { rpc, access } = this.endpoint;
-    return rpc.access === 'public'
-      ? NOBODY
-      : access.authenticate(this.call.headers.authorization as string | undefined);
+    if (this.endpoint.rpc.access === 'public') return NOBODY;
+    return this.endpoint.access.authenticate(this.call.headers.authorization as string | undefined);
   }
 
   private open(): Request {
@@ -217,13 +196,13 @@ export class RpcExchange {
     this.call.send(framed, request.ticket, onSent);
   }
 
-  /** Closes the books of the oldest request. */
+  /** Records the metrics of the oldest request, and frees its memory. */
   private finish(requestId?: string, error?: GatewayError): void {
     const { ticket, tally, startedAt, message } = this.requests.shift() as Request;
     this.endpoint.access.traffic.finish(tally, startedAt, this.call.headers, requestId, error);
     ticket.release();
-    // Work that failed may still be reading it.
-    if (message && !error) recycle(message);
+    // Work that failed may still be reading the message.
+    if (message && !error) bufferPool.giveBack(message);
   }
 }
 

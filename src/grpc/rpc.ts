@@ -3,6 +3,7 @@ import type { Access, Caller } from '../base/access.js';
 import type { Cancellation } from '../base/cancellation.js';
 import type { Tally } from '../gateway/access/traffic.js';
 import type { Gateway } from '../gateway/gateway.js';
+import type { Payloads } from '../pipeline/split/payloads.js';
 
 /** One call, as an RPC's handler sees it. */
 export interface RpcCall extends Cancellation {
@@ -15,18 +16,19 @@ export interface RpcCall extends Cancellation {
 
 export type Definition = MethodDefinition<object, object>;
 
-/** Between messages and their bytes. */
-export interface Wire<Request = unknown, Response = unknown> {
-  decode(bytes: Buffer): Request;
-  /** With its prefix, in memory that the call may free. */
+/** Converts between an RPC's messages and their bytes. */
+export interface Wire<Response = { payloads?: Payloads }> {
+  requestStream: boolean;
+  decode(bytes: Buffer): unknown;
+  /** Returns the message with its prefix, in memory that the call may reuse. */
   encode(response: Response): Buffer;
 }
 
 /**
- * Messages are plain objects with camelCase keys. Fields that were not sent are absent, though repeated ones are
- * empty arrays; 64-bit integers and enums are strings, and bytes are Buffers.
+ * Messages are plain objects with camelCase keys. Fields that were not sent are absent, though repeated ones are empty
+ * arrays. 64-bit integers and enums are strings, bytes are Buffers, and a field named `payloads` is a `Payloads`.
  */
-export interface Rpc<Request = never, Response = unknown> {
+export interface Rpc<Request = never, Response = object> {
   access: Access<Request> | 'public';
   /**
    * Answers one request message, and keeps no view of its bytes afterwards. A call with a single request may answer
@@ -35,8 +37,8 @@ export interface Rpc<Request = never, Response = unknown> {
   handle(request: Request, call: RpcCall, gateway: Gateway): Promise<Response> | AsyncIterable<Response>;
   /** Whether a request of a stream may be handled while earlier ones still are. The answers stay in order. */
   mayOverlap?(request: Request): boolean;
-  /** For an RPC that keeps its messages in a form of its own. */
-  wire?(definition: Definition): Partial<Wire<unknown, Response>>;
+  /** Replaces the usual decoding or encoding. */
+  wire?(definition: Definition): Partial<Wire<Response>>;
 }
 
 export interface Service {

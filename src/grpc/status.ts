@@ -1,6 +1,5 @@
 import { Metadata, type StatusObject, status } from '@grpc/grpc-js';
 import { type ErrorCategory, GatewayError } from '../base/errors.js';
-import { quote } from '../base/hints.js';
 
 export const STATUS_OF_CATEGORY: Readonly<Record<ErrorCategory, status>> = {
   usage: status.INVALID_ARGUMENT,
@@ -23,16 +22,20 @@ const MAX_PATH_BYTES = 350;
 
 export const ENCODINGS_HEADER = { 'grpc-accept-encoding': 'identity,deflate,gzip' };
 
-/** The protocol gives this its own status, with a header from which a client learns what to use instead. */
-export class UnknownEncoding extends GatewayError {
-  constructor(encoding: string) {
-    super('malformed_request', `expected a message compressed with gzip or deflate, found ${quote(encoding)}`);
+/** A breach of the gRPC protocol, for which gRPC's table of status codes prescribes the status. */
+export class ProtocolError extends GatewayError {
+  constructor(
+    readonly grpcStatus: status,
+    detail: string,
+  ) {
+    super('malformed_request', detail);
   }
 }
 
 export function toStatus(error: GatewayError, requestId?: string): StatusObject {
-  const isUnknownEncoding = error instanceof UnknownEncoding;
-  const metadata = Metadata.fromHttp2Headers(isUnknownEncoding ? ENCODINGS_HEADER : {});
+  const code = error instanceof ProtocolError ? error.grpcStatus : STATUS_OF_CATEGORY[error.category];
+  // From this header a client learns which compressions it may use instead.
+  const metadata = Metadata.fromHttp2Headers(code === status.UNIMPLEMENTED ? ENCODINGS_HEADER : {});
   metadata.set('serdegate-code', error.code);
   if (requestId) metadata.set('x-request-id', requestId);
   const place: string[] = [];
@@ -47,7 +50,7 @@ export function toStatus(error: GatewayError, requestId?: string): StatusObject 
   }
   if (error.offset !== undefined) metadata.set('serdegate-offset', String(error.offset));
   const details = place.join('') + cut(error.detail, MAX_DETAIL_BYTES);
-  return { code: isUnknownEncoding ? status.UNIMPLEMENTED : STATUS_OF_CATEGORY[error.category], details, metadata };
+  return { code, details, metadata };
 }
 
 function cut(text: string, maxBytes: number): string {

@@ -6,7 +6,7 @@ import { quote } from '../base/hints.js';
 import { type Limits, limitExceeded } from '../base/limits.js';
 import { cancelled, LARGE_REQUEST_BYTES, stalled, type Ticket } from '../gateway/access/admission.js';
 import { endOfTurn, MAX_GATHERED_BYTES } from '../gateway/access/end-of-turn.js';
-import { allocate, recycle } from '../pipeline/memory.js';
+import { bufferPool } from '../pipeline/buffer-pool.js';
 import { isGzip } from '../pipeline/split/body.js';
 import { acceptGate } from './accept-gate.js';
 
@@ -102,9 +102,9 @@ export class BodyReader {
       this.reserveUpTo(this.declaredBytes || this.receivedBytes);
       if (start === 0 && this.finished && chunk.length <= MAX_GATHERED_BYTES) return chunk;
       if (this.receivedBytes > bytes.length) {
-        const larger = allocate(this.declaredBytes || 2 * this.receivedBytes);
+        const larger = bufferPool.take(this.declaredBytes || 2 * this.receivedBytes);
         larger.set(bytes.subarray(0, start));
-        recycle(bytes);
+        bufferPool.giveBack(bytes);
         bytes = larger;
       }
       bytes.set(chunk, start);

@@ -5,7 +5,6 @@ import type { AccessControl } from '../gateway/access/access-control.js';
 import { cancelled, type Ticket } from '../gateway/access/admission.js';
 import type { Tally } from '../gateway/access/traffic.js';
 import type { Gateway } from '../gateway/gateway.js';
-import { hasOwnMemory, recycle } from '../pipeline/memory.js';
 import { BodyReader } from './body.js';
 import { HttpCall } from './call.js';
 import { corsHeaders } from './cors.js';
@@ -86,7 +85,7 @@ export class Exchange {
   private send(reply: Reply, body: Uint8Array | string = ''): void {
     const bytes = typeof body === 'string' ? Buffer.byteLength(body) : body.length;
     this.writeHead(reply, reply.status === 204 ? undefined : bytes);
-    this.response.end(body, typeof body === 'string' ? undefined : disposer(reply, body));
+    this.response.end(body, typeof body === 'string' ? undefined : reply.onWritten?.bind(undefined, body));
     this.ticket.hold(bytes);
     this.endpoint.tally.sentBytes += bytes;
   }
@@ -102,7 +101,7 @@ export class Exchange {
       }
       if (request.method === 'HEAD') break;
       this.endpoint.tally.sentBytes += chunk.length;
-      if (!response.write(chunk, disposer(reply, chunk))) await this.taken(chunk.length, 'drain');
+      if (!response.write(chunk, reply.onWritten?.bind(undefined, chunk))) await this.taken(chunk.length, 'drain');
       if (request.socket.destroyed) throw cancelled();
     }
     if (!response.headersSent) this.writeHead(reply);
@@ -140,9 +139,4 @@ export class Exchange {
       });
     });
   }
-}
-
-/** What to call once the socket has had these bytes of a reply. */
-function disposer({ isDisposable }: Reply, bytes: Uint8Array): (() => void) | undefined {
-  return isDisposable && hasOwnMemory(bytes) ? () => recycle(bytes) : undefined;
 }

@@ -71,8 +71,8 @@ export interface Reply {
    * so an error before that is an ordinary error reply; a later one cuts the connection.
    */
   body?: Uint8Array | string | AsyncIterable<Uint8Array>;
-  /** Nothing else has a view of the body, so its memory may be used again once it is sent. */
-  isDisposable?: boolean;
+  /** Is called with the body, or with each of its chunks, once the socket has no more need of it. */
+  onWritten?: (bytes: Uint8Array) => void;
 }
 
 type RouteDefiner = <Query extends OptionDeclarations = Record<never, never>>(

@@ -1,6 +1,6 @@
 /**
- * Memory for segments and their output. A conversion makes almost no other garbage, so the collector would let tens of
- * megabytes of it pile up, and each fresh page costs a fault.
+ * Reuses the memory of segments and their output. A conversion makes almost no other garbage, so the collector would
+ * let tens of megabytes of it pile up, and each fresh page costs a fault. Other folders use `buffer-pool.ts`.
  */
 
 /** Less than this is quicker to allocate than to keep track of. */
@@ -50,7 +50,7 @@ export function hasOwnMemory({ buffer, length }: Uint8Array): boolean {
   return reusable.has(buffer) || (length >= MIN_TRACKED_BYTES && length === buffer.byteLength);
 }
 
-/** Says that the giver keeps no view of `bytes`, so whoever reads them last may `release` them. */
+/** Declares that the caller keeps no view of `bytes`, so whoever reads them last may `release` them. */
 export function giveUp<Bytes extends Uint8Array>(bytes: Bytes): Bytes {
   if (hasOwnMemory(bytes) && bytes.buffer instanceof ArrayBuffer) givenUp.add(bytes.buffer);
   return bytes;
@@ -61,8 +61,8 @@ export function isGivenUp({ buffer }: Uint8Array): boolean {
 }
 
 /**
- * Ends the life of bytes that were given up, and leaves others alone. Memory that is not from `allocate` is detached,
- * which has a price: from the first time on, V8 checks for it at every access to a typed array on this thread.
+ * Frees bytes that were given up, and leaves others alone. Memory that is not from `allocate` is freed by detaching it,
+ * which has a cost: from the first time on, V8 checks for that at every access to a typed array on this thread.
  */
 export function release({ buffer }: Uint8Array): void {
   if (!givenUp.delete(buffer) || buffer.byteLength === 0) return;
@@ -75,12 +75,12 @@ export function release({ buffer }: Uint8Array): void {
   while (spareBytes > MAX_SPARE_BYTES) takeSpare(0);
 }
 
-/** Gives up bytes of the caller's own if they can be reused, or are so many that detaching them is worth its price. */
+/** Gives up the caller's own bytes if they can be reused, or are so many that detaching them is worth its cost. */
 export function spare(bytes: Uint8Array): Uint8Array {
   return reusable.has(bytes.buffer) || bytes.length > MAX_REUSED_BYTES ? giveUp(bytes) : bytes;
 }
 
-/** For bytes of the caller's own that nobody will read again. */
+/** Gives up and releases the caller's own bytes, which nobody may read again. */
 export function recycle(bytes: Uint8Array): void {
   release(spare(bytes));
 }

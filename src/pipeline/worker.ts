@@ -1,7 +1,7 @@
 import { parentPort, workerData } from 'node:worker_threads';
 import { GatewayError } from '../base/errors.js';
 import { release } from './memory.js';
-import { type Parcel, ThreadChannel } from './threads/channel.js';
+import { ThreadChannel, type ThreadMessage } from './threads/channel.js';
 import { TASKS, type TaskReply, type TaskRequest } from './threads/tasks.js';
 
 const port = parentPort!;
@@ -16,11 +16,11 @@ async function perform({ name, args }: TaskRequest): Promise<TaskReply> {
   }
 }
 
-// One task at a time, so that replies leave in the order of their requests.
+// Tasks run one at a time, so that replies leave in the order of their requests.
 let previous = Promise.resolve();
-port.on('message', (request: Parcel) => {
+port.on('message', (request: ThreadMessage) => {
   previous = previous.then(async () => {
     channel.send(port, await perform(channel.unpack(request) as TaskRequest));
-    for (const memory of request.moved) if (memory.byteLength > 0) release(new Uint8Array(memory));
+    for (const memory of request.transferred) if (memory.byteLength > 0) release(new Uint8Array(memory));
   });
 });

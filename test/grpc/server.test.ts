@@ -5,12 +5,17 @@ import { deflateSync, gzipSync } from 'node:zlib';
 import { credentials, makeClientConstructor, status } from '@grpc/grpc-js';
 import { service as healthService } from 'grpc-health-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { frameMessage, MessageReader } from '../../src/grpc/messages.js';
 import { startGateway } from '../support/gateway.js';
 import { grpcClient } from '../support/grpc.js';
 import { metricOf } from '../support/metrics.js';
 
 const REQUEST = { to: 'avro', schema: '"int"', payloads: [Buffer.from('1')] };
+
+function frameMessage(message: Buffer) {
+  const framed = Buffer.concat([Buffer.alloc(5), message]);
+  framed.writeUInt32BE(message.length, 1);
+  return framed;
+}
 
 async function start(settings = {}) {
   const server = await startGateway(settings);
@@ -31,8 +36,8 @@ async function start(settings = {}) {
     return { stream, code: once(stream, 'response').then(([headers]) => headers['serdegate-code']) };
   }
 
-  /** Sends all the bytes of a call, and gives its headers and trailers, and how many answers came. */
-  async function rawCall(method: string, bytes: Buffer, headers = {}) {
+  /** Sends all the bytes of a call, whole or in chunks, and gives its headers and trailers, and how many answers came. */
+  async function rawCall(method: string, bytes: Buffer | Buffer[], headers = {}) {
     const path = `/serdegate.v1.CodecService/${method}`;
     const stream = session.request({
       ':method': 'POST',
@@ -42,11 +47,16 @@ async function start(settings = {}) {
     });
     const seen = {};
     for (const event of ['response', 'trailers']) stream.on(event, (more) => Object.assign(seen, more));
-    const reader = new MessageReader();
-    stream.on('data', (chunk) => reader.push(chunk));
-    await once(stream.end(bytes), 'close');
+    const chunks = [];
+    const closed = once(
+      stream.on('data', (chunk) => chunks.push(chunk)),
+      'close',
+    );
+    for (const chunk of [bytes].flat()) await new Promise((resolve) => stream.write(chunk, resolve));
+    stream.end();
+    await closed;
     let answers = 0;
-    for (; reader.unreadBytes > 0; answers++) reader.read(reader.readLength());
+    for (let rest = Buffer.concat(chunks); rest.length > 0; rest = rest.subarray(5 + rest.readUInt32BE(1))) answers++;
     return { ...seen, answers };
   }
   const message = codec.stub.Convert.requestSerialize(REQUEST);
@@ -95,6 +105,30 @@ test('nor does one whose cut message comes together with a whole one', async () 
   expect(await rawCall('ConvertStream', bytes)).toMatchObject({ 'serdegate-code': 'malformed_request' });
 });
 
+test('messages come out whole wherever their chunks are cut', async () => {
+  const { codec, rawCall } = await start();
+  const messages = ['1', '22', '333'].map((text) =>
+    codec.stub.Convert.requestSerialize({ ...REQUEST, payloads: [Buffer.from(text)] }),
+  );
+  const bytes = Buffer.concat(messages.map(frameMessage));
+  for (let size = 1; size <= bytes.length; size++) {
+    const chunks = [];
+    for (let start = 0; start < bytes.length; start += size) chunks.push(bytes.subarray(start, start + size));
+    expect(await rawCall('ConvertStream', chunks)).toMatchObject({ 'grpc-status': '0', answers: 3 });
+  }
+});
+
+test('a unary call with a second message is UNIMPLEMENTED, and stores nothing', async () => {
+  const { server, codec, rawCall } = await start({ schemas: 'examples/schemas' });
+  const request = { subject: 'review', dataset: 'twice', payloads: [Buffer.from('{"review_id":"a","rating":1}')] };
+  const framed = frameMessage(codec.stub.ToAvro.requestSerialize(request));
+  for (const bytes of [Buffer.concat([framed, framed]), [framed, framed]]) {
+    expect(await rawCall('ToAvro', bytes)).toMatchObject({ 'grpc-status': String(status.UNIMPLEMENTED), answers: 0 });
+  }
+  expect((await server.fetch('/v1/datasets/twice/records')).status).toBe(404);
+  expect(await rawCall('ToAvro', framed)).toMatchObject({ 'grpc-status': '0', answers: 1 });
+});
+
 test('a compressed message is read up to the limit, and an unknown compression is answered with the known', async () => {
   const { rawCall, message } = await start({ maxGrpcMessageBytes: '1MB' });
   const send = (encoding, bytes) =>
@@ -102,7 +136,10 @@ test('a compressed message is read up to the limit, and an unknown compression i
   expect(await send('gzip', gzipSync(message))).toMatchObject({ 'grpc-status': '0' });
   expect(await send('deflate', deflateSync(message))).toMatchObject({ 'grpc-status': '0' });
   expect(await send('gzip', gzipSync(Buffer.alloc(2e6)))).toMatchObject({ 'serdegate-code': 'limit_exceeded' });
-  expect(await send('gzip', message)).toMatchObject({ 'serdegate-code': 'malformed_request' });
+  const internal = { 'grpc-status': String(status.INTERNAL), 'serdegate-code': 'malformed_request' };
+  expect(await send('gzip', message)).toMatchObject(internal);
+  expect(await send('gzip', gzipSync(message).subarray(0, -9))).toMatchObject(internal);
+  expect(await send('identity', message)).toMatchObject(internal);
   expect(await send('zstd', message)).toMatchObject({
     'grpc-status': String(status.UNIMPLEMENTED),
     'grpc-accept-encoding': 'identity,deflate,gzip',

@@ -4,7 +4,7 @@ import { open } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { Readable } from 'node:stream';
 import { promisify } from 'node:util';
-import { recycle } from '../../pipeline/memory.js';
+import { bufferPool } from '../../pipeline/buffer-pool.js';
 import { removeOnExit } from '../remove-on-exit.js';
 
 /** A file beside the output, and the name and mode that it takes once it is whole. */
@@ -52,7 +52,7 @@ export class OutputFile {
     const write = file ? file.writeFile.bind(file) : promisify<Buffer>(process.stdout.write.bind(process.stdout));
     for await (const chunk of Buffer.isBuffer(output) ? [output] : output) {
       await write(chunk);
-      recycle(chunk);
+      bufferPool.giveBack(chunk);
     }
     await file?.close();
   }

@@ -2,10 +2,10 @@ import type { ConvertedPayloads } from '../../gateway/convert/contract.js';
 import type { ConvertOptions } from '../../gateway/convert/options.js';
 import { parseWithPreset, rememberedOptions } from '../../gateway/convert/presets.js';
 import { invalidOption } from '../../gateway/options.js';
-import { recycle } from '../../pipeline/memory.js';
+import { bufferPool } from '../../pipeline/buffer-pool.js';
 import type { Payloads } from '../../pipeline/split/payloads.js';
+import { readPayloadField, writePayloadField } from '../payload-field.js';
 import { type Definition, givenFields, type Wire } from '../rpc.js';
-import { readPayloadField, writePayloadField } from './payload-field.js';
 
 export interface ConvertRequest {
   options: ConvertOptions;
@@ -13,17 +13,19 @@ export interface ConvertRequest {
   payloads: Payloads;
 }
 
-/** Requests with their options parsed, and payloads that stay in one buffer both ways. */
+const PAYLOADS_FIELD = 1;
+
+/** Remembers parsed options and the last encoded count, since each costs as much as converting a small record. */
 export function convertWire(
   { requestDeserialize, responseSerialize }: Definition,
   preset: ConvertOptions,
-): Wire<ConvertRequest, ConvertedPayloads> {
+): Partial<Wire<ConvertedPayloads>> {
   const remembered = rememberedOptions();
   let lastCount = { records: 0, bytes: responseSerialize({}) };
 
   return {
-    decode(message) {
-      const { payloads, rest } = readPayloadField(message);
+    decode(message): ConvertRequest {
+      const { payloads, rest } = readPayloadField(message, PAYLOADS_FIELD);
       const text = rest.toString('latin1');
       const known = remembered.get(text);
       if (known) return { options: known, payloads };
@@ -38,7 +40,7 @@ export function convertWire(
       const isPlain = rejected === 0 && lossy === 0;
       const rest = isPlain ? lastCount.bytes : responseSerialize({ records, rejected, problems, lossy });
       const message = writePayloadField(payloads, rest);
-      recycle(payloads.bytes);
+      bufferPool.giveBack(payloads.bytes);
       return message;
     },
   };

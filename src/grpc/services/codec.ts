@@ -8,7 +8,10 @@ import { payloadAt } from '../../pipeline/split/payloads.js';
 import type { Rpc, Service } from '../rpc.js';
 import { type ConvertRequest, convertWire } from './codec-wire.js';
 
-/** Nothing is stored out of order or after a failure, and a compressed file's size says nothing of its answer's. */
+/**
+ * A request that stores waits for the earlier ones, so that nothing is stored out of order or after a failure. So does
+ * a compressed file, whose response may be of any size.
+ */
 function mayOverlap({ options, payloads }: ConvertRequest): boolean {
   const first = payloadAt(payloads, 0);
   return options.dataset === undefined && !isContainer(first) && !isGzip(first);

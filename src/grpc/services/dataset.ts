@@ -7,9 +7,7 @@ import { invalidOption } from '../../gateway/options.js';
 import { VarintReader } from '../../pipeline/bytes.js';
 import { type Payloads, packPayloads } from '../../pipeline/split/payloads.js';
 import { printAvroSchema } from '../../schema/avro/print.js';
-import { frameMessage } from '../messages.js';
 import { givenFields, type Rpc, type Service } from '../rpc.js';
-import { readPayloadField, writePayloadField } from './payload-field.js';
 
 interface WriteRequest extends Record<string, unknown> {
   dataset?: string;
@@ -20,17 +18,8 @@ interface WriteRequest extends Record<string, unknown> {
   idempotencyKey?: string;
 }
 
-const WRITE_PAYLOADS_FIELD = 2;
-const NO_FIELDS = new Uint8Array();
-
 const write: Rpc<WriteRequest, WriteReply> = {
   access: { scope: 'write', resource: (request) => request.dataset },
-  wire: ({ requestDeserialize }) => ({
-    decode(message) {
-      const { payloads, rest } = readPayloadField(message, WRITE_PAYLOADS_FIELD);
-      return { ...requestDeserialize(rest), payloads };
-    },
-  }),
   async handle(request, call, gateway) {
     const { dataset = '', payloads, messages, partitionBy, keepPartitionColumns, idempotencyKey, ...fields } = request;
     const given = givenFields({ ...fields, partitionBy: partitionBy.join() });
@@ -49,17 +38,13 @@ const write: Rpc<WriteRequest, WriteReply> = {
   },
 };
 
-type ReadResponse = { schema: string } | Payloads;
+type ReadResponse = { schema: string } | { payloads: Payloads };
 
-/** Well under the 4 MiB that clients take by default. */
+/** This is well under the 4 MiB that clients take by default. */
 const RESPONSE_BYTES = 1024 * 1024;
 
 const read: Rpc<Record<string, unknown> & { dataset?: string; limit?: number }, ReadResponse> = {
   access: { scope: 'read', resource: (request) => request.dataset },
-  wire: ({ responseSerialize }) => ({
-    encode: (response) =>
-      'bounds' in response ? writePayloadField(response, NO_FIELDS) : frameMessage(responseSerialize(response)),
-  }),
   handle({ dataset = '', limit, ...fields }, { caller, signal }, gateway) {
     const options = parseReadOptions({ ...givenFields({ ...fields, columns: String(fields.columns) }), limit });
     const mayName = (name: string): boolean => caller.may('read', name);
@@ -77,14 +62,14 @@ async function* responses({ type, format, rows }: RowStream): AsyncGenerator<Rea
   const { header, settings } = format.output({}, true);
   const lineFeed = settings.layout === 'lines' ? 1 : 0;
   const isDelimited = format.codec === 'protobuf';
-  if (header) yield packPayloads([header(type).subarray(0, -lineFeed)]);
+  if (header) yield { payloads: packPayloads([header(type).subarray(0, -lineFeed)]) };
   for await (const { bytes, ends } of rows) {
     let bounds: number[] = [];
     let start = 0;
     let sent = 0;
     for (const end of ends) {
       if (end - sent > RESPONSE_BYTES && bounds.length > 0) {
-        yield { bytes: bytes.subarray(sent, start), bounds };
+        yield { payloads: { bytes: bytes.subarray(sent, start), bounds } };
         bounds = [];
         sent = start;
       }
@@ -93,7 +78,7 @@ async function* responses({ type, format, rows }: RowStream): AsyncGenerator<Rea
       bounds.push(length.position - sent, end - lineFeed - sent);
       start = end;
     }
-    if (bounds.length > 0) yield { bytes: bytes.subarray(sent, start), bounds };
+    if (bounds.length > 0) yield { payloads: { bytes: bytes.subarray(sent, start), bounds } };
   }
 }
 

@@ -24,7 +24,7 @@ export function createReflection(services: readonly Service[]): Reflector {
   });
   const reflection = new ReflectionV1Implementation({ all: { fileDescriptorProtos } } as unknown as PackageDefinition);
   return (request) => {
-    // It expects to be told which member of the oneof is set.
+    // The library expects to be told which member of the oneof is set.
     const messageRequest = Object.keys(request).find((key) => key !== 'host');
     return reflection.handleServerReflectionRequest({ ...request, messageRequest } as Request);
   };

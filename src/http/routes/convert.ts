@@ -1,7 +1,9 @@
 import { ANY_READER } from '../../base/access.js';
+import { MAX_GATHERED_BYTES } from '../../gateway/access/end-of-turn.js';
 import { CONVERT_OPTIONS, CONVERT_PRESETS, type ConvertOptions } from '../../gateway/convert/options.js';
 import { parseWithPreset } from '../../gateway/convert/presets.js';
 import { keyedConversion } from '../../gateway/datasets/keyed-request.js';
+import { bufferPool } from '../../pipeline/buffer-pool.js';
 import { countHeaders } from '../count-headers.js';
 import { CONVERSIONS, COUNT_HEADERS, RECORD_ERRORS } from '../openapi/convert.js';
 import { text } from '../openapi/shapes.js';
@@ -28,7 +30,9 @@ export const CONVERT_ROUTES: Route[] = Object.entries({ ...CONVERT_PRESETS, conv
       const headers = countHeaders(converted, options);
       headers['Serdegate-Records'] = converted.records;
       if (!Buffer.isBuffer(converted.body)) headers['content-length'] = converted.byteLength;
-      return { type: converted.contentType, headers, body: converted.body, isDisposable: true };
+      // For a small reply, the callback would cost more than its memory does.
+      const onWritten = converted.byteLength > MAX_GATHERED_BYTES ? bufferPool.giveBack : undefined;
+      return { type: converted.contentType, headers, body: converted.body, onWritten };
     },
   });
 });

@@ -2,7 +2,7 @@ import type { Type } from '../../schema/model.js';
 import { asBuffer } from '../bytes.js';
 import { concatenate, giveUp, isGivenUp, MAX_REUSED_BYTES, release, spare } from '../memory.js';
 
-/** Further tasks wait at the thread, so that it never idles for a round trip. */
+/** A thread is sent its next tasks while it works, so that it never idles for a round trip. */
 export const TASKS_PER_THREAD = 3;
 
 const TYPE_KINDS: ReadonlySet<unknown> = new Set<Type['kind']>([
@@ -10,32 +10,32 @@ const TYPE_KINDS: ReadonlySet<unknown> = new Set<Type['kind']>([
   ...(['fixed', 'enum', 'record', 'array', 'map', 'union'] as const),
 ]);
 
-/** Shorter runs of bytes go within the message. */
-const MIN_BOXED_BYTES = 1024;
-const BOX_BYTES = MAX_REUSED_BYTES;
+/** A buffer shorter than this is simply cloned with its message. */
+const MIN_UNCLONED_BYTES = 1024;
+const REGION_BYTES = MAX_REUSED_BYTES;
 
-/** Memory that two threads share: a box for each task under way, in each direction. Untouched pages cost nothing. */
-export interface Mailboxes {
+/** Memory that two threads share. Each direction has a region for each task under way. Unused pages cost nothing. */
+export interface ChannelMemory {
   requests: SharedArrayBuffer;
   replies: SharedArrayBuffer;
 }
 
-export function createMailboxes(): Mailboxes {
-  const length = TASKS_PER_THREAD * BOX_BYTES;
+export function createChannelMemory(): ChannelMemory {
+  const length = TASKS_PER_THREAD * REGION_BYTES;
   return { requests: new SharedArrayBuffer(length), replies: new SharedArrayBuffer(length) };
 }
 
-/** A message between threads. Types stand in `value` as numbers, so that each crosses once and keeps its identity. */
-export interface Parcel {
+/** A message between threads. `value` refers to types by number, so that each is sent once and keeps its identity. */
+export interface ThreadMessage {
   value: unknown;
   newTypes: Map<number, Type>;
-  /** Memory that was too large for the box, and moves with the message. */
-  moved: ArrayBuffer[];
+  /** Buffers that did not fit the shared region, and are transferred with the message. */
+  transferred: ArrayBuffer[];
 }
 
-type Reference = { sentType: number } | { boxedAt: number; length: number };
+type Reference = { sentType: number } | { sharedAt: number; length: number };
 
-/** Copies plain data, with `replace` deciding first on each object. */
+/** Copies plain data. An object for which `replace` returns a value is replaced by that value. */
 function mapData(value: unknown, replace: (object: object) => unknown): unknown {
   if (typeof value !== 'object' || value === null) return value;
   const replacement = replace(value);
@@ -49,54 +49,54 @@ function mapData(value: unknown, replace: (object: object) => unknown): unknown 
 }
 
 /**
- * One end of the line between two threads. Bytes cross in shared memory, since moving a buffer detaches it, and the
- * first detachment makes V8 discard the thread's compiled code and compile slower code in its place.
+ * One end of the channel between two threads. Bytes are copied through shared memory, since transferring a buffer
+ * detaches it, and the first detachment makes V8 replace the thread's compiled code with slower code.
  *
- * Boxes are used in turn, which is safe because replies come in the order of their requests. A worker reads a request
- * in its box; the pool copies a reply out before it sends the task that takes the same box.
+ * The regions are used in rotation, which is safe because replies come in the order of their requests. A worker reads a
+ * request in place, and the pool copies a reply out before it sends the next task that uses the same region.
  */
 export class ThreadChannel {
   readonly #sentTypes = new WeakMap<object, number>();
   readonly #receivedTypes = new Map<number, Type>();
   readonly #outgoing: Buffer;
   readonly #incoming: Buffer;
-  #parcelsSent = 0;
+  #messagesSent = 0;
   typesSent = 0;
-  /** The longest run of bytes that has crossed, either way. */
+  /** The size of the largest buffer that has been sent or received. */
   largestBytes = 0;
 
   constructor(
     private readonly side: 'pool' | 'worker',
-    { requests, replies }: Mailboxes,
+    { requests, replies }: ChannelMemory,
   ) {
     this.#outgoing = Buffer.from(side === 'pool' ? requests : replies);
     this.#incoming = Buffer.from(side === 'pool' ? replies : requests);
   }
 
-  /** Bytes that were given up are released. */
-  send(port: { postMessage(parcel: Parcel, moved: ArrayBuffer[]): void }, data: unknown): void {
+  /** Sends `data`, and then releases those of its buffers that were given up. */
+  send(port: { postMessage(message: ThreadMessage, transferred: ArrayBuffer[]): void }, data: unknown): void {
     const newTypes = new Map<number, Type>();
-    const moved = new Set<ArrayBuffer>();
+    const transferred = new Set<ArrayBuffer>();
     const sent: Uint8Array[] = [];
-    let position = (this.#parcelsSent++ % TASKS_PER_THREAD) * BOX_BYTES;
-    const boxEnd = position + BOX_BYTES;
+    let position = (this.#messagesSent++ % TASKS_PER_THREAD) * REGION_BYTES;
+    const regionEnd = position + REGION_BYTES;
 
     const packBytes = (bytes: Uint8Array): Reference | Uint8Array => {
       const { length, buffer } = bytes;
       if (buffer instanceof SharedArrayBuffer && buffer !== this.#incoming.buffer) return bytes;
       this.largestBytes = Math.max(this.largestBytes, length);
-      // Nothing on a worker outlives its task.
+      // A worker keeps nothing after its task, so it can give up all that it sends.
       sent.push(this.side === 'worker' ? spare(bytes) : bytes);
-      if (length >= MIN_BOXED_BYTES && position + length <= boxEnd) {
-        const boxedAt = position;
-        // `fill` is a plain copy. `set` takes shared memory a byte at a time, unless both sides are aligned alike.
-        this.#outgoing.fill(bytes, boxedAt, boxedAt + length);
+      if (length >= MIN_UNCLONED_BYTES && position + length <= regionEnd) {
+        const sharedAt = position;
+        // `fill` is a plain copy. `set` copies to shared memory a byte at a time, unless both sides are aligned alike.
+        this.#outgoing.fill(bytes, sharedAt, sharedAt + length);
         position += Math.ceil(length / 8) * 8;
-        return { boxedAt, length };
+        return { sharedAt, length };
       }
-      // A view would otherwise be sent with all the memory that it is a part of.
-      const own = length >= MIN_BOXED_BYTES && isGivenUp(bytes) ? bytes : new Uint8Array(bytes);
-      if (length >= MIN_BOXED_BYTES) moved.add(own.buffer as ArrayBuffer);
+      // A view is copied, or it would be sent with all the memory that it is a part of.
+      const own = length >= MIN_UNCLONED_BYTES && isGivenUp(bytes) ? bytes : new Uint8Array(bytes);
+      if (length >= MIN_UNCLONED_BYTES) transferred.add(own.buffer as ArrayBuffer);
       return own;
     };
 
@@ -104,7 +104,7 @@ export class ThreadChannel {
       if (object instanceof Uint8Array) return packBytes(object);
       return TYPE_KINDS.has((object as Type).kind) ? this.#packType(object as Type, newTypes) : undefined;
     });
-    port.postMessage({ value, newTypes, moved: [...moved] }, [...moved]);
+    port.postMessage({ value, newTypes, transferred: [...transferred] }, [...transferred]);
     sent.forEach(release);
   }
 
@@ -118,15 +118,15 @@ export class ThreadChannel {
     return { sentType };
   }
 
-  unpack({ value, newTypes, moved }: Parcel): unknown {
-    // On the pool's side, a result may be sent on and still be needed.
-    if (this.side === 'worker') for (const memory of moved) giveUp(new Uint8Array(memory));
+  unpack({ value, newTypes, transferred }: ThreadMessage): unknown {
+    // Only a worker gives up what it receives. The pool may send a result to another thread and still need it.
+    if (this.side === 'worker') for (const memory of transferred) giveUp(new Uint8Array(memory));
     for (const [id, type] of newTypes) this.#receivedTypes.set(id, type);
     return mapData(value, (object) => {
       const reference = object as Reference;
       if ('sentType' in reference) return this.#receivedTypes.get(reference.sentType);
-      if ('boxedAt' in reference) {
-        const bytes = this.#incoming.subarray(reference.boxedAt, reference.boxedAt + reference.length);
+      if ('sharedAt' in reference) {
+        const bytes = this.#incoming.subarray(reference.sharedAt, reference.sharedAt + reference.length);
         return this.side === 'worker' ? bytes : concatenate([bytes]);
       }
       if (!(object instanceof Uint8Array)) return undefined;

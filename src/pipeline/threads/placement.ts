@@ -1,10 +1,10 @@
 import { hasFreeThread, hasRunningTasks, hasThreads, leaveCoreToMainThread, THREAD_COUNT } from './pool.js';
 
-/** How much of one job the main thread may do itself: a few milliseconds' worth. */
+/** The main thread may convert this much of one job itself, which takes a few milliseconds. */
 export const MAX_INLINE_BYTES = 1024 * 1024;
 /** A job that has its process to itself ends sooner without a thread, unless it is longer than this. */
 export const LONG_JOB_BYTES = 8 * 1024 * 1024;
-/** The largest segment that the main thread takes in one turn. */
+/** With one core, the main thread converts segments up to this size in one turn of the event loop. */
 const MAX_TURN_BYTES = 2 * 1024 * 1024;
 /** Below this, handing a batch to a thread and back costs too large a share of what converting it does. */
 export const MIN_SHARED_BYTES = 48 * 1024;
@@ -14,8 +14,8 @@ let workedThisTurn = false;
 let workedThisCallback = false;
 
 /**
- * For a process that runs one job and serves nobody else. Its main thread then converts whatever the workers have no
- * room for, which saves starting one of them and compiling the codec there.
+ * Declares that this process runs one job and serves nobody else. Its main thread then converts whatever the workers
+ * have no room for, which saves starting one more worker and compiling the codec there.
  */
 export function dedicateProcess(): void {
   isDedicated = true;
@@ -23,17 +23,17 @@ export function dedicateProcess(): void {
 }
 
 /**
- * Whether requests are waiting for each other: an earlier callback of this turn of the event loop also had a batch to
- * convert. One caller that converts in a loop stays within one callback, and gains nothing from a thread.
+ * Whether requests are waiting for each other, which shows when an earlier callback in this turn of the event loop also
+ * had a batch to convert. A caller that converts in a loop stays within one callback, and gains nothing from a thread.
  */
 function isContended(): boolean {
   return hasRunningTasks() || (workedThisTurn && !workedThisCallback);
 }
 
 /**
- * Whether `bytes` of work, which bring their job to `jobBytes`, go to a worker thread. Large jobs do, so that they hold
- * up nobody; with one core, taking turns on the main thread serves as well. Middling jobs go when they would otherwise
- * queue for the main thread.
+ * Whether a segment of `bytes`, which brings its job to `jobBytes`, goes to a worker thread. A large job's segments do,
+ * so that they delay no other request, except on one core, where alternating on the main thread does as well. Those of
+ * a medium job go when they would otherwise wait for the main thread.
  */
 export function belongsOnThread(bytes: number, jobBytes: number): boolean {
   if (isDedicated) return jobBytes > (hasThreads() ? MAX_INLINE_BYTES : LONG_JOB_BYTES) && hasFreeThread();

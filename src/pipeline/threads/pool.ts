@@ -2,16 +2,16 @@ import { availableParallelism } from 'node:os';
 import { Worker } from 'node:worker_threads';
 import { GatewayError } from '../../base/errors.js';
 import { packageFile } from '../../base/package-file.js';
-import { createMailboxes, type Parcel, TASKS_PER_THREAD, ThreadChannel } from './channel.js';
+import { createChannelMemory, TASKS_PER_THREAD, ThreadChannel, type ThreadMessage } from './channel.js';
 import type { TaskArguments, TaskName, TaskReply, TaskRequest, TaskResult } from './tasks.js';
 
-/** Past four, the one thread that receives and cuts the input is the limit. */
+/** More than four gain nothing, since the main thread cannot receive and split the input any faster. */
 export const THREAD_COUNT = Math.min(availableParallelism(), 4);
 const IDLE_MS = 30_000;
-/** Memory that a thread has touched is given back only when it ends, so one that has held this much ends sooner. */
-const GROWN_BYTES = 16 * 1024 * 1024;
-/** Not at once: the next pass of a large block is about to arrive. */
-const GROWN_IDLE_MS = 250;
+/** A thread returns its memory to the system only when it ends, so one that has held this much ends sooner. */
+const LARGE_TASK_BYTES = 16 * 1024 * 1024;
+/** Such a thread still waits briefly, since the next pass of a large block may be about to arrive. */
+const IDLE_AFTER_LARGE_TASK_MS = 250;
 const MAX_TYPES_PER_THREAD = 2000;
 
 interface Task {
@@ -25,30 +25,30 @@ const waiting: Task[] = [];
 /** Threads past this many start only when the others are full. */
 let usualThreads = THREAD_COUNT;
 
-/** A worker with the types that it has been sent, which is why this is not a general-purpose pool. */
+/** A worker thread. It remembers the types that it has been sent, which a general-purpose pool would not allow. */
 class Thread {
   readonly tasks: Task[] = [];
-  readonly #mailboxes = createMailboxes();
-  readonly #channel = new ThreadChannel('pool', this.#mailboxes);
+  readonly #memory = createChannelMemory();
+  readonly #channel = new ThreadChannel('pool', this.#memory);
   readonly #worker = new Worker(packageFile('dist/worker.js'), {
-    workerData: this.#mailboxes,
+    workerData: this.#memory,
     // Flags such as --input-type or --inspect are meant for the main thread.
     execArgv: [],
-    // A small nursery is swept often, and with it the buffers of finished tasks.
+    // A small young generation is collected often, which frees the buffers of finished tasks early.
     resourceLimits: { maxYoungGenerationSizeMb: 4 },
   });
   #idleTimer?: NodeJS.Timeout;
 
   constructor() {
-    this.#worker.on('message', (parcel: Parcel) => this.#finish(this.#channel.unpack(parcel) as TaskReply));
+    this.#worker.on('message', (message: ThreadMessage) => this.#finish(this.#channel.unpack(message) as TaskReply));
     this.#worker.on('error', (error) => this.#end(error));
     this.#worker.on('exit', (code) => this.#end(new Error(`a worker thread stopped with status ${code}`)));
     this.#worker.unref();
     threads.add(this);
   }
 
-  /** It takes no more tasks, and is replaced once it has done those that it has. */
-  get retired(): boolean {
+  /** A thread that holds too many types takes no more tasks, and is replaced once it has finished its own. */
+  get isRetired(): boolean {
     return this.#channel.typesSent > MAX_TYPES_PER_THREAD;
   }
 
@@ -57,7 +57,7 @@ class Thread {
       this.#channel.send(this.#worker, task.request);
     } catch (error) {
       task.reject(error);
-      // Types that count as sent have not arrived.
+      // The channel counts types as sent that never arrived, so the thread must be retired.
       this.#channel.typesSent = Number.POSITIVE_INFINITY;
       if (this.tasks.length === 0) this.#end();
       return;
@@ -73,9 +73,9 @@ class Thread {
     else task?.reject('problem' in reply ? GatewayError.from(reply.problem) : reply.failure);
     if (this.tasks.length === 0) {
       this.#worker.unref();
-      const idleMs = this.#channel.largestBytes > GROWN_BYTES ? GROWN_IDLE_MS : IDLE_MS;
+      const idleMs = this.#channel.largestBytes > LARGE_TASK_BYTES ? IDLE_AFTER_LARGE_TASK_MS : IDLE_MS;
       this.#idleTimer = setTimeout(() => this.#end(), idleMs).unref();
-      if (this.retired) this.#end();
+      if (this.isRetired) this.#end();
     }
     dispatch();
   }
@@ -92,7 +92,7 @@ class Thread {
 function freeThread(): Thread | undefined {
   let best: Thread | undefined;
   for (const thread of threads) {
-    if (!thread.retired && thread.tasks.length < (best?.tasks.length ?? TASKS_PER_THREAD)) best = thread;
+    if (!thread.isRetired && thread.tasks.length < (best?.tasks.length ?? TASKS_PER_THREAD)) best = thread;
   }
   const wanted = best === undefined ? THREAD_COUNT : usualThreads;
   return best?.tasks.length === 0 || threads.size >= wanted ? best : new Thread();
@@ -103,7 +103,7 @@ export function leaveCoreToMainThread(): void {
   usualThreads = Math.min(availableParallelism() - 1, THREAD_COUNT);
 }
 
-/** Starts the threads ahead of their first task, since each takes as long to start as several megabytes to convert. */
+/** Starts the threads before their first task, since starting one takes as long as converting several megabytes. */
 export function startThreads(): void {
   while (threads.size < usualThreads) new Thread();
 }

@@ -6,8 +6,8 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { GatewayError } from '../../../src/base/errors.js';
 import { CONVERT_OPTIONS } from '../../../src/gateway/convert/options.js';
 import { loadDefinitions } from '../../../src/grpc/definitions.js';
+import { readPayloadField, writePayloadField } from '../../../src/grpc/payload-field.js';
 import { SERVICES } from '../../../src/grpc/services/all.js';
-import { readPayloadField, writePayloadField } from '../../../src/grpc/services/payload-field.js';
 import { toStatus } from '../../../src/grpc/status.js';
 import { unpackPayloads } from '../../../src/pipeline/split/payloads.js';
 import { startGateway, type TestGateway } from '../../support/gateway.js';
@@ -132,7 +132,7 @@ test('payloads are read and written as protobufjs does, in any order of fields',
   const property = fc.property(fc.array(part), (parts) => {
     const message = Buffer.concat(parts.map((each) => Convert.requestSerialize(each)));
     const expected = Convert.requestDeserialize(message);
-    const { payloads, rest } = readPayloadField(message);
+    const { payloads, rest } = readPayloadField(message, 1);
     expect({ ...Convert.requestDeserialize(rest), payloads: unpackPayloads(payloads) }).toEqual(expected);
     expect(Convert.requestDeserialize(writePayloadField(payloads, rest).subarray(5))).toEqual(expected);
   });

@@ -220,6 +220,7 @@ test('every record is converted or stored, or else rejected with its reason', ()
 
 test.each([
   ['an empty body', '', 'text/csv'],
+  ['a header alone', 'id,name,paid\n', 'text/csv'],
   ['blank lines', '\ufeff\r\n', 'application/x-ndjson'],
   ['only bad records', '{"id":"x"}\n', 'application/x-ndjson'],
 ])('an overwrite with %s is refused', async (_name, body, contentType) => {
@@ -232,6 +233,23 @@ test.each([
   expect(await stored(`d${made}`)).toEqual(rows);
   expect((await write({ saveMode: 'overwrite' }, '[]')).status).toBe(200);
   expect(await stored(`d${made}`)).toEqual([]);
+});
+
+test('a query with no rows may overwrite a folder', () => {
+  const query = (rows) =>
+    runCli(['sql', `SELECT 1 AS n LIMIT ${rows}`, '-o', 'sql', '--save-mode', 'overwrite'], { cwd });
+  expect([query(1).status, query(0).status, runCli(['read', 'sql'], { cwd }).stdout]).toEqual([0, 0, '']);
+});
+
+test('an output file whose name promises another format is refused', () => {
+  const { status, stderr } = runCli(['convert', '--schema', 'guest.avsc', '--out', 'x.csv.gz'], { cwd, input: '[]' });
+  expect({ status, stderr }).toEqual({ status: 2, stderr: expect.stringContaining('.gz file cannot be written') });
+});
+
+test('a deletion in the registry refuses a parameter that was meant to confine it', async () => {
+  await server.fetch('/subjects/kept/versions', { json: { schema } });
+  expect((await server.fetch('/subjects/kept?version=1', { method: 'DELETE' })).ok).toBe(false);
+  expect(await textOf(server.fetch('/subjects/kept/versions'))).toBe('[1]');
 });
 
 test('a write counts the records that lost something', async () => {

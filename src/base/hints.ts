@@ -36,3 +36,9 @@ export function didYouMean(name: string, candidates: Iterable<string>): string {
   }
   return nearest === undefined ? '' : `; did you mean \`${nearest}\`?`;
 }
+
+/** For JSON that fails where `text` starts: Python and JavaScript print some values as words that JSON lacks. */
+export function bareWordCure(text: string): string {
+  const [word] = /^-?(?:NaN|Infinity)\b/.exec(text) ?? [];
+  return word === undefined ? '' : `; JSON has no bare ${word}, so put it in quotes or write null`;
+}

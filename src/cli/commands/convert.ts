@@ -56,10 +56,9 @@ async function convert(context: InputContext, options: ConvertOptions, input: Bo
 
 /** The file's ending gives the format. Whatever opens a file that is named `.avro` expects a container. */
 function forOutputFile(options: ConvertOptions, out: string | undefined): ConvertOptions {
-  const named = formatOfOutputFile(out);
-  const { from = 'json', to = named, framing, batch } = options;
+  const { from = 'json', to = formatOfOutputFile(out), framing, batch } = options;
   const asksForAnother = FORMATS[from].text && (framing ?? batch) !== undefined;
-  const isContainer = named === 'avro' && to === 'avro' && !asksForAnother;
+  const isContainer = /\.avro$/i.test(out ?? '') && to === 'avro' && !asksForAnother;
   return isContainer ? { toFraming: 'container', ...options, to } : { ...options, to };
 }
 

@@ -148,7 +148,7 @@ function report(stream: Stream, deadLetterFolder?: string): void {
   const others = counts.filter(([, count]) => count > 0).map(([what, count]) => `; ${what}: ${count}`);
   if (deadLetterFolder || others.length > 0) say(`${verb} ${records} records${others.join('')}`);
   for (const { problem, count } of stream.reasons.commonestFirst().slice(0, MAX_REASONS_SHOWN)) {
-    say(`  ${count} like: ${GatewayError.from(problem).message} [${problem.code}]`);
+    say(`  ${count} with ${problem.code}, such as: ${GatewayError.from(problem).message}`);
   }
   if (deadLetters > 0 && deadLetterFolder) say(`to see the dead letters, run: serdegate read ${deadLetterFolder}`);
   if (deadLetters > 0 && records === 0) process.exitCode = 1;

@@ -42,7 +42,7 @@ async function read(paths: string[], flags: Record<string, unknown> & { out?: st
   const limits = limitsOf(settings);
   const given = optionsFromFlags(READ_OPTIONS, flags);
   const avroSchema = given.avroSchema === undefined ? undefined : await loadSchemaFlag(given.avroSchema, { limits });
-  const options: ReadOptions = { to: formatOfOutputFile(flags.out), ...given, avroSchema };
+  const options: ReadOptions = { ...given, to: given.to ?? formatOfOutputFile(flags.out), avroSchema };
   refuseJsonFlags(flags, ['json', 'int64'], outputFormat(options));
   const named = paths.filter((path) => path !== '-');
   const files = await findFiles(named, settings);

@@ -1,4 +1,4 @@
-import { mkdtempSync } from 'node:fs';
+import { mkdtempSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Command } from 'commander';
@@ -82,7 +82,7 @@ async function sql(query: string, flags: Record<string, unknown> & { out?: strin
   }
   const options: WriteOptions = { ...layout, from: 'ndjson', schema: { format: 'avro', root: result.type } };
   const context = { registry: connectLookup(await resolveSettings(REGISTRY_CLIENT_SETTINGS, {}), limits), limits };
-  const body = { bytes: resultBytes(result) };
+  const body = { bytes: statSync(result.path).size > 0 ? resultBytes(result) : Buffer.from('[]') };
   process.stderr.write(
     describeWrite(await writeFolder(context, store, options, body, { source: 'query' }), String(out)),
   );

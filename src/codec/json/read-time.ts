@@ -6,12 +6,13 @@ import { DATE_LENGTH, parseDate, parsedSeconds, parsedTime, parseTime, parseTime
 import { scanNumber } from '../text/number.js';
 import { readNumber } from './read-number.js';
 import { readString } from './string.js';
-import { json, noteRounding } from './style.js';
+import { changedValue, json, noteRounding } from './style.js';
 import { Char } from './tokens.js';
 import { wrongValue } from './value-fault.js';
 
 /** Reads a date or time that is given as its integer. Callers share this one expansion of `readNumber`. */
 export function readUnits(node: Node, start: number, slot: number): number {
+  if (json.style.isExact) throw changedValue('a number does not say what unit of time it counts');
   return readNumber(node, start, slot);
 }
 

@@ -53,7 +53,7 @@ export function noteRounding(): void {
 export function changedValue(cause: string): Fault {
   const cure =
     "the column's type was inferred from earlier records, so declare a dataset with a schema that holds both";
-  return new Fault('invalid_value', `${cause}, and would be stored as another; ${cure}`);
+  return new Fault('invalid_value', `${cause}; ${cure}`);
 }
 
 /** Whether values take their logical or well-known form. */

@@ -1,3 +1,4 @@
+import { bareWordCure } from '../../base/hints.js';
 import { bytes, state } from '../arena.js';
 import { Fault } from '../fault.js';
 
@@ -9,5 +10,6 @@ export function syntaxFault(expected: string, position: number): Fault {
     byte > 0x20 && byte < 0x7f
       ? `\`${String.fromCharCode(byte)}\``
       : `the byte 0x${byte.toString(16).padStart(2, '0')}`;
-  return new Fault('malformed_json', `invalid JSON: expected ${expected}, found ${found}`, position);
+  const cure = bareWordCure(bytes.toString('latin1', position, Math.min(position + 16, state.end)));
+  return new Fault('malformed_json', `invalid JSON: expected ${expected}, found ${found}${cure}`, position);
 }

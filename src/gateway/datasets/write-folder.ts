@@ -16,7 +16,7 @@ import { resolveBody } from '../convert/resolve.js';
 import { namesSchema } from '../convert/schemas.js';
 import { saveModeOf, type WriteOptions } from './options.js';
 import { PartitionSink, type SinkContext } from './partition-sink.js';
-import { refuseBlankOverwrite, replyFor } from './write-reply.js';
+import { refuseEmptyOverwrite, replyFor } from './write-reply.js';
 
 const SUCCESS_MARKER = '_SUCCESS';
 
@@ -55,7 +55,6 @@ export async function writeFolder(
     await settleFolder(store);
     const earlier = await check();
     const input = await resolveBody(body, options, namesSchema(options) ? 'store' : 'infer', context.limits);
-    refuseBlankOverwrite(input, mode);
     const counts = await (namesSchema(options)
       ? feed(context, options, input, [sink])
       : (await import('./infer-schema.js')).feedInferred(
@@ -64,7 +63,8 @@ export async function writeFolder(
           input,
           [sink],
         ));
-    const reply = replyFor(counts, mode);
+    refuseEmptyOverwrite(input, counts, mode);
+    const reply = replyFor(counts);
     const files = await collector.files();
     if (reply.written === 0 && mode !== 'append' && declaration.partitionBy.length === 0) {
       files.push(...collector.emptyFile());

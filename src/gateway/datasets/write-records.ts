@@ -19,7 +19,7 @@ import { KeyedRequest } from './keyed-request.js';
 import { saveModeOf, type WriteOptions } from './options.js';
 import { PartitionSink, type SinkOptions, type UnfitSchemaError } from './partition-sink.js';
 import { inputOptionsOf, type WriteInput, withHeldSchema } from './write-input.js';
-import { refuseBlankOverwrite, replyFor } from './write-reply.js';
+import { refuseEmptyOverwrite, replyFor } from './write-reply.js';
 
 const REQUEST_ORIGIN: Origin = { source: 'request' };
 
@@ -57,7 +57,7 @@ class DatasetWrite extends PartitionSink implements DatasetSink {
         declaration: this.existing?.json ?? JSON.stringify(this.declaration),
         declares: this.existing === undefined,
         schemas: [...this.collector.schemas.values()],
-        reply: replyFor(counts, this.mode),
+        reply: replyFor(counts),
         idempotency: keyed && { key: keyed.key, digest: keyed.digest() },
         guard,
       };
@@ -132,7 +132,6 @@ export async function writeRecords(
   let options = inputOptionsOf(existing, given);
   const purpose = given.inferSchema && !namesSchema(options) ? 'infer' : 'store';
   const body = await resolveInput(keyed?.input ?? input, options, purpose, context.limits);
-  refuseBlankOverwrite(body, mode);
   if (!namesSchema(options)) options = await withHeldSchema(context, name, options, body, extras.trailing?.fields);
   const write = new DatasetWrite(context, name, existing, declaration, given.timeZone, mode, {
     ...extras,
@@ -143,6 +142,7 @@ export async function writeRecords(
   try {
     const read = given.inferSchema && !namesSchema(options) ? (await import('./infer-schema.js')).feedInferred : feed;
     counts = await read(context, options, body, [write], extras.signal);
+    refuseEmptyOverwrite(body, counts, mode);
   } catch (error) {
     await write.abort();
     throw error;

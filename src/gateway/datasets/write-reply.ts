@@ -1,26 +1,23 @@
 import { GatewayError } from '../../base/errors.js';
 import type { SaveMode, WriteReply } from '../../dataset/write-contract.js';
-import { bomLength, skipSpace } from '../../pipeline/bytes.js';
 import type { Counts, ResolvedInput } from '../convert/contract.js';
 
 const KEPT = 'an overwrite with it would only empty the dataset, so nothing was changed';
 
-/** A download that failed leaves an empty file, and curl sends an empty body for a file that it cannot find. */
-export function refuseBlankOverwrite(input: ResolvedInput, mode: SaveMode): void {
-  const { head } = input;
-  const isBlank =
-    'payloads' in input
-      ? input.payloads.bounds.length === 0
-      : input.bytes.ended && input.layout === 'text' && skipSpace(head, bomLength(head), head.length) === head.length;
-  if (mode !== 'overwrite' || !isBlank) return;
-  throw new GatewayError('truncated_input', `the input is empty; ${KEPT}. To empty it on purpose, write the JSON []`);
+/** The reply of a write that is about to be committed. */
+export function replyFor({ records, rejected, lossy }: Counts): WriteReply {
+  return lossy > 0 ? { written: records, rejected, lossy } : { written: records, rejected };
 }
 
-/** The reply of a write that is about to be committed. It refuses to replace all records with none but rejected ones. */
-export function replyFor({ records, rejected, lossy, problems: [first] }: Counts, mode: SaveMode): WriteReply {
-  if (mode === 'overwrite' && records === 0 && first !== undefined) {
-    const detail = `${first.detail}; all ${rejected} records of the input are bad, and ${KEPT}`;
-    throw new GatewayError(first.code, detail, first);
-  }
-  return lossy > 0 ? { written: records, rejected, lossy } : { written: records, rejected };
+/**
+ * A download that failed leaves an empty file or a line of text, and curl sends an empty body for a file that it cannot
+ * find. So only an input that cannot come about that way may replace all records with none: `[]`, or an Avro file.
+ */
+export function refuseEmptyOverwrite({ layout, head }: ResolvedInput, counts: Counts, mode: SaveMode): void {
+  if (mode !== 'overwrite' || counts.records > 0) return;
+  const [first] = counts.problems;
+  if (first) throw new GatewayError(first.code, `${first.detail}; no record of the input is good, and ${KEPT}`, first);
+  if (layout === 'container' || /^\s*\[\s*\]/.test(head.toString('utf8', 0, 64))) return;
+  const detail = `the input has no records, and ${KEPT}; to empty it on purpose, write the JSON []`;
+  throw new GatewayError('truncated_input', detail);
 }

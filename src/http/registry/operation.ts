@@ -1,6 +1,8 @@
 import type { Access, Scope } from '../../base/access.js';
 import type { GatewayError } from '../../base/errors.js';
+import { quote } from '../../base/hints.js';
 import type { Gateway } from '../../gateway/gateway.js';
+import { invalidOption } from '../../gateway/options.js';
 import { requireSchema } from '../../registry/access.js';
 import { confluentCodeOf, isNotFound } from '../../registry/errors.js';
 import { encodeSegment, type HttpMethod, type UpstreamReply } from '../../registry/upstream/client.js';
@@ -12,6 +14,7 @@ import { RegistryCall, scopeOf } from './registry-call.js';
 import { ERROR, PATH_PARAMETERS, QUERY_PARAMETERS, type QueryName, SCHEMA_REQUEST, SCHEMA_TEXT } from './shapes.js';
 
 const PREFERRED_TYPE = 'application/vnd.schemaregistry.v1+json';
+const DELETION_PARAMETERS = ['permanent', 'recursive'];
 const REPLY_TYPES = [PREFERRED_TYPE, 'application/vnd.schemaregistry+json', 'application/json'];
 
 /** One call of Confluent's API. With an upstream registry it is checked here and then passed on. */
@@ -63,7 +66,12 @@ export function routesOf(operation: Operation): Route[] {
     access: { scope, resource: resources[over] },
     lenient: { query: Object.fromEntries(query.map((key) => [key, QUERY_PARAMETERS[key]])) },
     body: body && json(body),
-    handle: (http, gateway) => serve(operation, pattern, http, gateway),
+    handle(http, gateway) {
+      // Clients send many parameters that mean nothing here, but one on a deletion may be meant to confine it.
+      const unknown = method === 'DELETE' && Object.keys(http.query).find((key) => !DELETION_PARAMETERS.includes(key));
+      if (unknown) throw invalidOption(`a deletion takes no parameter ${quote(unknown)}; nothing was done`);
+      return serve(operation, pattern, http, gateway);
+    },
     errorReply: registryErrorReply,
   });
   const main = { ...routeAt(url), ...describe(operation) };

@@ -56,7 +56,11 @@ export function findHeader(
     if (best?.isSure || (best !== undefined && !sample.includes(separator))) continue;
     const dialect: CsvDialect = { separator, escape: escapeCharacter };
     const choice = choose(sampleRows(new CsvRows(sample, dialect, start, line), isWhole, skipRows ?? 0), separator);
-    if (choice !== undefined && choice.score > (best?.score ?? -1)) best = { ...choice, dialect };
+    if (choice === undefined) continue;
+    if (best === undefined || choice.score > best.score) best = { ...choice, dialect };
+    else if (choice.score === best.score && choice.score > 1 && choice.row.cells.length > 1) {
+      best.doubt ??= `either ${quote(best.dialect.separator)} or ${quote(separator)} could be the separator; set sep`;
+    }
   }
   if (best === undefined) {
     if (isWhole && !/[^\s,;|"]/.test(sample.toString('utf8', start))) return undefined;

@@ -73,8 +73,11 @@ export class CsvRows {
 
 /** The rows below a header. */
 export class BodyRows extends CsvRows {
+  /** The rows below another header have other columns, so none of them can be read. */
+  protected hasOtherHeader = false;
   readonly #isAllUtf8: boolean;
   readonly #width: number;
+  readonly #allowedOthers: number;
   readonly #unnamed: number[];
   /** A bit for the length of each name, by its first letter, so that few rows need comparing with the header. */
   readonly #nameLengths = new Int32Array(32);
@@ -84,6 +87,7 @@ export class BodyRows extends CsvRows {
     const { names, options } = segment;
     this.#isAllUtf8 = isUtf8(this.bytes);
     this.#width = names.findLastIndex((name) => name !== '') + 1;
+    this.#allowedOthers = this.#width > 2 ? 1 : 0;
     this.#unnamed = options.unknownFields === 'reject' ? [...names.keys()].filter((at) => names[at] === '') : [];
     for (const name of names) this.#nameLengths[Buffer.from(name)[0]! & 31]! |= 1 << Buffer.byteLength(name);
   }
@@ -95,6 +99,10 @@ export class BodyRows extends CsvRows {
     if (this.end - this.start > options.limits.maxRecordBytes) return rowTooLong(this.line, options.limits);
     if (badQuote >= 0) return this.#badQuote();
     if (!this.#isAllUtf8 && !isUtf8(this.bytes.subarray(this.start, this.end))) return malformedCsv(NOT_UTF8);
+    if (this.#mayBeHeader()) {
+      const fault = this.#headerFault();
+      if (fault !== undefined) return fault;
+    }
     if (cellCount < this.#width || filledCount > names.length) {
       const cure =
         cellCount < this.#width
@@ -102,7 +110,6 @@ export class BodyRows extends CsvRows {
           : `a cell that holds ${quote(dialect.separator)} needs quotes`;
       return malformedCsv(`the row has ${cellCount} cells and the header has ${this.#width}; ${cure}`);
     }
-    if (this.#repeatsHeader()) return malformedCsv('the row repeats the header; were several files joined?');
     for (let at = 0; at < this.#unnamed.length && this.#unnamed[at]! < filledCount; at++) {
       const cell = cellText(this.#unnamed[at]!);
       if (!cell?.trim()) continue;
@@ -121,20 +128,30 @@ export class BodyRows extends CsvRows {
     return malformedCsv(`the quotes in ${quote(cell)} do not pair; ${cure}`);
   }
 
-  /** In any order and letter case. In a file of one column, the name is a likely value, unless it starts a file. */
-  #repeatsHeader(): boolean {
+  /** Whether all cells but one start like a name and have its length. */
+  #mayBeHeader(): boolean {
     const { bytes } = this;
-    for (let at = 0; at < 3 * this.#width; at += 3) {
+    let others = 0;
+    for (let at = 0; at < 3 * Math.min(this.#width, scannedRow.cellCount); at += 3) {
       const first = bytes[cells[at]!]!;
       const length = cells[at + 1]! - cells[at]!;
       // Spaces or a byte order mark may come before a name.
       const isBare = length > 0 && first !== 0x20 && first !== 0xef;
-      if (isBare && (this.#nameLengths[first & 31]! & (1 << length)) === 0) return false;
+      if (isBare && (this.#nameLengths[first & 31]! & (1 << length)) === 0 && ++others > this.#allowedOthers)
+        return false;
     }
-    if (this.#width === 1 && !cellText(0)?.startsWith('\uFEFF')) return false;
-    const { names } = this.segment;
-    const keyOf = (texts: string[]): string => JSON.stringify(texts.map((text) => text.toLowerCase()).sort());
-    const texts = names.slice(0, this.#width).map((_, column) => headerName(cellText(column)));
-    return keyOf(texts) === keyOf(names.slice(0, this.#width));
+    // In a file of one column, the name is a likely value, unless it starts a file.
+    return this.#width > 1 || !!cellText(0)?.startsWith('\uFEFF');
+  }
+
+  /** The header of a joined file holds the same names in any order and letter case, or all but one of them. */
+  #headerFault(): GatewayError | undefined {
+    const names = this.segment.names.slice(0, this.#width).map((name) => name.toLowerCase());
+    const texts = Array.from({ length: scannedRow.filledCount }, (_, at) => headerName(cellText(at)).toLowerCase());
+    if (`${texts}` === `${names}`) return malformedCsv('the row repeats the header; were several files joined?');
+    const shared = new Set(texts.filter((text) => text !== '' && names.includes(text))).size;
+    if (shared < Math.max(2, this.#width - this.#allowedOthers)) return undefined;
+    this.hasOtherHeader = true;
+    return malformedCsv('the row is a header with other columns than the first; send the joined files one by one');
   }
 }

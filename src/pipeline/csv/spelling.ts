@@ -12,6 +12,7 @@ import { NumberReader } from './numbers.js';
 import type { CsvOptions } from './options.js';
 
 const INTEGER = /^-?\d+$/;
+const SHORTENED_BY_SPREADSHEET = /^-?\d[.,]\d{1,5}E\+1[1-9]$/;
 const UNITS: Record<number, string> = { 0: 'days', 3: 'millis', 6: 'micros', 9: 'nanos' };
 
 /** Reads the cells that are not spelt in the standard way. Unknown text goes on as a string, for the codec to refuse. */
@@ -58,6 +59,10 @@ export class Spelling implements CsvSpelling {
     if (node.kind === Kind.Enum) return symbolOf(node, text);
     if (isNumber(node) && json.style.isExact && isCode(text))
       throw changedValue(`${quote(text)} is a code and no number`);
+    if (isNumber(node) && node.form < Kind.Float && SHORTENED_BY_SPREADSHEET.test(text)) {
+      const detail = `${quote(text)} is how a spreadsheet shortens a long number, whose last digits are lost`;
+      throw new Fault('ambiguous_value', `${detail}; format the column as text there, and save it again`);
+    }
     if (isNumber(node)) return numbers.read(text, node.form < Kind.Float) ?? notFinite(text);
     switch (node.form) {
       case Kind.Boolean:

@@ -37,7 +37,7 @@ export class CsvCursor extends BodyRows implements Cursor {
   }
 
   skip(): boolean {
-    return !scannedRow.isUnclosed;
+    return !scannedRow.isUnclosed && !this.hasOtherHeader;
   }
 
   locate(): number {

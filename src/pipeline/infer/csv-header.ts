@@ -30,6 +30,10 @@ function choose(rows: SampleRow[], separator: string): Omit<HeaderChoice, 'score
   const below = rows.slice(index + 1);
   const namesValues = namesColumnOfValues(row, below);
   if (row === first) {
+    const [second, ...rest] = below;
+    const isSecondApart = second !== undefined && second.rowsAbove > row.rowsAbove + 1;
+    if (isSecondApart && !namesValues && namesColumnOfValues(second, rest))
+      return { row, doubt: eitherRow(row, second) };
     if (namesValues || !looksLikeRecord(row, below)) return { row };
     const cure = `put a header first, or set skipRows=${row.rowsAbove} if this is one`;
     return {
@@ -76,5 +80,8 @@ function looksLikeRecord({ cells }: SampleRow, below: SampleRow[]): boolean {
   const values = cells.filter(isValue);
   if (values.length === 0) return false;
   const isNames = (row: SampleRow): boolean => row.cells.every((cell) => isFilled(cell) && !isValue(cell));
-  return !values.every((cell) => YEAR.test(cell)) || values.length === cells.length || below.some(isNames);
+  const headsYears = (column: number): boolean =>
+    below.length > 0 && below.every((row) => YEAR.test(row.cells[column] ?? ''));
+  const isName = (cell: string, column: number): boolean => !isValue(cell) || (YEAR.test(cell) && !headsYears(column));
+  return !cells.every(isName) || values.length === cells.length || below.some(isNames);
 }

@@ -1,6 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { LosslessNumber, parse } from 'lossless-json';
 import { GatewayError } from '../../base/errors.js';
+import { bareWordCure } from '../../base/hints.js';
 import { type Limits, limitExceeded } from '../../base/limits.js';
 import { Char } from '../../codec/json/tokens.js';
 import { asBuffer, bomLength, skipSpace } from '../bytes.js';
@@ -51,7 +52,9 @@ function* valuesOf({ layout, bytes: view, offset }: JsonSegment, limits: Limits)
       return parse(open + bytes.toString('utf8', start, end) + close);
     } catch (cause) {
       if (cause instanceof RangeError) return limitExceeded('nesting', 'maxDepth', limits);
-      const detail = `the text is not JSON: ${(cause as Error).message.slice(0, 200)}`;
+      const { message } = cause as Error;
+      const rest = (open + bytes.toString('utf8', start, end)).slice(Number(/position (\d+)$/.exec(message)?.[1]));
+      const detail = `the text is not JSON: ${message.slice(0, 200)}${bareWordCure(rest)}`;
       return new GatewayError('malformed_json', detail, { offset: offset + start });
     }
   };

@@ -74,8 +74,8 @@ test('the commonest reasons for rejections are printed, with a command that show
   const { status, stderr } = ingest(...folderOf({ 'a.ndjson': lines, 'b.txt': 'x' }), '--schema', EVENT);
   const [counts, first, second, hint] = stderr.split('\n');
   expect([status, counts]).toEqual([0, 'serdegate: stored 1 records; dead letters: 3; skipped files: 1']);
-  expect(first).toMatch(/ 2 like: .*\[missing_field\]$/);
-  expect(second).toMatch(/ 1 like: id: .*\[type_mismatch\]$/);
+  expect(first).toMatch(/ 2 with missing_field, such as: /);
+  expect(second).toMatch(/ 1 with type_mismatch, such as: id: /);
   const read = spawnSync(process.execPath, [bin, 'read', hint!.split('serdegate read ')[1]!], { encoding: 'utf8' });
   expect(read.stdout.trim().split('\n')).toHaveLength(3);
 });

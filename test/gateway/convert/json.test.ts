@@ -50,6 +50,7 @@ describe('JSON as people save it', () => {
     ['[{"n":1}],[{"n":2}]', JSON_TYPE, { code: 'malformed_json' }],
     ['{"n":1}\n{"n":2}', JSON_TYPE, detail('application/x-ndjson')],
     ['{"n":1} x\n{"n":2}', NDJSON, { code: 'malformed_json', record: 0 }],
+    ['{"n":NaN}', JSON_TYPE, detail('no bare NaN')],
     ['n,s\n1,x\n', JSON_TYPE, detail('text/csv')],
     [gzipSync('{"n":1}').subarray(0, -6), JSON_TYPE, { code: 'truncated_input' }],
     ['{"n":1}', { encoding: 'gzip' }, { code: 'malformed_binary' }],

@@ -122,6 +122,16 @@ test('names in other scripts keep their letters', async () => {
   );
 });
 
+test.each([
+  ['Artikel;Preis, EUR\nA;1,50\nB;2,75\n', 'set sep'],
+  ['Shop,Acme\n\nsku,qty\nA,2\nB,3\n', 'skipRows=2'],
+  ['2001,Bob\n2002,Al\n2003,Cy\n', 'could be a record'],
+  ['{"n":-Infinity}', 'no bare Infinity'],
+  ['[{"n":NaN}]', 'no bare NaN'],
+])('%j has two readings or none, and is refused', async (text, cure) => {
+  await expect(infer(text)).rejects.toThrow(cure);
+});
+
 test('a later write to an inferred dataset is refused when it would change a value', async () => {
   const server = await startGateway();
   onTestFinished(server.stop);
@@ -137,6 +147,7 @@ test('a later write to an inferred dataset is refused when it would change a val
     [`{"zip":1,"rate":9007199254740993,"at":"${at}"}`, 'rate'],
     [`{"zip":1,"rate":0.12345678901234567891,"at":"${at}"}`, 'rate'],
     ['{"zip":1,"rate":1,"at":"2026-01-01T00:00:00.123456Z"}', 'at'],
+    ['{"zip":1,"rate":1,"at":1772359200}', 'at'],
   ]) {
     const reply = await write(body);
     expect({ status: reply.status, ...(await reply.json()) }, body).toMatchObject({ status: 422, path });

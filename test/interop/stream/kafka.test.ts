@@ -374,7 +374,7 @@ describe.concurrent('Kafka', () => {
     const flags = [...from(topic), '--from', 'json', '--schema', JSON.stringify(schema), '--available-now'];
     const { stderr } = await ingest(...flags, '--dataset', 'd', '--data-dir', dataDir);
     expect(stderr).toMatch(
-      /^serdegate: stored 12000 records; dead letters: 1\n.* 1 like: .*truncated_input.*\n.*_dead_letters\n$/,
+      /^serdegate: stored 12000 records; dead letters: 1\n.* 1 with truncated_input, such as: .*\n.*_dead_letters\n$/,
     );
     expect(idsOf(await recordsIn(dataDir, 'd'))).toEqual(range(12_000));
     expect((await recordsIn(dataDir, 'd/_dead_letters'))[0].origin).toMatchObject({ partition: 0, offset: 1500 });

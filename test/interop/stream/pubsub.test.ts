@@ -100,7 +100,7 @@ describe.concurrent('Pub/Sub', () => {
     const store = async (...flags: string[]) =>
       (await now(name, ...RAW_EVENT_FLAGS, '--dataset', 'd', '--data-dir', dataDir, ...flags)).stderr;
     expect(await store('--include-metadata')).toMatch(
-      /^serdegate: stored 2 records; dead letters: 1\n.* 1 like: k: .*\n.*_dead_letters\n$/,
+      /^serdegate: stored 2 records; dead letters: 1\n.* 1 with \w+, such as: k: .*\n.*_dead_letters\n$/,
     );
     expect((await recordsIn(dataDir, 'd/_dead_letters'))[0].origin).toMatchObject({ messageId: bad });
     expect((await recordsIn(dataDir, 'd'))[0]).toMatchObject({ _messageId: expect.any(String), _attributes: {} });

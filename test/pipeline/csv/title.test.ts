@@ -54,7 +54,22 @@ describe('with a schema', () => {
     expect(() => parseConvertOptions({ skipRows: '-1' })).toThrow(/skipRows must be a whole number/);
   });
 
-  test.each(['name,city', 'City,NAME'])('the row %j repeats the header, and is rejected', async (row) => {
+  test.each(['City,name,zip', 'name,town,zip', 'city,name,zip,extra', 'zip,name'])(
+    'the header %j of a joined file has other columns, so the input is refused',
+    async (row) => {
+      const reading = read(`name,city,zip\nAl,Oslo,1\n${row}\nRome,Bo,2\n`, { ...TEXT, zip: 'string' });
+      await expect(reading).rejects.toThrow(/line 3: the row is a header with other columns/);
+    },
+  );
+
+  test('an integer that a spreadsheet has shortened is rejected', async () => {
+    expect(await read('id\n1.23457E+15\n1e3\n', { id: 'long' })).toEqual([
+      expect.stringMatching(/shortens/),
+      '{"id":1000}',
+    ]);
+  });
+
+  test.each(['name,city', 'NAME,City'])('the row %j repeats the header, and is rejected', async (row) => {
     expect(await read(`name,city\n${row}\nname,Oslo\n`, TEXT)).toEqual([
       expect.stringMatching(/^line 2: the row repeats the header/),
       '{"name":"name","city":"Oslo"}',

@@ -10,5 +10,11 @@ export function protoFileOf({ package: foreign, file }: Service): { name: string
 
 export function loadDefinitions(services: readonly Service[]): PackageDefinition {
   const paths = services.map((service) => protoFileOf(service).path);
-  return loadSync(paths, { includeDirs: [packageFile('proto')], longs: String, enums: String, arrays: true });
+  return loadSync(paths, {
+    includeDirs: [packageFile('proto')],
+    longs: String,
+    enums: String,
+    arrays: true,
+    oneofs: true,
+  });
 }

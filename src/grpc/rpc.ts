@@ -54,9 +54,13 @@ export const PACKAGE = 'serdegate.v1';
 
 export const fullNameOf = (service: Service): string => `${service.package ?? PACKAGE}.${service.name}`;
 
-/** Proto3 cannot tell an empty or zero field from an absent one. */
+/**
+ * Proto3 cannot tell an empty or zero field from an absent one, unless the field is `optional`. The decoder marks such
+ * a field that was sent with a second key, which is its name after an underscore.
+ */
 export function givenFields(message: object): Record<string, unknown> {
+  const fields = Object.entries(message).filter(([name]) => !name.startsWith('_'));
   return Object.fromEntries(
-    Object.entries(message).filter(([, value]) => (Array.isArray(value) ? value.length : value)),
+    fields.filter(([name, value]) => `_${name}` in message || (Array.isArray(value) ? value.length : value)),
   );
 }

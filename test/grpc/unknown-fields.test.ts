@@ -71,7 +71,6 @@ test.each(['grpc.health.v1.Health/Check', 'grpc.reflection.v1.ServerReflection/S
 );
 
 test.each([
-  ['ToAvro', { subject: 'review', payloads, idempotencyKey: 'k' }, 'idempotency_key'],
   ['Write', { dataset: 'new', messages: [user], from: 'json' }, 'from'],
   ['Write', { dataset: 'new', messages: [user], framing: 'confluent' }, 'framing'],
   ['Write', { dataset: 'new', messages: [user], batch: 'hex' }, 'batch'],
@@ -85,4 +84,16 @@ test.each([
 test('options may repeat what the messages of a write say', async () => {
   const request = { dataset: 'users', messages: [user], from: 'protobuf', message: 'User' };
   expect(await sendWith('Write', request)).toMatchObject({ code: status.OK });
+});
+
+test('a conversion that stores nothing takes an idempotency key', async () => {
+  const request = { subject: 'review', payloads, idempotencyKey: 'k' };
+  expect(await sendWith('ToAvro', request)).toMatchObject({ code: status.OK });
+});
+
+test.each(['ToAvro', 'Write'])('%s counts an optional field of zero as given', async (name) => {
+  const csv = Buffer.from('Reviews\nreview_id,rating\na,1\n');
+  const request = { subject: 'review', dataset: `titled_${name}`, from: 'csv', payloads: [csv] };
+  expect(await sendWith(name, { ...request, skipRows: 0 })).toMatchObject(refusal('expected a header row'));
+  expect(await sendWith(name, request)).toMatchObject({ code: status.OK });
 });

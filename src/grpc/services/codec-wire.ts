@@ -1,7 +1,6 @@
 import type { ConvertedPayloads } from '../../gateway/convert/contract.js';
 import type { ConvertOptions } from '../../gateway/convert/options.js';
 import { parseWithPreset, rememberedOptions } from '../../gateway/convert/presets.js';
-import { invalidOption } from '../../gateway/options.js';
 import { bufferPool } from '../../pipeline/buffer-pool.js';
 import type { Payloads } from '../../pipeline/split/payloads.js';
 import { readPayloadField, writePayloadField } from '../payload-field.js';
@@ -32,7 +31,6 @@ export function convertWire(
       const { idempotencyKey, ...fields } = givenFields(requestDeserialize(rest));
       const options = parseWithPreset(fields, preset);
       if (idempotencyKey === undefined) remembered.set(text, options);
-      else if (options.dataset === undefined) throw invalidOption('idempotency_key applies only with dataset');
       return { options, idempotencyKey: idempotencyKey as string | undefined, payloads };
     },
     encode({ payloads, records, rejected, problems, lossy }) {

@@ -28,9 +28,14 @@ export function checkTitle(
     const style = { ...dialect, separator, nullRowWidth: undefined };
     let typo: string | undefined;
     for (const rows = new CsvRows(title.bytes, style, title.start, title.line); rows.advance(); ) {
-      if (scannedRow.cellCount < width) continue;
-      typo ??= typoIn(rows.line, rowTexts().map(headerName), reader, options);
-      if (!couldBeRecord(columns, width, reader, spelling, title.hasRowsBelow)) continue;
+      if (scannedRow.badQuote >= 0) {
+        // Such a row has no cells to judge it by, only its separators.
+        if (separator !== dialect.separator || rows.text().split(separator).length < width) continue;
+      } else {
+        if (scannedRow.cellCount < width) continue;
+        typo ??= typoIn(rows.line, rowTexts().map(headerName), reader, options);
+        if (!couldBeRecord(columns, width, reader, spelling, title.hasRowsBelow)) continue;
+      }
       if (typo !== undefined) throw new GatewayError('unknown_field', `${typo}; or ${cure}`);
       throw malformedCsv(
         `line ${rows.line}, ${quote(rows.text())}, is above the header but could be a record; ${cure}`,
@@ -51,7 +56,10 @@ function typoIn(line: number, names: string[], { node }: Reader, options: CsvRea
   }
 }
 
-/** A full row counts even with a few bad cells, since a bad record must be rejected and not lost. */
+/**
+ * A bad record must be rejected and not lost. So a row with bad cells counts too, if another cell fits a type that is
+ * not text, or if the row is full and few of its cells are bad.
+ */
 function couldBeRecord(columns: Columns, width: number, reader: Reader, spelling: Spelling, hasRows: boolean): boolean {
   let [bad, typed, empty] = [0, 0, 0];
   for (const [column, leaf] of columns.leaves.slice(0, width).entries()) {
@@ -66,5 +74,5 @@ function couldBeRecord(columns: Columns, width: number, reader: Reader, spelling
       else bad++;
     }
   }
-  return bad === 0 || (empty === 0 && (typed > 0 || bad < width / 2 || !hasRows));
+  return bad === 0 || typed > 0 || (empty === 0 && (bad < width / 2 || !hasRows));
 }

@@ -18,6 +18,8 @@ describe('with a schema', () => {
     ['there is one column of text', 'al\nname\nzed\n', { name: 'string' }, {}, 1],
     ['there is one column of numbers', '5\nid\n', { id: 'int' }, {}, 1],
     ['the record has a bad cell', '1,a,NA\nid,note,n\n2,b,3\n', { ...TYPED, n: 'int' }, {}, 1],
+    ['the record has a bad cell and an empty one', '1,,NA\nid,note,n\n2,b,3\n', { ...TYPED, n: 'int' }, {}, 1],
+    ['the record has a stray quote', '1,"a"b\nid,note\n2,b\n', TYPED, {}, 1],
     ['the only record is bad', 'x,a\nid,note\n', TYPED, {}, 1],
     ['its date is ambiguous', '03/04/2026\nd\n', { d: { type: 'int', logicalType: 'date' } }, {}, 1],
     ['the first header has a typo', 'id,nite\n1,a\nid,note\n2,b\n', TYPED, IGNORE, 2],

@@ -28,6 +28,12 @@ const LETTERS: Record<string, (letters: number) => string> = {
   Z: () => OFFSET,
 };
 
+/** The year, month and day of a pattern, without its weekday or time. Returns nothing if they do not stand together. */
+export function datePartOf(pattern: string): string | undefined {
+  const part = /[yMd]+(?:[-/., ]*[yMd])+/.exec(pattern.replace(/'[^']*'/g, "'"))?.[0] ?? '';
+  return [...'yMd'].every((letter) => part.includes(letter)) ? part : undefined;
+}
+
 /** A pattern in Spark's letters, such as `dd/MM/yyyy[ HH:mm]`, as an expression whose groups are `DateParts`. */
 export function compileDatePattern(pattern: string, option: string): RegExp {
   const refuse = (cause: string): GatewayError =>

@@ -1,9 +1,18 @@
 import { quote } from '../../base/hints.js';
 import { Fault } from '../../codec/fault.js';
-import { compileDatePattern, type DateParts, MONTH_NAME, OFFSET } from './date-pattern.js';
+import { compileDatePattern, type DateParts, datePartOf, MONTH_NAME, OFFSET } from './date-pattern.js';
 import type { CsvOptions } from './options.js';
 
 export type DateOrder = 'day-first' | 'month-first';
+
+type PatternOption = 'dateFormat' | 'timestampFormat';
+
+interface StatedPattern {
+  /** Also takes the pattern's date with another time or none, so that its day and month never change places. */
+  read(text: string): DateParts | undefined;
+  /** Absent where the year comes first. */
+  order?: DateOrder;
+}
 
 const TIME =
   '(?<hour>\\d\\d?):(?<minute>\\d\\d)(?::(?<second>\\d\\d)(?:[.,](?<fraction>\\d+))?)?(?:\\s?(?<half>[AP])\\.?M\\.?)?';
@@ -40,7 +49,9 @@ const MAX_SPELLING_LENGTH = 200;
  * does not know. Whether a date exists is for the codec to say.
  */
 export class DateReader {
-  readonly patterns: RegExp[];
+  readonly hasPatterns: boolean;
+  /** For each option, its own pattern and then that of the other. */
+  private readonly patterns: Record<PatternOption, (StatedPattern | undefined)[]>;
   private months: Map<string, number> | undefined;
 
   /** `shownOrders` is called only if a cell is ambiguous. */
@@ -48,7 +59,10 @@ export class DateReader {
     private readonly options: CsvOptions,
     private readonly shownOrders: () => DateOrder[],
   ) {
-    this.patterns = datePatterns(options);
+    const date = statedPattern(options, 'dateFormat');
+    const timestamp = statedPattern(options, 'timestampFormat');
+    this.patterns = { dateFormat: [date, timestamp], timestampFormat: [timestamp, date] };
+    this.hasPatterns = date !== undefined || timestamp !== undefined;
   }
 
   date(text: string): string | undefined {
@@ -69,10 +83,10 @@ export class DateReader {
     return parts && formatTime(parts);
   }
 
-  private parts(text: string, option: string): DateParts | undefined {
+  private parts(text: string, option: PatternOption): DateParts | undefined {
     if (text.length > MAX_SPELLING_LENGTH) return undefined;
-    for (const pattern of option === 'dateFormat' ? this.patterns : this.patterns.toReversed()) {
-      const parts = pattern.exec(text)?.groups;
+    for (const pattern of this.patterns[option]) {
+      const parts = pattern?.read(text);
       // As in Spark, `yy` counts from 2000.
       if (parts !== undefined) return { ...parts, year: parts.year?.padStart(4, '20') };
     }
@@ -86,10 +100,12 @@ export class DateReader {
     return order === 'day-first' ? parts : { ...parts, day: parts.month, month: parts.day };
   }
 
-  private orderOf(parts: DateParts, text: string, option: string): DateOrder {
-    const pattern = this.options.dateFormat ?? this.options.timestampFormat;
-    if (pattern !== undefined && /^[dM]/.test(pattern)) return pattern.startsWith('d') ? 'day-first' : 'month-first';
-    const shown = this.shownOrders();
+  private orderOf(parts: DateParts, text: string, option: PatternOption): DateOrder {
+    const [own, other] = this.patterns[option];
+    const stated = own?.order ?? other?.order;
+    if (stated !== undefined) return stated;
+    // Whoever gave a pattern did not expect this spelling, so other cells must not settle it.
+    const shown = own === undefined ? this.shownOrders() : [];
     const [order] = shown.length === 1 ? shown : orderShownBy(parts);
     if (order !== undefined) return order;
     if (Number(parts.day) === Number(parts.month)) return 'day-first';
@@ -127,11 +143,15 @@ export class DateReader {
   }
 }
 
-function datePatterns(options: CsvOptions): RegExp[] {
-  return (['dateFormat', 'timestampFormat'] as const).flatMap((option) => {
-    const pattern = options[option];
-    return pattern === undefined || isEpoch(pattern) ? [] : [compileDatePattern(pattern, option)];
-  });
+function statedPattern(options: CsvOptions, option: PatternOption): StatedPattern | undefined {
+  const pattern = options[option];
+  if (pattern === undefined || isEpoch(pattern)) return undefined;
+  const whole = compileDatePattern(pattern, option);
+  const date = datePartOf(pattern);
+  if (date === undefined) return { read: (text) => whole.exec(text)?.groups };
+  const withAnyTime = withTime(compileDatePattern(date, option).source.slice(1, -1));
+  const order = date.startsWith('d') ? 'day-first' : date.startsWith('M') ? 'month-first' : undefined;
+  return { read: (text) => whole.exec(text)?.groups ?? withAnyTime(text), order };
 }
 
 /** The pattern that asks for a type's underlying integer. */

@@ -29,7 +29,7 @@ export class Spelling implements CsvSpelling {
   ) {
     this.numbers = new NumberReader(options.locale, separator, () => conventions().marks);
     this.dates = new DateReader(options, () => conventions().orders);
-    this.hasDatePatterns = this.dates.patterns.length > 0;
+    this.hasDatePatterns = this.dates.hasPatterns;
   }
 
   respell(declared: Node, cell: string): string {

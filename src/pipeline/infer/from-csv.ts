@@ -162,6 +162,6 @@ function add(shape: Shape, value: CellValue): void {
 
 function classifyCell(text: string, dates: DateReader): Shape['text'] {
   const asWritten = classifyText(text);
-  if (asWritten.kind !== 'text' && dates.patterns.length === 0) return asWritten;
+  if (asWritten.kind !== 'text' && !dates.hasPatterns) return asWritten;
   return classifyText((text.includes(':') ? dates.timestamp(text) : dates.date(text)) ?? '');
 }

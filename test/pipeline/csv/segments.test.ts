@@ -135,6 +135,16 @@ describe('cells', () => {
     [DATE, '3/4/26', { dateFormat: 'dd/MM/yy' }, '"2026-04-03"'],
     [DATE, '2026-04-03', { dateFormat: 'yyyy-dd-MM' }, '"2026-03-04"'],
     [DATE, '4. März 2026', { locale: 'de' }, '"2026-03-04"'],
+    [INSTANT, '03.04.2026 10:00', { dateFormat: 'MM.dd.yyyy' }, '"2026-03-04T10:00:00.000Z"'],
+    [INSTANT, '2026-04-03 10:00', { dateFormat: 'yyyy-dd-MM' }, '"2026-03-04T10:00:00.000Z"'],
+    [INSTANT, '03.04.2026 10:00:05', { timestampFormat: 'MM.dd.yyyy HH:mm' }, '"2026-03-04T10:00:05.000Z"'],
+    [DATE, '03.04.2026', { timestampFormat: 'HH:mm MM.dd.yyyy' }, '"2026-03-04"'],
+    [
+      INSTANT,
+      '03/04/2026 10:00:05',
+      { dateFormat: 'dd/MM/yyyy', timestampFormat: 'MM/dd/yyyy HH:mm' },
+      '"2026-03-04T10:00:05.000Z"',
+    ],
     [DATE, '5', { dateFormat: 'epoch' }, '"1970-01-06"'],
     [INSTANT, '03/04/2026 12:05 AM', { dateFormat: 'MM/dd/yyyy' }, '"2026-03-04T00:05:00.000Z"'],
     [INSTANT, '2026-03-04 5:06:07.25 +0530', {}, '"2026-03-03T23:36:07.250Z"'],
@@ -265,4 +275,10 @@ test('a Protobuf oneof, map and timestamp take their cells', async () => {
     '{"a":0,"m":{"7":"x"},"at":"2026-07-14T10:00:00.500Z"}\n',
   );
   await expect(convert('1,x,,\n')).rejects.toThrow(/line 2, column 2: .*oneof o/);
+});
+
+test('other cells do not settle a date that breaks the given pattern', async () => {
+  const day = { type: 'int', logicalType: 'date' };
+  const rows = await read('day\n14/03/2026\n03/04/2026\n', { day }, { dateFormat: 'yyyy-MM-dd' });
+  expect(rows).toEqual(['{"day":"2026-03-14"}', expect.stringContaining('may have the day or the month first')]);
 });

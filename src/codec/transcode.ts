@@ -69,7 +69,8 @@ function applyLimits(limits: Limits): void {
 
 applyLimits(state.limits);
 
-function beginRecord(end: number, isOpenEnded: boolean, limits: Limits): void {
+/** Gives the next record a clean tape and its limits. */
+export function beginRecord(end: number, isOpenEnded: boolean, limits: Limits): void {
   'use inline';
   if (limits !== state.limits) applyLimits(limits);
   state.end = end;

@@ -13,19 +13,19 @@ import { runOnThread, THREAD_COUNT } from './threads/pool.js';
 
 /** Making an error takes as long as converting this many bytes. */
 const REJECTION_WEIGHT = 2048;
-const MAX_PIECES_AHEAD = THREAD_COUNT * TASKS_PER_THREAD + 2;
+const MAX_SEGMENTS_AHEAD = THREAD_COUNT * TASKS_PER_THREAD + 2;
 
 /** A segment, with what only the main thread knows of it. */
 export interface BoundSegment {
   segment: Segment;
   /** For all its records. A segment of messages may bring `frames` instead. */
   binding?: Binding;
-  /** Adds what the segment's maker knows, such as a file name. `index` counts records within the piece. */
+  /** Adds what the segment's maker knows, such as a file name. `index` counts records within the segment. */
   explain?(rejection: Rejection, index: number): void;
 }
 
 interface Running {
-  piece: BoundSegment;
+  bound: BoundSegment;
   pass: Pass | Promise<Pass>;
 }
 
@@ -67,12 +67,12 @@ function runHere(job: Job, segment: Segment, binding: Binding | undefined): Pass
 }
 
 /**
- * Runs a job over its input, on all cores when it is large, and gives the batches in input order. It reads only a few
- * pieces ahead of its caller. The first error in input order ends it.
+ * Runs a job over its input, on all cores when it is large, and gives the passes in input order. It reads only a few
+ * segments ahead of its caller. The first error in input order ends it.
  */
 export async function* runJob(
   job: Job,
-  pieces: BoundSegment | AsyncIterable<BoundSegment>,
+  input: BoundSegment | AsyncIterable<BoundSegment>,
   { signal }: { signal?: Cancellation } = {},
 ): AsyncGenerator<PassResult> {
   const running: Running[] = [];
@@ -92,20 +92,20 @@ export async function* runJob(
     return pass instanceof Promise ? pass.then(hold) : hold(pass);
   }
 
-  function start(piece: BoundSegment): void {
-    const pass = run(piece.segment, piece.binding, weigh(piece.segment));
-    // It is awaited in its turn, or never if the job ends first.
+  function start(bound: BoundSegment): void {
+    const pass = run(bound.segment, bound.binding, weigh(bound.segment));
+    // It is awaited in input order, or never if the job ends first.
     if (pass instanceof Promise) pass.catch(() => {});
-    running.push({ piece, pass });
+    running.push({ bound, pass });
   }
 
-  let source = 'segment' in pieces ? undefined : pieces[Symbol.asyncIterator]();
+  let source = 'segment' in input ? undefined : input[Symbol.asyncIterator]();
   let inputFailure: { error: unknown } | undefined;
-  if ('segment' in pieces) start(pieces);
+  if ('segment' in input) start(input);
   try {
     for (;;) {
-      while (source !== undefined && running.length < MAX_PIECES_AHEAD) {
-        // Other requests get their turn, and so do the replies that tell which threads are free.
+      while (source !== undefined && running.length < MAX_SEGMENTS_AHEAD) {
+        // Other requests get to run, and so do the replies that tell which threads are free.
         if (jobBytes > MAX_INLINE_BYTES) await setImmediate();
         signal?.throwIfAborted();
         const next = await source.next().catch((error: unknown) => {
@@ -117,15 +117,15 @@ export async function* runJob(
       }
       const head = running.shift();
       if (head === undefined) break;
-      const { piece } = head;
-      const pieceStart = firstRecord;
+      const { bound } = head;
+      const segmentStart = firstRecord;
       for (let pending = head.pass; ; ) {
         const pass = pending instanceof Promise ? await pending : pending;
         signal?.throwIfAborted();
         const failure = pass.failure && { problem: pass.failure };
         for (const rejection of failure ? [failure] : pass.rejections) {
           rejection.problem.record! += firstRecord;
-          piece.explain?.(rejection, rejection.problem.record! - pieceStart);
+          bound.explain?.(rejection, rejection.problem.record! - segmentStart);
         }
         if (failure) throw GatewayError.from(failure.problem);
         firstRecord += pass.records;
@@ -134,7 +134,7 @@ export async function* runJob(
         await setImmediate();
         heldBytes -= keptBytes(pass);
         // What was too much for one pass is more work than its size says.
-        pending = run(pass.rest, piece.binding, Number.POSITIVE_INFINITY);
+        pending = run(pass.rest, bound.binding, Number.POSITIVE_INFINITY);
       }
     }
   } finally {

@@ -26,7 +26,7 @@ import { Dialect, json, useStyle } from '../json/style.js';
 import { startsWith } from '../literal.js';
 import { mergeRepeatedKeys } from '../map-keys.js';
 import { type FieldNode, Kind, type Node } from '../node.js';
-import { compileReader, DEFAULT_CODEC_OPTIONS, type Reader } from '../plan.js';
+import type { Reader } from '../plan.js';
 import { requireOwnFields } from '../protobuf/required.js';
 import { isTimestampInRange } from '../protobuf/well-known.js';
 import { DecimalFit, storeDecimal } from '../text/decimal.js';
@@ -35,7 +35,7 @@ import { parseUuid } from '../text/hex.js';
 import { storeInteger } from '../text/integer.js';
 import { DATE_LENGTH, parseDate, parsedSeconds, parsedTime, parseTimestamp } from '../text/iso-time.js';
 import { scanNumber, scanned } from '../text/number.js';
-import { readRecord } from '../transcode.js';
+import { beginRecord } from '../transcode.js';
 import { Cell, cells, isVisible, unescapeCell } from './scanner.js';
 
 /** A value that the header names: one column, or the dotted columns below it. The row itself is one too. */
@@ -65,14 +65,9 @@ export interface CsvSpelling {
   respell(node: Node, cell: string): string;
 }
 
-const NO_VALUE = compileReader('avro', { kind: 'null' }, DEFAULT_CODEC_OPTIONS);
-let beginner = NO_VALUE;
-
 /** Makes the field's value the record on the tape, and returns whether the row has one. */
 export function readCsvRecord({ style, limits }: Reader, field: CsvField, spelling: CsvSpelling): boolean {
-  // Reading a null gives the record a clean tape and its limits.
-  if (beginner.limits !== limits) beginner = { ...NO_VALUE, limits };
-  readRecord(beginner, 0, 0);
+  beginRecord(0, false, limits);
   useStyle(style);
   try {
     return readCsv(field, spelling, ROOT_SLOT);

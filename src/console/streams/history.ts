@@ -13,7 +13,7 @@ export interface History {
   last?: { time: number; stream: Schemas['Stream'] };
 }
 
-/** The gateway gives totals, so a rate is the difference between two looks at one process. */
+/** The gateway gives totals, so a rate is the difference between two samples of one process. */
 export function extended({ rate, lag, last }: History, stream: Schemas['Stream'], time: number): History {
   const add = (points: Point[], value: number | undefined): Point[] => [
     ...points.filter((point) => time - point.time <= SPAN_MS),

@@ -42,10 +42,10 @@ export class RecordFinder {
   ) {}
 
   async search(input: Segmenter): Promise<void> {
-    const pieces = await input.segments(async (source) => ({ source, targets: [] }));
-    for await (const piece of Symbol.asyncIterator in pieces ? pieces : [pieces]) {
-      for await (const segment of this.readable(piece, this.codec.limits)) {
-        if (!this.take(segment, piece)) return;
+    const segments = await input.segments(async (source) => ({ source, targets: [] }));
+    for await (const bound of Symbol.asyncIterator in segments ? segments : [segments]) {
+      for await (const segment of this.readable(bound, this.codec.limits)) {
+        if (!this.take(segment, bound)) return;
       }
       if (this.hasMore) return;
     }
@@ -75,14 +75,14 @@ export class RecordFinder {
   }
 
   /** Returns whether to go on. */
-  private take(segment: Segment, piece: BoundSegment): boolean {
+  private take(segment: Segment, bound: BoundSegment): boolean {
     const cursor = openCursor(segment, this.codec.limits);
     const messages = segment.layout === 'messages' ? segment : undefined;
     for (let index = 0; cursor.advance(); index++) {
       this.hasMore = this.isFull;
       if (this.hasMore) return false;
       const frame = messages?.refused?.has(index) ? undefined : messages?.frames?.[cursor.frame];
-      const binding: Binding | undefined = piece.binding ?? frame?.binding;
+      const binding: Binding | undefined = bound.binding ?? frame?.binding;
       const source = binding?.source;
       const isTyped = source !== undefined && !source.untyped;
       const rejection: { problem?: Problem } = {};
@@ -94,7 +94,7 @@ export class RecordFinder {
       } catch (error) {
         if (!(error instanceof GatewayError)) throw error;
         rejection.problem = { ...error.toProblem(), detail: cursor.describe?.(error) ?? error.detail };
-        piece.explain?.(rejection as { problem: Problem }, index);
+        bound.explain?.(rejection as { problem: Problem }, index);
         canGoOn = cursor.skip();
       }
       const end = canGoOn ? cursor.end : cursor.start + this.codec.limits.maxRecordBytes;

@@ -79,7 +79,8 @@ export function kafkaError(cause: unknown): GatewayError {
  * calls run one at a time: an outage then costs one thread, however many streams it stops.
  */
 export function ask<Result>(cluster: KafkaCluster, call: (callback: Callback<Result>) => void): Promise<Result> {
-  return calls.run(cluster.bootstrapServers, promisify<Result>(call)).catch((error) => {
+  const asked = calls.run(cluster.bootstrapServers, () => promisify<Result>(call)());
+  return asked.catch((error) => {
     throw kafkaError(error);
   });
 }

@@ -5,7 +5,7 @@
 import { quote } from '../../base/hints.js';
 import type { Limits } from '../../base/limits.js';
 import { bomLength, skipSpace, VarintReader } from '../../pipeline/bytes.js';
-import { gunzip, isGzip, limitedSource, toUtf8, utf16Encoding } from '../../pipeline/split/body.js';
+import { gunzip, isGzip, limitedSource, startsAsUtf8, toUtf8, utf16Encoding } from '../../pipeline/split/body.js';
 import { type Payloads, packPayloads, payloadAt } from '../../pipeline/split/payloads.js';
 import type { Format } from '../formats/format.js';
 import { FORMAT_NAMES, FORMATS } from '../formats/table.js';
@@ -59,7 +59,10 @@ export async function resolveBody(
     form = formOf(options, label, purpose, bytes.bytes);
   }
   if (label.isGzip || (isGzip(bytes.bytes) && !mayBeRawAvro(form, options))) await decode(gunzip(bytes));
-  const charset = charsetOf(bytes.bytes, form, options, label);
+  let charset = charsetOf(bytes.bytes, form, options, label);
+  // Clients add `charset=ISO-8859-1` or `us-ascii` to JSON by default, whatever they send. Both name windows-1252.
+  const mayBeDefault = charset === 'windows-1252' && options.encoding === undefined && form.format?.codec === 'json';
+  if (mayBeDefault && (await startsAsUtf8(bytes))) charset = undefined;
   if (charset !== undefined) await decode(toUtf8(bytes, charset, form.format?.text?.malformed ?? 'malformed_request'));
   const head = bytes.isOwned ? Buffer.from(bytes.bytes.subarray(0, HEAD_BYTES)) : bytes.bytes;
   refuseUnused(options, form, purpose);
@@ -94,7 +97,11 @@ function statedFormat({ from }: ConvertOptions, label: Label): Format | undefine
   return from === undefined ? label.format : FORMATS[from];
 }
 
-/** `head` is the start of the input. */
+/**
+ * The format is the one that is stated, or else the one that `head`, the start of the input, shows or the purpose
+ * gives. The layout follows from it: text is messages only where it has a framing, a format with no file of its own is
+ * always messages, and Avro is a container file if `framing`, its first bytes or its name say so.
+ */
 export function formOf(options: ConvertOptions, label: Label, purpose: Purpose, head: Buffer): InputForm {
   const { batch, schema } = options;
   const stated = statedFormat(options, label);

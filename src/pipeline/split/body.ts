@@ -69,3 +69,17 @@ export async function* toUtf8(input: ByteSource, encoding: string, code: ErrorCo
   for await (const chunk of input.rest(CHUNK_BYTES)) yield decode(chunk);
   yield decode();
 }
+
+const UTF8_SAMPLE_BYTES = 256 * 1024;
+
+/** Whether the start of the input is valid UTF-8, which text with other characters than ASCII hardly is by chance. */
+export async function startsAsUtf8(input: ByteSource): Promise<boolean> {
+  await input.fill(UTF8_SAMPLE_BYTES);
+  try {
+    // The sample may end within a character.
+    new TextDecoder('utf-8', { fatal: true }).decode(input.bytes.subarray(0, UTF8_SAMPLE_BYTES), { stream: true });
+    return true;
+  } catch {
+    return false;
+  }
+}

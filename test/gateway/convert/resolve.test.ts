@@ -55,6 +55,8 @@ describe('the order of authority', () => {
 
 test.each([
   [{}, windows1252(ROW), 'application/json; charset=windows-1252'],
+  [{}, Buffer.from(ROW), 'application/json; charset=ISO-8859-1'],
+  [{}, Buffer.from(ROW), 'application/x-ndjson; charset=us-ascii'],
   [{ encoding: 'windows-1252' }, windows1252(ROW), 'application/json; charset=utf-8'],
   [{ encoding: 'windows-1252' }, gzipSync(windows1252('n,s\n1,é€')), 'text/csv'],
   [{ encoding: 'windows-1252' }, Buffer.from(`\ufeff${ROW}`), undefined],

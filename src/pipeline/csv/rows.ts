@@ -150,8 +150,10 @@ export class BodyRows extends CsvRows {
     const texts = Array.from({ length: scannedRow.filledCount }, (_, at) => headerName(cellText(at)).toLowerCase());
     if (`${texts}` === `${names}`) return malformedCsv('the row repeats the header; were several files joined?');
     const shared = new Set(texts.filter((text) => text !== '' && names.includes(text))).size;
-    if (shared < Math.max(2, this.#width - this.#allowedOthers)) return undefined;
+    const isHeaderStated = this.segment.options.skipRows !== undefined;
+    if (isHeaderStated || shared < Math.max(2, this.#width - this.#allowedOthers)) return undefined;
     this.hasOtherHeader = true;
-    return malformedCsv('the row is a header with other columns than the first; send the joined files one by one');
+    const cure = 'send joined files one by one, or if it is a record, state the one header with skipRows';
+    return malformedCsv(`the row is a header with other columns than the first; ${cure}`);
   }
 }

@@ -29,8 +29,8 @@ export async function openTable(
   input.skip(Math.max(header.row.next, endOfLines(sample, given.repeatedLines ?? 0)));
 
   // Only these go to other threads.
-  const { locale, dateFormat, timestampFormat, timeZone, unknownFields, limits } = given;
-  const options = { locale, dateFormat, timestampFormat, timeZone, unknownFields, limits };
+  const { skipRows, locale, dateFormat, timestampFormat, timeZone, unknownFields, limits } = given;
+  const options = { skipRows, locale, dateFormat, timestampFormat, timeZone, unknownFields, limits };
   const { names, dialect } = header;
   let nextLine = header.row.nextLine;
 

@@ -64,6 +64,10 @@ describe('with a schema', () => {
     },
   );
 
+  test('with skipRows, a row of names in another order is a record', async () => {
+    expect(await read('name,city\ncity,name\n', TEXT, { skipRows: 0 })).toEqual(['{"name":"city","city":"name"}']);
+  });
+
   test('an integer that a spreadsheet has shortened is rejected', async () => {
     expect(await read('id\n1.23457E+15\n1e3\n', { id: 'long' })).toEqual([
       expect.stringMatching(/shortens/),

@@ -10,6 +10,3 @@ export interface AccessControl {
   admission: Admission;
   traffic: Traffic;
 }
-
-/** The headers that access control reads, from either transport. */
-export type RequestHeaders = Readonly<Record<string, string | string[] | undefined>>;

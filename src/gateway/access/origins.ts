@@ -1,7 +1,7 @@
 import { isIP } from 'node:net';
 import { GatewayError } from '../../base/errors.js';
 import { quote } from '../../base/hints.js';
-import type { RequestHeaders } from './access-control.js';
+import type { RequestHeaders } from './headers.js';
 
 export interface OriginOptions {
   corsOrigins: readonly string[];

@@ -2,8 +2,8 @@ import { randomUUID } from 'node:crypto';
 import type { Logger } from 'pino';
 import type { ErrorCode, GatewayError } from '../../base/errors.js';
 import { gauge, type Metric, type Sample } from '../../base/metrics.js';
-import type { RequestHeaders } from './access-control.js';
 import type { Admission } from './admission.js';
+import type { RequestHeaders } from './headers.js';
 
 const BUCKET_SECONDS = [0.0001, 0.00025, 0.001, 0.0025, 0.01, 0.025, 0.1, 0.25, 1, 2.5, 10, 60, Infinity];
 /** A flood of bad requests must not become a flood of log lines. The metrics count them all. */

@@ -80,7 +80,7 @@ class S3Store implements FileStore {
 
   async stat(path: string): Promise<FileEntry | undefined> {
     if (this.object(path).Key === '') return undefined;
-    const head = await this.client.headObject(this.object(path)).catch(unless('NotFound'));
+    const head = await this.client.headObject(this.object(path)).catch(unlessMissing);
     return head && { path, bytes: head.ContentLength ?? 0, modifiedMs: Number(head.LastModified) };
   }
 
@@ -89,7 +89,7 @@ class S3Store implements FileStore {
     for (let offset = start, IfMatch: string | undefined; ; ) {
       const from = offset;
       const request = { ...this.object(path), IfMatch, Range: from > 0 ? `bytes=${from}-` : undefined };
-      const reply = await this.client.getObject(request).catch(unless('NoSuchKey'));
+      const reply = await this.client.getObject(request).catch(unlessMissing);
       if (!reply) throw fileNotFound(this.location, path);
       IfMatch = reply.ETag;
       try {
@@ -136,7 +136,7 @@ class S3Store implements FileStore {
   }
 
   async remove(path: string): Promise<void> {
-    await this.client.deleteObject(this.object(path)).catch(fail);
+    await this.client.deleteObject(this.object(path)).catch(unlessMissing);
   }
 
   private object(path: string): S3Object {
@@ -170,7 +170,7 @@ class S3Store implements FileStore {
       source.bytes > MAX_COPY_BYTES
         ? this.copyInParts(CopySource, source.bytes, to)
         : this.client.copyObject({ ...this.object(to), CopySource });
-    if (!(await copy.catch(unless('NoSuchKey')))) return false;
+    if (!(await copy.catch(unlessMissing))) return false;
     await this.remove(from);
     return true;
   }
@@ -201,14 +201,14 @@ class S3Store implements FileStore {
     }
   }
 
-  /** Those of a process that died. */
+  /** Aborts the uploads that a process left open when it died. */
   private async abortUploads(path: string): Promise<void> {
     const object = this.object(path);
-    const { Uploads = [] } = await this.client
+    const listed = await this.client
       .listMultipartUploads({ Bucket: this.bucket, Prefix: object.Key })
-      .catch(fail);
-    for (const { UploadId } of Uploads) {
-      await this.client.abortMultipartUpload({ ...object, UploadId }).catch(unless('NoSuchUpload'));
+      .catch(unlessMissing);
+    for (const { UploadId } of listed?.Uploads ?? []) {
+      await this.client.abortMultipartUpload({ ...object, UploadId }).catch(unlessMissing);
     }
   }
 }
@@ -232,8 +232,11 @@ async function* inParts(content: AsyncIterable<Uint8Array>): AsyncGenerator<Buff
   yield Buffer.concat(chunks);
 }
 
-function unless(expected: string): (error: Error) => undefined {
-  return (error) => (error.name === expected ? undefined : fail(error));
+/** Servers name a missing key or upload in different ways, and some refuse to delete one, but all answer 404. */
+function unlessMissing(error: Error & { $metadata?: { httpStatusCode?: number } }): undefined {
+  const isMissing =
+    error.name === 'NoSuchKey' || (error.$metadata?.httpStatusCode === 404 && error.name !== 'NoSuchBucket');
+  return isMissing ? undefined : fail(error);
 }
 
 function fail(error: unknown): never {

@@ -9,7 +9,7 @@ import type { PendingBlock } from './commit-log/group-commit.js';
 import { DEAD_LETTER_FOLDER, DEAD_LETTER_SCHEMA, type DeadLetter, encodeDeadLetter } from './dead-letters.js';
 import {
   BLOCK_BYTES,
-  containerOf,
+  containerOfSpooled,
   freshFileName,
   type Group,
   groupKey,
@@ -127,7 +127,7 @@ export class Collector {
   private fileOf({ folder, schemaId }: Group, extents: readonly Extent[]): NewFile {
     const { compression } = this.options;
     const { fileText } = this.schemas.get(schemaId) ?? DEAD_LETTER_SCHEMA;
-    const content = containerOf(fileText, compression, this.openSpool().read(extents));
+    const content = containerOfSpooled(fileText, compression, () => this.openSpool().read(extents));
     return {
       folder,
       schemaId,

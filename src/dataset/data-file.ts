@@ -1,26 +1,35 @@
 import { GatewayError } from '../base/errors.js';
-import { isContainer } from '../pipeline/container/format.js';
+import { type Compression, isContainer } from '../pipeline/container/format.js';
 import { type FileStore, isFileNotFound, SYSTEM_FOLDER } from '../store/files/file-store.js';
 import { forEachFile } from '../store/files/for-each-file.js';
+import { hasOwnName } from './new-file.js';
 
 /** An Avro container file of a dataset or folder. */
 export interface DataFile {
   /** From the dataset's folder, partition folders included. */
   path: string;
-  /** Its size; for pending records, about that. */
+  /** How messages name it. Default: its path. */
+  location?: string;
+  dataset?: string;
+  /** Its size. That of pending records is approximate. */
   bytes: number;
   /** The writer schema as JSON text, where it is known without opening the file. Absent for others' files. */
   schemaText?: string;
+  /** Known for the gateway's own files. */
   records?: number;
+  /** What the catalog, or Spark's log, recorded when the file was written. `sync` is its sync marker in hex. */
+  written?: { bytes: number; compression?: Compression; sync?: string };
   /** The symbolic link to a folder that it lies behind. */
   link?: string;
   /** May be called any number of times, and goes on working after the file was overwritten or compacted away. */
   read(): AsyncIterable<Buffer>;
+  /** Its present size, for comparing with `written`. It throws as `read` does if the file is gone. */
+  stat?(): Promise<number>;
 }
 
 /** A dataset at one instant. Nothing in it is removed until it is released. */
 export interface Snapshot {
-  /** Sealed files, others' files, and the pending records of each partition in the guise of an uncompressed file. */
+  /** Sealed files, others' files, and the pending records of each partition as an uncompressed file. */
   files: DataFile[];
   release(): Promise<void>;
 }
@@ -30,7 +39,7 @@ export function retiredPath(fileId: string): string {
   return `${SYSTEM_FOLDER}/retired/${fileId}`;
 }
 
-/** Reads a file that may be moved out of sight at any moment. */
+/** Reads a file that may be retired at any moment, and then goes on at its new path. */
 export async function* readRetirable(
   store: FileStore,
   path: string,
@@ -49,7 +58,12 @@ export async function* readRetirable(
   }
 }
 
-/** Tells data from whatever else people keep in a folder, which we never remove. */
+/** Other writers leave files of no bytes behind, which Spark skips. We never do, so one of ours has been damaged. */
+export function holdsData({ path, bytes, written }: DataFile): boolean {
+  return (written?.bytes ?? bytes) > 0 || hasOwnName(path);
+}
+
+/** Picks the Avro files from whatever else people keep in a folder, which we never remove. */
 export async function avroFilesAmong(files: readonly DataFile[]): Promise<DataFile[]> {
   const isAvro = await forEachFile(files, isAvroFile);
   return files.filter((_, index) => isAvro[index]);

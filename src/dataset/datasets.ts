@@ -12,7 +12,7 @@ import { type Compacted, compact } from './commit-log/compact.js';
 import { type DeclaredRow, datasetNotFound, findRow, isDeclared, withDataset } from './commit-log/dataset-row.js';
 import { GroupCommit } from './commit-log/group-commit.js';
 import { recordIntent } from './commit-log/intents.js';
-import { findMismatch, probeStore } from './commit-log/marker.js';
+import { findMismatch, MarkerMismatch, requireMatch, requireNoKnownMismatch } from './commit-log/marker.js';
 import { type ForeignFiles, retireScope } from './commit-log/retire.js';
 import { schemasOf } from './commit-log/schemas.js';
 import type { Sealed } from './commit-log/seal.js';
@@ -25,6 +25,7 @@ import type { DataFile, Snapshot } from './data-file.js';
 import { DEAD_LETTER_FOLDER } from './dead-letters.js';
 import { checkDatasetName, type Declaration, parseDeclaration } from './declaration.js';
 import { requireSamePartitions } from './folder.js';
+import { hasOwnName } from './new-file.js';
 import {
   type PartitionColumn,
   type PartitionExpression,
@@ -32,9 +33,10 @@ import {
   partitionColumnsOf,
 } from './partition-by.js';
 import { type DatasetSchema, mergeSchemas } from './stored-schema.js';
+import { STORED_LIMITS, type Verification, verifyFiles } from './verify.js';
 import type { SaveMode, WriteReply } from './write-contract.js';
 
-/** A dataset's name (128), a partition's folders (700) and a file's name, with some to spare. */
+/** Room for a dataset's name (128 bytes), a partition's folders (700) and a file's name. */
 const MAX_PATH_BYTES = 920;
 const PROBE_BYTES = 64 * 1024;
 const NO_FOREIGN_FILES: ForeignFiles = { listedAt: 0, files: [] };
@@ -62,7 +64,7 @@ export interface DatasetSnapshot extends Snapshot {
 export class Datasets {
   readonly upkeep: Upkeep;
   private readonly groupCommit: GroupCommit;
-  /** One object for each dataset, by which callers cache. It is checked against a catalog that others share. */
+  /** Callers key their caches on these objects. With a shared catalog, each is checked again before it is used. */
   private readonly known = new Map<string, Dataset>();
   private mayBeUnwritable = false;
 
@@ -74,7 +76,7 @@ export class Datasets {
     this.groupCommit = new GroupCommit(storage);
   }
 
-  /** Checks that the catalog and the store belong together, and starts the upkeep. Returns what `adoptFiles` does. */
+  /** Checks that the catalog and the store belong together, and starts the upkeep. Returns the datasets with records set aside. */
   async start({ adopt = false } = {}): Promise<string[]> {
     const { storage } = this;
     // Otherwise records could be acknowledged that can never be sealed.
@@ -84,12 +86,7 @@ export class Datasets {
       throw new GatewayError('invalid_option', detail);
     }
     const mismatch = await findMismatch(storage);
-    if (mismatch && !adopt) {
-      throw new GatewayError(
-        'store_mismatch',
-        `${storage.store.location} does not match the catalog: ${mismatch}; point to the right catalog, or start once with --adopt-files to take the files as they are`,
-      );
-    }
+    if (mismatch && !adopt) throw new MarkerMismatch(storage, mismatch);
     if (!storage.catalog.shared) await forgetEarlierProcess(storage);
     const doubtful = adopt ? await adoptFiles(storage, mismatch !== undefined) : [];
     this.upkeep.start();
@@ -144,9 +141,12 @@ export class Datasets {
     });
   }
 
-  /** Rejects while the store does not answer. A full disk does answer, so after a failed write it tries one too. */
+  /**
+   * Rejects while the store does not answer, or does not match the catalog. A full disk does answer, so after a failed
+   * write this also tries a write.
+   */
   async probe(): Promise<void> {
-    await probeStore(this.storage);
+    await requireMatch(this.storage);
     if (!this.mayBeUnwritable) return;
     const content = Readable.from([Buffer.alloc(PROBE_BYTES)]);
     await withStaging(
@@ -159,6 +159,7 @@ export class Datasets {
   }
 
   private async store(write: Write, records: Collector, mode: SaveMode): Promise<WriteReply> {
+    await requireNoKnownMismatch(this.storage);
     if (write.declares && mode !== 'overwrite') await this.checkFolder(write);
     if (mode === 'append' && records.isSmall) return this.groupCommit.append(write, records.blocks());
     const files = await records.files();
@@ -183,6 +184,13 @@ export class Datasets {
         return compacted;
       }),
     );
+  }
+
+  /** Reads every file, pending record and dead letter of a dataset, and lists what is damaged. */
+  async verify(name: string, signal?: AbortSignal): Promise<Verification> {
+    const { files, deadLetters, release } = await this.snapshot(name);
+    const onDamage = (error: unknown): void => this.report(error, name);
+    return verifyFiles([...files, ...deadLetters], STORED_LIMITS, { signal, onDamage }).finally(release);
   }
 
   /** Removes the dataset with its records and dead letters, or the dead letters alone. */
@@ -211,6 +219,8 @@ export class Datasets {
       const partitionBy = parsePartitionBy(schema.fields.length > 0 ? declaration.partitionBy : []);
       const [sealed, pending] = [await pinned.ownFiles(), await pinned.pendingFiles()];
       const foreign = await pinned.foreignFiles(sealed);
+      // Files of ours that the catalog does not know may hold the very records that it takes for pending.
+      if (foreign.some(({ path }) => hasOwnName(path))) await requireMatch(this.storage);
       await pinned.confirm();
       return {
         declaration,

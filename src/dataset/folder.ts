@@ -12,10 +12,11 @@ import {
   SYSTEM_FOLDER,
 } from '../store/files/file-store.js';
 import { forEachFile } from '../store/files/for-each-file.js';
-import { type DataFile, readRetirable, requireRemovable } from './data-file.js';
+import { type DataFile, holdsData, readRetirable, requireRemovable } from './data-file.js';
 import type { Declaration } from './declaration.js';
 import { type NewFile, stageFiles } from './new-file.js';
 import { isSameName, parsePartitionBy } from './partition-by.js';
+import { committedAmong, type ListedFile, listCommitted, SPARK_LOG_FOLDER, type SparkLog } from './spark-log.js';
 
 const JOURNAL_FOLDER = `${SYSTEM_FOLDER}/writes`;
 const REPLACED_FOLDER = `${SYSTEM_FOLDER}/replaced`;
@@ -36,10 +37,14 @@ interface Journal {
   retired: { id: string; path: string; bytes: number }[];
 }
 
-/** The files of a folder that no catalog knows, less the hidden ones and the changes of unfinished writes. */
-export async function listDataFiles(store: FileStore): Promise<DataFile[]> {
+/**
+ * The files of a folder that no catalog knows, less the hidden ones and the changes of unfinished writes, ours or
+ * Spark's. `logAbove` is the Spark log that governs the folder from outside it.
+ */
+export async function listDataFiles(store: FileStore, logAbove?: SparkLog): Promise<DataFile[]> {
   const before = await readJournals(store);
-  const listed = await listBetweenReplacements(store);
+  const present = await listBetweenReplacements(store);
+  const listed = logAbove ? committedAmong(present, '', logAbove) : present;
   const journals = [...new Map([...before, ...(await readJournals(store))]).values()];
   const retired = new Map(journals.flatMap((journal) => journal.retired.map((file) => [file.path, file] as const)));
   const added = new Set(journals.flatMap((journal) => journal.added));
@@ -49,6 +54,7 @@ export async function listDataFiles(store: FileStore): Promise<DataFile[]> {
       path: file.path,
       bytes: file.bytes,
       link: 'link' in file ? file.link : undefined,
+      written: 'written' in file ? file.written : undefined,
       read: () => readRetirable(store, file.path, async () => ('id' in file ? replacedPath(file.id) : undefined)),
     }));
 }
@@ -62,6 +68,7 @@ export async function changeFolder(
   files: readonly NewFile[],
   chooseReplaced: () => Promise<readonly DataFile[]>,
 ): Promise<void> {
+  await refuseSparkSink(store);
   const journalPath = `${JOURNAL_FOLDER}/${randomUUID()}.json`;
   const journal: Journal = { format: 1, added: [], retired: [] };
   try {
@@ -89,7 +96,7 @@ export async function changeFolder(
 
 /** Waits for the folder's running writes, and undoes those that died. */
 export async function settleFolder(store: FileStore): Promise<void> {
-  // Listed first: whatever is still there once no journal is left was replaced by a write that committed.
+  // These are listed first. Those that are still there once no journal is left were replaced by a write that committed.
   const replaced = await store.list(REPLACED_FOLDER);
   // Staleness is timed here, since the store's clock may differ from ours.
   const firstSeen = new Map<string, number>();
@@ -110,7 +117,7 @@ export async function settleFolder(store: FileStore): Promise<void> {
 /** Spark cannot read a folder whose files lie under different partition columns. */
 export function requireSamePartitions(location: string, files: readonly DataFile[], declaration: Declaration): void {
   const wanted = parsePartitionBy(declaration.partitionBy).map(({ column }) => column);
-  for (const folder of new Set(files.map(({ path }) => folderOf(path)))) {
+  for (const folder of new Set(files.filter(holdsData).map(({ path }) => folderOf(path)))) {
     const found = folder.split('/').flatMap((name) => parsePartitionFolderName(name)?.column ?? []);
     if (isSameName(found.join(), wanted.join())) continue;
     throw new GatewayError(
@@ -120,11 +127,19 @@ export function requireSamePartitions(location: string, files: readonly DataFile
   }
 }
 
+async function refuseSparkSink(store: FileStore): Promise<void> {
+  if ((await store.list(SPARK_LOG_FOLDER)).length === 0) return;
+  throw new GatewayError(
+    'dataset_conflict',
+    `a Spark streaming query writes to ${store.location}, and readers see only the files that its ${SPARK_LOG_FOLDER} lists; choose another folder`,
+  );
+}
+
 /** Only a gateway's catalog can tell which of its files count while it replaces some, so this waits until it has. */
-async function listBetweenReplacements(store: FileStore): Promise<FileEntry[]> {
+async function listBetweenReplacements(store: FileStore): Promise<ListedFile[]> {
   const isSettled = async (): Promise<boolean> => !(await store.stat(REPLACING_SIGN));
   for (const deadline = Date.now() + JOURNAL_LIFETIME_MS; Date.now() < deadline; await setTimeout(POLL_MS)) {
-    const listed = (await isSettled()) && (await store.list('', isHiddenName));
+    const listed = (await isSettled()) && (await listCommitted(store, ''));
     if (listed && (await isSettled())) return listed;
   }
   throw new GatewayError(
@@ -133,7 +148,7 @@ async function listBetweenReplacements(store: FileStore): Promise<FileEntry[]> {
   );
 }
 
-/** Each write shows its journal before it looks for others, so of two at once at least one steps back. */
+/** Each write stores its journal before it looks for others. If two start at once, at least one sees the other and waits. */
 async function waitForOtherWrites(store: FileStore, path: string, journal: Journal): Promise<void> {
   for (;;) {
     await settleFolder(store);
@@ -145,7 +160,7 @@ async function waitForOtherWrites(store: FileStore, path: string, journal: Journ
   }
 }
 
-/** Keeps the journal fresh. `work` calls `save` once it has changed it. */
+/** Renews the journal while `work` runs, so that no other write takes it for dead. `work` calls `save` after changing it. */
 async function whileJournaled(
   store: FileStore,
   path: string,

@@ -1,7 +1,10 @@
 import { randomUUID } from 'node:crypto';
+import { checksumsOf } from '../pipeline/container/checksums.js';
 import { compress } from '../pipeline/container/compression.js';
-import type { Compression } from '../pipeline/container/format.js';
+import { type Compression, type ContainerHeader, SYNC_BYTES } from '../pipeline/container/format.js';
 import { encodeBlock, encodeHeader, newSync } from '../pipeline/container/write.js';
+import { SEGMENT_BYTES } from '../pipeline/split/byte-source.js';
+import { Spool } from '../pipeline/spool.js';
 import { type FileStore, joinPath } from '../store/files/file-store.js';
 import { forEachFile } from '../store/files/for-each-file.js';
 
@@ -9,9 +12,8 @@ import { forEachFile } from '../store/files/for-each-file.js';
 export const BLOCK_BYTES = 256 * 1024;
 const MIN_WRITE_BYTES = 64 * 1024;
 
-export const FORMAT_KEY = 'serdegate.format';
+const OWN_NAME = /(?:^|\/)part-00000-[\da-f]{8}-[\da-f]{4}-8[\da-f-]{21}\.c000[.a-z2]*\.avro$/;
 const FILE_METADATA = new Map([
-  [FORMAT_KEY, Buffer.from('1')],
   // Tells Spark that dates are proleptic Gregorian. Without it, Databricks shifts those before 1582 and Spark 3 fails.
   ['org.apache.spark.version', Buffer.from('4.0.0')],
 ]);
@@ -36,6 +38,8 @@ export interface NewFile extends Group {
 
 export interface StagedFile extends Omit<NewFile, 'content'> {
   bytes: number;
+  /** Its sync marker in hex, which tells it from every other file. */
+  sync: string;
 }
 
 export function groupKey({ folder, schemaId }: Group): string {
@@ -47,19 +51,64 @@ export function groupOfKey(key: string): Group {
   return { folder: key.slice(slash + 1), schemaId: key.slice(0, slash) };
 }
 
-/** A name as Spark would give it, which no other file has had or will have. */
+/** A name as Spark would give it, which no other file has had or will have. Our UUIDs have version 8, and Spark's 4. */
 export function freshFileName(compression: Compression): string {
-  return `part-00000-${randomUUID()}.c000${compression === 'uncompressed' ? '' : `.${compression}`}.avro`;
+  const uuid = randomUUID().replace(/(?<=^.{14})4/, '8');
+  return `part-00000-${uuid}.c000${compression === 'uncompressed' ? '' : `.${compression}`}.avro`;
 }
 
-/** A container file around blocks that are compressed already. */
+export function hasOwnName(path: string): boolean {
+  return OWN_NAME.test(path);
+}
+
+/** A file to store, around blocks that are compressed already. They wait in a spool until their checksums are known. */
 export async function* containerOf(
   schema: string,
   compression: Compression,
   blocks: AsyncIterable<Records>,
+  spoolDir?: string,
 ): AsyncIterable<Buffer> {
   const sync = newSync();
-  let chunks = [encodeHeader({ schema, compression, sync, metadata: FILE_METADATA })];
+  const spool = new Spool(spoolDir);
+  try {
+    for await (const chunk of framed(blocks, sync)) await spool.write(chunk);
+    yield* withHeader({ schema, compression, sync }, () => spool.parts(SEGMENT_BYTES));
+  } finally {
+    await spool.discard();
+  }
+}
+
+/** The same for blocks that are in a spool already, and so can be read twice. */
+export function containerOfSpooled(
+  schema: string,
+  compression: Compression,
+  readBlocks: () => AsyncIterable<Records>,
+): AsyncIterable<Buffer> {
+  const sync = newSync();
+  return withHeader({ schema, compression, sync }, () => framed(readBlocks(), sync));
+}
+
+/** Uncompressed blocks as a container that is read at once and never stored, so it needs no checksums. */
+export async function* transientContainerOf(schema: string, blocks: AsyncIterable<Records>): AsyncIterable<Buffer> {
+  const sync = newSync();
+  yield encodeHeader({ schema, compression: 'uncompressed', sync });
+  yield* framed(blocks, sync);
+}
+
+async function* withHeader(header: ContainerHeader, readBody: () => AsyncIterable<Buffer>): AsyncIterable<Buffer> {
+  const checksums = await checksumsOf(readBody());
+  let unsent: Buffer | undefined = encodeHeader({ ...header, metadata: FILE_METADATA, checksums });
+  for await (const chunk of readBody()) {
+    // The header joins the first chunk, so that a small file takes one write.
+    yield unsent ? Buffer.concat([unsent, chunk]) : chunk;
+    unsent = undefined;
+  }
+  if (unsent) yield unsent;
+}
+
+/** Blocks as a container holds them, in chunks that are worth a write. */
+async function* framed(blocks: AsyncIterable<Records>, sync: Uint8Array): AsyncIterable<Buffer> {
+  let chunks: Buffer[] = [];
   let bytes = 0;
   for await (const block of blocks) {
     chunks.push(encodeBlock(block.count, block.bytes, sync));
@@ -79,13 +128,16 @@ export async function* compressed(compression: Compression, blocks: AsyncIterabl
 export function stageFiles(store: FileStore, base: string, files: readonly NewFile[]): Promise<StagedFile[]> {
   return forEachFile(files, async ({ content, ...file }) => {
     let bytes = 0;
+    // A container ends with its sync marker.
+    let tail = Buffer.alloc(0);
     async function* counted(): AsyncIterable<Uint8Array> {
       for await (const chunk of content) {
         bytes += chunk.length;
+        tail = Buffer.concat([tail, chunk.subarray(-SYNC_BYTES)]).subarray(-SYNC_BYTES);
         yield chunk;
       }
     }
     await store.stage(joinPath(base, file.folder, file.name), counted());
-    return { ...file, bytes };
+    return { ...file, bytes, sync: tail.toString('hex') };
   });
 }

@@ -1,4 +1,5 @@
 import type { Problem } from '../base/errors.js';
+import type { LegacyCalendar } from '../codec/avro/legacy-calendar.js';
 import type { CsvDialect } from '../codec/csv/scanner.js';
 import type { CodecOptions, RecordFormat } from '../codec/plan.js';
 import type { Type } from '../schema/model.js';
@@ -13,6 +14,8 @@ import type { CsvReadOptions } from './csv/options.js';
 export interface RecordSource {
   format: RecordFormat;
   type: Type;
+  /** Its old dates and timestamps are converted as they are read. */
+  legacyCalendar?: LegacyCalendar;
   /** The JSON is plain whatever the job's options say, as that which is made from CSV is. */
   plain?: boolean;
   /** JSON under a JSON Schema: it is checked to be JSON, but has no type to be read as, so nothing is on the tape. */

@@ -1,6 +1,7 @@
 import { isMainThread } from 'node:worker_threads';
 import { GatewayError, isInputFault, type Problem } from '../base/errors.js';
 import type { Limits } from '../base/limits.js';
+import { compileRebase } from '../codec/avro/legacy-calendar.js';
 import { compileReader, type Reader } from '../codec/plan.js';
 import { isRecordLossy, outputLength, rewindOutput } from '../codec/transcode.js';
 import type { Consumer, RecordHandler } from './consumers/consumer.js';
@@ -49,10 +50,18 @@ export function openCursor(segment: Segment, limits: Limits): Cursor {
 function bind(job: Job, consumers: Consumer<unknown, unknown>[], { source, targets }: Binding): Bound {
   const codec = source.plain ? { ...job.codec, json: 'plain' as const } : job.codec;
   const typesRead = consumers.flatMap((consumer, index) => consumer.typesRead?.(targets[index]) ?? source.type);
-  return {
-    reader: source.untyped ? undefined : compileReader(source.format, source.type, codec, typesRead),
-    handlers: consumers.map((consumer, index) => consumer.bind(source, targets[index])),
-  };
+  const reader = source.untyped ? undefined : compileReader(source.format, source.type, codec, typesRead);
+  const handlers = consumers.map((consumer, index) => consumer.bind(source, targets[index]));
+  if (source.legacyCalendar) {
+    // Joining the first handler costs other inputs nothing.
+    const rebase = compileRebase(reader!, source.legacyCalendar.timeZone ?? codec.timeZone);
+    const first = handlers[0]!;
+    handlers[0] = (bytes, start, end, index) => {
+      rebase();
+      first(bytes, start, end, index);
+    };
+  }
+  return { reader, handlers };
 }
 
 /** The one loop over records. It never waits, since all the jobs of a thread share the codec's memory. */

@@ -1,6 +1,6 @@
 /** Tests the record on the tape against a condition, without making a value of any field. */
 import type { EnumType } from '../../schema/model.js';
-import { bytes, doubles, ROOT_SLOT, tape } from '../arena.js';
+import { bytes, doubles, ROOT_SLOT, tape, textOf } from '../arena.js';
 import { toBigInt } from '../int64.js';
 import { Kind, type Node } from '../node.js';
 import { NULL_SLOT, pathTo, slotAt } from './field-path.js';
@@ -14,7 +14,9 @@ export const GREATER = 4;
 export type Constant =
   | { kind: 'integer'; value: bigint; hasFraction: boolean }
   | { kind: 'double'; value: number }
-  | { kind: 'bytes'; value: Uint8Array };
+  | { kind: 'bytes'; value: Uint8Array }
+  /** For a text column whose few values are known: how each stands to the constant. */
+  | { kind: 'orders'; value: Map<string, number> };
 
 /** `fields` are the indexes on the way to the column. */
 export type Test = { fields: number[] } & (
@@ -66,6 +68,7 @@ function comparer(node: Node, constant: Constant): (slot: number) => number {
     if (Number.isNaN(value)) return (slot) => (Number.isNaN(doubles[slot >> 1]) ? EQUAL : LESS);
     return (slot) => (doubles[slot >> 1]! < value ? LESS : doubles[slot >> 1] === value ? EQUAL : GREATER);
   }
+  if (constant.kind === 'orders') return (slot) => constant.value.get(textOf(slot)) ?? 0;
   if (constant.kind === 'bytes') {
     const { value } = constant;
     if (node.kind !== Kind.Enum) return (slot) => orderOf(compareBytes(slot, value));

@@ -1,15 +1,18 @@
 import { GatewayError } from '../../base/errors.js';
 import { sumOf } from '../../base/lists.js';
+import type { CatalogTransaction } from '../../store/catalog/catalog.js';
 import { inChunks } from '../../store/catalog/chunks.js';
 import { folderOf, joinPath } from '../../store/files/file-store.js';
 import { forEachFile } from '../../store/files/for-each-file.js';
 import { type DatasetRow, findRow, lockOf, saveRow } from './dataset-row.js';
 import { finishIntents, pathOf } from './intents.js';
-import { writeMarker } from './marker.js';
+import { overwriteMarker } from './marker.js';
+import { checksumOf, findDamagedBlocks, pendingGroups } from './pending.js';
 import type { Storage } from './storage.js';
 
-/** Hidden from all readers. */
+/** No reader sees this folder, since its name starts with an underscore. */
 const SET_ASIDE_FOLDER = '_set_aside';
+const DAMAGED_FOLDER = 'damaged';
 
 /**
  * Makes the catalog agree with the store. Files that it does not know count as others' files from then on, and files
@@ -20,7 +23,7 @@ export async function adoptFiles(storage: Storage, catalogIsBehind: boolean): Pr
   for (const row of await storage.catalog.db.selectFrom('datasets').selectAll().execute()) {
     if (await adoptDataset(storage, row, catalogIsBehind)) doubtful.push(row.name);
   }
-  await writeMarker(storage);
+  await overwriteMarker(storage);
   for (const row of await storage.catalog.db.selectFrom('datasets').selectAll().execute()) {
     await finishIntents(storage, row);
   }
@@ -52,7 +55,7 @@ async function adoptDataset({ catalog, store }: Storage, row: DatasetRow, catalo
     for (const ids of inChunks(gone.map(({ id }) => id))) {
       await transaction.deleteFrom('dataset_files').where('id', 'in', ids).execute();
     }
-    // An intent whose staging is lost gives back what that file was to replace.
+    // If an unfinished intent has lost a staged file, the blocks and files that it was to replace count again.
     for (const { folder, schema_id, added_at, retired_at } of gone) {
       if (retired_at !== null || !unfinished.has(added_at)) continue;
       for (const table of ['dataset_blocks', 'dataset_files'] as const) {
@@ -66,6 +69,7 @@ async function adoptDataset({ catalog, store }: Storage, row: DatasetRow, catalo
           .execute();
       }
     }
+    const hadDamage = await setDamagedBlocksAside(transaction, row);
     const pending = await transaction
       .selectFrom('dataset_blocks')
       .select(['folder', 'bytes'])
@@ -86,6 +90,29 @@ async function adoptDataset({ catalog, store }: Storage, row: DatasetRow, catalo
         .execute();
     }
     await saveRow(transaction, { ...row, pending_bytes: sumOf(pending, ({ bytes }) => bytes) });
-    return doubtful.length > 0;
+    return hadDamage || doubtful.length > 0;
   });
+}
+
+/** Their bytes are taken as they are, so that they can be sealed and examined. Returns whether there were any. */
+async function setDamagedBlocksAside(transaction: CatalogTransaction, dataset: DatasetRow): Promise<boolean> {
+  const damaged = await findDamagedBlocks(
+    transaction,
+    dataset,
+    await pendingGroups(transaction, dataset.id, dataset.clock),
+  );
+  for (const { row, data } of damaged) {
+    await transaction
+      .updateTable('dataset_blocks')
+      .set({
+        folder: joinPath(SET_ASIDE_FOLDER, DAMAGED_FOLDER),
+        bytes: data.length,
+        checksum: checksumOf({ count: row.records, bytes: data }),
+        damaged: null,
+      })
+      .where('dataset_id', '=', dataset.id)
+      .where('added_at', '=', row.added_at)
+      .execute();
+  }
+  return damaged.length > 0;
 }

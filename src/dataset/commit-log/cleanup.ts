@@ -8,7 +8,7 @@ import { type DatasetRow, findRow, lockOf } from './dataset-row.js';
 import { abandonStaging } from './staging.js';
 import type { Storage } from './storage.js';
 
-/** Bounds one transaction, since SQLite frees pages on the main thread. */
+/** One transaction removes at most this much, since SQLite blocks the main thread while it frees pages. */
 const BLOCK_BYTES_PER_PURGE = 16 * 1024 * 1024;
 
 /** Removes the keys, pins and staging whose time is up. */
@@ -22,7 +22,8 @@ export async function expire(storage: Storage): Promise<void> {
 /** With a catalog of its own, a process that starts knows that all earlier scans, jobs and leases are over. */
 export async function forgetEarlierProcess({ catalog }: Storage): Promise<void> {
   await catalog.transaction([], async (transaction) => {
-    // Pins need not outlive such a process. SQLite prefers this table, so reads cost no sync and work on a full disk.
+    // Pins need not outlive such a process. A temporary table hides the stored one of the same name, so pinning costs
+    // no sync and works on a full disk.
     await sql`create temp table if not exists dataset_pins as select * from main.dataset_pins where 0`.execute(
       transaction,
     );
@@ -33,7 +34,7 @@ export async function forgetEarlierProcess({ catalog }: Storage): Promise<void> 
 
 /**
  * Removes the retired blocks and files that no scan and no unfinished intent needs, and at last a deleted dataset's
- * row. Later scans and intents need no look: they come after `row.clock`.
+ * row. Scans and intents that begin later cannot need them, since they come after `row.clock`.
  */
 export async function purge(storage: Storage, row: DatasetRow): Promise<void> {
   const { catalog, store } = storage;
@@ -63,8 +64,8 @@ export async function purge(storage: Storage, row: DatasetRow): Promise<void> {
   const unseen = retired.filter(
     (block) => !pins.some(({ at }) => block.added_at <= at && at < (block.retired_at ?? 0)),
   );
-  for (const slice of inChunks(unseen)) {
-    for (const run of runsOf(slice, ({ bytes }) => bytes, BLOCK_BYTES_PER_PURGE)) {
+  for (const chunk of inChunks(unseen)) {
+    for (const run of runsOf(chunk, ({ bytes }) => bytes, BLOCK_BYTES_PER_PURGE)) {
       const ticks = run.map((block) => block.added_at);
       await catalog.transaction([], async (transaction) => {
         for (const table of ['dataset_blocks', 'dataset_block_data'] as const) {

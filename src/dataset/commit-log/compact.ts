@@ -1,11 +1,12 @@
 import { GatewayError } from '../../base/errors.js';
-import { DEFAULT_LIMITS } from '../../base/limits.js';
 import { groupsOf, runsOf, sumOf } from '../../base/lists.js';
-import { readBlocks, readHeader } from '../../pipeline/container/read.js';
-import { ByteSource } from '../../pipeline/split/byte-source.js';
 import { inChunks } from '../../store/catalog/chunks.js';
+import { joinPath, stagingOf } from '../../store/files/file-store.js';
+import { forEachFile } from '../../store/files/for-each-file.js';
 import { parseDeclaration } from '../declaration.js';
-import { containerOf, freshFileName, groupKey, type NewFile, type Records } from '../new-file.js';
+import { containerOf, freshFileName, groupKey, type NewFile, type Records, type StagedFile } from '../new-file.js';
+import { blocksOf } from '../read-file.js';
+import { STORED_LIMITS, verifyFile } from '../verify.js';
 import { type DeclaredRow, withDataset } from './dataset-row.js';
 import { recordIntent } from './intents.js';
 import { retireFiles } from './retire.js';
@@ -26,19 +27,20 @@ export async function compact(storage: Storage, row: DeclaredRow, before: OwnFil
     const files = slice.map((inputs): NewFile => {
       const { folder, schemaId, schemaText } = inputs[0] as OwnFile;
       const records = sumOf(inputs, (input) => input.records);
-      const content = containerOf(schemaText, compression, blocksOf(inputs));
+      const content = containerOf(schemaText, compression, blocksToCopy(inputs), storage.spoolDir);
       return { folder, schemaId, records, name: freshFileName(compression), content };
     });
-    await withStaging(storage, row.name, files, (staging) =>
-      withDataset(storage.catalog, row.name, (transaction, current) =>
+    await withStaging(storage, row.name, files, async (staging) => {
+      await forEachFile(staging.files, (file) => readBack(storage, row, file));
+      await withDataset(storage.catalog, row.name, (transaction, current) =>
         recordIntent(transaction, current, staging, async (at) => {
           for (const ids of inChunks(slice.flat().map(({ id }) => id))) {
             const found = await retireFiles(transaction, current, at, (file) => file('id', 'in', ids));
             if (found !== ids.length) throw new LostClaim('the files');
           }
         }),
-      ),
-    );
+      );
+    });
   }
   return { filesBefore: before.length, filesAfter: before.length - merges.flat().length + merges.length };
 }
@@ -52,16 +54,23 @@ function planMerges(files: readonly OwnFile[], maxBytes: number): OwnFile[][] {
 }
 
 /** The blocks stay compressed, so no value can change. */
-async function* blocksOf(files: readonly OwnFile[]): AsyncIterable<Records> {
+async function* blocksToCopy(files: readonly OwnFile[]): AsyncIterable<Records> {
   for (const file of files) {
-    const input = new ByteSource(file.read());
-    let records = 0;
-    for await (const blocks of readBlocks(input, await readHeader(input, DEFAULT_LIMITS), DEFAULT_LIMITS)) {
-      records += sumOf(blocks, ({ count }) => count);
-      yield* blocks;
-    }
-    if (records !== file.records) {
-      throw new GatewayError('malformed_binary', `${file.path} holds ${records} of its ${file.records} records`);
-    }
+    // A file of 0.1.0 has no checksums of ours. It is decoded first, or the new file's would vouch for its damage.
+    if (file.written?.sync === undefined) await verifyFile(file, STORED_LIMITS);
+    yield* blocksOf(file, STORED_LIMITS);
+  }
+}
+
+/** Checks what the store holds of a new file, before the files that it replaces are given up. */
+async function readBack({ store }: Storage, row: DeclaredRow, file: StagedFile): Promise<void> {
+  const { folder, name, bytes, records, sync } = file;
+  const read = (): AsyncIterable<Buffer> => store.read(stagingOf(joinPath(row.name, folder, name)));
+  const staged = { path: joinPath(folder, name), dataset: row.name, bytes, records, written: { bytes, sync }, read };
+  try {
+    for await (const _ of blocksOf(staged, STORED_LIMITS));
+  } catch (cause) {
+    const detail = `the store did not give back ${staged.path} as it was written, so no file was replaced; try again`;
+    throw new GatewayError('storage_unavailable', detail, { cause });
   }
 }

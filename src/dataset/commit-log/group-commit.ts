@@ -8,9 +8,10 @@ import { BLOCK_BYTES, type Group, groupKey, type Records } from '../new-file.js'
 import type { WriteReply } from '../write-contract.js';
 import { isCatalogFailure, type Write, WriteAdmission } from './admission.js';
 import { type DatasetRow, lockOf, saveRow } from './dataset-row.js';
+import { checksumOf } from './pending.js';
 import type { Storage } from './storage.js';
 
-/** More waits for the next commit, since SQLite writes on the main thread. */
+/** Writes beyond this much wait for the next commit, since SQLite blocks the main thread while it writes. */
 const MAX_COMMIT_BYTES = 8 * 1024 * 1024;
 const MAX_GATHER_MS = 3;
 
@@ -62,7 +63,7 @@ export class GroupCommit {
 
   private async commit(group: Waiting[]): Promise<void> {
     const byDataset = groupsOf(group, ({ write }) => write.dataset);
-    // Nobody is answered before the commit: even a refusal may rest on a write of the same group.
+    // No write is answered before the commit, since even a refusal may depend on another write of the group.
     const answers: (() => void)[] = [];
     try {
       await this.storage.catalog.transaction([...byDataset.keys()].map(lockOf), async (transaction) => {
@@ -107,7 +108,7 @@ export class GroupCommit {
   }
 }
 
-/** One row for each partition and schema, unless that would make it large. */
+/** Joins the blocks of each partition and schema, so that they take few rows. */
 function joinBlocks(blocks: readonly PendingBlock[]): PendingBlock[] {
   return [...groupsOf(blocks, groupKey).values()].flatMap((members) =>
     runsOf(members, ({ bytes }) => bytes.length, BLOCK_BYTES).map((run) => ({
@@ -121,10 +122,10 @@ function joinBlocks(blocks: readonly PendingBlock[]): PendingBlock[] {
 
 async function insertBlocks(transaction: CatalogTransaction, row: DatasetRow, blocks: PendingBlock[]): Promise<void> {
   const created_ms = Date.now();
-  for (const slice of inChunks(blocks)) {
+  for (const chunk of inChunks(blocks)) {
     const first = row.clock + 1;
-    row.clock += slice.length;
-    const entries = slice.map(({ folder, schemaId, count, bytes }, index) => ({
+    row.clock += chunk.length;
+    const entries = chunk.map(({ folder, schemaId, count, bytes }, index) => ({
       dataset_id: row.id,
       added_at: first + index,
       folder,
@@ -132,8 +133,9 @@ async function insertBlocks(transaction: CatalogTransaction, row: DatasetRow, bl
       records: count,
       bytes: bytes.length,
       created_ms,
+      checksum: checksumOf({ count, bytes }),
     }));
-    const data = slice.map(({ bytes }, index) => ({ dataset_id: row.id, added_at: first + index, data: bytes }));
+    const data = chunk.map(({ bytes }, index) => ({ dataset_id: row.id, added_at: first + index, data: bytes }));
     await transaction.insertInto('dataset_blocks').values(entries).execute();
     await transaction.insertInto('dataset_block_data').values(data).execute();
   }

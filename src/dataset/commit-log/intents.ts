@@ -7,7 +7,7 @@ import { forEachFile } from '../../store/files/for-each-file.js';
 import { retiredPath } from '../data-file.js';
 import { REPLACING_SIGN } from '../folder.js';
 import { type DatasetRow, saveRow } from './dataset-row.js';
-import { writeMarker } from './marker.js';
+import { advanceMarker } from './marker.js';
 import { claimStaging, type Staging } from './staging.js';
 import { newId, type Storage } from './storage.js';
 
@@ -27,8 +27,8 @@ export async function recordIntent(
   const at = ++row.clock;
   await retire?.(at);
   if (staging) await claimStaging(transaction, staging);
-  for (const slice of inChunks(staging?.files ?? [])) {
-    const files = slice.map(({ schemaId, ...file }) => ({
+  for (const chunk of inChunks(staging?.files ?? [])) {
+    const files = chunk.map(({ schemaId, ...file }) => ({
       ...file,
       id: newId(),
       dataset_id: row.id,
@@ -59,11 +59,11 @@ export async function finishIntents(storage: Storage, dataset: DatasetRef): Prom
     .execute();
   if (intents.length === 0) return;
   // The marker goes first, so that no file is ever newer than it.
-  await writeMarker(storage);
+  await advanceMarker(storage);
   const files = catalog.db.selectFrom('dataset_files').selectAll().where('dataset_id', '=', dataset.id);
   for (const { at } of intents) {
     const retired = await files.where('retired_at', '=', at).execute();
-    // It warns readers that have no catalog.
+    // The sign tells readers that have no catalog to wait, since old and new files lie side by side.
     const sign = joinPath(dataset.name, REPLACING_SIGN);
     if (retired.length > 0) await store.put(sign, new Uint8Array());
     const added = files.where('added_at', '=', at);
@@ -73,7 +73,7 @@ export async function finishIntents(storage: Storage, dataset: DatasetRef): Prom
     if (retired.length > 0) await store.remove(sign);
     const intent = catalog.db.deleteFrom('dataset_intents').where('dataset_id', '=', dataset.id).where('at', '=', at);
     if (!(await intent.returning('at').executeTakeFirst()))
-      await takeBack(storage, dataset, published, await added.execute());
+      await undoLatePublish(storage, dataset, published, await added.execute());
   }
 }
 
@@ -84,7 +84,7 @@ export function pathOf(dataset: DatasetRef, file: FileRow): string {
 async function publish({ catalog, store }: Storage, dataset: DatasetRef, file: FileRow): Promise<void> {
   const path = pathOf(dataset, file);
   if (await store.publish(path)) return;
-  // Neither staged nor published. That is in order only if others finished this intent and have since retired the file.
+  // The file is neither staged nor published. That is right only if others finished this intent and have since retired the file.
   const unfinished = await catalog.db
     .selectFrom('dataset_intents')
     .select('at')
@@ -101,14 +101,14 @@ async function publish({ catalog, store }: Storage, dataset: DatasetRef, file: F
 
 async function hide({ store }: Storage, dataset: DatasetRef, file: FileRow): Promise<void> {
   const path = pathOf(dataset, file);
-  // No running scan could read an archived file anyway.
+  // An archived file cannot be moved. No running scan could read it either, so it is removed at once.
   await store
     .move(path, retiredPath(file.id))
     .catch((error: unknown) => (error instanceof ArchivedFile ? store.remove(path) : Promise.reject(error)));
 }
 
-/** Others finished the intent first. In a bucket, our slower copy of a file may have landed after they retired it. */
-async function takeBack(
+/** Another replica finished the intent first. In a bucket, our slower copy may have arrived after the file was retired. */
+async function undoLatePublish(
   storage: Storage,
   dataset: DatasetRef,
   published: FileRow[],

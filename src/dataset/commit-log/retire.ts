@@ -43,7 +43,7 @@ export async function retireScope(
     .map(({ path, bytes }) => ({ folder: folderOf(path), name: nameOf(path), bytes }))
     .filter(({ folder, name }) => !takenPaths.has(`${folder}/${name}`))
     .map((file) => ({ ...file, id: newId(), dataset_id: row.id, records: 0, added_at: 0, retired_at: at }));
-  for (const slice of inChunks(rows)) await transaction.insertInto('dataset_files').values(slice).execute();
+  for (const chunk of inChunks(rows)) await transaction.insertInto('dataset_files').values(chunk).execute();
 }
 
 /** Returns how many it found still pending. */

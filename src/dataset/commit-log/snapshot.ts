@@ -2,18 +2,20 @@ import { GatewayError } from '../../base/errors.js';
 import { isHiddenName } from '../../base/folder-names.js';
 import { isFileNotFound, joinPath, nameOf } from '../../store/files/file-store.js';
 import { avroFilesAmong, type DataFile, readRetirable, retiredPath } from '../data-file.js';
-import { containerOf, type Group } from '../new-file.js';
+import { parseDeclaration } from '../declaration.js';
+import { type Group, transientContainerOf } from '../new-file.js';
+import { listCommitted } from '../spark-log.js';
 import type { DatasetSchema } from '../stored-schema.js';
 import { blankRow, type DatasetRow, findRow, lockOf } from './dataset-row.js';
 import { type FileRow, pathOf } from './intents.js';
-import { heldAt, pendingGroups, readPending } from './pending.js';
+import { heldAt, pendingGroups, pendingPath, readPending } from './pending.js';
 import { fileSchemaFinder, schemasOf } from './schemas.js';
 import { newId, type Storage } from './storage.js';
 
-/** A pin that is not renewed for this long belongs to a dead replica. Its scan, should it wake, fails. */
+/** A pin that is not renewed for this long belongs to a dead replica. If that replica wakes, its scan fails. */
 const PIN_LIFETIME_MS = 300_000;
 
-export type KnownFile = Required<Omit<DataFile, 'link'>> & Group;
+export type KnownFile = DataFile & Group & { schemaText: string; records: number };
 export type OwnFile = KnownFile & { id: string };
 
 /**
@@ -54,31 +56,43 @@ export class PinnedDataset {
       .where(heldAt(this.row.id, this.row.clock))
       .orderBy('added_at')
       .execute();
+    const { declaration } = this.row;
+    const compression = declaration === null ? undefined : parseDeclaration(declaration).compression;
     return rows.flatMap((file) => {
-      const { id, folder, records, schema_id: schemaId } = file;
+      const { id, folder, records, bytes, schema_id: schemaId } = file;
       if (schemaId === null) return [];
-      return { ...this.dataFile(file), id, folder, records, schemaId, schemaText: this.fileSchema(schemaId) };
+      const written = { bytes, compression, sync: file.sync ?? undefined };
+      const stat = (): Promise<number> => this.storedBytes(file);
+      return {
+        ...this.dataFile(file),
+        written,
+        stat,
+        id,
+        folder,
+        records,
+        schemaId,
+        schemaText: this.fileSchema(schemaId),
+      };
     });
   }
 
-  /** The pending records of each partition and schema, in the guise of a file. */
+  /** The pending records of each partition and schema, as a file. */
   async pendingFiles(): Promise<KnownFile[]> {
     const { db } = this.storage.catalog;
     return (await pendingGroups(db, this.row.id, this.row.clock)).map((group) => {
       const { folder, schemaId, records, bytes } = group;
       const schemaText = this.fileSchema(schemaId);
-      const read = (): AsyncIterable<Buffer> =>
-        containerOf(schemaText, 'uncompressed', readPending(db, this.row.id, group));
-      return { path: joinPath(folder, `pending-${schemaId}.avro`), folder, schemaId, schemaText, records, bytes, read };
+      const read = (): AsyncIterable<Buffer> => transientContainerOf(schemaText, readPending(db, this.row, group));
+      return { path: pendingPath(group), dataset: this.row.name, folder, schemaId, schemaText, records, bytes, read };
     });
   }
 
-  /** Avro files that others put in the folder. Naming our `own` spares a look at each of them. */
+  /** Avro files that others put in the folder. The listing skips our `own` files, which saves a `stat` of each. */
   async foreignFiles(own: readonly OwnFile[] = []): Promise<DataFile[]> {
     const { catalog, store } = this.storage;
     const ownNames = new Set(own.map(({ path }) => nameOf(path)));
-    const listed = await store.list(this.row.name, (name) => ownNames.has(name) || isHiddenName(name));
-    // Asked after the listing, so that it knows each of our files that the listing can have seen, even later ones.
+    const listed = await listCommitted(store, this.row.name, (name) => ownNames.has(name) || isHiddenName(name));
+    // The catalog is asked after the listing, so that it knows every file of ours that the listing can have seen.
     const recorded = await catalog.db
       .selectFrom('dataset_files')
       .selectAll()
@@ -87,11 +101,13 @@ export class PinnedDataset {
       .execute();
     // Ours are known by their unique names, since some disks respell a folder's letter case or accents.
     const known = new Set(recorded.map((file) => (file.schema_id === null ? pathOf(this.row, file) : file.name)));
+    // Spark's log goes on listing the files that an overwrite of ours has removed.
     const unknown = listed
+      .filter(({ isMissing }) => !isMissing)
       .filter(({ path }) => !known.has(path) && !known.has(nameOf(path)))
-      .map(({ path, bytes, link }): DataFile => {
+      .map(({ path, bytes, link, written }): DataFile => {
         const below = path.slice(this.row.name.length + 1);
-        return { path: below, bytes, link, read: () => this.readForeign(below) };
+        return { path: below, dataset: this.row.name, bytes, link, written, read: () => this.readForeign(below) };
       });
     const retiredSince = recorded.filter((file) => file.schema_id === null).map((file) => this.dataFile(file));
     return [...(await avroFilesAmong(unknown)), ...retiredSince];
@@ -126,20 +142,25 @@ export class PinnedDataset {
   private dataFile(file: FileRow): DataFile {
     return {
       path: joinPath(file.folder, file.name),
+      dataset: this.row.name,
       bytes: file.bytes,
       read: () => this.readRecorded(file),
     };
   }
 
   private async *readRecorded(file: FileRow): AsyncIterable<Buffer> {
-    const path = pathOf(this.row, file);
     try {
-      yield* readRetirable(this.storage.store, path, async () => retiredPath(file.id));
+      yield* readRetirable(this.storage.store, pathOf(this.row, file), async () => retiredPath(file.id));
     } catch (error) {
-      if (!isFileNotFound(error)) throw error;
-      const cure = 'if it was removed by hand, put it back, overwrite its partition, or start once with --adopt-files';
-      throw new GatewayError('store_mismatch', `the file ${path} is gone from the store; ${cure}`);
+      throw isFileNotFound(error) ? fileIsGone() : error;
     }
+  }
+
+  private async storedBytes(file: FileRow): Promise<number> {
+    const { store } = this.storage;
+    const entry = (await store.stat(pathOf(this.row, file))) ?? (await store.stat(retiredPath(file.id)));
+    if (!entry) throw fileIsGone();
+    return entry.bytes;
   }
 
   private readForeign(path: string): AsyncIterable<Buffer> {
@@ -154,4 +175,9 @@ export class PinnedDataset {
       return found && retiredPath(found.id);
     });
   }
+}
+
+function fileIsGone(): GatewayError {
+  const cure = 'put it back, overwrite its partition, or start once with --adopt-files';
+  return new GatewayError('store_mismatch', `the file is gone from the store; ${cure}`);
 }

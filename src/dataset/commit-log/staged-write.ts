@@ -1,6 +1,7 @@
 import { GatewayError } from '../../base/errors.js';
 import { quote } from '../../base/hints.js';
 import type { Queries } from '../../store/catalog/catalog.js';
+import { holdsData } from '../data-file.js';
 import { DEAD_LETTER_FOLDER } from '../dead-letters.js';
 import type { NewFile } from '../new-file.js';
 import type { SaveMode, WriteReply } from '../write-contract.js';
@@ -48,7 +49,7 @@ export function commitStaged(
 /** Whether a write is to do nothing because the dataset holds records. Under `errorIfExists`, it throws instead. */
 async function yieldsToExisting(db: Queries, row: DatasetRow, mode: SaveMode, foreign: ForeignFiles): Promise<boolean> {
   if (mode !== 'errorIfExists' && mode !== 'ignore') return false;
-  let exists = foreign.files.length > 0;
+  let exists = foreign.files.some(holdsData);
   for (const table of ['dataset_files', 'dataset_blocks'] as const) {
     const held = db.selectFrom(table).select('folder').where(heldAt(row.id, row.clock));
     exists ||= (await held.where('folder', '!=', DEAD_LETTER_FOLDER).limit(1).execute()).length > 0;

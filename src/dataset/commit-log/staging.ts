@@ -4,6 +4,7 @@ import { inChunks } from '../../store/catalog/chunks.js';
 import { joinPath } from '../../store/files/file-store.js';
 import { forEachFile } from '../../store/files/for-each-file.js';
 import { type NewFile, type StagedFile, stageFiles } from '../new-file.js';
+import { requireMatch } from './marker.js';
 import { newId, type Storage } from './storage.js';
 
 /** Staging starts once all its bytes are at hand, so a job this old has died or stalled. */
@@ -23,7 +24,7 @@ export class LostClaim extends GatewayError {
 
 /**
  * Stages files in a dataset, and runs `commit`, which may claim them for an intent. What it leaves unclaimed is removed.
- * The catalog alone knows which that is, since a commit that failed may still have committed.
+ * Only the catalog can tell what was claimed, since a commit that reported a failure may still have happened.
  */
 export async function withStaging<Result>(
   storage: Storage,
@@ -36,12 +37,14 @@ export async function withStaging<Result>(
   const expires_ms = Date.now() + STAGING_LIFETIME_MS;
   try {
     await storage.catalog.transaction([], async (transaction) => {
-      for (const slice of inChunks(files)) {
-        const rows = slice.map((file) => ({ path: pathOf(file), job, abandoned: 0 as const, expires_ms }));
+      for (const chunk of inChunks(files)) {
+        const rows = chunk.map((file) => ({ path: pathOf(file), job, abandoned: 0 as const, expires_ms }));
         await transaction.insertInto('dataset_stagings').values(rows).execute();
       }
     });
     const staged = await stageFiles(storage.store, dataset, files);
+    // An intent of a catalog that has lost commits could publish records a second time, so none is recorded.
+    await requireMatch(storage);
     return await commit({ job, files: staged });
   } finally {
     // Should this fail too, cleanup finds the staging when it expires.

@@ -24,11 +24,13 @@ export const DEFAULT_DATASET_SETTINGS: Readonly<DatasetSettings> = {
   idempotencyWindowMs: 24 * 3_600_000,
 };
 
-/** Where datasets are kept. Each is the store's folder of its name. */
+/** Where datasets are kept. Each has a folder of its own name in the store. */
 export interface Storage {
   catalog: Catalog;
   store: FileStore;
   settings: DatasetSettings;
+  /** Where a large file waits while it is made. Default: the system's temporary folder. */
+  spoolDir?: string;
 }
 
 export function newId(): string {

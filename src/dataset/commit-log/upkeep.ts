@@ -3,6 +3,7 @@ import { KeyedMutex } from '../../base/keyed-mutex.js';
 import { expire, purge } from './cleanup.js';
 import { type DatasetRow, datasetNotFound, findRow, isDeclared } from './dataset-row.js';
 import { type DatasetRef, finishIntents } from './intents.js';
+import { requireNoKnownMismatch } from './marker.js';
 import { isSealDue, type Sealed, seal } from './seal.js';
 import { LostClaim } from './staging.js';
 import type { Storage } from './storage.js';
@@ -11,9 +12,9 @@ const MAX_ROUND_INTERVAL_MS = 1000;
 const EXPIRE_EVERY_MS = 30_000;
 const DATASETS_AT_ONCE = 4;
 const MAX_ATTEMPTS = 8;
-/** A lease only saves replicas from doing the same work. Claims keep them correct when it runs out midway. */
+/** A lease only saves replicas from doing the same work. If it runs out midway, claims keep the result right. */
 const LEASE_MS = 15_000;
-/** After a failure the lease is kept for this long, which spares a store that is struggling. */
+/** After a failure the lease is kept for this long, so that a failing store is not asked again at once. */
 const RETRY_AFTER_MS = 3000;
 
 export type ReportFailure = (error: unknown, dataset?: string) => void;
@@ -62,7 +63,7 @@ export class Upkeep {
     return this.finishing.share(dataset.id, () => finishIntents(this.storage, dataset));
   }
 
-  /** Resolves once all that was pending at the call is in published files. */
+  /** Resolves once all that was pending at the call is in published files. Damaged blocks fail it, after the rest. */
   flush(name: string): Promise<Sealed> {
     return this.sealing.share(name, async () => {
       let through: number | undefined;
@@ -70,8 +71,9 @@ export class Upkeep {
         const row = await findRow(this.storage.catalog.db, name);
         if (!isDeclared(row)) throw datasetNotFound(name);
         through ??= row.clock;
-        const sealed = await seal(this.storage, row, through);
+        const { damage, ...sealed } = await seal(this.storage, row, through);
         await this.finish(row);
+        if (damage[0]) throw damage[0];
         return sealed;
       });
     });
@@ -105,7 +107,8 @@ export class Upkeep {
     if (!(await free.set({ lease_until_ms: until }).returning('id').executeTakeFirst())) return;
     let pauseMs = RETRY_AFTER_MS;
     try {
-      // While the store fails, this stops the round before more is staged.
+      // While the store fails or does not match the catalog, these two stop the round before more is staged.
+      await requireNoKnownMismatch(this.storage);
       await this.finish(row);
       if (isDue) await this.sealing.run(row.name, () => this.sealDue(row.name));
       pauseMs = -1;
@@ -120,7 +123,7 @@ export class Upkeep {
   private async sealDue(name: string): Promise<void> {
     const row = await findRow(this.storage.catalog.db, name);
     if (!isDeclared(row)) return;
-    await seal(this.storage, row, 'due');
+    for (const error of (await seal(this.storage, row, 'due')).damage) this.report(error, name);
     await this.finish(row);
   }
 

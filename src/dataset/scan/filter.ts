@@ -4,7 +4,10 @@ import {
   type Condition,
   type Constant,
   compileFilter,
+  EQUAL,
+  GREATER,
   integerOnTape,
+  LESS,
   type Test,
 } from '../../codec/dataset/row-filter.js';
 import { type CodecOptions, compileReader } from '../../codec/plan.js';
@@ -14,17 +17,27 @@ import { describeType, type Field, type RecordType, type Type, withoutNull } fro
 import { type DayRanges, mayLieIn } from './day-ranges.js';
 import { type Comparison, type FilterLiteral, parseFilter } from './filter-syntax.js';
 
+type Numerals = ReadonlyMap<string, readonly string[]>;
+
 /** A condition, over a record of just the columns that it tests. */
 export interface Filter {
   type: RecordType;
   condition: Condition;
 }
 
-export function bindFilter(text: string, schema: RecordType, options: CodecOptions): Filter {
+/** `numerals` has the values of the folder columns that compare as numbers even where they are text. */
+export function bindFilter(
+  text: string,
+  schema: RecordType,
+  options: CodecOptions,
+  numerals: Numerals = new Map(),
+): Filter {
   const parsed = parseFilter(text);
   const type = selectColumns(schema, columnsOf(parsed));
   const bind = (condition: Condition<Comparison>): Condition =>
-    'terms' in condition ? { op: condition.op, terms: condition.terms.map(bind) } : bindTest(condition, type, options);
+    'terms' in condition
+      ? { op: condition.op, terms: condition.terms.map(bind) }
+      : bindTest(condition, type, options, numerals);
   return { type, condition: bind(parsed) };
 }
 
@@ -69,7 +82,7 @@ function columnsOf(condition: Condition<Comparison>): string[] {
   return 'terms' in condition ? condition.terms.flatMap(columnsOf) : [condition.column.join('.')];
 }
 
-function bindTest(comparison: Comparison, record: RecordType, options: CodecOptions): Test {
+function bindTest(comparison: Comparison, record: RecordType, options: CodecOptions, numerals: Numerals): Test {
   const path = comparison.column.join('.');
   const refuse = (cause: string): GatewayError => new GatewayError('invalid_option', `filter: \`${path}\` ${cause}`);
   let type: Type = record;
@@ -81,9 +94,31 @@ function bindTest(comparison: Comparison, record: RecordType, options: CodecOpti
     return outer.fields.indexOf(field);
   });
   if (comparison.op !== 'compare') return { fields, op: comparison.op };
-  const constant = constantOf(comparison.literal, type, options);
+  const { literal, accepts } = comparison;
+  const values = numerals.get((record.fields[fields[0] as number] as Field).name);
+  // Quotes ask for one spelling, so `= '01067'` does not find 1067. No such reading exists for an order.
+  const asksForSpelling = literal.kind === 'text' && (accepts === EQUAL || accepts === (LESS | GREATER));
+  const orders = values && isText(type) && !asksForSpelling ? ordersOf(values, literal.text) : undefined;
+  const constant = orders ?? constantOf(literal, type, options);
   if (typeof constant === 'string') throw refuse(`is ${describeType(type)}, ${constant}`);
-  return { fields, op: 'compare', accepts: comparison.accepts, constant };
+  return { fields, op: 'compare', accepts, constant };
+}
+
+function isText(type: Type): boolean {
+  return type.kind === 'string';
+}
+
+/** How each of a column's values stands to a number, exactly. Undefined if `text` is no number. */
+function ordersOf(values: readonly string[], text: string): Constant | undefined {
+  // At this scale no number that a folder's name can spell has a fraction left.
+  const scale = 1300;
+  const number = scaled(text, scale);
+  if (number === undefined) return undefined;
+  const orderOf = (value: string): number => {
+    const difference = (scaled(value, scale) as typeof number).value - number.value;
+    return difference < 0n ? LESS : difference > 0n ? GREATER : EQUAL;
+  };
+  return { kind: 'orders', value: new Map(values.map((value) => [value, orderOf(value)])) };
 }
 
 /** The literal in the units of a column's type, or the reason that it has none. */
@@ -129,7 +164,7 @@ function moment({ kind, text }: FilterLiteral, type: Type, options: CodecOptions
 }
 
 /** A decimal number times ten to the power of `scale`, rounded down. */
-function scaled(text: string, scale: number): Constant | undefined {
+function scaled(text: string, scale: number): Extract<Constant, { kind: 'integer' }> | undefined {
   const [, sign, whole = '', fraction = '', exponent = '0'] =
     /^([-+]?)(\d*)\.?(\d*)(?:e([-+]?\d{1,3}))?$/i.exec(text) ?? [];
   if (whole + fraction === '') return undefined;

@@ -1,24 +1,28 @@
 import { basename, dirname } from 'node:path/posix';
 import picomatch from 'picomatch';
 import { GatewayError } from '../../base/errors.js';
+import { parsePartitionFolderName } from '../../base/folder-names.js';
 import { joinPath } from '../../store/files/file-store.js';
 import { openFileStore, type StoreOptions } from '../../store/files/open.js';
-import { avroFilesAmong } from '../data-file.js';
+import { avroFilesAmong, type DataFile, holdsData } from '../data-file.js';
 import { listDataFiles } from '../folder.js';
-import type { InputFile } from './table.js';
+import { readLogAbove, type SparkLog } from '../spark-log.js';
+import { inPathOrder } from './folder-values.js';
 
 /** The Avro files that files, folders and globs name, on disk or in S3. Each comes once. */
-export async function findFiles(paths: readonly string[], options: StoreOptions): Promise<InputFile[]> {
-  const found = new Map<string | undefined, InputFile>();
+export async function findFiles(paths: readonly string[], options: StoreOptions): Promise<DataFile[]> {
+  const found = new Map<string | undefined, DataFile>();
   for (const path of paths) {
     const files = await filesAt(path.replace(/(?<=[^/])\/+$/, ''), options);
     if (files.length === 0) throw new GatewayError('file_not_found', `there is no Avro file at ${path}`);
     for (const file of files) found.set(file.location, found.get(file.location) ?? file);
   }
-  return [...found.values()];
+  const files = [...found.values()];
+  if (files.length === 0 || files.some(holdsData)) return files;
+  throw new GatewayError('file_not_found', `there is no Avro file at ${paths.join(' or ')} that is not empty`);
 }
 
-async function filesAt(path: string, options: StoreOptions): Promise<InputFile[]> {
+async function filesAt(path: string, options: StoreOptions): Promise<DataFile[]> {
   const isBucket = /^\w+:\/\/[^/]*$/.test(path);
   const parent = await openFileStore(isBucket ? path : dirname(path), options);
   const name = basename(path);
@@ -36,8 +40,19 @@ async function filesBelow(
   folder: string,
   matches: (path: string) => boolean,
   options: StoreOptions,
-): Promise<InputFile[]> {
+): Promise<DataFile[]> {
   const store = await openFileStore(folder, options);
-  const files = await avroFilesAmong((await listDataFiles(store)).filter(({ path }) => matches(path)));
-  return files.map((file) => ({ ...file, location: joinPath(store.location, file.path) }));
+  const listed = await listDataFiles(store, await sparkLogAbove(store.location, options));
+  const files = await avroFilesAmong(listed.filter(({ path }) => matches(path)));
+  return inPathOrder(files).map((file) => ({ ...file, location: joinPath(store.location, file.path) }));
+}
+
+/** A partition folder that is read by itself is still governed by the log of the folder that it is a partition of. */
+async function sparkLogAbove(location: string, options: StoreOptions): Promise<SparkLog | undefined> {
+  for (let sink = location; parsePartitionFolderName(basename(sink)); ) {
+    sink = dirname(sink);
+    const log = await readLogAbove(await openFileStore(sink, options), location.slice(sink.length + 1));
+    if (log) return log;
+  }
+  return undefined;
 }

@@ -7,11 +7,12 @@ import { isSameType } from '../../schema/avro/equality.js';
 import { fieldNamed, selectColumns } from '../../schema/avro/select.js';
 import { requireSharedField, sharesNoField } from '../../schema/field-pairs.js';
 import { describeType, type Field, type RecordType, withoutNull } from '../../schema/model.js';
+import { inFile } from '../read-file.js';
 import { dayRangesOf } from './day-ranges.js';
 import { bindFilter, folderTest } from './filter.js';
-import { folderValueJson } from './folder-values.js';
+import { folderValueJson, numeralsOf } from './folder-values.js';
 import { type FileScan, segmentsOf } from './segments.js';
-import { inFile, type Table, type TableFile, withFields } from './table.js';
+import { type Table, type TableFile, withFields } from './table.js';
 
 export interface ScanQuery {
   columns?: string[];
@@ -35,7 +36,7 @@ export function planScan(table: Table, query: ScanQuery, codec: CodecOptions): S
   if (query.readerSchema) requireSomeColumn(query.readerSchema, schema, table);
   const whole = query.readerSchema ?? schema;
   const output = query.columns ? selectColumns(whole, query.columns) : whole;
-  const filter = query.filter === undefined ? undefined : bindFilter(query.filter, schema, codec);
+  const filter = query.filter === undefined ? undefined : bindFilter(query.filter, schema, codec, numeralsOf(table));
   const folderZone = table.timeZone ?? codec.timeZone;
   const mayMatch = filter && folderTest(filter, { ...codec, timeZone: folderZone });
   const folderColumns = new Map<string, Field>();

@@ -1,17 +1,20 @@
 import { GatewayError } from '../../base/errors.js';
 import type { Limits } from '../../base/limits.js';
 import type { RowPlan } from '../../codec/dataset/scan-row.js';
-import { readBlocks, readHeader } from '../../pipeline/container/read.js';
-import type { Rejection } from '../../pipeline/job.js';
+import { legacyCalendarOf } from '../../pipeline/container/schema.js';
+import type { Binding, Rejection } from '../../pipeline/job.js';
 import type { BoundSegment } from '../../pipeline/run.js';
 import type { RecordType } from '../../schema/model.js';
-import { type InputFile, inFile, type OpenFile, openFile } from './table.js';
+import type { DataFile } from '../data-file.js';
+import { checkedBlocks, checkStored, type OpenFile, openFile, whileReading } from '../read-file.js';
 
 /** With many small files, waiting for each to open would leave the cores idle, on S3 most of all. */
 const FILES_AHEAD = 4;
+/** The sizes of this many files are checked before the first record, while an error can still be the whole reply. */
+const FILES_CHECKED_FIRST = 32;
 
 export interface FileScan {
-  file: InputFile;
+  file: DataFile;
   type: RecordType;
   plan: RowPlan;
 }
@@ -25,11 +28,13 @@ export async function* segmentsOf(files: readonly FileScan[], limits: Limits): A
       for (const { file } of files.slice(next, next + FILES_AHEAD - opened.length)) {
         const open = openFile(file);
         const started = open.input.fill(1);
-        // It is awaited in its turn, or never if the scan ends first.
+        // It is awaited when its file is reached, or never if the scan ends first.
         started.catch(() => {});
         opened.push({ ...open, started });
         next++;
       }
+      if (scan === files[0])
+        await Promise.all(files.slice(0, FILES_CHECKED_FIRST).map(({ file }) => checkStored(file)));
       yield* segmentsOfFile(scan, opened[0] as (typeof opened)[number], limits);
       await opened.shift()?.close();
     }
@@ -43,21 +48,17 @@ async function* segmentsOfFile(
   { input, started }: OpenFile & { started: Promise<void> },
   limits: Limits,
 ): AsyncGenerator<BoundSegment> {
-  const binding = { source: { format: 'avro' as const, type }, targets: [plan] };
+  await started.catch((error: unknown) => Promise.reject(whileReading(error, file, { offset: 0 })));
+  let binding: Binding | undefined;
   let records = 0;
-  try {
-    await started;
-    for await (const blocks of readBlocks(input, await readHeader(input, limits), limits)) {
-      const first = records;
-      const explain = ({ problem }: Rejection, index: number): void => {
-        problem.detail = `${file.location ?? file.path}: ${problem.detail}`;
-        problem.record = first + index;
-      };
-      for (const { count } of blocks) records += count;
-      yield { segment: { layout: 'blocks', blocks }, binding, explain };
-    }
-  } catch (error) {
-    if (error instanceof GatewayError && error.offset !== undefined) error.record = records;
-    throw inFile(error, file);
+  for await (const { header, blocks } of checkedBlocks(file, input, limits)) {
+    binding ??= { source: { format: 'avro', type, legacyCalendar: legacyCalendarOf(header) }, targets: [plan] };
+    const first = records;
+    // A scan rejects no record: the first bad one ends it.
+    const explain = ({ problem }: Rejection, index: number): never => {
+      throw whileReading(GatewayError.from({ ...problem, record: first + index }), file, { offset: 0 });
+    };
+    for (const { count } of blocks) records += count;
+    yield { segment: { layout: 'blocks', blocks }, binding, explain };
   }
 }

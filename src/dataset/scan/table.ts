@@ -1,22 +1,19 @@
 import { GatewayError } from '../../base/errors.js';
 import type { Limits } from '../../base/limits.js';
+import { FORMAT_KEY } from '../../pipeline/container/checksums.js';
 import { readHeader } from '../../pipeline/container/read.js';
 import { containerType } from '../../pipeline/container/schema.js';
-import { ByteSource } from '../../pipeline/split/byte-source.js';
 import { mergeRecords } from '../../schema/avro/merge.js';
 import { fieldNamed } from '../../schema/avro/select.js';
 import { withUniqueNames } from '../../schema/avro/unique-names.js';
 import { type Field, nullable, type RecordType, type Type } from '../../schema/model.js';
 import { forEachFile } from '../../store/files/for-each-file.js';
-import type { DataFile } from '../data-file.js';
-import { FORMAT_KEY } from '../new-file.js';
+import { type DataFile, holdsData } from '../data-file.js';
 import type { PartitionColumn, PartitionExpression } from '../partition-by.js';
+import { inFile, openFile, whileReading } from '../read-file.js';
 import { type FolderValue, folderValuesOf, inferFolderType } from './folder-values.js';
 
-export interface InputFile extends DataFile {
-  /** For messages. Default: its path. */
-  location?: string;
-}
+export type InputFile = DataFile;
 
 /** Files to read as one table, with what is known of them beforehand. */
 export interface TableSource {
@@ -52,7 +49,7 @@ const lastWidened = new WeakMap<RecordType, { key: string; schema: RecordType }>
 const wrappedTypes = new WeakMap<Type, RecordType>();
 
 export async function openTable(source: TableSource, limits: Limits): Promise<Table> {
-  const files = await forEachFile(source.files, async (file) => ({
+  const files = await forEachFile(source.files.filter(holdsData), async (file) => ({
     file,
     ...(await inspect(file, limits)),
     folders: folderValuesOf(file.path),
@@ -81,16 +78,6 @@ export async function openTable(source: TableSource, limits: Limits): Promise<Ta
   };
 }
 
-export interface OpenFile {
-  input: ByteSource;
-  close(): Promise<unknown>;
-}
-
-export function openFile(file: DataFile): OpenFile {
-  const chunks = file.read()[Symbol.asyncIterator]();
-  return { input: new ByteSource({ [Symbol.asyncIterator]: () => chunks }), close: async () => chunks.return?.() };
-}
-
 export function withFields(record: RecordType, added: Field[]): RecordType {
   return added.length === 0 ? record : withUniqueNames({ ...record, fields: [...record.fields, ...added] });
 }
@@ -102,18 +89,6 @@ function withFolderFields(stored: RecordType, added: Field[]): RecordType {
   const schema = last?.key === key ? last.schema : withFields(stored, added);
   lastWidened.set(stored, { key, schema });
   return schema;
-}
-
-/** Names the file in an error of its own. */
-export function inFile(error: unknown, { location, path }: InputFile): unknown {
-  if (!(error instanceof GatewayError) || error.code === 'file_not_found') return error;
-  const { record, offset, cause } = error;
-  return new GatewayError(error.code, `${location ?? path}: ${error.detail}`, {
-    record,
-    offset,
-    cause,
-    path: error.path,
-  });
 }
 
 /** Values that are no records are one column, whose bytes are the same. */
@@ -139,7 +114,7 @@ async function inspect(file: InputFile, limits: Limits): Promise<Pick<TableFile,
   } catch (error) {
     // A store that fails now may work later, and the scan would then lack this file's columns.
     if (!(error instanceof GatewayError) || error.category === 'unavailable') throw error;
-    return { type: inFile(error, file) as GatewayError, isOurs: false };
+    return { type: whileReading(error, file, { offset: 0 }) as GatewayError, isOurs: false };
   } finally {
     await close();
   }

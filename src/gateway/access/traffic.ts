@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Logger } from 'pino';
 import type { ErrorCode, GatewayError } from '../../base/errors.js';
+import { FileError } from '../../base/file-error.js';
 import { gauge, type Metric, type Sample } from '../../base/metrics.js';
 import type { Admission } from './admission.js';
 import type { RequestHeaders } from './headers.js';
@@ -65,9 +66,11 @@ export class Traffic {
       requestId: requestId ?? this.requestId(headers, true),
       traceId: TRACE_PARENT.exec(String(headers.traceparent))?.[1],
       code: error?.code ?? 'ok',
+      ...(error instanceof FileError && error.logFields),
       ms: Math.round(seconds * 1e5) / 100,
     };
     if (!error) this.log.debug(line, 'request served');
+    else if (error instanceof FileError && error.isDamage) this.log.error(line, 'a file cannot be read');
     else if (error.category === 'internal') this.log.error({ ...line, err: error.cause ?? error }, 'request failed');
     else if (error.category === 'unavailable' && error.code !== 'shutting_down')
       this.log.warn({ ...line, err: error.cause ?? error }, 'request failed');

@@ -1,3 +1,5 @@
+import type { BodyChecksums } from './checksums.js';
+
 export const CONTAINER_MAGIC = Buffer.from('Obj\x01', 'latin1');
 export const SYNC_BYTES = 16;
 
@@ -13,6 +15,8 @@ export interface ContainerHeader {
   sync: Uint8Array;
   /** Entries other than the schema and the codec. */
   metadata?: ReadonlyMap<string, Uint8Array>;
+  /** Only the files that serdegate stores have these. */
+  checksums?: BodyChecksums;
 }
 
 /** Avro records back to back. */

@@ -5,6 +5,7 @@ import { type Limits, limitExceeded } from '../../base/limits.js';
 import { MAX_VARINT_BYTES, VarintReader } from '../bytes.js';
 import { guessInput } from '../guess.js';
 import { type ByteSource, SEGMENT_BYTES } from '../split/byte-source.js';
+import { BodyChecker, CHECKSUMS_KEY, MAX_CHECKSUMS_BYTES, RANGE_BYTES, readChecksums } from './checksums.js';
 import {
   type Block,
   COMPRESSIONS,
@@ -46,10 +47,10 @@ export async function readHeader(input: ByteSource, limits: Limits): Promise<Con
     return value;
   }
 
-  async function readBytes(length: number): Promise<Buffer> {
+  async function readBytes(length: number, maxBytes = limits.maxSchemaBytes): Promise<Buffer> {
     if (length < 0) throw damaged('a length in its header is negative', input.offset);
     // Metadata often repeats the schema in another notation.
-    if (length > limits.maxSchemaBytes || input.offset > 4 * limits.maxSchemaBytes + HEADER_READ_BYTES) {
+    if (length > maxBytes || input.offset > 4 * limits.maxSchemaBytes + MAX_CHECKSUMS_BYTES) {
       throw limitExceeded("the container's header", 'maxSchemaBytes', limits);
     }
     await input.fill(length);
@@ -67,10 +68,12 @@ export async function readHeader(input: ByteSource, limits: Limits): Promise<Con
     entries += Math.abs(count);
     if (entries > MAX_METADATA_ENTRIES) throw damaged(`its header declares ${entries} entries`, input.offset);
     for (let left = Math.abs(count); left > 0; left--) {
-      metadata.set((await readBytes(await readLong())).toString(), await readBytes(await readLong()));
+      const key = (await readBytes(await readLong())).toString();
+      metadata.set(key, await readBytes(await readLong(), key === CHECKSUMS_KEY ? MAX_CHECKSUMS_BYTES : undefined));
     }
   }
   const sync = await readBytes(SYNC_BYTES);
+  const checksums = readChecksums(metadata, sync);
 
   const schema = metadata.get('avro.schema');
   if (schema === undefined) throw damaged('its header has no avro.schema', 0);
@@ -78,7 +81,7 @@ export async function readHeader(input: ByteSource, limits: Limits): Promise<Con
   const compression = compressionNamed(metadata.get('avro.codec')?.toString() || 'null');
   metadata.delete('avro.schema');
   metadata.delete('avro.codec');
-  return { schema: schema.toString(), compression, sync, metadata };
+  return { schema: schema.toString(), compression, sync, metadata, checksums };
 }
 
 function compressionNamed(codec: string): Compression {
@@ -90,17 +93,18 @@ function compressionNamed(codec: string): Compression {
   );
 }
 
-/** The blocks after the header, still compressed, in groups of about one segment. */
+/** The blocks after the header, still compressed, in groups of about one segment. They have passed its checksums. */
 export async function* readBlocks(input: ByteSource, header: ContainerHeader, limits: Limits): AsyncGenerator<Block[]> {
-  const { compression, sync } = header;
+  const { compression, sync, checksums } = header;
+  const checker = checksums && new BodyChecker(input, checksums);
   // Compressed bytes stand for several times as much work.
   const groupBytes = compression === 'uncompressed' ? SEGMENT_BYTES : SEGMENT_BYTES / 2;
   // What does not compress grows a little.
   const maxStoredBytes = limits.maxBlockBytes * 1.25 + 1024;
 
   for (let wanted = groupBytes; ; ) {
-    await input.fill(wanted);
-    const { bytes } = input;
+    await input.fill(checker ? wanted + RANGE_BYTES : wanted);
+    const bytes = checker ? checker.checkedBytes() : input.bytes;
     if (bytes.length === 0) return;
     const blocks: Block[] = [];
     const reader = new VarintReader(bytes);

@@ -1,5 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import type { Limits } from '../../base/limits.js';
+import type { LegacyCalendar } from '../../codec/avro/legacy-calendar.js';
 import { parseAvroType } from '../../schema/avro/parse.js';
 import type { Type } from '../../schema/model.js';
 import type { ContainerHeader } from './format.js';
@@ -18,4 +19,15 @@ export function containerType({ schema }: Pick<ContainerHeader, 'schema'>, limit
     types.set(schema, type);
   }
   return type;
+}
+
+/** Spark 2, and later ones when told to, count old dates in the Julian calendar. This is Spark's own test for that. */
+export function legacyCalendarOf({ metadata }: ContainerHeader): LegacyCalendar | undefined {
+  const textOf = (key: string): string | undefined => {
+    const value = metadata?.get(`org.apache.spark.${key}`);
+    return value && Buffer.from(value).toString();
+  };
+  const version = textOf('version');
+  if (version === undefined || (version >= '3.0.0' && textOf('legacyDateTime') === undefined)) return undefined;
+  return { timeZone: textOf('timeZone') };
 }

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { zigzagBytes } from '../bytes.js';
 import { concatenate } from '../memory.js';
+import { withChecksums } from './checksums.js';
 import { CONTAINER_MAGIC, type ContainerHeader } from './format.js';
 
 /** UUIDs draw on a stock of random bytes, which makes one ten times as quick as `randomBytes`. */
@@ -8,12 +9,13 @@ export function newSync(): Buffer {
   return Buffer.from(randomUUID().replaceAll('-', ''), 'hex');
 }
 
-export function encodeHeader({ schema, compression, sync, metadata = new Map() }: ContainerHeader): Buffer {
-  const entries: [string, Uint8Array][] = [
+export function encodeHeader({ schema, compression, sync, metadata = new Map(), checksums }: ContainerHeader): Buffer {
+  const plain: [string, Uint8Array][] = [
     ['avro.schema', Buffer.from(schema)],
     ['avro.codec', Buffer.from(compression === 'uncompressed' ? 'null' : compression)],
     ...metadata,
   ];
+  const entries = checksums ? withChecksums(plain, sync, checksums) : plain;
   const keysAndValues = entries.flatMap(([key, value]) => [Buffer.from(key), value]);
   return Buffer.concat([
     CONTAINER_MAGIC,

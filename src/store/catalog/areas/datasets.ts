@@ -16,7 +16,12 @@ interface Held {
 
 export interface DatasetTables {
   /** One row: what the marker in the file store is compared with. */
-  dataset_store: { catalog_id: string; last_intent: number };
+  dataset_store: {
+    catalog_id: string;
+    last_intent: number;
+    /** The count of intents that was last cleared for the marker. It rises only after the marker has been compared. */
+    marked_intent: number;
+  };
   datasets: {
     id: string;
     name: string;
@@ -31,11 +36,24 @@ export interface DatasetTables {
   };
   /** `file_text` lacks the partition fields that the files leave out. */
   dataset_schemas: { dataset_id: string; id: string; text: string; file_text: string };
-  /** Pending records. Their bytes are apart, so that retiring a block does not rewrite them. */
-  dataset_blocks: Held & { schema_id: string; created_ms: number };
+  /** Pending records. Their bytes are in a table of their own, so that retiring a block does not rewrite them. */
+  dataset_blocks: Held & {
+    schema_id: string;
+    created_ms: number;
+    /** Null in the blocks of 0.1.0. */
+    checksum: number | null;
+    /** Set once sealing has found the block damaged, so that upkeep passes over it. */
+    damaged: 1 | null;
+  };
   dataset_block_data: { dataset_id: string; added_at: number; data: Uint8Array };
   /** Others' files have no schema, and get a row only when they are retired. */
-  dataset_files: Held & { id: string; name: string; schema_id: string | null };
+  dataset_files: Held & {
+    id: string;
+    name: string;
+    schema_id: string | null;
+    /** The sync marker in hex, which ties the row to the checksums in the file's header. Null in the files of 0.1.0. */
+    sync: string | null;
+  };
   /** Intents that are not done yet. Each publishes the files added `at` its tick, and hides those retired then. */
   dataset_intents: { dataset_id: string; at: number };
   /** Files being staged that no intent has claimed. */
@@ -79,4 +97,10 @@ export const DATASET_MIGRATIONS: Migration[] = [
       'create index dataset_keys_by_expiry on dataset_keys (expires_ms)',
     ];
   },
+  () => [
+    'alter table dataset_store add column marked_intent bigint not null default 0',
+    'alter table dataset_blocks add column checksum bigint',
+    'alter table dataset_blocks add column damaged integer',
+    'alter table dataset_files add column sync text',
+  ],
 ];

@@ -402,6 +402,50 @@ export function describeInvariants(title: string, backend: Backend = {}) {
       expect(await world.idsInFolder('d/_set_aside')).toEqual([6]);
     });
 
+    test.each([1, 3])('a catalog that loses %i seals under a running gateway publishes nothing', async (lost) => {
+      await writeFiles([2]);
+      await a.write('d', [4]);
+      const { db } = world.catalog;
+      const tables = ['dataset_store', 'datasets', 'dataset_blocks', 'dataset_block_data', 'dataset_files'];
+      const standby = await Promise.all(tables.map((table) => db.selectFrom(table).selectAll().execute()));
+      await writeFiles(...range(lost, 3).map((n) => [2 * n]));
+      const published = await world.idsInFolder('d');
+      const marker = await buffer(world.store.read('_serdegate/marker.json'));
+      for (const [index, table] of tables.entries()) {
+        await db.deleteFrom(table).execute();
+        await db.insertInto(table).values(standby[index]).execute();
+      }
+
+      const mismatch = { code: 'store_mismatch', message: expect.stringMatching(/older.*failover.*--adopt-files/) };
+      await expect(a.datasets.flush('d')).rejects.toMatchObject(mismatch);
+      await expect(a.write('d', [1])).rejects.toMatchObject(mismatch);
+      await expect(b.ids('d')).rejects.toMatchObject(mismatch);
+      await expect(b.datasets.probe()).rejects.toMatchObject(mismatch);
+      // Other intents may bring the catalog's count up to the marker's.
+      await db.updateTable('dataset_store').set({ last_intent: 100 }).execute();
+      later(61_000);
+      await b.datasets.upkeep.round();
+      expect(b.failures).toMatchObject([mismatch]);
+      expect(await world.idsInFolder('d')).toEqual(published);
+      expect(await buffer(world.store.read('_serdegate/marker.json'))).toEqual(marker);
+
+      await world.replica({ adopt: true });
+      await a.write('d', [1]);
+      await expectOnly([1, ...published]);
+    });
+
+    test('an intent is not carried out in a store that another catalog has taken', async () => {
+      await a.write('d', [2]);
+      const marker = Buffer.from('{"format":1,"catalog":"another","intent":0}');
+      a.watch = async (step) => {
+        if (step === 'after commit' && (await world.count('dataset_intents')) > 0) {
+          await world.store.put('_serdegate/marker.json', marker);
+        }
+      };
+      await expect(a.datasets.flush('d')).rejects.toThrow('another catalog');
+      expect(await world.idsInFolder('d')).toEqual([]);
+    });
+
     test('records whose staged file was removed by hand come back from the catalog on adoption', async () => {
       await a.write('d', [2]);
       a.watch = (step) => {

@@ -49,6 +49,22 @@ test('a 200 that holds an error publishes and removes nothing', async () => {
   expect(requests.map(({ method }) => method)).not.toContain('DELETE');
 });
 
+test.each([failure('NoSuchKey'), '', 'Not Found'])(
+  'a missing key is deleted, though the server says 404 %s',
+  async (body) => {
+    const { store, requests } = await scripted((_, reply) => reply.writeHead(404).end(body));
+    await store.remove('f');
+    await store.discard('f');
+    await store.move('f', 'g');
+    expect(requests.map(({ method }) => method)).toEqual(['DELETE', 'GET', 'DELETE', 'HEAD']);
+  },
+);
+
+test('a missing bucket is not taken for a missing key', async () => {
+  const { store } = await scripted((_, reply) => reply.writeHead(404).end(failure('NoSuchBucket')));
+  await expect(store.remove('f')).rejects.toThrow('NoSuchBucket');
+});
+
 test('a file over 5 GB is moved in parts', async () => {
   const { store, requests } = await scripted(({ method }, reply) => {
     if (method === 'HEAD') reply.setHeader('content-length', 11e9);

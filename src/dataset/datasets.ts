@@ -2,6 +2,7 @@ import { Readable } from 'node:stream';
 import { GatewayError } from '../base/errors.js';
 import { isHiddenName } from '../base/folder-names.js';
 import { didYouMean } from '../base/hints.js';
+import type { Limits } from '../base/limits.js';
 import type { RecordType } from '../schema/model.js';
 import { SYSTEM_FOLDER } from '../store/files/file-store.js';
 import type { Collector } from './collector.js';
@@ -33,7 +34,7 @@ import {
   partitionColumnsOf,
 } from './partition-by.js';
 import { type DatasetSchema, mergeSchemas } from './stored-schema.js';
-import { STORED_LIMITS, type Verification, verifyFiles } from './verify.js';
+import { type Verification, verifyFiles } from './verify.js';
 import type { SaveMode, WriteReply } from './write-contract.js';
 
 /** Room for a dataset's name (128 bytes), a partition's folders (700) and a file's name. */
@@ -187,10 +188,10 @@ export class Datasets {
   }
 
   /** Reads every file, pending record and dead letter of a dataset, and lists what is damaged. */
-  async verify(name: string, signal?: AbortSignal): Promise<Verification> {
+  async verify(name: string, limits: Limits, signal?: AbortSignal): Promise<Verification> {
     const { files, deadLetters, release } = await this.snapshot(name);
     const onDamage = (error: unknown): void => this.report(error, name);
-    return verifyFiles([...files, ...deadLetters], STORED_LIMITS, { signal, onDamage }).finally(release);
+    return verifyFiles([...files, ...deadLetters], limits, { signal, onDamage }).finally(release);
   }
 
   /** Removes the dataset with its records and dead letters, or the dead letters alone. */

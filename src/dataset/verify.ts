@@ -1,15 +1,12 @@
 import pMap from 'p-map';
 import { FileError } from '../base/file-error.js';
-import { DEFAULT_LIMITS, LIMIT_CEILINGS, type Limits } from '../base/limits.js';
+import { LIMIT_CEILINGS, type Limits } from '../base/limits.js';
 import { sumOf } from '../base/lists.js';
 import { DEFAULT_CODEC_OPTIONS } from '../codec/plan.js';
 import { nameOf } from '../store/files/file-store.js';
 import { type DataFile, holdsData } from './data-file.js';
 import { planScan, runScan } from './scan/scan.js';
 import { openTable } from './scan/table.js';
-
-/** What was accepted once must be readable whatever the limits are now. */
-export const STORED_LIMITS: Limits = { ...DEFAULT_LIMITS, ...LIMIT_CEILINGS, maxSchemaBytes: Number.MAX_SAFE_INTEGER };
 
 /** A large file keeps all cores busy by itself. The second one hides the wait for small ones to open. */
 const FILES_AT_ONCE = 2;
@@ -30,7 +27,9 @@ export interface Verification {
 }
 
 /** Decodes every record of a file, and returns how many there are. It throws a `FileError` if the file is damaged. */
-export async function verifyFile(file: DataFile, limits: Limits, signal?: AbortSignal): Promise<number> {
+export async function verifyFile(file: DataFile, given: Limits, signal?: AbortSignal): Promise<number> {
+  // A record that was stored under higher limits is not damaged, and a dead letter may be past them on purpose.
+  const limits = { ...given, ...LIMIT_CEILINGS };
   // The file stands alone, so that neither its folders' names nor another file's schema can fail it.
   const alone = { ...file, location: file.location ?? file.path, path: nameOf(file.path) };
   const scan = planScan(await openTable({ files: [alone] }, limits), {}, { ...DEFAULT_CODEC_OPTIONS, limits });

@@ -1,4 +1,5 @@
 import { GatewayError } from '../../base/errors.js';
+import { DEFAULT_LIMITS, type Limits } from '../../base/limits.js';
 import { groupsOf, runsOf, sumOf } from '../../base/lists.js';
 import { inChunks } from '../../store/catalog/chunks.js';
 import { joinPath, stagingOf } from '../../store/files/file-store.js';
@@ -6,13 +7,16 @@ import { forEachFile } from '../../store/files/for-each-file.js';
 import { parseDeclaration } from '../declaration.js';
 import { containerOf, freshFileName, groupKey, type NewFile, type Records, type StagedFile } from '../new-file.js';
 import { blocksOf } from '../read-file.js';
-import { STORED_LIMITS, verifyFile } from '../verify.js';
+import { verifyFile } from '../verify.js';
 import { type DeclaredRow, withDataset } from './dataset-row.js';
 import { recordIntent } from './intents.js';
 import { retireFiles } from './retire.js';
 import type { OwnFile } from './snapshot.js';
 import { LostClaim, withStaging } from './staging.js';
 import type { Storage } from './storage.js';
+
+/** A schema that was accepted once must be readable whatever the limits are now. */
+const STORED_LIMITS: Limits = { ...DEFAULT_LIMITS, maxSchemaBytes: Number.MAX_SAFE_INTEGER };
 
 export interface Compacted {
   filesBefore: number;

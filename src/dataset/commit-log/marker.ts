@@ -82,7 +82,7 @@ export async function findMismatch(storage: Storage): Promise<string | undefined
   }
   const row = await catalog.db.selectFrom('dataset_store').selectAll().executeTakeFirst();
   if (marker.catalog !== row?.catalog_id) return 'it was written with another catalog';
-  if (marker.intent <= (marker.noted ? row.marked_intent : row.last_intent)) return undefined;
+  if (marker.intent <= row.last_intent && (!marker.noted || marker.intent <= row.marked_intent)) return undefined;
   return 'the catalog is older than its files, as after restoring a backup or a failover to a standby that lagged';
 }
 

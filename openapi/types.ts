@@ -283,6 +283,28 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/datasets/{name}/verify": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * List what is damaged
+         * @description Reads every file, pending record and dead letter, checks their sizes, counts and checksums, and changes nothing.
+         *
+         *     Scope: `read`.
+         */
+        post: operations["verifyDataset"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/datasets/{name}/dead-letters": {
         parameters: {
             query?: never;
@@ -1395,6 +1417,24 @@ export interface components {
             filesBefore: number;
             /** @description After. */
             filesAfter: number;
+        };
+        /** Damage */
+        Damage: {
+            /** @description From the dataset's folder. Pending records appear as `pending-….avro` in their partition. */
+            file: string;
+            /** @description The byte at which the first damage was found. */
+            offset: number;
+            /** @description What is wrong with the file. */
+            reason: string;
+        };
+        /** VerifyResult */
+        VerifyResult: {
+            /** @description Files that were checked, the damaged among them. */
+            files: number;
+            /** @description Records and dead letters in the files that are whole. */
+            records: number;
+            /** @description The files that are damaged or gone. */
+            damaged: components["schemas"]["Damage"][];
         };
         /**
          * StreamError
@@ -3370,7 +3410,7 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
-            /** @description Conflict: `dataset_conflict` */
+            /** @description Conflict: `dataset_conflict`, `data_loss`, `store_mismatch` */
             409: {
                 headers: {
                     [name: string]: unknown;
@@ -3652,6 +3692,15 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
+            /** @description Conflict: `data_loss`, `store_mismatch` */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
             /** @description Service Unavailable: `storage_unavailable`, `overloaded` */
             503: {
                 headers: {
@@ -3682,6 +3731,83 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["CompactResult"];
+                };
+            };
+            /** @description Bad Request: `invalid_option` */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Unauthorized: `unauthenticated` */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Forbidden: `forbidden` */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Not Found: `dataset_not_found` */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Conflict: `data_loss`, `store_mismatch` */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Service Unavailable: `storage_unavailable`, `overloaded` */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    verifyDataset: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The dataset's name, which is also its folder's. */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description What was found. The dataset is whole if `damaged` is empty. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["VerifyResult"];
                 };
             };
             /** @description Bad Request: `invalid_option` */

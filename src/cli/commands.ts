@@ -63,6 +63,12 @@ export const COMMANDS: readonly CommandEntry[] = [
   },
   { name: 'sql', summary: 'Query Avro folders with SQL', load: () => import('./commands/sql.js') },
   {
+    name: 'verify',
+    summary: 'Check Avro files and folders, and list what is damaged',
+    isBulk: true,
+    load: () => import('./commands/verify.js'),
+  },
+  {
     name: 'write',
     summary: 'Write records as a partitioned Avro folder',
     isBulk: true,

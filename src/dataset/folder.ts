@@ -13,6 +13,7 @@ import {
 } from '../store/files/file-store.js';
 import { forEachFile } from '../store/files/for-each-file.js';
 import { type DataFile, holdsData, readRetirable, requireRemovable } from './data-file.js';
+import { DEAD_LETTER_FOLDER } from './dead-letters.js';
 import type { Declaration } from './declaration.js';
 import { type NewFile, stageFiles } from './new-file.js';
 import { isSameName, parsePartitionBy } from './partition-by.js';
@@ -37,13 +38,20 @@ interface Journal {
   retired: { id: string; path: string; bytes: number }[];
 }
 
-/**
- * The files of a folder that no catalog knows, less the hidden ones and the changes of unfinished writes, ours or
- * Spark's. `logAbove` is the Spark log that governs the folder from outside it.
- */
-export async function listDataFiles(store: FileStore, logAbove?: SparkLog): Promise<DataFile[]> {
+export interface ListOptions {
+  includesDeadLetters?: boolean;
+  /** The Spark log that governs the folder from outside it. */
+  logAbove?: SparkLog;
+}
+
+/** The files of a folder that no catalog knows, less the hidden ones and what unfinished writes, ours or Spark's, changed. */
+export async function listDataFiles(
+  store: FileStore,
+  { includesDeadLetters, logAbove }: ListOptions = {},
+): Promise<DataFile[]> {
+  const skip = (name: string): boolean => isHiddenName(name) && !(includesDeadLetters && name === DEAD_LETTER_FOLDER);
   const before = await readJournals(store);
-  const present = await listBetweenReplacements(store);
+  const present = await listBetweenReplacements(store, skip);
   const listed = logAbove ? committedAmong(present, '', logAbove) : present;
   const journals = [...new Map([...before, ...(await readJournals(store))]).values()];
   const retired = new Map(journals.flatMap((journal) => journal.retired.map((file) => [file.path, file] as const)));
@@ -136,10 +144,10 @@ async function refuseSparkSink(store: FileStore): Promise<void> {
 }
 
 /** Only a gateway's catalog can tell which of its files count while it replaces some, so this waits until it has. */
-async function listBetweenReplacements(store: FileStore): Promise<ListedFile[]> {
+async function listBetweenReplacements(store: FileStore, skip: (name: string) => boolean): Promise<ListedFile[]> {
   const isSettled = async (): Promise<boolean> => !(await store.stat(REPLACING_SIGN));
   for (const deadline = Date.now() + JOURNAL_LIFETIME_MS; Date.now() < deadline; await setTimeout(POLL_MS)) {
-    const listed = (await isSettled()) && (await listCommitted(store, ''));
+    const listed = (await isSettled()) && (await listCommitted(store, '', skip));
     if (listed && (await isSettled())) return listed;
   }
   throw new GatewayError(

@@ -21,11 +21,11 @@ export interface ListedFile extends FileEntry {
   isMissing?: true;
 }
 
-/** Lists the files below a folder that are not hidden. Where a log governs them, it gives those that the log lists. */
+/** Lists the files below a folder, as `FileStore.list` does. Where a log governs them, it gives those that the log lists. */
 export async function listCommitted(
   store: FileStore,
   folder: string,
-  skip: (name: string) => boolean = isHiddenName,
+  skip: (name: string) => boolean,
 ): Promise<ListedFile[]> {
   let hasLog = false;
   const entries = await store.list(folder, (name) => {

@@ -4,7 +4,9 @@ import { LIMIT_CEILINGS, type Limits } from '../base/limits.js';
 import { sumOf } from '../base/lists.js';
 import { DEFAULT_CODEC_OPTIONS } from '../codec/plan.js';
 import { nameOf } from '../store/files/file-store.js';
+import type { StoreOptions } from '../store/files/open.js';
 import { type DataFile, holdsData } from './data-file.js';
+import { findFiles } from './scan/find-files.js';
 import { planScan, runScan } from './scan/scan.js';
 import { openTable } from './scan/table.js';
 
@@ -59,4 +61,13 @@ export async function verifyFiles(
     records: sumOf(outcomes, (outcome) => (typeof outcome === 'number' ? outcome : 0)),
     damaged: outcomes.filter((outcome) => typeof outcome !== 'number'),
   };
+}
+
+/** Checks what `serdegate read` would read, and the dead letters beside it. With no catalog, it cannot tell that a file is gone. */
+export async function verifyPaths(
+  paths: readonly string[],
+  options: StoreOptions,
+  limits: Limits,
+): Promise<Verification> {
+  return verifyFiles(await findFiles(paths, { ...options, includesDeadLetters: true }), limits);
 }

@@ -268,7 +268,10 @@ describe.each([
     expect(gateway.failures).toMatchObject([damage]);
     expect(await world.idsInFolder('d')).toEqual([1, 4, 6]);
     await expect(readIds()).rejects.toMatchObject(damage);
-    expect(await gateway.datasets.verify('d', DEFAULT_LIMITS)).toMatchObject({ records: 3, damaged: [{ file: damage.file }] });
+    expect(await gateway.datasets.verify('d', DEFAULT_LIMITS)).toMatchObject({
+      records: 3,
+      damaged: [{ file: damage.file }],
+    });
   });
 
   test('fails a flush, until adoption has set it aside', async () => {

@@ -41,7 +41,7 @@ function folderFor(example: string) {
   });
   for (const folder of ['.', 'schemas']) cpSync('examples/schemas', join(cwd, folder), { recursive: true });
   const make = (args: string) => expect(runCli(args.split(' '), { cwd }).status).toBe(0);
-  const folder = /(?:read |read_files\(')([\w/]+)/.exec(example)?.[1];
+  const folder = /(?:read |verify |read_files\(')([\w/]+)/.exec(example)?.[1];
   const partitions = folder === 'raw' ? '' : ' --partition-by year(check_in)';
   if (folder) make(`write bookings.csv --schema booking.avsc --out ${folder}${partitions}`);
   if (example.includes('convert bookings.avro'))

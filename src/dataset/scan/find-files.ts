@@ -5,12 +5,14 @@ import { parsePartitionFolderName } from '../../base/folder-names.js';
 import { joinPath } from '../../store/files/file-store.js';
 import { openFileStore, type StoreOptions } from '../../store/files/open.js';
 import { avroFilesAmong, type DataFile, holdsData } from '../data-file.js';
-import { listDataFiles } from '../folder.js';
+import { type ListOptions, listDataFiles } from '../folder.js';
 import { readLogAbove, type SparkLog } from '../spark-log.js';
 import { inPathOrder } from './folder-values.js';
 
+type FindOptions = StoreOptions & Pick<ListOptions, 'includesDeadLetters'>;
+
 /** The Avro files that files, folders and globs name, on disk or in S3. Each comes once. */
-export async function findFiles(paths: readonly string[], options: StoreOptions): Promise<DataFile[]> {
+export async function findFiles(paths: readonly string[], options: FindOptions): Promise<DataFile[]> {
   const found = new Map<string | undefined, DataFile>();
   for (const path of paths) {
     const files = await filesAt(path.replace(/(?<=[^/])\/+$/, ''), options);
@@ -22,7 +24,7 @@ export async function findFiles(paths: readonly string[], options: StoreOptions)
   throw new GatewayError('file_not_found', `there is no Avro file at ${paths.join(' or ')} that is not empty`);
 }
 
-async function filesAt(path: string, options: StoreOptions): Promise<DataFile[]> {
+async function filesAt(path: string, options: FindOptions): Promise<DataFile[]> {
   const isBucket = /^\w+:\/\/[^/]*$/.test(path);
   const parent = await openFileStore(isBucket ? path : dirname(path), options);
   const name = basename(path);
@@ -39,10 +41,13 @@ async function filesAt(path: string, options: StoreOptions): Promise<DataFile[]>
 async function filesBelow(
   folder: string,
   matches: (path: string) => boolean,
-  options: StoreOptions,
+  options: FindOptions,
 ): Promise<DataFile[]> {
   const store = await openFileStore(folder, options);
-  const listed = await listDataFiles(store, await sparkLogAbove(store.location, options));
+  const listed = await listDataFiles(store, {
+    includesDeadLetters: options.includesDeadLetters,
+    logAbove: await sparkLogAbove(store.location, options),
+  });
   const files = await avroFilesAmong(listed.filter(({ path }) => matches(path)));
   return inPathOrder(files).map((file) => ({ ...file, location: joinPath(store.location, file.path) }));
 }

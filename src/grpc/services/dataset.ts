@@ -1,4 +1,5 @@
 import { quote } from '../../base/hints.js';
+import type { Verification } from '../../dataset/verify.js';
 import type { WriteReply } from '../../dataset/write-contract.js';
 import { parseWriteOptions, type WriteOptions } from '../../gateway/datasets/options.js';
 import { parseReadOptions, type RowStream, readDataset } from '../../gateway/datasets/read-records.js';
@@ -82,10 +83,15 @@ async function* responses({ type, format, rows }: RowStream): AsyncGenerator<Rea
   }
 }
 
+const verify: Rpc<{ dataset?: string }, Verification> = {
+  access: { scope: 'read', resource: (request) => request.dataset },
+  handle: ({ dataset = '' }, { signal }, { datasets, limits }) => datasets.verify(dataset, limits, signal),
+};
+
 export const DATASET_SERVICE: Service = {
   name: 'DatasetService',
   file: 'dataset.proto',
-  rpcs: { Write: write, Read: read },
+  rpcs: { Write: write, Read: read, Verify: verify },
 };
 
 /** The messages say how they are to be read. The options may repeat that, but not contradict it. */

@@ -54,5 +54,16 @@ export const WRITE_RESULT = object('WriteResult', {
 export const FLUSH_RESULT = object('FlushResult', { files: count('New files.'), records: count('Records in them.') });
 export const COMPACT_RESULT = object('CompactResult', { filesBefore: count('Before.'), filesAfter: count('After.') });
 
+const DAMAGE = object('Damage', {
+  file: text("From the dataset's folder. Pending records appear as `pending-….avro` in their partition."),
+  offset: count('The byte at which the first damage was found.'),
+  reason: text('What is wrong with the file.'),
+});
+export const VERIFY_RESULT = object('VerifyResult', {
+  files: count('Files that were checked, the damaged among them.'),
+  records: count('Records and dead letters in the files that are whole.'),
+  damaged: listOf(DAMAGE, 'The files that are damaged or gone.'),
+});
+
 export const DEAD_LETTER_EXAMPLE =
   '{"rejectedAt":"2026-03-01T12:00:00.000Z","origin":{"source":"request"},"code":"missing_field","reason":"…","path":"rating","record":1,"offset":32,"payload":"e30="}\n';

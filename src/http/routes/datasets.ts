@@ -101,7 +101,7 @@ export const DATASET_ROUTES: Route[] = [
       ...plain('text/csv', 'review_id,rating\nr1,5\n'),
       ...AVRO,
     }),
-    errors: ['dataset_conflict', 'schema_mismatch'],
+    errors: ['dataset_conflict', 'schema_mismatch', 'data_loss', 'store_mismatch'],
     handle(call, gateway, options) {
       const { caller, signal } = call;
       const output = rowOutput(options);
@@ -116,6 +116,7 @@ export const DATASET_ROUTES: Route[] = [
     summary: 'Seal all pending records',
     description: 'Afterwards the folder holds every record that was acknowledged before the call.',
     replies: okJson('What this call sealed, dead letters included.', shapes.FLUSH_RESULT),
+    errors: ['data_loss', 'store_mismatch'],
     handle: async (call, { datasets }) => jsonReply(await datasets.flush(call.param('name'))),
   }),
   onOne('POST', `${DATASET}/compact`, 'admin', {
@@ -124,7 +125,17 @@ export const DATASET_ROUTES: Route[] = [
     description:
       'Merges the files of each partition and schema, up to `sealBytes`. A reader that tracks file names, such as Auto Loader, takes the merged files for new data.',
     replies: okJson("The number of the gateway's files, those of dead letters included.", shapes.COMPACT_RESULT),
+    errors: ['data_loss', 'store_mismatch'],
     handle: async (call, { datasets }) => jsonReply(await datasets.compact(call.param('name'))),
+  }),
+  onOne('POST', `${DATASET}/verify`, 'read', {
+    operationId: 'verifyDataset',
+    summary: 'List what is damaged',
+    description:
+      'Reads every file, pending record and dead letter, checks their sizes, counts and checksums, and changes nothing.',
+    replies: okJson('What was found. The dataset is whole if `damaged` is empty.', shapes.VERIFY_RESULT),
+    handle: async (call, { datasets, limits }) =>
+      jsonReply(await datasets.verify(call.param('name'), limits, call.signal)),
   }),
   onOne('GET', `${DATASET}/dead-letters`, 'read', {
     operationId: 'readDeadLetters',

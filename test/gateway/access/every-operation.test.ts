@@ -12,9 +12,10 @@ import { startGateway, type TestGateway } from '../../support/gateway.js';
 const OPEN = /^GET \/(healthz|readyz|ui(\/.*)?)$|^grpc\.health\.v1\.Health /;
 const CHANGES_NOTHING = [
   /^GET /,
+  /^POST \/v1\/datasets\/:name\/verify$/,
   /^POST \/(v1\/(to_avro|to_protobuf|from_avro|from_protobuf|convert|explain))?$/,
   /^POST (\/contexts\/:within)?\/(subjects\/:subject|compatibility\/.*)$/,
-  /^serdegate\.v1\.(CodecService \w+|\w+ (Get|Check|Read)\w*)$/,
+  /^serdegate\.v1\.(CodecService \w+|\w+ (Get|Check|Read|Verify)\w*)$/,
   /^grpc\.reflection\./,
 ];
 const DESTROYS_OR_CONFIGURES = /^DELETE |^PUT .*\/(config|mode)\b/;

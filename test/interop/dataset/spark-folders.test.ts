@@ -1,4 +1,4 @@
-import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { copyFileSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { PutObjectCommand } from '@aws-sdk/client-s3';
@@ -13,9 +13,19 @@ const TYPED =
   '{"id":-9223372036854775808,"amount":"-123456789012345678.05","day":"1969-12-31","at":"1969-12-31T23:59:59.999750Z",' +
   '"local":"2026-03-01T10:00:00.123456","ratio":2.7,"raw":"+/8=","who":{"name":"Zoë","tags":["a",null]},"scores":{"k":"NaN"},"none":null}';
 const KEYS = ['007', 'a/b=c', '9:30%', 'é +', null];
+const ZONES = ['UTC', 'America/Los_Angeles', 'Europe/Amsterdam', 'Asia/Kolkata', 'Australia/Sydney', '+05:45'];
+const INSTANTS = [
+  '0001-01-02T00:00:00.000000Z',
+  '1000-03-01T00:30:00.000001Z',
+  '1582-10-03T23:59:59.999999Z',
+  '1582-10-16T12:00:00.000000Z',
+  '1883-11-18T19:00:00.000000Z',
+  '1899-12-30T12:00:00.500000Z',
+  '2026-03-01T10:00:00.123456Z',
+];
 
 const SPARK = `
-root, codecs, keys = json.load(sys.stdin)
+root, codecs, keys, zones, instants = json.load(sys.stdin)
 typed = spark.sql("""SELECT -9223372036854775808L id, -123456789012345678.05BD amount, DATE '1969-12-31' day,
   TIMESTAMP '1969-12-31 23:59:59.99975Z' at, TIMESTAMP_NTZ '2026-03-01 10:00:00.123456' local, 2.7F ratio, X'fbff' raw,
   named_struct('name', 'Zoë', 'tags', array('a', NULL)) who, map('k', double('NaN')) scores, CAST(NULL AS INT) none""")
@@ -25,6 +35,16 @@ rows = spark.createDataFrame([(n, key) for n, key in enumerate(keys)], "n INT, k
 rows.selectExpr("*", "2025 + n % 2 year", "DATE '2026-03-01' day").write.format(AVRO).partitionBy("year", "day", "k").save(root + "/partitioned")
 spark.sql("SELECT 1 n, 'x' old").write.format(AVRO).save(root + "/evolved")
 spark.sql("SELECT 5000000000L n, true added").write.format(AVRO).mode("append").save(root + "/evolved")
+spark.conf.set("spark.sql.avro.datetimeRebaseModeInWrite", "LEGACY")
+for zone in zones:
+    spark.conf.set("spark.sql.session.timeZone", zone)
+    old = spark.createDataFrame([(text,) for text in instants], "text STRING").coalesce(1)
+    old.selectExpr("date(left(text, 10)) day", "array(timestamp(text)) at").write.format(AVRO).save(f"{root}/legacy/{zone}")
+for n in range(12):
+    spark.sql(f"SELECT {n} n, '9:3{n % 2} é' k").write.format("json").mode("append").save(root + "/source")
+source = spark.readStream.schema("n INT, k STRING").option("maxFilesPerTrigger", 1).json(root + "/source")
+sink = source.writeStream.format(AVRO).partitionBy("k").option("checkpointLocation", root + "/checkpoint")
+sink.trigger(availableNow=True).start(root + "/sink").awaitTermination()
 totals = spark.read.format(AVRO).load(root + "/totals").orderBy("year")
 print(json.dumps([[row.year, str(row.total)] for row in totals.collect()]))`;
 
@@ -37,7 +57,7 @@ beforeAll(async () => {
     'SELECT year, sum(amount) AS total FROM (VALUES (2025, 1.25), (2026, 2.50), (2026, 0.05)) t(year, amount) GROUP BY year';
   const stored = runCli(['sql', query, '--out', join(root, 'totals'), '--partition-by', 'year']);
   expect(stored).toMatchObject({ status: 0 });
-  totals = await runSpark(SPARK, [root, CODECS, KEYS]);
+  totals = await runSpark(SPARK, [root, CODECS, KEYS, ZONES, INSTANTS]);
 });
 afterAll(() => rmSync(root, { recursive: true }));
 
@@ -51,6 +71,26 @@ test("Spark's partition folders give their values back", async () => {
   expect(await sorted('partitioned', { filter: "year = 2026 AND k = 'a/b=c' AND day > '2026-02-28'" })).toEqual([
     rows[1],
   ]);
+});
+
+test.each(ZONES)(
+  'dates and timestamps that Spark wrote in its legacy calendar, in %s, read as they were',
+  async (zone) => {
+    const rows = INSTANTS.map((at) => JSON.stringify({ day: at.slice(0, 10), at: [at] }));
+    expect(await sorted(`legacy/${zone}`)).toEqual(rows);
+    const file = readdirSync(join(root, 'legacy', zone)).find((name) => /^part.*avro$/.test(name))!;
+    const { stdout } = runCli(['convert', join(root, 'legacy', zone, file), '--to', 'json']);
+    expect(stdout.trim().split('\n')).toEqual(rows);
+  },
+);
+
+test("a streaming query's folder is read by its log", async () => {
+  expect(readdirSync(join(root, 'sink/_spark_metadata'))).toContain('9.compact');
+  const partition = join(root, 'sink/k=9%3A30 é');
+  const committed = readdirSync(partition).find((name) => /^part.*avro$/.test(name))!;
+  copyFileSync(join(partition, committed), join(partition, 'part-00000-uncommitted.c000.snappy.avro'));
+  const rows = Array.from({ length: 12 }, (_, n) => JSON.stringify({ n, k: `9:3${n % 2} é` }));
+  expect(await sorted('sink')).toEqual(rows.sort());
 });
 
 test('files that Spark appended with another schema lose no column', async () => {

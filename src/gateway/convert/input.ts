@@ -89,6 +89,6 @@ async function bind(found: ResolvedSource, sinks: readonly Sink[]): Promise<Bind
     const target = sink.target(source);
     targets.push(target instanceof Promise ? await target : target);
   }
-  const { format, type, plain, untyped } = source;
-  return { source: { format, type, plain, untyped }, targets };
+  const { format, type, plain, untyped, legacyCalendar } = source;
+  return { source: { format, type, plain, untyped, legacyCalendar }, targets };
 }

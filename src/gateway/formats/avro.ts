@@ -1,6 +1,6 @@
 import { isContainer } from '../../pipeline/container/format.js';
 import { readBlocks, readHeader } from '../../pipeline/container/read.js';
-import { containerType } from '../../pipeline/container/schema.js';
+import { containerType, legacyCalendarOf } from '../../pipeline/container/schema.js';
 import { encodeHeader, newSync } from '../../pipeline/container/write.js';
 import type { Binding } from '../../pipeline/job.js';
 import type { BoundSegment } from '../../pipeline/run.js';
@@ -22,12 +22,13 @@ export const AVRO: Format = {
   async open({ limits }, _options, { bytes }) {
     const header = await readHeader(bytes, limits);
     const type = containerType(header, limits);
+    const legacyCalendar = legacyCalendarOf(header);
     async function* read(binding: Binding): AsyncGenerator<BoundSegment> {
       for await (const blocks of readBlocks(bytes, header, limits)) {
         yield { segment: { layout: 'blocks', blocks }, binding };
       }
     }
-    return { many: true, segments: async (bind) => read(await bind({ format: 'avro', type })) };
+    return { many: true, segments: async (bind) => read(await bind({ format: 'avro', type, legacyCalendar })) };
   },
 
   output({ framing, batch, compression = 'snappy' }, many) {

@@ -70,22 +70,29 @@ export async function* containerOf(
 ): AsyncIterable<Buffer> {
   const sync = newSync();
   const spool = new Spool(spoolDir);
+  async function* spooled(): AsyncIterable<Buffer> {
+    for await (const chunk of framed(blocks, sync)) {
+      yield chunk;
+      await spool.write(chunk);
+    }
+  }
   try {
-    for await (const chunk of framed(blocks, sync)) await spool.write(chunk);
-    yield* withHeader({ schema, compression, sync }, () => spool.parts(SEGMENT_BYTES));
+    const checksums = await checksumsOf(spooled());
+    yield* withHeader({ schema, compression, sync, checksums }, spool.parts(SEGMENT_BYTES));
   } finally {
     await spool.discard();
   }
 }
 
 /** The same for blocks that are in a spool already, and so can be read twice. */
-export function containerOfSpooled(
+export async function* containerOfSpooled(
   schema: string,
   compression: Compression,
   readBlocks: () => AsyncIterable<Records>,
 ): AsyncIterable<Buffer> {
   const sync = newSync();
-  return withHeader({ schema, compression, sync }, () => framed(readBlocks(), sync));
+  const checksums = await checksumsOf(framed(readBlocks(), sync));
+  yield* withHeader({ schema, compression, sync, checksums }, framed(readBlocks(), sync));
 }
 
 /** Uncompressed blocks as a container that is read at once and never stored, so it needs no checksums. */
@@ -95,10 +102,9 @@ export async function* transientContainerOf(schema: string, blocks: AsyncIterabl
   yield* framed(blocks, sync);
 }
 
-async function* withHeader(header: ContainerHeader, readBody: () => AsyncIterable<Buffer>): AsyncIterable<Buffer> {
-  const checksums = await checksumsOf(readBody());
-  let unsent: Buffer | undefined = encodeHeader({ ...header, metadata: FILE_METADATA, checksums });
-  for await (const chunk of readBody()) {
+async function* withHeader(header: ContainerHeader, body: AsyncIterable<Buffer>): AsyncIterable<Buffer> {
+  let unsent: Buffer | undefined = encodeHeader({ ...header, metadata: FILE_METADATA });
+  for await (const chunk of body) {
     // The header joins the first chunk, so that a small file takes one write.
     yield unsent ? Buffer.concat([unsent, chunk]) : chunk;
     unsent = undefined;

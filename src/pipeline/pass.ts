@@ -23,7 +23,7 @@ async function inflateAndConsume(job: Job, segment: BlockSegment, binding: Bindi
       const room = (index === 0 && segment.room) || UNRESERVED_BLOCK_BYTES;
       let bytes: Uint8Array | undefined;
       try {
-        bytes = await decompressHere(block.compression, block.bytes, room, limits);
+        bytes = await decompressHere(block.compression, block.bytes, room, limits, block.isChecked);
       } catch (error) {
         // The blocks before it come first; a later pass meets this one again.
         if (index > 0) break;

@@ -97,6 +97,11 @@ export class BodyChecker {
     return input.bytes;
   }
 
+  /** Whether the bytes before this offset in the file have all passed. */
+  hasChecked(end: number): boolean {
+    return end <= this.#start + this.#checked;
+  }
+
   #cutOff(): GatewayError {
     const offset = this.input.offset + this.input.bytes.length;
     const detail = `the container file has ${offset} of its ${this.#start + this.checksums.bytes} bytes; it was cut off`;

@@ -9,7 +9,11 @@ import type { Compression } from './format.js';
 interface BlockCodec {
   compress(bytes: Buffer): Uint8Array | Promise<Uint8Array>;
   /** Undefined when the block would inflate past `maxBytes`. Throws when it is damaged. */
-  decompress(bytes: Buffer, maxBytes: number): Uint8Array | undefined | Promise<Uint8Array | undefined>;
+  decompress(
+    bytes: Buffer,
+    maxBytes: number,
+    isChecked: boolean,
+  ): Uint8Array | undefined | Promise<Uint8Array | undefined>;
 }
 
 /** What a block may come to before its memory has to be reserved. */
@@ -32,11 +36,11 @@ const LOADERS: Record<Compression, () => Promise<BlockCodec>> = {
         checksum.writeUInt32BE(crc32(bytes));
         return concatenate([compressSync(bytes, { copyOutputData: true }), checksum]);
       },
-      decompress(bytes, maxBytes) {
+      decompress(bytes, maxBytes, isChecked) {
         if (new VarintReader(bytes).unsigned() > maxBytes) return undefined;
         const inflated = uncompressSync(bytes.subarray(0, -CRC_BYTES), { copyOutputData: true }) as Buffer;
-        if (crc32(inflated) !== bytes.readUInt32BE(bytes.length - CRC_BYTES)) throw new Error('wrong checksum');
-        return inflated;
+        if (isChecked || crc32(inflated) === bytes.readUInt32BE(bytes.length - CRC_BYTES)) return inflated;
+        throw new Error('wrong checksum');
       },
     };
   },
@@ -149,11 +153,12 @@ export async function decompressHere(
   bytes: Uint8Array,
   room: number,
   limits: Limits,
+  isChecked = false,
 ): Promise<Uint8Array | undefined> {
   const codec = await codecOf(compression);
   let inflated: Uint8Array | undefined;
   try {
-    inflated = await codec.decompress(asBuffer(bytes), Math.min(room, limits.maxBlockBytes));
+    inflated = await codec.decompress(asBuffer(bytes), Math.min(room, limits.maxBlockBytes), isChecked);
   } catch (cause) {
     throw new GatewayError('malformed_binary', `a block is damaged: it does not decompress as ${compression}`, {
       cause,

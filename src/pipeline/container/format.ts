@@ -27,6 +27,8 @@ export interface Block {
   compression: Compression;
   /** Where the block starts in its file, for errors. */
   offset: number;
+  /** Its bytes have passed the file's checksums, so the codec's own need not be computed. */
+  isChecked?: boolean;
 }
 
 export function isContainer(bytes: Uint8Array): boolean {

@@ -128,7 +128,8 @@ export async function* readBlocks(input: ByteSource, header: ContainerHeader, li
       if (bytes.compare(sync, 0, SYNC_BYTES, dataEnd, dataEnd + SYNC_BYTES) !== 0) {
         throw damaged("a block does not end in the file's sync marker", offset);
       }
-      blocks.push({ count, bytes: bytes.subarray(reader.position, dataEnd), compression, offset });
+      const isChecked = checker?.hasChecked(input.offset + dataEnd) ?? false;
+      blocks.push({ count, bytes: bytes.subarray(reader.position, dataEnd), compression, offset, isChecked });
       start = reader.position = dataEnd + SYNC_BYTES;
     }
     if (start === 0) continue;

@@ -8,7 +8,7 @@ import type { Limits } from '../../base/limits.js';
 import { loadDriver } from '../../base/optional-driver.js';
 import { findFiles } from '../../dataset/scan/find-files.js';
 import { planScan, type Scan } from '../../dataset/scan/scan.js';
-import { openTable } from '../../dataset/scan/table.js';
+import { openTable, type Table } from '../../dataset/scan/table.js';
 import { columnNames } from '../../schema/avro/names.js';
 import type { RecordType } from '../../schema/model.js';
 import type { StoreOptions } from '../../store/files/open.js';
@@ -16,6 +16,7 @@ import { codecOptions } from '../convert/input.js';
 import { rowsOf } from '../datasets/read-records.js';
 import { rowFile, rowOutput } from '../datasets/row-file.js';
 import { inputColumnOf } from './input-types.js';
+import { withNumeralCasts } from './numeral-columns.js';
 import { type FilesReference, findReferences } from './references.js';
 import { printedNames, resultRecordOf } from './result-types.js';
 import { sqlName, sqlString } from './text.js';
@@ -48,7 +49,7 @@ const STAGED_VALUE = '$1; SQL takes stored dates and timestamps in the years 1 t
  * Runs one SELECT on DuckDB. The columns that it uses reach DuckDB as files of JSON: both sides then work on all cores
  * with no JavaScript value per cell, whereas a table function in JavaScript could not wait for a disk or for S3.
  */
-export async function runQuery(query: string, context: QueryContext): Promise<QueryResult> {
+export async function runQuery(given: string, context: QueryContext): Promise<QueryResult> {
   const duckdb = await loadDriver('@duckdb/node-api', 'serdegate sql', () => import('@duckdb/node-api'));
   const instance = await duckdb.DuckDBInstance.create(':memory:', {
     autoinstall_known_extensions: 'false',
@@ -56,11 +57,16 @@ export async function runQuery(query: string, context: QueryContext): Promise<Qu
   });
   const connection = await instance.connect();
   try {
-    const { files, columns } = findReferences(await syntaxTreeOf(query, connection));
+    const tree = await syntaxTreeOf(given, connection);
+    const { files, columns } = findReferences(tree);
+    const tables: Table[] = [];
     await explained(connection.run(`SET TimeZone = ${sqlString(context.timeZone)}; ${READ_FILES}`));
     for (const [view, reference] of new Map(files.map((one) => [viewName(one), one]))) {
-      await explained(connection.run(await stage(view, reference, columns, context)));
+      const table = await openTable({ files: await findFiles([reference.path], context) }, context.limits);
+      tables.push(table);
+      await explained(connection.run(await stage(view, table, reference, columns, context)));
     }
+    const query = withNumeralCasts(given, tree, tables);
     const statement = await explained(connection.prepare(query));
     const indexes = Array.from({ length: statement.columnCount }, (_, index) => index);
     const result = resultRecordOf(
@@ -106,12 +112,12 @@ function viewName({ path, filter }: FilesReference): string {
 /** Copies the used columns of a path to a file, and returns the statement that declares a view of them. */
 async function stage(
   view: string,
+  table: Table,
   { path, filter }: FilesReference,
   used: Set<string> | undefined,
   context: QueryContext,
 ): Promise<string> {
   const { limits, timeZone } = context;
-  const table = await openTable({ files: await findFiles([path], context) }, limits);
   const { fields } = table.schema;
   const wanted = fields.filter(({ name }) => used?.has(name.toLowerCase()) ?? true);
   // Counting rows needs some column.

@@ -229,6 +229,16 @@ describe('folder values that are numbers', () => {
     expect(await valuesIn(root, { filter })).toEqual(values);
   });
 
+  test.each([
+    [`SELECT v FROM files WHERE 'é' <> '' AND files.v >= 9 ORDER BY "V" DESC`, ['010', '9']],
+    ['SELECT v FROM files WHERE 10 > v AND v BETWEEN 0.5 AND 9 GROUP BY v ORDER BY v', ['01', '9']],
+    ["SELECT 'x' || v AS v FROM files ORDER BY v", ['x01', 'x010', 'x9']],
+  ])('in SQL: %s', async (query, values) => {
+    const root = await folderOf('01', '9', '010');
+    const { stdout, stderr } = runCli(['sql', `WITH files AS (FROM read_files('${root}')) ${query}`]);
+    expect(stdout, stderr).toBe(values.map((v) => `{"v":"${v}"}\n`).join(''));
+  });
+
   test('compare exactly, and only if all of them are numbers', async () => {
     const large = await folderOf('09007199254740992', '09007199254740993');
     expect(await idsIn(large, { filter: 'v > 9007199254740992' })).toEqual([1]);

@@ -22,7 +22,7 @@ import type { DatasetSchema } from './stored-schema.js';
 /** Past this, every partition's records go to the spool, however few they are. */
 const MAX_BUFFERED_BYTES = 24 * 1024 * 1024;
 const MAX_KNOWN_IDS = 200_000;
-/** Below this, a loop beats making a view to copy from. */
+/** Below this size, copying in a loop is faster than making a view to copy from. */
 const NATIVE_COPY_BYTES = 128;
 const DEAD_LETTER_GROUP = groupKey({ folder: DEAD_LETTER_FOLDER, schemaId: DEAD_LETTER_SCHEMA.id });
 const NO_BYTES = Buffer.alloc(0);
@@ -53,7 +53,7 @@ export class Collector {
   readonly schemas = new Map<string, DatasetSchema>();
   /** By `groupKey`. */
   private readonly buckets = new Map<string, Bucket>();
-  /** By thread, and then by that thread's id. */
+  /** Each thread numbers the partitions that it meets. This finds a bucket by the thread and that number. */
   private readonly bucketsById = new Map<number, Map<number, Bucket>>();
   private readonly folders = new Set<string>();
   private full: (Records & { bucket: Bucket })[] = [];
@@ -63,7 +63,7 @@ export class Collector {
 
   constructor(private readonly options: CollectorOptions) {}
 
-  /** Whether `blocks` will do, or else only `files`. */
+  /** A small write can be taken with `blocks` or `files`, and a large one only with `files`. */
   get isSmall(): boolean {
     return this.totalBytes <= this.options.maxSmallBytes;
   }
@@ -73,7 +73,7 @@ export class Collector {
     return this.folders.has(folder);
   }
 
-  /** `add` takes them to the spool. */
+  /** The letter stays in memory until the next call of `add` or `files` spools it. */
   addDeadLetter(letter: DeadLetter): void {
     const bytes = encodeDeadLetter(letter);
     this.append(this.bucketOf(DEAD_LETTER_GROUP), 1, bytes, 0, bytes.length);
@@ -105,7 +105,7 @@ export class Collector {
     return this.full.map(({ bucket: { folder, schemaId }, count, bytes }) => ({ folder, schemaId, count, bytes }));
   }
 
-  /** Their content can be read until `discard`. */
+  /** The files' content can be read until `discard` is called. */
   async files(): Promise<NewFile[]> {
     this.closeBlocks();
     await this.spill();
@@ -114,7 +114,7 @@ export class Collector {
     );
   }
 
-  /** A header alone, which tells readers the schema of a folder with no records. None if no schema was seen. */
+  /** Makes a file of only a header, if a schema was seen. It tells readers the schema of a folder with no records. */
   emptyFile(): NewFile[] {
     const [schemaId] = this.schemas.keys();
     return schemaId === undefined ? [] : [this.fileOf({ folder: '', schemaId }, [])];

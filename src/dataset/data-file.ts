@@ -6,7 +6,7 @@ import { hasOwnName } from './new-file.js';
 
 /** An Avro container file of a dataset or folder. */
 export interface DataFile {
-  /** From the dataset's folder, partition folders included. */
+  /** The path starts below the dataset's folder, and includes the partition folders. */
   path: string;
   /** How messages name it. Default: its path. */
   location?: string;
@@ -15,7 +15,7 @@ export interface DataFile {
   bytes: number;
   /** The writer schema as JSON text, where it is known without opening the file. Absent for others' files. */
   schemaText?: string;
-  /** Known for the gateway's own files. */
+  /** Only the gateway's own files have a known count. */
   records?: number;
   /** What the catalog, or Spark's log, recorded when the file was written. `sync` is its sync marker in hex. */
   written?: { bytes: number; compression?: Compression; sync?: string };

@@ -77,7 +77,10 @@ export class Datasets {
     this.groupCommit = new GroupCommit(storage);
   }
 
-  /** Checks that the catalog and the store belong together, and starts the upkeep. Returns the datasets with records set aside. */
+  /**
+   * Checks that the catalog and the store belong together, and starts the upkeep. Returns the datasets in which
+   * adoption set pending records aside.
+   */
   async start({ adopt = false } = {}): Promise<string[]> {
     const { storage } = this;
     // Otherwise records could be acknowledged that can never be sealed.
@@ -128,7 +131,7 @@ export class Datasets {
     await this.groupCommit.append(write, []);
   }
 
-  /** If a write with this key was committed: gives its reply for the same digest, and throws for another. */
+  /** Looks for a committed write with this key. The function gives its reply for the same digest, and throws otherwise. */
   async earlierWrite({ id }: Dataset, key: string): Promise<((digest: string) => WriteReply) | undefined> {
     const [earlier] = await findKeys(this.storage.catalog.db, id, [key]);
     return earlier && ((digest) => firstReply(earlier, digest));
@@ -207,7 +210,7 @@ export class Datasets {
     await this.finishCommitted(name);
   }
 
-  /** Release it when done. `mayName` tells which other datasets an error may suggest. */
+  /** The caller releases it. `mayName` tells which other datasets an error may suggest. */
   async snapshot(name: string, mayName: (name: string) => boolean = () => false): Promise<DatasetSnapshot> {
     const pinned = await this.pin(name);
     try {
@@ -262,7 +265,7 @@ export class Datasets {
     );
   }
 
-  /** A folder may be there before its dataset is. */
+  /** Others may have filled the folder before the dataset was declared, and their partitions must be the same. */
   private checkFolder({ dataset, declaration }: Write): Promise<void> {
     return this.withForeignFiles(dataset, async ({ files }) =>
       requireSamePartitions(dataset, files, parseDeclaration(declaration)),

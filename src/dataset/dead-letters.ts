@@ -2,7 +2,7 @@ import type { Problem } from '../base/errors.js';
 import { zigzagBytes } from '../pipeline/bytes.js';
 import { storedSchema } from './stored-schema.js';
 
-/** Inside a dataset's folder. Dead letters are committed and sealed as the records of one more, hidden partition. */
+/** Dead letters are committed and sealed like records, into this hidden partition of their dataset. */
 export const DEAD_LETTER_FOLDER = '_dead_letters';
 
 /** Where a payload came from, such as `{ source: 'kafka', topic: 'users', partition: 0, offset: 17 }`. */

@@ -44,7 +44,7 @@ export interface ListOptions {
   logAbove?: SparkLog;
 }
 
-/** The files of a folder that no catalog knows, less the hidden ones and what unfinished writes, ours or Spark's, changed. */
+/** Lists a folder that no catalog knows, without hidden files or the changes of unfinished writes, ours or Spark's. */
 export async function listDataFiles(
   store: FileStore,
   { includesDeadLetters, logAbove }: ListOptions = {},
@@ -104,7 +104,7 @@ export async function changeFolder(
 
 /** Waits for the folder's running writes, and undoes those that died. */
 export async function settleFolder(store: FileStore): Promise<void> {
-  // These are listed first. Those that are still there once no journal is left were replaced by a write that committed.
+  // These are listed first. Any that is still there once no journal is left was replaced by a write that committed.
   const replaced = await store.list(REPLACED_FOLDER);
   // Staleness is timed here, since the store's clock may differ from ours.
   const firstSeen = new Map<string, number>();
@@ -143,7 +143,7 @@ async function refuseSparkSink(store: FileStore): Promise<void> {
   );
 }
 
-/** Only a gateway's catalog can tell which of its files count while it replaces some, so this waits until it has. */
+/** Only a gateway's catalog can tell which of its files count while it replaces some, so this waits for it to end. */
 async function listBetweenReplacements(store: FileStore, skip: (name: string) => boolean): Promise<ListedFile[]> {
   const isSettled = async (): Promise<boolean> => !(await store.stat(REPLACING_SIGN));
   for (const deadline = Date.now() + JOURNAL_LIFETIME_MS; Date.now() < deadline; await setTimeout(POLL_MS)) {
@@ -156,7 +156,7 @@ async function listBetweenReplacements(store: FileStore, skip: (name: string) =>
   );
 }
 
-/** Each write stores its journal before it looks for others. If two start at once, at least one sees the other and waits. */
+/** Each write stores its journal before it looks for others, so if two start at once, at least one of them waits. */
 async function waitForOtherWrites(store: FileStore, path: string, journal: Journal): Promise<void> {
   for (;;) {
     await settleFolder(store);
@@ -168,7 +168,7 @@ async function waitForOtherWrites(store: FileStore, path: string, journal: Journ
   }
 }
 
-/** Renews the journal while `work` runs, so that no other write takes it for dead. `work` calls `save` after changing it. */
+/** Renews the journal while `work` runs, to show that the write is alive. `work` calls `save` after changing it. */
 async function whileJournaled(
   store: FileStore,
   path: string,

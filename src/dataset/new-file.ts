@@ -8,7 +8,7 @@ import { Spool } from '../pipeline/spool.js';
 import { type FileStore, joinPath } from '../store/files/file-store.js';
 import { forEachFile } from '../store/files/for-each-file.js';
 
-/** Large enough to compress well, small enough for readers to split the work. */
+/** A block of this size compresses well, and still lets readers split a file between threads. */
 export const BLOCK_BYTES = 256 * 1024;
 const MIN_WRITE_BYTES = 64 * 1024;
 

@@ -7,7 +7,7 @@ import { describeType, type Field, type RecordType, type Type, withoutNull } fro
 
 const INGEST_TIME = '_ingest_time';
 const NAME = String.raw`[\p{L}_][\p{L}\p{N}_]*`;
-/** It may be typed as in a CSV header, with spaces or hyphens inside. */
+/** A field's name may be typed as in a CSV header, with spaces or hyphens inside. */
 const FIELD = String.raw`${NAME}(?:[ -][\p{L}\p{N}_]+)*?`;
 const PATH = String.raw`${FIELD}(?:\.${FIELD})*`;
 const EXPRESSION = new RegExp(String.raw`^(?:(\w+)\s*\(\s*(${PATH})\s*\)|(${PATH}))(?:\s+as\s+(${NAME}))?$`, 'iu');

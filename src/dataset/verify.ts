@@ -63,7 +63,7 @@ export async function verifyFiles(
   };
 }
 
-/** Checks what `serdegate read` would read, and the dead letters beside it. With no catalog, it cannot tell that a file is gone. */
+/** Checks what `serdegate read` would read, and the dead letters. With no catalog, it cannot tell that a file is gone. */
 export async function verifyPaths(
   paths: readonly string[],
   options: StoreOptions,

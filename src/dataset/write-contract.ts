@@ -1,4 +1,4 @@
-/** What writes to a dataset and to a bare folder share. It loads no catalog, so that `serdegate write` starts quickly. */
+/** Writes to datasets and to plain folders share these. They load no catalog, so `serdegate write` starts quickly. */
 
 export const SAVE_MODES = ['append', 'overwrite', 'errorIfExists', 'ignore'] as const;
 /** `dynamic` is an overwrite of only the partitions that get records. */

@@ -78,7 +78,10 @@ export const SETTINGS = {
     description: 'Least level that is logged; debug logs every request',
   },
 
-  spoolDir: { kind: text('dir'), description: "Where large replies wait; by default the system's temporary folder" },
+  spoolDir: {
+    kind: text('dir'),
+    description: "Where large replies and new files wait; by default the system's temporary folder",
+  },
   maxInFlightBytes: sizeSetting(256 * 2 ** 20, 'Memory that requests may hold together; past it they get 503'),
   maxGrpcMessageBytes: sizeSetting(64 * 2 ** 20, 'Size of one gRPC request message', 2 ** 30),
   clientTimeout: {

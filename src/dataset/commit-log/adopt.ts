@@ -76,7 +76,7 @@ async function adoptDataset({ catalog, store }: Storage, row: DatasetRow, catalo
       .where('dataset_id', '=', row.id)
       .where('retired_at', 'is', null)
       .execute();
-    // Where the store has files that the catalog lacks, they may or may not hold what the catalog takes for pending.
+    // In a partition with files that the catalog does not know, the pending records may be in those files already.
     const doubtful = [...new Set(pending.map(({ folder }) => folder))].filter(
       (folder) => catalogIsBehind && withNewFiles.has(joinPath(row.name, folder)),
     );

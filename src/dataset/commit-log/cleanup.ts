@@ -19,7 +19,7 @@ export async function expire(storage: Storage): Promise<void> {
   await abandonStaging(storage);
 }
 
-/** With a catalog of its own, a process that starts knows that all earlier scans, jobs and leases are over. */
+/** When no other process shares the catalog, all scans, jobs and leases from before this start are over. */
 export async function forgetEarlierProcess({ catalog }: Storage): Promise<void> {
   await catalog.transaction([], async (transaction) => {
     // Pins need not outlive such a process. A temporary table hides the stored one of the same name, so pinning costs
@@ -43,7 +43,7 @@ export async function purge(storage: Storage, row: DatasetRow): Promise<void> {
   const intents = await db.selectFrom('dataset_intents').select('at').where('dataset_id', '=', row.id).execute();
   const finishedThrough = Math.min(row.clock, ...intents.map(({ at }) => at - 1));
 
-  // A scan needs even the files that came after it, to tell them from others' files in its listing.
+  // A scan also needs the rows of files that were added after it began, or it would take those for others' files.
   const files = await db
     .selectFrom('dataset_files')
     .select('id')

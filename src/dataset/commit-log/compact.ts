@@ -60,7 +60,7 @@ function planMerges(files: readonly OwnFile[], maxBytes: number): OwnFile[][] {
 /** The blocks stay compressed, so no value can change. */
 async function* blocksToCopy(files: readonly OwnFile[]): AsyncIterable<Records> {
   for (const file of files) {
-    // A file of 0.1.0 has no checksums of ours. It is decoded first, or the new file's would vouch for its damage.
+    // A file of 0.1.0 has no checksums of ours. It is decoded first, so that its damage does not get valid ones.
     if (file.written?.sync === undefined) await verifyFile(file, STORED_LIMITS);
     yield* blocksOf(file, STORED_LIMITS);
   }

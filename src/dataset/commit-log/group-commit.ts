@@ -25,7 +25,7 @@ interface Waiting {
   reject(error: unknown): void;
 }
 
-/** Stores small writes in the catalog. Those that arrive during one commit share the next, and its sync. */
+/** Stores small writes in the catalog. Those that arrive during one commit share the next, and so one disk sync. */
 export class GroupCommit {
   private readonly waiting: Waiting[] = [];
   private running = false;

@@ -34,18 +34,18 @@ export function heldAt(
     ]);
 }
 
-/** `passesDamaged` leaves out the blocks that are marked as damaged. */
+/** `skipsDamaged` leaves out the blocks that are marked as damaged. */
 export async function pendingGroups(
   db: Queries,
   datasetId: string,
   at: number,
-  passesDamaged = false,
+  skipsDamaged = false,
 ): Promise<PendingGroup[]> {
   const blocks = await db
     .selectFrom('dataset_blocks')
     .select(['folder', 'schema_id as schemaId', 'added_at', 'records', 'bytes', 'created_ms', 'checksum'])
     .where(heldAt(datasetId, at))
-    .$if(passesDamaged, (query) => query.where('damaged', 'is', null))
+    .$if(skipsDamaged, (query) => query.where('damaged', 'is', null))
     .orderBy('added_at')
     .execute();
   return [...groupsOf(blocks, groupKey).values()].map((members) => ({
@@ -119,7 +119,7 @@ async function* storedBlocks(db: Queries, dataset: DatasetRef, group: PendingGro
   }
 }
 
-/** A block whose row is there but whose data is not comes back empty. Cleanup removes the two together. */
+/** Cleanup removes a block's row and data together, so a row without data is damage. It gives an empty block. */
 async function blockData(db: Queries, datasetId: string, rows: BlockRow[]): Promise<Uint8Array[]> {
   const ticks = rows.map((row) => row.added_at);
   const stored = await db

@@ -13,7 +13,7 @@ type Condition = (row: ExpressionBuilder<Tables, 'dataset_blocks' | 'dataset_fil
 /** What an overwrite or a deletion takes out: all records, those and the dead letters too, or some folders. */
 export type RetireScope = 'records' | 'everything' | ReadonlySet<string>;
 
-/** Others' files, as a snapshot found them. It must stay pinned until they are retired. */
+/** Others' files, as a snapshot listed them. The snapshot must stay pinned until they are retired. */
 export interface ForeignFiles {
   listedAt: number;
   files: readonly DataFile[];
@@ -46,7 +46,7 @@ export async function retireScope(
   for (const chunk of inChunks(rows)) await transaction.insertInto('dataset_files').values(chunk).execute();
 }
 
-/** Returns how many it found still pending. */
+/** Returns how many blocks it retired. Those that another job retired first do not count. */
 export async function retireBlocks(
   transaction: CatalogTransaction,
   row: DatasetRow,
@@ -65,7 +65,7 @@ export async function retireBlocks(
   return retired.length;
 }
 
-/** Returns how many it found still live. */
+/** Returns how many files it retired. Those that another job retired first do not count. */
 export async function retireFiles(
   transaction: CatalogTransaction,
   row: DatasetRow,

@@ -113,7 +113,7 @@ export class PinnedDataset {
     return [...(await avroFilesAmong(unknown)), ...retiredSince];
   }
 
-  /** Call it after listing: once the pin has expired, cleanup may have taken rows that the lists needed. */
+  /** Throws if the pin has expired, since cleanup may then have removed rows that the listings needed. Call it last. */
   async confirm(): Promise<void> {
     const pins = this.storage.catalog.db.selectFrom('dataset_pins').select('id');
     if (await pins.where('id', '=', this.pinId).executeTakeFirst()) return;

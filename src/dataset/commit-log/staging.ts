@@ -7,7 +7,7 @@ import { type NewFile, type StagedFile, stageFiles } from '../new-file.js';
 import { requireMatch } from './marker.js';
 import { newId, type Storage } from './storage.js';
 
-/** Staging starts once all its bytes are at hand, so a job this old has died or stalled. */
+/** Staging never waits for a client's upload, so a job this old has died or stalled. */
 const STAGING_LIFETIME_MS = 3_600_000;
 
 export interface Staging {
@@ -61,7 +61,10 @@ export async function claimStaging(transaction: CatalogTransaction, { job, files
   if (Number(numDeletedRows) !== files.length) throw new LostClaim('the staged files');
 }
 
-/** Removes one job's unclaimed staging, or all that has expired. It is marked first, durably, so that no intent can claim it. */
+/**
+ * Removes one job's unclaimed staged files, or all that have expired. They are first marked as abandoned in the catalog,
+ * so that no intent can claim them meanwhile.
+ */
 export async function abandonStaging({ catalog, store }: Storage, job?: string): Promise<void> {
   const abandoned = await catalog.transaction([], (transaction) =>
     transaction

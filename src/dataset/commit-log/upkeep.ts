@@ -63,7 +63,7 @@ export class Upkeep {
     return this.finishing.share(dataset.id, () => finishIntents(this.storage, dataset));
   }
 
-  /** Resolves once all that was pending at the call is in published files. Damaged blocks fail it, after the rest. */
+  /** Resolves once all that was pending is in published files. If a block is damaged, it seals the rest and rejects. */
   flush(name: string): Promise<Sealed> {
     return this.sealing.share(name, async () => {
       let through: number | undefined;

@@ -1418,8 +1418,8 @@ export interface components {
             /** @description After. */
             filesAfter: number;
         };
-        /** Damage */
-        Damage: {
+        /** DamagedFile */
+        DamagedFile: {
             /** @description From the dataset's folder. Pending records appear as `pending-….avro` in their partition. */
             file: string;
             /** @description The byte at which the first damage was found. */
@@ -1434,7 +1434,7 @@ export interface components {
             /** @description Records and dead letters in the files that are whole. */
             records: number;
             /** @description The files that are damaged or gone. */
-            damaged: components["schemas"]["Damage"][];
+            damaged: components["schemas"]["DamagedFile"][];
         };
         /**
          * StreamError

@@ -13,7 +13,7 @@ import { openTable } from './scan/table.js';
 /** A large file keeps all cores busy by itself. The second one hides the wait for small ones to open. */
 const FILES_AT_ONCE = 2;
 
-export interface Damage {
+export interface DamagedFile {
   file: string;
   /** The byte at which the first damage was found. */
   offset: number;
@@ -25,7 +25,7 @@ export interface Verification {
   files: number;
   /** In the files that are whole. */
   records: number;
-  damaged: Damage[];
+  damaged: DamagedFile[];
 }
 
 /** Decodes every record of a file, and returns how many there are. It throws a `FileError` if the file is damaged. */

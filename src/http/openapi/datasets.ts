@@ -54,7 +54,7 @@ export const WRITE_RESULT = object('WriteResult', {
 export const FLUSH_RESULT = object('FlushResult', { files: count('New files.'), records: count('Records in them.') });
 export const COMPACT_RESULT = object('CompactResult', { filesBefore: count('Before.'), filesAfter: count('After.') });
 
-const DAMAGE = object('Damage', {
+const DAMAGED_FILE = object('DamagedFile', {
   file: text("From the dataset's folder. Pending records appear as `pending-….avro` in their partition."),
   offset: count('The byte at which the first damage was found.'),
   reason: text('What is wrong with the file.'),
@@ -62,7 +62,7 @@ const DAMAGE = object('Damage', {
 export const VERIFY_RESULT = object('VerifyResult', {
   files: count('Files that were checked, the damaged among them.'),
   records: count('Records and dead letters in the files that are whole.'),
-  damaged: listOf(DAMAGE, 'The files that are damaged or gone.'),
+  damaged: listOf(DAMAGED_FILE, 'The files that are damaged or gone.'),
 });
 
 export const DEAD_LETTER_EXAMPLE =

@@ -1307,6 +1307,11 @@ export interface components {
             /** @description Not yet sealed. */
             pendingBytes: number;
         };
+        /** SparkOptions */
+        SparkOptions: {
+            /** @description Follows renamed and widened columns. Absent where it is not needed, or would misread values. */
+            avroSchema?: string;
+        };
         /** Partition */
         Partition: {
             /** @description Its folder. */
@@ -1358,6 +1363,9 @@ export interface components {
             schema: Record<string, unknown>;
             /** @description The schema to give Spark, partition columns included. Absent if Spark cannot read it. */
             sparkDdl?: string;
+            sparkOptions: components["schemas"]["SparkOptions"];
+            /** @description Whether Spark misreads the files, by any options, until `compact` has rewritten them. */
+            sparkNeedsCompaction: boolean;
             /** @description Records, sealed and pending. Those in files that others wrote are not counted. */
             records: number;
             /** @description Records that are durable in the catalog, but in no file yet. */

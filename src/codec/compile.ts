@@ -87,8 +87,8 @@ function sharedType(type: Type): Type {
 
 function plainName(type: Type): string | undefined {
   const { kind } = type;
-  const isPlain =
-    KINDS[kind] <= Kind.String && kind !== 'enum' && logicalName(type) === undefined && !('logicalFault' in type);
+  const isMarked = 'logicalFault' in type || 'conflict' in type;
+  const isPlain = KINDS[kind] <= Kind.String && kind !== 'enum' && logicalName(type) === undefined && !isMarked;
   return isPlain ? encodingName(type) : undefined;
 }
 

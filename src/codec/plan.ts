@@ -7,7 +7,7 @@ import { Dialect, type JsonStyle } from './json/style.js';
 import { Kind, type Node } from './node.js';
 import { stepBetween } from './resolve/link.js';
 import { projectedParts } from './resolve/projection.js';
-import type { Step } from './resolve/step.js';
+import { chained, type Step } from './resolve/step.js';
 import { timeZoneOf } from './text/time-zone.js';
 
 export type RecordFormat = 'json' | 'csv' | 'avro' | 'protobuf';
@@ -27,6 +27,8 @@ export interface CodecOptions {
   timeZone: string;
   protoNames: boolean;
   emitDefaults: boolean;
+  /** Within Avro too, a number is read as any type that holds it exactly. */
+  convertsValues?: boolean;
   limits: Limits;
 }
 
@@ -73,13 +75,26 @@ export function compileReader(
 export function compileWriter(format: RecordFormat, source: Type, target: Type, options: CodecOptions): Writer {
   const node = nodeFor(format, target);
   try {
-    const step = source === target ? undefined : stepBetween(nodeOf(source), node);
+    const step = source === target ? undefined : stepBetween(nodeOf(source), node, options.convertsValues);
     // CSV input takes plain JSON in its cells.
     const style = styleFor(node, format === 'csv' ? { ...options, json: 'plain' } : options);
     return { format: FORMATS[format], node, style, step };
   } catch (error) {
     throw error instanceof Fault ? error.toError(options.limits, 0) : error;
   }
+}
+
+/** A writer that resolves records to the Avro type `via` first, and from there to `target`. */
+export function compileWriterVia(
+  format: RecordFormat,
+  source: Type,
+  via: Type,
+  target: Type,
+  options: CodecOptions,
+): Writer {
+  const first = compileWriter('avro', source, via, options).step;
+  const writer = compileWriter(format, via, target, options);
+  return { ...writer, step: first && writer.step ? chained(first, writer.step) : (first ?? writer.step) };
 }
 
 function nodeFor(format: RecordFormat, type: Type): Node {

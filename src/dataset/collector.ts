@@ -3,9 +3,11 @@ import { runsOf, sumOf } from '../base/lists.js';
 import type { PartitionedRecords } from '../pipeline/consumers/partitions.js';
 import { compress } from '../pipeline/container/compression.js';
 import type { Compression } from '../pipeline/container/format.js';
+import { joinPath } from '../store/files/file-store.js';
 import { forEachFile } from '../store/files/for-each-file.js';
 import { BlockSpool, type Extent } from './block-spool.js';
 import type { PendingBlock } from './commit-log/group-commit.js';
+import type { DataFile } from './data-file.js';
 import { DEAD_LETTER_FOLDER, DEAD_LETTER_SCHEMA, type DeadLetter, encodeDeadLetter } from './dead-letters.js';
 import {
   BLOCK_BYTES,
@@ -112,6 +114,18 @@ export class Collector {
     return [...this.buckets.values()].flatMap((bucket) =>
       runsOf(bucket.extents, ({ length }) => length, this.options.maxFileBytes).map((run) => this.fileOf(bucket, run)),
     );
+  }
+
+  /** The records as files to read, dead letters left out. After this only `files` gives them. */
+  async asDataFiles(): Promise<(DataFile & Group)[]> {
+    return (await this.files()).flatMap(({ folder, schemaId, content }) => {
+      const schemaText = this.schemas.get(schemaId)?.fileText;
+      const read = (): AsyncIterable<Buffer> => content as AsyncIterable<Buffer>;
+      const path = joinPath(folder, 'this write');
+      return schemaText === undefined
+        ? []
+        : { path, folder, schemaId, schemaText, bytes: Math.max(1, this.totalBytes), read };
+    });
   }
 
   /** Makes a file of only a header, if a schema was seen. It tells readers the schema of a folder with no records. */

@@ -8,6 +8,7 @@ import { SYSTEM_FOLDER } from '../store/files/file-store.js';
 import type { Collector } from './collector.js';
 import { findKeys, firstReply, isCatalogFailure, type Write } from './commit-log/admission.js';
 import { adoptFiles } from './commit-log/adopt.js';
+import { checkAgain, checkStored } from './commit-log/check-write.js';
 import { forgetEarlierProcess } from './commit-log/cleanup.js';
 import { type Compacted, compact } from './commit-log/compact.js';
 import { type DeclaredRow, datasetNotFound, findRow, isDeclared, withDataset } from './commit-log/dataset-row.js';
@@ -15,6 +16,8 @@ import { GroupCommit } from './commit-log/group-commit.js';
 import { recordIntent } from './commit-log/intents.js';
 import { findMismatch, MarkerMismatch, requireMatch, requireNoKnownMismatch } from './commit-log/marker.js';
 import { type ForeignFiles, retireScope } from './commit-log/retire.js';
+import { rewriteInMergedSchema } from './commit-log/rewrite.js';
+import { ChecksOutdated, SchemaChange, type StoredCheck } from './commit-log/schema-change.js';
 import { schemasOf } from './commit-log/schemas.js';
 import type { Sealed } from './commit-log/seal.js';
 import { type KnownFile, PinnedDataset } from './commit-log/snapshot.js';
@@ -33,12 +36,15 @@ import {
   parsePartitionBy,
   partitionColumnsOf,
 } from './partition-by.js';
+import { datasetRecipeOf } from './spark-recipe.js';
 import { type DatasetSchema, mergeSchemas } from './stored-schema.js';
 import { type Verification, verifyFiles } from './verify.js';
 import type { SaveMode, WriteReply } from './write-contract.js';
 
 /** Room for a dataset's name (128 bytes), a partition's folders (700) and a file's name. */
 const MAX_PATH_BYTES = 920;
+/** A write checks its values again this often at most, while other writes keep changing the schemas or sealing. */
+const MAX_CHECKS = 10;
 const PROBE_BYTES = 64 * 1024;
 const NO_FOREIGN_FILES: ForeignFiles = { listedAt: 0, files: [] };
 
@@ -48,12 +54,17 @@ export interface Dataset {
   declaration: Declaration;
   /** The declaration as it is stored. */
   json: string;
+  /** The list of its schemas as it is stored. Another list gives another object. */
+  schemaIds: string;
 }
 
 export interface DatasetSnapshot extends Snapshot {
   declaration: Declaration;
   /** Reads the records of all its schemas. It has the partition fields, even where the files leave them out. */
   schema: RecordType;
+  schemas: readonly DatasetSchema[];
+  /** The ids of those that have records. */
+  schemasInUse: Set<string>;
   partitionBy: PartitionExpression[];
   partitionColumns: PartitionColumn[];
   /** Those of `files` that stand for pending records. */
@@ -109,7 +120,9 @@ export class Datasets {
     checkDatasetName(name);
     const row = await findRow(catalog.db, name);
     if (!isDeclared(row)) this.known.delete(name);
-    else if (row.id !== known?.id || row.declaration !== known.json) this.known.set(name, datasetOf(row));
+    else if (row.id !== known?.id || row.declaration !== known.json || row.schema_ids !== known.schemaIds) {
+      this.known.set(name, datasetOf(row));
+    }
     return this.known.get(name);
   }
 
@@ -162,10 +175,33 @@ export class Datasets {
     this.mayBeUnwritable = false;
   }
 
+  /** Throws if a stored value would change once these schemas have joined a dataset's. */
+  checkStored(name: string, schemas: readonly DatasetSchema[], declaration: string): Promise<StoredCheck> {
+    return this.withPin(name, (pinned) => checkStored(pinned, new SchemaChange(pinned.schemas, schemas, declaration)));
+  }
+
   private async store(write: Write, records: Collector, mode: SaveMode): Promise<WriteReply> {
     await requireNoKnownMismatch(this.storage);
     if (write.declares && mode !== 'overwrite') await this.checkFolder(write);
-    if (mode === 'append' && records.isSmall) return this.groupCommit.append(write, records.blocks());
+    let { checks } = write;
+    for (let attempt = 1; ; attempt++) {
+      try {
+        // A write that was outdated once commits alone, so that it can check what came just before it.
+        const reply = await (mode === 'append' && records.isSmall && attempt === 1
+          ? this.groupCommit.append(write, records.blocks())
+          : this.storeAsFiles({ ...write, checks }, records, mode));
+        const schemaIds = this.known.get(write.dataset)?.schemaIds ?? '';
+        const isChange = attempt > 1 || mode === 'overwrite' || write.schemas.some(({ id }) => !schemaIds.includes(id));
+        if (isChange) this.known.delete(write.dataset);
+        return reply;
+      } catch (error) {
+        if (!(error instanceof ChecksOutdated) || attempt === MAX_CHECKS) throw error;
+        checks = await this.withPin(write.dataset, (pinned) => checkAgain(pinned, write, records, mode));
+      }
+    }
+  }
+
+  private async storeAsFiles(write: Write, records: Collector, mode: SaveMode): Promise<WriteReply> {
     const files = await records.files();
     const reply = await (mode === 'append'
       ? commitStaged(this.storage, write, files, mode, NO_FOREIGN_FILES)
@@ -179,8 +215,9 @@ export class Datasets {
     return this.upkeep.flush(name);
   }
 
-  compact(name: string): Promise<Compacted> {
-    return retryingLostClaims(() =>
+  async compact(name: string): Promise<Compacted> {
+    const filesBefore = await this.rewriteForSpark(name);
+    const compacted = await retryingLostClaims(() =>
       this.withPin(name, async (pinned) => {
         if (!isDeclared(pinned.row)) throw datasetNotFound(name);
         const compacted = await compact(this.storage, pinned.row, await pinned.ownFiles());
@@ -188,6 +225,27 @@ export class Datasets {
         return compacted;
       }),
     );
+    return { ...compacted, filesBefore: filesBefore ?? compacted.filesBefore };
+  }
+
+  /** Where Spark cannot read the files together, gives them one schema. Returns how many there were, if it did. */
+  private async rewriteForSpark(name: string): Promise<number | undefined> {
+    const isNeeded = await this.withPin(name, async (pinned) => {
+      if (!isDeclared(pinned.row) || pinned.schemas.length < 2) return false;
+      const inUse = schemaIdsOf([...(await pinned.ownFiles()), ...(await pinned.pendingFiles())]);
+      return datasetRecipeOf(pinned.schemas, inUse, parseDeclaration(pinned.row.declaration)).needsRewrite;
+    });
+    if (!isNeeded) return undefined;
+    // Pending records would be sealed in the schemas that they came in.
+    await this.flush(name);
+    return retryingLostClaims(() =>
+      this.withPin(name, async (pinned) => {
+        if (!isDeclared(pinned.row)) throw datasetNotFound(name);
+        const files = await pinned.ownFiles();
+        await rewriteInMergedSchema(this.storage, pinned.row, pinned.schemas, files);
+        return files.length;
+      }),
+    ).finally(() => this.known.delete(name));
   }
 
   /** Reads every file, pending record and dead letter of a dataset, and lists what is damaged. */
@@ -219,7 +277,7 @@ export class Datasets {
         throw datasetNotFound(name, didYouMean(name, names.filter(mayName)));
       }
       const declaration = parseDeclaration(pinned.row.declaration);
-      const schema = mergeSchemas(pinned.schemas);
+      const { schema } = mergeSchemas(pinned.schemas);
       const partitionBy = parsePartitionBy(schema.fields.length > 0 ? declaration.partitionBy : []);
       const [sealed, pending] = [await pinned.ownFiles(), await pinned.pendingFiles()];
       const foreign = await pinned.foreignFiles(sealed);
@@ -229,6 +287,8 @@ export class Datasets {
       return {
         declaration,
         schema,
+        schemas: pinned.schemas,
+        schemasInUse: schemaIdsOf([...sealed, ...pending]),
         partitionBy,
         partitionColumns: partitionColumnsOf(schema, partitionBy),
         files: [...foreign, ...sealed, ...pending].filter(isData),
@@ -283,8 +343,12 @@ export class Datasets {
   }
 }
 
-function datasetOf({ id, name, declaration }: DeclaredRow): Dataset {
-  return { id, name, declaration: parseDeclaration(declaration), json: declaration };
+function datasetOf({ id, name, declaration, schema_ids: schemaIds }: DeclaredRow): Dataset {
+  return { id, name, declaration: parseDeclaration(declaration), json: declaration, schemaIds };
+}
+
+function schemaIdsOf(files: readonly KnownFile[]): Set<string> {
+  return new Set(files.map(({ schemaId }) => schemaId));
 }
 
 function isData({ path }: DataFile): boolean {

@@ -1,13 +1,25 @@
 import { GatewayError } from '../base/errors.js';
 import type { PartitionTarget } from '../pipeline/consumers/partitions.js';
+import { stampOf, withStamp } from '../schema/avro/identity.js';
+import { MergedSchema } from '../schema/avro/merged-schema.js';
 import { namespaceOf } from '../schema/avro/names.js';
 import { printAvroSchema } from '../schema/avro/print.js';
 import { withUniqueNames } from '../schema/avro/unique-names.js';
+import { numberedRecordOf } from '../schema/mapping/field-numbers.js';
 import { protobufAsAvro } from '../schema/mapping/protobuf-to-avro.js';
 import { describeType, type Field, nullable, type RecordType, shortName, type Type } from '../schema/model.js';
 import type { Declaration } from './declaration.js';
-import { isPlainField, isSameName, parsePartitionBy, resolveExpression } from './partition-by.js';
-import { type DatasetSchema, storedSchema } from './stored-schema.js';
+import {
+  isPlainField,
+  isSameName,
+  type PartitionExpression,
+  parsePartitionBy,
+  repeatsColumn,
+  resolveExpression,
+} from './partition-by.js';
+import { placeSchema } from './place-schema.js';
+import type { DatasetSchema } from './stored-schema.js';
+import { checkKeyOf } from './value-checks.js';
 
 export const RESCUED_DATA: Field = {
   name: '_rescued_data',
@@ -20,9 +32,24 @@ export const RESCUED_DATA: Field = {
 export interface FileLayout {
   schema: DatasetSchema;
   target: PartitionTarget;
+  /** The schema as it was offered, before it was placed among the dataset's. */
+  offered: RecordType;
+  /** Stands for the check that `target` makes of each record. */
+  checkKey: string;
+  /** The clash that its types win, provided that the columns hold no value yet. */
+  clash?: GatewayError;
 }
 
-const layouts = new WeakMap<Declaration, WeakMap<Type, Map<string, FileLayout>>>();
+export interface LayoutOptions {
+  /** Columns that the caller adds to each record. */
+  trailing?: readonly Field[];
+  /** The schemas of the records that these are to join, oldest first. */
+  held?: readonly DatasetSchema[];
+  /** Whether there are records already, so that these may be an export of them. */
+  mayBeExport?: boolean;
+  /** Gives every registered version of a Protobuf message, oldest first. */
+  versions?(): Promise<RecordType[]>;
+}
 
 /** The record that values of a type are stored as. */
 export function avroRecordOf(type: Type): RecordType {
@@ -30,55 +57,98 @@ export function avroRecordOf(type: Type): RecordType {
   throw new GatewayError('schema_mismatch', `a dataset holds records, but the schema is ${describeType(type)}`);
 }
 
-/** `trailing` are columns that the caller adds to each record. */
-export function layoutOf(source: Type, declaration: Declaration, trailing: readonly Field[] = []): FileLayout {
-  const key = trailing.map(({ name }) => name).join();
-  const known = layouts.get(declaration)?.get(source)?.get(key);
-  if (known) return known;
-  const layout = planLayout(source, declaration, trailing);
-  const byType = layouts.get(declaration) ?? new WeakMap<Type, Map<string, FileLayout>>();
-  layouts.set(declaration, byType.set(source, (byType.get(source) ?? new Map()).set(key, layout)));
-  return layout;
-}
-
-function planLayout(source: Type, declaration: Declaration, trailing: readonly Field[]): FileLayout {
-  const record = avroRecordOf(source);
-  const rescues = record !== source;
-  const added = rescues ? [RESCUED_DATA, ...trailing] : trailing;
+export async function layoutOf(
+  source: Type,
+  declaration: Declaration,
+  options: LayoutOptions = {},
+): Promise<FileLayout> {
+  const { trailing = [], held = [] } = options;
+  const whole = avroRecordOf(source);
+  const message = whole === source ? undefined : (source as RecordType);
+  const added = message ? [RESCUED_DATA, ...trailing] : trailing;
   const expressions = parsePartitionBy(declaration.partitionBy);
-  const taken = [...record.fields.map(({ name }) => name), ...expressions.map(({ column }) => column)];
+  const taken = [...whole.fields.map(({ name }) => name), ...expressions.map(({ column }) => column)];
   const clash = added.find(({ name }) => taken.some((other) => isSameName(other, name)));
   if (clash) throw new GatewayError('schema_mismatch', `the dataset adds a column \`${clash.name}\`, a name in use`);
 
-  const { timeZone = 'UTC' } = declaration;
-  const keys = expressions.map((expression) => ({
-    fields: resolveExpression(record, expression).fields,
-    part: expression.part,
-    // Readers turn such a folder's name back into an instant, so its zone cannot vary from write to write.
-    timeZone: expression.part ? undefined : timeZone,
-    isOnlyCopy: !declaration.keepPartitionColumns && isPlainField(expression),
-    column: expression.column,
-    path: expression.path.join('.'),
-  }));
-  const leftOut = keys.flatMap(({ isOnlyCopy, fields }) => (isOnlyCopy ? fields : []));
-  const kept = record.fields.filter((_, index) => !leftOut.includes(index));
+  // An export has the columns that only folders hold. They are checked against the folders, and not stored again.
+  const repeats = expressions.map((expression) =>
+    options.mayBeExport ? whole.fields.findIndex((field) => repeatsColumn(field, expression)) : -1,
+  );
+  const indexes = [...whole.fields.keys()].filter((index) => !repeats.includes(index));
+  const record = withOnly(whole, indexes);
+  const name = recordNameOf(whole, declaration);
+  const asStored = (type: RecordType): RecordType => {
+    const own = withOnly(stampOf(type) ? withStamp(type, undefined) : type, indexes);
+    const isAsItIs = name === type.name && added.length === 0 && own.fields === type.fields;
+    return isAsItIs ? own : withUniqueNames({ ...own, name, fields: [...own.fields, ...added] });
+  };
+
+  const offered = asStored(message ? numberedRecordOf(message) : whole);
+  const withHistory = async (): Promise<RecordType> =>
+    message && options.versions ? asStored(withEarlierNames(message, await options.versions())) : offered;
+  const fieldsOf = (named: RecordType): number[][] =>
+    expressions.map((expression) => resolveExpression(withOnly(named, [...indexes.keys()]), expression).fields);
+  const isOnlyCopy = expressions.map((expression) => !declaration.keepPartitionColumns && isPlainField(expression));
+  const leftOutOf = (named: RecordType): number[] =>
+    fieldsOf(named).flatMap((path, at) => (isOnlyCopy[at] ? path : []));
+  const placed = await placeSchema(offered, held, { withHistory, leftOutOf });
+
+  const named = placed.merged.namedAsColumns(placed.source);
+  const leftOut = leftOutOf(named);
+  const kept = [...indexes.keys()].filter((index) => !leftOut.includes(index));
   if (kept.length === 0 && leftOut.length > 0) {
     throw new GatewayError('schema_mismatch', 'every field is a partition column, so the files would hold none');
   }
-
-  const name = recordNameOf(record, declaration);
-  const print = (fields: Field[]): string =>
-    printAvroSchema(
-      name === record.name && added.length === 0 && fields.length === record.fields.length
-        ? record
-        : withUniqueNames({ ...record, name, fields: [...fields, ...added] }),
-    );
-  const schema = storedSchema(print(record.fields), print(kept));
-  const type = leftOut.length === 0 ? record : { ...record, fields: kept };
+  const { timeZone = 'UTC' } = declaration;
+  const keys = fieldsOf(named).map(([first, ...inner], at): PartitionTarget['keys'][number] => {
+    const { part, column, path } = expressions[at] as PartitionExpression;
+    // Readers turn such a folder's name back into an instant, so its zone cannot vary from write to write.
+    const key = {
+      timeZone: part ? undefined : timeZone,
+      isOnlyCopy: isOnlyCopy[at] === true,
+      column,
+      path: path.join('.'),
+    };
+    const repeat = repeats[at] === -1 ? undefined : repeats[at];
+    // The time of ingestion cannot be worked out again, so an export keeps its own.
+    if (first === undefined) return repeat === undefined ? { ...key, part, fields: [] } : { ...key, fields: [repeat] };
+    return { ...key, part, fields: [indexes[first] as number, ...inner], repeat };
+  });
+  const check = placed.merged.checkOf(placed.source);
+  const checked = check?.indexes.filter((index) => index < indexes.length) ?? [];
   return {
-    schema,
-    target: { schemaId: schema.id, type, keys, keysId: `${timeZone} ${declaration.partitionBy}`, rescues },
+    schema: placed.schema,
+    offered,
+    clash: placed.clash,
+    checkKey: checkKeyOf(placed.merged, placed.source),
+    target: {
+      schemaId: placed.schema.id,
+      type: withOnly(record, kept),
+      via: message && leftOut.length > 0 ? whole : undefined,
+      keys,
+      keysId: `${timeZone} ${declaration.partitionBy}`,
+      rescues: message !== undefined,
+      check:
+        check && checked.length > 0
+          ? { record, stored: placed.source, columns: withOnly(check.type, checked) }
+          : undefined,
+    },
   };
+}
+
+function withOnly(record: RecordType, indexes: number[]): RecordType {
+  if (indexes.length === record.fields.length) return record;
+  return { ...record, fields: indexes.map((index) => record.fields[index] as Field) };
+}
+
+/** The registry knows of versions that were never written, and of their order. */
+function withEarlierNames(message: RecordType, versions: RecordType[]): RecordType {
+  const own = numberedRecordOf(message);
+  const text = printAvroSchema(own);
+  const history = versions.map(numberedRecordOf);
+  const same = history.find((version) => printAvroSchema(version) === text);
+  return same ? MergedSchema.EMPTY.with(history).placed(same, { keepsNames: true }) : own;
 }
 
 function recordNameOf({ name }: RecordType, { recordName, recordNamespace }: Declaration): string {

@@ -50,6 +50,14 @@ export function isPlainField({ column, path, part }: PartitionExpression): boole
   return part === undefined && path.length === 1 && path[0] === column;
 }
 
+/** Whether a field is a column that is derived for folders, as an export of the dataset has it. */
+export function repeatsColumn({ name, type }: Field, expression: PartitionExpression): boolean {
+  const { column, path, part } = expression;
+  if (!isSameName(name, column) || (part === undefined && isSameName(path.join('.'), column))) return false;
+  if (part === undefined) return !['record', 'array', 'map', 'union'].includes(withoutNull(type).kind);
+  return (part === 'date' ? ['date'] : ['int', 'long']).includes(describeType(withoutNull(type)));
+}
+
 /**
  * The index of each field on the way to an expression's value, and the type of its column. It throws when the record
  * has no such field, or one that cannot name a folder.

@@ -27,7 +27,15 @@ export type LogicalType =
         | `local-timestamp-${TimeUnit}`;
     };
 
+/** Marks a stored type that its column's type does not hold. No schema's text has it. */
+export interface TypeConflict {
+  /** It is expected to have no values, and so fails only when one comes. */
+  isEmpty: boolean;
+  detail: string;
+}
+
 interface Annotated {
+  conflict?: TypeConflict;
   /** Attributes of an Avro schema that the model has no place for, each as JSON text so that numbers stay exact. */
   properties?: ReadonlyMap<string, string>;
 }

@@ -8,7 +8,8 @@ export const MAX_PARTITION_COLUMNS = 16;
 const FIRST_BUCKETS = 64;
 const MAX_BUCKETS = 64 * 1024;
 
-const key = new Int32Array(MAX_PARTITION_COLUMNS * (2 + MAX_VALUE_BYTES));
+/** A record may give each column's value a second time. */
+const key = new Int32Array(2 * MAX_PARTITION_COLUMNS * (2 + MAX_VALUE_BYTES));
 
 /**
  * Remembers partitions in a flat hash table, since with thousands of them the cost of a lookup is its cache misses. A

@@ -7,7 +7,14 @@ import { readJson } from '../json/reader.js';
 import { type JsonStyle, useStyle } from '../json/style.js';
 import { Literal, writeLiteral } from '../literal.js';
 import { type FieldNode, isInItsSlot } from '../node.js';
-import { type CodecOptions, compileReader, compileWriter, type RecordFormat, type Writer } from '../plan.js';
+import {
+  type CodecOptions,
+  compileReader,
+  compileWriter,
+  compileWriterVia,
+  type RecordFormat,
+  type Writer,
+} from '../plan.js';
 import { beginDelimited, endDelimited, resolveRecord, writeByte, writeRecord } from '../transcode.js';
 import { type Condition, compileFilter } from './row-filter.js';
 
@@ -56,16 +63,7 @@ export function compileRowScan(plan: RowPlan, format: RecordFormat, options: Cod
 /** A message is made from the output and not from the row, since only the output knows its columns' earlier names. */
 function rowWriter({ row, output, message }: RowPlan, format: RecordFormat, options: CodecOptions): Writer {
   if (message === undefined) return compileWriter(format, row, output, options);
-  const toOutput = compileWriter('avro', row, output, options).step;
-  const writer = compileWriter(format, output, message, options);
-  const toMessage = writer.step;
-  if (toOutput === undefined || toMessage === undefined) return { ...writer, step: toOutput ?? toMessage };
-  function step(from: number, to: number): void {
-    const between = allocate(SLOT_WORDS);
-    toOutput!(from, between);
-    toMessage!(between, to);
-  }
-  return { ...writer, step };
+  return compileWriterVia(format, row, output, message, options);
 }
 
 /** Widens the record's block, and fills the slots behind its own fields. */

@@ -10,6 +10,7 @@ import { Fault, inEntry, inItem } from '../fault.js';
 import { keyText } from '../map-keys.js';
 import { Kind, type Node } from '../node.js';
 import { isBoxFor, linkBox, linkUnbox } from './boxes.js';
+import { conflictOf, linkConflict } from './conflicts.js';
 import { linkRecords } from './records.js';
 import { linkKeys, linkScalars } from './scalars.js';
 import { attempt, type Linker, refusal, type Step, share, shareUnion } from './step.js';
@@ -18,15 +19,20 @@ import { linkFromUnion, linkToUnion } from './unions.js';
 /** Keeps linking within the call stack. */
 const MAX_LINK_DEPTH = 600;
 
-const stepsFrom = memoized((source: Node) =>
-  memoized((target: Node) =>
-    new PairLinker(source.form >= Kind.Message, target.form >= Kind.Message).link(source, target),
+const [resolvingSteps, convertingSteps] = [false, true].map((convertsValues) =>
+  memoized((source: Node) =>
+    memoized((target: Node) =>
+      new PairLinker(source.form >= Kind.Message, target.form >= Kind.Message, convertsValues).link(source, target),
+    ),
   ),
 );
 
-/** The step between two schemas, made on first use. */
-export function stepBetween(source: Node, target: Node): Step {
-  return stepsFrom(source)(target);
+/**
+ * The step between two schemas, made on first use. With `convertsValues` it takes each number that the target holds
+ * exactly, even where Avro's rules refuse the types.
+ */
+export function stepBetween(source: Node, target: Node, convertsValues = false): Step {
+  return (convertsValues ? convertingSteps : resolvingSteps)!(source)(target);
 }
 
 class PairLinker implements Linker {
@@ -36,6 +42,7 @@ class PairLinker implements Linker {
   constructor(
     readonly fromProtobuf: boolean,
     readonly toProtobuf: boolean,
+    readonly convertsValues: boolean,
   ) {}
 
   link(source: Node, target: Node): Step {
@@ -58,6 +65,8 @@ class PairLinker implements Linker {
   }
 
   private makeStep(source: Node, target: Node): Step {
+    const conflict = conflictOf(source) ?? conflictOf(target);
+    if (conflict) return linkConflict(source, conflict);
     if (this.toProtobuf && !this.fromProtobuf && isBoxFor(target, source)) return linkBox(this, source, target);
     if (this.fromProtobuf && !this.toProtobuf && isBoxFor(source, target)) return linkUnbox(this, source, target);
     if (source.kind === Kind.Union) return linkFromUnion(this, source, target);

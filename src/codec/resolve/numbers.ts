@@ -23,7 +23,7 @@ function doesNotFit(value: number | bigint, target: Node): Fault {
   );
 }
 
-/** Within Avro a number may only widen, but between formats it may narrow too. A value that would change is refused. */
+/** By Avro's rules a number may only widen, unless `mayNarrow`. A value that would change is refused. */
 export function linkNumbers(source: Node, target: Node, mayNarrow: boolean): Step {
   if (target.kind < source.kind && !mayNarrow) throw mismatch(source, target);
   const isUnsigned = source.kind === Kind.Ulong;
@@ -62,7 +62,8 @@ export function linkNumbers(source: Node, target: Node, mayNarrow: boolean): Ste
 
 /** A step into a decimal that holds any 64-bit integer as it is, such as the one that `uint64` maps to. */
 export function linkIntegerToDecimal(source: Node, target: Node): Step | undefined {
-  if (target.kind !== Kind.Bytes || target.scale !== 0 || target.precision < MAX_INTEGER_DIGITS) return undefined;
+  if (target.kind !== Kind.Bytes || target.form !== Kind.Decimal) return undefined;
+  if (target.scale !== 0 || target.precision < MAX_INTEGER_DIGITS) return undefined;
   return (from, to) => {
     const start = state.scratchTop;
     const high = tape[from + 1]!;

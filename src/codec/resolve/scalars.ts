@@ -23,16 +23,18 @@ const isLogical = ({ form, kind }: Node): boolean => form !== kind;
 /** The step between two types of which at least one has no parts. */
 export function linkScalars(linker: Linker, source: Node, target: Node): Step {
   const isAcross = crossesFormats(linker);
+  const mayNarrow = isAcross || linker.convertsValues;
   if (source.kind === target.kind && source.kind <= Kind.Boolean) return share;
   if (isTemporal(source) && isTemporal(target)) return linkTimes(source, target);
-  if (isNumber(source) && isNumber(target)) return linkNumbers(source, target, isAcross);
+  if (isNumber(source) && isNumber(target)) return linkNumbers(source, target, mayNarrow);
   if (source.kind === Kind.Enum && target.kind === Kind.Enum) return linkEnums(linker, source, target);
-  if (source.kind === Kind.Enum && target.form === Kind.String) return asText(source);
+  const takesText = target.form === Kind.String || (target.form === Kind.Bytes && linker.convertsValues);
+  if (source.kind === Kind.Enum && takesText) return asText(source);
   if (source.form === Kind.String && target.kind === Kind.Enum && isAcross) return linkStringToEnum(target);
-  if (isInteger(source) && !isLogical(source) && target.form === Kind.Decimal && isAcross) {
+  if (isInteger(source) && !isLogical(source) && isDecimal(target) && mayNarrow) {
     return linkIntegerToDecimal(source, target) ?? throughJson(source, target);
   }
-  if (isDecimal(source) && isInteger(target) && !isLogical(target) && isAcross) return throughJson(source, target);
+  if (isDecimal(source) && isInteger(target) && !isLogical(target) && mayNarrow) return throughJson(source, target);
   if (source.kind === Kind.Record && target.form === Kind.Bytes && linker.fromProtobuf) {
     return (from, to) => encodeAsBytes(source, from, to);
   }

@@ -1,5 +1,5 @@
 import { describeType } from '../../schema/model.js';
-import { BRANCH, copyWords, tape } from '../arena.js';
+import { allocate, BRANCH, copyWords, SLOT_WORDS, tape } from '../arena.js';
 import { Fault } from '../fault.js';
 import type { Node } from '../node.js';
 
@@ -24,6 +24,16 @@ export const shareUnion: Step = (from, to) => {
   copyWords(from, to);
 };
 
+export function chained(first: Step, second: Step): Step {
+  return (from, to) => runBoth(first, second, from, to);
+}
+
+function runBoth(first: Step, second: Step, from: number, to: number): void {
+  const between = allocate(SLOT_WORDS);
+  first(from, between);
+  second(between, to);
+}
+
 export interface Direction {
   readonly fromProtobuf: boolean;
   readonly toProtobuf: boolean;
@@ -31,6 +41,8 @@ export interface Direction {
 
 /** What the steps of one pair of schemas share while they are made. */
 export interface Linker extends Direction {
+  /** Numbers of any two types pair, and each value must then fit. */
+  readonly convertsValues: boolean;
   /** Makes the step for a pair of types. Throws a `Fault` when no value of the one fits the other. */
   link(source: Node, target: Node): Step;
 }

@@ -7,6 +7,7 @@ import { invalidTime } from '../json/write-well-known.js';
 import { Kind, type Node } from '../node.js';
 import { isTimestampInRange } from '../protobuf/well-known.js';
 import { slotOrZero } from '../protobuf/writer.js';
+import { textOf } from './conflicts.js';
 import { NO_FIELDS, noteLeftOut } from './records.js';
 import { mismatch, type Step, share } from './step.js';
 
@@ -37,8 +38,12 @@ export function linkTimes(source: Node, target: Node): Step {
   return (from, to) => {
     divide(from, false, unitsPerSecond);
     const nanos = division.remainder * nanosPerUnit;
-    if (target.kind === Kind.Record) storeTimestampMessage(target, division.quotient, nanos, to);
-    else if (!storeInUnit(target, division.quotient, nanos, to)) throw doesNotFit(target, 'has finer digits');
+    try {
+      if (target.kind === Kind.Record) storeTimestampMessage(target, division.quotient, nanos, to);
+      else if (!storeInUnit(target, division.quotient, nanos, to)) throw doesNotFit(target, 'has finer digits');
+    } catch (error) {
+      throw error instanceof Fault ? new Fault(error.code, `${error.detail}: ${textOf(source, from)}`) : error;
+    }
   };
 }
 

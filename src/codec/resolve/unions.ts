@@ -2,6 +2,7 @@ import { describeType, isNamed, shortName } from '../../schema/model.js';
 import { BRANCH, tape } from '../arena.js';
 import { Fault } from '../fault.js';
 import { Kind, type Node } from '../node.js';
+import { isNumber } from './numbers.js';
 import { attempt, type Linker, mismatch, refusal, runStep, type Step } from './step.js';
 
 /** A branch that the target cannot hold is refused only when it comes, so a nullable field reads as a required one. */
@@ -22,8 +23,14 @@ export function unexpectedNull(target: Node): Fault {
 
 /** Takes the branch that is most like the source, of those that can hold it. */
 export function linkToUnion(linker: Linker, source: Node, target: Node): Step {
+  // Where values convert, a branch that takes the type by Avro's own rules still comes first.
+  const isLastResort = (branch: Node): boolean =>
+    linker.convertsValues &&
+    isNumber(source) &&
+    branch.kind !== Kind.Null &&
+    !(isNumber(branch) && branch.kind >= source.kind);
   const candidates = target.branches
-    .map((branch) => ({ branch, likeness: likeness(source, branch.node, target) }))
+    .map((branch) => ({ branch, likeness: isLastResort(branch.node) ? 0.5 : likeness(source, branch.node, target) }))
     .filter((candidate) => candidate.likeness > 0)
     .sort((a, b) => b.likeness - a.likeness);
   let firstFault: Fault | undefined;

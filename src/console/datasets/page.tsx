@@ -10,6 +10,7 @@ import { Button, Code, Empty, Failure, Stats, Table, Tabs } from '../widgets.js'
 import { DeadLetters } from './dead-letters.js';
 import { PartitionChart } from './partition-chart.js';
 import { Preview } from './preview.js';
+import { SparkRecipe } from './spark-recipe.js';
 
 const TABS = ['Preview', 'Files', 'Dead letters', 'Schema'] as const;
 
@@ -96,7 +97,7 @@ function DatasetView({ name }: { name: string }): VNode {
         {tab === 'Schema' && data.sparkDdl !== undefined && (
           <>
             <h3>For Spark</h3>
-            <Code text={data.sparkDdl} />
+            <SparkRecipe dataset={data} />
             <h3>Avro</h3>
           </>
         )}

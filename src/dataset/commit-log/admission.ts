@@ -7,7 +7,8 @@ import type { Tables } from '../../store/catalog/tables.js';
 import type { DatasetSchema } from '../stored-schema.js';
 import type { WriteReply } from '../write-contract.js';
 import { blankRow, type DatasetRow, datasetNotFound, findRow, refuseNamesake } from './dataset-row.js';
-import { addSchemas, checkNewSchemas } from './schemas.js';
+import { ChecksOutdated, SchemaChange, type ValueChecks } from './schema-change.js';
+import { addSchemas, schemasOf } from './schemas.js';
 
 /**
  * Runs inside the commit's transaction, after every other check, and stores what makes the write unrepeatable. By
@@ -23,6 +24,8 @@ export interface Write {
   /** Whether the write may declare the dataset. */
   declares: boolean;
   schemas: readonly DatasetSchema[];
+  /** Absent for a write with no records. */
+  checks?: ValueChecks;
   reply: WriteReply;
   /** `digest` stands for the request, so that a key cannot be used for another. */
   idempotency?: { key: string; digest: string };
@@ -54,6 +57,8 @@ export function firstReply(earlier: KeyRow, digest: string): WriteReply {
 /** Decides, under a dataset's lock, which writes it takes. The caller stores their records, and then the row. */
 export class WriteAdmission {
   private readonly newKeys: KeyRow[] = [];
+  /** The schemas of the writes that were admitted, whose records the caller has yet to store. */
+  private readonly unstored = new Set<string>();
 
   private constructor(
     private readonly transaction: CatalogTransaction,
@@ -83,11 +88,12 @@ export class WriteAdmission {
     } else if (row.declaration !== write.declaration) {
       throw new GatewayError('dataset_conflict', `the dataset ${quote(row.name)} was declared otherwise meanwhile`);
     }
-    const added = await checkNewSchemas(transaction, row, write.schemas);
+    const added = await this.checkSchemas(write);
     if (write.guard) await runGuard(transaction, write.guard);
 
     row.declaration = write.declaration;
     await addSchemas(transaction, row, added);
+    for (const { id } of write.schemas) this.unstored.add(id);
     if (write.idempotency) {
       const key = {
         ...write.idempotency,
@@ -98,6 +104,20 @@ export class WriteAdmission {
       this.keys.set(key.key, key);
       this.newKeys.push(key);
     }
+  }
+
+  /** Returns those of a write's schemas that the dataset lacks. It throws unless every value keeps its meaning. */
+  private async checkSchemas({ schemas, checks, declaration }: Write): Promise<DatasetSchema[]> {
+    const { transaction, row } = this;
+    const isAsSeen = checks?.schemaIds === row.schema_ids && schemas.every(({ id }) => row.schema_ids.includes(id));
+    if (isAsSeen || schemas.length === 0) return [];
+    const change = new SchemaChange(await schemasOf(transaction, row), schemas, declaration);
+    const isUnchecked = ({ id }: DatasetSchema): boolean =>
+      checks !== undefined && ![checks?.own.get(id), ''].includes(change.checkKeyOf(id));
+    if (schemas.some(isUnchecked) || [...change.affected].some((id) => this.unstored.has(id)))
+      throw new ChecksOutdated();
+    if (change.affected.size > 0) await change.checkSince(transaction, row, checks?.stored);
+    return change.added;
   }
 
   async storeKeys(): Promise<void> {

@@ -1,12 +1,13 @@
 import { GatewayError } from '../../base/errors.js';
-import { DEFAULT_LIMITS, type Limits } from '../../base/limits.js';
 import { groupsOf, runsOf, sumOf } from '../../base/lists.js';
+import type { CatalogTransaction } from '../../store/catalog/catalog.js';
 import { inChunks } from '../../store/catalog/chunks.js';
 import { joinPath, stagingOf } from '../../store/files/file-store.js';
 import { forEachFile } from '../../store/files/for-each-file.js';
 import { parseDeclaration } from '../declaration.js';
 import { containerOf, freshFileName, groupKey, type NewFile, type Records, type StagedFile } from '../new-file.js';
 import { blocksOf } from '../read-file.js';
+import { STORED_LIMITS } from '../stored-schema.js';
 import { verifyFile } from '../verify.js';
 import { type DeclaredRow, withDataset } from './dataset-row.js';
 import { recordIntent } from './intents.js';
@@ -14,9 +15,6 @@ import { retireFiles } from './retire.js';
 import type { OwnFile } from './snapshot.js';
 import { LostClaim, withStaging } from './staging.js';
 import type { Storage } from './storage.js';
-
-/** A schema that was accepted once must be readable whatever the limits are now. */
-const STORED_LIMITS: Limits = { ...DEFAULT_LIMITS, maxSchemaBytes: Number.MAX_SAFE_INTEGER };
 
 export interface Compacted {
   filesBefore: number;
@@ -27,26 +25,41 @@ export interface Compacted {
 export async function compact(storage: Storage, row: DeclaredRow, before: OwnFile[]): Promise<Compacted> {
   const { compression } = parseDeclaration(row.declaration);
   const merges = planMerges(before, storage.settings.sealBytes);
-  for (const slice of inChunks(merges)) {
+  await replaceFiles(storage, row, merges, (inputs) => {
+    const { schemaId, schemaText } = inputs[0] as OwnFile;
+    return { schemaId, content: containerOf(schemaText, compression, blocksToCopy(inputs), storage.spoolDir) };
+  });
+  return { filesBefore: before.length, filesAfter: before.length - merges.flat().length + merges.length };
+}
+
+/** Replaces each run of files, all of one partition, by one file. `prepare` runs first in each commit. */
+export async function replaceFiles(
+  storage: Storage,
+  row: DeclaredRow,
+  runs: readonly OwnFile[][],
+  contentOf: (inputs: OwnFile[]) => Pick<NewFile, 'schemaId' | 'content'>,
+  prepare?: (transaction: CatalogTransaction, current: DeclaredRow) => Promise<void>,
+): Promise<void> {
+  const { compression } = parseDeclaration(row.declaration);
+  for (const slice of inChunks(runs)) {
     const files = slice.map((inputs): NewFile => {
-      const { folder, schemaId, schemaText } = inputs[0] as OwnFile;
+      const { folder } = inputs[0] as OwnFile;
       const records = sumOf(inputs, (input) => input.records);
-      const content = containerOf(schemaText, compression, blocksToCopy(inputs), storage.spoolDir);
-      return { folder, schemaId, records, name: freshFileName(compression), content };
+      return { folder, records, name: freshFileName(compression), ...contentOf(inputs) };
     });
     await withStaging(storage, row.name, files, async (staging) => {
       await forEachFile(staging.files, (file) => readBack(storage, row, file));
-      await withDataset(storage.catalog, row.name, (transaction, current) =>
-        recordIntent(transaction, current, staging, async (at) => {
+      await withDataset(storage.catalog, row.name, async (transaction, current) => {
+        await prepare?.(transaction, current);
+        await recordIntent(transaction, current, staging, async (at) => {
           for (const ids of inChunks(slice.flat().map(({ id }) => id))) {
             const found = await retireFiles(transaction, current, at, (file) => file('id', 'in', ids));
             if (found !== ids.length) throw new LostClaim('the files');
           }
-        }),
-      );
+        });
+      });
     });
   }
-  return { filesBefore: before.length, filesAfter: before.length - merges.flat().length + merges.length };
 }
 
 /** Sets of two or more files that together stay within `maxBytes`. */

@@ -1,7 +1,7 @@
 import { GatewayError } from '../../base/errors.js';
 import type { CatalogTransaction, Queries } from '../../store/catalog/catalog.js';
 import { DEAD_LETTER_SCHEMA } from '../dead-letters.js';
-import { type DatasetSchema, mergeSchemas } from '../stored-schema.js';
+import type { DatasetSchema } from '../stored-schema.js';
 import type { DatasetRow } from './dataset-row.js';
 
 /** A dataset's schemas, oldest first. */
@@ -22,17 +22,6 @@ export function fileSchemaFinder(schemas: readonly DatasetSchema[]): (id: string
     if (text === undefined) throw new GatewayError('storage_unavailable', 'the dataset was replaced meanwhile');
     return text;
   };
-}
-
-/** Those of a write's schemas that the dataset lacks. It throws unless one schema can read them and all the others. */
-export async function checkNewSchemas(
-  db: Queries,
-  row: DatasetRow,
-  schemas: readonly DatasetSchema[],
-): Promise<DatasetSchema[]> {
-  const added = schemas.filter(({ id }) => !row.schema_ids.includes(id));
-  if (added.length > 0) mergeSchemas([...(await schemasOf(db, row)), ...added]);
-  return added;
 }
 
 export async function addSchemas(

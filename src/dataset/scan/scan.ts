@@ -4,8 +4,9 @@ import type { Rows } from '../../pipeline/consumers/rows.js';
 import type { Job } from '../../pipeline/job.js';
 import { runJob } from '../../pipeline/run.js';
 import { isSameType } from '../../schema/avro/equality.js';
+import { withCurrentNames } from '../../schema/avro/follow-columns.js';
 import { fieldNamed, selectColumns } from '../../schema/avro/select.js';
-import { requireSharedField, sharesNoField } from '../../schema/field-pairs.js';
+import { requireSharedField } from '../../schema/field-pairs.js';
 import { describeType, type Field, type RecordType, withoutNull } from '../../schema/model.js';
 import { inFile } from '../read-file.js';
 import { dayRangesOf } from './day-ranges.js';
@@ -30,11 +31,22 @@ export interface Scan {
   codec: CodecOptions;
 }
 
+interface RowShape {
+  /** The file's record, with the names of the columns. */
+  stored: RecordType;
+  /** The same, and then `added`. */
+  row: RecordType;
+  /** The columns that come from folders, each with its key among them. */
+  added: [string, Field][];
+}
+
 /** Settles all that can be known without reading a record, so that such errors come before any output. */
-export function planScan(table: Table, query: ScanQuery, codec: CodecOptions): Scan {
-  const schema = query.readerSchema ? withFolderTypesOf(query.readerSchema, table) : table.schema;
-  if (query.readerSchema) requireSomeColumn(query.readerSchema, schema, table);
-  const whole = query.readerSchema ?? schema;
+export function planScan(table: Table, query: ScanQuery, options: CodecOptions): Scan {
+  const codec = { ...options, convertsValues: true };
+  const readerSchema = query.readerSchema && withCurrentNames(query.readerSchema, table.schema);
+  const schema = readerSchema ? withFolderTypesOf(readerSchema, table) : table.schema;
+  if (readerSchema) requireSharedField(schema, readerSchema);
+  const whole = readerSchema ?? schema;
   const output = query.columns ? selectColumns(whole, query.columns) : whole;
   const filter = query.filter === undefined ? undefined : bindFilter(query.filter, schema, codec, numeralsOf(table));
   const folderZone = table.timeZone ?? codec.timeZone;
@@ -44,17 +56,17 @@ export function planScan(table: Table, query: ScanQuery, codec: CodecOptions): S
     folderColumns.set(key, fieldNamed(schema, key) as Field);
   }
 
-  const shapes = new Map<RecordType, { row: RecordType; added: [string, Field][] }>();
-  function shapeOf(type: RecordType): { row: RecordType; added: [string, Field][] } {
-    const isWanted = (key: string): boolean => !!(fieldNamed(output, key) ?? (filter && fieldNamed(filter.type, key)));
-    const added = [...folderColumns].filter(([key]) => isWanted(key) && !fieldNamed(type, key));
-    const widened = withFields(
-      type,
-      added.map(([, field]) => field),
-    );
-    const row = isSameType(widened, output) ? output : widened;
+  const isWanted = (key: string): boolean => !!(fieldNamed(output, key) ?? (filter && fieldNamed(filter.type, key)));
+  const wantedFolders = [...folderColumns].filter(([key]) => isWanted(key));
+  const shapes = new Map<RecordType, RowShape>();
+  function shapeOf(source: RecordType, type: RecordType): RowShape {
+    const view = table.merged.viewOf(source);
+    // Where the types of a column clash, a reader's schema may still take both.
+    const shape = rowShapeOf(source, type, readerSchema ? table.merged.namedAsColumns(source) : view, wantedFolders);
+    if (filter) compileWriter('avro', rowShapeOf(source, type, view, wantedFolders).row, filter.type, codec);
+    const row = isSameType(shape.row, output) ? output : shape.row;
     compileWriter('avro', row, output, codec);
-    return { row, added };
+    return { ...shape, row };
   }
 
   const files = table.files.flatMap((entry): FileScan[] => {
@@ -65,12 +77,13 @@ export function planScan(table: Table, query: ScanQuery, codec: CodecOptions): S
       return [];
     if (type instanceof GatewayError) throw type;
     try {
-      const shape = shapes.get(type) ?? shapeOf(type);
-      shapes.set(type, shape);
+      const source = entry.source ?? type;
+      const shape = shapes.get(source) ?? shapeOf(source, type);
+      shapes.set(source, shape);
       const folderValues = shape.added.map(([key, field]) =>
         folderValueJson(folders.get(key)?.value ?? null, field.type),
       );
-      return [{ file, type, plan: { row: shape.row, folderValues, folderZone, filter, output } }];
+      return [{ file, type: shape.stored, plan: { row: shape.row, folderValues, folderZone, filter, output } }];
     } catch (error) {
       throw inFile(error, file);
     }
@@ -78,11 +91,20 @@ export function planScan(table: Table, query: ScanQuery, codec: CodecOptions): S
   return { output, files, limit: query.limit, codec };
 }
 
-/** One file may lack every field of the reader's schema, as long as another file or a folder's name has one. */
-function requireSomeColumn(readerSchema: RecordType, schema: RecordType, { files }: Table): void {
-  const types = [...new Set(files.map(({ type }) => type))];
-  const isInFile = types.some((type) => !(type instanceof GatewayError) && !sharesNoField(type, readerSchema));
-  if (!isInFile) requireSharedField(schema, readerSchema);
+/** `view` is `source` with the names of the columns, and `type` those of its fields that the file holds. */
+function rowShapeOf(source: RecordType, type: RecordType, view: RecordType, folders: [string, Field][]): RowShape {
+  const held = new Set(type.fields.map(({ name }) => name));
+  const fields = view.fields.filter((_, index) => held.has((source.fields[index] as Field).name));
+  const stored = fields.length === view.fields.length ? view : { ...view, fields };
+  // A folder's value has the type that it was written with, and widens as any other.
+  const added = folders
+    .filter(([key]) => !fieldNamed(stored, key))
+    .map(([key, column]): [string, Field] => [key, fieldNamed(view, key) ?? column]);
+  const row = withFields(
+    stored,
+    added.map(([, field]) => field),
+  );
+  return { stored, row, added };
 }
 
 /** A reader's schema says better than a folder's name can what type its value has. */

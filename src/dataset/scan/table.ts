@@ -3,14 +3,16 @@ import type { Limits } from '../../base/limits.js';
 import { FORMAT_KEY } from '../../pipeline/container/checksums.js';
 import { readHeader } from '../../pipeline/container/read.js';
 import { containerType } from '../../pipeline/container/schema.js';
-import { mergeRecords } from '../../schema/avro/merge.js';
+import { stampOf } from '../../schema/avro/identity.js';
+import type { MergedSchema } from '../../schema/avro/merged-schema.js';
 import { fieldNamed } from '../../schema/avro/select.js';
 import { withUniqueNames } from '../../schema/avro/unique-names.js';
 import { type Field, nullable, type RecordType, type Type } from '../../schema/model.js';
 import { forEachFile } from '../../store/files/for-each-file.js';
 import { type DataFile, holdsData } from '../data-file.js';
 import type { PartitionColumn, PartitionExpression } from '../partition-by.js';
-import { inFile, openFile, whileReading } from '../read-file.js';
+import { openFile, whileReading } from '../read-file.js';
+import { type DatasetSchema, mergeSchemas } from '../stored-schema.js';
 import { type FolderValue, folderValuesOf, inferFolderType } from './folder-values.js';
 
 export type InputFile = DataFile;
@@ -18,8 +20,8 @@ export type InputFile = DataFile;
 /** Files to read as one table, with what is known of them beforehand. */
 export interface TableSource {
   files: InputFile[];
-  /** Reads all the files that have a `schemaText`. */
-  schema?: RecordType;
+  /** Those of all the files that have a `schemaText`, oldest first. */
+  schemas?: readonly DatasetSchema[];
   partitionColumns?: PartitionColumn[];
   partitionBy?: PartitionExpression[];
   /** The zone of timestamps in folder names. */
@@ -30,6 +32,8 @@ export interface TableFile {
   file: InputFile;
   /** A header that cannot be read matters only to a scan that needs the file. */
   type: RecordType | GatewayError;
+  /** Its schema among those that were merged. Unlike `type`, it has the partition fields that the file leaves out. */
+  source?: RecordType;
   /** Whether serdegate wrote it, so that its records agree with its folders. */
   isOurs: boolean;
   folders: Map<string, FolderValue>;
@@ -37,6 +41,7 @@ export interface TableFile {
 
 export interface Table {
   files: TableFile[];
+  merged: MergedSchema;
   /** The merge of the files' schemas, and then the columns that only folders give. */
   schema: RecordType;
   /** The names of those last columns. */
@@ -49,33 +54,35 @@ const lastWidened = new WeakMap<RecordType, { key: string; schema: RecordType }>
 const wrappedTypes = new WeakMap<Type, RecordType>();
 
 export async function openTable(source: TableSource, limits: Limits): Promise<Table> {
-  const files = await forEachFile(source.files.filter(holdsData), async (file) => ({
-    file,
-    ...(await inspect(file, limits)),
-    folders: folderValuesOf(file.path),
-  }));
-  let stored = source.schema?.fields.length ? source.schema : undefined;
-  const merged = new Set<RecordType>();
-  for (const { file, type } of files) {
-    if (type instanceof GatewayError || merged.has(type) || (source.schema && file.schemaText !== undefined)) continue;
-    merged.add(type);
-    try {
-      stored = stored ? mergeRecords(stored, type) : type;
-    } catch (error) {
-      throw inFile(error, file);
-    }
-  }
+  const { schemas = [] } = source;
+  const known = mergeSchemas(schemas);
+  const sourceByText = new Map(schemas.map(({ fileText }, index) => [fileText, known.sourceAt(index)]));
+  const files = await forEachFile(source.files.filter(holdsData), async (file): Promise<TableFile> => {
+    const { type, ...found } = await inspect(file, limits);
+    const own = type instanceof GatewayError ? undefined : (sourceByText.get(file.schemaText ?? '') ?? type);
+    return { file, type, ...found, source: own, folders: folderValuesOf(file.path) };
+  });
+  const others = new Set(files.flatMap((file) => file.source ?? []));
+  for (const type of known.sources) others.delete(type);
+  const merged = known.with(inMergeOrder(others));
   const failure = files[0]?.type;
-  if (stored === undefined && failure instanceof GatewayError) throw failure;
-  stored ??= source.schema ?? { kind: 'record', name: 'topLevelRecord', fields: [] };
+  if (merged.sources.length === 0 && failure instanceof GatewayError) throw failure;
+  const stored = merged.schema;
   const added = folderFields(files, stored, source.partitionColumns ?? []);
   return {
     files,
+    merged,
     schema: withFolderFields(stored, added),
     inferred: added.map(({ name }) => name),
     partitionBy: source.partitionBy ?? [],
     timeZone: source.timeZone,
   };
+}
+
+/** Files have no order of their own, so those that we wrote say where their schemas stand. */
+function inMergeOrder(types: Iterable<RecordType>): RecordType[] {
+  const ranked = [...types].map((type) => ({ type, order: stampOf(type)?.order ?? -1 }));
+  return ranked.sort((a, b) => a.order - b.order).map(({ type }) => type);
 }
 
 export function withFields(record: RecordType, added: Field[]): RecordType {

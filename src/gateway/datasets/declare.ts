@@ -28,7 +28,8 @@ export async function declareDataset(
     return false;
   }
   const { schema } = await findSchema(declaration, registry, limits);
-  await datasets.declare(name, declaration, layoutOf(typeOf(schema, declaration.message), declaration).schema);
+  const layout = await layoutOf(typeOf(schema, declaration.message), declaration);
+  await datasets.declare(name, declaration, layout.schema);
   return true;
 }
 

@@ -4,7 +4,9 @@ import type { DataFile } from '../../dataset/data-file.js';
 import type { DatasetSnapshot, Datasets } from '../../dataset/datasets.js';
 import type { Declaration } from '../../dataset/declaration.js';
 import { isSameName } from '../../dataset/partition-by.js';
+import { datasetRecipeOf } from '../../dataset/spark-recipe.js';
 import { printAvroSchema } from '../../schema/avro/print.js';
+import type { RecordType } from '../../schema/model.js';
 import { printSparkDdl } from '../../schema/spark/print.js';
 import { folderOf, joinPath } from '../../store/files/file-store.js';
 
@@ -23,6 +25,10 @@ export interface DatasetDescription extends Omit<Declaration, 'schema'>, Totals 
   schemaText: string;
   /** Absent when Spark cannot read the schema. */
   sparkDdl?: string;
+  /** The options to give Spark's reader with it. */
+  sparkOptions: { avroSchema?: string };
+  /** Whether Spark misreads the files, by any options, until compaction has rewritten them. */
+  sparkNeedsCompaction: boolean;
   deadLetters: number;
   partitions: (Totals & { path: string; files: number })[];
   files: { path: string; bytes: number; records?: number }[];
@@ -44,12 +50,15 @@ export async function describeDataset(
   });
   const files = snapshot.files.toSorted((a, b) => (a.path < b.path ? -1 : 1));
   const { schema: _, ...declaration } = snapshot.declaration;
+  const recipe = datasetRecipeOf(snapshot.schemas, snapshot.schemasInUse, snapshot.declaration);
   return {
     name,
     ...declaration,
     location: joinPath(datasets.storage.store.location, name),
     schemaText: printAvroSchema(snapshot.schema),
-    sparkDdl: sparkDdlOf(snapshot),
+    sparkDdl: sparkDdlOf(recipe.columns, snapshot),
+    sparkOptions: recipe.avroSchema ? { avroSchema: printAvroSchema(recipe.avroSchema) } : {},
+    sparkNeedsCompaction: recipe.needsRewrite,
     ...totalsOf(files),
     deadLetters: sumOf(snapshot.deadLetters, ({ records }) => records),
     partitions: [...groupsOf(files, ({ path }) => folderOf(path))]
@@ -60,7 +69,7 @@ export async function describeDataset(
 }
 
 /** Every column with its exact type, so that Spark infers none from a folder's name or from one file. */
-function sparkDdlOf({ schema, partitionColumns }: DatasetSnapshot): string | undefined {
+function sparkDdlOf(schema: RecordType, { partitionColumns }: DatasetSnapshot): string | undefined {
   const derived = partitionColumns.filter(({ name }) => !schema.fields.some((field) => isSameName(field.name, name)));
   try {
     return printSparkDdl({ ...schema, fields: [...schema.fields, ...derived] }).text;

@@ -3,8 +3,8 @@ import { Collector } from '../../dataset/collector.js';
 import type { DatasetSettings } from '../../dataset/commit-log/storage.js';
 import type { Origin } from '../../dataset/dead-letters.js';
 import type { Declaration } from '../../dataset/declaration.js';
-import { type FileLayout, layoutOf } from '../../dataset/layout.js';
-import { mergeSchemas } from '../../dataset/stored-schema.js';
+import { type FileLayout, type LayoutOptions, layoutOf } from '../../dataset/layout.js';
+import type { DatasetSchema } from '../../dataset/stored-schema.js';
 import type { PartitionedRecords, PartitionSettings, PartitionTarget } from '../../pipeline/consumers/partitions.js';
 import type { PassResult } from '../../pipeline/job.js';
 import type { Field } from '../../schema/model.js';
@@ -18,7 +18,7 @@ export interface SinkContext extends InputContext {
   spoolDir?: string;
 }
 
-export interface SinkOptions {
+export interface SinkOptions extends Pick<LayoutOptions, 'held' | 'mayBeExport'> {
   /** Where the record of this index came from, for its dead letter. */
   originOf(record: number): Origin;
   /** Told of each pass, for a caller that keeps counts of its own. */
@@ -36,6 +36,8 @@ export class PartitionSink implements Sink<'partitions'> {
   readonly keepRejected = true;
   readonly settings: PartitionSettings;
   readonly collector: Collector;
+  /** For each schema, the key of the check that its records pass as they are written. */
+  readonly checkKeys = new Map<string, string>();
   private unfit?: UnfitSchemaError;
 
   constructor(
@@ -68,26 +70,39 @@ export class PartitionSink implements Sink<'partitions'> {
       throw unfit;
     };
     try {
-      const layout = this.layoutOf(source);
-      const accept = (): PartitionTarget => {
-        this.collector.schemas.set(layout.schema.id, layout.schema);
-        return layout.target;
+      const accept = ({ schema, checkKey, target }: FileLayout): PartitionTarget => {
+        this.collector.schemas.set(schema.id, schema);
+        this.checkKeys.set(schema.id, checkKey);
+        return target;
       };
-      return this.vet(source, layout)?.then(accept, refuse) ?? accept();
+      const layout = this.layoutOf(source);
+      return layout instanceof Promise ? layout.then(accept, refuse) : accept(layout);
     } catch (error) {
       return refuse(error);
     }
   }
 
-  protected layoutOf({ type }: ResolvedSource): FileLayout {
-    return layoutOf(type, this.declaration, this.options.trailing?.fields);
+  /** By throwing, it refuses the records of a writer schema. */
+  protected layoutOf(source: ResolvedSource): FileLayout | Promise<FileLayout> {
+    const { held = [], mayBeExport } = this.options;
+    return this.layoutAmong(source, held, { mayBeExport }).then((layout) => this.withoutClash(layout));
   }
 
-  /** By throwing, it refuses the records of a writer schema. */
-  protected vet(_source: ResolvedSource, { schema }: FileLayout): Promise<void> | undefined {
-    const { schemas } = this.collector;
-    if (schemas.size > 0) mergeSchemas([...schemas.values(), schema]);
-    return undefined;
+  /** The layout of a source's records among those of `held`, and those that were collected already. */
+  protected layoutAmong(
+    { type }: ResolvedSource,
+    held: readonly DatasetSchema[],
+    options: LayoutOptions,
+  ): Promise<FileLayout> {
+    const all = new Map([...held.map((schema) => [schema.id, schema] as const), ...this.collector.schemas]);
+    const trailing = this.options.trailing?.fields;
+    return layoutOf(type, this.declaration, { ...options, trailing, held: [...all.values()] });
+  }
+
+  /** Records of this very write may be in the columns whose types a layout would replace. */
+  protected withoutClash(layout: FileLayout): FileLayout {
+    if (layout.clash && this.collector.schemas.size > 0) throw layout.clash;
+    return layout;
   }
 
   /** Whether some schema is known to meet the declaration. It throws if the options name one that does not. */

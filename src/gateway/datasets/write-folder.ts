@@ -5,17 +5,17 @@ import { avroFilesAmong, type DataFile } from '../../dataset/data-file.js';
 import type { Origin } from '../../dataset/dead-letters.js';
 import { declarationOf } from '../../dataset/declaration.js';
 import { changeFolder, listDataFiles, requireSamePartitions, settleFolder } from '../../dataset/folder.js';
-import { openTable, type Table } from '../../dataset/scan/table.js';
+import { requireOneTable, schemasIn } from '../../dataset/folder-schemas.js';
 import { mergeSchemas } from '../../dataset/stored-schema.js';
 import type { WriteReply } from '../../dataset/write-contract.js';
-import type { RecordType } from '../../schema/model.js';
-import { type FileStore, folderOf, nameOf } from '../../store/files/file-store.js';
+import { type FileStore, folderOf } from '../../store/files/file-store.js';
 import type { Body } from '../convert/contract.js';
 import { feed } from '../convert/input.js';
 import { resolveBody } from '../convert/resolve.js';
 import { namesSchema } from '../convert/schemas.js';
 import { saveModeOf, type WriteOptions } from './options.js';
 import { PartitionSink, type SinkContext } from './partition-sink.js';
+import { ownColumnsOf } from './write-input.js';
 import { refuseEmptyOverwrite, replyFor } from './write-reply.js';
 
 const SUCCESS_MARKER = '_SUCCESS';
@@ -40,29 +40,22 @@ export async function writeFolder(
     requireSamePartitions(store.location, earlier, declaration);
     return earlier;
   };
-  // Folder names only guess at their types, so they are left out.
-  const tableOf = (files: DataFile[], schema?: RecordType): Promise<Table> =>
-    openTable(
-      { files: files.map((file) => ({ ...file, location: file.path, path: nameOf(file.path) })), schema },
-      context.limits,
-    );
 
-  const sink = new PartitionSink(context, DEFAULT_DATASET_SETTINGS, declaration, options.timeZone, {
-    originOf: () => origin,
-  });
-  const { collector } = sink;
+  let sink: PartitionSink | undefined;
   try {
     await settleFolder(store);
-    const earlier = await check();
+    const held = await schemasIn(await check(), context.limits);
+    sink = new PartitionSink(context, DEFAULT_DATASET_SETTINGS, declaration, options.timeZone, {
+      originOf: () => origin,
+      held,
+      mayBeExport: held.length > 0,
+    });
+    const { collector, checkKeys } = sink;
+    const joining = { columns: held.length > 0 ? ownColumnsOf(mergeSchemas(held)) : undefined, isOpen: true };
     const input = await resolveBody(body, options, namesSchema(options) ? 'store' : 'infer', context.limits);
     const counts = await (namesSchema(options)
       ? feed(context, options, input, [sink])
-      : (await import('./infer-schema.js')).feedInferred(
-          context,
-          { ...options, joining: (await tableOf(earlier)).schema },
-          input,
-          [sink],
-        ));
+      : (await import('./infer-schema.js')).feedInferred(context, { ...options, joining, exact: true }, input, [sink]));
     refuseEmptyOverwrite(input, counts, mode);
     const reply = replyFor(counts);
     const files = await collector.files();
@@ -73,9 +66,8 @@ export async function writeFolder(
       if (mode === 'overwrite') return ownData(store);
       const present = await check();
       const isReplaced = ({ path }: DataFile): boolean => mode === 'dynamic' && collector.has(folderOf(path));
-      // What stays and what is added must be readable as one table.
       const staying = present.filter((file) => !isReplaced(file));
-      await tableOf(staying, mergeSchemas([...collector.schemas.values()]));
+      await requireOneTable(staying, collector, new Set(checkKeys.values()), context.limits);
       return present.filter(isReplaced);
     });
     await store.put(SUCCESS_MARKER, new Uint8Array());
@@ -84,7 +76,7 @@ export async function writeFolder(
     if (mode === 'ignore' && error instanceof GatewayError && error.code === 'dataset_exists') return undefined;
     throw error;
   } finally {
-    await collector.discard();
+    await sink?.collector.discard();
   }
 }
 

@@ -1,14 +1,22 @@
 /** Settles the schema that a write's input is read by. */
-import { datasetNotFound } from '../../dataset/commit-log/dataset-row.js';
+import { memoized } from '../../base/memoized.js';
 import type { Dataset } from '../../dataset/datasets.js';
-import { mergeSchemas } from '../../dataset/stored-schema.js';
+import type { Declaration } from '../../dataset/declaration.js';
+import { RESCUED_DATA } from '../../dataset/layout.js';
+import { parsePartitionBy, partitionColumnsOf } from '../../dataset/partition-by.js';
 import type { Payloads } from '../../pipeline/split/payloads.js';
+import { childrenOf } from '../../schema/avro/equality.js';
+import { columnKey, withKey, withStamp } from '../../schema/avro/identity.js';
+import type { MergedSchema } from '../../schema/avro/merged-schema.js';
+import { isLegalName } from '../../schema/avro/names.js';
 import { printAvroSchema } from '../../schema/avro/print.js';
-import type { Field } from '../../schema/model.js';
-import type { Body, InputForm } from '../convert/contract.js';
-import type { DatasetContext } from './declare.js';
-import type { InferOptions } from './infer-schema.js';
+import { fieldNamed } from '../../schema/avro/select.js';
+import { withUniqueNames } from '../../schema/avro/unique-names.js';
+import { type Field, nullable, type RecordType, type Type } from '../../schema/model.js';
+import type { Body } from '../convert/contract.js';
 import type { WriteOptions } from './options.js';
+
+const EXPORT_ENDING_BYTES = 1024;
 
 export type WriteInput = Body | Payloads | readonly Uint8Array[];
 
@@ -22,23 +30,55 @@ export function inputOptionsOf(existing: Dataset | undefined, given: WriteOption
   return schema !== undefined || message !== undefined ? { message, ...options, schema } : options;
 }
 
-/** With no schema named anywhere, binary input brings its own, and text takes that of the dataset's records. */
-export async function withHeldSchema(
-  { datasets }: DatasetContext,
-  name: string,
-  options: InferOptions,
-  { layout }: InputForm,
-  added: readonly Field[] = [],
-): Promise<InferOptions> {
-  if (layout !== 'text') return options;
-  const held = await datasets.schemasOf(name);
-  if (held.length === 0) {
-    if (options.inferSchema) return options;
-    throw datasetNotFound(name, '; to declare it, give subject, schema or inferSchema=true');
+/** A dataset's columns, less those that the caller adds to each record. */
+export function ownColumnsOf({ columns }: MergedSchema, added: readonly Field[] = []): RecordType {
+  const fields = columns.fields.filter((field) => !added.some(({ name }) => name === field.name));
+  return { ...withStamp(columns, undefined), fields };
+}
+
+const heldSchemas = memoized((_merged: MergedSchema) => new Map<string, string | undefined>());
+
+/** The schema for text that fits a dataset's columns as they are. There is none when one column's key is another's name. */
+export function heldSchemaOf(merged: MergedSchema, added: readonly Field[] = []): string | undefined {
+  const [known, names] = [heldSchemas(merged), added.map(({ name }) => name).join()];
+  if (!known.has(names)) known.set(names, printWithKeys(withUniqueNames(ownColumnsOf(merged, added))));
+  return known.get(names);
+}
+
+/** A column that was named after a header takes only that header, even if it was stored with no key. */
+function printWithKeys(root: RecordType): string | undefined {
+  const types = new Set<Type>([root]);
+  for (const type of types) {
+    for (const child of childrenOf(type)) types.add(child);
+    if (type.kind !== 'record') continue;
+    const names = new Set(type.fields.map(({ name }) => name));
+    if (type.fields.some((field) => columnKey(field) !== field.name && names.has(columnKey(field)))) return undefined;
+    type.fields = type.fields.map((field) =>
+      isLegalName(columnKey(field)) ? field : withKey(field, columnKey(field)),
+    );
   }
-  const merged = mergeSchemas(held);
-  // Each file of a stream is inferred, since it may bring new columns, but by the dataset's types where they clash.
-  if (options.inferSchema && options.unrelatedPayloads) return { ...options, joining: merged };
-  const fields = merged.fields.filter((field) => !added.some((column) => column.name === field.name));
-  return { ...options, exact: true, schema: printAvroSchema({ ...merged, fields }) };
+  return printAvroSchema(root);
+}
+
+/** Matches the first line of JSON or CSV that ends with a column that only an export of the dataset has. */
+const exportEndingOf = memoized(({ partitionBy }: Declaration): RegExp => {
+  const derived = parsePartitionBy(partitionBy).filter(({ part, path, column }) => part || path.join('.') !== column);
+  const names = [RESCUED_DATA.name, ...derived.map(({ column }) => column)].join('|');
+  return new RegExp(`,(?:"(?:${names})":[^,{}[\\]]+\\}|(?:${names}))\\r?$`);
+});
+
+export function startsAsExport(head: Buffer, declaration: Declaration): boolean {
+  const end = head.indexOf('\n');
+  return (
+    end > 0 && exportEndingOf(declaration).test(head.toString('utf8', Math.max(0, end - EXPORT_ENDING_BYTES), end))
+  );
+}
+
+/** The schema that a dataset's records are exported in. */
+export function exportSchemaOf(merged: MergedSchema, { partitionBy }: Declaration): string {
+  const record = ownColumnsOf(merged);
+  const derived = partitionColumnsOf(merged.schema, parsePartitionBy(partitionBy))
+    .filter(({ name }) => !fieldNamed(record, name))
+    .map(({ name, type }) => ({ name, type: nullable(type) }));
+  return printAvroSchema(withUniqueNames({ ...record, fields: [...record.fields, ...derived] }));
 }

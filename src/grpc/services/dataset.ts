@@ -1,6 +1,7 @@
 import { quote } from '../../base/hints.js';
 import type { Verification } from '../../dataset/verify.js';
 import type { WriteReply } from '../../dataset/write-contract.js';
+import { type DatasetDescription, describeDataset } from '../../gateway/datasets/describe.js';
 import { parseWriteOptions, type WriteOptions } from '../../gateway/datasets/options.js';
 import { parseReadOptions, type RowStream, readDataset } from '../../gateway/datasets/read-records.js';
 import { writeRecords } from '../../gateway/datasets/write-records.js';
@@ -83,6 +84,14 @@ async function* responses({ type, format, rows }: RowStream): AsyncGenerator<Rea
   }
 }
 
+const getDataset: Rpc<{ dataset?: string }, DatasetDescription & { schema: string }> = {
+  access: { scope: 'read', resource: (request) => request.dataset },
+  async handle({ dataset = '' }, { caller }, { datasets }) {
+    const description = await describeDataset(datasets, dataset, (name) => caller.may('read', name));
+    return { ...description, schema: description.schemaText };
+  },
+};
+
 const verify: Rpc<{ dataset?: string }, Verification> = {
   access: { scope: 'read', resource: (request) => request.dataset },
   handle: ({ dataset = '' }, { signal }, { datasets, limits }) => datasets.verify(dataset, limits, signal),
@@ -91,7 +100,7 @@ const verify: Rpc<{ dataset?: string }, Verification> = {
 export const DATASET_SERVICE: Service = {
   name: 'DatasetService',
   file: 'dataset.proto',
-  rpcs: { Write: write, Read: read, Verify: verify },
+  rpcs: { Write: write, Read: read, GetDataset: getDataset, Verify: verify },
 };
 
 /** The messages say how they are to be read. The options may repeat that, but not contradict it. */

@@ -33,6 +33,13 @@ export const DATASET = object('Dataset', {
   location: text('Its folder, or its s3:// URL.'),
   schema: { type: 'object', description: 'The Avro schema that reads all its records.' },
   'sparkDdl?': text('The schema to give Spark, partition columns included. Absent if Spark cannot read it.'),
+  sparkOptions: object('SparkOptions', {
+    'avroSchema?': text('Follows renamed and widened columns. Absent where it is not needed, or would misread values.'),
+  }),
+  sparkNeedsCompaction: {
+    type: 'boolean',
+    description: 'Whether Spark misreads the files, by any options, until `compact` has rewritten them.',
+  },
   ...TOTALS,
   deadLetters: count('Rejected payloads that it keeps.'),
   partitions: listOf(PARTITION, 'Its partitions, by path.'),

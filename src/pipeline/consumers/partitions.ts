@@ -4,8 +4,9 @@ import { partitionFolderName } from '../../base/folder-names.js';
 import { quote } from '../../base/hints.js';
 import type { PartitionKey } from '../../codec/dataset/partition-column.js';
 import { Partitioner } from '../../codec/dataset/partition-key.js';
+import { compileRecordCheck, type RecordCheck } from '../../codec/dataset/record-check.js';
 import { SortedOutput, type SortedRecords } from '../../codec/dataset/sorted-output.js';
-import { type CodecOptions, compileWriter } from '../../codec/plan.js';
+import { type CodecOptions, compileWriter, compileWriterVia } from '../../codec/plan.js';
 import { lastWriteDroppedData, outputLength, writeByte, writeBytes, writeRecord } from '../../codec/transcode.js';
 import type { RecordType } from '../../schema/model.js';
 import { zigzagBytes } from '../bytes.js';
@@ -31,11 +32,16 @@ export interface PartitionTarget {
   schemaId: string;
   /** The fields that the files take from a record. */
   type: RecordType;
-  keys: (PartitionKey & { column: string })[];
+  /** All of a Protobuf message's fields, where the files take only some: those in folders are not lost. */
+  via?: RecordType;
+  /** `repeat` is the index of a field that gives the column's value too, and must agree. */
+  keys: (PartitionKey & { column: string; repeat?: number })[];
   /** Equal for equal `keys` of one source. */
   keysId: string;
   /** Whether `_rescued_data` follows the fields. */
   rescues: boolean;
+  /** Where the dataset's columns do not hold every value of these fields. */
+  check?: RecordCheck;
 }
 
 /** Avro records, in a bucket for each partition and schema. Now and then one has two, in the order of their records. */
@@ -69,9 +75,13 @@ export function partitionsConsumer(
   const ids: number[] = [];
   return {
     bind(source, target) {
-      const writer = compileWriter('avro', source.type, target.type, codec);
+      const writer = target.via
+        ? compileWriterVia('avro', source.type, target.via, target.type, codec)
+        : compileWriter('avro', source.type, target.type, codec);
       const partitioner = partitionerFor(source.type as RecordType, target, timeZone);
+      const check = target.check && compileRecordCheck(source.type, target.check, codec);
       return (bytes, start, end, index) => {
+        if (check !== undefined) check();
         const partition = partitioner.partitionOfRecord(ingestSeconds);
         const mark = outputLength();
         writeRecord(writer);
@@ -117,7 +127,10 @@ function partitionerFor(
   const id = `${timeZone} ${keysId} ${schemaId}`;
   let partitioner = ofType.get(id);
   if (!partitioner) {
-    partitioner = new Partitioner(type, keys, timeZone, (values) => ({
+    const repeats = keys.flatMap(({ repeat, column, timeZone: zone }) =>
+      repeat === undefined ? [] : { fields: [repeat], path: column, timeZone: zone, isOnlyCopy: false },
+    );
+    partitioner = new Partitioner(type, [...keys, ...repeats], timeZone, (values) => ({
       name: `${schemaId}/${folderOfValues(keys, values)}`,
       id: ++lastId | 0,
       pass: 0,
@@ -131,8 +144,14 @@ function partitionerFor(
 
 function folderOfValues(keys: PartitionTarget['keys'], values: (string | null)[]): string {
   let folder = '';
-  for (const [index, { column, path }] of keys.entries()) {
+  const repeated = values.slice(keys.length);
+  for (const [index, { column, path, repeat }] of keys.entries()) {
     const value = values[index] ?? null;
+    const given = repeat === undefined ? value : repeated.shift();
+    if (given !== value) {
+      const found = `\`${path}\` gives this partition column ${quote(String(value))}, not ${quote(String(given))}`;
+      throw new GatewayError('invalid_value', `${found}; leave the field out, or rename it`, { path: column });
+    }
     const name = partitionFolderName(column, value);
     folder = folder === '' ? name : `${folder}/${name}`;
     if (Buffer.byteLength(name) > MAX_NAME_BYTES || Buffer.byteLength(folder) > MAX_FOLDER_BYTES) {

@@ -3,6 +3,7 @@ import { didYouMean, quote } from '../../base/hints.js';
 import { limitExceeded } from '../../base/limits.js';
 import type { CsvField } from '../../codec/csv/reader.js';
 import { type FieldNode, Kind, type Node } from '../../codec/node.js';
+import { keyOf } from '../../schema/avro/identity.js';
 import type { EvidenceColumns } from './conventions.js';
 import type { CsvReadOptions } from './options.js';
 import { malformedCsv } from './rows.js';
@@ -56,9 +57,10 @@ function fieldNamed(record: Node, name: string): CsvField | undefined {
     index = new Map();
     for (const field of record.fields) {
       for (const known of [field.name, field.jsonName, ...(field.field.aliases ?? [])]) {
-        // A loose name that two fields share names neither.
+        // A loose name that two fields share names neither. An inferred column has been matched to its header already.
         const loose = `~${looseName(known)}`;
-        index.set(loose, index.has(loose) && index.get(loose) !== field ? undefined : field);
+        const isVague = keyOf(field.field) !== undefined || (index.has(loose) && index.get(loose) !== field);
+        index.set(loose, isVague ? undefined : field);
         if (known === field.name || !index.has(`=${known}`)) index.set(`=${known}`, field);
       }
     }

@@ -1,12 +1,10 @@
 import { GatewayError } from '../../base/errors.js';
 import { claimName, columnNames } from '../../schema/avro/names.js';
 import type { Field, RecordType, Type } from '../../schema/model.js';
-import type { Numbers, Shape } from './shape.js';
+import type { Numbers, ObjectShape, Shape } from './shape.js';
 
 /** A decimal gets the widest precision that Spark reads, as room for later values. */
 const DECIMAL_PRECISION = 38;
-
-type ObjectShape = NonNullable<Shape['object']>;
 
 /** The record that holds every value of an object's shape exactly. `name` is its full name. */
 export function recordOfShape(object: ObjectShape, name: string): RecordType {
@@ -66,7 +64,7 @@ export function recordOfShape(object: ObjectShape, name: string): RecordType {
   return recordOf(object, name);
 }
 
-function numberType({ allLong, allDouble, wholeDigits, scale }: Numbers): Type {
+export function numberType({ allLong, allDouble, wholeDigits, scale }: Numbers): Type {
   if (allLong) return { kind: 'long' };
   if (allDouble) return { kind: 'double' };
   if (wholeDigits + scale > DECIMAL_PRECISION) return { kind: 'bytes', logical: { name: 'big-decimal' } };

@@ -31,6 +31,8 @@ export interface Shape {
   object?: { count: number; fields: Map<string, Shape>; values?: Shape };
 }
 
+export type ObjectShape = NonNullable<Shape['object']>;
+
 const SMALL_INTEGER = /^(?:0|-?[1-9]\d{0,14})$/;
 const NUMBER = /^-?(\d+)(?:\.(\d+))?(?:e([-+]?\d+))?$/i;
 const MOMENT =

@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from 'node:util';
 import { GatewayError } from '../../base/errors.js';
 import {
   branchesOf,
@@ -6,163 +5,276 @@ import {
   describeType,
   type EnumType,
   type Field,
-  type FixedType,
   isNamed,
+  isNullable,
   type NamedType,
   nullable,
-  type PrimitiveType,
   type RecordType,
   type Type,
 } from '../model.js';
-import { withinStack } from '../stack.js';
-import { isSameType } from './equality.js';
+import {
+  columnKey,
+  hasIdentity,
+  isUntyped,
+  keyOf,
+  type ProtobufIdentity,
+  protobufIdentityOf,
+  type Stamp,
+  stampOf,
+  withKey,
+  withProtobufIdentity,
+} from './identity.js';
+import {
+  isRenaming,
+  isWireCompatible,
+  matchFields,
+  matchItems,
+  messageOf,
+  nameColumns,
+  namesOf,
+  protobufLabel,
+  type Way,
+} from './match-columns.js';
+import { widenDefault } from './merge-defaults.js';
 import { PairMap } from './pair-map.js';
-import { withUniqueNames } from './unique-names.js';
+import { familyOf, fitsIn, isSameScalar, isScalar, MAX_DECIMAL_PRECISION, widerType } from './widen.js';
 import { WorkBudget } from './work-budget.js';
 
-type Scalar = PrimitiveType | FixedType;
+/** The field that two types belong to. */
+interface Place {
+  path: string;
+  /** An inferred type has no declared size to keep. */
+  isInferred?: boolean;
+  /** Protobuf lets a field change between a flag, a number and an enum, and between one value and a list. */
+  mayBecomeUnion?: boolean;
+}
 
-/** The narrowest type that holds every value of both. A double does not hold every long. */
-const WIDER: Record<string, PrimitiveType['kind']> = {
-  'int long': 'long',
-  'float int': 'double',
-  'double int': 'double',
-  'double float': 'double',
+export interface MergedRecords {
+  record: RecordType;
+  clashes: GatewayError[];
+  hasChangedType: boolean;
+}
+
+const BY_NAME: Way<Type>[] = [
+  { older: (type) => [`${branchName(type)} ${describeType(type)}`] },
+  { older: (type) => [branchName(type)] },
+  { older: (type) => (isNamed(type) ? namesOf(type) : []) },
+];
+const BY_FAMILY: Way<Type> = {
+  older: (type) => [familyOf(type)],
+  allows: (older, newer) => !isScalar(older) || widerType(older, newer) !== undefined,
 };
 
-/** Ways for an item of the older schema to be the same as one of the newer, strongest first. */
-type Keys<Item> = (item: Item) => string[];
-const nameOf = (item: { name: string }): string[] => [item.name];
-const namesOf = (item: { name: string; aliases?: string[] }): string[] => [item.name, ...(item.aliases ?? [])];
-const FIELD_KEYS: Keys<Field>[] = [nameOf, namesOf, (field) => [field.name.toLowerCase()]];
-const BRANCH_KEYS: Keys<Type>[] = [(type) => [branchName(type)], (type) => (isNamed(type) ? namesOf(type) : [])];
+/** The fields that a merge made each of its own from. */
+const origins = new WeakMap<Field, Field[]>();
 
-/** The partner among `newer` of each of `older` that has one, and those of `newer` that are left. */
-function pairUp<Item>(older: Item[], newer: Item[], ways: Keys<Item>[]): { partners: Map<Item, Item>; added: Item[] } {
-  const partners = new Map<Item, Item>();
-  const free = new Set(newer);
-  for (const keysOf of ways) {
-    const byKey = new Map([...free].flatMap((item) => keysOf(item).map((key) => [key, item] as const)));
-    for (const item of older) {
-      if (partners.has(item)) continue;
-      const partner = keysOf(item)
-        .map((key) => byKey.get(key))
-        .find((candidate) => candidate !== undefined && free.delete(candidate));
-      if (partner) partners.set(item, partner);
-    }
-  }
-  return { partners, added: [...free] };
+/** A column, and all the fields that were merged into it. */
+export function fieldsIn(column: Field): Field[] {
+  const fields = [column];
+  for (const field of fields) fields.push(...(origins.get(field) ?? []));
+  return fields;
 }
 
-/** The newer name when it declares itself a renaming, else the older. All other names become aliases. */
-function mergeNames(older: NamedType | Field, newer: NamedType | Field): { name: string; aliases?: string[] } {
-  const name = newer.aliases?.includes(older.name) && !older.aliases?.includes(newer.name) ? newer.name : older.name;
-  const aliases = [...new Set([...namesOf(older), ...namesOf(newer)])].filter((alias) => alias !== name);
-  return aliases.length > 0 ? { name, aliases } : { name };
+/** Says that a column has two types, and that no type holds both. */
+export function describeClash(older: Type, newer: Type): string {
+  const clash = `${describeType(older)} in one schema and ${describeType(newer)} in another`;
+  return `the schemas cannot merge: this field is ${clash}; no one type holds both exactly`;
 }
 
-function madeOptional(field: Field): Field {
+/** The branch of a merged type that the values of one of its sources went to. */
+export function branchFor(source: Type, merged: Type): Type | undefined {
+  const values = branchesOf(merged).filter(({ kind }) => kind !== 'null');
+  if (values.length === 1) return values[0];
+  const named = matchItems([source], values, BY_NAME).partners.get(source);
+  return named && fitsIn(source, named)
+    ? named
+    : (values.find((value) => isScalar(value) && fitsIn(source, value)) ?? named);
+}
+
+function withNames<Owner extends NamedType | Field>(owner: Owner, name: string, others: string[]): Owner {
+  const aliases = [...new Set(others)].filter((alias) => alias !== name);
+  return { ...owner, name, aliases: aliases.length > 0 ? aliases : undefined };
+}
+
+function mergeNames<Owner extends NamedType>(older: Owner, newer: Owner): Owner {
+  return withNames(older, isRenaming(older, newer) ? newer.name : older.name, [...namesOf(older), ...namesOf(newer)]);
+}
+
+export function madeOptional(field: Field): Field {
   return field.defaultJson === undefined ? { ...field, type: nullable(field.type), defaultJson: 'null' } : field;
 }
 
-function mergeScalars(older: Scalar, newer: Scalar): Type | undefined {
-  if (older.kind === newer.kind && isDeepStrictEqual(older.logical, newer.logical)) {
-    if (older.kind !== 'fixed' || newer.kind !== 'fixed') return older;
-    if (older.size === newer.size) return { ...older, ...mergeNames(older, newer) };
-  }
-  if (older.logical?.name === 'decimal' && newer.logical?.name === 'decimal') {
-    const logical = older.logical.precision > newer.logical.precision ? older.logical : newer.logical;
-    return older.logical.scale === newer.logical.scale ? { kind: 'bytes', logical } : undefined;
-  }
-  const kind = WIDER[[older.kind, newer.kind].sort().join(' ')];
-  return kind && !older.logical && !newer.logical ? { kind } : undefined;
+/** Notes when a version of a field's own message lacks it. `messages` are those of that version's fields, if it has any. */
+function retired(field: Field, messages: Set<string | undefined>): Field {
+  const identity = protobufIdentityOf(field);
+  return identity && (messages.size === 0 || messages.has(messageOf(field)))
+    ? withProtobufIdentity(field, { ...identity, isRetired: true })
+    : field;
 }
 
-function isScalar(type: Type): type is Scalar {
-  return !['record', 'enum', 'array', 'map', 'union'].includes(type.kind);
-}
-
-function refuse(older: Type, newer: Type, path: string): never {
-  const clash = `${describeType(older)} in one schema and ${describeType(newer)} in another`;
-  const cure = 'no one type holds both exactly, so give the new type a field of its own';
-  throw new GatewayError('dataset_conflict', `the schemas cannot merge: this field is ${clash}; ${cure}`, { path });
+function mergeIdentities(older?: ProtobufIdentity, newer?: ProtobufIdentity): ProtobufIdentity | undefined {
+  if (!older || !newer) return older ?? newer;
+  const labels = new Set(newer.fields.map(protobufLabel));
+  // A list that came from the registry's versions knows their order best.
+  const earlier = older.fields.every((field) => labels.has(protobufLabel(field))) ? [] : older.fields;
+  const fields = new Map([...earlier, ...newer.fields].map((field) => [protobufLabel(field), field]));
+  return { ...newer, fields: [...fields.values()], isReused: older.isReused };
 }
 
 class Merger {
+  readonly clashes: GatewayError[] = [];
   private readonly budget = new WorkBudget('merging the schemas');
   private readonly records = new PairMap<RecordType>();
   private readonly enums = new PairMap<Type>();
+  /** Whether a column's type has become another one, which some of its values might not survive. */
+  hasChangedType = false;
+  private retypings = 0;
+
+  constructor(private readonly stamp: Stamp | undefined) {}
 
   mergeRecords(older: RecordType, newer: RecordType, path: string): RecordType {
     const known = this.records.get(older, newer);
     if (known) return known;
-    const merged = this.records.set(older, newer, { ...older, ...mergeNames(older, newer) });
+    const merged = this.records.set(older, newer, mergeNames(older, newer));
     this.budget.spend(older.fields.length + newer.fields.length);
-    const { partners, added } = pairUp(older.fields, newer.fields, FIELD_KEYS);
-    const kept = older.fields.map((field) => {
-      const partner = partners.get(field);
-      return partner ? this.mergeFields(field, partner, path) : madeOptional(field);
+    const matches = matchFields(older, newer, this.stamp !== undefined);
+    const names = nameColumns(older.fields, matches);
+    const messages = new Set(newer.fields.map(messageOf));
+    const isFree = this.aliasTest(older, names);
+    merged.fields = [...older.fields, ...matches.added].map((field, index) => {
+      const isOlder = index < older.fields.length;
+      const partner = isOlder ? matches.partners.get(field) : undefined;
+      const sources = partner ? [field, partner] : [field];
+      const content = partner
+        ? this.mergeFields(field, partner, path)
+        : madeOptional(isOlder ? retired(field, messages) : field);
+      // The name of an inferred field is made up, so only its key is worth keeping.
+      const aliases = sources.flatMap((source) => (keyOf(source) === undefined ? namesOf(source) : keyNames(source)));
+      const column = withNames(content, names[index] as string, aliases.filter(isFree(field)));
+      origins.set(column, sources);
+      return column;
     });
-    merged.fields = [...kept, ...added.map(madeOptional)];
     return merged;
+  }
+
+  /**
+   * An alias that is another column's name would read that column's values. Where schemas without a stamp declare one,
+   * that is how Avro resolves them, so it stays.
+   */
+  private aliasTest(older: RecordType, names: string[]): (field: Field) => (alias: string) => boolean {
+    const [taken, takenBefore] = [new Set(names), new Set(older.fields.map(({ name }) => name))];
+    const wasBefore = new Set(older.fields);
+    return (field) => (alias) =>
+      !taken.has(alias) ||
+      (this.stamp === undefined && keyOf(field) === undefined && !protobufIdentityOf(field)) ||
+      (wasBefore.has(field) && takenBefore.has(alias) && field.aliases?.includes(alias) === true);
+  }
+
+  private mergeFields(older: Field, newer: Field, path: string): Field {
+    const retypings = this.retypings;
+    const type = this.mergeTypes(older.type, newer.type, {
+      path: path === '' ? newer.name : `${path}.${newer.name}`,
+      isInferred: keyOf(newer) !== undefined,
+      mayBecomeUnion: isWireCompatible(older, newer),
+    });
+    // The older default comes first, so that stored rows go on reading as they did.
+    const isOfOtherType = this.retypings > retypings && older.defaultJson !== 'null';
+    const { defaultJson, type: declared } = older.defaultJson === undefined || isOfOtherType ? newer : older;
+    let field: Field = {
+      ...newer,
+      ...older,
+      type,
+      defaultJson: defaultJson && widenDefault(defaultJson, declared, type),
+    };
+    // Most readers want a default to be of a union's first branch.
+    if (defaultJson === 'null' && type.kind === 'union') field.type = nullable(type);
+    if (isOfOtherType && older.defaultJson !== undefined) field = madeOptional(field);
+    if (!hasIdentity(newer)) return field;
+    const identity = mergeIdentities(protobufIdentityOf(older), protobufIdentityOf(newer));
+    return withProtobufIdentity(withKey(field, keyOf(older)), identity);
   }
 
   private mergeEnums(older: EnumType, newer: EnumType): Type {
     this.budget.spend(older.symbols.length + newer.symbols.length);
     const symbols = [...new Set([...older.symbols, ...newer.symbols])];
-    return this.enums.set(older, newer, { ...older, ...mergeNames(older, newer), symbols });
+    return this.enums.set(older, newer, { ...mergeNames(older, newer), symbols });
   }
 
-  private mergeFields(older: Field, newer: Field, path: string): Field {
-    const type = this.mergeTypes(older.type, newer.type, path === '' ? newer.name : `${path}.${newer.name}`);
-    // The older default comes first, so that stored rows go on reading as they did.
-    return { ...newer, ...older, ...mergeNames(older, newer), type };
-  }
-
-  private mergeUnions(older: Type[], newer: Type[], path: string): Type {
-    const { partners, added } = pairUp(older, newer, BRANCH_KEYS);
+  private mergeUnions(olderType: Type, newerType: Type, place: Place): Type {
+    const hasType = [olderType, newerType].flatMap(branchesOf).some((one) => one.kind !== 'null' && !isUntyped(one));
+    const [older, newer] = [olderType, newerType].map((type) =>
+      branchesOf(type).filter((branch) => !hasType || !isUntyped(branch)),
+    ) as [Type[], Type[]];
+    this.hasChangedType ||= older.length < branchesOf(olderType).length;
+    const ways = place.isInferred || place.mayBecomeUnion ? [...BY_NAME, BY_FAMILY] : BY_NAME;
+    const { partners, added } = matchItems(older, newer, ways);
     const [olderValue, ...moreOlder] = older.filter((branch) => branch.kind !== 'null');
     const [newerValue, ...moreNewer] = newer.filter((branch) => branch.kind !== 'null');
     // Two merely nullable types stay one column, rather than becoming a union that Spark reads as a struct.
-    const isOneColumn = olderValue && newerValue && moreOlder.length + moreNewer.length === 0;
+    const isOneColumn = olderValue && newerValue && moreOlder.length + moreNewer.length === 0 && !place.mayBecomeUnion;
     if (isOneColumn) partners.set(olderValue, newerValue);
-    const kept = older.map((branch) => this.mergeTypes(branch, partners.get(branch) ?? branch, path));
+    const kept = older.map((branch) => this.mergeValues(branch, partners.get(branch) ?? branch, place));
     const branches = [...kept, ...added.filter((branch) => !isOneColumn || branch !== newerValue)];
     // A fixed decimal widens to bytes, which the union may hold already.
-    const clash = older.find((branch, index) => branch.kind === 'fixed' && kept[index]?.kind === 'bytes');
-    if (clash && branches.filter(({ kind }) => kind === 'bytes').length > 1)
-      refuse(clash, partners.get(clash) ?? clash, path);
-    return { kind: 'union', branches };
+    const widened = older.find((branch, index) => branch.kind !== 'bytes' && kept[index]?.kind === 'bytes');
+    if (widened && branches.filter(({ kind }) => kind === 'bytes').length > 1) {
+      return this.clash(olderType, newerType, place);
+    }
+    const isBare = branches.length === 1 && olderType.kind !== 'union' && newerType.kind !== 'union';
+    return isBare ? (branches[0] as Type) : { kind: 'union', branches };
   }
 
-  private mergeTypes(older: Type, newer: Type, path: string): Type {
+  private mergeTypes(older: Type, newer: Type, place: Place): Type {
     if (older === newer) return older;
-    if (older.kind === 'null' && newer.kind === 'null') return older;
-    if ([older.kind, newer.kind].some((kind) => kind === 'union' || kind === 'null')) {
-      return this.mergeUnions(branchesOf(older), branchesOf(newer), path);
-    }
-    if (older.kind === 'record' && newer.kind === 'record') return this.mergeRecords(older, newer, path);
+    const isUnion = (type: Type): boolean => type.kind === 'union' || isNullable(type) || isUntyped(type);
+    return place.mayBecomeUnion || isUnion(older) || isUnion(newer)
+      ? this.mergeUnions(older, newer, place)
+      : this.mergeValues(older, newer, place);
+  }
+
+  /** Neither is a union. */
+  private mergeValues(older: Type, newer: Type, place: Place): Type {
+    if (older === newer) return older;
+    if (older.kind === 'record' && newer.kind === 'record') return this.mergeRecords(older, newer, place.path);
+    const inside = { ...place, path: `${place.path}[]` };
     if (older.kind === 'array' && newer.kind === 'array') {
-      return { ...older, items: this.mergeTypes(older.items, newer.items, `${path}[]`) };
+      return { ...older, items: this.mergeTypes(older.items, newer.items, inside) };
     }
     if (older.kind === 'map' && newer.kind === 'map') {
-      return { ...older, values: this.mergeTypes(older.values, newer.values, `${path}[]`) };
+      return { ...older, values: this.mergeTypes(older.values, newer.values, inside) };
     }
     if (older.kind === 'enum' && newer.kind === 'enum') {
       return this.enums.get(older, newer) ?? this.mergeEnums(older, newer);
     }
-    const merged = isScalar(older) && isScalar(newer) ? mergeScalars(older, newer) : undefined;
-    if (merged) return merged;
-    const isText = [older, newer].every(({ kind }) => kind === 'string' || kind === 'enum');
-    return isText ? { kind: 'string' } : refuse(older, newer, path);
+    if (isScalar(older) && isScalar(newer) && isSameScalar(older, newer)) {
+      return older.kind === 'fixed' && newer.kind === 'fixed' ? mergeNames(older, newer) : older;
+    }
+    this.hasChangedType = true;
+    const maxPrecision = place.isInferred ? MAX_DECIMAL_PRECISION : undefined;
+    return widerType(older, newer, maxPrecision) ?? this.clash(older, newer, place);
+  }
+
+  private clash(older: Type, newer: Type, { path }: Place): Type {
+    if (this.stamp?.retypes) {
+      this.retypings++;
+      return newer;
+    }
+    const detail = `${describeClash(older, newer)}, so give the new type a field of its own`;
+    this.clashes.push(new GatewayError('dataset_conflict', detail, { path }));
+    return older;
   }
 }
 
-/** A record that reads the data of both without losing a column or changing a value: `older` itself when it does. */
-export function mergeRecords(older: RecordType, newer: RecordType): RecordType {
-  return withinStack(() => {
-    if (isSameType(older, newer)) return older;
-    const merged = withUniqueNames(new Merger().mergeRecords(older, newer, ''));
-    return isSameType(older, merged) ? older : merged;
-  });
+function keyNames(field: Field): string[] {
+  return [columnKey(field), ...(field.aliases ?? [])];
+}
+
+/**
+ * A record with the columns of both. Where their types clash, it has the older one. Two of its types may share a name,
+ * so it is not ready to print.
+ */
+export function mergeRecords(older: RecordType, newer: RecordType): MergedRecords {
+  const merger = new Merger(stampOf(newer));
+  const record = merger.mergeRecords(older, newer, '');
+  return { record, clashes: merger.clashes, hasChangedType: merger.hasChangedType };
 }

@@ -3,10 +3,12 @@ import { expect, test } from 'vitest';
 import { openWorld } from '../../support/datasets.js';
 import { describeCrashes } from './crash-suite.js';
 import { describeInvariants } from './invariant-suite.js';
+import { describeSchemaChanges } from './schema-change-suite.js';
 
 // The interop suite runs every operation, and on PostgreSQL and S3 too.
 describeCrashes('crashes on SQLite and a disk', {}, ['commit', 'a big write']);
 describeInvariants('invariants on SQLite and a disk');
+describeSchemaChanges('schema changes on SQLite and a disk');
 
 test('a slow copy that lands after its file was overwritten is taken back', async () => {
   const world = await openWorld();

@@ -146,7 +146,7 @@ test('a later write to an inferred dataset is refused when it would change a val
     [`{"zip":"00701","rate":1,"at":"${at}"}`, 'zip'],
     [`{"zip":1,"rate":9007199254740993,"at":"${at}"}`, 'rate'],
     [`{"zip":1,"rate":0.12345678901234567891,"at":"${at}"}`, 'rate'],
-    ['{"zip":1,"rate":1,"at":"2026-01-01T00:00:00.123456Z"}', 'at'],
+    ['{"zip":1,"rate":1,"at":"2026-01-01T00:00:00.123456789Z"}', 'at'],
     ['{"zip":1,"rate":1,"at":1772359200}', 'at'],
   ]) {
     const reply = await write(body);

@@ -75,6 +75,18 @@ test('writes an Any by the registered schema of its type', async () => {
   await expect(client.call('Write', { dataset: 'u', messages: mixed })).rejects.toThrow('two types');
 });
 
+test('describes a dataset, with the options that Spark needs after a rename', async () => {
+  for (const name of ['n', 'total']) {
+    const schema = `syntax = "proto3"; message M { int64 ${name} = 1; }`;
+    await client.call('Write', { dataset: 'renamed', schema, from: 'json', payloads: [Buffer.from(`{"${name}":1}`)] });
+  }
+  const { sparkDdl, sparkOptions, schema } = await client.call('GetDataset', { dataset: 'renamed' });
+  expect(sparkDdl).toBe('total BIGINT, _rescued_data BINARY');
+  for (const text of [schema, sparkOptions.avroSchema]) {
+    expect(JSON.parse(text).fields[0]).toMatchObject({ name: 'total', aliases: ['n'] });
+  }
+});
+
 test('a conversion whose output is refused as too large stores nothing', async () => {
   const small = await startGateway({ schemas: 'examples/schemas', maxBlockBytes: 1000 });
   const codec = grpcClient(small.grpcAddress, 'CodecService');

@@ -182,6 +182,8 @@ test('Datasets charts partitions, lists files, filters records and opens a dead 
   await page.getByLabel('Filter').fill('amont > 1');
   await click(page, 'Apply');
   await sees(page, 'did you mean');
+  await click(page, 'Schema');
+  await sees(page, '.schema("booking_id BIGINT');
   await click(page, 'Files');
   await textsOf(page, 'td:first-child').toEqual(Array(10).fill(expect.stringMatching(/^year=2026.*avro$/)));
   await click(page, 'Dead letters');

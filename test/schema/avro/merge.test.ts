@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { Random } from '../../../bench/support/random.js';
-import { mergeRecords } from '../../../src/schema/avro/merge.js';
+import { MergedSchema } from '../../../src/schema/avro/merged-schema.js';
 import { parseAvroType } from '../../../src/schema/avro/parse.js';
 import { printAvroSchema } from '../../../src/schema/avro/print.js';
 import { decodeAs } from '../../codec/support.js';
@@ -16,6 +16,12 @@ import {
   withField,
 } from '../../support/avro-schemas.js';
 import { randomAvro } from '../../support/schema-values.js';
+
+function mergeRecords(...records) {
+  const { schema, clashes } = MergedSchema.EMPTY.with(records);
+  if (clashes[0]) throw clashes[0];
+  return schema;
+}
 
 const merged = (older, newer) => JSON.parse(printAvroSchema(mergeRecords(recordOf(older), recordOf(newer))));
 const optional = (type) => withField(['null', type], { default: null });
@@ -45,20 +51,28 @@ test.each([
   [{ type: 'fixed', name: 'F', size: 5, logicalType: 'decimal', precision: 10 }, decimalJson(9, 0), decimalJson(10, 0)],
   [{ type: 'string', logicalType: 'uuid' }, 'string', 'string'],
   [enumJson('E', ['A']), 'string', 'string'],
+  ['long', 'double', 'double'],
+  ['float', 'long', 'double'],
+  ['string', 'bytes', 'bytes'],
+  [timestamp('micros'), timestamp('millis'), timestamp('micros')],
+  [timestamp('millis'), timestamp('nanos'), timestamp('nanos')],
+  [decimalJson(5, 2), decimalJson(5, 3), decimalJson(6, 3)],
+  [decimalJson(10, 2), decimalJson(12, 4), decimalJson(12, 4)],
+  ['long', decimalJson(20, 0), decimalJson(20, 0)],
+  [decimalJson(4, 2), 'int', decimalJson(12, 2)],
 ])('%j and %j give %j', (older, newer, both) => {
   expect(merged({ a: older }, { a: newer })).toEqual(recordJson('R', { a: both }));
 });
 
 test.each([
-  ['long', 'double'],
+  [decimalJson(5, 2), 'double'],
   [
     ['null', 'int'],
     ['null', 'string'],
   ],
-  ['string', 'bytes'],
+  [decimalJson(5, 2), 'bytes'],
   ['long', timestamp('millis')],
-  [timestamp('micros'), timestamp('millis')],
-  [decimalJson(5, 2), decimalJson(5, 3)],
+  [timestamp('millis'), { type: 'long', logicalType: 'local-timestamp-millis' }],
   [
     { type: 'fixed', name: 'F', size: 1 },
     { type: 'fixed', name: 'F', size: 2 },
@@ -82,6 +96,22 @@ test('stored rows keep the default that they were read with', () => {
   expect(merged(older, newer)).toEqual(recordJson('R', older));
 });
 
+test.each([
+  ['int', 7, decimalJson(4, 2), '\u0002\u00bc'],
+  [decimalJson(4, 1), '\u00ff', decimalJson(4, 3), '\u009c'],
+  [timestamp('millis'), 5, timestamp('micros'), 5000],
+  ['string', 'é', 'bytes', '\u00c3\u00a9'],
+  [arrayJson(timestamp('millis')), [1], arrayJson(timestamp('micros')), [1000]],
+])('the default of %j keeps its value in a wider type', (type, value, wider, widened) => {
+  expect(merged({ a: withField(type, { default: value }) }, { a: wider }).fields[0].default).toEqual(widened);
+});
+
+test('a number whose column has widened finds its branch in a later union', () => {
+  const [first, ...later] = ['float', 'int', ['double', 'int']].map((a) => recordOf({ a }));
+  const merge = MergedSchema.EMPTY.with([first, ...later]);
+  expect(decodeAs(merge.viewOf(first), merge.schema, '0000003f')).toBe('{"a":{"double":0.5}}');
+});
+
 test('a type that changes in one of its uses gets a second name', () => {
   const place = recordJson('Place', { city: 'string' });
   const { fields } = merged(
@@ -102,6 +132,19 @@ test('a recursive record stays one type', () => {
 const leavesOf = (value) =>
   value !== null && typeof value === 'object' ? Object.values(value).flatMap(leavesOf) : [value];
 
+/** A whole number prints as text once it is a decimal, and text as base64 once it is bytes. */
+const spellings = (leaf) =>
+  typeof leaf === 'string' ? [leaf, Number(leaf), Buffer.from(leaf, 'base64').toString()] : [leaf];
+
+function succeeds(work) {
+  try {
+    work();
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 test('a merge is valid, keeps the values of both sides, and changes no more when they come again', () => {
   const random = new Random(3);
   const maker = new AvroSchemaMaker(random, false);
@@ -117,11 +160,18 @@ test('a merge is valid, keeps the values of both sides, and changes no more when
       continue;
     }
     merges++;
+    const merge = MergedSchema.EMPTY.with(sides);
     const stored = parseAvroType(printAvroSchema(result));
     for (const side of sides) {
       const record = randomAvro(side, random);
-      const read = (type) => leavesOf(JSON.parse(decodeAs(side, type, record.toString('hex'))));
-      expect(read(stored)).toEqual(expect.arrayContaining(read(side)));
+      const read = (type) => decodeAs(side, type, record.toString('hex'), { convertsValues: true });
+      const leaves = (type) => leavesOf(JSON.parse(read(type)));
+      // A double does not hold every long, and the read must then say so.
+      if (merge.checkOf(side) && !succeeds(() => read(stored))) expect(() => read(stored)).toThrow(/cannot hold|range/);
+      else {
+        const found = leaves(stored).flatMap(spellings);
+        expect(found).toEqual(expect.arrayContaining(leaves(side)));
+      }
       expect(mergeRecords(stored, side)).toBe(stored);
     }
   }

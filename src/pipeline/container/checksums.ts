@@ -40,9 +40,12 @@ export async function checksumsOf(body: AsyncIterable<Uint8Array>): Promise<Body
   return { bytes, ranges };
 }
 
-/** A header's entries, followed by those that protect them and the body. They are text, as fastavro requires. */
+/**
+ * A header's entries, between those that protect them and the body. Ours are text, as fastavro requires, and stand apart
+ * so that no damaged length can hide both and leave the schema.
+ */
 export function withChecksums(entries: Entries, sync: Uint8Array, body: BodyChecksums): [string, Uint8Array][] {
-  const covered = [...entries, [FORMAT_KEY, Buffer.from(FORMAT_WITH_CHECKSUMS)]] as [string, Uint8Array][];
+  const covered = [[FORMAT_KEY, Buffer.from(FORMAT_WITH_CHECKSUMS)], ...entries] as [string, Uint8Array][];
   const ranges = body.ranges.map(hex).join('');
   const text = [asBuffer(sync).toString('hex'), hex(crcOfEntries(covered)), body.bytes, ranges].join(' ');
   return [...covered, [CHECKSUMS_KEY, Buffer.from(`${hex(crc32(text))} ${text}`)]];

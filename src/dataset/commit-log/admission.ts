@@ -36,9 +36,9 @@ type KeyRow = Tables['dataset_keys'];
 
 export async function findKeys(db: Queries, datasetId: string, keys: readonly string[]): Promise<KeyRow[]> {
   const found: KeyRow[] = [];
-  for (const slice of inChunks(keys)) {
+  for (const chunk of inChunks(keys)) {
     const rows = db.selectFrom('dataset_keys').selectAll().where('dataset_id', '=', datasetId);
-    found.push(...(await rows.where('key', 'in', slice).execute()));
+    found.push(...(await rows.where('key', 'in', chunk).execute()));
   }
   return found;
 }
@@ -121,8 +121,8 @@ export class WriteAdmission {
   }
 
   async storeKeys(): Promise<void> {
-    for (const slice of inChunks(this.newKeys)) {
-      await this.transaction.insertInto('dataset_keys').values(slice).execute();
+    for (const chunk of inChunks(this.newKeys)) {
+      await this.transaction.insertInto('dataset_keys').values(chunk).execute();
     }
   }
 }

@@ -41,8 +41,8 @@ export async function replaceFiles(
   prepare?: (transaction: CatalogTransaction, current: DeclaredRow) => Promise<void>,
 ): Promise<void> {
   const { compression } = parseDeclaration(row.declaration);
-  for (const slice of inChunks(runs)) {
-    const files = slice.map((inputs): NewFile => {
+  for (const chunk of inChunks(runs)) {
+    const files = chunk.map((inputs): NewFile => {
       const { folder } = inputs[0] as OwnFile;
       const records = sumOf(inputs, (input) => input.records);
       return { folder, records, name: freshFileName(compression), ...contentOf(inputs) };
@@ -52,7 +52,7 @@ export async function replaceFiles(
       await withDataset(storage.catalog, row.name, async (transaction, current) => {
         await prepare?.(transaction, current);
         await recordIntent(transaction, current, staging, async (at) => {
-          for (const ids of inChunks(slice.flat().map(({ id }) => id))) {
+          for (const ids of inChunks(chunk.flat().map(({ id }) => id))) {
             const found = await retireFiles(transaction, current, at, (file) => file('id', 'in', ids));
             if (found !== ids.length) throw new LostClaim('the files');
           }

@@ -13,7 +13,7 @@ import { feed, type Sink } from '../convert/input.js';
 import type { ConvertOptions } from '../convert/options.js';
 import { invalidOption } from '../options.js';
 import type { WriteOptions } from './options.js';
-import { withReplay } from './replay.js';
+import { withRereading } from './reread.js';
 
 const LINE_FEED = Buffer.from('\n');
 
@@ -60,13 +60,13 @@ export async function feedInferred(
 ): Promise<Counts> {
   const { limits } = context;
   if (input.layout !== 'text') return feed(context, options, input, sinks, signal);
-  return withReplay(input, { spoolDir: context.spoolDir, signal }, async (replay) => {
-    const { schema, records } = await inferSchema(replay(), options, limits);
+  return withRereading(input, { spoolDir: context.spoolDir, signal }, async (reread) => {
+    const { schema, records } = await inferSchema(reread(), options, limits);
     // A watched file with a header and no record must not give the dataset its columns.
     if (records === 0 && options.unrelatedPayloads && !('payloads' in input)) {
-      return feed(context, { ...options, schema, mode: 'FAILFAST' }, replay(), [], signal);
+      return feed(context, { ...options, schema, mode: 'FAILFAST' }, reread(), [], signal);
     }
-    return feed(context, { ...options, schema }, replay(), sinks, signal);
+    return feed(context, { ...options, schema }, reread(), sinks, signal);
   });
 }
 

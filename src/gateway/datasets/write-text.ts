@@ -9,7 +9,7 @@ import { feed } from '../convert/input.js';
 import type { DatasetWrite } from './dataset-write.js';
 import type { DatasetContext } from './declare.js';
 import type { InferOptions } from './infer-schema.js';
-import { withReplay } from './replay.js';
+import { withRereading } from './reread.js';
 import { heldSchemaOf, ownColumnsOf } from './write-input.js';
 
 /** What a reader says of a record that a wider schema might take. */
@@ -52,15 +52,15 @@ export async function feedText(context: DatasetContext, write: TextWrite): Promi
   if (isStream) return feed(context, { ...options, schema }, input, [await begin()], signal);
 
   // Inference is many times slower than reading, and most inputs fit the columns as they are.
-  return withReplay(input, { spoolDir: context.spoolDir, signal }, async (replay) => {
+  return withRereading(input, { spoolDir: context.spoolDir, signal }, async (reread) => {
     const read = async (by: string): Promise<Counts> =>
-      feed(context, { ...options, schema: by }, replay(), [await begin()], signal);
+      feed(context, { ...options, schema: by }, reread(), [await begin()], signal);
     // A key that is only spelt otherwise would be ignored, and so ask for no second reading.
     const first = options.unknownFields === 'ignore' ? undefined : await read(schema).catch(misfitOf);
     if (first && !(first instanceof GatewayError) && first.rejected === 0) return first;
     const { inferSchema } = await import('./infer-schema.js');
     // What cannot even be inferred from is better explained by a reading.
-    const wider = await inferSchema(replay(), options, context.limits).catch(misfitOrMalformed);
+    const wider = await inferSchema(reread(), options, context.limits).catch(misfitOrMalformed);
     if (!(wider instanceof GatewayError) && wider.schema !== schema) return read(wider.schema);
     if (first instanceof GatewayError) throw first;
     return first ?? read(schema);

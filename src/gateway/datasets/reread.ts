@@ -5,10 +5,10 @@ import { Spool } from '../../pipeline/spool.js';
 import type { ResolvedInput } from '../convert/contract.js';
 
 /** Lets `work` read an input any number of times. Each reading gets a copy, since a reader may give its memory away. */
-export async function withReplay<Result>(
+export async function withRereading<Result>(
   input: ResolvedInput,
   { spoolDir, signal }: { spoolDir?: string; signal?: Cancellation },
-  work: (replay: () => ResolvedInput) => Promise<Result>,
+  work: (reread: () => ResolvedInput) => Promise<Result>,
 ): Promise<Result> {
   if ('payloads' in input) {
     return work(() => ({ ...input, payloads: { ...input.payloads, bytes: Buffer.from(input.payloads.bytes) } }));

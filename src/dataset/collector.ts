@@ -70,9 +70,9 @@ export class Collector {
     return this.totalBytes <= this.options.maxSmallBytes;
   }
 
-  /** Whether a partition got records. */
-  has(folder: string): boolean {
-    return this.folders.has(folder);
+  /** The folders that got records. */
+  get partitionFolders(): string[] {
+    return [...this.folders];
   }
 
   /** The letter stays in memory until the next call of `add` or `files` spools it. */

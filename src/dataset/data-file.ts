@@ -15,6 +15,8 @@ export interface DataFile {
   bytes: number;
   /** The writer schema as JSON text, where it is known without opening the file. Absent for others' files. */
   schemaText?: string;
+  /** Which of its dataset's schemas that is. Two have one text if they differ only in fields that the files leave out. */
+  schemaId?: string;
   /** Only the gateway's own files have a known count. */
   records?: number;
   /** What the catalog, or Spark's log, recorded when the file was written. `sync` is its sync marker in hex. */

@@ -17,8 +17,9 @@ import {
   repeatsColumn,
   resolveExpression,
 } from './partition-by.js';
+import { requirePartitionsKept } from './partition-changes.js';
 import { placeSchema } from './place-schema.js';
-import type { DatasetSchema } from './stored-schema.js';
+import { type DatasetSchema, mergeSchemas } from './stored-schema.js';
 import { checkKeyOf } from './value-checks.js';
 
 export const RESCUED_DATA: Field = {
@@ -93,6 +94,7 @@ export async function layoutOf(
   const leftOutOf = (named: RecordType): number[] =>
     fieldsOf(named).flatMap((path, at) => (isOnlyCopy[at] ? path : []));
   const placed = await placeSchema(offered, held, { withHistory, leftOutOf });
+  requirePartitionsKept(mergeSchemas(held), placed.merged, expressions);
 
   const named = placed.merged.namedAsColumns(placed.source);
   const leftOut = leftOutOf(named);

@@ -130,6 +130,15 @@ describe.each(Object.entries(INFERRING))('with no schema, in %s', (_, store) => 
       ['{"n":1,"url":"a","Url_2":null}', '{"n":2,"url":"b","Url_2":null}', '{"n":3,"url":"c","Url_2":"d"}'],
     ],
     [
+      'a sign tells headers apart, and a space before a symbol does not',
+      ['id,day 1,Tax %\n1,5,7', 'id,day -1,Tax%\n2,6,8', 'id,Day-1\n3,9'],
+      [
+        '{"id":1,"day_1":5,"Tax":7,"day_1_2":null}',
+        '{"id":2,"day_1":null,"Tax":8,"day_1_2":6}',
+        '{"id":3,"day_1":9,"Tax":null,"day_1_2":null}',
+      ],
+    ],
+    [
       'keys come and go',
       ['{"id":1,"gift":"X","to":{"a":1}}', '{"id":2}', '{"id":3,"to":{"b":true},"rush":true}'],
       [
@@ -475,4 +484,114 @@ test('a field that contradicts the partition column of its name is refused', asy
   await d.write('{"n":1,"at":"2026-03-01"}');
   expect(await d.send('n,at,year\n007,2026-03-01,2026')).toMatchObject({ status: 422, path: 'n' });
   expect(await d.send('{"year":1999,"at":"2026-03-01"}')).toMatchObject({ status: 422, path: 'year' });
+});
+
+test.each(['csv', 'json'])('an export as %s goes back after its message has gained a field', async (to) => {
+  const d = dataset();
+  await d.evolve(proto('int32 id = 1;'), '{"id":1}');
+  await d.evolve(proto('int32 id = 1; int32 more = 2;'), '{"id":2,"more":5}');
+  const rows = await d.read();
+  await d.write(await (await d.call(`/records?to=${to}`)).text());
+  expect(await d.rows()).toEqual([...rows, ...rows].sort());
+});
+
+test('a folder refuses CSV that has lost its header', async () => {
+  const folder = await folderWith({});
+  await appendTo(folder, 'name,city\nann,oslo');
+  for (const body of ['bob,rome\ncid,paris', 'bob,rome\n']) {
+    await expect(appendTo(folder, body)).rejects.toThrow("names none of the folder's columns");
+  }
+  await appendTo(folder, 'City,age\nrome,3');
+  expect(tidy(await readLines(folder))).toEqual([
+    '{"name":"ann","city":"oslo","age":null}',
+    '{"name":null,"city":"rome","age":3}',
+  ]);
+});
+
+describe.each([true, false])('a partition column, with keepPartitionColumns=%s', (keepPartitionColumns) => {
+  const declaration = `partitionBy=k&keepPartitionColumns=${keepPartitionColumns}`;
+  const DYNAMIC = { saveMode: 'overwrite', partitionOverwriteMode: 'dynamic' };
+  const keyed = (k) => `schema=${avro({ id: 'int', k })}`;
+  const idsOf = (rows) => rows.map((row) => JSON.parse(row).id).sort();
+
+  test.each([
+    ['int', 'double', '1', '1'],
+    ['long', 'double', '10000000', '1e7'],
+    ['int', decimalJson(20, 2), '100', '"100.00"'],
+    [decimalJson(9, 1), decimalJson(10, 2), '"1.5"', '"1.50"'],
+  ])('is overwritten by value after %j has become %j', async (older, newer, before, after) => {
+    const d = dataset(declaration);
+    const write = async (type, body, query = '') => {
+      await d.register(avro({ id: 'int', k: type }));
+      await d.write(body, `${d.subject}&${query}`);
+    };
+    await server.fetch(`/config/${d.subject.slice('subject='.length)}`, {
+      method: 'PUT',
+      json: { compatibility: 'NONE' },
+    });
+    await write(older, `{"id":1,"k":${before}}\n{"id":2,"k":10}`);
+    await d.call('/flush', { method: 'POST' });
+    await write(older, `{"id":3,"k":${before}}`);
+    await write(newer, `{"id":4,"k":${after}}`, `${new URLSearchParams(DYNAMIC)}`);
+    expect(idsOf(await d.read())).toEqual([2, 4]);
+  });
+
+  test.each([
+    ['numbers', ['{"id":1,"k":1}', '{"id":2,"k":1.5}', '{"id":3,"k":1.0}\n{"id":4,"k":2.5}'], [2, 3, 4]],
+    ['text', ['{"id":1,"k":"1"}', '{"id":2,"k":"1.5"}', '{"id":3,"k":"1.0"}'], [1, 2, 3]],
+  ])('of %s is overwritten by value in a folder', async (_, bodies, ids) => {
+    const folder = await folderWith({});
+    for (const [index, body] of bodies.entries()) {
+      await appendTo(folder, body, { partitionBy: 'k', keepPartitionColumns, ...(index === 2 && DYNAMIC) });
+    }
+    expect(idsOf(await readLines(folder))).toEqual(ids);
+  });
+
+  test('is found by a filter after a float has become a double', async () => {
+    const d = dataset(declaration);
+    await d.evolve(avro({ id: 'int', k: 'float' }), '{"id":1,"k":0.1}');
+    await d.evolve(avro({ id: 'int', k: 'double' }), '{"id":2,"k":0.1}');
+    expect(await d.read('filter=k>0.1')).toEqual(['{"id":1,"k":0.10000000149011612}']);
+    expect(await d.read('filter=k=0.1')).toEqual(['{"id":2,"k":0.1}']);
+  });
+
+  test.each([
+    ['double', '1.5', 'int', '2'],
+    ['double', '0.123456789012', 'float', '2'],
+    [['null', 'int'], 'null', 'int', '2'],
+    [enumJson('E', ['A', 'B']), '"A"', enumJson('E', ['B', 'C']), '"C"'],
+  ])('keeps a value of %j, %s, when a later write has the type %j', async (older, before, newer, after) => {
+    const d = dataset(declaration);
+    const rows = [`{"id":1,"k":${before}}`, `{"id":2,"k":${after}}`];
+    await d.write(rows[0], keyed(older));
+    await d.write(rows[1], keyed(newer));
+    expect(await d.read()).toEqual(rows);
+  });
+
+  test('does not become a double while it holds a value that this would change', async () => {
+    const d = dataset(declaration);
+    await d.write(`{"id":1,"k":${ODD}}`, keyed('long'));
+    const reply = await d.send('{"id":2,"k":2}', keyed('double'));
+    expect(reply).toMatchObject({ status: 409, detail: expect.stringContaining(ODD) });
+    expect(await d.read()).toEqual([`{"id":1,"k":${ODD}}`]);
+  });
+
+  test('does not give its earlier name to another field', async () => {
+    const d = dataset(declaration);
+    await d.evolve(proto('int32 id = 1; string k = 2;'), '{"id":1,"k":"a"}');
+    await d.evolve(proto('int32 id = 1; string j = 2;'), '{"id":2,"j":"b"}');
+    const reply = await d.evolve(proto('int32 id = 1; string j = 2; string k = 3;'), '{"id":3,"j":"c","k":"z"}');
+    expect(reply).toMatchObject({ status: 409, path: 'k', detail: expect.stringContaining('to another field') });
+    expect(await d.read()).toEqual(['{"id":1,"j":"a"}', '{"id":2,"j":"b"}']);
+  });
+
+  test.each([
+    [{ type: 'int', logicalType: 'time-millis' }, { type: 'long', logicalType: 'time-micros' }, '"00:00:01"'],
+    [timestamp('millis'), timestamp('nanos'), '"2026-03-01T10:00:00Z"'],
+  ])('keeps the unit of %j, which its folders are spelt in', async (older, newer, value) => {
+    const d = dataset(declaration);
+    await d.write(`{"id":1,"k":${value}}`, keyed(older));
+    expect(await d.send(`{"id":2,"k":${value}}`, keyed(newer))).toMatchObject({ status: 409, path: 'k' });
+    expect(idsOf(await d.read())).toEqual([1]);
+  });
 });

@@ -27,8 +27,9 @@ export async function checkAgain(
 ): Promise<ValueChecks> {
   const change = new SchemaChange(mode === 'overwrite' ? [] : pinned.schemas, schemas, declaration);
   await change.check(await records.asDataFiles());
+  const isReplaced = change.replacedBy(mode === 'dynamic' ? records.partitionFolders : []);
   return {
     own: new Map(schemas.map(({ id }) => [id, change.checkKeyOf(id)])),
-    stored: await checkStored(pinned, change, (folder) => mode === 'dynamic' && records.has(folder)),
+    stored: await checkStored(pinned, change, isReplaced),
   };
 }

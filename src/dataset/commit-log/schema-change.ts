@@ -9,6 +9,7 @@ import type { DataFile } from '../data-file.js';
 import { parseDeclaration } from '../declaration.js';
 import { transientContainerOf } from '../new-file.js';
 import { parsePartitionBy, partitionColumnsOf } from '../partition-by.js';
+import { isPartitionAmong, requirePartitionsKept } from '../partition-changes.js';
 import { openTable } from '../scan/table.js';
 import { type DatasetSchema, mergeSchemas, STORED_LIMITS } from '../stored-schema.js';
 import { checkKeyOf, requireValuesKept } from '../value-checks.js';
@@ -66,9 +67,17 @@ export class SchemaChange {
           });
     this.affected = new Set(changed.map(({ id }) => id));
     this.key = changed.map(({ id }) => id + this.checkKeyOf(id)).join();
+    if (this.added.length === 0) return;
+    const expressions = parsePartitionBy(parseDeclaration(declaration).partitionBy);
     // A column that could no longer name a folder would make the dataset unreadable.
-    if (this.added.length > 0)
-      partitionColumnsOf(this.merged.schema, parsePartitionBy(parseDeclaration(declaration).partitionBy));
+    partitionColumnsOf(this.merged.schema, expressions);
+    requirePartitionsKept(before, this.merged, expressions);
+  }
+
+  /** Tests whether a dynamic overwrite with records for these folders replaces another. */
+  replacedBy(folders: readonly string[]): (folder: string) => boolean {
+    const expressions = parsePartitionBy(parseDeclaration(this.declaration).partitionBy);
+    return isPartitionAmong(folders, folders.length > 0 ? partitionColumnsOf(this.merged.schema, expressions) : []);
   }
 
   checkKeyOf(schemaId: string): string {
@@ -104,7 +113,7 @@ export class SchemaChange {
       groups.map((group) => {
         const { fileText } = this.schemas.find(({ id }) => id === group.schemaId) as DatasetSchema;
         const read = (): AsyncIterable<Buffer> => transientContainerOf(fileText, readPending(db, row, group));
-        return { path: pendingPath(group), bytes: group.bytes, schemaText: fileText, read };
+        return { path: pendingPath(group), bytes: group.bytes, schemaId: group.schemaId, schemaText: fileText, read };
       }),
     );
   }

@@ -1,6 +1,7 @@
 import { GatewayError } from '../../base/errors.js';
 import { quote } from '../../base/hints.js';
 import type { Queries } from '../../store/catalog/catalog.js';
+import { folderOf } from '../../store/files/file-store.js';
 import { holdsData } from '../data-file.js';
 import { DEAD_LETTER_FOLDER } from '../dead-letters.js';
 import type { NewFile } from '../new-file.js';
@@ -10,6 +11,8 @@ import { type DatasetRow, lockOf } from './dataset-row.js';
 import { recordIntent } from './intents.js';
 import { heldAt } from './pending.js';
 import { type ForeignFiles, retireScope } from './retire.js';
+import { SchemaChange } from './schema-change.js';
+import { schemasOf } from './schemas.js';
 import { withStaging } from './staging.js';
 import type { Storage } from './storage.js';
 
@@ -39,11 +42,22 @@ export function commitStaged(
         if (mode === 'overwrite') await retireScope(transaction, row, at, 'records', foreign);
         if (mode !== 'dynamic') return;
         const folders = files.map(({ folder }) => folder).filter((folder) => folder !== DEAD_LETTER_FOLDER);
-        await retireScope(transaction, row, at, new Set(folders), foreign);
+        const change = new SchemaChange(await schemasOf(transaction, row), [], write.declaration);
+        const present = await foldersOf(transaction, row, foreign);
+        await retireScope(transaction, row, at, new Set(present.filter(change.replacedBy(folders))), foreign);
       });
       return write.reply;
     }),
   );
+}
+
+async function foldersOf(db: Queries, row: DatasetRow, foreign: ForeignFiles): Promise<string[]> {
+  const folders = foreign.files.map(({ path }) => folderOf(path));
+  for (const table of ['dataset_files', 'dataset_blocks'] as const) {
+    const held = await db.selectFrom(table).select('folder').distinct().where(heldAt(row.id, row.clock)).execute();
+    for (const { folder } of held) folders.push(folder);
+  }
+  return folders;
 }
 
 /** Whether a write is to do nothing because the dataset holds records. Under `errorIfExists`, it throws instead. */

@@ -7,6 +7,7 @@ import { isSameType } from '../../schema/avro/equality.js';
 import { withCurrentNames } from '../../schema/avro/follow-columns.js';
 import { fieldNamed, selectColumns } from '../../schema/avro/select.js';
 import { requireSharedField } from '../../schema/field-pairs.js';
+import { shortestFloat } from '../../schema/float.js';
 import { describeType, type Field, type RecordType, withoutNull } from '../../schema/model.js';
 import { inFile } from '../read-file.js';
 import { dayRangesOf } from './day-ranges.js';
@@ -127,9 +128,16 @@ function settledColumns(
     const typeName = describeType(withoutNull(type));
     // The null folder holds empty strings too, and a time of day depends on the zone of whoever wrote it.
     const isVague = value === null ? withoutNull(type).kind === 'string' : typeName.includes('timestamp');
-    if (!isVague) settled.set(name, folderValueJson(value, type));
+    if (isVague || (isOurs && typeName === 'double' && mayBeFloat(Number(value)))) continue;
+    settled.set(name, folderValueJson(value, type));
   }
   return settled;
+}
+
+/** The folder `k=0.1` may be from when the column was a float, and its records then read as 0.10000000149011612. */
+function mayBeFloat(value: number): boolean {
+  const float = Math.fround(value);
+  return float !== value && shortestFloat(float) === value;
 }
 
 /** The rows of a scan, in the order of its files. Nothing is read far ahead of the caller. */

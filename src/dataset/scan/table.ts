@@ -20,7 +20,7 @@ export type InputFile = DataFile;
 /** Files to read as one table, with what is known of them beforehand. */
 export interface TableSource {
   files: InputFile[];
-  /** Those of all the files that have a `schemaText`, oldest first. */
+  /** Those of all the files that have a `schemaId`, oldest first. */
   schemas?: readonly DatasetSchema[];
   partitionColumns?: PartitionColumn[];
   partitionBy?: PartitionExpression[];
@@ -56,10 +56,10 @@ const wrappedTypes = new WeakMap<Type, RecordType>();
 export async function openTable(source: TableSource, limits: Limits): Promise<Table> {
   const { schemas = [] } = source;
   const known = mergeSchemas(schemas);
-  const sourceByText = new Map(schemas.map(({ fileText }, index) => [fileText, known.sourceAt(index)]));
+  const sourceById = new Map(schemas.map(({ id }, index) => [id, known.sourceAt(index)]));
   const files = await forEachFile(source.files.filter(holdsData), async (file): Promise<TableFile> => {
     const { type, ...found } = await inspect(file, limits);
-    const own = type instanceof GatewayError ? undefined : (sourceByText.get(file.schemaText ?? '') ?? type);
+    const own = type instanceof GatewayError ? undefined : (sourceById.get(file.schemaId ?? '') ?? type);
     return { file, type, ...found, source: own, folders: folderValuesOf(file.path) };
   });
   const others = new Set(files.flatMap((file) => file.source ?? []));

@@ -5,10 +5,10 @@ import { avroFilesAmong, type DataFile } from '../../dataset/data-file.js';
 import type { Origin } from '../../dataset/dead-letters.js';
 import { declarationOf } from '../../dataset/declaration.js';
 import { changeFolder, listDataFiles, requireSamePartitions, settleFolder } from '../../dataset/folder.js';
-import { requireOneTable, schemasIn } from '../../dataset/folder-schemas.js';
+import { replacedAmong, requireKnownHeader, requireOneTable, schemasIn } from '../../dataset/folder-schemas.js';
 import { mergeSchemas } from '../../dataset/stored-schema.js';
 import type { WriteReply } from '../../dataset/write-contract.js';
-import { type FileStore, folderOf } from '../../store/files/file-store.js';
+import type { FileStore } from '../../store/files/file-store.js';
 import type { Body } from '../convert/contract.js';
 import { feed } from '../convert/input.js';
 import { resolveBody } from '../convert/resolve.js';
@@ -56,6 +56,7 @@ export async function writeFolder(
     const counts = await (namesSchema(options)
       ? feed(context, options, input, [sink])
       : (await import('./infer-schema.js')).feedInferred(context, { ...options, joining, exact: true }, input, [sink]));
+    if (!namesSchema(options) && input.format?.codec === 'csv') requireKnownHeader(held, collector, declaration);
     refuseEmptyOverwrite(input, counts, mode);
     const reply = replyFor(counts);
     const files = await collector.files();
@@ -65,10 +66,10 @@ export async function writeFolder(
     await changeFolder(store, files, async () => {
       if (mode === 'overwrite') return ownData(store);
       const present = await check();
-      const isReplaced = ({ path }: DataFile): boolean => mode === 'dynamic' && collector.has(folderOf(path));
-      const staying = present.filter((file) => !isReplaced(file));
+      const replaced = new Set(mode === 'dynamic' ? replacedAmong(present, held, collector, declaration) : []);
+      const staying = present.filter((file) => !replaced.has(file));
       await requireOneTable(staying, collector, new Set(checkKeys.values()), context.limits);
-      return present.filter(isReplaced);
+      return [...replaced];
     });
     await store.put(SUCCESS_MARKER, new Uint8Array());
     return reply;

@@ -17,6 +17,7 @@ import type { Body } from '../convert/contract.js';
 import type { WriteOptions } from './options.js';
 
 const EXPORT_ENDING_BYTES = 1024;
+const RESCUED_COLUMN = new RegExp(`^(?:,"${RESCUED_DATA.name}":|.?,${RESCUED_DATA.name},)`);
 
 export type WriteInput = Body | Payloads | readonly Uint8Array[];
 
@@ -69,9 +70,12 @@ const exportEndingOf = memoized(({ partitionBy }: Declaration): RegExp => {
 
 export function startsAsExport(head: Buffer, declaration: Declaration): boolean {
   const end = head.indexOf('\n');
-  return (
-    end > 0 && exportEndingOf(declaration).test(head.toString('utf8', Math.max(0, end - EXPORT_ENDING_BYTES), end))
-  );
+  if (end <= 0) return false;
+  // The columns that a later version of a message brought come after this one.
+  const isInferred = (declaration.subject ?? declaration.schema ?? declaration.message) === undefined;
+  const rescued = isInferred ? -1 : head.subarray(0, end).lastIndexOf(RESCUED_DATA.name);
+  if (rescued > 0 && RESCUED_COLUMN.test(head.toString('latin1', Math.max(0, rescued - 2), end))) return true;
+  return exportEndingOf(declaration).test(head.toString('utf8', Math.max(0, end - EXPORT_ENDING_BYTES), end));
 }
 
 /** The schema that a dataset's records are exported in. */

@@ -41,9 +41,13 @@ export function namesOf({ name, aliases = [] }: { name: string; aliases?: string
 
 const lowerCase = (name: string): string => name.toLowerCase();
 
+/** The hyphen of `day -1` is a sign, and that of `day-1` is not. */
+const BETWEEN_WORDS = /(?<=\p{L})[\s_-]+(?:(?=\p{L})|(?<![\s_]-)(?=\d))/gu;
+const BEFORE_SYMBOL = /(?<=\p{L})\s+(?![\s_-])/gu;
+
 /** `Check-in`, `check in` and `checkIn` are one header. A sign, a symbol or a separator of digits tells two apart. */
 function looseKey(key: string): string {
-  return lowerCase(key.trim().replace(/(?<=\p{L})[\s_-]+(?=[\p{L}\d])/gu, ''));
+  return lowerCase(key.trim().replace(BETWEEN_WORDS, '').replace(BEFORE_SYMBOL, ''));
 }
 
 function keyWays(older: Field[], newer: Field[]): Way<Field>[] {

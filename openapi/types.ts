@@ -208,7 +208,13 @@ export interface paths {
         delete: operations["deleteDataset"];
         options?: never;
         head?: never;
-        patch?: never;
+        /**
+         * Change a declaration
+         * @description Members that are left out stay as they are, and null removes one. Retention also covers what is stored.
+         *
+         *     Scope: `admin`.
+         */
+        patch: operations["changeDataset"];
         trace?: never;
     };
     "/v1/datasets/{name}/records": {
@@ -233,6 +239,34 @@ export interface paths {
          *     Scope: `write`.
          */
         post: operations["writeRecords"];
+        /**
+         * Delete the records that match
+         * @description The filter is required. One commit removes the matching records, sealed or pending, and the dead letters that match. Writes that arrive meanwhile stay.
+         *
+         *     Scope: `admin`.
+         */
+        delete: operations["deleteRecords"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/datasets/{name}/expire": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Apply the retention now
+         * @description Removes the records and dead letters that are older than `retain`, as upkeep does by itself.
+         *
+         *     Scope: `admin`.
+         */
+        post: operations["expireRecords"];
         delete?: never;
         options?: never;
         head?: never;
@@ -323,11 +357,55 @@ export interface paths {
         post?: never;
         /**
          * Delete the rejected payloads
-         * @description The records stay.
+         * @description All of them, or those that a read with the same filter shows. The records stay.
          *
          *     Scope: `admin`.
          */
         delete: operations["deleteDeadLetters"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/datasets/{name}/dead-letters/replay": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Write the rejected payloads again
+         * @description With their metadata, by the subject's latest version. Each that is written leaves the dead letters in the same commit, and the others stay.
+         *
+         *     Scope: `admin`.
+         */
+        post: operations["replayDeadLetters"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/backup": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Back up the catalog and the files
+         * @description A tar of one instant, while writes go on. Unpacked into an empty folder, it is a data folder. It needs a SQLite catalog. A failure after the first byte breaks the connection.
+         *
+         *     Scope: `admin`.
+         */
+        get: operations["backUp"];
+        put?: never;
+        post?: never;
+        delete?: never;
         options?: never;
         head?: never;
         patch?: never;
@@ -1184,7 +1262,7 @@ export interface components {
              * @description A stable name for the kind of error.
              * @enum {unknown}
              */
-            code: "invalid_option" | "missing_driver" | "invalid_query" | "data_dir_in_use" | "catalog_too_new" | "malformed_request" | "malformed_json" | "malformed_csv" | "malformed_binary" | "truncated_input" | "trailing_bytes" | "bad_framing" | "type_mismatch" | "invalid_value" | "ambiguous_value" | "missing_field" | "unknown_field" | "duplicate_field" | "invalid_schema" | "schema_mismatch" | "unsupported_rules" | "unauthenticated" | "forbidden" | "route_not_found" | "subject_not_found" | "version_not_found" | "schema_not_found" | "message_not_found" | "dataset_not_found" | "file_not_found" | "stream_not_found" | "topic_not_found" | "request_timeout" | "cancelled" | "incompatible_schema" | "registry_refused" | "dataset_conflict" | "dataset_exists" | "idempotency_conflict" | "store_mismatch" | "broker_refused" | "data_loss" | "file_changed" | "limit_exceeded" | "overloaded" | "registry_unavailable" | "broker_unavailable" | "auth_unavailable" | "shutting_down" | "storage_unavailable" | "backlog_full" | "internal";
+            code: "invalid_option" | "missing_driver" | "invalid_query" | "data_dir_in_use" | "catalog_too_new" | "malformed_request" | "malformed_json" | "malformed_csv" | "malformed_binary" | "truncated_input" | "trailing_bytes" | "bad_framing" | "type_mismatch" | "invalid_value" | "ambiguous_value" | "missing_field" | "unknown_field" | "duplicate_field" | "invalid_schema" | "schema_mismatch" | "unsupported_rules" | "unauthenticated" | "forbidden" | "route_not_found" | "subject_not_found" | "version_not_found" | "schema_not_found" | "message_not_found" | "dataset_not_found" | "file_not_found" | "stream_not_found" | "topic_not_found" | "request_timeout" | "cancelled" | "incompatible_schema" | "registry_refused" | "dataset_conflict" | "dataset_exists" | "idempotency_conflict" | "store_mismatch" | "broker_refused" | "data_loss" | "file_changed" | "precondition_failed" | "limit_exceeded" | "overloaded" | "registry_unavailable" | "broker_unavailable" | "auth_unavailable" | "shutting_down" | "storage_unavailable" | "backlog_full" | "internal";
             /** @description What was expected, what came, and the likely cure. */
             detail: string;
             /** @description Index of the record in its batch, from 0. */
@@ -1233,7 +1311,7 @@ export interface components {
              * @description A stable name for the kind of error.
              * @enum {unknown}
              */
-            code: "invalid_option" | "missing_driver" | "invalid_query" | "data_dir_in_use" | "catalog_too_new" | "malformed_request" | "malformed_json" | "malformed_csv" | "malformed_binary" | "truncated_input" | "trailing_bytes" | "bad_framing" | "type_mismatch" | "invalid_value" | "ambiguous_value" | "missing_field" | "unknown_field" | "duplicate_field" | "invalid_schema" | "schema_mismatch" | "unsupported_rules" | "unauthenticated" | "forbidden" | "route_not_found" | "subject_not_found" | "version_not_found" | "schema_not_found" | "message_not_found" | "dataset_not_found" | "file_not_found" | "stream_not_found" | "topic_not_found" | "request_timeout" | "cancelled" | "incompatible_schema" | "registry_refused" | "dataset_conflict" | "dataset_exists" | "idempotency_conflict" | "store_mismatch" | "broker_refused" | "data_loss" | "file_changed" | "limit_exceeded" | "overloaded" | "registry_unavailable" | "broker_unavailable" | "auth_unavailable" | "shutting_down" | "storage_unavailable" | "backlog_full" | "internal";
+            code: "invalid_option" | "missing_driver" | "invalid_query" | "data_dir_in_use" | "catalog_too_new" | "malformed_request" | "malformed_json" | "malformed_csv" | "malformed_binary" | "truncated_input" | "trailing_bytes" | "bad_framing" | "type_mismatch" | "invalid_value" | "ambiguous_value" | "missing_field" | "unknown_field" | "duplicate_field" | "invalid_schema" | "schema_mismatch" | "unsupported_rules" | "unauthenticated" | "forbidden" | "route_not_found" | "subject_not_found" | "version_not_found" | "schema_not_found" | "message_not_found" | "dataset_not_found" | "file_not_found" | "stream_not_found" | "topic_not_found" | "request_timeout" | "cancelled" | "incompatible_schema" | "registry_refused" | "dataset_conflict" | "dataset_exists" | "idempotency_conflict" | "store_mismatch" | "broker_refused" | "data_loss" | "file_changed" | "precondition_failed" | "limit_exceeded" | "overloaded" | "registry_unavailable" | "broker_unavailable" | "auth_unavailable" | "shutting_down" | "storage_unavailable" | "backlog_full" | "internal";
             /** @description What was expected, what came, and the likely cure. */
             detail: string;
             /** @description Index of the record in its batch, from 0. */
@@ -1304,6 +1382,10 @@ export interface components {
             keepPartitionColumns: boolean;
             /** @description The zone of partition dates, and of instants typed without an offset. Default: UTC. */
             timeZone?: string;
+            /** @description How long records and dead letters are kept, such as 30d. It needs retainBy. */
+            retain?: string;
+            /** @description The date or timestamp column that retain counts from. Nulls stay. */
+            retainBy?: string;
             /** @description Not yet sealed. */
             pendingBytes: number;
         };
@@ -1357,6 +1439,12 @@ export interface components {
             keepPartitionColumns: boolean;
             /** @description The zone of partition dates, and of instants typed without an offset. Default: UTC. */
             timeZone?: string;
+            /** @description How long records and dead letters are kept, such as 30d. It needs retainBy. */
+            retain?: string;
+            /** @description The date or timestamp column that retain counts from. Nulls stay. */
+            retainBy?: string;
+            /** @description Changes with its records and its declaration. Give it as `If-Match` to a write. */
+            etag: string;
             /** @description Its folder, or its s3:// URL. */
             location: string;
             /** @description The Avro schema that reads all its records. */
@@ -1400,8 +1488,19 @@ export interface components {
             keepPartitionColumns?: boolean;
             /** @description The zone of partition dates, and of instants typed without an offset. Default: UTC. */
             timeZone?: string;
+            /** @description How long records and dead letters are kept, such as 30d. It needs retainBy. */
+            retain?: string;
+            /** @description The date or timestamp column that retain counts from. Nulls stay. */
+            retainBy?: string;
             /** @description The text of an Avro or Protobuf schema, or an Avro schema as JSON. */
             schema?: unknown;
+        };
+        /** DatasetChanges */
+        DatasetChanges: {
+            /** @description How long records and dead letters are kept, such as 30d. It needs retainBy. */
+            retain?: string | null;
+            /** @description The date or timestamp column that retain counts from. Nulls stay. */
+            retainBy?: string | null;
         };
         /** WriteResult */
         WriteResult: {
@@ -1411,6 +1510,19 @@ export interface components {
             rejected: number;
             /** @description Stored records in which a value lost something, if any. */
             lossy?: number;
+        };
+        /** DeleteResult */
+        DeleteResult: {
+            /** @description Records, or dead letters where those were asked for. */
+            deleted: number;
+            /** @description Dead letters that went with the records, if any. */
+            deletedDeadLetters?: number;
+            /** @description Records in `_set_aside/`, if any. */
+            deletedSetAside?: number;
+            /** @description Dead letters that stay because the filter could not be tested against them, if any. */
+            unreadableDeadLetters?: number;
+            /** @description Files in `_set_aside/damaged/` that stay for the same reason, if any. */
+            unreadableFiles?: number;
         };
         /** FlushResult */
         FlushResult: {
@@ -1444,6 +1556,15 @@ export interface components {
             /** @description The files that are damaged or gone. */
             damaged: components["schemas"]["DamagedFile"][];
         };
+        /** ReplayResult */
+        ReplayResult: {
+            /** @description Dead letters that became records. */
+            written: number;
+            /** @description Dead letters that stay. */
+            rejected: number;
+            /** @description Dead letters that an earlier deletion by filter covers, if any. They are removed. */
+            erased?: number;
+        };
         /**
          * StreamError
          * @description What makes it retry, or made it fail.
@@ -1453,7 +1574,7 @@ export interface components {
              * @description A stable name for the kind of error.
              * @enum {unknown}
              */
-            code: "invalid_option" | "missing_driver" | "invalid_query" | "data_dir_in_use" | "catalog_too_new" | "malformed_request" | "malformed_json" | "malformed_csv" | "malformed_binary" | "truncated_input" | "trailing_bytes" | "bad_framing" | "type_mismatch" | "invalid_value" | "ambiguous_value" | "missing_field" | "unknown_field" | "duplicate_field" | "invalid_schema" | "schema_mismatch" | "unsupported_rules" | "unauthenticated" | "forbidden" | "route_not_found" | "subject_not_found" | "version_not_found" | "schema_not_found" | "message_not_found" | "dataset_not_found" | "file_not_found" | "stream_not_found" | "topic_not_found" | "request_timeout" | "cancelled" | "incompatible_schema" | "registry_refused" | "dataset_conflict" | "dataset_exists" | "idempotency_conflict" | "store_mismatch" | "broker_refused" | "data_loss" | "file_changed" | "limit_exceeded" | "overloaded" | "registry_unavailable" | "broker_unavailable" | "auth_unavailable" | "shutting_down" | "storage_unavailable" | "backlog_full" | "internal";
+            code: "invalid_option" | "missing_driver" | "invalid_query" | "data_dir_in_use" | "catalog_too_new" | "malformed_request" | "malformed_json" | "malformed_csv" | "malformed_binary" | "truncated_input" | "trailing_bytes" | "bad_framing" | "type_mismatch" | "invalid_value" | "ambiguous_value" | "missing_field" | "unknown_field" | "duplicate_field" | "invalid_schema" | "schema_mismatch" | "unsupported_rules" | "unauthenticated" | "forbidden" | "route_not_found" | "subject_not_found" | "version_not_found" | "schema_not_found" | "message_not_found" | "dataset_not_found" | "file_not_found" | "stream_not_found" | "topic_not_found" | "request_timeout" | "cancelled" | "incompatible_schema" | "registry_refused" | "dataset_conflict" | "dataset_exists" | "idempotency_conflict" | "store_mismatch" | "broker_refused" | "data_loss" | "file_changed" | "precondition_failed" | "limit_exceeded" | "overloaded" | "registry_unavailable" | "broker_unavailable" | "auth_unavailable" | "shutting_down" | "storage_unavailable" | "backlog_full" | "internal";
             /** @description What was expected, what came, and the likely cure. */
             detail: string;
             /** @description Index of the record in its batch, from 0. */
@@ -3160,6 +3281,10 @@ export interface operations {
                 keepPartitionColumns?: boolean;
                 /** @description The zone of partition dates, and of instants typed without an offset. Default: UTC. */
                 timeZone?: string;
+                /** @description How long records and dead letters are kept, such as 30d. It needs retainBy. */
+                retain?: string;
+                /** @description The date or timestamp column that retain counts from. Nulls stay. */
+                retainBy?: string;
             };
             header?: never;
             path: {
@@ -3314,6 +3439,101 @@ export interface operations {
             };
             /** @description Not Found: `dataset_not_found` */
             404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Service Unavailable: `storage_unavailable`, `overloaded` */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    changeDataset: {
+        parameters: {
+            query?: {
+                /** @description How long records and dead letters are kept, such as 30d. It needs retainBy. */
+                retain?: string;
+                /** @description The date or timestamp column that retain counts from. Nulls stay. */
+                retainBy?: string;
+            };
+            header?: {
+                /** @description Nothing is done unless the dataset still has this ETag. */
+                "If-Match"?: string;
+            };
+            path: {
+                /** @description The dataset's name, which is also its folder's. */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                /**
+                 * @example {
+                 *       "retain": "30d",
+                 *       "retainBy": "check_in"
+                 *     }
+                 */
+                "application/json": components["schemas"]["DatasetChanges"];
+            };
+        };
+        responses: {
+            /** @description The dataset. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Dataset"];
+                };
+            };
+            /** @description Bad Request: `invalid_option`, `malformed_json` */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Unauthorized: `unauthenticated` */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Forbidden: `forbidden` */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Not Found: `dataset_not_found` */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Precondition Failed: `precondition_failed` */
+            412: {
                 headers: {
                     [name: string]: unknown;
                 };
@@ -3500,6 +3720,10 @@ export interface operations {
                 recordNamespace?: string;
                 /** @description Whether a field that names a folder stays in the files too. Default: true. */
                 keepPartitionColumns?: boolean;
+                /** @description How long records and dead letters are kept, such as 30d. It needs retainBy. */
+                retain?: string;
+                /** @description The date or timestamp column that retain counts from. Nulls stay. */
+                retainBy?: string;
                 /** @description Take the schema of a new dataset from its records. A folder does so when none is named. */
                 inferSchema?: boolean;
                 /** @description What to do when there are records already. Default: append for a dataset, errorIfExists for a folder. */
@@ -3508,6 +3732,8 @@ export interface operations {
                 partitionOverwriteMode?: "static" | "dynamic";
             };
             header?: {
+                /** @description Nothing is done unless the dataset still has this ETag. */
+                "If-Match"?: string;
                 /** @description A repeat of the request writes nothing and gets the first reply. Up to 255 characters. */
                 "Idempotency-Key"?: string;
             };
@@ -3614,6 +3840,15 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
+            /** @description Precondition Failed: `precondition_failed` */
+            412: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
             /** @description Payload Too Large: `limit_exceeded` */
             413: {
                 headers: {
@@ -3633,6 +3868,186 @@ export interface operations {
                 };
             };
             /** @description Service Unavailable: `storage_unavailable`, `registry_unavailable`, `backlog_full`, `overloaded` */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    deleteRecords: {
+        parameters: {
+            query?: {
+                /** @description A condition as in SQL, such as year = 2026 AND city IN ('Oslo', 'Rome'). */
+                filter?: string;
+                /** @description Only count what would be deleted. */
+                dryRun?: boolean;
+                /** @description The zone of instants that a filter gives without an offset. Default: UTC. */
+                timeZone?: string;
+            };
+            header?: never;
+            path: {
+                /** @description The dataset's name, which is also its folder's. */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description What was removed, or with `dryRun` what would be. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "deleted": 3
+                     *     }
+                     */
+                    "application/json": components["schemas"]["DeleteResult"];
+                };
+            };
+            /** @description Bad Request: `invalid_option` */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Unauthorized: `unauthenticated` */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Forbidden: `forbidden` */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Not Found: `dataset_not_found` */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Conflict: `dataset_conflict`, `data_loss`, `store_mismatch` */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Unprocessable Entity: `schema_mismatch` */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Service Unavailable: `storage_unavailable`, `overloaded` */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    expireRecords: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The dataset's name, which is also its folder's. */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description What was removed. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "deleted": 3
+                     *     }
+                     */
+                    "application/json": components["schemas"]["DeleteResult"];
+                };
+            };
+            /** @description Bad Request: `invalid_option` */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Unauthorized: `unauthenticated` */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Forbidden: `forbidden` */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Not Found: `dataset_not_found` */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Conflict: `dataset_conflict`, `data_loss`, `store_mismatch` */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Service Unavailable: `storage_unavailable`, `overloaded` */
             503: {
                 headers: {
                     [name: string]: unknown;
@@ -3892,7 +4307,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    /** @example {"rejectedAt":"2026-03-01T12:00:00.000Z","origin":{"source":"request"},"code":"missing_field","reason":"…","path":"rating","record":1,"offset":32,"payload":"e30="} */
+                    /** @example {"rejectedAt":"2026-03-01T12:00:00.000Z","origin":{"source":"request"},"code":"missing_field","reason":"…","path":"rating","record":1,"offset":32,"payload":"e30=","key":null,"headers":[]} */
                     "application/x-ndjson": unknown[];
                 };
             };
@@ -3945,7 +4360,12 @@ export interface operations {
     };
     deleteDeadLetters: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description A condition as in SQL, such as code = 'type_mismatch'. */
+                filter?: string;
+                /** @description Only count what would be deleted. */
+                dryRun?: boolean;
+            };
             header?: never;
             path: {
                 /** @description The dataset's name, which is also its folder's. */
@@ -3955,7 +4375,21 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
-            /** @description They are gone. */
+            /** @description With `filter` or `dryRun`: how many were removed, or would be. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "deleted": 3
+                     *     }
+                     */
+                    "application/json": components["schemas"]["DeleteResult"];
+                };
+            };
+            /** @description All are gone. */
             204: {
                 headers: {
                     [name: string]: unknown;
@@ -3991,6 +4425,166 @@ export interface operations {
             };
             /** @description Not Found: `dataset_not_found` */
             404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Conflict: `data_loss`, `store_mismatch` */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Service Unavailable: `storage_unavailable`, `overloaded` */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    replayDeadLetters: {
+        parameters: {
+            query?: {
+                /** @description A condition as in SQL, such as code = 'type_mismatch'. */
+                filter?: string;
+            };
+            header?: never;
+            path: {
+                /** @description The dataset's name, which is also its folder's. */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description What became of them. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "written": 2,
+                     *       "rejected": 1
+                     *     }
+                     */
+                    "application/json": components["schemas"]["ReplayResult"];
+                };
+            };
+            /** @description Bad Request: `invalid_option` */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Unauthorized: `unauthenticated` */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Forbidden: `forbidden` */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Not Found: `dataset_not_found` */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Conflict: `data_loss`, `store_mismatch` */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Service Unavailable: `storage_unavailable`, `registry_unavailable`, `overloaded` */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    backUp: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The archive. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/x-tar": Uint8Array;
+                };
+            };
+            /** @description Bad Request: `invalid_option` */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Unauthorized: `unauthenticated` */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Forbidden: `forbidden` */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Conflict: `data_loss`, `store_mismatch` */
+            409: {
                 headers: {
                     [name: string]: unknown;
                 };

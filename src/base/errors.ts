@@ -50,6 +50,8 @@ export const ERROR_CATEGORIES = {
   data_loss: 'conflict',
   file_changed: 'conflict',
 
+  precondition_failed: 'precondition',
+
   limit_exceeded: 'too-large',
 
   overloaded: 'overloaded',

@@ -12,9 +12,18 @@ export interface CommandEntry {
 }
 
 export const COMMAND_GROUPS: Readonly<Record<string, string>> = {
+  dataset: 'Erase, expire and replay the records of a running gateway',
   ingest: 'Print a stream, or store it in a dataset',
   schema: 'Register, check, import, convert and infer schemas',
 };
+
+const DATASET_COMMANDS = [
+  ['change', "Change a dataset's declaration"],
+  ['delete-records', 'Delete the records that match a filter'],
+  ['expire', "Apply a dataset's retention now"],
+  ['delete-dead-letters', 'Delete all dead letters, or those that match a filter'],
+  ['replay', 'Write dead letters again'],
+] as const;
 
 export const COMMANDS: readonly CommandEntry[] = [
   { name: 'serve', summary: 'Run the gateway', load: () => import('./commands/serve.js') },
@@ -74,4 +83,10 @@ export const COMMANDS: readonly CommandEntry[] = [
     isBulk: true,
     load: () => import('./commands/write.js'),
   },
+  ...DATASET_COMMANDS.map(([name, summary]) => ({
+    name: `dataset ${name}`,
+    summary,
+    load: async () => (await import('./commands/dataset.js')).datasetCommand(name),
+  })),
+  { name: 'backup', summary: 'Save a tar of a running gateway', load: () => import('./commands/backup.js') },
 ];

@@ -15,7 +15,7 @@ export interface GatewayClientOptions extends ClientOptions {
   apiKey?: string;
 }
 
-const METHODS = ['GET', 'PUT', 'POST', 'DELETE'] as const;
+const METHODS = ['GET', 'PUT', 'POST', 'PATCH', 'DELETE'] as const;
 
 type Send = (method: string, url: string, init?: { parseAs?: string }) => Promise<{ response: Response }>;
 

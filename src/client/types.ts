@@ -1,7 +1,7 @@
 import type { Client, ClientPathsWithMethod, FetchResponse, MaybeOptionalInit } from 'openapi-fetch';
 import type { paths } from '../../openapi/types.js';
 
-type Method = 'get' | 'put' | 'post' | 'delete';
+type Method = 'get' | 'put' | 'post' | 'patch' | 'delete';
 
 /** openapi-fetch maps over every object type in a reply, which leaves a Uint8Array without its methods. */
 type WithBytes<Data> = Data extends { BYTES_PER_ELEMENT: number } ? Uint8Array<ArrayBuffer> : Data;
@@ -19,5 +19,6 @@ export interface GatewayClient extends Pick<Client<paths>, 'use' | 'eject'> {
   GET: Call<'get'>;
   PUT: Call<'put'>;
   POST: Call<'post'>;
+  PATCH: Call<'patch'>;
   DELETE: Call<'delete'>;
 }

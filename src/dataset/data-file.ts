@@ -4,6 +4,10 @@ import { type FileStore, isFileNotFound, SYSTEM_FOLDER } from '../store/files/fi
 import { forEachFile } from '../store/files/for-each-file.js';
 import { hasOwnName } from './new-file.js';
 
+/** No reader sees this folder, since its name starts with an underscore. */
+export const SET_ASIDE_FOLDER = '_set_aside';
+export const DAMAGED_FOLDER = `${SET_ASIDE_FOLDER}/damaged`;
+
 /** An Avro container file of a dataset or folder. */
 export interface DataFile {
   /** The path starts below the dataset's folder, and includes the partition folders. */
@@ -21,6 +25,8 @@ export interface DataFile {
   records?: number;
   /** What the catalog, or Spark's log, recorded when the file was written. `sync` is its sync marker in hex. */
   written?: { bytes: number; compression?: Compression; sync?: string };
+  /** Others may write a file again under the same name. */
+  modifiedMs?: number;
   /** The symbolic link to a folder that it lies behind. */
   link?: string;
   /** May be called any number of times, and goes on working after the file was overwritten or compacted away. */

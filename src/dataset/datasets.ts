@@ -1,6 +1,5 @@
 import { Readable } from 'node:stream';
 import { GatewayError } from '../base/errors.js';
-import { isHiddenName } from '../base/folder-names.js';
 import { didYouMean } from '../base/hints.js';
 import type { Limits } from '../base/limits.js';
 import type { RecordType } from '../schema/model.js';
@@ -11,7 +10,15 @@ import { adoptFiles } from './commit-log/adopt.js';
 import { checkAgain, checkStored } from './commit-log/check-write.js';
 import { forgetEarlierProcess } from './commit-log/cleanup.js';
 import { type Compacted, compact } from './commit-log/compact.js';
-import { type DeclaredRow, datasetNotFound, findRow, isDeclared, withDataset } from './commit-log/dataset-row.js';
+import {
+  type DeclaredRow,
+  datasetNotFound,
+  findRow,
+  isDeclared,
+  requireEtag,
+  saveRow,
+  withDataset,
+} from './commit-log/dataset-row.js';
 import { GroupCommit } from './commit-log/group-commit.js';
 import { recordIntent } from './commit-log/intents.js';
 import { findMismatch, MarkerMismatch, requireMatch, requireNoKnownMismatch } from './commit-log/marker.js';
@@ -19,23 +26,18 @@ import { type ForeignFiles, retireScope } from './commit-log/retire.js';
 import { rewriteInMergedSchema } from './commit-log/rewrite.js';
 import { ChecksOutdated, SchemaChange, type StoredCheck } from './commit-log/schema-change.js';
 import { schemasOf } from './commit-log/schemas.js';
+import { dropReplayNotes } from './commit-log/scrub.js';
 import type { Sealed } from './commit-log/seal.js';
-import { type KnownFile, PinnedDataset } from './commit-log/snapshot.js';
+import { PinnedDataset } from './commit-log/snapshot.js';
 import { commitStaged } from './commit-log/staged-write.js';
 import { withStaging } from './commit-log/staging.js';
 import { newId, type Storage } from './commit-log/storage.js';
 import { type ReportFailure, retryingLostClaims, Upkeep } from './commit-log/upkeep.js';
-import type { DataFile, Snapshot } from './data-file.js';
-import { DEAD_LETTER_FOLDER } from './dead-letters.js';
+import { type DatasetSnapshot, schemaIdsOf, snapshotOf } from './dataset-snapshot.js';
 import { checkDatasetName, type Declaration, parseDeclaration } from './declaration.js';
+import { Deletions } from './deletions.js';
+import { Expiry } from './expiry.js';
 import { requireSamePartitions } from './folder.js';
-import { hasOwnName } from './new-file.js';
-import {
-  type PartitionColumn,
-  type PartitionExpression,
-  parsePartitionBy,
-  partitionColumnsOf,
-} from './partition-by.js';
 import { datasetRecipeOf } from './spark-recipe.js';
 import { type DatasetSchema, mergeSchemas } from './stored-schema.js';
 import { type Verification, verifyFiles } from './verify.js';
@@ -58,23 +60,11 @@ export interface Dataset {
   schemaIds: string;
 }
 
-export interface DatasetSnapshot extends Snapshot {
-  declaration: Declaration;
-  /** Reads the records of all its schemas. It has the partition fields, even where the files leave them out. */
-  schema: RecordType;
-  schemas: readonly DatasetSchema[];
-  /** The ids of those that have records. */
-  schemasInUse: Set<string>;
-  partitionBy: PartitionExpression[];
-  partitionColumns: PartitionColumn[];
-  /** Those of `files` that stand for pending records. */
-  pending: KnownFile[];
-  deadLetters: KnownFile[];
-}
-
 /** The datasets of one catalog and one file store. Any number of processes may share them on PostgreSQL. */
 export class Datasets {
   readonly upkeep: Upkeep;
+  readonly deletions: Deletions;
+  readonly expiry: Expiry;
   private readonly groupCommit: GroupCommit;
   /** Callers key their caches on these objects. With a shared catalog, each is checked again before it is used. */
   private readonly known = new Map<string, Dataset>();
@@ -85,6 +75,8 @@ export class Datasets {
     private readonly report: ReportFailure,
   ) {
     this.upkeep = new Upkeep(storage, report);
+    this.deletions = new Deletions(storage, this.upkeep, (name) => this.snapshot(name, undefined, true));
+    this.expiry = new Expiry(storage, this.deletions, report);
     this.groupCommit = new GroupCommit(storage);
   }
 
@@ -104,7 +96,7 @@ export class Datasets {
     if (mismatch && !adopt) throw new MarkerMismatch(storage, mismatch);
     if (!storage.catalog.shared) await forgetEarlierProcess(storage);
     const doubtful = adopt ? await adoptFiles(storage, mismatch !== undefined) : [];
-    this.upkeep.start();
+    this.upkeep.start((signal) => this.expiry.expireDue(signal));
     return doubtful;
   }
 
@@ -187,7 +179,7 @@ export class Datasets {
     for (let attempt = 1; ; attempt++) {
       try {
         // A write that was outdated once commits alone, so that it can check what came just before it.
-        const reply = await (mode === 'append' && records.isSmall && attempt === 1
+        const reply = await (mode === 'append' && records.isSmall && attempt === 1 && !write.removal
           ? this.groupCommit.append(write, records.blocks())
           : this.storeAsFiles({ ...write, checks }, records, mode));
         const schemaIds = this.known.get(write.dataset)?.schemaIds ?? '';
@@ -255,47 +247,51 @@ export class Datasets {
     return verifyFiles([...files, ...deadLetters], limits, { signal, onDamage }).finally(release);
   }
 
-  /** Removes the dataset with its records and dead letters, or the dead letters alone. */
-  async remove(name: string, what: 'dataset' | 'dead letters'): Promise<void> {
-    await this.withForeignFiles(name, (foreign) =>
-      withDataset(this.storage.catalog, name, async (transaction, declared) => {
-        const row = what === 'dataset' ? { ...declared, declaration: null, schema_ids: '[]' } : declared;
-        const scope = what === 'dataset' ? 'everything' : new Set([DEAD_LETTER_FOLDER]);
-        if (what === 'dataset') await transaction.deleteFrom('dataset_keys').where('dataset_id', '=', row.id).execute();
-        await recordIntent(transaction, row, undefined, (at) => retireScope(transaction, row, at, scope, foreign));
-      }),
-    ).finally(() => this.known.delete(name));
-    await this.finishCommitted(name);
+  /** Removes the dataset with its records and dead letters. */
+  async remove(name: string): Promise<void> {
+    await this.withPin(name, async (pinned) => {
+      const foreign = { listedAt: pinned.row.clock, files: await pinned.foreignFiles([], true) };
+      await withDataset(this.storage.catalog, name, async (transaction, declared) => {
+        const row = { ...declared, declaration: null, schema_ids: '[]' };
+        await transaction.deleteFrom('dataset_keys').where('dataset_id', '=', row.id).execute();
+        await recordIntent(transaction, row, undefined, (at) =>
+          retireScope(transaction, row, at, 'everything', foreign),
+        );
+        await dropReplayNotes(transaction, row);
+      });
+    }).finally(() => this.known.delete(name));
+    await this.upkeep.cleanUp(name, true);
+  }
+
+  /** Replaces a declaration under the dataset's lock. `change` may throw, and gets the schema of what is stored. */
+  async redeclare(
+    name: string,
+    change: (declaration: Declaration, schema: RecordType) => Declaration,
+    ifMatch?: string,
+  ): Promise<void> {
+    checkDatasetName(name);
+    await withDataset(this.storage.catalog, name, async (transaction, row) => {
+      requireEtag(row, ifMatch);
+      const { schema } = mergeSchemas(await schemasOf(transaction, row));
+      const declaration = JSON.stringify(change(parseDeclaration(row.declaration), schema));
+      if (declaration !== row.declaration)
+        await saveRow(transaction, { ...row, declaration, revision: row.revision + 1 });
+    }).finally(() => this.known.delete(name));
   }
 
   /** The caller releases it. `mayName` tells which other datasets an error may suggest. */
-  async snapshot(name: string, mayName: (name: string) => boolean = () => false): Promise<DatasetSnapshot> {
+  async snapshot(
+    name: string,
+    mayName: (name: string) => boolean = () => false,
+    includesHidden = false,
+  ): Promise<DatasetSnapshot> {
     const pinned = await this.pin(name);
     try {
       if (!isDeclared(pinned.row)) {
         const names = (await this.list()).map((dataset) => dataset.name);
         throw datasetNotFound(name, didYouMean(name, names.filter(mayName)));
       }
-      const declaration = parseDeclaration(pinned.row.declaration);
-      const { schema } = mergeSchemas(pinned.schemas);
-      const partitionBy = parsePartitionBy(schema.fields.length > 0 ? declaration.partitionBy : []);
-      const [sealed, pending] = [await pinned.ownFiles(), await pinned.pendingFiles()];
-      const foreign = await pinned.foreignFiles(sealed);
-      // Files of ours that the catalog does not know may hold the very records that it takes for pending.
-      if (foreign.some(({ path }) => hasOwnName(path))) await requireMatch(this.storage);
-      await pinned.confirm();
-      return {
-        declaration,
-        schema,
-        schemas: pinned.schemas,
-        schemasInUse: schemaIdsOf([...sealed, ...pending]),
-        partitionBy,
-        partitionColumns: partitionColumnsOf(schema, partitionBy),
-        files: [...foreign, ...sealed, ...pending].filter(isData),
-        pending: pending.filter(isData),
-        deadLetters: [...sealed, ...pending].filter(({ folder }) => folder === DEAD_LETTER_FOLDER),
-        release: () => pinned.release(),
-      };
+      return await snapshotOf(this.storage, pinned, pinned.row, includesHidden);
     } catch (error) {
       await pinned.release();
       throw error;
@@ -345,12 +341,4 @@ export class Datasets {
 
 function datasetOf({ id, name, declaration, schema_ids: schemaIds }: DeclaredRow): Dataset {
   return { id, name, declaration: parseDeclaration(declaration), json: declaration, schemaIds };
-}
-
-function schemaIdsOf(files: readonly KnownFile[]): Set<string> {
-  return new Set(files.map(({ schemaId }) => schemaId));
-}
-
-function isData({ path }: DataFile): boolean {
-  return !path.split('/').some(isHiddenName);
 }

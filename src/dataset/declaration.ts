@@ -5,12 +5,13 @@ import type { Compression } from '../pipeline/container/format.js';
 import { isLegalName } from '../schema/avro/names.js';
 import type { Schema } from '../schema/schema.js';
 import { parsePartitionBy, printExpression } from './partition-by.js';
+import { type Retention, retentionOf } from './retention.js';
 
 /** It names a folder on any disk, and one that Spark does not skip. */
 const DATASET_NAME = /^[a-z\d](?:[\w.-]{0,126}[a-z\d_])?$/i;
 
-/** What a dataset holds and how its files are laid out. It does not change while the dataset exists. */
-export interface Declaration {
+/** What a dataset holds and how its files are laid out. The layout does not change while the dataset exists. */
+export interface Declaration extends Retention {
   /** With neither this nor `schema`, records come with schemas of their own. */
   subject?: string;
   schema?: string;
@@ -64,11 +65,19 @@ export function declarationOf(options: DeclarationOptions): Declaration {
     recordNamespace,
     keepPartitionColumns: options.keepPartitionColumns ?? true,
     timeZone,
+    ...retentionOf(options),
   };
 }
 
 export function parseDeclaration(json: string): Declaration {
   return JSON.parse(json) as Declaration;
+}
+
+/** Whether records that were laid out by one declaration may be stored under the other. Both are JSON. */
+export function writesAlike(a: string, b: string): boolean {
+  const withoutRetention = (json: string): string =>
+    JSON.stringify({ ...parseDeclaration(json), retain: undefined, retainBy: undefined });
+  return a === b || withoutRetention(a) === withoutRetention(b);
 }
 
 /** Throws if `wanted` differs from a dataset's declaration in one of `keys`. */
@@ -77,6 +86,7 @@ export function requireSame(
   declared: Declaration,
   wanted: Declaration,
   keys: readonly (keyof Declaration)[],
+  cure = 'use another name, or delete the dataset first',
 ): void {
   const key = keys.find((candidate) => String(declared[candidate]) !== String(wanted[candidate]));
   if (key === undefined) return;
@@ -84,8 +94,5 @@ export function requireSame(
     const value = String(declaration[key] ?? '');
     return value === '' ? 'none' : quote(value);
   });
-  throw new GatewayError(
-    'dataset_conflict',
-    `the dataset ${quote(name)} has ${key} ${has}, not ${given}; use another name, or delete the dataset first`,
-  );
+  throw new GatewayError('dataset_conflict', `the dataset ${quote(name)} has ${key} ${has}, not ${given}; ${cure}`);
 }

@@ -27,12 +27,15 @@ export interface Records {
 /** The records of one partition and schema. */
 export interface Group {
   folder: string;
+  /** Empty for a file that was rewritten from one of others'. */
   schemaId: string;
 }
 
 export interface NewFile extends Group {
   name: string;
   records: number;
+  /** Its place among the dataset's files, when it takes that of another. */
+  sortsAt?: number;
   content: AsyncIterable<Uint8Array>;
 }
 
@@ -96,9 +99,17 @@ export async function* containerOfSpooled(
 }
 
 /** Uncompressed blocks as a container that is read at once and never stored, so it needs no checksums. */
-export async function* transientContainerOf(schema: string, blocks: AsyncIterable<Records>): AsyncIterable<Buffer> {
+export function transientContainerOf(schema: string, blocks: AsyncIterable<Records>): AsyncIterable<Buffer> {
+  return plainContainerOf({ schema, compression: 'uncompressed' }, blocks);
+}
+
+/** A container with just the given header entries, and none of ours. */
+export async function* plainContainerOf(
+  { schema, compression, metadata }: Pick<ContainerHeader, 'schema' | 'compression' | 'metadata'>,
+  blocks: AsyncIterable<Records>,
+): AsyncIterable<Buffer> {
   const sync = newSync();
-  yield encodeHeader({ schema, compression: 'uncompressed', sync });
+  yield encodeHeader({ schema, compression, sync, metadata });
   yield* framed(blocks, sync);
 }
 

@@ -10,3 +10,19 @@ export interface WriteReply {
   /** Written records in which a value lost something. Absent when there are none. */
   lossy?: number;
 }
+
+/** Each count but the first is absent when it is zero. */
+export interface DeleteReply {
+  deleted: number;
+  deletedDeadLetters?: number;
+  /** Records in `_set_aside/`, which no reader sees. */
+  deletedSetAside?: number;
+  /** Dead letters that stay because it is not known whether they match. */
+  unreadableDeadLetters?: number;
+  /** Files in `_set_aside/damaged/` that stay for the same reason. */
+  unreadableFiles?: number;
+}
+
+export function deleteReply({ deleted, ...others }: DeleteReply): DeleteReply {
+  return { deleted, ...Object.fromEntries(Object.entries(others).filter(([, count]) => count > 0)) };
+}

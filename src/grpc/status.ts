@@ -10,6 +10,7 @@ export const STATUS_OF_CATEGORY: Readonly<Record<ErrorCategory, status>> = {
   'not-found': status.NOT_FOUND,
   timeout: status.DEADLINE_EXCEEDED,
   conflict: status.FAILED_PRECONDITION,
+  precondition: status.ABORTED,
   'too-large': status.RESOURCE_EXHAUSTED,
   overloaded: status.UNAVAILABLE,
   unavailable: status.UNAVAILABLE,

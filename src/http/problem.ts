@@ -12,6 +12,7 @@ export const STATUS_OF_CATEGORY: Readonly<Record<ErrorCategory, number>> = {
   'not-found': 404,
   timeout: 408,
   conflict: 409,
+  precondition: 412,
   'too-large': 413,
   invalid: 422,
   internal: 500,

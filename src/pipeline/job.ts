@@ -92,6 +92,8 @@ export interface CsvSegment {
   dialect: CsvDialect;
   options: CsvReadOptions;
   conventions?: Conventions;
+  /** How many rows of the input stand before `next`, blank ones included. */
+  firstRow?: number;
 }
 
 export interface BlockSegment {
@@ -101,11 +103,19 @@ export interface BlockSegment {
   room?: number;
 }
 
+/** What a file's records cannot be read without. */
+export interface FileHeader {
+  csv?: Pick<CsvSegment, 'names' | 'dialect' | 'conventions'>;
+  container?: { schema: string; legacyCalendar?: LegacyCalendar };
+}
+
 export interface Rejection {
   /** `record` counts from the start of the input. */
   problem: Problem;
   /** The record as it came, with its framing. Present under `keepRejected`. */
   payload?: Uint8Array;
+  /** Under `keepRejected`, at least the first rejection of each pass over a file has it. */
+  header?: FileHeader;
 }
 
 /** What the consumers made of a pass of records. */

@@ -137,7 +137,9 @@ class RecordLoop {
     rewindOutput(mark);
     // A copy, since the segment's memory may move on to another thread.
     const payload = job.keepRejected ? new Uint8Array(cursor.bytes.subarray(cursor.start, cursor.end)) : undefined;
-    this.rejections.push({ problem: problemAt(cursor, error, this.records), payload });
+    const problem = problemAt(cursor, error, this.records);
+    const header = job.keepRejected && this.rejections.length === 0 ? cursor.header?.() : undefined;
+    this.rejections.push({ problem, payload, header });
     for (const [index, consumer] of this.consumers.entries()) consumer.reject?.(index < this.handled);
   }
 }

@@ -10,6 +10,9 @@ export interface SchemaSource {
   references: { name: string; source: SchemaSource }[];
 }
 
+/** The source of each Protobuf schema, whose imports could not be printed again from what was parsed. */
+export const PROTOBUF_SOURCES = new WeakMap<object, SchemaSource>();
+
 export interface ParseOptions {
   limits?: Limits;
   /**

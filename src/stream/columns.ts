@@ -47,6 +47,11 @@ export class AvroRows implements Payloads {
     return this.long(0);
   }
 
+  /** A key that may be null, and then headers, as dead letters and Kafka's metadata both have them. */
+  envelope(key: string | Uint8Array | null | undefined, headers: readonly [string, string | Uint8Array][]): this {
+    return (key === null || key === undefined ? this.long(0) : this.long(1).sized(key)).pairs(headers);
+  }
+
   endRow(): this {
     this.bounds.push(this.bounds.at(-1) ?? 0, this.length);
     return this;

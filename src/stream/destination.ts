@@ -2,7 +2,7 @@ import type { GatewayError } from '../base/errors.js';
 import type { ConvertOptions } from '../gateway/convert/options.js';
 import type { DatasetContext } from '../gateway/datasets/declare.js';
 import type { WriteOptions } from '../gateway/datasets/options.js';
-import { UnfitSchemaError } from '../gateway/datasets/partition-sink.js';
+import { sharedTrailers, UnfitSchemaError } from '../gateway/datasets/partition-sink.js';
 import type { WriteInput } from '../gateway/datasets/write-input.js';
 import { checkWrite, type WriteExtras, writeDeadLetter, writeRecords } from '../gateway/datasets/write-records.js';
 import { type Attempt, RejectionReasons } from './attempt.js';
@@ -50,9 +50,10 @@ export class DatasetDestination implements StreamDestination {
   async store(delivery: Delivery, attempt: Attempt): Promise<void> {
     if ('messages' in delivery && delivery.messages.bounds.length === 0) return attempt.move(delivery.moves);
     const write = (input: WriteInput): Promise<unknown> =>
-      writeRecords(this.context, this.dataset, optionsFor(delivery, this.options), input, {
+      writeRecords(this.context, this.dataset, { ...optionsFor(delivery, this.options), keepsRetention: true }, input, {
         guard: (transaction) => attempt.move(delivery.moves, transaction),
         originOf: delivery.originOf,
+        envelopeOf: delivery.envelopeOf,
         trailing: trailingOf(delivery),
         onPass: (pass) => attempt.count(pass),
       });
@@ -65,24 +66,25 @@ export class DatasetDestination implements StreamDestination {
     attempt.reasons = new RejectionReasons();
     const letter = { origin: delivery.originOf(0), problem: error.toProblem(), payload: new Uint8Array() };
     // A file has no framing that could choose among the messages of a Protobuf schema.
-    return writeDeadLetter(this.context, this.dataset, { ...this.options, framing: 'raw' }, letter, {
-      guard: (transaction) => attempt.move(delivery.movesIfRejected ?? [], transaction),
-      trailing: trailingOf(delivery),
-      unfit: error instanceof UnfitSchemaError ? error : undefined,
-    });
+    return writeDeadLetter(
+      this.context,
+      this.dataset,
+      { ...this.options, framing: 'raw', keepsRetention: true },
+      letter,
+      {
+        guard: (transaction) => attempt.move(delivery.movesIfRejected ?? [], transaction),
+        trailing: trailingOf(delivery),
+        unfit: error instanceof UnfitSchemaError ? error : undefined,
+      },
+    );
   }
 }
 
-/** Messages' rows go into shared memory: every segment that a thread converts would otherwise get a copy of all. */
 function trailingOf(delivery: Delivery): WriteExtras['trailing'] {
   if (!delivery.columns) return undefined;
   const { type, rows } = delivery.columns;
   if ('readFile' in delivery) return { fields: type.fields, values: { bytes: rows.bytes } };
-  const bytes = new Uint8Array(new SharedArrayBuffer(rows.bytes.length));
-  bytes.set(rows.bytes);
-  const ends = new Uint32Array(new SharedArrayBuffer((rows.bounds.length / 2) * Uint32Array.BYTES_PER_ELEMENT));
-  for (let row = 0; row < ends.length; row++) ends[row] = rows.bounds[2 * row + 1] as number;
-  return { fields: type.fields, values: { bytes, ends } };
+  return { fields: type.fields, values: sharedTrailers(rows) };
 }
 
 /** Where a record came from, for a person: `topic users, partition 0, offset 17`. */

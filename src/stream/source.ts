@@ -31,6 +31,8 @@ export type Delivery = MessageContent & {
   tombstones?: number;
   duplicates?: number;
   originOf(record: number): Origin;
+  /** A message's key and headers, from `AvroRows.envelope`. */
+  envelopeOf?(record: number): Uint8Array;
   columns?: MetadataColumns;
   /** Delivers it again after the other input that waits. False if there is none. */
   postpone?(): boolean;

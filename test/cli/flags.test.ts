@@ -43,7 +43,7 @@ describe.each(COMMANDS)('$name', ({ name }) => {
     );
     expectRefusal(`${line} --surprise=1`, "unknown option '--surprise");
     if (!usage.includes('...')) expectRefusal(`${line} stray`, 'too many arguments');
-    const [, flag] = /(--(?:max-depth|registry-token|max-block-bytes)) </.exec(help);
+    const [, flag] = /(--(?:max-depth|registry-token|max-block-bytes|token)) </.exec(help);
     expectRefusal(`${line} ${flag} 5 ${flag} 6`, `${flag} is given twice`);
   });
 });

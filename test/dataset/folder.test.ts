@@ -100,7 +100,7 @@ test('files behind a link are read, but no overwrite or deletion removes them', 
   }
   await expect(write(store, [3], { saveMode: 'overwrite' })).rejects.toThrow('k=1 is a link');
   await expect(gateway.write('d', [3], { saveMode: 'overwrite' })).rejects.toThrow('k=1 is a link');
-  await expect(gateway.datasets.remove('d', 'dataset')).rejects.toThrow('k=1 is a link');
+  await expect(gateway.datasets.remove('d')).rejects.toThrow('k=1 is a link');
   expect([await ids(archive), await ids(store), await gateway.ids('d')]).toEqual([[1], [1, 2], [1, 2]]);
   await world.close();
 });

@@ -23,6 +23,7 @@ let other;
 beforeAll(async () => {
   gateway = await spawnGateway(['--schemas', 'examples/schemas']);
   other = await spawnGateway();
+  await gateway.fetch('/v1/datasets/bookings/records?subject=booking', { json: JSON.parse(BOOKING) });
 });
 afterAll(() => Promise.all([gateway.stop(), other.stop()]));
 
@@ -50,9 +51,17 @@ function folderFor(example: string) {
 }
 
 test.each(EXAMPLES)('%s', async (example) => {
+  if (example.includes('dataset expire')) {
+    await gateway.fetch('/v1/datasets/bookings?retain=30d&retainBy=check_in', { method: 'PATCH' });
+  }
   const options = {
     cwd: folderFor(example),
-    env: { SERDEGATE_REGISTRY_URL: gateway.url, SERDEGATE_PORT: '0', SERDEGATE_GRPC_PORT: '0' },
+    env: {
+      SERDEGATE_REGISTRY_URL: gateway.url,
+      SERDEGATE_URL: gateway.url,
+      SERDEGATE_PORT: '0',
+      SERDEGATE_GRPC_PORT: '0',
+    },
   };
   const line = example
     .replace(/https?:\/\/\S+/g, other.url)

@@ -7,6 +7,7 @@ import { DEFAULT_LIMITS } from '../../src/base/limits.js';
 import { type DatasetSettings, DEFAULT_DATASET_SETTINGS } from '../../src/dataset/commit-log/storage.js';
 import { Datasets } from '../../src/dataset/datasets.js';
 import type { WriteOptions } from '../../src/gateway/datasets/options.js';
+import { storedReading } from '../../src/gateway/datasets/reading.js';
 import { type WriteExtras, writeRecords } from '../../src/gateway/datasets/write-records.js';
 import { type Catalog, openCatalog } from '../../src/store/catalog/catalog.js';
 import type { FileStore } from '../../src/store/files/file-store.js';
@@ -66,7 +67,12 @@ function watchedCatalog(catalog: Catalog, watch: Watcher, isDead: () => boolean,
     await watch('after commit');
     return result;
   }
-  return { db, shared, transaction } as unknown as Catalog;
+  async function scrub() {
+    await watch('before scrub');
+    await catalog.scrub();
+    await watch('after scrub');
+  }
+  return { db, shared, transaction, scrub, copyAfter: (work) => catalog.copyAfter(work) } as unknown as Catalog;
 }
 
 export const crash = () => new GatewayError('storage_unavailable', 'the process died');
@@ -78,8 +84,7 @@ export async function idsIn(files: { read(): AsyncIterable<Uint8Array> }[]) {
 }
 
 /** One catalog and one store, and any number of processes on them. Their upkeep runs only when a test asks. */
-export async function openWorld(backend: Backend = {}) {
-  const dataDir = mkdtempSync(join(tmpdir(), 'serdegate-test-'));
+export async function openWorld(backend: Backend = {}, dataDir = mkdtempSync(join(tmpdir(), 'serdegate-test-'))) {
   const catalog = await openCatalog({ dataDir, url: await backend.catalogUrl?.() });
   const store = await (backend.store?.() ?? openFileStore(join(dataDir, 'datasets')));
 
@@ -132,6 +137,7 @@ export async function openWorld(backend: Backend = {}) {
   }
 
   return {
+    dataDir,
     catalog,
     store,
     replica,
@@ -148,6 +154,24 @@ export async function openWorld(backend: Backend = {}) {
       rmSync(dataDir, { recursive: true, force: true });
     },
   };
+}
+
+/** Stores JSON as dead letters that a replay can write, as if their fault had been cured since. */
+export async function storeDeadLetters(context, name: string, texts: string[], options: WriteOptions) {
+  const { id, text } = storedReading({ options, isText: true });
+  const finish = (write, { collector }) => {
+    for (const [record, payload] of texts.entries()) {
+      const problem = { code: 'unknown_field', detail: 'the schema lacked a field', record };
+      collector.addDeadLetter({ origin: { source: 'request' }, problem, payload: Buffer.from(payload), reading: id });
+    }
+    return context.datasets.commit({ ...write, schemas: [], readings: new Map([[id, text]]) }, collector, 'append');
+  };
+  await writeRecords(context, name, { from: 'json' }, { bytes: Buffer.from('[]') }, { finish });
+}
+
+export function writeReplayable({ context }: Replica, name: string, ids: number[]) {
+  const texts = ids.map((id) => JSON.stringify({ id, k: id % 2 }));
+  return storeDeadLetters(context, name, texts, { from: 'json' });
 }
 
 function resolvers() {

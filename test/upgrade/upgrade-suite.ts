@@ -41,6 +41,10 @@ export function describeUpgrades(engine: 'sqlite' | 'postgres', catalogFile: str
   describe.each(readdirSync(FIXTURES))(`what %s stored with ${engine}`, (version) => {
     const fixture = join(FIXTURES, version, engine);
     const stored = JSON.parse(readFileSync(join(fixture, 'contents.json'), 'utf8'));
+    // The dead letters of 0.1.0 show the columns that they lack with their defaults.
+    for (const path of Object.keys(stored).filter((key) => key.endsWith('/dead-letters'))) {
+      stored[path] = stored[path].map((line) => line.replace(/("payload":"[^"]*")\}$/, '$1,"key":null,"headers":[]}'));
+    }
     let root: string;
     let watched: string;
     let settings: Record<string, unknown>;
@@ -111,6 +115,13 @@ export function describeUpgrades(engine: 'sqlite' | 'postgres', catalogFile: str
       const path = '/v1/datasets/sales/records?inferSchema=true';
       await send(gateway.url, { method: 'POST', path, headers: { 'content-type': 'text/csv' }, body });
       await expectAdded('sales', { Order_Id: 4, price: 1.5, city: 'Graz' });
+    });
+
+    test('its dead letters stay through a replay that cannot cure them, and go with a deletion that they match', async () => {
+      const path = '/v1/datasets/bookings';
+      expect(await post(`${path}/dead-letters/replay`)).toEqual({ written: 0, rejected: 2 });
+      const deleted = await send(gateway.url, { method: 'DELETE', path: `${path}/records?filter=id<=3` });
+      expect(JSON.parse(deleted)).toEqual({ deleted: 2, deletedDeadLetters: 1, unreadableDeadLetters: 1 });
     });
 
     async function expectAdded(name: string, record: object) {

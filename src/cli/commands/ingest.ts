@@ -105,7 +105,10 @@ async function ingest(descriptor: SourceDescriptor, flags: Flags): Promise<void>
   await withDatasets(settings, registry, limits, async (context) => {
     const stream = await run(source, new DatasetDestination(context, dataset, options, given.checkpoint));
     // Closing seals too, but only logs a failure.
-    if (await context.datasets.find(dataset)) await context.datasets.flush(dataset);
+    const declared = await context.datasets.find(dataset);
+    if (declared) await context.datasets.flush(dataset);
+    // A short run may end before upkeep has come to it.
+    if (declared?.declaration.retain) await context.datasets.expiry.expire(dataset);
     report(stream, `${storeLocation}/${dataset}/${DEAD_LETTER_FOLDER}`);
   });
 }

@@ -1,4 +1,5 @@
 /** Tests the record on the tape against a condition, without making a value of any field. */
+import { createHash } from 'node:crypto';
 import type { EnumType } from '../../schema/model.js';
 import { bytes, doubles, ROOT_SLOT, tape, textOf } from '../arena.js';
 import { toBigInt } from '../int64.js';
@@ -16,7 +17,9 @@ export type Constant =
   | { kind: 'double'; value: number }
   | { kind: 'bytes'; value: Uint8Array }
   /** For a text column whose few values are known: how each stands to the constant. */
-  | { kind: 'orders'; value: Map<string, number> };
+  | { kind: 'orders'; value: Map<string, number> }
+  /** A value that is known only by its `digestOf`, so that nothing but equality can be tested. */
+  | { kind: 'digest'; value: string; salt: string; scale: number };
 
 /** `fields` are the indexes on the way to the column. */
 export type Test = { fields: number[] } & (
@@ -57,6 +60,46 @@ export function integerOnTape(): bigint {
   return toBigInt(ROOT_SLOT, false);
 }
 
+/** Reads an integer column of the record in a slot, to the precision of a double. Null reads as infinity. */
+export function compileInteger(record: Node, fields: readonly number[]): (slot: number) => number {
+  const { steps } = pathTo(record, fields);
+  return (root) => {
+    const slot = slotAt(steps, root);
+    return slot === NULL_SLOT ? Number.POSITIVE_INFINITY : tape[slot + 1]! * 2 ** 32 + (tape[slot]! >>> 0);
+  };
+}
+
+let lastDigest = { text: '', digest: '' };
+
+/**
+ * An integer counts in units of ten to the power of minus `scale`. A number has one digest whatever its type and scale,
+ * since a column may widen.
+ */
+export function digestOf(value: bigint | number | Uint8Array, scale: number, salt: string): string {
+  const spelled = typeof value === 'bigint' ? decimalText(value, scale) : value;
+  const text = `${salt} ${typeof spelled === 'object' ? Buffer.from(spelled).toString('hex') : spelled}`;
+  // Many tests in a row ask about the same value.
+  if (text !== lastDigest.text) lastDigest = { text, digest: createHash('sha256').update(text).digest('base64') };
+  return lastDigest.digest;
+}
+
+function decimalText(value: bigint, scale: number): string {
+  const digits = String(value < 0n ? -value : value).padStart(scale + 1, '0');
+  const point = digits.length - scale;
+  return `${value < 0n ? '-' : ''}${digits.slice(0, point)}.${digits.slice(point)}`.replace(/\.?0*$/, '');
+}
+
+/** A value in the form that a constant of its column has. */
+function valueAt(node: Node, slot: number): bigint | number | Uint8Array {
+  const { type } = node;
+  if (type.kind === 'enum') return Buffer.from(type.symbols[tape[slot]!]!);
+  if (type.kind === 'boolean') return tape[slot] === 0 ? 0n : 1n;
+  if (type.kind === 'float' || type.kind === 'double') return doubles[slot >> 1]!;
+  if (type.kind === 'int' || type.kind === 'long') return toBigInt(slot, false);
+  const value = Buffer.from(bytes.subarray(tape[slot]!, tape[slot + 1]!));
+  return node.form === Kind.Decimal ? BigInt.asIntN(8 * value.length, BigInt(`0x0${value.toString('hex')}`)) : value;
+}
+
 function orderOf(difference: number): number {
   return difference < 0 ? LESS : difference > 0 ? GREATER : EQUAL;
 }
@@ -67,6 +110,10 @@ function comparer(node: Node, constant: Constant): (slot: number) => number {
     // As in Spark, NaN equals itself and is above all else.
     if (Number.isNaN(value)) return (slot) => (Number.isNaN(doubles[slot >> 1]) ? EQUAL : LESS);
     return (slot) => (doubles[slot >> 1]! < value ? LESS : doubles[slot >> 1] === value ? EQUAL : GREATER);
+  }
+  if (constant.kind === 'digest') {
+    const { value, salt, scale } = constant;
+    return (slot) => (digestOf(valueAt(node, slot), scale, salt) === value ? EQUAL : 0);
   }
   if (constant.kind === 'orders') return (slot) => constant.value.get(textOf(slot)) ?? 0;
   if (constant.kind === 'bytes') {

@@ -16,7 +16,7 @@ import {
   type Writer,
 } from '../plan.js';
 import { beginDelimited, endDelimited, resolveRecord, writeByte, writeRecord } from '../transcode.js';
-import { type Condition, compileFilter } from './row-filter.js';
+import { type Condition, compileFilter, compileInteger } from './row-filter.js';
 
 export interface RowPlan {
   /** The fields of the record that is read, and then one for each of `folderValues`. */
@@ -54,6 +54,31 @@ export function compileRowScan(plan: RowPlan, format: RecordFormat, options: Cod
       if (isDelimited) endDelimited(mark);
       else if (isLine) writeByte(LINE_FEED);
       return true;
+    } catch (error) {
+      throw error instanceof Fault ? error.toError(state.limits, 0) : error;
+    }
+  };
+}
+
+/**
+ * The function says whether the record on the tape passes the plan's filter, and writes nothing. `onMiss` is for a
+ * filter that is one test of an integer column, and gets that column of each record that fails.
+ */
+export function compileRowTest(plan: RowPlan, options: CodecOptions, onMiss?: (value: number) => void): () => boolean {
+  const { filter } = plan;
+  if (!filter) return () => true;
+  const folderValues = plan.folderValues.length > 0 ? new FolderValues(plan, options) : undefined;
+  const tested = compileWriter('avro', plan.row, filter.type, options);
+  const passes = compileFilter(tested.node, filter.condition);
+  const column =
+    onMiss && 'fields' in filter.condition ? compileInteger(tested.node, filter.condition.fields) : undefined;
+  return () => {
+    try {
+      folderValues?.add();
+      const slot = resolveRecord(tested);
+      if (passes(slot)) return true;
+      if (column !== undefined) onMiss!(column(slot));
+      return false;
     } catch (error) {
       throw error instanceof Fault ? error.toError(state.limits, 0) : error;
     }

@@ -4,9 +4,13 @@ import { quote } from '../../base/hints.js';
 import type { CatalogTransaction, Queries } from '../../store/catalog/catalog.js';
 import { inChunks } from '../../store/catalog/chunks.js';
 import type { Tables } from '../../store/catalog/tables.js';
-import type { DatasetSchema } from '../stored-schema.js';
+import { parseDeclaration, writesAlike } from '../declaration.js';
+import { checkRetainBy } from '../retention.js';
+import { type DatasetSchema, mergeSchemas } from '../stored-schema.js';
 import type { WriteReply } from '../write-contract.js';
-import { blankRow, type DatasetRow, datasetNotFound, findRow, refuseNamesake } from './dataset-row.js';
+import { blankRow, type DatasetRow, datasetNotFound, findRow, refuseNamesake, requireEtag } from './dataset-row.js';
+import { addReadings } from './readings.js';
+import type { Removal } from './removal.js';
 import { ChecksOutdated, SchemaChange, type ValueChecks } from './schema-change.js';
 import { addSchemas, schemasOf } from './schemas.js';
 
@@ -30,6 +34,12 @@ export interface Write {
   /** `digest` stands for the request, so that a key cannot be used for another. */
   idempotency?: { key: string; digest: string };
   guard?: Guard;
+  /** The write is refused unless the dataset has one of these ETags. */
+  ifMatch?: string;
+  /** What its dead letters refer to, by id. */
+  readings?: ReadonlyMap<string, string>;
+  /** What leaves the dataset in the same commit. */
+  removal?: Removal;
 }
 
 type KeyRow = Tables['dataset_keys'];
@@ -82,16 +92,23 @@ export class WriteAdmission {
   /** Takes a write, or throws with nothing changed. */
   async admit(write: Write, keyExpiresMs: number): Promise<void> {
     const { transaction, row } = this;
+    requireEtag(row, write.ifMatch);
     if (row.declaration === null) {
       if (!write.declares) throw datasetNotFound(row.name);
       await refuseNamesake(transaction, row.name);
-    } else if (row.declaration !== write.declaration) {
+    } else if (!writesAlike(row.declaration, write.declaration)) {
       throw new GatewayError('dataset_conflict', `the dataset ${quote(row.name)} was declared otherwise meanwhile`);
     }
     const added = await this.checkSchemas(write);
+    if (added.length > 0) {
+      const { schema } = mergeSchemas([...(await schemasOf(transaction, row)), ...added]);
+      checkRetainBy(parseDeclaration(row.declaration ?? write.declaration), schema);
+    }
     if (write.guard) await runGuard(transaction, write.guard);
 
-    row.declaration = write.declaration;
+    row.declaration ??= write.declaration;
+    row.revision++;
+    if (write.readings?.size) await addReadings(transaction, row, write.readings);
     await addSchemas(transaction, row, added);
     for (const { id } of write.schemas) this.unstored.add(id);
     if (write.idempotency) {

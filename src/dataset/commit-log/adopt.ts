@@ -4,15 +4,12 @@ import type { CatalogTransaction } from '../../store/catalog/catalog.js';
 import { inChunks } from '../../store/catalog/chunks.js';
 import { folderOf, joinPath } from '../../store/files/file-store.js';
 import { forEachFile } from '../../store/files/for-each-file.js';
+import { DAMAGED_FOLDER, SET_ASIDE_FOLDER } from '../data-file.js';
 import { type DatasetRow, findRow, lockOf, saveRow } from './dataset-row.js';
 import { finishIntents, pathOf } from './intents.js';
 import { overwriteMarker } from './marker.js';
 import { checksumOf, findDamagedBlocks, pendingGroups } from './pending.js';
 import type { Storage } from './storage.js';
-
-/** No reader sees this folder, since its name starts with an underscore. */
-const SET_ASIDE_FOLDER = '_set_aside';
-const DAMAGED_FOLDER = 'damaged';
 
 /**
  * Makes the catalog agree with the store. Files that it does not know count as others' files from then on, and files
@@ -105,7 +102,7 @@ async function setDamagedBlocksAside(transaction: CatalogTransaction, dataset: D
     await transaction
       .updateTable('dataset_blocks')
       .set({
-        folder: joinPath(SET_ASIDE_FOLDER, DAMAGED_FOLDER),
+        folder: DAMAGED_FOLDER,
         bytes: data.length,
         checksum: checksumOf({ count: row.records, bytes: data }),
         damaged: null,

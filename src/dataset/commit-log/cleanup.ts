@@ -83,7 +83,9 @@ async function dropRow({ catalog }: Storage, row: DatasetRow): Promise<void> {
   await catalog.transaction([lockOf(row.name)], async (transaction) => {
     const current = await findRow(transaction, row.name);
     if (current?.id !== row.id || current.declaration !== null || current.clock !== row.clock) return;
-    await transaction.deleteFrom('dataset_schemas').where('dataset_id', '=', row.id).execute();
+    for (const table of ['dataset_schemas', 'dataset_file_ages'] as const) {
+      await transaction.deleteFrom(table).where('dataset_id', '=', row.id).execute();
+    }
     await transaction.deleteFrom('datasets').where('id', '=', row.id).execute();
   });
 }

@@ -19,6 +19,19 @@ export function datasetNotFound(name: string, cure = ''): GatewayError {
   return new GatewayError('dataset_not_found', `there is no dataset ${quote(name)}${cure}`);
 }
 
+export function etagOf({ id, revision }: DatasetRow): string {
+  return `"${id}-${revision}"`;
+}
+
+/** `ifMatch` is the header's value: `*`, or tags with commas between. Their quotes may be left out. */
+export function requireEtag(row: DatasetRow, ifMatch: string | undefined): void {
+  if (ifMatch === undefined) return;
+  const accepted = ['*', etagOf(row), etagOf(row).slice(1, -1)];
+  if (isDeclared(row) && ifMatch.split(',').some((tag) => accepted.includes(tag.trim()))) return;
+  const state = isDeclared(row) ? 'has changed since it had that ETag; read it again' : 'does not exist';
+  throw new GatewayError('precondition_failed', `nothing was done, since the dataset ${quote(row.name)} ${state}`);
+}
+
 /** Names that differ only in case share a lock, since on some disks they would share a folder. */
 export function lockOf(name: string): string {
   return `dataset:${name.toLowerCase()}`;
@@ -39,15 +52,26 @@ export function withDataset<Result>(
 
 /** The row of a name that was never declared. It is stored only by `saveRow`. */
 export function blankRow(name: string): DatasetRow {
-  return { id: newId(), name, declaration: null, schema_ids: '[]', clock: 0, pending_bytes: 0, lease_until_ms: 0 };
+  return {
+    id: newId(),
+    name,
+    declaration: null,
+    schema_ids: '[]',
+    clock: 0,
+    pending_bytes: 0,
+    lease_until_ms: 0,
+    revision: 0,
+  };
 }
 
 export async function saveRow(transaction: CatalogTransaction, row: DatasetRow): Promise<void> {
-  const { declaration, schema_ids, clock, pending_bytes } = row;
+  const { declaration, schema_ids, clock, pending_bytes, revision } = row;
   await transaction
     .insertInto('datasets')
     .values(row)
-    .onConflict((conflict) => conflict.column('id').doUpdateSet({ declaration, schema_ids, clock, pending_bytes }))
+    .onConflict((conflict) =>
+      conflict.column('id').doUpdateSet({ declaration, schema_ids, clock, pending_bytes, revision }),
+    )
     .execute();
 }
 

@@ -28,11 +28,12 @@ export async function recordIntent(
   await retire?.(at);
   if (staging) await claimStaging(transaction, staging);
   for (const chunk of inChunks(staging?.files ?? [])) {
-    const files = chunk.map(({ schemaId, ...file }) => ({
+    const files = chunk.map(({ schemaId, sortsAt, ...file }) => ({
       ...file,
       id: newId(),
       dataset_id: row.id,
-      schema_id: schemaId,
+      schema_id: schemaId || null,
+      sorts_at: sortsAt ?? null,
       added_at: at,
     }));
     await transaction.insertInto('dataset_files').values(files).execute();

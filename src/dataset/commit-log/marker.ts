@@ -41,8 +41,12 @@ export async function advanceMarker(storage: Storage): Promise<void> {
  */
 export async function overwriteMarker({ catalog, store }: Storage): Promise<void> {
   const { catalog_id, last_intent } = await noteIntents(catalog);
-  const marker: Marker = { format: STORE_FORMAT, catalog: catalog_id, intent: last_intent, noted: true };
-  await store.put(MARKER_PATH, Buffer.from(`${JSON.stringify(marker)}\n`));
+  await store.put(MARKER_PATH, encodeMarker(catalog_id, last_intent));
+}
+
+export function encodeMarker(catalogId: string, intent: number): Buffer {
+  const marker: Marker = { format: STORE_FORMAT, catalog: catalogId, intent, noted: true };
+  return Buffer.from(`${JSON.stringify(marker)}\n`);
 }
 
 /** Also rejects while the store does not answer. */

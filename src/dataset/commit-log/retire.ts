@@ -6,6 +6,7 @@ import { folderOf, nameOf } from '../../store/files/file-store.js';
 import { type DataFile, requireRemovable } from '../data-file.js';
 import { DEAD_LETTER_FOLDER } from '../dead-letters.js';
 import type { DatasetRow } from './dataset-row.js';
+import { noteRemoval } from './scrub.js';
 import { newId } from './storage.js';
 
 type Condition = (row: ExpressionBuilder<Tables, 'dataset_blocks' | 'dataset_files'>) => Expression<SqlBool>;
@@ -30,6 +31,18 @@ export async function retireScope(
     await retireBlocks(transaction, row, at, condition);
     await retireFiles(transaction, row, at, condition);
   }
+  const files = foreign.files.filter(({ path }) => typeof scope === 'string' || scope.has(folderOf(path)));
+  await retireForeign(transaction, row, at, { ...foreign, files });
+  await noteRemoval(transaction, row, at);
+}
+
+/** Returns how many files it retired. Those that another job retired first do not count. */
+export async function retireForeign(
+  transaction: CatalogTransaction,
+  row: DatasetRow,
+  at: number,
+  foreign: ForeignFiles,
+): Promise<number> {
   const taken = await transaction
     .selectFrom('dataset_files')
     .select(['folder', 'name'])
@@ -37,13 +50,13 @@ export async function retireScope(
     .where('retired_at', '>', foreign.listedAt)
     .execute();
   const takenPaths = new Set(taken.map(({ folder, name }) => `${folder}/${name}`));
-  const inScope = foreign.files.filter(({ path }) => typeof scope === 'string' || scope.has(folderOf(path)));
-  requireRemovable(inScope);
-  const rows = inScope
+  requireRemovable(foreign.files);
+  const rows = foreign.files
     .map(({ path, bytes }) => ({ folder: folderOf(path), name: nameOf(path), bytes }))
     .filter(({ folder, name }) => !takenPaths.has(`${folder}/${name}`))
     .map((file) => ({ ...file, id: newId(), dataset_id: row.id, records: 0, added_at: 0, retired_at: at }));
   for (const chunk of inChunks(rows)) await transaction.insertInto('dataset_files').values(chunk).execute();
+  return rows.length;
 }
 
 /** Returns how many blocks it retired. Those that another job retired first do not count. */

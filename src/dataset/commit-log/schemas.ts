@@ -1,6 +1,6 @@
 import { GatewayError } from '../../base/errors.js';
 import type { CatalogTransaction, Queries } from '../../store/catalog/catalog.js';
-import { DEAD_LETTER_SCHEMA } from '../dead-letters.js';
+import { DEAD_LETTER_SCHEMAS } from '../dead-letters.js';
 import type { DatasetSchema } from '../stored-schema.js';
 import type { DatasetRow } from './dataset-row.js';
 
@@ -16,7 +16,7 @@ export async function schemasOf(db: Queries, row: DatasetRow): Promise<DatasetSc
 
 /** Gives the text of the schema that a block or file was written with. */
 export function fileSchemaFinder(schemas: readonly DatasetSchema[]): (id: string) => string {
-  const texts = new Map([...schemas, DEAD_LETTER_SCHEMA].map(({ id, fileText }) => [id, fileText]));
+  const texts = new Map([...schemas, ...DEAD_LETTER_SCHEMAS].map(({ id, fileText }) => [id, fileText]));
   return (id) => {
     const text = texts.get(id);
     if (text === undefined) throw new GatewayError('storage_unavailable', 'the dataset was replaced meanwhile');

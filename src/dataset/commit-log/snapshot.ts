@@ -1,7 +1,9 @@
 import { GatewayError } from '../../base/errors.js';
 import { isHiddenName } from '../../base/folder-names.js';
+import type { Queries } from '../../store/catalog/catalog.js';
 import { isFileNotFound, joinPath, nameOf } from '../../store/files/file-store.js';
-import { avroFilesAmong, type DataFile, readRetirable, retiredPath } from '../data-file.js';
+import { avroFilesAmong, type DataFile, readRetirable, retiredPath, SET_ASIDE_FOLDER } from '../data-file.js';
+import { DEAD_LETTER_FOLDER } from '../dead-letters.js';
 import { parseDeclaration } from '../declaration.js';
 import { type Group, transientContainerOf } from '../new-file.js';
 import { listCommitted } from '../spark-log.js';
@@ -16,7 +18,11 @@ import { newId, type Storage } from './storage.js';
 const PIN_LIFETIME_MS = 300_000;
 
 export type KnownFile = DataFile & Group & { schemaText: string; records: number };
-export type OwnFile = KnownFile & { id: string };
+/** A file that has a row in the catalog. */
+export type RecordedFile = DataFile & { id: string; sortsAt: number };
+export type OwnFile = KnownFile & RecordedFile;
+/** `ticks` are those of its blocks. */
+export type PendingFile = KnownFile & { ticks: number[] };
 
 /**
  * A dataset as of one tick of its clock. Cleanup keeps what it holds until it is released. Finish the dataset's
@@ -38,13 +44,15 @@ export class PinnedDataset {
 
   /** A name that is not declared has no files of ours, but its folder may hold others'. */
   static async open(storage: Storage, name: string): Promise<PinnedDataset> {
-    const id = newId();
-    const { row, schemas } = await storage.catalog.transaction([lockOf(name)], async (transaction) => {
-      const row = (await findRow(transaction, name)) ?? blankRow(name);
-      const pin = { id, dataset_id: row.id, at: row.clock, expires_ms: Date.now() + PIN_LIFETIME_MS };
-      await transaction.insertInto('dataset_pins').values(pin).execute();
-      return { row, schemas: await schemasOf(transaction, row) };
-    });
+    const pin = await storage.catalog.transaction([lockOf(name)], async (transaction) =>
+      addPin(transaction, (await findRow(transaction, name)) ?? blankRow(name)),
+    );
+    return new PinnedDataset(storage, pin.id, pin.row, pin.schemas);
+  }
+
+  /** For a caller that has the catalog to itself. */
+  static async at(storage: Storage, db: Queries, row: DatasetRow): Promise<PinnedDataset> {
+    const { id, schemas } = await addPin(db, row);
     return new PinnedDataset(storage, id, row, schemas);
   }
 
@@ -54,12 +62,12 @@ export class PinnedDataset {
       .selectFrom('dataset_files')
       .selectAll()
       .where(heldAt(this.row.id, this.row.clock))
-      .orderBy('added_at')
+      .orderBy(({ fn }) => fn.coalesce('sorts_at', 'added_at'))
       .execute();
     const { declaration } = this.row;
     const compression = declaration === null ? undefined : parseDeclaration(declaration).compression;
     return rows.flatMap((file) => {
-      const { id, folder, records, bytes, schema_id: schemaId } = file;
+      const { folder, records, bytes, schema_id: schemaId } = file;
       if (schemaId === null) return [];
       const written = { bytes, compression, sync: file.sync ?? undefined };
       const stat = (): Promise<number> => this.storedBytes(file);
@@ -67,7 +75,6 @@ export class PinnedDataset {
         ...this.dataFile(file),
         written,
         stat,
-        id,
         folder,
         records,
         schemaId,
@@ -77,21 +84,37 @@ export class PinnedDataset {
   }
 
   /** The pending records of each partition and schema, as a file. */
-  async pendingFiles(): Promise<KnownFile[]> {
+  async pendingFiles(): Promise<PendingFile[]> {
     const { db } = this.storage.catalog;
     return (await pendingGroups(db, this.row.id, this.row.clock)).map((group) => {
       const { folder, schemaId, records, bytes } = group;
       const schemaText = this.fileSchema(schemaId);
       const read = (): AsyncIterable<Buffer> => transientContainerOf(schemaText, readPending(db, this.row, group));
-      return { path: pendingPath(group), dataset: this.row.name, folder, schemaId, schemaText, records, bytes, read };
+      const ticks = group.blocks.map((block) => block.added_at);
+      return {
+        path: pendingPath(group),
+        dataset: this.row.name,
+        folder,
+        schemaId,
+        schemaText,
+        records,
+        bytes,
+        ticks,
+        read,
+      };
     });
   }
 
-  /** Avro files that others put in the folder. The listing skips our `own` files, which saves a `stat` of each. */
-  async foreignFiles(own: readonly OwnFile[] = []): Promise<DataFile[]> {
+  /**
+   * Avro files that others put in the folder. The listing skips our `own` files, which saves a `stat` of each.
+   * `includesHidden` adds those among the dead letters and those that were set aside.
+   */
+  async foreignFiles(own: readonly OwnFile[] = [], includesHidden = false): Promise<DataFile[]> {
+    const shown = includesHidden ? [DEAD_LETTER_FOLDER, SET_ASIDE_FOLDER] : [];
+    const isSkipped = (name: string): boolean => isHiddenName(name) && !shown.includes(name);
     const { catalog, store } = this.storage;
     const ownNames = new Set(own.map(({ path }) => nameOf(path)));
-    const listed = await listCommitted(store, this.row.name, (name) => ownNames.has(name) || isHiddenName(name));
+    const listed = await listCommitted(store, this.row.name, (name) => ownNames.has(name) || isSkipped(name));
     // The catalog is asked after the listing, so that it knows every file of ours that the listing can have seen.
     const recorded = await catalog.db
       .selectFrom('dataset_files')
@@ -105,12 +128,24 @@ export class PinnedDataset {
     const unknown = listed
       .filter(({ isMissing }) => !isMissing)
       .filter(({ path }) => !known.has(path) && !known.has(nameOf(path)))
-      .map(({ path, bytes, link, written }): DataFile => {
+      .map(({ path, bytes, modifiedMs, link, written }): DataFile => {
         const below = path.slice(this.row.name.length + 1);
-        return { path: below, dataset: this.row.name, bytes, link, written, read: () => this.readForeign(below) };
+        return {
+          path: below,
+          dataset: this.row.name,
+          bytes,
+          modifiedMs,
+          link,
+          written,
+          read: () => this.readForeign(below),
+        };
       });
-    const retiredSince = recorded.filter((file) => file.schema_id === null).map((file) => this.dataFile(file));
-    return [...(await avroFilesAmong(unknown)), ...retiredSince];
+    // These were retired after the pin, or rewritten by a deletion before it.
+    const withRows = recorded
+      .filter((file) => file.schema_id === null && file.added_at <= this.row.clock)
+      .filter(({ folder }) => !folder.split('/').some(isSkipped))
+      .map((file) => this.dataFile(file));
+    return [...(await avroFilesAmong(unknown)), ...withRows];
   }
 
   /** Throws if the pin has expired, since cleanup may then have removed rows that the listings needed. Call it last. */
@@ -139,8 +174,10 @@ export class PinnedDataset {
       .catch(() => {});
   }
 
-  private dataFile(file: FileRow): DataFile {
+  private dataFile(file: FileRow): RecordedFile {
     return {
+      id: file.id,
+      sortsAt: file.sorts_at ?? file.added_at,
       path: joinPath(file.folder, file.name),
       dataset: this.row.name,
       bytes: file.bytes,
@@ -175,6 +212,16 @@ export class PinnedDataset {
       return found && retiredPath(found.id);
     });
   }
+}
+
+async function addPin(
+  db: Queries,
+  row: DatasetRow,
+): Promise<{ id: string; row: DatasetRow; schemas: DatasetSchema[] }> {
+  const id = newId();
+  const pin = { id, dataset_id: row.id, at: row.clock, expires_ms: Date.now() + PIN_LIFETIME_MS };
+  await db.insertInto('dataset_pins').values(pin).execute();
+  return { id, row, schemas: await schemasOf(db, row) };
 }
 
 function fileIsGone(): GatewayError {

@@ -19,7 +19,7 @@ import type { Storage } from './storage.js';
 const NOTHING_WRITTEN: WriteReply = { written: 0, rejected: 0 };
 
 /** Stages a write's files and commits it by one intent, which the caller then finishes. */
-export function commitStaged(
+export async function commitStaged(
   storage: Storage,
   write: Write,
   files: readonly NewFile[],
@@ -27,7 +27,8 @@ export function commitStaged(
   foreign: ForeignFiles,
 ): Promise<WriteReply> {
   const { catalog, settings } = storage;
-  return withStaging(storage, write.dataset, files, (staging) =>
+  const rewritten = (await write.removal?.newFiles()) ?? [];
+  return withStaging(storage, write.dataset, [...files, ...rewritten], (staging) =>
     catalog.transaction([lockOf(write.dataset)], async (transaction) => {
       const admission = await WriteAdmission.open(transaction, write.dataset, [write]);
       const { row } = admission;
@@ -39,6 +40,7 @@ export function commitStaged(
       await admission.admit(write, Date.now() + settings.idempotencyWindowMs);
       await admission.storeKeys();
       await recordIntent(transaction, row, staging, async (at) => {
+        await write.removal?.retire(transaction, row, at);
         if (mode === 'overwrite') await retireScope(transaction, row, at, 'records', foreign);
         if (mode !== 'dynamic') return;
         const folders = files.map(({ folder }) => folder).filter((folder) => folder !== DEAD_LETTER_FOLDER);

@@ -1,9 +1,11 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import pMap from 'p-map';
 import { KeyedMutex } from '../../base/keyed-mutex.js';
 import { expire, purge } from './cleanup.js';
 import { type DatasetRow, datasetNotFound, findRow, isDeclared } from './dataset-row.js';
 import { type DatasetRef, finishIntents } from './intents.js';
 import { requireNoKnownMismatch } from './marker.js';
+import { scrubIfDue } from './scrub.js';
 import { isSealDue, type Sealed, seal } from './seal.js';
 import { LostClaim } from './staging.js';
 import type { Storage } from './storage.js';
@@ -16,6 +18,8 @@ const MAX_ATTEMPTS = 8;
 const LEASE_MS = 15_000;
 /** After a failure the lease is kept for this long, so that a failing store is not asked again at once. */
 const RETRY_AFTER_MS = 3000;
+/** Scrubbing blocks the main thread, so upkeep waits this many times as long as the last one took. */
+const SCRUB_PAUSE_FACTOR = 50;
 
 export type ReportFailure = (error: unknown, dataset?: string) => void;
 
@@ -34,8 +38,10 @@ export async function retryingLostClaims<Result>(job: () => Promise<Result>): Pr
 export class Upkeep {
   private readonly sealing = new KeyedMutex();
   private readonly finishing = new KeyedMutex();
-  private timer?: NodeJS.Timeout;
-  private running: Promise<void> = Promise.resolve();
+  private readonly scrubbing = new KeyedMutex();
+  private stopper = new AbortController();
+  private running: Promise<void>[] = [];
+  private nextScrubMs = 0;
   private expiredAtMs = 0;
 
   constructor(
@@ -43,20 +49,42 @@ export class Upkeep {
     private readonly report: ReportFailure,
   ) {}
 
-  start(): void {
+  /** `beside` is repeated apart from the rounds, since it may take long and sealing must not wait for it. */
+  start(beside: (signal: AbortSignal) => Promise<void> = async () => {}): void {
     const intervalMs = Math.min(MAX_ROUND_INTERVAL_MS, this.storage.settings.sealAfterMs / 4);
-    const timer = setTimeout(() => {
-      this.running = this.round()
-        .catch(this.report)
-        .then(() => void (this.timer === timer && timer.refresh()));
-    }, intervalMs).unref();
-    this.timer = timer;
+    this.stopper = new AbortController();
+    const { signal } = this.stopper;
+    this.running = [() => this.round(), beside].map(async (work) => {
+      while (await sleep(intervalMs, true, { signal, ref: false }).catch(() => false)) {
+        await work(signal).catch(this.report);
+      }
+    });
   }
 
   async stop(): Promise<void> {
-    clearTimeout(this.timer);
-    this.timer = undefined;
-    await this.running;
+    this.stopper.abort();
+    await Promise.all(this.running);
+  }
+
+  /** Carries out a committed change and removes what it retired. It is durable already, so upkeep repeats what fails. */
+  async cleanUp(name: string, scrubs: boolean): Promise<void> {
+    try {
+      const row = await findRow(this.storage.catalog.db, name);
+      if (row) await this.finish(row).then(() => purge(this.storage, row));
+      if (scrubs) await this.scrub();
+    } catch (error) {
+      this.report(error, name);
+    }
+  }
+
+  /** Takes the lease, so that no replica seals what is due for a while. The function gives it back. */
+  async pauseSealing(name: string, forMs: number): Promise<() => Promise<unknown>> {
+    const lease = this.storage.catalog.db.updateTable('datasets').where('name', '=', name);
+    const until = Math.ceil(Date.now() + forMs);
+    await lease.set({ lease_until_ms: until }).execute();
+    const giveBack = lease.where('lease_until_ms', '=', until).set({ lease_until_ms: 0 });
+    // A lease that cannot be given back runs out.
+    return () => giveBack.execute().catch(() => {});
   }
 
   finish(dataset: DatasetRef): Promise<void> {
@@ -86,6 +114,7 @@ export class Upkeep {
       await this.finish(row);
       await purge(this.storage, (await findRow(this.storage.catalog.db, row.name)) ?? row);
     });
+    await this.scrub();
   }
 
   async round(): Promise<void> {
@@ -94,9 +123,19 @@ export class Upkeep {
       if (isDue || row.intents) await this.withLease(row, isDue);
       await purge(this.storage, row);
     });
+    if (Date.now() >= this.nextScrubMs) await this.scrub();
     if (Date.now() - this.expiredAtMs < EXPIRE_EVERY_MS) return;
     this.expiredAtMs = Date.now();
     await expire(this.storage);
+  }
+
+  private scrub(): Promise<void> {
+    return this.scrubbing.share('', async () => {
+      const startedAt = performance.now();
+      await scrubIfDue(this.storage).finally(() => {
+        this.nextScrubMs = Date.now() + SCRUB_PAUSE_FACTOR * (performance.now() - startedAt);
+      });
+    });
   }
 
   private async withLease(row: DatasetRow, isDue: boolean): Promise<void> {

@@ -14,7 +14,7 @@ export type DayRanges = Map<string, DayRange>;
 const TIME_TYPE = /^(?:date|(?:local-)?timestamp-(millis|micros|nanos))$/;
 const UNITS_PER_SECOND: Record<string, bigint> = { millis: 10n ** 3n, micros: 10n ** 6n, nanos: 10n ** 9n };
 
-/** The days that a file's folders allow, for each top-level field that they were named after. */
+/** The days that a file's folders allow, by the dotted path of each field that they were named after. */
 export function dayRangesOf(
   schema: RecordType,
   partitionBy: readonly PartitionExpression[],
@@ -22,9 +22,9 @@ export function dayRangesOf(
 ): DayRanges {
   const partsByField = new Map<string, Partial<Record<DatePart, string>>>();
   for (const { column, path, part } of partitionBy) {
-    const field = path.length === 1 ? fieldNamed(schema, path[0] as string) : undefined;
+    const name = dottedNameOf(schema, path);
     const value = folders.get(column.toLowerCase())?.value;
-    if (field && part && value) partsByField.set(field.name, { ...partsByField.get(field.name), [part]: value });
+    if (name && part && value) partsByField.set(name, { ...partsByField.get(name), [part]: value });
   }
   const ranges: DayRanges = new Map();
   for (const [name, { date, year, month, day }] of partsByField) {
@@ -34,19 +34,38 @@ export function dayRangesOf(
   return ranges;
 }
 
+function dottedNameOf(type: Type, [first = '', ...inner]: readonly string[]): string | undefined {
+  const field = type.kind === 'record' ? fieldNamed(type, first) : undefined;
+  if (!field || inner.length === 0) return field?.name;
+  const rest = dottedNameOf(withoutNull(field.type), inner);
+  return rest && `${field.name}.${rest}`;
+}
+
 /** Whether a value on one of these days may pass the test. */
 export function mayLieIn(range: DayRange | undefined, type: Type, test: Test): boolean {
+  const possible = ordersIn(range, type, test);
+  return possible === undefined || test.op !== 'compare' || (test.accepts & possible) !== 0;
+}
+
+/** Whether every value on these days passes the test. None of them is null, since nulls have a folder of their own. */
+export function mustLieIn(range: DayRange | undefined, type: Type, test: Test): boolean {
+  const possible = ordersIn(range, type, test);
+  return possible !== undefined && test.op === 'compare' && (possible & ~test.accepts) === 0;
+}
+
+/** How the values on these days can stand to a test's constant, if that is known. */
+function ordersIn(range: DayRange | undefined, type: Type, test: Test): number | undefined {
   const [typeName, unit] = TIME_TYPE.exec(describeType(withoutNull(type))) ?? [];
-  if (!range || !typeName || test.op !== 'compare' || test.constant.kind !== 'integer') return true;
+  if (!range || !typeName || test.op !== 'compare' || test.constant.kind !== 'integer') return undefined;
   const perDay = unit === undefined ? 1n : BigInt(SECONDS_PER_DAY) * (UNITS_PER_SECOND[unit] as bigint);
   // An instant's date is that of its write's zone, which is less than a day from UTC.
   const slack = typeName.startsWith('timestamp') ? 1 : 0;
   const least = BigInt(range[0] - slack) * perDay;
   const most = BigInt(range[1] + 1 + slack) * perDay - 1n;
   const { value, hasFraction } = test.constant;
-  const possible =
+  return (
     (least < value || (least === value && hasFraction) ? LESS : 0) |
     (least <= value && value <= most ? EQUAL : 0) |
-    (most > value ? GREATER : 0);
-  return (test.accepts & possible) !== 0;
+    (most > value ? GREATER : 0)
+  );
 }

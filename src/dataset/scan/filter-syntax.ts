@@ -4,7 +4,8 @@ import { type Condition, EQUAL, GREATER, LESS } from '../../codec/dataset/row-fi
 import { type Lexicon, Tokens } from '../../schema/tokens.js';
 
 export interface FilterLiteral {
-  kind: 'number' | 'text' | 'boolean';
+  /** No text parses to a `digest`, which is a salt and a value's digest with a space between. */
+  kind: 'number' | 'text' | 'boolean' | 'digest';
   text: string;
 }
 
@@ -12,6 +13,8 @@ export type Comparison = { column: string[] } & (
   | { op: 'null' | 'not-null' }
   | { op: 'compare'; accepts: number; literal: FilterLiteral }
 );
+
+export type ParsedFilter = Condition<Comparison>;
 
 const MAX_TOKENS = 5000;
 const MAX_NESTING = 50;
@@ -36,7 +39,7 @@ const FILTER: Lexicon = {
 const SHOWN_CONTEXT = 40;
 
 /** Parses the part of SQL's WHERE that compares columns with constants. NOT is worked into what it negates. */
-export function parseFilter(text: string): Condition<Comparison> {
+export function parseFilter(text: string): ParsedFilter {
   if (text.split(FILTER.token, MAX_TOKENS + 2).length > MAX_TOKENS + 1)
     throw new GatewayError('invalid_option', `filter has over ${MAX_TOKENS} words`);
   return new FilterParser(text, FILTER, (cause, at) => {

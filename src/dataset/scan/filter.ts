@@ -4,6 +4,7 @@ import {
   type Condition,
   type Constant,
   compileFilter,
+  digestOf,
   EQUAL,
   GREATER,
   integerOnTape,
@@ -14,8 +15,8 @@ import { type CodecOptions, compileReader } from '../../codec/plan.js';
 import { loadInput, readRecord } from '../../codec/transcode.js';
 import { fieldNamed, selectColumns } from '../../schema/avro/select.js';
 import { describeType, type Field, type RecordType, type Type, withoutNull } from '../../schema/model.js';
-import { type DayRanges, mayLieIn } from './day-ranges.js';
-import { type Comparison, type FilterLiteral, parseFilter } from './filter-syntax.js';
+import { type DayRanges, mayLieIn, mustLieIn } from './day-ranges.js';
+import { type Comparison, type FilterLiteral, type ParsedFilter, parseFilter } from './filter-syntax.js';
 
 type Numerals = ReadonlyMap<string, readonly string[]>;
 
@@ -27,12 +28,12 @@ export interface Filter {
 
 /** `numerals` has the values of the folder columns that compare as numbers even where they are text. */
 export function bindFilter(
-  text: string,
+  given: string | ParsedFilter,
   schema: RecordType,
   options: CodecOptions,
   numerals: Numerals = new Map(),
 ): Filter {
-  const parsed = parseFilter(text);
+  const parsed = typeof given === 'string' ? parseFilter(given) : given;
   const type = selectColumns(schema, columnsOf(parsed));
   const bind = (condition: Condition<Comparison>): Condition =>
     'terms' in condition
@@ -42,26 +43,60 @@ export function bindFilter(
 }
 
 /**
- * Makes the test of whether a folder can hold a matching record. It is given the columns that a folder settles, as
- * JSON, and the days of those that it only narrows. A test of any other column may pass.
+ * Makes the test of whether `some` record in a folder may match, or `every` one must. It is given the columns that a
+ * folder settles, as JSON, and the days of those that it only narrows. A test of any other column may pass or fail.
  */
 export function folderTest(
   { type, condition }: Filter,
   options: CodecOptions,
+  records: 'some' | 'every' = 'some',
 ): (known: Map<string, string>, days: DayRanges) => boolean {
   if ('terms' in condition) {
-    const terms = condition.terms.map((term) => folderTest({ type, condition: term }, options));
+    const terms = condition.terms.map((term) => folderTest({ type, condition: term }, options, records));
     return (known, days) => terms[condition.op === 'and' ? 'every' : 'some']((term) => term(known, days));
   }
-  if (condition.fields.length > 1) return () => true;
-  const field = type.fields[condition.fields[0] as number] as Field;
+  const fields = fieldsOnPath(type, condition.fields);
+  const path = fields.map(({ name }) => name).join('.');
+  const field = fields.at(-1) as Field;
   const record: RecordType = { kind: 'record', name: 'Folder', fields: [{ name: 'value', type: field.type }] };
   const passes = compileFilter(compileReader('json', record, options).node, { ...condition, fields: [0] });
+  const byDays = records === 'some' ? mayLieIn : mustLieIn;
   return (known, days) => {
-    const value = known.get(field.name);
-    if (value === undefined) return mayLieIn(days.get(field.name), field.type, condition);
-    return readOntoTape(`{"value":${value}}`, record, options) !== undefined || passes();
+    const value = known.get(path);
+    if (value === undefined) return byDays(days.get(path), field.type, condition);
+    return readOntoTape(`{"value":${value}}`, record, options) ? records === 'some' : passes();
   };
+}
+
+/** The same filter, with a digest in place of each value that it asks for by equality. */
+export function withDigests(parsed: ParsedFilter, { type, condition }: Filter, salt: string): ParsedFilter {
+  if ('terms' in parsed) {
+    const bound = 'terms' in condition ? condition.terms : [];
+    const terms = parsed.terms.map((term, at) => withDigests(term, { type, condition: bound[at] as Condition }, salt));
+    return { op: parsed.op, terms };
+  }
+  if (parsed.op !== 'compare' || condition.op !== 'compare' || parsed.accepts !== EQUAL) return parsed;
+  const { constant, fields } = condition;
+  if (constant.kind === 'digest' || (constant.kind === 'integer' && constant.hasFraction)) return parsed;
+  const value = constant.kind === 'orders' ? Buffer.from(parsed.literal.text) : constant.value;
+  const scale = scaleOf(withoutNull((fieldsOnPath(type, fields).at(-1) as Field).type));
+  return { ...parsed, literal: { kind: 'digest', text: `${salt} ${digestOf(value, scale, salt)}` } };
+}
+
+function fieldsOnPath(record: RecordType, indexes: readonly number[]): Field[] {
+  let type: Type = record;
+  return indexes.map((index) => {
+    const field = (type as RecordType).fields[index] as Field;
+    type = withoutNull(field.type);
+    return field;
+  });
+}
+
+/** How many digits of a column's integers are a fraction: of one for a decimal, and of a second for a time. */
+function scaleOf(type: Type): number {
+  const logical = 'logical' in type ? type.logical : undefined;
+  if (logical?.name === 'decimal') return logical.scale;
+  return { millis: 3, micros: 6, nanos: 9 }[logical?.name.split('-').at(-1) ?? ''] ?? 0;
 }
 
 /** Returns the error, if the JSON is not of the type. */
@@ -124,6 +159,10 @@ function ordersOf(values: readonly string[], text: string): Constant | undefined
 /** The literal in the units of a column's type, or the reason that it has none. */
 function constantOf({ kind, text }: FilterLiteral, type: Type, options: CodecOptions): Constant | string {
   const logical = 'logical' in type ? type.logical : undefined;
+  if (kind === 'digest') {
+    const [salt = '', value = ''] = text.split(' ');
+    return { kind, value, salt, scale: scaleOf(type) };
+  }
   const mismatch = `which cannot be compared with ${quote(text)}`;
   if (logical?.name === 'decimal') return scaled(text, logical.scale) ?? mismatch;
   if (type.kind === 'fixed' && logical?.name === 'uuid') {

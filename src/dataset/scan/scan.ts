@@ -12,6 +12,7 @@ import { describeType, type Field, type RecordType, withoutNull } from '../../sc
 import { inFile } from '../read-file.js';
 import { dayRangesOf } from './day-ranges.js';
 import { bindFilter, folderTest } from './filter.js';
+import type { ParsedFilter } from './filter-syntax.js';
 import { folderValueJson, numeralsOf } from './folder-values.js';
 import { type FileScan, segmentsOf } from './segments.js';
 import { type Table, type TableFile, withFields } from './table.js';
@@ -20,7 +21,7 @@ export interface ScanQuery {
   columns?: string[];
   /** The schema to read into. */
   readerSchema?: RecordType;
-  filter?: string;
+  filter?: string | ParsedFilter;
   limit?: number;
 }
 
@@ -52,6 +53,7 @@ export function planScan(table: Table, query: ScanQuery, options: CodecOptions):
   const filter = query.filter === undefined ? undefined : bindFilter(query.filter, schema, codec, numeralsOf(table));
   const folderZone = table.timeZone ?? codec.timeZone;
   const mayMatch = filter && folderTest(filter, { ...codec, timeZone: folderZone });
+  const mustMatch = filter && folderTest(filter, { ...codec, timeZone: folderZone }, 'every');
   const folderColumns = new Map<string, Field>();
   for (const key of new Set(table.files.flatMap(({ folders }) => [...folders.keys()]))) {
     folderColumns.set(key, fieldNamed(schema, key) as Field);
@@ -74,8 +76,9 @@ export function planScan(table: Table, query: ScanQuery, options: CodecOptions):
     const { file, type, folders } = entry;
     // Only of our own files is it known how their folders came about.
     const partitionBy = file.schemaText === undefined ? [] : table.partitionBy;
-    if (mayMatch && !mayMatch(settledColumns(entry, folderColumns), dayRangesOf(schema, partitionBy, folders)))
-      return [];
+    const byFolders = (test: typeof mayMatch): boolean =>
+      !test || test(settledColumns(entry, folderColumns), dayRangesOf(schema, partitionBy, folders));
+    if (!byFolders(mayMatch)) return [];
     if (type instanceof GatewayError) throw type;
     try {
       const source = entry.source ?? type;
@@ -84,7 +87,8 @@ export function planScan(table: Table, query: ScanQuery, options: CodecOptions):
       const folderValues = shape.added.map(([key, field]) =>
         folderValueJson(folders.get(key)?.value ?? null, field.type),
       );
-      return [{ file, type: shape.stored, plan: { row: shape.row, folderValues, folderZone, filter, output } }];
+      const plan = { row: shape.row, folderValues, folderZone, filter, output };
+      return [{ file, type: shape.stored, plan, matchesAll: () => byFolders(mustMatch) }];
     } catch (error) {
       throw inFile(error, file);
     }

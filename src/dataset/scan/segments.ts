@@ -17,6 +17,8 @@ export interface FileScan {
   file: DataFile;
   type: RecordType;
   plan: RowPlan;
+  /** Whether its folders show that all its records pass the filter. */
+  matchesAll(): boolean;
 }
 
 /** The blocks of the files, in order, each group with the plan of its file. */

@@ -7,7 +7,7 @@ import type { Binding, Job, PassResult } from '../../pipeline/job.js';
 import { runJob } from '../../pipeline/run.js';
 import { tooLargeRequest } from '../../pipeline/split/body.js';
 import type { Type } from '../../schema/model.js';
-import type { Counts, InputContext, ResolvedInput, ResolvedSource, Segmenter } from './contract.js';
+import type { Counts, InputContext, InputForm, ResolvedInput, ResolvedSource, Segmenter } from './contract.js';
 import { withLikelyCure } from './likely-cure.js';
 import { openInput } from './open.js';
 import type { ConvertOptions } from './options.js';
@@ -21,6 +21,8 @@ export interface Sink<Name extends ConsumerName = ConsumerName> extends Consumer
   keepRejected?: boolean;
   /** For JSON under a JSON Schema: the type to read it as, or `keep` to take its text. Absent: it is refused. */
   untyped?: Type | 'keep';
+  /** Called first. */
+  begin?(input: InputForm): void;
   /** Called for each writer schema, in input order. */
   target(source: ResolvedSource): TargetOf<Name> | Promise<TargetOf<Name>>;
   /** Called in input order. The next call waits for a promise that it returns. */
@@ -44,6 +46,7 @@ export async function feed(
 ): Promise<Counts> {
   const { limits } = context;
   const { segments } = segmenter ?? (await openInput(context, options, input));
+  for (const sink of sinks) sink.begin?.(input);
   const job: Job = {
     codec: codecOptions(options, limits),
     consumers: sinks.map(({ consumer, settings }) => ({ consumer, settings })),

@@ -1,4 +1,5 @@
 import { COMPRESSIONS } from '../../pipeline/container/format.js';
+import type { FileHeader } from '../../pipeline/job.js';
 import type { Schema } from '../../schema/schema.js';
 import { FORMAT_NAMES, FORMAT_OPTIONS, FORMAT_SYNONYMS } from '../formats/table.js';
 import { FRAMING_NAMES } from '../framings/table.js';
@@ -118,6 +119,8 @@ export type ConvertOptions = WithParsedSchemas<OptionsOf<typeof CONVERT_OPTIONS>
   exact?: boolean;
   /** For a CSV file that has grown: the lines that stand before its new ones, to show the header. */
   repeatedLines?: number;
+  /** For records that are read apart from their file. */
+  fileHeader?: FileHeader;
   /** With `dataset`: the request's idempotency key, and its digest once the input has been read. */
   keyed?: { key: string; digest(): string };
 };

@@ -25,9 +25,13 @@ const REQUEST_ORIGIN: Origin = { source: 'request' };
 /** So many of a subject's latest versions are asked for the past of a Protobuf field. */
 const MAX_VERSIONS = 200;
 
-export interface WriteExtras extends Partial<Pick<SinkOptions, 'originOf' | 'onPass' | 'trailing'>> {
+export interface WriteExtras
+  extends Partial<Pick<SinkOptions, 'originOf' | 'envelopeOf' | 'onPass' | 'trailing' | 'isReplay'>> {
   idempotencyKey?: string;
   guard?: Guard;
+  ifMatch?: string;
+  /** Takes the write in place of its commit, to look at its records or to commit it with more. */
+  finish?(write: Write, sink: PartitionSink): Promise<WriteReply>;
   signal?: Cancellation;
 }
 
@@ -54,7 +58,7 @@ export class DatasetWrite extends PartitionSink implements DatasetSink {
   }
 
   async commit(counts: Counts): Promise<WriteReply> {
-    const { keyed, guard } = this.extras;
+    const { keyed, guard, ifMatch, finish } = this.extras;
     try {
       const write: Write = {
         dataset: this.name,
@@ -65,8 +69,10 @@ export class DatasetWrite extends PartitionSink implements DatasetSink {
         reply: replyFor(counts),
         idempotency: keyed && { key: keyed.key, digest: keyed.digest() },
         guard,
+        ifMatch,
+        readings: this.readings,
       };
-      return await this.context.datasets.commit(write, this.collector, this.mode);
+      return await (finish?.(write, this) ?? this.context.datasets.commit(write, this.collector, this.mode));
     } finally {
       await this.collector.discard();
     }

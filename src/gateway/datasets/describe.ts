@@ -1,7 +1,9 @@
 import { GatewayError } from '../../base/errors.js';
 import { groupsOf, sumOf } from '../../base/lists.js';
+import { etagOf } from '../../dataset/commit-log/dataset-row.js';
 import type { DataFile } from '../../dataset/data-file.js';
-import type { DatasetSnapshot, Datasets } from '../../dataset/datasets.js';
+import type { DatasetSnapshot } from '../../dataset/dataset-snapshot.js';
+import type { Datasets } from '../../dataset/datasets.js';
 import type { Declaration } from '../../dataset/declaration.js';
 import { isSameName } from '../../dataset/partition-by.js';
 import { datasetRecipeOf } from '../../dataset/spark-recipe.js';
@@ -20,6 +22,7 @@ interface Totals {
 
 export interface DatasetDescription extends Omit<Declaration, 'schema'>, Totals {
   name: string;
+  etag: string;
   location: string;
   /** JSON text, so that the numbers in its defaults stay exact. */
   schemaText: string;
@@ -54,6 +57,7 @@ export async function describeDataset(
   return {
     name,
     ...declaration,
+    etag: etagOf(snapshot.row),
     location: joinPath(datasets.storage.store.location, name),
     schemaText: printAvroSchema(snapshot.schema),
     sparkDdl: sparkDdlOf(recipe.columns, snapshot),

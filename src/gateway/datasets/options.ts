@@ -19,11 +19,20 @@ const LAYOUT_OPTIONS = {
   },
 } as const satisfies OptionDeclarations;
 
-export const DECLARATION_OPTIONS = { subject, schema, message, ...LAYOUT_OPTIONS } as const;
+export const RETENTION_OPTIONS = {
+  retain: { type: 'text', description: 'How long records and dead letters are kept, such as 30d. It needs retainBy.' },
+  retainBy: { type: 'text', description: 'The date or timestamp column that retain counts from. Nulls stay.' },
+} as const satisfies OptionDeclarations;
+
+/** The members of a declaration that can be changed later. */
+export const CHANGEABLE_OPTIONS = { ...RETENTION_OPTIONS } as const;
+
+export const DECLARATION_OPTIONS = { subject, schema, message, ...LAYOUT_OPTIONS, ...CHANGEABLE_OPTIONS } as const;
 
 export const WRITE_OPTIONS = {
   ...INPUT_OPTIONS,
   ...LAYOUT_OPTIONS,
+  ...CHANGEABLE_OPTIONS,
   inferSchema: {
     type: 'boolean',
     description: 'Take the schema of a new dataset from its records. A folder does so when none is named.',
@@ -42,7 +51,10 @@ export const WRITE_OPTIONS = {
   },
 } as const satisfies OptionDeclarations;
 
-export type WriteOptions = WithParsedSchemas<OptionsOf<typeof WRITE_OPTIONS>>;
+export type WriteOptions = WithParsedSchemas<OptionsOf<typeof WRITE_OPTIONS>> & {
+  /** Retention is only for a dataset that is new. A stream compares it at its start, and then outlives a change of it. */
+  keepsRetention?: boolean;
+};
 
 export const parseWriteOptions = optionParser(WRITE_OPTIONS);
 

@@ -1,15 +1,17 @@
 import { GatewayError, isInputFault, SetupError } from '../../base/errors.js';
 import { Collector } from '../../dataset/collector.js';
 import type { DatasetSettings } from '../../dataset/commit-log/storage.js';
-import type { Origin } from '../../dataset/dead-letters.js';
+import type { DeadLetter, Origin } from '../../dataset/dead-letters.js';
 import type { Declaration } from '../../dataset/declaration.js';
 import { type FileLayout, type LayoutOptions, layoutOf } from '../../dataset/layout.js';
 import type { DatasetSchema } from '../../dataset/stored-schema.js';
 import type { PartitionedRecords, PartitionSettings, PartitionTarget } from '../../pipeline/consumers/partitions.js';
-import type { PassResult } from '../../pipeline/job.js';
+import type { PassResult, Rejection } from '../../pipeline/job.js';
+import type { Payloads } from '../../pipeline/split/payloads.js';
 import type { Field } from '../../schema/model.js';
-import type { InputContext, ResolvedSource } from '../convert/contract.js';
+import type { InputContext, InputForm, ResolvedSource } from '../convert/contract.js';
 import type { Sink } from '../convert/input.js';
+import { type ReadingOptions, readingOf, storedReading } from './reading.js';
 
 const NO_BYTES = new Uint8Array();
 
@@ -21,10 +23,25 @@ export interface SinkContext extends InputContext {
 export interface SinkOptions extends Pick<LayoutOptions, 'held' | 'mayBeExport'> {
   /** Where the record of this index came from, for its dead letter. */
   originOf(record: number): Origin;
+  /** The key and headers of the message of this index, as the Avro of those columns of its dead letter. */
+  envelopeOf?(record: number): Uint8Array;
+  /** The options as they were named, where the input is read by a schema that was inferred or taken from the dataset. */
+  reading?: ReadingOptions;
+  /** The records are dead letters already, so those that are rejected are only listed. */
+  isReplay?: boolean;
   /** Told of each pass, for a caller that keeps counts of its own. */
   onPass?(pass: PassResult): void;
   /** Further columns after each record's own, as Avro: the same for all, or one for each of a list of payloads. */
   trailing?: { fields: readonly Field[]; values: PartitionSettings['trailers'] };
+}
+
+/** Puts one row for each record into shared memory, since every segment that a thread converts would get a copy of all. */
+export function sharedTrailers(rows: Payloads): PartitionSettings['trailers'] {
+  const bytes = new Uint8Array(new SharedArrayBuffer(rows.bytes.length));
+  bytes.set(rows.bytes);
+  const ends = new Uint32Array(new SharedArrayBuffer((rows.bounds.length / 2) * Uint32Array.BYTES_PER_ELEMENT));
+  for (let row = 0; row < ends.length; row++) ends[row] = rows.bounds[2 * row + 1] as number;
+  return { bytes, ends };
 }
 
 /** The dataset cannot take any record of a writer schema. */
@@ -38,6 +55,11 @@ export class PartitionSink implements Sink<'partitions'> {
   readonly collector: Collector;
   /** For each schema, the key of the check that its records pass as they are written. */
   readonly checkKeys = new Map<string, string>();
+  /** What its dead letters refer to, by id. */
+  readonly readings = new Map<string, string>();
+  /** Under `isReplay`: how many records were read, and the indexes of those that were rejected. */
+  readonly replayed = { records: 0, rejected: new Set<number>() };
+  private input?: InputForm;
   private unfit?: UnfitSchemaError;
 
   constructor(
@@ -60,6 +82,10 @@ export class PartitionSink implements Sink<'partitions'> {
       ingestSeconds: Math.floor(Date.now() / 1000),
       trailers: options.trailing?.values,
     };
+  }
+
+  begin(input: InputForm): void {
+    this.input = input;
   }
 
   target(source: ResolvedSource): PartitionTarget | Promise<PartitionTarget> {
@@ -120,10 +146,25 @@ export class PartitionSink implements Sink<'partitions'> {
   receive(records: PartitionedRecords, pass: PassResult): Promise<void> | undefined {
     const { rejections } = pass;
     this.options.onPass?.(pass);
-    for (const { problem, payload = NO_BYTES } of rejections) {
-      this.collector.addDeadLetter({ origin: this.options.originOf(problem.record ?? 0), problem, payload });
+    this.replayed.records += pass.records;
+    for (const rejection of rejections) {
+      if (this.options.isReplay) this.replayed.rejected.add(rejection.problem.record ?? 0);
+      else this.collector.addDeadLetter(this.deadLetterOf(rejection));
     }
     const isInDoubt = rejections.length > 0 && this.collector.schemas.size === 0;
     return isInDoubt ? this.checkSetup().then(() => this.collector.add(records)) : this.collector.add(records);
+  }
+
+  private deadLetterOf({ problem, payload = NO_BYTES, header }: Rejection): DeadLetter {
+    const { originOf, envelopeOf, reading: options, trailing } = this.options;
+    const record = problem.record ?? 0;
+    if (this.readings.size === 0 && options && this.input) {
+      const { id, text } = storedReading(readingOf(this.input, options, header, trailing?.fields));
+      this.readings.set(id, text);
+    }
+    const [reading] = this.readings.keys();
+    const { bytes, ends } = trailing?.values ?? {};
+    const metadata = bytes?.subarray(ends?.[record - 1] ?? 0, ends?.[record]);
+    return { origin: originOf(record), problem, payload, envelope: envelopeOf?.(record), reading, metadata };
   }
 }

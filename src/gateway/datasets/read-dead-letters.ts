@@ -1,6 +1,6 @@
 import { LIMIT_CEILINGS } from '../../base/limits.js';
-import { DEAD_LETTER_SCHEMA } from '../../dataset/dead-letters.js';
-import { openTable } from '../../dataset/scan/table.js';
+import { deadLetterTable } from '../../dataset/dataset-snapshot.js';
+import { DEAD_LETTER_COLUMNS } from '../../dataset/dead-letters.js';
 import type { OptionsOf } from '../options.js';
 import type { DatasetContext } from './declare.js';
 import { planRead, READ_OPTIONS, rowsOf } from './read-records.js';
@@ -23,8 +23,9 @@ export async function* readDeadLetters(
   const limits = { ...context.limits, ...LIMIT_CEILINGS };
   const snapshot = await context.datasets.snapshot(name);
   try {
-    const table = await openTable({ files: snapshot.deadLetters, schemas: [DEAD_LETTER_SCHEMA] }, limits);
-    yield* rowFile(await rowsOf(planRead(table, options, limits), options), rowOutput(options));
+    const table = await deadLetterTable(snapshot.deadLetters, limits);
+    const columns = options.columns?.trim() || DEAD_LETTER_COLUMNS.join();
+    yield* rowFile(await rowsOf(planRead(table, { ...options, columns }, limits), options), rowOutput(options));
   } finally {
     await snapshot.release();
   }

@@ -1,7 +1,9 @@
 import type { Limits } from '../../base/limits.js';
 import type { RowPlan } from '../../codec/dataset/scan-row.js';
+import { etagOf } from '../../dataset/commit-log/dataset-row.js';
+import { recordTable } from '../../dataset/dataset-snapshot.js';
 import { planScan, runScan, type Scan } from '../../dataset/scan/scan.js';
-import { openTable, type Table } from '../../dataset/scan/table.js';
+import type { Table } from '../../dataset/scan/table.js';
 import type { Rows } from '../../pipeline/consumers/rows.js';
 import { parseAvroSchema } from '../../schema/avro/parse.js';
 import type { RecordType } from '../../schema/model.js';
@@ -79,11 +81,17 @@ export async function* readDataset<Item>(
   name: string,
   options: ReadOptions,
   present: (stream: RowStream) => AsyncIterable<Item>,
-  extras: { marksEnds?: boolean; signal?: AbortSignal; mayName?: (name: string) => boolean },
+  extras: {
+    marksEnds?: boolean;
+    signal?: AbortSignal;
+    mayName?: (name: string) => boolean;
+    onEtag?(etag: string): void;
+  },
 ): AsyncGenerator<Item> {
   const snapshot = await datasets.snapshot(name, extras.mayName);
   try {
-    const table = await openTable({ ...snapshot, timeZone: snapshot.declaration.timeZone ?? 'UTC' }, limits);
+    extras.onEtag?.(etagOf(snapshot.row));
+    const table = await recordTable(snapshot, snapshot.files, limits);
     yield* present(await rowsOf(planRead(table, options, limits), options, extras));
   } finally {
     await snapshot.release();

@@ -31,6 +31,13 @@ export async function writeFolder(
   body: Body,
   origin: Origin,
 ): Promise<WriteReply | undefined> {
+  if (options.retain !== undefined || options.retainBy !== undefined) {
+    const cure = 'write to a dataset of a gateway, or use serdegate ingest files --dataset';
+    throw new GatewayError(
+      'invalid_option',
+      `nothing expires in a plain folder, so retain cannot be honoured; ${cure}`,
+    );
+  }
   const mode = saveModeOf(options, 'errorIfExists');
   const declaration = declarationOf(options);
   /** The files that the write has to go with. It is asked early, to refuse at once, and again once no other write runs. */

@@ -2,7 +2,7 @@ import { isContainer } from '../../pipeline/container/format.js';
 import { readBlocks, readHeader } from '../../pipeline/container/read.js';
 import { containerType, legacyCalendarOf } from '../../pipeline/container/schema.js';
 import { encodeHeader, newSync } from '../../pipeline/container/write.js';
-import type { Binding } from '../../pipeline/job.js';
+import type { Binding, Rejection } from '../../pipeline/job.js';
 import type { BoundSegment } from '../../pipeline/run.js';
 import { printAvroSchema } from '../../schema/avro/print.js';
 import type { Type } from '../../schema/model.js';
@@ -23,9 +23,13 @@ export const AVRO: Format = {
     const header = await readHeader(bytes, limits);
     const type = containerType(header, limits);
     const legacyCalendar = legacyCalendarOf(header);
+    const container = { schema: header.schema, legacyCalendar };
+    function explain(rejection: Rejection): void {
+      rejection.header = { container };
+    }
     async function* read(binding: Binding): AsyncGenerator<BoundSegment> {
       for await (const blocks of readBlocks(bytes, header, limits)) {
-        yield { segment: { layout: 'blocks', blocks }, binding };
+        yield { segment: { layout: 'blocks', blocks }, binding, explain };
       }
     }
     return { many: true, segments: async (bind) => read(await bind({ format: 'avro', type, legacyCalendar })) };

@@ -5,7 +5,7 @@ import type { OutputTarget } from '../../pipeline/consumers/output.js';
 import type { FramingMark } from '../../pipeline/framing.js';
 import type { Frame } from '../../pipeline/job.js';
 import type { InputContext, ResolvedSource, TargetSchema } from '../convert/contract.js';
-import type { InputOptions } from '../convert/options.js';
+import type { ConvertOptions, InputOptions } from '../convert/options.js';
 import { type NamedSchema, SCHEMA_LANGUAGES } from '../convert/schemas.js';
 
 /** What stands before a record in a message: how to recognise it, read it, write it and explain it. */
@@ -19,7 +19,7 @@ export interface Framing extends FramingMark {
   explain(message: Buffer, prefixLength?: number): Part[];
 }
 
-export type MessageOptions = InputOptions & { format: RecordFormat | undefined };
+export type MessageOptions = InputOptions & Pick<ConvertOptions, 'fileHeader'> & { format: RecordFormat | undefined };
 
 export interface FramedSource extends Omit<Frame, 'binding'> {
   source: ResolvedSource;

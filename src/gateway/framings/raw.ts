@@ -13,7 +13,8 @@ export const RAW: Framing = {
     const type = typeOf(schema, options.message);
     // JSON carries its own names, so any Avro or Protobuf schema can give it types.
     if (options.format !== 'json') requireFormat(options, { schema, registered });
-    return { source: { format: options.format ?? schema.format, type, registered }, prefixLength: 0 };
+    const legacyCalendar = options.fileHeader?.container?.legacyCalendar;
+    return { source: { format: options.format ?? schema.format, type, registered, legacyCalendar }, prefixLength: 0 };
   },
 
   write: ({ type }) => ({ type }),

@@ -10,6 +10,7 @@ import { VarintReader } from '../../pipeline/bytes.js';
 import { type Payloads, packPayloads } from '../../pipeline/split/payloads.js';
 import { printAvroSchema } from '../../schema/avro/print.js';
 import { givenFields, type Rpc, type Service } from '../rpc.js';
+import { ADMIN_RPCS } from './dataset-admin.js';
 
 interface WriteRequest extends Record<string, unknown> {
   dataset?: string;
@@ -18,12 +19,22 @@ interface WriteRequest extends Record<string, unknown> {
   partitionBy: string[];
   keepPartitionColumns?: boolean;
   idempotencyKey?: string;
+  ifMatch?: string;
 }
 
 const write: Rpc<WriteRequest, WriteReply> = {
   access: { scope: 'write', resource: (request) => request.dataset },
   async handle(request, call, gateway) {
-    const { dataset = '', payloads, messages, partitionBy, keepPartitionColumns, idempotencyKey, ...fields } = request;
+    const {
+      dataset = '',
+      payloads,
+      messages,
+      partitionBy,
+      keepPartitionColumns,
+      idempotencyKey,
+      ifMatch,
+      ...fields
+    } = request;
     const given = givenFields({ ...fields, partitionBy: partitionBy.join() });
     const options = parseWriteOptions({ ...given, keepPartitionColumns });
     if (messages.length > 0 && payloads.bounds.length > 0) throw invalidOption('give payloads or messages, not both');
@@ -32,7 +43,7 @@ const write: Rpc<WriteRequest, WriteReply> = {
       dataset,
       messages.length > 0 ? optionsForMessages(options, messages) : options,
       messages.length > 0 ? messages.map(({ value }) => value ?? Buffer.alloc(0)) : payloads,
-      { idempotencyKey: idempotencyKey || undefined, signal: call },
+      { idempotencyKey: idempotencyKey || undefined, ifMatch: ifMatch || undefined, signal: call },
     );
     call.tally.records += reply.written;
     call.tally.rejected += reply.rejected;
@@ -40,7 +51,7 @@ const write: Rpc<WriteRequest, WriteReply> = {
   },
 };
 
-type ReadResponse = { schema: string } | { payloads: Payloads };
+type ReadResponse = { schema: string; etag: string } | { payloads: Payloads };
 
 /** This is well under the 4 MiB that clients take by default. */
 const RESPONSE_BYTES = 1024 * 1024;
@@ -50,7 +61,11 @@ const read: Rpc<Record<string, unknown> & { dataset?: string; limit?: number }, 
   handle({ dataset = '', limit, ...fields }, { caller, signal }, gateway) {
     const options = parseReadOptions({ ...givenFields({ ...fields, columns: String(fields.columns) }), limit });
     const mayName = (name: string): boolean => caller.may('read', name);
-    return readDataset(gateway.datasetContextFor(caller), dataset, options, responses, {
+    let etag = '';
+    return readDataset(gateway.datasetContextFor(caller), dataset, options, (rows) => responses(rows, etag), {
+      onEtag(current) {
+        etag = current;
+      },
       marksEnds: true,
       signal,
       mayName,
@@ -58,8 +73,8 @@ const read: Rpc<Record<string, unknown> & { dataset?: string; limit?: number }, 
   },
 };
 
-async function* responses({ type, format, rows }: RowStream): AsyncGenerator<ReadResponse> {
-  yield { schema: printAvroSchema(type) };
+async function* responses({ type, format, rows }: RowStream, etag: string): AsyncGenerator<ReadResponse> {
+  yield { schema: printAvroSchema(type), etag };
   // A payload is one row, without the line feed after it or the length before it.
   const { header, settings } = format.output({}, true);
   const lineFeed = settings.layout === 'lines' ? 1 : 0;
@@ -100,7 +115,7 @@ const verify: Rpc<{ dataset?: string }, Verification> = {
 export const DATASET_SERVICE: Service = {
   name: 'DatasetService',
   file: 'dataset.proto',
-  rpcs: { Write: write, Read: read, GetDataset: getDataset, Verify: verify },
+  rpcs: { Write: write, Read: read, GetDataset: getDataset, Verify: verify, ...ADMIN_RPCS },
 };
 
 /** The messages say how they are to be read. The options may repeat that, but not contradict it. */

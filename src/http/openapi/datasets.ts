@@ -1,4 +1,4 @@
-import { DECLARATION_OPTIONS } from '../../gateway/datasets/options.js';
+import { CHANGEABLE_OPTIONS, DECLARATION_OPTIONS } from '../../gateway/datasets/options.js';
 import { count, describeOptions, listOf, object, text } from './shapes.js';
 
 export const DATASET_NAME = text("The dataset's name, which is also its folder's.");
@@ -30,6 +30,7 @@ const DATA_FILE = object('DataFile', {
 
 export const DATASET = object('Dataset', {
   ...STORED,
+  etag: text('Changes with its records and its declaration. Give it as `If-Match` to a write.'),
   location: text('Its folder, or its s3:// URL.'),
   schema: { type: 'object', description: 'The Avro schema that reads all its records.' },
   'sparkDdl?': text('The schema to give Spark, partition columns included. Absent if Spark cannot read it.'),
@@ -53,6 +54,31 @@ export const DECLARATION = object('DatasetDeclaration', {
   'schema?': { description: 'The text of an Avro or Protobuf schema, or an Avro schema as JSON.' },
 });
 
+export const DECLARATION_CHANGES = object(
+  'DatasetChanges',
+  Object.fromEntries(
+    Object.entries(describeOptions(CHANGEABLE_OPTIONS)).map(([name, of]) => [
+      `${name}?`,
+      { ...of, type: [of.type, 'null'] },
+    ]),
+  ),
+);
+
+export const DELETE_RESULT = object('DeleteResult', {
+  deleted: count('Records, or dead letters where those were asked for.'),
+  'deletedDeadLetters?': count('Dead letters that went with the records, if any.'),
+  'deletedSetAside?': count('Records in `_set_aside/`, if any.'),
+  'unreadableDeadLetters?': count(
+    'Dead letters that stay because the filter could not be tested against them, if any.',
+  ),
+  'unreadableFiles?': count('Files in `_set_aside/damaged/` that stay for the same reason, if any.'),
+});
+export const REPLAY_RESULT = object('ReplayResult', {
+  written: count('Dead letters that became records.'),
+  rejected: count('Dead letters that stay.'),
+  'erased?': count('Dead letters that an earlier deletion by filter covers, if any. They are removed.'),
+});
+
 export const WRITE_RESULT = object('WriteResult', {
   written: count('Records that were stored.'),
   rejected: count('Records that became dead letters, under `mode=PERMISSIVE`.'),
@@ -73,4 +99,4 @@ export const VERIFY_RESULT = object('VerifyResult', {
 });
 
 export const DEAD_LETTER_EXAMPLE =
-  '{"rejectedAt":"2026-03-01T12:00:00.000Z","origin":{"source":"request"},"code":"missing_field","reason":"…","path":"rating","record":1,"offset":32,"payload":"e30="}\n';
+  '{"rejectedAt":"2026-03-01T12:00:00.000Z","origin":{"source":"request"},"code":"missing_field","reason":"…","path":"rating","record":1,"offset":32,"payload":"e30=","key":null,"headers":[]}\n';

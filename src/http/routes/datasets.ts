@@ -1,9 +1,17 @@
 import { ANY_READER } from '../../base/access.js';
+import { changeDeclaration, parseChanges } from '../../gateway/datasets/change-declaration.js';
 import { declareDataset } from '../../gateway/datasets/declare.js';
+import {
+  DELETE_DEAD_LETTERS_OPTIONS,
+  DELETE_RECORDS_OPTIONS,
+  deleteDeadLetters,
+  deleteRecords,
+} from '../../gateway/datasets/delete-records.js';
 import { describeDataset } from '../../gateway/datasets/describe.js';
-import { DECLARATION_OPTIONS, WRITE_OPTIONS } from '../../gateway/datasets/options.js';
+import { CHANGEABLE_OPTIONS, DECLARATION_OPTIONS, WRITE_OPTIONS } from '../../gateway/datasets/options.js';
 import { DEAD_LETTER_OPTIONS, readDeadLetters } from '../../gateway/datasets/read-dead-letters.js';
 import { READ_OPTIONS, type RowStream, readDataset } from '../../gateway/datasets/read-records.js';
+import { REPLAY_OPTIONS, replayDeadLetters } from '../../gateway/datasets/replay-dead-letters.js';
 import { rowFile, rowOutput } from '../../gateway/datasets/row-file.js';
 import { writeRecords } from '../../gateway/datasets/write-records.js';
 import type { Gateway } from '../../gateway/gateway.js';
@@ -17,6 +25,8 @@ import { jsonReply, type Reply, type Route, routeGroup } from '../route.js';
 const DATASET = '/v1/datasets/:name';
 const NDJSON = 'application/x-ndjson';
 const NO_CONTENT: Reply = { status: 204 };
+
+const IF_MATCH = { 'If-Match': text('Nothing is done unless the dataset still has this ETag.') };
 
 const onAll = routeGroup({ tag: 'Datasets', errors: ['storage_unavailable'] });
 const onOne = routeGroup({
@@ -62,12 +72,30 @@ export const DATASET_ROUTES: Route[] = [
     replies: okJson('The dataset.', shapes.DATASET),
     handle: describe,
   }),
+  onOne('PATCH', DATASET, 'admin', {
+    operationId: 'changeDataset',
+    summary: 'Change a declaration',
+    description:
+      'Members that are left out stay as they are, and null removes one. Retention also covers what is stored.',
+    query: CHANGEABLE_OPTIONS,
+    parseQuery: parseChanges,
+    headers: IF_MATCH,
+    body: json(shapes.DECLARATION_CHANGES, { retain: '30d', retainBy: 'check_in' }),
+    hasOptionsInBody: true,
+    replies: okJson('The dataset.', shapes.DATASET),
+    errors: ['malformed_json', 'precondition_failed'],
+    async handle(call, gateway, changes) {
+      const context = gateway.datasetContextFor(call.caller);
+      await changeDeclaration(context, call.param('name'), changes, call.headers['if-match']);
+      return describe(call, gateway);
+    },
+  }),
   onOne('DELETE', DATASET, 'admin', {
     operationId: 'deleteDataset',
     summary: 'Delete a dataset',
     description: 'Removes its records, dead letters and idempotency keys. Files that are not Avro stay.',
     replies: { 204: { description: 'It is gone. Reads under way still finish.' } },
-    handle: (call, { datasets }) => datasets.remove(call.param('name'), 'dataset').then(() => NO_CONTENT),
+    handle: (call, { datasets }) => datasets.remove(call.param('name')).then(() => NO_CONTENT),
   }),
   onOne('POST', `${DATASET}/records`, 'write', {
     operationId: 'writeRecords',
@@ -76,14 +104,15 @@ export const DATASET_ROUTES: Route[] = [
       'Takes any input of a conversion, all or nothing, and replies once it is durable. `saveMode` defaults to `append`. A write to a name that is not declared declares it from these parameters.',
     query: WRITE_OPTIONS,
     headers: {
+      ...IF_MATCH,
       'Idempotency-Key': text('A repeat of the request writes nothing and gets the first reply. Up to 255 characters.'),
     },
     body: ANY_RECORDS,
     replies: okJson('The records are durable.', shapes.WRITE_RESULT, { written: 2, rejected: 0 }),
-    errors: [...RECORD_ERRORS, 'dataset_exists'],
+    errors: [...RECORD_ERRORS, 'dataset_exists', 'precondition_failed'],
     async handle(call, gateway, options) {
       const context = gateway.datasetContextFor(call.caller);
-      const extras = { idempotencyKey: call.idempotencyKey, signal: call };
+      const extras = { idempotencyKey: call.idempotencyKey, ifMatch: call.headers['if-match'], signal: call };
       const reply = await writeRecords(context, call.param('name'), options, await call.body(), extras);
       call.tally.records += reply.written;
       call.tally.rejected += reply.rejected;
@@ -106,10 +135,32 @@ export const DATASET_ROUTES: Route[] = [
       const { caller, signal } = call;
       const output = rowOutput(options);
       const encode = (rows: RowStream): AsyncIterable<Uint8Array> => rowFile(rows, output);
-      const extras = { signal, mayName: (name: string) => caller.may('read', name) };
+      // The headers go out with the first chunk, by when the snapshot has been taken.
+      const headers: Record<string, string> = {};
+      const onEtag = (etag: string): unknown => Object.assign(headers, { etag });
+      const extras = { signal, onEtag, mayName: (name: string) => caller.may('read', name) };
       const body = readDataset(gateway.datasetContextFor(caller), call.param('name'), options, encode, extras);
-      return { type: output.contentType, body };
+      return { type: output.contentType, headers, body };
     },
+  }),
+  onOne('DELETE', `${DATASET}/records`, 'admin', {
+    operationId: 'deleteRecords',
+    summary: 'Delete the records that match',
+    description:
+      'The filter is required. One commit removes the matching records, sealed or pending, and the dead letters that match. Writes that arrive meanwhile stay.',
+    query: DELETE_RECORDS_OPTIONS,
+    replies: okJson('What was removed, or with `dryRun` what would be.', shapes.DELETE_RESULT, { deleted: 3 }),
+    errors: ['dataset_conflict', 'schema_mismatch', 'data_loss', 'store_mismatch'],
+    handle: async (call, gateway, options) =>
+      jsonReply(await deleteRecords(gateway.datasetContextFor(call.caller), call.param('name'), options, call.signal)),
+  }),
+  onOne('POST', `${DATASET}/expire`, 'admin', {
+    operationId: 'expireRecords',
+    summary: 'Apply the retention now',
+    description: 'Removes the records and dead letters that are older than `retain`, as upkeep does by itself.',
+    replies: okJson('What was removed.', shapes.DELETE_RESULT, { deleted: 3 }),
+    errors: ['dataset_conflict', 'data_loss', 'store_mismatch'],
+    handle: async (call, { datasets }) => jsonReply(await datasets.expiry.expire(call.param('name'), call.signal)),
   }),
   onOne('POST', `${DATASET}/flush`, 'write', {
     operationId: 'flushDataset',
@@ -151,14 +202,56 @@ export const DATASET_ROUTES: Route[] = [
   onOne('DELETE', `${DATASET}/dead-letters`, 'admin', {
     operationId: 'deleteDeadLetters',
     summary: 'Delete the rejected payloads',
-    description: 'The records stay.',
-    replies: { 204: { description: 'They are gone.' } },
-    handle: (call, { datasets }) => datasets.remove(call.param('name'), 'dead letters').then(() => NO_CONTENT),
+    description: 'All of them, or those that a read with the same filter shows. The records stay.',
+    query: DELETE_DEAD_LETTERS_OPTIONS,
+    replies: {
+      ...okJson('With `filter` or `dryRun`: how many were removed, or would be.', shapes.DELETE_RESULT, { deleted: 3 }),
+      204: { description: 'All are gone.' },
+    },
+    errors: ['data_loss', 'store_mismatch'],
+    async handle(call, gateway, options) {
+      const context = gateway.datasetContextFor(call.caller);
+      const reply = await deleteDeadLetters(context, call.param('name'), options, call.signal);
+      return options.filter === undefined && !options.dryRun ? NO_CONTENT : jsonReply(reply);
+    },
   }),
+  onOne('POST', `${DATASET}/dead-letters/replay`, 'admin', {
+    operationId: 'replayDeadLetters',
+    summary: 'Write the rejected payloads again',
+    description:
+      "With their metadata, by the subject's latest version. Each that is written leaves the dead letters in the same commit, and the others stay.",
+    query: REPLAY_OPTIONS,
+    replies: okJson('What became of them.', shapes.REPLAY_RESULT, { written: 2, rejected: 1 }),
+    errors: ['data_loss', 'store_mismatch', 'registry_unavailable'],
+    async handle(call, gateway, options) {
+      const context = gateway.datasetContextFor(call.caller);
+      const reply = await replayDeadLetters(context, call.param('name'), options, call.signal);
+      call.tally.records += reply.written;
+      return jsonReply(reply);
+    },
+  }),
+  onAll(
+    'GET',
+    '/v1/backup',
+    { scope: 'admin', resource: 'all' },
+    {
+      operationId: 'backUp',
+      summary: 'Back up the catalog and the files',
+      description:
+        'A tar of one instant, while writes go on. Unpacked into an empty folder, it is a data folder. It needs a SQLite catalog. A failure after the first byte breaks the connection.',
+      replies: ok('The archive.', { 'application/x-tar': { schema: { type: 'string', format: 'binary' } } }),
+      errors: ['data_loss', 'store_mismatch'],
+      handle: async (_call, { datasets }) => ({
+        type: 'application/x-tar',
+        body: (await import('../../dataset/backup.js')).backUp(datasets),
+      }),
+    },
+  ),
 ];
 
 async function describe(call: HttpCall, { datasets }: Gateway): Promise<Reply> {
   const mayName = (name: string): boolean => call.caller.may('read', name);
   const { schemaText, ...rest } = await describeDataset(datasets, call.param('name'), mayName);
-  return { type: 'application/json', body: `${JSON.stringify(rest).slice(0, -1)},"schema":${schemaText}}` };
+  const headers = { etag: rest.etag };
+  return { type: 'application/json', headers, body: `${JSON.stringify(rest).slice(0, -1)},"schema":${schemaText}}` };
 }

@@ -7,7 +7,7 @@ import { allocate } from '../memory.js';
 /**
  * Takes the record that is on the tape. `bytes` from `start` to `end` are the record as it came, with its framing;
  * they are freed when the pass ends.
- * `index` is its place in a list of payloads, and means nothing for other inputs.
+ * `index` is its place in a list of payloads or among the rows of a table, and means nothing for other inputs.
  *
  * Throwing a GatewayError rejects the record. The loop then rewinds the codec's output; anything else that the handler
  * keeps, it must change only after its last step that can fail.

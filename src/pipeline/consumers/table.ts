@@ -1,10 +1,14 @@
 import type { ConsumerFactory } from './consumer.js';
+import { lengthsConsumer } from './lengths.js';
+import { matchesConsumer } from './matches.js';
 import { outputConsumer } from './output.js';
 import { partitionsConsumer } from './partitions.js';
 import { rowsConsumer } from './rows.js';
 
 /** Every consumer, under the name by which a job asks a thread for it. */
 export const CONSUMERS = {
+  lengths: lengthsConsumer,
+  matches: matchesConsumer,
   output: outputConsumer,
   partitions: partitionsConsumer,
   rows: rowsConsumer,

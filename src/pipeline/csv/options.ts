@@ -1,4 +1,5 @@
 import type { Limits } from '../../base/limits.js';
+import type { FileHeader } from '../job.js';
 
 function text(description: string): { type: 'text'; description: string } {
   return { type: 'text', description: `CSV: ${description}` };
@@ -27,4 +28,6 @@ export interface CsvReadOptions extends CsvOptions {
   unknownFields: 'reject' | 'ignore';
   /** So many lines at the start were read before, and are there only for the header among them. */
   repeatedLines?: number;
+  /** Stands in for the header, when rows are read apart from their file. */
+  fileHeader?: FileHeader;
 }

@@ -31,7 +31,7 @@ export async function* csvSegments(
   checkTitle(header, type, options, new Spelling(options, header.dialect.separator, () => NO_CONVENTIONS));
   if (leaves.some((leaf) => leaf && leaf.declared.nullBranch < 0)) header.dialect.nullRowWidth = undefined;
 
-  let conventions: Conventions | undefined;
+  let conventions: Conventions | undefined = options.fileHeader?.csv?.conventions;
   for await (const segment of table.segments) {
     if (table.hasMore()) conventions ??= conventionsOf(segment, evidence);
     segment.conventions = conventions;

@@ -2,11 +2,13 @@ import { MAX_HEADER_BYTES } from '../../codec/csv/scanner.js';
 import type { CsvSegment } from '../job.js';
 import { type ByteSource, SEGMENT_BYTES } from '../split/byte-source.js';
 import { split } from '../split/split.js';
-import { type CsvHeader, findHeader, type HeaderChooser } from './find-header.js';
+import { type CsvHeader, findHeader, type HeaderChooser, type SampleRow } from './find-header.js';
 import type { CsvReadOptions } from './options.js';
 import { CsvRows, rowTooLong } from './rows.js';
 
 export const LINE_END = /\r{0,2}\n|\r/;
+
+const NO_ROW: SampleRow = { cells: [], rowsAbove: 0, start: 0, end: 0, line: 1, next: 0, nextLine: 2 };
 
 export interface CsvTable {
   header: CsvHeader;
@@ -24,7 +26,10 @@ export async function openTable(
 ): Promise<CsvTable | undefined> {
   await input.fill(MAX_HEADER_BYTES + 1);
   const sample = input.bytes.subarray(0, MAX_HEADER_BYTES);
-  const header = findHeader(sample, sample.length === input.bytes.length, given, choose);
+  const known = given.fileHeader?.csv;
+  const header: CsvHeader | undefined = known
+    ? { names: known.names, dialect: known.dialect, row: NO_ROW }
+    : findHeader(sample, sample.length === input.bytes.length, given, choose);
   if (header === undefined) return undefined;
   input.skip(Math.max(header.row.next, endOfLines(sample, given.repeatedLines ?? 0)));
 
@@ -33,18 +38,21 @@ export async function openTable(
   const options = { skipRows, locale, dateFormat, timestampFormat, timeZone, unknownFields, limits };
   const { names, dialect } = header;
   let nextLine = header.row.nextLine;
+  let nextRow = 0;
 
   function cut(_: ByteSource, window: number, isLast: boolean): CsvSegment | undefined {
     const { offset } = input;
     const line = nextLine;
+    const firstRow = nextRow;
     let length = window;
     if (!isLast) {
       const rows = new CsvRows(input.bytes.subarray(0, window), dialect, 0, line);
-      while (rows.step() && rows.isWhole());
+      while (rows.step() && rows.isWhole()) nextRow++;
       length = rows.start;
       nextLine = rows.line;
     }
-    if (length > 0) return { layout: 'csv', bytes: input.take(length), next: 0, offset, line, names, dialect, options };
+    if (length > 0)
+      return { layout: 'csv', bytes: input.take(length), next: 0, offset, line, firstRow, names, dialect, options };
     if (window < limits.maxRecordBytes + SEGMENT_BYTES) return undefined;
     throw rowTooLong(line, limits);
   }

@@ -7,22 +7,27 @@ import { bindColumns, type Columns } from '../csv/columns.js';
 import { type Conventions, conventionsOf } from '../csv/conventions.js';
 import { BodyRows } from '../csv/rows.js';
 import { Spelling } from '../csv/spelling.js';
-import type { Segment } from '../job.js';
+import type { FileHeader, Segment } from '../job.js';
 import type { Cursor } from './cursor.js';
 
 const NULL_WORD = /^(?:null|none|nil|n\/?a|#n\/a|\\n|nan|nat|-)$/i;
 
 export class CsvCursor extends BodyRows implements Cursor {
   readonly needsHeader = true;
-  index = 0;
   frame = 0;
   #columns: Columns | undefined = undefined;
   readonly #spelling = new Spelling(this.segment.options, this.segment.dialect.separator, () => this.#conventions());
 
+  readonly #indexBefore = (this.segment.firstRow ?? 0) - 1;
+
+  get index(): number {
+    return this.#indexBefore + this.count;
+  }
+
   read(reader: Reader | undefined): void {
+    this.#columns ??= bindColumns(reader!.node, this.segment.names, this.segment.options);
     const fault = this.fault();
     if (fault !== undefined) throw fault;
-    this.#columns ??= bindColumns(reader!.node, this.segment.names, this.segment.options);
     readCsvRecord(reader!, this.#columns.root, this.#spelling);
   }
 
@@ -58,8 +63,14 @@ export class CsvCursor extends BodyRows implements Cursor {
     return `${where}: ${detail}${cure}`;
   }
 
+  header(): FileHeader {
+    const { names, dialect } = this.segment;
+    return { csv: { names, dialect, conventions: this.#conventions() } };
+  }
+
   rest(): Segment | undefined {
-    return this.start < this.bytes.length ? { ...this.segment, next: this.start, line: this.line } : undefined;
+    if (this.start >= this.bytes.length) return undefined;
+    return { ...this.segment, next: this.start, line: this.line, firstRow: this.index };
   }
 }
 

@@ -1,6 +1,6 @@
 import type { Problem } from '../../base/errors.js';
 import type { Reader } from '../../codec/plan.js';
-import type { Segment } from '../job.js';
+import type { FileHeader, Segment } from '../job.js';
 
 /** Steps through the records of one segment. */
 export interface Cursor {
@@ -8,7 +8,7 @@ export interface Cursor {
   bytes: Uint8Array;
   start: number;
   end: number;
-  /** Its index in a list of payloads. */
+  /** Its index in a list of payloads, or among the rows of a table. */
   index: number;
   /** Which of the segment's frames it has. */
   frame: number;
@@ -24,6 +24,8 @@ export interface Cursor {
   locate(offset: number | undefined): number;
   /** The detail of the current record's problem in the format's own terms, such as its line and column. */
   describe?(problem: Problem): string;
+  /** What the segment knows of its file's header. It is asked after `describe`. */
+  header?(): FileHeader;
   /** What is left, from the current record on. */
   rest(): Segment | undefined;
 }

@@ -1,5 +1,5 @@
 import type { RecordType } from '../model.js';
-import type { ParseOptions, SchemaSource } from '../source.js';
+import { type ParseOptions, PROTOBUF_SOURCES, type SchemaSource } from '../source.js';
 import { WELL_KNOWN_FILES } from './built-in.js';
 import type { ProtoFile } from './link/declarations.js';
 import { FileSet } from './link/link.js';
@@ -26,6 +26,7 @@ export function parseProtobufSchema(source: SchemaSource, { tolerant = false }: 
   addMessages(messages, set.files.values());
   if (messages.has('google.protobuf.Any')) addMessages(messages, wellKnownFiles());
   const schema: ProtobufSchema = { format: 'protobuf', messages, file };
+  PROTOBUF_SOURCES.set(schema, source);
   // A descriptor can say things that no text can, and the registry keeps it as text, which must read back.
   if (file.text === '' && source.text !== '') {
     new FileSet(references, tolerant).link(parseProtoText('the descriptor as text', printProtobufSchema(schema)));

@@ -1,3 +1,4 @@
+import type { FileHandle } from 'node:fs/promises';
 import { type Dialect, Kysely, sql, type Transaction } from 'kysely';
 import { GatewayError } from '../../base/errors.js';
 import { migrate } from './migrate.js';
@@ -15,6 +16,10 @@ export interface Engine {
   types: ColumnTypes;
   /** Keeps other holders of `name` waiting until the transaction ends. */
   lock(transaction: CatalogTransaction, name: string): Promise<void>;
+  /** Leaves nothing of deleted rows in the catalog's files. Absent where those are a server's. */
+  scrub?(db: Queries): Promise<void>;
+  /** Copies the catalog into a file that has no name. Absent where that takes the server's own tools. */
+  copy?(db: Queries): Promise<FileHandle>;
 }
 
 export interface CatalogOptions {
@@ -54,6 +59,20 @@ export class Catalog {
   /** Runs queries that all see the catalog as of one instant. */
   snapshot<Result>(work: (transaction: CatalogTransaction) => Promise<Result>): Promise<Result> {
     return this.db.transaction().setIsolationLevel('repeatable read').setAccessMode('read only').execute(work);
+  }
+
+  async scrub(): Promise<void> {
+    await this.#engine.scrub?.(this.db);
+  }
+
+  /** Runs `work` and then copies the catalog, with no other query in between. The caller closes the copy. */
+  async copyAfter(work: (db: Queries) => Promise<void>): Promise<FileHandle> {
+    const { copy } = this.#engine;
+    if (!copy) {
+      const cure = 'use pg_dump and copy the files, as "PostgreSQL and S3" in docs/backups.md describes';
+      throw new GatewayError('invalid_option', `the gateway backs up only a SQLite catalog; ${cure}`);
+    }
+    return this.db.connection().execute((db) => work(db).then(() => copy(db)));
   }
 
   /** Rejects while the database does not answer. */

@@ -1,9 +1,10 @@
-import { mkdirSync } from 'node:fs';
+import { mkdirSync, rmSync } from 'node:fs';
+import { type FileHandle, open, rm } from 'node:fs/promises';
 import { DatabaseSync, type DatabaseSyncInstance } from '@photostructure/sqlite';
-import { type SqliteDatabase, SqliteDialect, type SqliteStatement } from 'kysely';
+import { type SqliteDatabase, SqliteDialect, type SqliteStatement, sql } from 'kysely';
 import { LRUCache } from 'lru-cache';
 import { GatewayError } from '../../base/errors.js';
-import type { Engine } from './catalog.js';
+import type { Engine, Queries } from './catalog.js';
 import { isLockedOut, resultCode, sqlitePathIn } from './data-dir.js';
 
 const MAX_CACHED_STATEMENTS = 500;
@@ -32,7 +33,28 @@ export function openSqlite(dataDir: string): Engine {
     types: { text: 'text', bytes: 'blob', serialKey: 'integer primary key autoincrement' },
     // With one connection, transactions already run one at a time.
     lock: async () => {},
+    scrub,
+    copy: (db) => copy(db, copyPathIn(dataDir)),
   };
+}
+
+/** `secure_delete` would not do: it slows every seal, and misses the stale copies of rows that have moved between pages. */
+async function scrub(db: Queries): Promise<void> {
+  await sql`vacuum`.execute(db);
+  await sql`pragma wal_checkpoint(truncate)`.execute(db);
+}
+
+async function copy(db: Queries, path: string): Promise<FileHandle> {
+  try {
+    await sql`vacuum into ${path}`.execute(db);
+    return await open(path);
+  } finally {
+    await rm(path, { force: true });
+  }
+}
+
+function copyPathIn(dataDir: string): string {
+  return `${sqlitePathIn(dataDir)}-copy`;
 }
 
 function openFile(dataDir: string): DatabaseSyncInstance {
@@ -41,6 +63,8 @@ function openFile(dataDir: string): DatabaseSyncInstance {
     mkdirSync(dataDir, { recursive: true });
     database = new DatabaseSync(sqlitePathIn(dataDir));
     database.exec(SETUP);
+    // A process that died during a backup may have left these.
+    for (const ending of ['', '-journal']) rmSync(copyPathIn(dataDir) + ending, { force: true });
     return database;
   } catch (cause) {
     database?.close();

@@ -1,6 +1,6 @@
 import type { Message, TopicPartitionOffset } from '@confluentinc/kafka-javascript';
 import type { Origin } from '../../dataset/dead-letters.js';
-import { joinPayloads, type Payloads } from '../../pipeline/split/payloads.js';
+import { joinPayloads, type Payloads, payloadAt } from '../../pipeline/split/payloads.js';
 import { AvroRows, columnsType } from '../columns.js';
 import type { MetadataColumns } from '../source.js';
 import type { PartitionCursor } from './assignment.js';
@@ -8,6 +8,7 @@ import { KAFKA } from './descriptor.js';
 import { nameOf, type Offsets } from './positions.js';
 
 const COLUMNS = columnsType(KAFKA.columns);
+const NO_HEADERS = [] as const;
 
 /** A partition's offsets did not follow each other. */
 export interface Jump {
@@ -28,6 +29,8 @@ export class KafkaBatch {
   bytes = 0;
   tombstones = 0;
   private readonly metadata?: AvroRows;
+  /** Any message may become a dead letter, and its key and headers are needed then. */
+  private readonly envelopes = new AvroRows();
   private readonly parts: Payloads[] = [];
   private readonly partitions: PartitionCursor[] = [];
   private readonly offsets: number[] = [];
@@ -44,7 +47,7 @@ export class KafkaBatch {
   }
 
   get heldBytes(): number {
-    return this.bytes + (this.metadata?.length ?? 0);
+    return this.bytes + this.envelopes.length + (this.metadata?.length ?? 0);
   }
 
   get columns(): MetadataColumns | undefined {
@@ -72,7 +75,9 @@ export class KafkaBatch {
       end += value.length;
       this.partitions.push(cursor);
       this.offsets.push(offset);
-      if (this.metadata) writeMetadata(this.metadata, message);
+      const headers = message.headers?.flatMap((header) => Object.entries(header)) ?? NO_HEADERS;
+      this.envelopes.envelope(message.key, headers).endRow();
+      if (this.metadata) writePosition(this.metadata, message).envelope(message.key, headers).endRow();
     }
     this.parts.push({ bytes: bytes.subarray(0, end), bounds });
     this.bytes += end;
@@ -96,6 +101,10 @@ export class KafkaBatch {
     return { source: 'kafka', topic, partition, offset: this.offsets[record] as number };
   }
 
+  envelopeOf(record: number): Uint8Array {
+    return payloadAt(this.envelopes, record);
+  }
+
   private switchTo(place: TopicPartitionOffset): PartitionCursor | undefined {
     const name = nameOf(place);
     const cursor = this.cursors.get(name);
@@ -113,11 +122,7 @@ export class KafkaBatch {
   }
 }
 
-function writeMetadata(rows: AvroRows, { topic, partition, offset, timestamp = -1, key, headers }: Message): void {
+function writePosition(rows: AvroRows, { topic, partition, offset, timestamp = -1 }: Message): AvroRows {
   rows.sized(topic).long(partition).long(offset);
-  if (timestamp < 0) rows.long(0);
-  else rows.long(1).long(timestamp);
-  if (key === null || key === undefined) rows.long(0);
-  else rows.long(1).sized(key);
-  rows.pairs(headers?.flatMap((header) => Object.entries(header)) ?? []).endRow();
+  return timestamp < 0 ? rows.long(0) : rows.long(1).long(timestamp);
 }

@@ -264,6 +264,7 @@ class KafkaSource implements StreamSource {
       tombstones: batch.tombstones,
       moves: moved.map(({ cursor, from, to }) => ({ key: this.positions.keyOf(cursor), from: `${from}`, to: `${to}` })),
       originOf: (record) => batch.originOf(record),
+      envelopeOf: (record) => batch.envelopeOf(record),
       columns: batch.columns,
       acknowledge: () => {
         this.unacknowledged--;

@@ -104,6 +104,10 @@ class PubSubSource implements StreamSource {
         const { messageId } = fresh[record] as HeldMessage;
         return { source: 'pubsub', subscription: this.subscription.name, messageId };
       },
+      envelopeOf: (record) => {
+        const { orderingKey, attributes } = fresh[record] as HeldMessage;
+        return new AvroRows().envelope(orderingKey || null, Object.entries(attributes)).bytes;
+      },
       columns: this.options.includeMetadata ? { type: COLUMNS, rows: metadataRows(fresh) } : undefined,
       acknowledge: async () => {
         // The next batch is stored meanwhile: the service may take a long round trip to confirm.

@@ -177,7 +177,7 @@ export function describeInvariants(title: string, backend: Backend = {}) {
       );
       await b.datasets.upkeep.round();
       expect([seen, await idsIn(scan.files), await b.ids('d')]).toEqual([[2, 8], [2, 8], [4]]);
-      await b.datasets.remove('d', 'dataset');
+      await b.datasets.remove('d');
       expect((await world.store.list('d')).map((file) => file.path)).toEqual(['d/README.txt']);
     });
 
@@ -304,7 +304,7 @@ export function describeInvariants(title: string, backend: Backend = {}) {
         'before commit',
         () => a.write('d', [4]),
         async () => {
-          await b.datasets.remove('d', 'dataset');
+          await b.datasets.remove('d');
           await b.write('d', [6], { partitionBy: 'id' });
         },
       );

@@ -2,11 +2,13 @@ import { buffer } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
 import { openWorld } from '../../support/datasets.js';
 import { describeCrashes } from './crash-suite.js';
+import { describeDeletions } from './deletion-suite.js';
 import { describeInvariants } from './invariant-suite.js';
 import { describeSchemaChanges } from './schema-change-suite.js';
 
 // The interop suite runs every operation, and on PostgreSQL and S3 too.
 describeCrashes('crashes on SQLite and a disk', {}, ['commit', 'a big write']);
+describeDeletions('deletions on SQLite and a disk');
 describeInvariants('invariants on SQLite and a disk');
 describeSchemaChanges('schema changes on SQLite and a disk');
 

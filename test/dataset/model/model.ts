@@ -48,6 +48,13 @@ export class Model {
     for (const id of doubles) this.doubles.add(id);
   }
 
+  /** Returns how many rows it removed. */
+  remove(matches: (row: Row) => boolean) {
+    const before = this.rows.length;
+    this.rows = this.rows.filter((row) => !matches(row));
+    return before - this.rows.length;
+  }
+
   copy(): Model {
     return Object.assign(new Model(), structuredClone({ ...this }));
   }

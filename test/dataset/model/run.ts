@@ -1,13 +1,18 @@
 /** Puts a gateway's dataset and the model through the same random operations. */
-import { mkdtempSync, rmSync } from 'node:fs';
+
+import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parse } from 'lossless-json';
 import { expect } from 'vitest';
 import { Random } from '../../../bench/support/random.js';
+import { UNRESTRICTED } from '../../../src/base/access.js';
+import { parseWriteOptions } from '../../../src/gateway/datasets/options.js';
+import { storeDeadLetters } from '../../support/datasets.js';
 import { startGateway, type TestGateway } from '../../support/gateway.js';
+import { unpack } from '../../support/restore.js';
 import { readLines } from '../../support/scan.js';
-import { Model, ODD_LONG } from './model.js';
+import { ID, Model, ODD_LONG, PARTITION, type Row } from './model.js';
 import { PRODUCERS, type Producer } from './producers.js';
 
 const parseLines = (lines: string[]) => lines.map((line) => parse(line, null, String) as object);
@@ -115,6 +120,68 @@ export const OPERATIONS: Record<string, Operation> = {
     async apply(run) {
       await run.call('/compact', { method: 'POST' });
       expect(await run.describe(), run.log.join('\n')).toMatchObject({ sparkNeedsCompaction: false });
+    },
+  },
+  delete: {
+    weight: 2,
+    async apply(run) {
+      const { model, random, log } = run;
+      if (model.rows.length === 0) return;
+      const [id, k] = [Number(random.pick(model.rows)[ID]), String(random.int(0, 1))];
+      const [filter, matches] = random.pick<[string, (row: Row) => boolean]>([
+        [`id = ${id}`, (row) => Number(row[ID]) === id],
+        [`id >= ${id} AND k = ${k}`, (row) => Number(row[ID]) >= id && row[PARTITION] === k],
+        [`k = ${k} OR id = ${id}`, (row) => row[PARTITION] === k || Number(row[ID]) === id],
+      ]);
+      log.push(filter);
+      const reply = await run.call(`/records?${new URLSearchParams({ filter })}`, { method: 'DELETE' });
+      expect(JSON.parse(reply), log.join('\n')).toMatchObject({ deleted: model.remove(matches) });
+    },
+  },
+  expire: {
+    weight: 2,
+    async apply(run) {
+      const { model, log } = run;
+      const times = [...model.columns.values()].filter(({ kind, parent }) => kind === 'time' && parent === undefined);
+      if (times.length === 0) return;
+      const { schema } = await run.describe();
+      const { id, fallback } = run.random.pick(times);
+      const retainBy = schema.fields.find(({ name }) => run.producer.columnFinder(schema)([name]) === id).name;
+      log.push(retainBy);
+      // Every time that a producer writes is long past, so only nulls stay. Upkeep may get there first.
+      await run.call('', { method: 'PATCH', json: { retain: '1h', retainBy } });
+      await run.call('/expire', { method: 'POST' });
+      await run.call('', { method: 'PATCH', json: { retain: null } });
+      model.remove((row) => (id in row ? row[id] : fallback) !== null);
+    },
+  },
+  replay: {
+    weight: 2,
+    async apply(run) {
+      const { model, producer, gateway, log } = run;
+      const { query, body, contentType, rows, columns, doubles } = producer.batch();
+      if (model.rows.length === 0 || contentType === 'text/csv' || model.refuses(rows, doubles)) return;
+      // A replay reads by the latest version, so only rows of that one are sure to mean the same.
+      const { version, ...options } = Object.fromEntries(new URLSearchParams(query));
+      if (version && Number(version) !== JSON.parse(await run.call('/subjects/events/versions')).at(-1)) return;
+      log.push(body);
+      const context = gateway.gateway.datasetContextFor(UNRESTRICTED);
+      await storeDeadLetters(context, 'events', body.trim().split('\n'), parseWriteOptions(options, { from: 'json' }));
+      const replies = await Promise.all([1, 2].map(() => run.call('/dead-letters/replay', { method: 'POST' })));
+      expect(replies.sort(), log.join('\n')).toEqual(
+        [0, rows.length].map((written) => JSON.stringify({ written, rejected: 0 })),
+      );
+      model.add(rows, columns, doubles);
+    },
+  },
+  restore: {
+    weight: 1,
+    async apply(run) {
+      const archive = await (await run.gateway.fetch('/v1/backup')).arrayBuffer();
+      await run.gateway.stop();
+      for (const name of readdirSync(run.dataDir)) rmSync(join(run.dataDir, name), { recursive: true });
+      await unpack([Buffer.from(archive)], run.dataDir);
+      await run.start();
     },
   },
   restart: {

@@ -26,7 +26,7 @@ async function files(name: string) {
 
 test('the request has a field for each option of a write', () => {
   const { root } = protobuf.parse(readFileSync('proto/serdegate/v1/dataset.proto', 'utf8'));
-  const { dataset, payloads, messages, idempotencyKey, ...options } = root.lookupType('WriteRequest').fields;
+  const { dataset, payloads, messages, idempotencyKey, ifMatch, ...options } = root.lookupType('WriteRequest').fields;
   expect(Object.keys(options).sort()).toEqual(Object.keys(WRITE_OPTIONS).sort());
 });
 

@@ -33,6 +33,8 @@ export interface DatasetTables {
     pending_bytes: number;
     /** Until then, other replicas leave the sealing to the one that set it. */
     lease_until_ms: number;
+    /** Rises with each write, deletion and change of the declaration. Unlike the clock, sealing and compaction leave it. */
+    revision: number;
   };
   /** `file_text` lacks the partition fields that the files leave out. */
   dataset_schemas: { dataset_id: string; id: string; text: string; file_text: string };
@@ -46,13 +48,15 @@ export interface DatasetTables {
     damaged: 1 | null;
   };
   dataset_block_data: { dataset_id: string; added_at: number; data: Uint8Array };
-  /** Others' files have no schema, and get a row only when they are retired. */
+  /** Others' files have no schema, and get a row only when they are retired or rewritten. */
   dataset_files: Held & {
     id: string;
     name: string;
     schema_id: string | null;
     /** The sync marker in hex, which ties the row to the checksums in the file's header. Null in the files of 0.1.0. */
     sync: string | null;
+    /** The `added_at` of the file that it was rewritten from, so that a deletion keeps the order of records. */
+    sorts_at: number | null;
   };
   /** Intents that are not done yet. Each publishes the files added `at` its tick, and hides those retired then. */
   dataset_intents: { dataset_id: string; at: number };
@@ -62,6 +66,14 @@ export interface DatasetTables {
   dataset_pins: { id: string; dataset_id: string; at: number; expires_ms: number };
   /** Idempotency keys, each with the digest of its request and its reply as JSON. */
   dataset_keys: { dataset_id: string; key: string; digest: string; reply: string; expires_ms: number };
+  /** Changes whose removed values may still lie in the catalog's free space. */
+  dataset_scrubs: { dataset_id: string; at: number };
+  /** How the payloads of dead letters were read, as JSON, by its digest. */
+  dataset_readings: { dataset_id: string; id: string; text: string };
+  /** Deletions by filter that could not read some dead letters. Each applies to those rejected up to `through_ms`. */
+  dataset_erasures: { dataset_id: string; id: string; through_ms: number; filter: Uint8Array };
+  /** The earliest time in each file that retention has read. `file` is a digest of the file and of the column. */
+  dataset_file_ages: { dataset_id: string; file: string; earliest_ms: number | null };
 }
 
 export const DATASET_MIGRATIONS: Migration[] = [
@@ -102,5 +114,17 @@ export const DATASET_MIGRATIONS: Migration[] = [
     'alter table dataset_blocks add column checksum bigint',
     'alter table dataset_blocks add column damaged integer',
     'alter table dataset_files add column sync text',
+  ],
+  ({ text, bytes }) => [
+    'alter table datasets add column revision bigint not null default 0',
+    'alter table dataset_files add column sorts_at bigint',
+    `create table dataset_scrubs (dataset_id ${text} not null, at bigint not null, primary key (dataset_id, at))`,
+    `create table dataset_readings (
+      dataset_id ${text} not null, id ${text} not null, text text not null, primary key (dataset_id, id))`,
+    `create table dataset_erasures (
+      dataset_id ${text} not null, id ${text} not null, through_ms bigint not null, filter ${bytes} not null,
+      primary key (dataset_id, id))`,
+    `create table dataset_file_ages (
+      dataset_id ${text} not null, file ${text} not null, earliest_ms bigint, primary key (dataset_id, file))`,
   ],
 ];

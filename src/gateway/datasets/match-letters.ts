@@ -1,0 +1,132 @@
+/** Tests a filter over a dataset's columns against the records that dead letters hold. */
+
+import { DEFAULT_CODEC_OPTIONS } from '../../codec/plan.js';
+import { type DatasetSnapshot, recordTable } from '../../dataset/dataset-snapshot.js';
+import { encodeScalar } from '../../dataset/dead-letters.js';
+import { avroRecordOf } from '../../dataset/layout.js';
+import { bindFilter } from '../../dataset/scan/filter.js';
+import type { ParsedFilter } from '../../dataset/scan/filter-syntax.js';
+import { planScan, runScan } from '../../dataset/scan/scan.js';
+import { STORED_LIMITS } from '../../dataset/stored-schema.js';
+import { VarintReader } from '../../pipeline/bytes.js';
+import { printAvroSchema } from '../../schema/avro/print.js';
+import { withUniqueNames } from '../../schema/avro/unique-names.js';
+import { type Field, type RecordType, type Type, withoutNull } from '../../schema/model.js';
+import { feed, type Sink } from '../convert/input.js';
+import { resolveInput } from '../convert/resolve.js';
+import type { DatasetContext } from './declare.js';
+import type { Letter, LetterBatch } from './letter-batches.js';
+import type { ReadingOptions } from './reading.js';
+import { inputOf, leavesLettersAsTheyAre, type TakeLetters, writeLetters } from './write-letters.js';
+
+/** When a letter was rejected, which a filter may test beside the dataset's columns. */
+export const REJECTED_MS: Field = { name: '_letter_rejected_ms', type: { kind: 'long' } };
+const INDEX: Field = { name: '_letter_index', type: { kind: 'long' } };
+
+export interface ZonedFilter {
+  filter: ParsedFilter;
+  timeZone: string;
+}
+
+/** Whether each letter matches, by its index. Those that could not be read are absent. */
+export type LetterVerdicts = Map<number, boolean>;
+
+/** Makes the records that a replay would store, and tests those. A letter matches if it passes any of the filters. */
+export async function matchLetters(
+  context: DatasetContext,
+  snapshot: DatasetSnapshot,
+  batch: LetterBatch,
+  filters: readonly ZonedFilter[],
+  signal?: AbortSignal,
+): Promise<LetterVerdicts> {
+  const { name } = snapshot.row;
+  const verdicts: LetterVerdicts = new Map();
+  const test: TakeLetters = async (accepted, _write, { collector }) => {
+    const held = await context.datasets.schemasOf(name);
+    const schemas = [
+      ...new Map([...held.map((schema) => [schema.id, schema] as const), ...collector.schemas]).values(),
+    ];
+    const matches = new Set<number>();
+    for (const { filter, timeZone } of filters) {
+      const table = await recordTable({ ...snapshot, schemas }, await collector.asDataFiles());
+      const readerSchema: RecordType = { ...table.schema, fields: [INDEX] };
+      const scan = planScan(
+        table,
+        { filter, readerSchema },
+        { ...DEFAULT_CODEC_OPTIONS, timeZone, limits: STORED_LIMITS },
+      );
+      for await (const { bytes, count } of runScan(scan, 'avro', { signal })) {
+        const indexes = new VarintReader(bytes);
+        for (let row = 0; row < count; row++) matches.add(indexes.zigzag());
+      }
+    }
+    for (const { index } of accepted) verdicts.set(index, matches.has(index));
+  };
+  // Records are sorted by partition as they are written, so each takes its letter's index along.
+  const numbered = (letter: Letter): Letter => ({
+    ...letter,
+    metadata: Buffer.concat([letter.metadata, ...[letter.index, letter.rejectedMs].flatMap(encodeScalar)]),
+  });
+  const columns = [...batch.columns, INDEX, REJECTED_MS];
+  await writeLetters(context, name, { ...batch, letters: batch.letters.map(numbered), columns }, test, signal);
+  return verdicts;
+}
+
+/**
+ * A record that cannot be stored may still show the filter's columns, of which `tested` is a record. Text is read for
+ * those alone, so it may be bad in any other field.
+ */
+export async function matchByTestedColumns(
+  context: DatasetContext,
+  batch: LetterBatch,
+  { filter, timeZone }: ZonedFilter,
+  tested: RecordType,
+  signal?: AbortSignal,
+): Promise<LetterVerdicts> {
+  const { letters, isText } = batch;
+  const verdicts: LetterVerdicts = new Map();
+  // A value that is absent may be under a misspelt key, so it cannot count as null.
+  if (!batch.options || letters.length === 0 || (isText && testsForNull(filter))) return verdicts;
+  let first = 0;
+  const sink: Sink<'matches'> = {
+    consumer: 'matches',
+    settings: { findsLeast: false },
+    target({ type }) {
+      const row = type as RecordType;
+      const bound = bindFilter(filter, avroRecordOf(type), { ...DEFAULT_CODEC_OPTIONS, timeZone });
+      return { row, output: row, filter: bound, folderValues: [], folderZone: timeZone };
+    },
+    receive({ indexes }, { records, rejections }) {
+      const part = letters.slice(first, first + records);
+      const matches = new Set(indexes);
+      for (const [at, { index }] of part.entries()) verdicts.set(index, matches.has(at));
+      for (const { problem } of rejections) verdicts.delete(letters[problem.record ?? 0]?.index ?? -1);
+      first += records;
+    },
+  };
+  const options = isText ? readingOnly(tested, batch.options) : batch.options;
+  try {
+    await feed(context, options, await resolveInput(inputOf(batch), options, 'store', context.limits), [sink], signal);
+  } catch (error) {
+    if (!leavesLettersAsTheyAre(error)) throw error;
+  }
+  return first === letters.length ? verdicts : new Map();
+}
+
+function readingOnly(columns: RecordType, options: ReadingOptions): ReadingOptions {
+  const schema = printAvroSchema(withUniqueNames(allRequired(columns) as RecordType));
+  return { ...options, subject: undefined, id: undefined, message: undefined, schema, unknownFields: 'ignore' };
+}
+
+function testsForNull(filter: ParsedFilter): boolean {
+  return 'terms' in filter ? filter.terms.some(testsForNull) : filter.op !== 'compare';
+}
+
+function allRequired(type: Type): Type {
+  const present = withoutNull(type);
+  if (present.kind !== 'record') return present;
+  return {
+    ...present,
+    fields: present.fields.map((field) => ({ ...field, defaultJson: undefined, type: allRequired(field.type) })),
+  };
+}

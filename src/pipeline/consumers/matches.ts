@@ -1,0 +1,45 @@
+import { compileRowTest, type RowPlan } from '../../codec/dataset/scan-row.js';
+import type { CodecOptions } from '../../codec/plan.js';
+import type { Consumer } from './consumer.js';
+
+export interface MatchesSettings {
+  findsLeast: boolean;
+}
+
+/** `file` tells the caller which of its files a pass was over. */
+export type MatchesTarget = RowPlan & { file?: number };
+
+export interface PassMatches {
+  file: number;
+  /** The places, within the pass, of the records that pass the filter. */
+  indexes: number[];
+  /** The least value that failed a filter of one test, under `findsLeast`. */
+  least: number;
+}
+
+/** Finds the records that pass a filter. */
+export function matchesConsumer(
+  { findsLeast }: MatchesSettings,
+  codec: CodecOptions,
+): Consumer<MatchesTarget, PassMatches> {
+  const result: PassMatches = { file: 0, indexes: [], least: Number.POSITIVE_INFINITY };
+  let index = 0;
+  function onMiss(value: number): void {
+    if (value < result.least) result.least = value;
+  }
+  return {
+    bind(_source, target) {
+      result.file = target.file ?? 0;
+      const passes = compileRowTest(target, codec, findsLeast ? onMiss : undefined);
+      return () => {
+        if (passes()) result.indexes.push(index);
+        index++;
+      };
+    },
+    typesRead: ({ filter }) => (filter ? [filter.type] : []),
+    reject(seen) {
+      if (!seen) index++;
+    },
+    finish: () => result,
+  };
+}

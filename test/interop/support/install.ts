@@ -30,13 +30,14 @@ function installRoot(): string {
 /**
  * Runs a shell recipe in an empty `.interop/<name>`, unless the same recipe has already finished there, and returns
  * that folder. Racing processes queue on a lock, and the marker is written last, so an interrupted install is redone.
+ * Paths of the checkout belong in `env`, so that checkouts can share what is installed.
  */
-export async function installOnce(name: string, recipe: string): Promise<string> {
+export async function installOnce(name: string, recipe: string, env = {}): Promise<string> {
   const folder = join(installRoot(), name);
   const marker = join(folder, `.installed-${createHash('sha256').update(recipe).digest('hex').slice(0, 12)}`);
   if (!existsSync(marker)) {
     const script = `set -e; [ -e "$2" ] && exit; rm -rf "$1"; mkdir "$1"; cd "$1"\n${recipe}\ntouch "$2"`;
-    await run('flock', [`${folder}.lock`, 'sh', '-c', script, 'install', folder, marker]);
+    await run('flock', [`${folder}.lock`, 'sh', '-c', script, 'install', folder, marker], { env });
   }
   return folder;
 }

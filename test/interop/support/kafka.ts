@@ -64,8 +64,8 @@ async function compileClient(): Promise<string> {
   const nodePrefix = join(process.execPath, '../..');
   return installOnce(
     `kafka-addon-${require(MANIFEST).version}-abi${process.versions.modules}`,
-    `cp -R "${CLIENT}/." .
-    export NODE_PATH="${join(CLIENT, '../..')}" CKJS_LINKING=dynamic
+    `cp -R "$CLIENT/." .
     nice node "${nodePrefix}/lib/node_modules/npm/node_modules/node-gyp/bin/node-gyp.js" rebuild --nodedir="${nodePrefix}"`,
+    { CLIENT, NODE_PATH: join(CLIENT, '../..'), CKJS_LINKING: 'dynamic' },
   );
 }

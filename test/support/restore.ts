@@ -6,6 +6,6 @@ import { buffer } from 'node:stream/consumers';
 
 /** Unpacks a backup with the system's own tar, and returns the data folder. */
 export async function unpack(archive, dataDir = mkdtempSync(join(tmpdir(), 'serdegate-restored-'))) {
-  execFileSync('tar', ['-xf', '-', '-C', dataDir], { input: await buffer(archive) });
+  execFileSync('tar', ['-xmf', '-', '-C', dataDir], { input: await buffer(archive) });
   return dataDir;
 }

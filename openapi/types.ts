@@ -583,6 +583,94 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/topics/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Produce to a topic (v2)
+         * @description The content type gives the format of the keys and values. If one record is bad, none is sent.
+         *
+         *     Scope: `write`.
+         */
+        post: operations["produceV2"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/topics/{name}/partitions/{partition}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Produce to a partition (v2)
+         * @description The content type gives the format of the keys and values. If one record is bad, none is sent.
+         *
+         *     Scope: `write`.
+         */
+        post: operations["produceToPartitionV2"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v3/clusters/{cluster}/topics/{name}/records": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Produce records one after another (v3)
+         * @description Records may follow each other in one request. Each gets a report, in order, while the request goes on.
+         *
+         *     Scope: `write`.
+         */
+        post: operations["produceV3"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v3/clusters/{cluster}/topics/{name}/records:batch": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Produce a batch of records (v3)
+         * @description Takes up to ten records, each with an `id` that its report repeats.
+         *
+         *     Scope: `write`.
+         */
+        post: operations["produceBatchV3"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/subjects": {
         parameters: {
             query?: never;
@@ -1339,7 +1427,7 @@ export interface components {
              */
             format?: "json" | "avro" | "protobuf";
             /** @enum {unknown} */
-            framing?: "confluent" | "single-object" | "raw" | "container";
+            framing?: "confluent" | "raw" | "single-object" | "confluent-guid" | "confluent-header" | "glue" | "apicurio" | "apicurio-header" | "grpc" | "container";
             /** @description The id of the registered schema. */
             schemaId?: number;
             /** @description The full name of the record or message. */
@@ -1838,10 +1926,10 @@ export interface operations {
                 schema?: string;
                 /** @description The Protobuf message. Default: the one that the framing names, else the only top-level message that no other uses. A full name alone finds its registered schema. */
                 message?: string;
-                /** @description What stands around a binary record. Reading: told from the first bytes, except raw Avro. Writing: confluent with a registered schema, else raw. */
-                framing?: "confluent" | "raw" | "single-object" | "container";
-                /** @description Many binary messages in one body: each after its varint length, or one a line as base64 or hex. */
-                batch?: "delimited" | "base64" | "hex";
+                /** @description What stands around a binary record. Reading: told from the first bytes, except raw Avro, glue, apicurio and grpc. Writing: confluent with a registered schema, else raw. */
+                framing?: "confluent" | "raw" | "single-object" | "confluent-guid" | "confluent-header" | "glue" | "apicurio" | "apicurio-header" | "grpc" | "container";
+                /** @description Many binary messages in one body: each after its varint length, one a line as base64 or hex, or raw Avro back to back. */
+                batch?: "delimited" | "base64" | "hex" | "concatenated";
                 /** @description FAILFAST (default) refuses the whole input for one bad record. PERMISSIVE counts it and goes on. */
                 mode?: "FAILFAST" | "PERMISSIVE";
                 /** @description The JSON of Avro records: plain (default), or the specification's JSON encoding. */
@@ -1873,7 +1961,7 @@ export interface operations {
                 /** @description Print Protobuf fields that hold their default value. */
                 emitDefaults?: boolean;
                 /** @description The framing of the output when both sides are binary. */
-                toFraming?: "confluent" | "raw" | "single-object" | "container";
+                toFraming?: "confluent" | "raw" | "single-object" | "confluent-guid" | "confluent-header" | "glue" | "apicurio" | "apicurio-header" | "grpc" | "container";
                 /** @description The text of an Avro schema to read the records into. */
                 avroSchema?: string;
                 /** @description The text of an Avro or Protobuf schema to read the records into. */
@@ -1884,7 +1972,7 @@ export interface operations {
                 toVersion?: number | "latest";
                 /** @description The Protobuf message to read the records into. */
                 toMessage?: string;
-                /** @description The compression of a container file. Default: snappy. */
+                /** @description The compression of a container file (default: snappy). Glue and gRPC messages take deflate. */
                 compression?: "snappy" | "deflate" | "zstandard" | "bzip2" | "xz" | "uncompressed";
                 /** @description Also store the records in this dataset, and reply once they are durable. */
                 dataset?: string;
@@ -2040,10 +2128,10 @@ export interface operations {
                 schema?: string;
                 /** @description The Protobuf message. Default: the one that the framing names, else the only top-level message that no other uses. A full name alone finds its registered schema. */
                 message?: string;
-                /** @description What stands around a binary record. Reading: told from the first bytes, except raw Avro. Writing: confluent with a registered schema, else raw. */
-                framing?: "confluent" | "raw" | "single-object" | "container";
-                /** @description Many binary messages in one body: each after its varint length, or one a line as base64 or hex. */
-                batch?: "delimited" | "base64" | "hex";
+                /** @description What stands around a binary record. Reading: told from the first bytes, except raw Avro, glue, apicurio and grpc. Writing: confluent with a registered schema, else raw. */
+                framing?: "confluent" | "raw" | "single-object" | "confluent-guid" | "confluent-header" | "glue" | "apicurio" | "apicurio-header" | "grpc" | "container";
+                /** @description Many binary messages in one body: each after its varint length, one a line as base64 or hex, or raw Avro back to back. */
+                batch?: "delimited" | "base64" | "hex" | "concatenated";
                 /** @description FAILFAST (default) refuses the whole input for one bad record. PERMISSIVE counts it and goes on. */
                 mode?: "FAILFAST" | "PERMISSIVE";
                 /** @description The JSON of Avro records: plain (default), or the specification's JSON encoding. */
@@ -2075,7 +2163,7 @@ export interface operations {
                 /** @description Print Protobuf fields that hold their default value. */
                 emitDefaults?: boolean;
                 /** @description The framing of the output when both sides are binary. */
-                toFraming?: "confluent" | "raw" | "single-object" | "container";
+                toFraming?: "confluent" | "raw" | "single-object" | "confluent-guid" | "confluent-header" | "glue" | "apicurio" | "apicurio-header" | "grpc" | "container";
                 /** @description The text of an Avro schema to read the records into. */
                 avroSchema?: string;
                 /** @description The text of an Avro or Protobuf schema to read the records into. */
@@ -2086,7 +2174,7 @@ export interface operations {
                 toVersion?: number | "latest";
                 /** @description The Protobuf message to read the records into. */
                 toMessage?: string;
-                /** @description The compression of a container file. Default: snappy. */
+                /** @description The compression of a container file (default: snappy). Glue and gRPC messages take deflate. */
                 compression?: "snappy" | "deflate" | "zstandard" | "bzip2" | "xz" | "uncompressed";
                 /** @description Also store the records in this dataset, and reply once they are durable. */
                 dataset?: string;
@@ -2239,10 +2327,10 @@ export interface operations {
                 schema?: string;
                 /** @description The Protobuf message. Default: the one that the framing names, else the only top-level message that no other uses. A full name alone finds its registered schema. */
                 message?: string;
-                /** @description What stands around a binary record. Reading: told from the first bytes, except raw Avro. Writing: confluent with a registered schema, else raw. */
-                framing?: "confluent" | "raw" | "single-object" | "container";
-                /** @description Many binary messages in one body: each after its varint length, or one a line as base64 or hex. */
-                batch?: "delimited" | "base64" | "hex";
+                /** @description What stands around a binary record. Reading: told from the first bytes, except raw Avro, glue, apicurio and grpc. Writing: confluent with a registered schema, else raw. */
+                framing?: "confluent" | "raw" | "single-object" | "confluent-guid" | "confluent-header" | "glue" | "apicurio" | "apicurio-header" | "grpc" | "container";
+                /** @description Many binary messages in one body: each after its varint length, one a line as base64 or hex, or raw Avro back to back. */
+                batch?: "delimited" | "base64" | "hex" | "concatenated";
                 /** @description FAILFAST (default) refuses the whole input for one bad record. PERMISSIVE counts it and goes on. */
                 mode?: "FAILFAST" | "PERMISSIVE";
                 /** @description The JSON of Avro records: plain (default), or the specification's JSON encoding. */
@@ -2276,7 +2364,7 @@ export interface operations {
                 /** @description The format of the output. Default: json. */
                 to?: "ndjson" | "json" | "csv" | "avro" | "protobuf";
                 /** @description The framing of the output when both sides are binary. */
-                toFraming?: "confluent" | "raw" | "single-object" | "container";
+                toFraming?: "confluent" | "raw" | "single-object" | "confluent-guid" | "confluent-header" | "glue" | "apicurio" | "apicurio-header" | "grpc" | "container";
                 /** @description The text of an Avro schema to read the records into. */
                 avroSchema?: string;
                 /** @description The text of an Avro or Protobuf schema to read the records into. */
@@ -2287,7 +2375,7 @@ export interface operations {
                 toVersion?: number | "latest";
                 /** @description The Protobuf message to read the records into. */
                 toMessage?: string;
-                /** @description The compression of a container file. Default: snappy. */
+                /** @description The compression of a container file (default: snappy). Glue and gRPC messages take deflate. */
                 compression?: "snappy" | "deflate" | "zstandard" | "bzip2" | "xz" | "uncompressed";
                 /** @description Also store the records in this dataset, and reply once they are durable. */
                 dataset?: string;
@@ -2435,10 +2523,10 @@ export interface operations {
                 schema?: string;
                 /** @description The Protobuf message. Default: the one that the framing names, else the only top-level message that no other uses. A full name alone finds its registered schema. */
                 message?: string;
-                /** @description What stands around a binary record. Reading: told from the first bytes, except raw Avro. Writing: confluent with a registered schema, else raw. */
-                framing?: "confluent" | "raw" | "single-object" | "container";
-                /** @description Many binary messages in one body: each after its varint length, or one a line as base64 or hex. */
-                batch?: "delimited" | "base64" | "hex";
+                /** @description What stands around a binary record. Reading: told from the first bytes, except raw Avro, glue, apicurio and grpc. Writing: confluent with a registered schema, else raw. */
+                framing?: "confluent" | "raw" | "single-object" | "confluent-guid" | "confluent-header" | "glue" | "apicurio" | "apicurio-header" | "grpc" | "container";
+                /** @description Many binary messages in one body: each after its varint length, one a line as base64 or hex, or raw Avro back to back. */
+                batch?: "delimited" | "base64" | "hex" | "concatenated";
                 /** @description FAILFAST (default) refuses the whole input for one bad record. PERMISSIVE counts it and goes on. */
                 mode?: "FAILFAST" | "PERMISSIVE";
                 /** @description The JSON of Avro records: plain (default), or the specification's JSON encoding. */
@@ -2472,7 +2560,7 @@ export interface operations {
                 /** @description The format of the output. Default: json. */
                 to?: "ndjson" | "json" | "csv" | "avro" | "protobuf";
                 /** @description The framing of the output when both sides are binary. */
-                toFraming?: "confluent" | "raw" | "single-object" | "container";
+                toFraming?: "confluent" | "raw" | "single-object" | "confluent-guid" | "confluent-header" | "glue" | "apicurio" | "apicurio-header" | "grpc" | "container";
                 /** @description The text of an Avro schema to read the records into. */
                 avroSchema?: string;
                 /** @description The text of an Avro or Protobuf schema to read the records into. */
@@ -2483,7 +2571,7 @@ export interface operations {
                 toVersion?: number | "latest";
                 /** @description The Protobuf message to read the records into. */
                 toMessage?: string;
-                /** @description The compression of a container file. Default: snappy. */
+                /** @description The compression of a container file (default: snappy). Glue and gRPC messages take deflate. */
                 compression?: "snappy" | "deflate" | "zstandard" | "bzip2" | "xz" | "uncompressed";
                 /** @description Also store the records in this dataset, and reply once they are durable. */
                 dataset?: string;
@@ -2632,10 +2720,10 @@ export interface operations {
                 schema?: string;
                 /** @description The Protobuf message. Default: the one that the framing names, else the only top-level message that no other uses. A full name alone finds its registered schema. */
                 message?: string;
-                /** @description What stands around a binary record. Reading: told from the first bytes, except raw Avro. Writing: confluent with a registered schema, else raw. */
-                framing?: "confluent" | "raw" | "single-object" | "container";
-                /** @description Many binary messages in one body: each after its varint length, or one a line as base64 or hex. */
-                batch?: "delimited" | "base64" | "hex";
+                /** @description What stands around a binary record. Reading: told from the first bytes, except raw Avro, glue, apicurio and grpc. Writing: confluent with a registered schema, else raw. */
+                framing?: "confluent" | "raw" | "single-object" | "confluent-guid" | "confluent-header" | "glue" | "apicurio" | "apicurio-header" | "grpc" | "container";
+                /** @description Many binary messages in one body: each after its varint length, one a line as base64 or hex, or raw Avro back to back. */
+                batch?: "delimited" | "base64" | "hex" | "concatenated";
                 /** @description FAILFAST (default) refuses the whole input for one bad record. PERMISSIVE counts it and goes on. */
                 mode?: "FAILFAST" | "PERMISSIVE";
                 /** @description The JSON of Avro records: plain (default), or the specification's JSON encoding. */
@@ -2669,7 +2757,7 @@ export interface operations {
                 /** @description The format of the output. Default: json. */
                 to?: "ndjson" | "json" | "csv" | "avro" | "protobuf";
                 /** @description The framing of the output when both sides are binary. */
-                toFraming?: "confluent" | "raw" | "single-object" | "container";
+                toFraming?: "confluent" | "raw" | "single-object" | "confluent-guid" | "confluent-header" | "glue" | "apicurio" | "apicurio-header" | "grpc" | "container";
                 /** @description The text of an Avro schema to read the records into. */
                 avroSchema?: string;
                 /** @description The text of an Avro or Protobuf schema to read the records into. */
@@ -2680,7 +2768,7 @@ export interface operations {
                 toVersion?: number | "latest";
                 /** @description The Protobuf message to read the records into. */
                 toMessage?: string;
-                /** @description The compression of a container file. Default: snappy. */
+                /** @description The compression of a container file (default: snappy). Glue and gRPC messages take deflate. */
                 compression?: "snappy" | "deflate" | "zstandard" | "bzip2" | "xz" | "uncompressed";
                 /** @description Also store the records in this dataset, and reply once they are durable. */
                 dataset?: string;
@@ -2859,10 +2947,10 @@ export interface operations {
                 schema?: string;
                 /** @description The Protobuf message. Default: the one that the framing names, else the only top-level message that no other uses. A full name alone finds its registered schema. */
                 message?: string;
-                /** @description What stands around a binary record. Reading: told from the first bytes, except raw Avro. Writing: confluent with a registered schema, else raw. */
-                framing?: "confluent" | "raw" | "single-object" | "container";
-                /** @description Many binary messages in one body: each after its varint length, or one a line as base64 or hex. */
-                batch?: "delimited" | "base64" | "hex";
+                /** @description What stands around a binary record. Reading: told from the first bytes, except raw Avro, glue, apicurio and grpc. Writing: confluent with a registered schema, else raw. */
+                framing?: "confluent" | "raw" | "single-object" | "confluent-guid" | "confluent-header" | "glue" | "apicurio" | "apicurio-header" | "grpc" | "container";
+                /** @description Many binary messages in one body: each after its varint length, one a line as base64 or hex, or raw Avro back to back. */
+                batch?: "delimited" | "base64" | "hex" | "concatenated";
                 /** @description The JSON of Avro records: plain (default), or the specification's JSON encoding. */
                 json?: "plain" | "avro";
                 /** @description What to do with JSON keys or CSV columns that the schema lacks. Default: reject. */
@@ -3561,7 +3649,7 @@ export interface operations {
                 json?: "plain" | "avro";
                 /** @description How 64-bit integers are printed in JSON. Default: number. */
                 int64?: "number" | "string";
-                /** @description The compression of a container file. Default: snappy. */
+                /** @description The compression of a container file (default: snappy). Glue and gRPC messages take deflate. */
                 compression?: "snappy" | "deflate" | "zstandard" | "bzip2" | "xz" | "uncompressed";
                 /** @description The columns to read, with commas between; dotted for nested ones. */
                 columns?: string;
@@ -3682,10 +3770,10 @@ export interface operations {
                 schema?: string;
                 /** @description The Protobuf message. Default: the one that the framing names, else the only top-level message that no other uses. A full name alone finds its registered schema. */
                 message?: string;
-                /** @description What stands around a binary record. Reading: told from the first bytes, except raw Avro. Writing: confluent with a registered schema, else raw. */
-                framing?: "confluent" | "raw" | "single-object" | "container";
-                /** @description Many binary messages in one body: each after its varint length, or one a line as base64 or hex. */
-                batch?: "delimited" | "base64" | "hex";
+                /** @description What stands around a binary record. Reading: told from the first bytes, except raw Avro, glue, apicurio and grpc. Writing: confluent with a registered schema, else raw. */
+                framing?: "confluent" | "raw" | "single-object" | "confluent-guid" | "confluent-header" | "glue" | "apicurio" | "apicurio-header" | "grpc" | "container";
+                /** @description Many binary messages in one body: each after its varint length, one a line as base64 or hex, or raw Avro back to back. */
+                batch?: "delimited" | "base64" | "hex" | "concatenated";
                 /** @description FAILFAST (default) refuses the whole input for one bad record. PERMISSIVE counts it and goes on. */
                 mode?: "FAILFAST" | "PERMISSIVE";
                 /** @description The JSON of Avro records: plain (default), or the specification's JSON encoding. */
@@ -5215,6 +5303,706 @@ export interface operations {
                 };
                 content: {
                     "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    produceV2: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description A Kafka topic that the configuration allows, by its name or by a pattern. */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                /**
+                 * @example {
+                 *       "records": [
+                 *         {
+                 *           "value": "aGk="
+                 *         }
+                 *       ]
+                 *     }
+                 */
+                "application/vnd.kafka.binary.v2+json": Record<string, unknown>;
+                /**
+                 * @example {
+                 *       "records": [
+                 *         {
+                 *           "value": "aGk="
+                 *         }
+                 *       ]
+                 *     }
+                 */
+                "application/vnd.kafka.json.v2+json": Record<string, unknown>;
+                /**
+                 * @example {
+                 *       "records": [
+                 *         {
+                 *           "value": "aGk="
+                 *         }
+                 *       ]
+                 *     }
+                 */
+                "application/vnd.kafka.avro.v2+json": Record<string, unknown>;
+                /**
+                 * @example {
+                 *       "records": [
+                 *         {
+                 *           "value": "aGk="
+                 *         }
+                 *       ]
+                 *     }
+                 */
+                "application/vnd.kafka.protobuf.v2+json": Record<string, unknown>;
+                /**
+                 * @example {
+                 *       "records": [
+                 *         {
+                 *           "value": "aGk="
+                 *         }
+                 *       ]
+                 *     }
+                 */
+                "application/vnd.kafka.jsonschema.v2+json": Record<string, unknown>;
+            };
+        };
+        responses: {
+            /** @description The offset or the error of each record. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "offsets": [
+                     *         {
+                     *           "partition": 2,
+                     *           "offset": 47,
+                     *           "error_code": null,
+                     *           "error": null
+                     *         }
+                     *       ]
+                     *     }
+                     */
+                    "application/vnd.kafka.v2+json": Record<string, unknown>;
+                };
+            };
+            /** @description Bad Request */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "error_code": 40401,
+                     *       "message": "there is no such topic"
+                     *     }
+                     */
+                    "application/vnd.kafka.v2+json": Record<string, unknown>;
+                };
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "error_code": 40401,
+                     *       "message": "there is no such topic"
+                     *     }
+                     */
+                    "application/vnd.kafka.v2+json": Record<string, unknown>;
+                };
+            };
+            /** @description Forbidden */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "error_code": 40401,
+                     *       "message": "there is no such topic"
+                     *     }
+                     */
+                    "application/vnd.kafka.v2+json": Record<string, unknown>;
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "error_code": 40401,
+                     *       "message": "there is no such topic"
+                     *     }
+                     */
+                    "application/vnd.kafka.v2+json": Record<string, unknown>;
+                };
+            };
+            /** @description Payload Too Large */
+            413: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "error_code": 40401,
+                     *       "message": "there is no such topic"
+                     *     }
+                     */
+                    "application/vnd.kafka.v2+json": Record<string, unknown>;
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "error_code": 40401,
+                     *       "message": "there is no such topic"
+                     *     }
+                     */
+                    "application/vnd.kafka.v2+json": Record<string, unknown>;
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "error_code": 40401,
+                     *       "message": "there is no such topic"
+                     *     }
+                     */
+                    "application/vnd.kafka.v2+json": Record<string, unknown>;
+                };
+            };
+        };
+    };
+    produceToPartitionV2: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description A Kafka topic that the configuration allows, by its name or by a pattern. */
+                name: string;
+                /** @description The partition of the records that name none. */
+                partition: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                /**
+                 * @example {
+                 *       "records": [
+                 *         {
+                 *           "value": "aGk="
+                 *         }
+                 *       ]
+                 *     }
+                 */
+                "application/vnd.kafka.binary.v2+json": Record<string, unknown>;
+                /**
+                 * @example {
+                 *       "records": [
+                 *         {
+                 *           "value": "aGk="
+                 *         }
+                 *       ]
+                 *     }
+                 */
+                "application/vnd.kafka.json.v2+json": Record<string, unknown>;
+                /**
+                 * @example {
+                 *       "records": [
+                 *         {
+                 *           "value": "aGk="
+                 *         }
+                 *       ]
+                 *     }
+                 */
+                "application/vnd.kafka.avro.v2+json": Record<string, unknown>;
+                /**
+                 * @example {
+                 *       "records": [
+                 *         {
+                 *           "value": "aGk="
+                 *         }
+                 *       ]
+                 *     }
+                 */
+                "application/vnd.kafka.protobuf.v2+json": Record<string, unknown>;
+                /**
+                 * @example {
+                 *       "records": [
+                 *         {
+                 *           "value": "aGk="
+                 *         }
+                 *       ]
+                 *     }
+                 */
+                "application/vnd.kafka.jsonschema.v2+json": Record<string, unknown>;
+            };
+        };
+        responses: {
+            /** @description The offset or the error of each record. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "offsets": [
+                     *         {
+                     *           "partition": 2,
+                     *           "offset": 47,
+                     *           "error_code": null,
+                     *           "error": null
+                     *         }
+                     *       ]
+                     *     }
+                     */
+                    "application/vnd.kafka.v2+json": Record<string, unknown>;
+                };
+            };
+            /** @description Bad Request */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "error_code": 40401,
+                     *       "message": "there is no such topic"
+                     *     }
+                     */
+                    "application/vnd.kafka.v2+json": Record<string, unknown>;
+                };
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "error_code": 40401,
+                     *       "message": "there is no such topic"
+                     *     }
+                     */
+                    "application/vnd.kafka.v2+json": Record<string, unknown>;
+                };
+            };
+            /** @description Forbidden */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "error_code": 40401,
+                     *       "message": "there is no such topic"
+                     *     }
+                     */
+                    "application/vnd.kafka.v2+json": Record<string, unknown>;
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "error_code": 40401,
+                     *       "message": "there is no such topic"
+                     *     }
+                     */
+                    "application/vnd.kafka.v2+json": Record<string, unknown>;
+                };
+            };
+            /** @description Payload Too Large */
+            413: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "error_code": 40401,
+                     *       "message": "there is no such topic"
+                     *     }
+                     */
+                    "application/vnd.kafka.v2+json": Record<string, unknown>;
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "error_code": 40401,
+                     *       "message": "there is no such topic"
+                     *     }
+                     */
+                    "application/vnd.kafka.v2+json": Record<string, unknown>;
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "error_code": 40401,
+                     *       "message": "there is no such topic"
+                     *     }
+                     */
+                    "application/vnd.kafka.v2+json": Record<string, unknown>;
+                };
+            };
+        };
+    };
+    produceV3: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description Any text, which the reports repeat. The configuration chooses the cluster. */
+                cluster: string;
+                /** @description A Kafka topic that the configuration allows, by its name or by a pattern. */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                /**
+                 * @example {
+                 *       "value": {
+                 *         "type": "STRING",
+                 *         "data": "hi"
+                 *       }
+                 *     }
+                 */
+                "application/json": Record<string, unknown>;
+            };
+        };
+        responses: {
+            /** @description A report for each record. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "error_code": 200,
+                     *       "cluster_id": "main",
+                     *       "topic_name": "users",
+                     *       "partition_id": 2,
+                     *       "offset": 47
+                     *     }
+                     */
+                    "application/json": Record<string, unknown>;
+                };
+            };
+            /** @description Bad Request */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "error_code": 40401,
+                     *       "message": "there is no such topic"
+                     *     }
+                     */
+                    "application/json": Record<string, unknown>;
+                };
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "error_code": 40401,
+                     *       "message": "there is no such topic"
+                     *     }
+                     */
+                    "application/json": Record<string, unknown>;
+                };
+            };
+            /** @description Forbidden */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "error_code": 40401,
+                     *       "message": "there is no such topic"
+                     *     }
+                     */
+                    "application/json": Record<string, unknown>;
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "error_code": 40401,
+                     *       "message": "there is no such topic"
+                     *     }
+                     */
+                    "application/json": Record<string, unknown>;
+                };
+            };
+            /** @description Payload Too Large */
+            413: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "error_code": 40401,
+                     *       "message": "there is no such topic"
+                     *     }
+                     */
+                    "application/json": Record<string, unknown>;
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "error_code": 40401,
+                     *       "message": "there is no such topic"
+                     *     }
+                     */
+                    "application/json": Record<string, unknown>;
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "error_code": 40401,
+                     *       "message": "there is no such topic"
+                     *     }
+                     */
+                    "application/json": Record<string, unknown>;
+                };
+            };
+        };
+    };
+    produceBatchV3: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description Any text, which the reports repeat. The configuration chooses the cluster. */
+                cluster: string;
+                /** @description A Kafka topic that the configuration allows, by its name or by a pattern. */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                /**
+                 * @example {
+                 *       "entries": [
+                 *         {
+                 *           "id": "a",
+                 *           "value": {
+                 *             "type": "STRING",
+                 *             "data": "hi"
+                 *           }
+                 *         }
+                 *       ]
+                 *     }
+                 */
+                "application/json": Record<string, unknown>;
+            };
+        };
+        responses: {
+            /** @description A report for each entry. */
+            207: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "successes": [
+                     *         {
+                     *           "id": "a",
+                     *           "cluster_id": "main",
+                     *           "topic_name": "users",
+                     *           "partition_id": 2,
+                     *           "offset": 47
+                     *         }
+                     *       ],
+                     *       "failures": []
+                     *     }
+                     */
+                    "application/json": Record<string, unknown>;
+                };
+            };
+            /** @description Bad Request */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "error_code": 40401,
+                     *       "message": "there is no such topic"
+                     *     }
+                     */
+                    "application/json": Record<string, unknown>;
+                };
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "error_code": 40401,
+                     *       "message": "there is no such topic"
+                     *     }
+                     */
+                    "application/json": Record<string, unknown>;
+                };
+            };
+            /** @description Forbidden */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "error_code": 40401,
+                     *       "message": "there is no such topic"
+                     *     }
+                     */
+                    "application/json": Record<string, unknown>;
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "error_code": 40401,
+                     *       "message": "there is no such topic"
+                     *     }
+                     */
+                    "application/json": Record<string, unknown>;
+                };
+            };
+            /** @description Payload Too Large */
+            413: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "error_code": 40401,
+                     *       "message": "there is no such topic"
+                     *     }
+                     */
+                    "application/json": Record<string, unknown>;
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "error_code": 40401,
+                     *       "message": "there is no such topic"
+                     *     }
+                     */
+                    "application/json": Record<string, unknown>;
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "error_code": 40401,
+                     *       "message": "there is no such topic"
+                     *     }
+                     */
+                    "application/json": Record<string, unknown>;
                 };
             };
         };

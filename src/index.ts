@@ -5,10 +5,9 @@ import { createConverter as createUseCase } from './gateway/convert/converter.js
 import { type ConvertOptions, parseConvertOptions } from './gateway/convert/options.js';
 import { invalidOption } from './gateway/options.js';
 import type { Payloads } from './pipeline/split/payloads.js';
-import { CachedLookup } from './registry/cached-lookup.js';
 import type { SchemaLookup } from './registry/lookup.js';
+import { remoteLookup } from './registry/remote.js';
 import type { UpstreamOptions } from './registry/upstream/client.js';
-import { UpstreamRegistry } from './registry/upstream/upstream.js';
 
 export { type ErrorCode, GatewayError, type Problem } from './base/errors.js';
 export type { Body, Converted, ConvertedPayloads } from './gateway/convert/contract.js';
@@ -31,6 +30,7 @@ function refuseLookup(): Promise<never> {
 const NO_REGISTRY: SchemaLookup = {
   byId: refuseLookup,
   byGuid: refuseLookup,
+  byForeignId: refuseLookup,
   bySubject: refuseLookup,
   isVersionOf: refuseLookup,
   byFingerprint: refuseLookup,
@@ -67,7 +67,7 @@ export function createConverter({ registry, limits: given, spoolDir }: Converter
   for (const [name, ceiling] of Object.entries(LIMIT_CEILINGS)) {
     if (!(limits[name as keyof Limits] <= ceiling)) throw invalidOption(`${name} may be at most ${ceiling}`);
   }
-  const lookup = registry ? new CachedLookup(new UpstreamRegistry(registry, limits), limits) : NO_REGISTRY;
+  const lookup = registry ? remoteLookup(registry, limits) : NO_REGISTRY;
   const useCase = createUseCase({ registry: lookup, limits, spoolDir });
   return {
     convert: async (options, body, signal) => useCase.convert(checked(options), checkedBody(body), signal),

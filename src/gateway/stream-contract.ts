@@ -1,6 +1,6 @@
 import type { Caller } from '../base/access.js';
 import type { Cancellation } from '../base/cancellation.js';
-import type { Problem } from '../base/errors.js';
+import { type ErrorCode, GatewayError, type Problem } from '../base/errors.js';
 import type { Body } from './convert/contract.js';
 import type { OptionDeclarations, OptionsOf } from './options.js';
 
@@ -66,8 +66,43 @@ export interface PublishRequest extends OptionsOf<typeof PUBLISH_OPTIONS> {
 /** Where a broker put a message. */
 export type Receipt = { partition: number; offset: number } | { messageId: string };
 
+/** A request's messages and receipts are all in memory at once. */
+export const MAX_PUBLISHED_MESSAGES = 100_000;
+
+export function tooManyMessages(): GatewayError {
+  return new GatewayError('limit_exceeded', `one request publishes at most ${MAX_PUBLISHED_MESSAGES} messages`);
+}
+
+export interface OutgoingMessage {
+  /** Null is a tombstone. That and the members after `key` are for Kafka alone. */
+  value: Buffer | null;
+  key?: string | Buffer;
+  partition?: number;
+  /** In milliseconds since 1970. */
+  timestamp?: number;
+  headers?: readonly (readonly [name: string, value: string | Buffer])[];
+}
+
+/** A broker's refusal whose reason is finer than its code. */
+export class BrokerError extends GatewayError {
+  constructor(
+    code: ErrorCode,
+    detail: string,
+    readonly reason: 'authentication' | 'authorization' | 'partition',
+  ) {
+    super(code, detail);
+  }
+}
+
+export type SendOutcome = { partition: number; offset: number } | GatewayError;
+
+/** Sends messages that are already encoded. Each succeeds or fails by itself. */
+export type KafkaSender = (messages: readonly OutgoingMessage[]) => Promise<SendOutcome[]>;
+
 /** The topics of the configuration file. */
 export interface Topics {
   /** Resolves once the broker has acknowledged every message. */
   publish(caller: Caller, name: string, request: PublishRequest): Promise<Receipt[]>;
+  /** Throws unless the configuration allows the topic, and it is Kafka's. */
+  kafkaSender(name: string): KafkaSender;
 }

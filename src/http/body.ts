@@ -45,7 +45,7 @@ export class BodyReader {
     if (this.declaredBytes > this.limits.maxRequestBytes) throw this.tooLarge();
     // It is cheaper to shed a body before reading it.
     if (this.declaredBytes > LARGE_REQUEST_BYTES) this.reserveFor(this.declaredBytes);
-    if (this.declaredBytes > MAX_BUFFERED_BYTES) return this.stream(NO_BYTES);
+    if (this.declaredBytes > MAX_BUFFERED_BYTES) return this.stream();
     const bytes = await this.collect(Number.isNaN(this.declaredBytes) ? MAX_BUFFERED_BYTES : Infinity);
     if (this.receivedBytes > MAX_GATHERED_BYTES) {
       await acceptGate.pass();
@@ -112,7 +112,7 @@ export class BodyReader {
     return bytes.subarray(0, this.receivedBytes);
   }
 
-  private async *stream(first: Buffer): AsyncGenerator<Buffer> {
+  async *stream(first: Buffer = NO_BYTES): AsyncGenerator<Buffer> {
     if (first.length > 0) yield first;
     while (!this.finished) {
       const chunk = this.take();

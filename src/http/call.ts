@@ -71,6 +71,11 @@ export class HttpCall implements Cancellation {
     return { bytes: await this.reader.read(), contentType, contentEncoding, isDisposable };
   }
 
+  /** The body as it arrives, for a reply that must begin before the request ends. */
+  chunks(): AsyncIterable<Buffer> {
+    return this.reader.stream();
+  }
+
   /** The whole body of a request that carries a schema or settings, with its Content-Encoding undone. */
   bytes(): Promise<Buffer> {
     return this.reader.readWhole();

@@ -4,7 +4,7 @@ import { rememberedOptions } from '../gateway/convert/presets.js';
 import { invalidOption, type OptionDeclarations, type OptionsOf, optionParser } from '../gateway/options.js';
 import type { HttpCall } from './call.js';
 import { optionsInBody } from './json-body.js';
-import type { Route } from './route.js';
+import { type Route, templateOf } from './route.js';
 
 /** A client that sends one of these counts on it to hold a write back, or to confine it. */
 const WRITE_CONDITIONS = [
@@ -28,7 +28,7 @@ export type ParameterReader = (call: HttpCall) => Options | Promise<Options>;
 
 export function parameterReader(route: Route): ParameterReader {
   if (route.lenient) return () => ({});
-  const name = `${route.method} ${route.url.replace(/:(\w+)/g, '{$1}')}`;
+  const name = `${route.method} ${templateOf(route.url)}`;
   const parse = route.parseQuery ?? optionParser(route.query ?? {});
   const remembered = rememberedOptions<Options>();
   const unhonoured = WRITE_CONDITIONS.filter((header) => route.method !== 'GET' && !route.headers?.[header]);

@@ -17,7 +17,7 @@ export const METHODS = ['GET', 'POST', 'PUT', 'PATCH', 'DELETE'] as const;
  */
 export interface Route<Query extends OptionDeclarations = OptionDeclarations> extends Partial<RouteDoc> {
   method: (typeof METHODS)[number] | 'OPTIONS';
-  /** With `:name` for each path parameter. */
+  /** With `:name` for each path parameter, and `::` for a colon. */
   url: string;
   access: Access<HttpCall> | 'public';
   query?: Query;
@@ -90,6 +90,11 @@ export function routeGroup(shared: Pick<Route, 'tag' | 'params' | 'errors' | 'le
     const errors = [...(shared.errors ?? []), ...(rest.errors ?? [])];
     return { ...shared, ...rest, method, url, access, errors } as Route;
   };
+}
+
+/** A route's URL as OpenAPI writes it. */
+export function templateOf(url: string): string {
+  return url.replace(/\/:(\w+)/g, '/{$1}').replace('::', ':');
 }
 
 export function jsonReply(value: unknown, status = 200, type = 'application/json'): Reply {

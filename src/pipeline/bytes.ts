@@ -30,13 +30,17 @@ export class VarintReader {
   }
 }
 
-/** The zigzag varint of a count, a length or an index. */
-export function zigzagBytes(value: number): number[] {
+export function varintBytes(value: number): number[] {
   const bytes: number[] = [];
-  let rest = value * 2;
+  let rest = value;
   for (; rest >= 0x80; rest = Math.floor(rest / 128)) bytes.push((rest % 128) | 0x80);
   bytes.push(rest);
   return bytes;
+}
+
+/** The zigzag varint of a count, a length or an index. */
+export function zigzagBytes(value: number): number[] {
+  return varintBytes(2 * value);
 }
 
 export const LINE_FEED = 0x0a;

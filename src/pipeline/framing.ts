@@ -2,6 +2,7 @@ import { isInputFault, type Problem } from '../base/errors.js';
 import type { Frame, MessageSegment } from './job.js';
 
 const MAX_KNOWN_FRAMES = 10_000;
+const BARE_RECORD_ADVICE = '; for a bare record, use framing=raw and name the schema that it was written in';
 
 /** How a framing is recognised. */
 export interface FramingMark {
@@ -9,8 +10,21 @@ export interface FramingMark {
   title: string;
   /** The bytes that each message starts with. None for a bare record. */
   magic: readonly number[];
-  /** The length of the magic and of the schema's id behind it. */
+  /** The length of the prefix that every message has. The schema's id, if it holds one, comes last. */
   fixedBytes: number;
+  /** Whether each message names its schema. Otherwise the options do. */
+  hasId: boolean;
+}
+
+/** Whether another message with the same prefix has the same frame, where what follows the prefix decides that. */
+export type FrameTest = (bytes: Uint8Array, start: number, end: number) => boolean;
+
+interface FrameRules<Framing> {
+  /** Finds what a message's prefix stands for. */
+  resolve(message: Buffer, framing: Framing): Promise<{ frame: Frame; test?: FrameTest }>;
+  /** A clause to add to the error of a message that is refused, or an empty one. */
+  advise(message: Buffer): string;
+  permissive: boolean;
 }
 
 export function hasMark({ magic }: FramingMark, bytes: Uint8Array, start: number, end: number): boolean {
@@ -18,8 +32,11 @@ export function hasMark({ magic }: FramingMark, bytes: Uint8Array, start: number
 }
 
 interface KnownFrame {
-  /** Empty for raw messages. */
+  /** Empty for a framing that has no id. */
   prefix: Uint8Array;
+  test: FrameTest | undefined;
+  /** Any message that starts with the prefix has this frame. */
+  isToldByPrefix: boolean;
   frame: Frame;
   /** The `frames` of the last segment that it occurred in, and its place there. */
   listedIn: Frame[] | undefined;
@@ -32,20 +49,26 @@ function startsWith(bytes: Uint8Array, start: number, end: number, prefix: Array
   return true;
 }
 
+function fits({ prefix, test }: KnownFrame, bytes: Uint8Array, start: number, end: number): boolean {
+  return startsWith(bytes, start, end, prefix) && (test === undefined || test(bytes, start, end));
+}
+
 /**
  * Tells each message's schema from its framing before the codec runs, so that no record waits for the registry. One
  * lives for one input, and asks about each distinct framing once.
  */
 export class FrameReader<Framing extends FramingMark> {
-  /** By the four bytes after the first, which are an id or most of a fingerprint. */
+  /** By the last four bytes of the id. */
   readonly #known = new Map<number, KnownFrame[]>();
-  #raw: KnownFrame | undefined = undefined;
+  /** Those whose prefix holds no id. */
+  readonly #unkeyed: KnownFrame[] = [];
+  #knownCount = 0;
+  #unknownIds: Map<string, Problem> | undefined = undefined;
 
-  /** A message has the first of the `accepted` framings that it starts like. `resolve` finds what its prefix stands for. */
+  /** A message has the first of the `accepted` framings that it starts like. */
   constructor(
     private readonly accepted: readonly Framing[],
-    private readonly resolve: (message: Buffer, framing: Framing) => Promise<Frame>,
-    private readonly permissive: boolean,
+    private readonly rules: FrameRules<Framing>,
   ) {}
 
   #framingOf(bytes: Uint8Array, start: number, end: number): Framing | undefined {
@@ -56,39 +79,39 @@ export class FrameReader<Framing extends FramingMark> {
     return undefined;
   }
 
-  /** Fills in the segment's `frames`, `frameOf` and `refused`. */
-  async assign(segment: MessageSegment): Promise<void> {
+  /**
+   * Fills in the segment's `frames`, `frameOf` and `refused` for the messages up to `stop`, of which `first` is one that
+   * `assignKnown` stopped at. False if a refusal ends the job.
+   */
+  async assign(segment: MessageSegment, first: number, stop: number): Promise<boolean> {
     const { bytes, bounds } = segment;
-    segment.frames = [];
-    const unknownIds = new Map<string, Problem>();
-    for (
-      let index = this.#assignKnown(segment, 0);
-      2 * index < bounds.length;
-      index = this.#assignKnown(segment, index + 1)
-    ) {
+    for (let index = first; index < stop; index = this.assignKnown(segment, index + 1, stop)) {
       const [start, end] = [bounds[2 * index]!, bounds[2 * index + 1]!];
       const message = Buffer.from(bytes.buffer, bytes.byteOffset + start, end - start);
-      const outcome = await this.#learn(message, this.#framingOf(bytes, start, end), unknownIds);
+      const framing = this.#framingOf(bytes, start, end);
+      const outcome = framing === undefined ? this.#unframed(message) : await this.#learn(message, framing);
       if ('code' in outcome) {
+        const advice = this.rules.advise(message) || (framing === undefined ? BARE_RECORD_ADVICE : '');
         segment.refused ??= new Map();
-        segment.refused.set(index, outcome);
-        if (!this.permissive) return;
+        segment.refused.set(index, { ...outcome, detail: outcome.detail + advice });
+        if (!this.rules.permissive) return false;
       } else {
         setFrame(segment, index, outcome);
       }
     }
+    return true;
   }
 
-  /** Goes from message `first` to the next whose framing is new, and returns its index. */
-  #assignKnown(segment: MessageSegment, first: number): number {
+  /** Goes from message `first` to the next whose framing is new, or to `stop`, and returns that index. */
+  assignKnown(segment: MessageSegment, first: number, stop: number): number {
     const { bytes, bounds, refused } = segment;
     let last: KnownFrame | undefined;
     let index = first;
-    for (; 2 * index < bounds.length; index++) {
+    for (; index < stop; index++) {
       if (refused?.has(index)) continue;
       const start = bounds[2 * index]!;
       const end = bounds[2 * index + 1]!;
-      const isAsLast = last !== undefined && last !== this.#raw && startsWith(bytes, start, end, last.prefix);
+      const isAsLast = last?.isToldByPrefix && startsWith(bytes, start, end, last.prefix);
       const known = isAsLast ? last : this.#find(bytes, start, end);
       if (known === undefined) break;
       if (known !== last || known.place > 0) setFrame(segment, index, known);
@@ -99,44 +122,40 @@ export class FrameReader<Framing extends FramingMark> {
 
   #find(bytes: Uint8Array, start: number, end: number): KnownFrame | undefined {
     const framing = this.#framingOf(bytes, start, end);
-    if (framing === undefined) return undefined;
-    if (framing.fixedBytes === 0) return this.#raw;
-    const candidates = this.#known.get(keyAt(bytes, start));
+    if (framing === undefined || end - start < framing.fixedBytes) return undefined;
+    const candidates = isKeyed(framing) ? this.#known.get(keyBefore(bytes, start + framing.fixedBytes)) : this.#unkeyed;
     for (let index = 0; candidates !== undefined && index < candidates.length; index++) {
-      if (startsWith(bytes, start, end, candidates[index]!.prefix)) return candidates[index];
+      if (fits(candidates[index]!, bytes, start, end)) return candidates[index];
     }
     return undefined;
   }
 
-  async #learn(
-    message: Buffer,
-    framing: Framing | undefined,
-    unknownIds: Map<string, Problem>,
-  ): Promise<KnownFrame | Problem> {
-    if (framing === undefined) return this.#unframed(message);
-    const { fixedBytes } = framing;
+  async #learn(message: Buffer, framing: Framing): Promise<KnownFrame | Problem> {
+    const { fixedBytes, hasId } = framing;
     if (message.length < fixedBytes) {
       const detail = `the message has ${message.length} bytes, but its framing alone takes ${fixedBytes}`;
       return { code: 'truncated_input', detail };
     }
-    const unknown = unknownIds.size > 0 ? unknownIds.get(message.toString('hex', 0, fixedBytes)) : undefined;
+    const unknown = this.#unknownIds?.get(message.toString('hex', 0, fixedBytes));
     if (unknown !== undefined) return unknown;
     try {
-      const frame = await this.resolve(message, framing);
-      const prefix = new Uint8Array(frame.prefixLength + (frame.lacksIndexes ? 1 : 0));
+      const { frame, test } = await this.rules.resolve(message, framing);
+      const prefix = new Uint8Array(hasId ? frame.prefixLength : 0);
       for (let index = 0; index < prefix.length; index++) prefix[index] = message[index]!;
-      const known: KnownFrame = { prefix, frame, listedIn: undefined, place: 0 };
-      if (fixedBytes === 0) {
-        this.#raw = known;
-      } else if (this.#known.size < MAX_KNOWN_FRAMES) {
-        const key = keyAt(message, 0);
-        this.#known.set(key, [...(this.#known.get(key) ?? []), known]);
-      }
+      const isToldByPrefix = prefix.length > 0 && test === undefined;
+      const known: KnownFrame = { prefix, test, isToldByPrefix, frame, listedIn: undefined, place: 0 };
+      if (++this.#knownCount > MAX_KNOWN_FRAMES) return known;
+      const key = isKeyed(framing) ? keyBefore(message, fixedBytes) : undefined;
+      if (key === undefined) this.#unkeyed.push(known);
+      else this.#known.set(key, [...(this.#known.get(key) ?? []), known]);
       return known;
     } catch (error) {
-      // A raw message names no schema, so only the options can be wrong about it.
-      if (fixedBytes === 0 || !isInputFault(error)) throw error;
-      if (error.code === 'schema_not_found') unknownIds.set(message.toString('hex', 0, fixedBytes), error.toProblem());
+      // A message that names no schema cannot be wrong about it, so the options are.
+      if (!hasId || !isInputFault(error)) throw error;
+      if (error.code === 'schema_not_found') {
+        if (this.#unknownIds === undefined || this.#unknownIds.size >= MAX_KNOWN_FRAMES) this.#unknownIds = new Map();
+        this.#unknownIds.set(message.toString('hex', 0, fixedBytes), error.toProblem());
+      }
       return error.toProblem();
     }
   }
@@ -146,8 +165,7 @@ export class FrameReader<Framing extends FramingMark> {
       .map(({ magic, title }) => `${magic.map((byte) => byte.toString(16).padStart(2, '0')).join(' ')} (${title})`)
       .join(' or ');
     const found = message.length === 0 ? 'it is empty' : `it starts with ${message.toString('hex', 0, 2)}`;
-    const detail = `expected the message to start with ${expected}, but ${found}; for a bare record, use framing=raw and name its schema`;
-    return { code: 'bad_framing', detail };
+    return { code: 'bad_framing', detail: `expected the message to start with ${expected}, but ${found}` };
   }
 }
 
@@ -161,6 +179,10 @@ function setFrame(segment: MessageSegment, index: number, known: KnownFrame): vo
   segment.frameOf[index] = known.place;
 }
 
-function keyAt(bytes: Uint8Array, start: number): number {
-  return (bytes[start + 1]! << 24) | (bytes[start + 2]! << 16) | (bytes[start + 3]! << 8) | bytes[start + 4]!;
+function isKeyed({ hasId, fixedBytes }: FramingMark): boolean {
+  return hasId && fixedBytes > 0;
+}
+
+function keyBefore(bytes: Uint8Array, end: number): number {
+  return (bytes[end - 4]! << 24) | (bytes[end - 3]! << 16) | (bytes[end - 2]! << 8) | bytes[end - 1]!;
 }

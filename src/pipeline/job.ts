@@ -34,8 +34,6 @@ export interface Frame {
   binding: Binding;
   /** Confluent's framing leaves the length off a top-level Avro `bytes`. */
   bareBytes?: boolean;
-  /** A Protobuf message with no message indexes, which the byte after the prefix shows. */
-  lacksIndexes?: boolean;
 }
 
 /** The settings of one run over one input. */

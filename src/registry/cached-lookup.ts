@@ -5,9 +5,10 @@ import type { Limits } from '../base/limits.js';
 import { parseSchema, type Schema, type SchemaSource } from '../schema/schema.js';
 import type { Backend, Freshness } from './backend.js';
 import { isNotFound, schemaNotFound, unlessNotFound } from './errors.js';
+import { type ForeignRegistry, type FoundSchema, NO_ID } from './foreign.js';
 import { fingerprintKey, logicalTypesOf, messageKey } from './formats.js';
-import type { RegisteredSchema, SchemaLookup, SubjectSchema, VersionSelector } from './lookup.js';
-import { RULE_PHASES, type StoredSchema, type SubjectVersion } from './protocol.js';
+import type { ForeignId, RegisteredSchema, SchemaLookup, SubjectSchema, VersionSelector } from './lookup.js';
+import { RULE_PHASES, type StoredSchema } from './protocol.js';
 import { digestOf, parseStored, resolveSource, sizeOf } from './sources.js';
 import { contextOf, DEFAULT_CONTEXT, qualify } from './subjects.js';
 
@@ -23,8 +24,6 @@ const ANSWER_BOUND = { max: 10_000, maxSize: 64 * MIB };
 const REFRESH_WAIT_MS = 2000;
 /** How long the old answer is then served without asking again. */
 const OUTAGE_PAUSE_MS = 5000;
-
-type Found = StoredSchema & Partial<SubjectVersion>;
 
 interface Answer {
   epoch: number;
@@ -46,6 +45,7 @@ const memberQuestion = (id: number, subject: string): string => `member ${id} ${
 export class CachedLookup implements SchemaLookup {
   readonly #backend: Backend;
   readonly #limits: Limits;
+  readonly #foreign: readonly ForeignRegistry[];
   readonly #answers = new LRUCache<string | number, Answer>({
     maxSize: ANSWER_BOUND.maxSize,
     sizeCalculation: ({ found }) => weigh(found.source, ANSWER_BOUND),
@@ -56,8 +56,9 @@ export class CachedLookup implements SchemaLookup {
   });
   readonly #inFlight = new Map<string, Promise<Answer>>();
 
-  constructor(backend: Backend, limits: Limits) {
+  constructor(backend: Backend, limits: Limits, foreign: readonly ForeignRegistry[] = []) {
     this.#backend = backend;
+    this.#foreign = foreign;
     this.#limits = limits;
   }
 
@@ -73,11 +74,24 @@ export class CachedLookup implements SchemaLookup {
     return this.#ask(`guid ${guid}`, 'lasting', () => this.#backend.schemaByGuid(guid));
   }
 
+  async byForeignId(id: ForeignId, subject?: string): Promise<SubjectSchema | undefined> {
+    const registry = this.#foreign.find(({ kinds }) => kinds.includes(id.kind));
+    const question = `${id.kind} ${id.value} ${subject ?? ''}`;
+    return registry && this.#ask(question, 'lasting', () => registry.schemaOf(id, subject), registry);
+  }
+
   bySubject(subject: string, version: VersionSelector = 'latest'): Promise<SubjectSchema> {
-    return this.#ask(`version ${version} ${subject}`, 'current', () => this.#backend.version(subject, version));
+    const foreign = this.#foreignHolder(subject);
+    const reader = foreign?.subjects ?? this.#backend;
+    return this.#ask(`version ${version} ${subject}`, 'current', () => reader.version(subject, version), foreign);
+  }
+
+  #foreignHolder(subject: string): ForeignRegistry | undefined {
+    return this.#foreign.find(({ subjects }) => subjects !== undefined && subject.startsWith(subjects.prefix));
   }
 
   async isVersionOf(id: number, subject: string): Promise<boolean> {
+    if (id === NO_ID || this.#foreignHolder(subject)) return false;
     const found = await this.#ask(memberQuestion(id, subject), 'lasting', async () => {
       const versions = await this.#backend.versionsOf({ context: contextOf(subject), id });
       const holds = (name: string): boolean => versions.some((version) => version.subject === qualify(name));
@@ -116,10 +130,15 @@ export class CachedLookup implements SchemaLookup {
     });
   }
 
-  async #ask(question: string | number, freshness: Freshness, fetch: () => Promise<Found>): Promise<SubjectSchema> {
+  async #ask(
+    question: string | number,
+    freshness: Freshness,
+    fetch: () => Promise<FoundSchema>,
+    registry: Pick<Backend, 'epoch'> = this.#backend,
+  ): Promise<SubjectSchema> {
     const known = this.#answers.get(question);
     if (known?.trustedUntil !== undefined && Date.now() < known.trustedUntil) return this.#parse(known);
-    const epoch = this.#backend.epoch(freshness);
+    const epoch = registry.epoch(freshness);
     if (known?.epoch === epoch) return this.#parse(known);
     const fresh = this.#refresh(question, epoch, fetch);
     return this.#parse(await (known ? freshOrKnown(fresh, known) : fresh));
@@ -128,7 +147,7 @@ export class CachedLookup implements SchemaLookup {
   async #refresh(
     question: string | number,
     now: number | Promise<number>,
-    fetch: () => Promise<Found>,
+    fetch: () => Promise<FoundSchema>,
   ): Promise<Answer> {
     const epoch = await now;
     const known = this.#answers.get(question);
@@ -142,15 +161,15 @@ export class CachedLookup implements SchemaLookup {
     return pending;
   }
 
-  async #fetch(question: string | number, epoch: number, fetch: () => Promise<Found>): Promise<Answer> {
+  async #fetch(question: string | number, epoch: number, fetch: () => Promise<FoundSchema>): Promise<Answer> {
     try {
       const stored = await fetch();
       refuseRules(stored);
       const source = await resolveSource(stored, this.#backend, this.#limits);
-      const { id, subject = '', version = 0 } = stored;
-      const answer = { epoch, found: { id, subject, version, source, key: digestOf(source) } };
+      const { id, guid, foreignId, subject = '', version = 0 } = stored;
+      const answer = { epoch, found: { id, guid, foreignId, subject, version, source, key: digestOf(source) } };
       this.#answers.set(question, answer);
-      if (subject !== '') this.#keepForOutage(answer);
+      if (subject !== '' && foreignId === undefined) this.#keepForOutage(answer);
       return answer;
     } catch (error) {
       if (isNotFound(error)) this.#answers.delete(question);

@@ -2,9 +2,18 @@ import type { Schema, SchemaSource } from '../schema/schema.js';
 
 export type VersionSelector = number | 'latest';
 
+/** An id of another kind of registry. `apicurio` is a content id or a global id, whichever that registry is set to. */
+export interface ForeignId {
+  kind: 'glue' | 'apicurio' | 'contentId' | 'globalId';
+  value: string | number;
+}
+
 /** A registered schema, parsed. `schema` and `source` keep their identity while cached, so plans may key on them. */
 export interface RegisteredSchema {
   id: number;
+  guid?: string;
+  /** Present if Confluent's API does not know the schema. Then `id` means nothing. */
+  foreignId?: ForeignId;
   schema: Schema;
   /** With its references resolved: plain data, enough to parse it again on another thread. */
   source: SchemaSource;
@@ -27,6 +36,8 @@ export interface SchemaLookup {
   byId(id: number, subject?: string): Promise<RegisteredSchema>;
   /** `guid` is UUID text, as in Confluent's Kafka headers. */
   byGuid(guid: string): Promise<RegisteredSchema>;
+  /** Nothing if no registry of that kind is set up. With `subject`, a schema that is none of its versions is refused. */
+  byForeignId(id: ForeignId, subject?: string): Promise<SubjectSchema | undefined>;
   bySubject(subject: string, version?: VersionSelector): Promise<SubjectSchema>;
   /** Whether `id` is one of the subject's versions. Soft-deleted ones count, since their messages live on. */
   isVersionOf(id: number, subject: string): Promise<boolean>;

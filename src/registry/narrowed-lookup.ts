@@ -36,6 +36,11 @@ function narrow(caller: Caller, { lookup, backend }: Registry): SchemaLookup {
   return {
     byId: (id, subject) => permit(lookup.byId(id, subject), subject),
     byGuid: (guid) => permit(lookup.byGuid(guid)),
+    async byForeignId(id, subject) {
+      const found = await lookup.byForeignId(id, subject);
+      if (found === undefined || (found.subject !== '' && caller.may('read', found.subject))) return found;
+      throw new GatewayError('forbidden', `schema ${id.value} is in no subject that the credentials may read`);
+    },
     byFingerprint: (fingerprint, subject) => permit(lookup.byFingerprint(fingerprint, subject), subject),
     byMessageName: (name) => permit(lookup.byMessageName(name)),
     async bySubject(subject, version) {

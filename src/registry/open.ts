@@ -5,6 +5,8 @@ import { CachedLookup } from './cached-lookup.js';
 import { EmbeddedRegistry } from './embedded/embedded.js';
 import { loadFiles } from './embedded/load-files.js';
 import { readSchemaFolder } from './folder.js';
+import type { GlueOptions } from './glue.js';
+import { foreignRegistries } from './remote.js';
 import { DEFAULT_CONTEXT } from './subjects.js';
 import type { UpstreamOptions } from './upstream/client.js';
 import { UpstreamRegistry } from './upstream/upstream.js';
@@ -24,6 +26,7 @@ export interface RegistryOptions {
   /** A folder of schema files. */
   schemas?: string;
   upstream?: UpstreamOptions;
+  glue?: GlueOptions;
   warn?(message: string): void;
 }
 
@@ -32,6 +35,7 @@ export async function openRegistry({
   limits,
   schemas,
   upstream,
+  glue,
   warn = () => {},
 }: RegistryOptions): Promise<Registry> {
   const embedded = new EmbeddedRegistry(catalog, limits);
@@ -44,5 +48,6 @@ export async function openRegistry({
     await embedded.change((reader) => loadFiles(reader, files, { context, limits, warn }));
     if (primary instanceof UpstreamRegistry) backend = withFiles(primary, embedded);
   }
-  return { lookup: new CachedLookup(backend, limits), backend, primary };
+  const foreign = foreignRegistries(primary instanceof UpstreamRegistry ? primary : undefined, glue);
+  return { lookup: new CachedLookup(backend, limits, foreign), backend, primary };
 }

@@ -43,7 +43,12 @@ export interface SourceDescriptor<
   /** Checks the settings, without connecting. */
   plan(given: ValuesOf<Settings> & SourceSetup): Omit<SourcePlan, 'source'>;
   /** For an entry under `topics:`. The entry's name is the default for the broker's topic. */
-  publishing?: { settings: Topic; plan(given: ValuesOf<Topic>, name: string): () => Promise<Producer> };
+  publishing?: {
+    settings: Topic;
+    /** It speaks Kafka's protocol, so it has binary headers, takes patterns and serves REST Proxy's routes. */
+    isKafka?: boolean;
+    plan(given: ValuesOf<Topic>, name: string): () => Promise<Producer>;
+  };
 }
 
 export const TIMESTAMP = { type: 'long', logicalType: 'timestamp-millis' };

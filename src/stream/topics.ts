@@ -2,6 +2,7 @@ import type { Caller } from '../base/access.js';
 import { GatewayError } from '../base/errors.js';
 import { didYouMean, quote } from '../base/hints.js';
 import { runsOf } from '../base/lists.js';
+import { memoized } from '../base/memoized.js';
 import type { InputContext } from '../gateway/convert/contract.js';
 import { createConverter } from '../gateway/convert/converter.js';
 import { feed } from '../gateway/convert/input.js';
@@ -9,27 +10,50 @@ import type { ConvertOptions } from '../gateway/convert/options.js';
 import { PayloadSink } from '../gateway/convert/output.js';
 import { resolveBody } from '../gateway/convert/resolve.js';
 import { findSchema, namesSchema } from '../gateway/convert/schemas.js';
-import { findTarget, outputFraming } from '../gateway/convert/target.js';
+import { compressesMessages, findTarget, outputFraming } from '../gateway/convert/target.js';
 import { outputFormat } from '../gateway/formats/table.js';
+import { defaultFraming, framingNamed } from '../gateway/framings/table.js';
 import { invalidOption } from '../gateway/options.js';
-import type { PublishRequest, Receipt, Topics } from '../gateway/stream-contract.js';
+import {
+  type KafkaSender,
+  MAX_PUBLISHED_MESSAGES,
+  type OutgoingMessage,
+  type PublishRequest,
+  type Receipt,
+  type SendOutcome,
+  type Topics,
+  tooManyMessages,
+} from '../gateway/stream-contract.js';
 import type { Output } from '../pipeline/consumers/output.js';
 import type { PassResult } from '../pipeline/job.js';
 import { joinPayloads, unpackPayloads } from '../pipeline/split/payloads.js';
 import { keyOf, keyPath } from './message-key.js';
-import type { OutgoingMessage, Producer } from './producer.js';
+import type { Headers, Producer, RecordMessage } from './producer.js';
 
 /** What is sent before waiting for the broker: well within the queue of Kafka's client. */
 const WINDOW_BYTES = 8 * 1024 * 1024;
 const WINDOW_MESSAGES = 10_000;
-/** A request's messages and receipts are all in memory at once. */
-const MAX_MESSAGES = 100_000;
+const TOPIC_NAME = /^[\w.-]{1,249}$/;
 
 export interface TopicPlan {
+  /** With `*`, which stands for any text, it is a pattern of names. */
   name: string;
+  isKafka?: boolean;
   options: ConvertOptions;
   keyField?: string;
   open(): Promise<Producer>;
+}
+
+const matcherOf = memoized(
+  ({ name }: TopicPlan) => new RegExp(`^${name.replaceAll('.', '\\.').replaceAll(/\*+/g, '.*')}$`),
+);
+
+function notAllowed(what: string): GatewayError {
+  return new GatewayError('topic_not_found', `the configuration has no ${what}`);
+}
+
+function weigh({ value, key }: OutgoingMessage): number {
+  return Math.max((value?.length ?? 0) + (key?.length ?? 0), WINDOW_BYTES / WINDOW_MESSAGES);
 }
 
 /** Converts records and publishes them. A topic is connected to on first use. */
@@ -42,20 +66,19 @@ export class ConfiguredTopics implements Topics {
   ) {}
 
   async publish(caller: Caller, name: string, request: PublishRequest): Promise<Receipt[]> {
-    const plan = this.plans.find((candidate) => candidate.name === name);
+    const plan = this.planOf(name);
     if (!plan) {
       const others = this.plans.map((other) => other.name).filter((other) => caller.may('write', other));
-      const detail = `the configuration has no topic ${quote(name)}${didYouMean(name, others)}`;
-      throw new GatewayError('topic_not_found', detail);
+      throw notAllowed(`topic ${quote(name)}${didYouMean(name, others)}`);
     }
-    const messages = await this.convert(plan, request);
-    const producer = await this.producerOf(plan);
-    producer.check(messages, request.headers);
+    const { messages, schemaHeaders } = await this.convert(plan, request);
+    const headers = [...request.headers, ...schemaHeaders];
+    const producer = await this.producerFor(plan, name);
+    producer.check(messages, headers);
     const receipts: Receipt[][] = [];
-    const weigh = ({ value }: OutgoingMessage): number => Math.max(value.length, WINDOW_BYTES / WINDOW_MESSAGES);
     for (const window of runsOf(messages, weigh, WINDOW_BYTES)) {
-      const sent = await producer.send(window, request.headers).catch((error: GatewayError) => {
-        if (producer.isBroken && this.producers.delete(plan)) void producer.close();
+      const sent = await producer.send(window, headers).catch((error: GatewayError) => {
+        this.dropIfBroken(plan, producer);
         throw new GatewayError(error.code, `${error.detail}; some of the messages may have been published`);
       });
       receipts.push(sent);
@@ -63,8 +86,43 @@ export class ConfiguredTopics implements Topics {
     return receipts.flat();
   }
 
+  kafkaSender(name: string): KafkaSender {
+    const plan = this.planOf(name);
+    if (!plan?.isKafka) throw notAllowed(`Kafka topic ${quote(name)}`);
+    return async (messages) => {
+      const outcomes: SendOutcome[][] = [];
+      for (const window of runsOf(messages, weigh, WINDOW_BYTES)) {
+        try {
+          const producer = (await this.producerFor(plan, name)) as Required<Producer>;
+          outcomes.push(await producer.sendEach(window));
+          this.dropIfBroken(plan, producer);
+        } catch (error) {
+          if (!(error instanceof GatewayError)) throw error;
+          outcomes.push(window.map(() => error));
+        }
+      }
+      return outcomes.flat();
+    };
+  }
+
   async close(): Promise<void> {
     await Promise.allSettled(Array.from(this.producers.values(), async (producer) => (await producer).close()));
+  }
+
+  /** An entry of that very name comes before the patterns, which are tried in order. */
+  private planOf(name: string): TopicPlan | undefined {
+    if (!TOPIC_NAME.test(name)) return undefined;
+    return this.plans.find((plan) => plan.name === name) ?? this.plans.find((plan) => matcherOf(plan).test(name));
+  }
+
+  /** The topics of a pattern share one connection. */
+  private async producerFor(plan: TopicPlan, name: string): Promise<Producer> {
+    const producer = await this.producerOf(plan);
+    return (plan.name !== name && producer.forTopic?.(name)) || producer;
+  }
+
+  private dropIfBroken(plan: TopicPlan, producer: Producer): void {
+    if (producer.isBroken && this.producers.delete(plan)) void producer.close();
   }
 
   private producerOf(plan: TopicPlan): Promise<Producer> {
@@ -78,7 +136,10 @@ export class ConfiguredTopics implements Topics {
   }
 
   /** All of the body converts, or nothing is sent. */
-  private async convert(plan: TopicPlan, { key, keyField, body, signal }: PublishRequest): Promise<OutgoingMessage[]> {
+  private async convert(
+    plan: TopicPlan,
+    { key, keyField, body, signal }: PublishRequest,
+  ): Promise<{ messages: RecordMessage[]; schemaHeaders: Headers }> {
     if (key !== undefined && keyField !== undefined) throw invalidOption('give key or keyField, not both');
     const { context } = this;
     const topicFormat = namesSchema(plan.options) ? undefined : await (await this.producerOf(plan)).format?.();
@@ -98,20 +159,31 @@ export class ConfiguredTopics implements Topics {
     const options: ConvertOptions = { ...given, from: undefined, to: schema.format, json: plan.options.json };
     const input = await resolveBody(body, options, 'encode', context.limits, true);
     if (input.layout !== 'text') throw invalidOption('the body is binary; records are published from JSON or CSV');
-    const framing = outputFraming(options, input, target) ?? (target.registered ? 'confluent' : 'raw');
-    const sink = new MessageSink({ format, framing, target }, context.limits, signal);
+    const framing = outputFraming(options, input, target) ?? defaultFraming(target);
+    const schemaHeaders = framingNamed(framing)?.headers?.write(target, 'value') ?? [];
+    const isCompressed = compressesMessages(options, framing);
+    const sink = new MessageSink({ format, framing, target, isCompressed }, context.limits, signal);
     await feed(context, options, input, [sink], signal);
     const binary = joinPayloads(sink.parts);
-    if (binary.bounds.length === 0) return [];
+    if (binary.bounds.length === 0) return { messages: [], schemaHeaders };
 
     const asJson = async (style: ConvertOptions): Promise<Buffer[]> => {
-      const written = { from: schema.format, schema, message: given.message, framing };
+      const written = {
+        from: schema.format,
+        schema,
+        message: given.message,
+        framing: schemaHeaders.length > 0 ? 'raw' : framing,
+      } as const;
       const { payloads } = await createConverter(context).convertPayloads({ ...written, ...style }, binary, signal);
       return unpackPayloads(payloads);
     };
     const forKeys = path && (await asJson({ int64: 'string', protoNames: true, emitDefaults: true }));
     const values = isJson ? await asJson({ json: given.json }) : unpackPayloads(binary);
-    return values.map((value, index) => ({ value, key: forKeys ? keyOf(forKeys[index] as Buffer, path) : key }));
+    const messages = values.map((value, index) => ({
+      value,
+      key: forKeys ? keyOf(forKeys[index] as Buffer, path) : key,
+    }));
+    return { messages, schemaHeaders };
   }
 }
 
@@ -120,9 +192,7 @@ class MessageSink extends PayloadSink {
 
   override receive(output: Output, batch: PassResult): void {
     this.messages += batch.records;
-    if (this.messages > MAX_MESSAGES) {
-      throw new GatewayError('limit_exceeded', `one request publishes at most ${MAX_MESSAGES} messages`);
-    }
+    if (this.messages > MAX_PUBLISHED_MESSAGES) throw tooManyMessages();
     super.receive(output, batch);
   }
 }

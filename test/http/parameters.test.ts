@@ -3,6 +3,7 @@ import { request } from 'node:http';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { templateOf } from '../../src/http/route.js';
 import { ROUTES } from '../../src/http/routes/all.js';
 import { startGateway, type TestGateway } from '../support/gateway.js';
 
@@ -32,7 +33,9 @@ async function state() {
 async function expectRefusal(cause: string, ...sent: Parameters<typeof send>) {
   const before = await state();
   const { status, text } = await send(...sent);
-  expect({ status, ...JSON.parse(text || '{}') }, sent.join(' ').slice(0, 200)).toMatchObject({
+  // REST Proxy's errors call the detail a message.
+  const { message, detail = message } = JSON.parse(text || '{}');
+  expect({ status, detail }, sent.join(' ').slice(0, 200)).toMatchObject({
     status: 400,
     detail: expect.stringContaining(cause),
   });
@@ -61,7 +64,7 @@ test("only probes, pages and Confluent's routes are lenient", async () => {
 });
 
 describe.each(ROUTES.filter(({ lenient }) => !lenient))('$method $url', ({ method, url, ...route }) => {
-  const path = url.replace(/:\w+/g, 'reviews');
+  const path = templateOf(url).replace(/\{\w+\}/g, 'reviews');
   const body = route.body && (route.hasOptionsInBody ? '{"subject":"review"}' : REVIEW);
 
   test('refuses a query parameter that it does not take', async () => {

@@ -69,10 +69,13 @@ function print(bytes: Uint8Array): Promise<void> {
   return new Promise((resolve, reject) => process.stdout.write(bytes, (error) => (error ? reject(error) : resolve())));
 }
 
-function checkFlags({ delivers }: SourceDescriptor, flags: Flags): void {
+function checkFlags({ delivers, publishing }: SourceDescriptor, flags: Flags): void {
   if (flags.dataset === undefined) refuseFlags(flags, DATASET_ONLY, 'has no effect without --dataset');
   else refuseFlags(flags, PRINTING_ONLY, 'has no effect with --dataset, which prints no records');
-  if (flags.schema !== undefined) refuseFlags(flags, Object.keys(UPSTREAM_SETTINGS), 'has no effect with --schema');
+  // A message's header may name another schema than the given one, and then the registry is asked.
+  if (flags.schema !== undefined && !publishing?.isKafka) {
+    refuseFlags(flags, Object.keys(UPSTREAM_SETTINGS), 'has no effect with --schema');
+  }
   if (delivers === 'messages') refuseFlags(flags, ['maxRequestBytes'], 'has no effect on messages');
 }
 

@@ -1,4 +1,4 @@
-import { duration, filePath, onOff, type Setting, text } from '../../base/setting-kinds.js';
+import { choice, duration, filePath, onOff, type Setting, text } from '../../base/setting-kinds.js';
 
 /** How to reach another registry. */
 export const UPSTREAM_SETTINGS = {
@@ -6,12 +6,25 @@ export const UPSTREAM_SETTINGS = {
   registryAuth: { kind: text('user:password'), description: 'Basic credentials for that registry' },
   registryToken: { kind: text('token'), description: 'Bearer token or API key for that registry' },
   registryCa: { kind: filePath, description: "PEM file of the authority that signed that registry's certificate" },
+  apicurioId: {
+    kind: choice('contentId', 'globalId'),
+    description: "Which id Apicurio's 8-byte prefix holds, if that registry is Apicurio",
+  },
+} as const satisfies Record<string, Setting>;
+
+export const GLUE_SETTINGS = {
+  glueRegion: {
+    kind: text('region'),
+    description: "Look up the schemas of Glue's framing in AWS Glue, in this region",
+  },
+  glueEndpoint: { kind: text('url'), description: "The address of AWS Glue, in place of the region's own" },
 } as const satisfies Record<string, Setting>;
 
 export const REGISTRY_SETTINGS = {
   catalog: { kind: text('url'), description: 'A postgres:// URL, in place of SQLite in the data folder' },
   schemas: { kind: text('dir'), description: 'Folder tree of .avsc, .avdl and .proto files to register at start' },
   ...UPSTREAM_SETTINGS,
+  ...GLUE_SETTINGS,
   registryWrite: { kind: onOff(), default: 'false', description: 'Let callers change the outside registry' },
   registryCacheTtl: {
     kind: duration(),
@@ -24,4 +37,5 @@ export const REGISTRY_SETTINGS = {
 export const REGISTRY_CLIENT_SETTINGS = {
   ...UPSTREAM_SETTINGS,
   registryUrl: { kind: text('url'), default: 'http://127.0.0.1:8081', description: 'The gateway or schema registry' },
+  ...GLUE_SETTINGS,
 } as const satisfies Record<string, Setting>;

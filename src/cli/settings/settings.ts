@@ -70,7 +70,7 @@ export const SETTINGS = {
   ...REGISTRY_SETTINGS,
   ...DATASET_SETTINGS,
   streams: { kind: mapping(), fileOnly: true, description: 'Sources that flow into datasets, by name' },
-  topics: { kind: mapping(), fileOnly: true, description: 'Topics that callers may publish to, by name' },
+  topics: { kind: mapping(), fileOnly: true, description: 'Topics that callers may publish to, by name or pattern' },
 
   logLevel: {
     kind: choice('debug', 'info', 'warn', 'error', 'silent'),

@@ -1,8 +1,10 @@
+import { GatewayError } from '../../base/errors.js';
 import type { Limits } from '../../base/limits.js';
 import { readTextFile } from '../../base/text-file.js';
+import type { GlueOptions } from '../../registry/glue.js';
 import type { SchemaLookup } from '../../registry/lookup.js';
 import type { UpstreamOptions } from '../../registry/upstream/client.js';
-import type { REGISTRY_CLIENT_SETTINGS } from '../settings/registry-settings.js';
+import type { GLUE_SETTINGS, REGISTRY_CLIENT_SETTINGS } from '../settings/registry-settings.js';
 import type { ValuesOf } from '../settings/settings.js';
 
 export type RegistryClientSettings = ValuesOf<typeof REGISTRY_CLIENT_SETTINGS>;
@@ -12,17 +14,33 @@ export function upstreamOptions({
   registryAuth,
   registryToken,
   registryCa,
-}: RegistryClientSettings): UpstreamOptions {
-  return { url: registryUrl, auth: registryAuth, token: registryToken, ca: registryCa && readTextFile(registryCa) };
+  apicurioId,
+}: Omit<RegistryClientSettings, keyof typeof GLUE_SETTINGS | 'apicurioId'> &
+  Partial<RegistryClientSettings>): UpstreamOptions {
+  return {
+    url: registryUrl,
+    auth: registryAuth,
+    token: registryToken,
+    ca: registryCa && readTextFile(registryCa),
+    apicurioId,
+  };
+}
+
+export function glueOptions({
+  glueRegion: region,
+  glueEndpoint: endpoint,
+}: Pick<RegistryClientSettings, 'glueRegion' | 'glueEndpoint'>): GlueOptions | undefined {
+  if (region !== undefined) return { region, endpoint };
+  if (endpoint !== undefined) throw new GatewayError('invalid_option', '--glue-endpoint needs --glue-region');
+  return undefined;
 }
 
 /** Looks schemas up at --registry-url. It needs no catalog, and loads and sends nothing until it is used. */
 export function connectLookup(settings: RegistryClientSettings, limits: Limits): SchemaLookup {
   let opening: Promise<SchemaLookup> | undefined;
   const open = async (): Promise<SchemaLookup> => {
-    const { CachedLookup } = await import('../../registry/cached-lookup.js');
-    const { UpstreamRegistry } = await import('../../registry/upstream/upstream.js');
-    return new CachedLookup(new UpstreamRegistry(upstreamOptions(settings), limits), limits);
+    const { remoteLookup } = await import('../../registry/remote.js');
+    return remoteLookup(upstreamOptions(settings), limits, glueOptions(settings));
   };
   const lookup = (): Promise<SchemaLookup> => {
     opening ??= open();
@@ -31,6 +49,7 @@ export function connectLookup(settings: RegistryClientSettings, limits: Limits):
   return {
     byId: async (id, subject) => (await lookup()).byId(id, subject),
     byGuid: async (guid) => (await lookup()).byGuid(guid),
+    byForeignId: async (id, subject) => (await lookup()).byForeignId(id, subject),
     bySubject: async (subject, version) => (await lookup()).bySubject(subject, version),
     isVersionOf: async (id, subject) => (await lookup()).isVersionOf(id, subject),
     byFingerprint: async (fingerprint, subject) => (await lookup()).byFingerprint(fingerprint, subject),

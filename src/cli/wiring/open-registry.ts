@@ -3,7 +3,7 @@ import { invalidOption } from '../../gateway/options.js';
 import { openRegistry, type Registry } from '../../registry/open.js';
 import type { Catalog } from '../../store/catalog/catalog.js';
 import { limitsOf, type Settings } from '../settings/settings.js';
-import { upstreamOptions } from './connect-registry.js';
+import { glueOptions, upstreamOptions } from './connect-registry.js';
 
 const THIS_MACHINE = /^(?:https?:\/\/)?(?:[^/]*@)?(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\]):(\d+)\/*$/i;
 
@@ -15,5 +15,12 @@ export function openConfiguredRegistry(settings: Settings, catalog: Catalog, log
   }
   const upstream =
     registryUrl === undefined ? undefined : { ...upstreamOptions({ ...settings, registryUrl }), write, cacheTtlMs };
-  return openRegistry({ catalog, limits: limitsOf(settings), schemas, upstream, warn: (message) => log.warn(message) });
+  return openRegistry({
+    catalog,
+    limits: limitsOf(settings),
+    schemas,
+    upstream,
+    glue: glueOptions(settings),
+    warn: (message) => log.warn(message),
+  });
 }

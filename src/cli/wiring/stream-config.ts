@@ -3,7 +3,10 @@ import { quote } from '../../base/hints.js';
 import type { Limits } from '../../base/limits.js';
 import { list, mapping, type Setting, text } from '../../base/setting-kinds.js';
 import { CONVERT_OPTIONS } from '../../gateway/convert/options.js';
+import { compressesMessages } from '../../gateway/convert/target.js';
 import type { DatasetContext } from '../../gateway/datasets/declare.js';
+import { FORMATS } from '../../gateway/formats/table.js';
+import { framingNamed } from '../../gateway/framings/table.js';
 import { foldName, invalidOption, optionParser } from '../../gateway/options.js';
 import { PUBLISH_OPTIONS } from '../../gateway/stream-contract.js';
 import { required, type SourceDescriptor } from '../../stream/descriptor.js';
@@ -18,9 +21,10 @@ import { planStream, STREAM_OPTIONS, withParsedSchema } from './stream-plans.js'
 type Section = Record<string, unknown>;
 type ConfiguredStream = Pick<StreamPlan, 'name' | 'source' | 'destination'>;
 
-const { subject, version, id, schema, message, framing, to, json, unknownFields, timeZone } = CONVERT_OPTIONS;
+const { subject, version, id, schema, message, framing, to, json, unknownFields, timeZone, compression } =
+  CONVERT_OPTIONS;
 const TOPIC_OPTIONS = {
-  ...{ subject, version, id, schema, message, framing, to, json, unknownFields, timeZone },
+  ...{ subject, version, id, schema, message, framing, to, json, unknownFields, timeZone, compression },
   keyField: PUBLISH_OPTIONS.keyField,
 };
 const PUBLISHERS = SOURCES.flatMap(({ name, publishing }) => (publishing ? { name, ...publishing } : []));
@@ -54,8 +58,15 @@ export function planTopics(topics: Section, limits: Limits): TopicPlan[] {
     const { descriptor, settings, protoPath, rest } = splitEntry(entry, PUBLISHERS);
     const { keyField, ...given } = optionParser(TOPIC_OPTIONS)(rest);
     if (given.framing === 'container') throw invalidOption('a message holds one record, so it cannot be a container');
+    const { isKafka } = descriptor;
+    if (name.includes('*') && !isKafka) throw invalidOption("only Kafka's topics can be allowed by a pattern");
+    if (framingNamed(given.framing)?.headers && (!isKafka || (given.to && FORMATS[given.to].text))) {
+      throw invalidOption(`${given.framing} framing is for Avro or Protobuf in Kafka`);
+    }
+    compressesMessages(given, given.framing);
     return {
       name,
+      isKafka,
       options: withParsedSchema(given, protoPath, limits),
       keyField,
       open: descriptor.plan(settings, name),
@@ -66,7 +77,8 @@ export function planTopics(topics: Section, limits: Limits): TopicPlan[] {
 function eachEntry<Plan>(key: string, entries: Section, plan: (name: string, entry: Section) => Plan): Plan[] {
   return Object.entries(entries).map(([name, entry]) =>
     within(`${key}.${name}`, () => {
-      if (!/^[\w.-]+$/.test(name)) throw invalidOption('a name has letters, digits, `_`, `-` and `.`');
+      if (!/^[\w.-]+$/.test(key === 'topics' ? name.replaceAll('*', '_') : name))
+        throw invalidOption('a name has letters, digits, `_`, `-` and `.`');
       return plan(name, mapping().parse(entry));
     }),
   );

@@ -56,7 +56,15 @@ export function Controls({ draft, subjects, onChange }: Props): VNode {
       <Select
         label="Framing"
         value={draft.framing}
-        options={[DETECT, ['confluent', 'Confluent'], ['single-object', 'Single object'], ['raw', 'Raw']]}
+        options={[
+          DETECT,
+          ['confluent', 'Confluent'],
+          ['single-object', 'Single object'],
+          ['glue', 'AWS Glue'],
+          ['apicurio', 'Apicurio'],
+          ['grpc', 'gRPC'],
+          ['raw', 'Raw'],
+        ]}
         onChange={(framing) => onChange({ framing })}
       />
       <Select

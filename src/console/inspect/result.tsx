@@ -14,6 +14,12 @@ type Section = Schemas['ExplainedSection'];
 const FORMATS = { avro: 'Avro', protobuf: 'Protobuf', json: 'JSON' };
 const FRAMINGS = {
   confluent: 'Confluent framing',
+  'confluent-guid': "Confluent's GUID prefix",
+  'confluent-header': "Confluent's header",
+  glue: 'AWS Glue framing',
+  apicurio: 'Apicurio framing',
+  'apicurio-header': "Apicurio's header",
+  grpc: 'gRPC frame',
   'single-object': 'Single object',
   raw: 'Raw',
   container: 'Container',

@@ -4,6 +4,7 @@ import { GatewayError, type Problem } from '../../base/errors.js';
 import { joinPayloads, type Payloads, packPayloads, unpackPayloads } from '../../pipeline/split/payloads.js';
 import { SPOOL_MEMORY_BYTES, Spool } from '../../pipeline/spool.js';
 import { outputFormat } from '../formats/table.js';
+import { framingNamed } from '../framings/table.js';
 import { invalidOption } from '../options.js';
 import type {
   Body,
@@ -20,7 +21,7 @@ import { openInput } from './open.js';
 import type { ConvertOptions } from './options.js';
 import { BodySink, PayloadSink, requireRoomInMemory } from './output.js';
 import { holdsBodies, type Purpose, resolveBody, resolvePayloads } from './resolve.js';
-import { planOutput } from './target.js';
+import { outputBatch, planOutput } from './target.js';
 
 /** A write to a dataset that is under way. Nothing of it is stored before `commit`. */
 export interface DatasetSink extends Sink {
@@ -56,8 +57,8 @@ async function convert(
   const input = await resolveBody(body, options, purposeOf(options), context.limits, isBatch);
   const segmenter = await openInput(context, options, input);
   const plan = await planOutput(context, options, input);
-  const { batch, compression } = options;
-  const output = plan.format.output({ batch, compression, framing: plan.framing }, segmenter.many);
+  const batch = outputBatch(options, input, plan);
+  const output = plan.format.output({ batch, compression: options.compression, framing: plan.framing }, segmenter.many);
   // A caller that holds its input in memory has room for an output of that order.
   const maxMemoryBytes = Math.max(SPOOL_MEMORY_BYTES, body.bytes instanceof Uint8Array ? 4 * body.bytes.length : 0);
   const spool = new Spool(context.spoolDir, { path: context.spoolFile, maxMemoryBytes, ownsChunks: true });
@@ -83,7 +84,9 @@ async function convertPayloads(
     return convertBodies(context, options, unpackPayloads(payloads), signal);
   }
   const input = resolvePayloads(payloads, options, purposeOf(options));
-  const sink = new PayloadSink(await planOutput(context, options, input), context.limits, signal);
+  const plan = await planOutput(context, options, input);
+  if (plan.framing === 'container') return convertBodies(context, options, unpackPayloads(payloads), signal);
+  const sink = new PayloadSink(plan, context.limits, signal);
   const { records, rejected, lossy, problems } = await run(context, options, input, sink, signal);
   return { payloads: joinPayloads(sink.parts), records, rejected, lossy, problems };
 }
@@ -124,7 +127,8 @@ function purposeOf(options: ConvertOptions): Purpose {
 /** Whether either side is a file with a header, which is a batch however few records it has. */
 function asksForFile(options: ConvertOptions): boolean {
   const { framing, toFraming, compression } = options;
-  return framing === 'container' || toFraming === 'container' || !!compression || !outputFormat(options).hasMessages;
+  const isCompressedFile = compression !== undefined && !framingNamed(toFraming ?? framing)?.decompress;
+  return framing === 'container' || toFraming === 'container' || isCompressedFile || !outputFormat(options).hasMessages;
 }
 
 async function run(

@@ -1,14 +1,14 @@
 import type { Cancellation } from '../../base/cancellation.js';
 import { GatewayError } from '../../base/errors.js';
-import { type Limits, limitExceeded } from '../../base/limits.js';
-import type { CodecOptions } from '../../codec/plan.js';
+import { limitExceeded } from '../../base/limits.js';
 import type { ConsumerName, ConsumerSpec, ResultOf, TargetOf } from '../../pipeline/consumers/table.js';
 import type { Binding, Job, PassResult } from '../../pipeline/job.js';
 import { runJob } from '../../pipeline/run.js';
 import { tooLargeRequest } from '../../pipeline/split/body.js';
 import type { Type } from '../../schema/model.js';
+import { codecOptions } from './codec-options.js';
 import type { Counts, InputContext, InputForm, ResolvedInput, ResolvedSource, Segmenter } from './contract.js';
-import { withLikelyCure } from './likely-cure.js';
+import { addLikelyFraming, withLikelyCure } from './likely-cure.js';
 import { openInput } from './open.js';
 import type { ConvertOptions } from './options.js';
 
@@ -27,12 +27,6 @@ export interface Sink<Name extends ConsumerName = ConsumerName> extends Consumer
   target(source: ResolvedSource): TargetOf<Name> | Promise<TargetOf<Name>>;
   /** Called in input order. The next call waits for a promise that it returns. */
   receive(result: ResultOf<Name>, pass: PassResult): void | Promise<void>;
-}
-
-export function codecOptions(options: ConvertOptions, limits: Limits): CodecOptions {
-  const { json = 'plain', int64, unknownFields = 'reject', timeZone = 'UTC' } = options;
-  const { protoNames = false, emitDefaults = false, exact } = options;
-  return { json, int64, unknownFields, timeZone, protoNames, emitDefaults, exact, limits };
 }
 
 /** Reads an input into sinks. A caller that has opened it already gives the `segmenter`. */
@@ -61,8 +55,10 @@ export async function feed(
       counts.rejected += pass.rejections.length;
       counts.records += pass.records - pass.rejections.length;
       counts.lossy += pass.lossy;
-      for (const { problem } of pass.rejections)
-        if (counts.problems.length < maxProblems) counts.problems.push(problem);
+      for (const rejection of pass.rejections) {
+        if (input.layout === 'messages') addLikelyFraming(rejection, options);
+        if (counts.problems.length < maxProblems) counts.problems.push(rejection.problem);
+      }
       inflatedBytes += pass.inflatedBytes;
       if (inflatedBytes > limits.maxRequestBytes) throw tooLargeRequest(limits);
       // A record of no bytes counts as one.

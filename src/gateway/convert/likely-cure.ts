@@ -1,19 +1,50 @@
-import { GatewayError } from '../../base/errors.js';
+import { GatewayError, type Problem } from '../../base/errors.js';
+import { asBuffer } from '../../pipeline/bytes.js';
 import { guessInput } from '../../pipeline/guess.js';
-import { FRAMINGS, framingShownBy } from '../framings/table.js';
+import type { Rejection } from '../../pipeline/job.js';
+import { FRAMINGS, framingShownBy, framingsReadAs, likelyFraming, MARKED_FRAMINGS } from '../framings/table.js';
 import type { ResolvedInput } from './contract.js';
 import type { ConvertOptions } from './options.js';
-import { firstMessage } from './resolve.js';
+import { firstMessage, messageFraming } from './resolve.js';
 
 /** When the very first record fails, the likeliest cause is a body of another kind than was stated. */
 export function withLikelyCure(error: GatewayError, input: ResolvedInput, options: ConvertOptions): GatewayError {
   const { category, record = 0 } = error;
-  if (record > 0 || (category !== 'malformed' && category !== 'too-large' && category !== 'invalid')) return error;
+  if (record > 0) return error;
+  const isData = category === 'malformed' || category === 'too-large' || category === 'invalid';
   const isWellFormed = category === 'invalid';
   let cure = '';
-  if (input.layout === 'messages' && error.record === 0) cure = guessMessages(input.head, options, isWellFormed);
-  if (input.layout === 'text' && input.format?.hasMessages && !isWellFormed) cure = guessJson(input);
+  if (input.layout === 'messages') {
+    if (isData && error.record === 0) cure = guessMessages(input.head, options, isWellFormed);
+    // Another framing's bytes may be taken for an id, and so fail in whatever way a registry can.
+    cure ||= guessFraming(error, firstMessage(input.head, options.batch), options);
+    cure ||= guessConcatenated(error, options);
+  }
+  if (input.layout === 'text' && input.format?.hasMessages && isData && !isWellFormed) cure = guessJson(input);
   return cure === '' ? error : new GatewayError(error.code, error.detail + cure, error);
+}
+
+/** A dead letter is read by itself, so each says what framing its message seems to have. */
+export function addLikelyFraming({ problem, payload }: Rejection, options: ConvertOptions): void {
+  if (payload !== undefined) problem.detail += guessFraming(problem, asBuffer(payload), options);
+}
+
+function guessFraming({ detail }: Problem, message: Buffer, options: ConvertOptions): string {
+  const framing = messageFraming(options);
+  if (framing === 'container') return '';
+  const isReadAsRaw = framing === undefined && options.schema !== undefined;
+  const tried = framing === undefined ? (isReadAsRaw ? [] : MARKED_FRAMINGS) : framingsReadAs(framing);
+  const guess = likelyFraming(
+    message,
+    tried.map((name) => FRAMINGS[name]),
+  );
+  return detail.includes(guess) ? '' : guess;
+}
+
+function guessConcatenated({ code }: Problem, { batch, framing, schema }: ConvertOptions): string {
+  const isReadAsRaw = framing === undefined ? schema !== undefined : framing === 'raw';
+  const mayBe = code === 'trailing_bytes' && batch === undefined && isReadAsRaw;
+  return mayBe ? '; for raw Avro records back to back, use batch=concatenated' : '';
 }
 
 function guessJson(input: ResolvedInput): string {
@@ -24,14 +55,9 @@ function guessJson(input: ResolvedInput): string {
 }
 
 /** `isWellFormed`: the bytes did read, as far as they were read, so only a sure guess is worth telling. */
-function guessMessages(head: Buffer, { batch, framing, schema }: ConvertOptions, isWellFormed: boolean): string {
+function guessMessages(head: Buffer, { batch }: ConvertOptions, isWellFormed: boolean): string {
   const guess = guessInput(head) || (isDelimited(head) ? DELIMITED : '');
-  if (guess !== '' && !guess.includes(`batch=${batch}`)) return isWellFormed && guess.includes('batch=') ? '' : guess;
-  const first = firstMessage(head, batch);
-  const shown = framingShownBy(first);
-  const isReadAsRaw = framing === 'raw' || (framing === undefined && schema !== undefined);
-  if (!isReadAsRaw || shown === undefined || first.length <= FRAMINGS[shown].fixedBytes) return '';
-  return `; the message starts like ${FRAMINGS[shown].title}, so if it is framed, use framing=${shown}`;
+  return guess.includes(`batch=${batch}`) || (isWellFormed && guess.includes('batch=')) ? '' : guess;
 }
 
 const DELIMITED = '; this looks like a batch of messages, each after its length: use batch=delimited';

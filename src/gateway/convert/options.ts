@@ -28,12 +28,13 @@ export const INPUT_OPTIONS = {
     type: 'keyword',
     values: FRAMINGS,
     description:
-      'What stands around a binary record. Reading: told from the first bytes, except raw Avro. Writing: confluent with a registered schema, else raw.',
+      'What stands around a binary record. Reading: told from the first bytes, except raw Avro, glue, apicurio and grpc. Writing: confluent with a registered schema, else raw.',
   },
   batch: {
     type: 'keyword',
-    values: ['delimited', 'base64', 'hex'],
-    description: 'Many binary messages in one body: each after its varint length, or one a line as base64 or hex.',
+    values: ['delimited', 'base64', 'hex', 'concatenated'],
+    description:
+      'Many binary messages in one body: each after its varint length, one a line as base64 or hex, or raw Avro back to back.',
   },
   mode: {
     type: 'keyword',
@@ -93,7 +94,7 @@ export const CONVERT_OPTIONS = {
     type: 'keyword',
     values: COMPRESSIONS,
     synonyms: { null: 'uncompressed', none: 'uncompressed', zstd: 'zstandard' },
-    description: 'The compression of a container file. Default: snappy.',
+    description: 'The compression of a container file (default: snappy). Glue and gRPC messages take deflate.',
   },
   dataset: { type: 'text', description: 'Also store the records in this dataset, and reply once they are durable.' },
   partitionBy: {

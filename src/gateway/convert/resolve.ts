@@ -116,7 +116,7 @@ export function formOf(options: ConvertOptions, label: Label, purpose: Purpose, 
     return { format, layout: isMessage && options.framing !== 'container' ? 'messages' : 'text' };
   }
   if (format.open === undefined) return { format, layout: 'messages' };
-  if (options.framing !== undefined)
+  if ((purpose === 'encode' ? options.framing : messageFraming(options)) !== undefined)
     return { format, layout: options.framing === 'container' ? 'container' : 'messages' };
   // Under an inline schema, a message that starts like a framed one may as well be raw.
   const isNamedFile = label.isFile && label.format === format && !(isFramed && schema === undefined);
@@ -138,8 +138,14 @@ function unstatedFormat(options: ConvertOptions, label: Label, purpose: Purpose,
 }
 
 /** `framing`, unless it may be meant for the output. */
-function inputFraming({ framing, toFraming }: ConvertOptions, purpose: Purpose): ConvertOptions['framing'] {
-  return purpose === 'encode' && toFraming === undefined ? undefined : framing;
+function inputFraming(options: ConvertOptions, purpose: Purpose): ConvertOptions['framing'] {
+  if (purpose !== 'encode') return messageFraming(options);
+  return options.toFraming === undefined ? undefined : options.framing;
+}
+
+/** The framing that the options state for binary messages. Records that stand back to back are raw. */
+export function messageFraming({ framing, batch }: ConvertOptions): ConvertOptions['framing'] {
+  return framing ?? (batch === 'concatenated' ? 'raw' : undefined);
 }
 
 /** A file of zeros, as a crash leaves it, would otherwise pass for a message of schema 0. */
@@ -152,6 +158,7 @@ function startsFramed(message: Buffer): boolean {
 /** The first bytes of a body's first message: enough to tell its framing. */
 export function firstMessage(head: Buffer, batch: ConvertOptions['batch']): Buffer {
   if (batch === undefined) return head;
+  if (batch === 'concatenated') return head.subarray(0, 0);
   if (batch === 'delimited') {
     const reader = new VarintReader(head);
     return reader.unsigned() > 0 ? head.subarray(reader.position) : head.subarray(0, 0);
@@ -168,7 +175,7 @@ function isLinesOfText({ batch }: ConvertOptions): boolean {
 
 /** Raw Avro is the only input that can start as gzip does. */
 function mayBeRawAvro({ format = FORMATS.avro, layout }: InputForm, options: ConvertOptions): boolean {
-  const isRaw = options.framing === 'raw' || (options.framing === undefined && options.schema !== undefined);
+  const isRaw = messageFraming(options) === 'raw' || (options.framing === undefined && options.schema !== undefined);
   return layout === 'messages' && format === FORMATS.avro && isRaw && !isLinesOfText(options);
 }
 
@@ -201,6 +208,7 @@ function refuseUnused(options: ConvertOptions, { format, layout }: InputForm, pu
   }
   if (options.encoding !== undefined && layout !== 'text' && !isLinesOfText(options)) refuse('encoding', 'text');
   if (layout === 'text' && (inputFraming(options, purpose) ?? 'raw') !== 'raw') refuse('framing', 'binary records');
+  if (layout === 'text' && options.batch === 'concatenated' && purpose !== 'encode') refuse('batch', 'raw Avro');
   const isOwnBatch = layout === 'container' || format?.hasMessages === false;
   if (options.batch !== undefined && isOwnBatch && purpose !== 'encode') refuse('batch', 'binary messages');
 }

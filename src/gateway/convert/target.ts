@@ -6,7 +6,7 @@ import { protobufAsAvro } from '../../schema/mapping/protobuf-to-avro.js';
 import { describeType, type RecordType, type Type } from '../../schema/model.js';
 import type { Format } from '../formats/format.js';
 import { outputFormat } from '../formats/table.js';
-import { FRAMINGS } from '../framings/table.js';
+import { defaultFraming, FRAMINGS, framingNamed } from '../framings/table.js';
 import { invalidOption } from '../options.js';
 import type { InputContext, InputForm, ResolvedSource, TargetSchema } from './contract.js';
 import type { ConvertOptions } from './options.js';
@@ -18,6 +18,8 @@ export interface OutputPlan {
   framing: ConvertOptions['framing'];
   /** Absent: records keep their own schema, or take its mapping to the other language. */
   target: TargetSchema | undefined;
+  /** Whether each message is compressed by itself. */
+  isCompressed?: boolean;
 }
 
 let avroAsProtobuf: (type: Type) => RecordType;
@@ -48,7 +50,11 @@ export async function planOutput(
   const names = targetNames(options) ?? (input.layout === 'container' && namesSchema(options) ? options : undefined);
   const target = names && (await findTarget(context, names, format));
   if (!target && format.schemaFormat === 'protobuf') await loadMappingTo(format);
-  return { format, target, framing: outputFraming(options, input, target) };
+  const framing = outputFraming(options, input, target);
+  if (framingNamed(framing)?.headers) {
+    throw invalidOption(`${framing} framing puts the id in a Kafka header, so it is written only by publishing`);
+  }
+  return { format, target, framing, isCompressed: compressesMessages(options, framing) };
 }
 
 export async function findTarget(
@@ -79,13 +85,34 @@ export function outputFraming(
   const keepsContainer = layout === 'container' && batch === undefined && target?.registered === undefined;
   const hasContainer = format.open !== undefined;
   if (hasContainer && (compression !== undefined || keepsContainer)) framing ??= 'container';
+  if (batch === 'concatenated' && format.codec === 'avro') framing ??= 'raw';
   const fits = framing === 'container' ? hasContainer : !framing || FRAMINGS[framing].formats.includes(format.codec);
   if (!fits) throw invalidOption(`${framing} framing is for Avro, and the output is ${format.title}`);
-  if (compression !== undefined && framing !== 'container') throw invalidOption('compression is for container files');
   if (framing === 'container' && batch !== undefined && layout !== 'messages') {
     throw invalidOption('a container file is a batch by itself; leave batch out');
   }
   return framing;
+}
+
+export function compressesMessages({ compression }: ConvertOptions, framing: OutputPlan['framing']): boolean {
+  if (compression === undefined || framing === 'container') return false;
+  if (!framingNamed(framing)?.decompress) {
+    throw invalidOption('compression is for container files, and for the framings that have it');
+  }
+  if (compression === 'deflate' || compression === 'uncompressed') return compression === 'deflate';
+  throw invalidOption(`${framing} framing is compressed only with deflate`);
+}
+
+/** How a body's messages are set apart. Binary input may be concatenated although its output cannot be. */
+export function outputBatch(
+  { batch }: ConvertOptions,
+  { layout }: InputForm,
+  { format, framing }: OutputPlan,
+): ConvertOptions['batch'] {
+  if (framingNamed(framing)?.cutter) return batch ?? 'concatenated';
+  if (batch !== 'concatenated' || (format.codec === 'avro' && framing === 'raw')) return batch;
+  if (layout === 'messages') return undefined;
+  throw invalidOption('batch=concatenated is for raw Avro, whose records show their own ends; use batch=delimited');
 }
 
 /** What the records of one source are written as. */
@@ -98,7 +125,7 @@ export function targetFor(source: ResolvedSource, plan: OutputPlan): OutputTarge
     throw invalidOption(`${format.title} needs the schema of a record, and this one is ${describeType(type)}`);
   }
   if (format.text || framing === 'container') return { type };
-  return FRAMINGS[framing ?? (target.registered ? 'confluent' : 'raw')].write(target);
+  return FRAMINGS[framing ?? defaultFraming(target)].write(target, plan.isCompressed);
 }
 
 function defaultTarget(source: ResolvedSource, { format, framing }: OutputPlan): TargetSchema {

@@ -17,6 +17,7 @@ import type { Counts, ResolvedSource } from '../convert/contract.js';
 import type { DatasetSink } from '../convert/converter.js';
 import type { ConvertOptions, InputOptions } from '../convert/options.js';
 import { findSchema, namesSchema, typeOf } from '../convert/schemas.js';
+import { framingNamed } from '../framings/table.js';
 import type { DatasetContext } from './declare.js';
 import { PartitionSink, type SinkOptions } from './partition-sink.js';
 import { replyFor } from './write-reply.js';
@@ -139,7 +140,7 @@ export class DatasetWrite extends PartitionSink implements DatasetSink {
     if (!namesSchema(reading)) return undefined;
     const { schema, registered } = await findSchema(reading, this.context.registry, this.context.limits);
     const { message, framing, from = schema.format } = reading;
-    const framingMayChoose = from === 'protobuf' && message === undefined && framing !== 'raw';
+    const framingMayChoose = from === 'protobuf' && message === undefined && framingNamed(framing)?.hasId !== false;
     if (framingMayChoose && schema.format === 'protobuf' && topLevelMessages(schema).length > 1) return undefined;
     return { format: schema.format, type: typeOf(schema, message), registered };
   }

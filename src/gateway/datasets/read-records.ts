@@ -7,7 +7,7 @@ import type { Table } from '../../dataset/scan/table.js';
 import type { Rows } from '../../pipeline/consumers/rows.js';
 import { parseAvroSchema } from '../../schema/avro/parse.js';
 import type { RecordType } from '../../schema/model.js';
-import { codecOptions } from '../convert/input.js';
+import { codecOptions } from '../convert/codec-options.js';
 import { CONVERT_OPTIONS, type WithParsedSchemas } from '../convert/options.js';
 import { schemaFormatOf } from '../convert/schemas.js';
 import { inLanguageOf, loadMappingTo } from '../convert/target.js';

@@ -8,13 +8,13 @@ import { isContainer } from '../../pipeline/container/format.js';
 import { limitedSource } from '../../pipeline/split/body.js';
 import { SEGMENT_BYTES } from '../../pipeline/split/byte-source.js';
 import { isNamed } from '../../schema/model.js';
+import { codecOptions } from '../convert/codec-options.js';
 import type { Body, InputContext, InputForm, ResolvedBody } from '../convert/contract.js';
-import { codecOptions } from '../convert/input.js';
 import { withLikelyCure } from '../convert/likely-cure.js';
 import { openInput } from '../convert/open.js';
 import { type ConvertOptions, INPUT_OPTIONS, JSON_OUTPUT_OPTIONS } from '../convert/options.js';
 import { resolveBody } from '../convert/resolve.js';
-import { FRAMINGS, type FramingName, framingShownBy } from '../framings/table.js';
+import { FRAMINGS, type FramingName, framingShownBy, framingsReadAs } from '../framings/table.js';
 import { invalidOption, type OptionDeclarations } from '../options.js';
 import { containerParts, explainAs, schemalessParts } from './framing.js';
 import { type FoundRecord, MAX_EXPLAINED_BYTES, optionsFor, RecordFinder } from './records.js';
@@ -74,7 +74,7 @@ export async function explain(
   }
 
   const sections = finder.records.map((record, index) => {
-    const section = explainFound(record, codec, input?.layout);
+    const section = explainFound(record, codec, input?.layout, options.framing);
     section.problem &&= withCure({ ...section.problem, record: index }, input, options);
     return section;
   });
@@ -97,9 +97,15 @@ function withCure(problem: Problem, input: ResolvedBody | undefined, options: Co
   return input ? withLikelyCure(GatewayError.from(problem), input, options).toProblem() : problem;
 }
 
-function explainFound(record: FoundRecord, codec: CodecOptions, layout: InputForm['layout'] | undefined): Section {
+function explainFound(
+  record: FoundRecord,
+  codec: CodecOptions,
+  layout: InputForm['layout'] | undefined,
+  named: ConvertOptions['framing'],
+): Section {
   const { bytes, source, frame } = record;
-  const shown = layout === 'messages' && frame?.prefixLength !== 0 ? framingShownBy(bytes) : undefined;
+  const among = named === undefined || named === 'container' ? undefined : framingsReadAs(named);
+  const shown = layout === 'messages' && frame?.prefixLength !== 0 ? framingShownBy(bytes, among) : undefined;
   const prefix = FRAMINGS[shown ?? 'raw'].explain(bytes, frame?.prefixLength);
   const framing = layout === 'messages' ? (shown ?? 'raw') : layout === 'container' ? layout : undefined;
   if (source === undefined) {
@@ -118,7 +124,7 @@ function explainFound(record: FoundRecord, codec: CodecOptions, layout: InputFor
     bytes,
     format,
     framing,
-    schemaId: registered?.id,
+    schemaId: registered?.foreignId ? undefined : registered?.id,
     typeName: isNamed(type) ? type.name : undefined,
     ...explained,
     parts: [...prefix, ...explained.parts],

@@ -1,8 +1,8 @@
 import { compileReader, compileWriter } from '../../codec/plan.js';
 import { loadInput, readRecord, rewindOutput, viewOutput, writeRecord } from '../../codec/transcode.js';
 import { sampleOf } from '../../schema/sample.js';
+import { codecOptions } from '../convert/codec-options.js';
 import type { InputContext } from '../convert/contract.js';
-import { codecOptions } from '../convert/input.js';
 import { type ConvertOptions, INPUT_OPTIONS, JSON_OUTPUT_OPTIONS } from '../convert/options.js';
 import { checkSchemaNames, findSchema, typeOf } from '../convert/schemas.js';
 

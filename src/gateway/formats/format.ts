@@ -50,7 +50,7 @@ export interface BodyOutput {
 
 /** One binary message, or a batch of them. */
 export function messagesOutput(format: RecordFormat, batch: ConvertOptions['batch'], many: boolean): BodyOutput {
-  const layout = batch ?? (many ? 'delimited' : 'payloads');
+  const layout = batch === 'concatenated' ? 'payloads' : (batch ?? (many ? 'delimited' : 'payloads'));
   const isText = layout === 'base64' || layout === 'hex';
   return { contentType: isText ? 'text/plain' : 'application/octet-stream', settings: { format, layout } };
 }

@@ -6,6 +6,7 @@ export const RAW: Framing = {
   title: 'a bare record',
   magic: [],
   fixedBytes: 0,
+  hasId: false,
   formats: ['avro', 'protobuf', 'json'],
 
   async read({ registry, limits }, options, _message) {

@@ -16,7 +16,10 @@ export const SINGLE_OBJECT: Framing = {
   title: 'a single object',
   magic: MAGIC,
   fixedBytes: PREFIX_BYTES,
+  hasId: true,
+  isEvident: true,
   formats: ['avro'],
+  resembles: (message) => message.length > PREFIX_BYTES && MAGIC.every((byte, index) => message[index] === byte),
 
   async read({ registry, limits }, options, message) {
     const { schema, subject, id } = options;

@@ -7,7 +7,7 @@ import { runJob } from '../../pipeline/run.js';
 import { ByteSource, SEGMENT_BYTES } from '../../pipeline/split/byte-source.js';
 import { JSON_LINES } from '../../pipeline/split/json.js';
 import { split, withBinding } from '../../pipeline/split/split.js';
-import { codecOptions } from '../convert/input.js';
+import { codecOptions } from '../convert/codec-options.js';
 import { mappingFor, type ReadOptions, type RowStream } from '../datasets/read-records.js';
 import { outputFormat } from '../formats/table.js';
 import type { QueryResult } from './run-query.js';

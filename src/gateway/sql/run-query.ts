@@ -12,7 +12,7 @@ import { openTable, type Table } from '../../dataset/scan/table.js';
 import { columnNames } from '../../schema/avro/names.js';
 import type { RecordType } from '../../schema/model.js';
 import type { StoreOptions } from '../../store/files/open.js';
-import { codecOptions } from '../convert/input.js';
+import { codecOptions } from '../convert/codec-options.js';
 import { rowsOf } from '../datasets/read-records.js';
 import { rowFile, rowOutput } from '../datasets/row-file.js';
 import { inputColumnOf } from './input-types.js';

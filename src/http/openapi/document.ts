@@ -3,6 +3,7 @@ import packageJson from '../../../package.json' with { type: 'json' };
 import { ERROR_CATEGORIES, type ErrorCode } from '../../base/errors.js';
 import { STATUS_OF_CATEGORY } from '../problem.js';
 import type { MediaContent, OpenApiSchema, Route } from '../route.js';
+import { templateOf } from '../route.js';
 import { ROUTES } from '../routes/all.js';
 import { PROBLEM_CONTENT } from './problem.js';
 import { describeOptions } from './shapes.js';
@@ -17,7 +18,7 @@ export function describeApi(): object {
   const paths: Record<string, Record<string, object>> = {};
   for (const route of ROUTES) {
     if (!route.operationId) continue;
-    const path = route.url.replace(/:(\w+)/g, '{$1}');
+    const path = templateOf(route.url);
     paths[path] = { ...paths[path], [route.method.toLowerCase()]: describeOperation(route, schemas) };
   }
   return {
@@ -44,7 +45,10 @@ export function describeApi(): object {
 function describeOperation(route: Route, schemas: Components): object {
   const { access, url, lenient } = route;
   const pathParams = Object.fromEntries(
-    [...url.matchAll(/:(\w+)/g)].map(([, name = '']) => [name, route.params?.[name] ?? { type: 'string' }]),
+    [...templateOf(url).matchAll(/\{(\w+)/g)].map(([, name = '']) => [
+      name,
+      route.params?.[name] ?? { type: 'string' },
+    ]),
   );
   const replies = Object.entries(route.replies ?? {}).map(([status, { description, content, headers }]) => [
     status,

@@ -1,3 +1,4 @@
+import { FRAMING_NAMES } from '../../gateway/framings/table.js';
 import { problem } from './problem.js';
 import { count, flag, listOf, object, text } from './shapes.js';
 
@@ -18,7 +19,7 @@ const SECTION = object('ExplainedSection', {
   kind: { enum: ['file', 'record'], description: "`file` is the input's start, such as a container's header." },
   bytes: text('In base64. A record has its framing, and is decoded and decompressed.'),
   'format?': { enum: ['json', 'avro', 'protobuf'], description: 'A row of CSV shows as the JSON that it becomes.' },
-  'framing?': { enum: ['confluent', 'single-object', 'raw', 'container'] },
+  'framing?': { enum: [...FRAMING_NAMES, 'container'] },
   'schemaId?': count('The id of the registered schema.'),
   'typeName?': text('The full name of the record or message.'),
   parts: listOf(PART, 'In the order of the bytes, each before those within it.'),

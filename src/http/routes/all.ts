@@ -1,4 +1,5 @@
 import { REGISTRY_ROUTES } from '../registry/routes.js';
+import { REST_PROXY_ROUTES } from '../rest-proxy/routes.js';
 import type { Route } from '../route.js';
 import { CONVERT_ROUTES } from './convert.js';
 import { DATASET_ROUTES } from './datasets.js';
@@ -14,5 +15,6 @@ export const ROUTES: readonly Route[] = [
   ...STREAM_ROUTES,
   ...OPERATIONS_ROUTES,
   ...PAGE_ROUTES,
+  ...REST_PROXY_ROUTES,
   ...REGISTRY_ROUTES,
 ];

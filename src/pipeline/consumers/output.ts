@@ -1,4 +1,5 @@
 import { isUtf8 } from 'node:buffer';
+import { deflateSync } from 'node:zlib';
 import { GatewayError } from '../../base/errors.js';
 import { type CodecOptions, compileWriter, type RecordFormat, type Writer } from '../../codec/plan.js';
 import {
@@ -33,6 +34,10 @@ export interface OutputTarget {
   prefix?: Uint8Array;
   /** Confluent's framing leaves the length off a top-level Avro `bytes`. */
   bareBytes?: boolean;
+  /** The message is compressed with zlib from this position on. */
+  deflateFrom?: number;
+  /** Where the prefix has four bytes for the length of what follows them. */
+  lengthAt?: number;
 }
 
 /** `bounds` are filled for `payloads` alone. */
@@ -41,7 +46,8 @@ export type Output = Payloads;
 interface BoundTarget {
   writer: Writer | undefined;
   prefix: Uint8Array | undefined;
-  bareBytes: boolean;
+  /** Present if a message needs more work once its record is written. */
+  unfinished: OutputTarget | undefined;
   /** Where untyped JSON starts in its message. */
   textStart: number;
 }
@@ -66,25 +72,27 @@ class OutputConsumer implements Consumer<OutputTarget, Output> {
     this.#keepsBounds = settings.layout !== 'blocks';
   }
 
-  bind(source: RecordSource, { type, prefix, bareBytes = false }: OutputTarget): RecordHandler {
+  bind(source: RecordSource, target: OutputTarget): RecordHandler {
+    const { type, prefix, bareBytes, deflateFrom, lengthAt } = target;
+    const unfinished = bareBytes || deflateFrom !== undefined || lengthAt !== undefined ? target : undefined;
     const writer = source.untyped ? undefined : compileWriter(this.settings.format, source.type, type, this.codec);
-    const bound: BoundTarget = { writer, prefix, bareBytes, textStart: source.untyped?.prefixLength ?? 0 };
+    const bound: BoundTarget = { writer, prefix, unfinished, textStart: source.untyped?.prefixLength ?? 0 };
     // V8 folds the codec's constants into a method, and not into a closure.
     return (bytes, start, end) => this.write(bound, bytes, start, end);
   }
 
   private write(
-    { writer, prefix, bareBytes, textStart }: BoundTarget,
+    { writer, prefix, unfinished, textStart }: BoundTarget,
     bytes: Uint8Array,
     start: number,
     end: number,
   ): void {
     const mark = this.#isDelimited ? beginDelimited() : outputLength();
+    const messageStart = unfinished === undefined ? 0 : outputLength();
     if (prefix !== undefined) writeBytes(prefix);
-    const recordStart = bareBytes ? outputLength() : 0;
     if (writer !== undefined) writeRecord(writer);
     else writeUntypedJson(bytes.subarray(start + textStart, end));
-    if (bareBytes) dropLength(recordStart);
+    if (unfinished !== undefined) finishMessage(unfinished, messageStart);
     if (this.#isDelimited) endDelimited(mark);
     else if (this.#isLines) writeByte(LINE_FEED);
     else if (this.#keepsBounds) this.#bounds.push(mark, outputLength());
@@ -130,6 +138,16 @@ class OutputConsumer implements Consumer<OutputTarget, Output> {
 
 export function outputConsumer(settings: OutputSettings, codec: CodecOptions): Consumer<OutputTarget, Output> {
   return new OutputConsumer(settings, codec);
+}
+
+function finishMessage({ prefix, bareBytes, deflateFrom, lengthAt }: OutputTarget, start: number): void {
+  if (bareBytes) dropLength(start + (prefix?.length ?? 0));
+  if (deflateFrom !== undefined) {
+    const compressed = deflateSync(viewOutput().subarray(start + deflateFrom));
+    rewindOutput(start + deflateFrom);
+    writeBytes(compressed);
+  }
+  if (lengthAt !== undefined) viewOutput().writeUInt32BE(outputLength() - (start + lengthAt + 4), start + lengthAt);
 }
 
 function dropLength(recordStart: number): void {

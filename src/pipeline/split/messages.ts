@@ -3,7 +3,7 @@ import { quote } from '../../base/hints.js';
 import { type Limits, limitExceeded } from '../../base/limits.js';
 import { lineEndOf, VarintReader } from '../bytes.js';
 import type { MessageSegment } from '../job.js';
-import { SEGMENT_MESSAGES } from './byte-source.js';
+import { type ByteSource, SEGMENT_MESSAGES } from './byte-source.js';
 import { FRAMING_ALLOWANCE } from './payloads.js';
 import type { Cutter } from './split.js';
 
@@ -13,7 +13,7 @@ const scratchBounds = new Uint32Array(2 * SEGMENT_MESSAGES);
 export function delimitedCutter(limits: Limits): Cutter<MessageSegment> {
   return {
     cut(input, window, last) {
-      const { bytes, offset } = input;
+      const { bytes } = input;
       const reader = new VarintReader(bytes);
       let filled = 0;
       let end = 0;
@@ -22,20 +22,55 @@ export function delimitedCutter(limits: Limits): Cutter<MessageSegment> {
         const length = bytes[end]! < 0x80 ? bytes[reader.position++]! : reader.unsigned();
         const messageEnd = reader.position + length;
         if (!(messageEnd <= window)) {
-          if (filled > 0) break;
-          if (length > limits.maxRecordBytes + FRAMING_ALLOWANCE) {
-            throw Object.assign(limitExceeded(`a message of ${length} bytes`, 'maxRecordBytes', limits), { offset });
-          }
-          if (last) throw cutOffMessage(length, window - reader.position, offset);
+          if (filled === 0) requireMoreInput(length, window - reader.position, input.offset, last, limits);
           break;
         }
         scratchBounds[filled++] = reader.position;
         scratchBounds[filled++] = end = reader.position = messageEnd;
       }
-      if (filled === 0) return undefined;
-      return { layout: 'messages', bytes: input.take(end), bounds: scratchBounds.slice(0, filled), next: 0, offset };
+      return takeMessages(input, filled);
     },
   };
+}
+
+/** Messages whose prefix of a fixed size tells the length of the rest. `lengthAt` gives NaN when the bytes end first. */
+export function lengthCutter(
+  prefixBytes: number,
+  lengthAt: (bytes: Buffer, start: number) => number,
+  limits: Limits,
+): Cutter<MessageSegment> {
+  return {
+    cut(input, window, last) {
+      let filled = 0;
+      let end = 0;
+      while (end < window && filled < scratchBounds.length) {
+        const length = lengthAt(input.bytes, end);
+        if (!(end + prefixBytes + length <= window)) {
+          if (filled === 0) requireMoreInput(length, window - prefixBytes, input.offset, last, limits);
+          break;
+        }
+        scratchBounds[filled++] = end;
+        end += prefixBytes + length;
+        scratchBounds[filled++] = end;
+      }
+      return takeMessages(input, filled);
+    },
+  };
+}
+
+function takeMessages(input: ByteSource, filled: number): MessageSegment | undefined {
+  if (filled === 0) return undefined;
+  const { offset } = input;
+  const bounds = scratchBounds.slice(0, filled);
+  return { layout: 'messages', bytes: input.take(bounds[filled - 1]!), bounds, next: 0, offset };
+}
+
+/** The first message is not all at hand. This throws unless the rest of it may yet come. */
+function requireMoreInput(length: number, left: number, offset: number, last: boolean, limits: Limits): void {
+  if (length > limits.maxRecordBytes + FRAMING_ALLOWANCE) {
+    throw Object.assign(limitExceeded(`a message of ${length} bytes`, 'maxRecordBytes', limits), { offset });
+  }
+  if (last) throw cutOffMessage(length, left, offset);
 }
 
 function cutOffMessage(length: number, left: number, offset: number): GatewayError {

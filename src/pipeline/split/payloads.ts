@@ -12,6 +12,26 @@ export interface Payloads {
   bytes: Uint8Array;
   /** The start and end of each in `bytes`, ascending. There may be gaps between them. */
   bounds: number[] | Uint32Array;
+  /** Present for a Kafka topic's keys or values. The first run starts at 0. */
+  envelopes?: readonly EnvelopeRun[];
+}
+
+export type MessagePart = 'key' | 'value';
+export type MessageHeader = [name: string, value: Buffer];
+
+/** What a broker's message says of a payload's schema, outside of the payload itself. */
+export interface Envelope {
+  part: MessagePart;
+  /** The subject that Confluent's clients derive from the topic. */
+  subject: string;
+  /** Those that some framing reads. */
+  headers: readonly MessageHeader[];
+}
+
+/** The envelope of the payloads from the index `first` up to the next run. Equal envelopes are one object. */
+export interface EnvelopeRun {
+  first: number;
+  envelope: Envelope;
 }
 
 export function packPayloads(list: readonly Uint8Array[]): Payloads {

@@ -15,6 +15,8 @@ export interface UpstreamOptions {
   write?: boolean;
   /** How long `latest` and other answers by name are cached. */
   cacheTtlMs?: number;
+  /** If the registry is Apicurio: which of its ids an 8-byte prefix holds. */
+  apicurioId?: 'contentId' | 'globalId';
 }
 
 export type HttpMethod = 'GET' | 'POST' | 'PUT' | 'DELETE';

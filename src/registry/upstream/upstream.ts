@@ -51,7 +51,10 @@ export class UpstreamRegistry implements Backend {
     fetchMethod: (_key, _stale, { context: send }) => send(),
   });
 
-  constructor(options: UpstreamOptions, limits: Limits) {
+  constructor(
+    readonly options: UpstreamOptions,
+    limits: Limits,
+  ) {
     this.client = new UpstreamClient(options);
     this.mayWrite = options.write === true;
     this.#ttlMs = options.cacheTtlMs ?? DEFAULT_CACHE_TTL_MS;

@@ -1,5 +1,6 @@
 import type { Message, TopicPartitionOffset } from '@confluentinc/kafka-javascript';
 import type { Origin } from '../../dataset/dead-letters.js';
+import { Envelopes } from '../../gateway/framings/envelopes.js';
 import { joinPayloads, type Payloads, payloadAt } from '../../pipeline/split/payloads.js';
 import { AvroRows, columnsType } from '../columns.js';
 import type { MetadataColumns } from '../source.js';
@@ -31,6 +32,7 @@ export class KafkaBatch {
   private readonly metadata?: AvroRows;
   /** Any message may become a dead letter, and its key and headers are needed then. */
   private readonly envelopes = new AvroRows();
+  private readonly schemaHints = new Envelopes('value');
   private readonly parts: Payloads[] = [];
   private readonly partitions: PartitionCursor[] = [];
   private readonly offsets: number[] = [];
@@ -73,6 +75,7 @@ export class KafkaBatch {
       bytes.set(value, end);
       bounds.push(end, end + value.length);
       end += value.length;
+      this.schemaHints.add(cursor.topic, message.headers);
       this.partitions.push(cursor);
       this.offsets.push(offset);
       const headers = message.headers?.flatMap((header) => Object.entries(header)) ?? NO_HEADERS;
@@ -93,7 +96,7 @@ export class KafkaBatch {
   }
 
   takePayloads(): Payloads {
-    return joinPayloads(this.parts.splice(0));
+    return { ...joinPayloads(this.parts.splice(0)), envelopes: this.schemaHints.runs };
   }
 
   originOf(record: number): Origin {

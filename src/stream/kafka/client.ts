@@ -6,6 +6,7 @@ import { GatewayError } from '../../base/errors.js';
 import { KeyedMutex } from '../../base/keyed-mutex.js';
 import { loadDriver } from '../../base/optional-driver.js';
 import { invalidOption } from '../../gateway/options.js';
+import { BrokerError } from '../../gateway/stream-contract.js';
 import type { KafkaCluster } from './descriptor.js';
 
 const PACKAGE = '@confluentinc/kafka-javascript';
@@ -15,6 +16,7 @@ export const REQUEST_TIMEOUT_MS = 4000;
 export const CODES = {
   badChecksum: -199,
   badCompression: -198,
+  unknownPartition: -190,
   unknownTopic: -188,
   timedOut: -185,
   assignPartitions: -175,
@@ -25,21 +27,20 @@ export const CODES = {
   unknownTopicOrPartition: 3,
   messageTooLarge: 10,
   batchTooLarge: 18,
+  topicDenied: 29,
+  clusterDenied: 31,
+  saslFailed: 58,
 } as const;
 /** Errors that Kafka's protocol calls not retriable. A change of settings or rights may fix them. */
 const REFUSALS: readonly number[] = Object.values({
-  authentication: CODES.authentication,
   fatal: CODES.fatal,
   invalidTopic: 17,
   inconsistentGroupProtocol: 23,
   invalidGroupId: 24,
   invalidSessionTimeout: 26,
-  topicDenied: 29,
   groupDenied: 30,
-  clusterDenied: 31,
   invalidTimestamp: 32,
   unsupportedVersion: 35,
-  saslFailed: 58,
   unsupportedCompression: 76,
   groupFull: 81,
   invalidRecord: 87,
@@ -69,6 +70,13 @@ export function kafkaError(cause: unknown): GatewayError {
   const detail = `Kafka: ${message}`;
   if (code === CODES.unknownTopic || code === CODES.unknownTopicOrPartition) {
     return new GatewayError('topic_not_found', detail);
+  }
+  if (code === CODES.unknownPartition) return new BrokerError('topic_not_found', detail, 'partition');
+  if (code === CODES.authentication || code === CODES.saslFailed) {
+    return new BrokerError('broker_refused', detail, 'authentication');
+  }
+  if (code === CODES.topicDenied || code === CODES.clusterDenied) {
+    return new BrokerError('broker_refused', detail, 'authorization');
   }
   if (code === CODES.messageTooLarge || code === CODES.batchTooLarge) return new GatewayError('limit_exceeded', detail);
   return new GatewayError(REFUSALS.includes(code) ? 'broker_refused' : 'broker_unavailable', detail);

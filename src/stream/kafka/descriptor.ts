@@ -132,9 +132,14 @@ export const KAFKA: SourceDescriptor<typeof SETTINGS, typeof TOPIC_SETTINGS> = {
   },
   publishing: {
     settings: TOPIC_SETTINGS,
+    isKafka: true,
     plan(given, name) {
       const cluster = { ...given, bootstrapServers: required(given.bootstrapServers, 'bootstrapServers') };
-      return async () => (await import('./producer.js')).openKafkaProducer(cluster, given.topic ?? name);
+      const isPattern = name.includes('*');
+      if (isPattern && given.topic !== undefined)
+        throw invalidOption('a pattern stands for the topics that it matches; leave topic out');
+      const topic = isPattern ? undefined : (given.topic ?? name);
+      return async () => (await import('./producer.js')).openKafkaProducer(cluster, topic);
     },
   },
 };

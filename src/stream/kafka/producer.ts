@@ -1,6 +1,6 @@
 import type { LibrdKafkaError } from '@confluentinc/kafka-javascript';
 import { GatewayError } from '../../base/errors.js';
-import type { Receipt } from '../../gateway/stream-contract.js';
+import type { KafkaSender, SendOutcome } from '../../gateway/stream-contract.js';
 import { type Producer, sizer } from '../producer.js';
 import { CODES, connect, kafkaError, loadKafka } from './client.js';
 import type { KafkaCluster } from './descriptor.js';
@@ -11,9 +11,13 @@ const FRAMING_BYTES = 36;
 /** The client sends an empty buffer with no memory behind it as a tombstone, which deletes its key. */
 const EMPTY_VALUE = Buffer.allocUnsafeSlow(1).subarray(0, 0);
 
-type Report = (error: LibrdKafkaError | null, receipt: Receipt) => void;
+type Report = (error: LibrdKafkaError | null, receipt?: SendOutcome) => void;
 
-export async function openKafkaProducer(cluster: KafkaCluster, topic: string): Promise<Producer> {
+const withMemory = <Given extends string | Buffer | null | undefined>(bytes: Given): Given | Buffer =>
+  bytes?.length === 0 ? EMPTY_VALUE : bytes;
+
+/** With no topic, only its `forTopic` is of use. */
+export async function openKafkaProducer(cluster: KafkaCluster, first: string | undefined): Promise<Producer> {
   const { Producer } = await loadKafka();
   const settings = {
     defaults: {
@@ -26,7 +30,7 @@ export async function openKafkaProducer(cluster: KafkaCluster, topic: string): P
     },
     fixed: { 'request.required.acks': -1, dr_cb: true },
   };
-  const client = await connect(Producer, cluster, settings, topic);
+  const client = await connect(Producer, cluster, settings, first);
   const maxBytes = Number(cluster.client?.['message.max.bytes'] ?? DEFAULT_MAX_MESSAGE_BYTES);
   let isBroken = false;
   client.setPollInBackground(true);
@@ -34,7 +38,30 @@ export async function openKafkaProducer(cluster: KafkaCluster, topic: string): P
     (opaque as Report)(error, { partition, offset }),
   );
 
-  return {
+  function sendEach(topic: string, messages: Parameters<KafkaSender>[0]): Promise<SendOutcome[]> {
+    return new Promise((resolve) => {
+      const outcomes: SendOutcome[] = [];
+      let waiting = messages.length;
+      if (waiting === 0) resolve(outcomes);
+      for (const [index, { value, key, partition, timestamp, headers = [] }] of messages.entries()) {
+        const report: Report = (error, receipt) => {
+          isBroken ||= error?.code === CODES.fatal;
+          outcomes[index] = error ? kafkaError(error) : (receipt as SendOutcome);
+          if (--waiting === 0) resolve(outcomes);
+        };
+        const named = headers.map(([name, header]) => ({ [name]: withMemory(header) }));
+        try {
+          client.produce(topic, partition ?? null, withMemory(value), withMemory(key), timestamp, report, named);
+        } catch (error) {
+          report(error as LibrdKafkaError);
+        }
+      }
+    });
+  }
+
+  const forTopic = (topic: string): Producer => ({
+    forTopic,
+    sendEach: (messages) => sendEach(topic, messages),
     get isBroken(): boolean {
       return isBroken;
     },
@@ -45,23 +72,17 @@ export async function openKafkaProducer(cluster: KafkaCluster, topic: string): P
       const detail = `the message has ${sizes[record]} bytes with its key and headers, and client.message.max.bytes is ${maxBytes}`;
       throw new GatewayError('limit_exceeded', detail, { record });
     },
-    send: (messages, headers) =>
-      new Promise<Receipt[]>((resolve, reject) => {
-        const named = headers.map(([name, value]) => ({ [name]: value }));
-        const receipts: Receipt[] = [];
-        let waiting = messages.length;
-        for (const [index, { value, key }] of messages.entries()) {
-          const report: Report = (error, receipt) => {
-            if (error) reject(error);
-            receipts[index] = receipt;
-            if (--waiting === 0) resolve(receipts);
-          };
-          client.produce(topic, null, value.length === 0 ? EMPTY_VALUE : value, key, null, report, named);
-        }
-      }).catch((error: LibrdKafkaError) => {
-        isBroken ||= error.code === CODES.fatal;
-        throw kafkaError(error);
-      }),
+    async send(messages, headers) {
+      const outcomes = await sendEach(
+        topic,
+        messages.map(({ value, key }) => ({ value, key, headers })),
+      );
+      return outcomes.map((outcome) => {
+        if (outcome instanceof GatewayError) throw outcome;
+        return outcome;
+      });
+    },
     close: () => new Promise((resolve) => client.disconnect(() => resolve())),
-  };
+  });
+  return forTopic(first ?? '');
 }

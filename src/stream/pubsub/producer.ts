@@ -4,7 +4,7 @@ import { quote } from '../../base/hints.js';
 import { groupsOf, runsOf } from '../../base/lists.js';
 import { invalidOption } from '../../gateway/options.js';
 import type { Receipt } from '../../gateway/stream-contract.js';
-import { type Headers, type OutgoingMessage, type Producer, sizer } from '../producer.js';
+import { type Headers, type Producer, type RecordMessage, sizer } from '../producer.js';
 import { ONE_TRY, PubSubClient, reply } from './client.js';
 import type { PubSubAccess } from './descriptor.js';
 
@@ -32,9 +32,9 @@ export async function openPubSubProducer(access: PubSubAccess, topicId: string):
     },
     check,
     async send(messages, headers) {
-      const attributes = Object.fromEntries(headers);
+      const attributes = Object.fromEntries(headers.map(([name, value]) => [name, value.toString()]));
       const sizeOf = sizer(headers, FRAMING_BYTES);
-      const weigh = (message: OutgoingMessage): number =>
+      const weigh = (message: RecordMessage): number =>
         Math.max(sizeOf(message), Math.floor(MAX_REQUEST_BYTES / MAX_REQUEST_MESSAGES));
       const receipts: Receipt[] = [];
       const numbered = messages.map((message, index) => ({ ...message, index }));
@@ -56,7 +56,7 @@ export async function openPubSubProducer(access: PubSubAccess, topicId: string):
   };
 }
 
-function check(messages: readonly OutgoingMessage[], headers: Headers): void {
+function check(messages: readonly RecordMessage[], headers: Headers): void {
   requireAtMost(headers.length, MAX_ATTRIBUTES, 'headers');
   for (const [index, [name, value]] of headers.entries()) {
     requireAtMost(Buffer.byteLength(name), MAX_NAME_BYTES, "bytes in a header's name");

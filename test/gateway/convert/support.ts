@@ -28,7 +28,8 @@ const SCHEMAS = [
   ],
 ].map(([id, subject, format, text]) => {
   const source = { format, text, references: [] };
-  return { id, subject, version: id === 2 ? 2 : 1, source, key: text, schema: parseSchema(source) };
+  const guid = `00000000-0000-4000-8000-00000000000${id}`;
+  return { id, guid, subject, version: id === 2 ? 2 : 1, source, key: text, schema: parseSchema(source) };
 });
 
 function find(code, matches) {
@@ -40,6 +41,8 @@ function find(code, matches) {
 /** A fixed registry, in which a test can tell ids by heart. */
 export const lookup = {
   byId: async (id) => find('schema_not_found', (entry) => entry.id === id),
+  byGuid: async (guid) => find('schema_not_found', (entry) => entry.guid === guid),
+  byForeignId: async () => undefined,
   bySubject: async (subject, version = 'latest') =>
     find('subject_not_found', (entry) => entry.subject === subject && [entry.version, 'latest'].includes(version)),
   isVersionOf: async (id, subject) => SCHEMAS.some((entry) => entry.id === id && entry.subject === subject),

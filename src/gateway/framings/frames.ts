@@ -1,0 +1,161 @@
+/** Chooses the framings that an input's messages may have, and gives each message its frame. */
+import { GatewayError } from '../../base/errors.js';
+import { FrameReader } from '../../pipeline/framing.js';
+import type { MessageSegment } from '../../pipeline/job.js';
+import type { Envelope, EnvelopeRun } from '../../pipeline/split/payloads.js';
+import { describeType, isNamed, shortName, type Type } from '../../schema/model.js';
+import type { Schema } from '../../schema/schema.js';
+import type { Bind, InputContext } from '../convert/contract.js';
+import { namesSchema, SCHEMA_LANGUAGES } from '../convert/schemas.js';
+import { invalidOption } from '../options.js';
+import type { FramedSource, Framing, MessageOptions } from './framing.js';
+import { hasFingerprintOf } from './single-object.js';
+import { FRAMING_NAMES, FRAMINGS, framingsReadAs, likelyFraming, MARKED_FRAMINGS } from './table.js';
+
+const MARKED = MARKED_FRAMINGS.map((name) => FRAMINGS[name]);
+const NO_RUNS: EnvelopeRun[] = [];
+
+/** The prefixes that are read under each name. */
+const PREFIXES = new Map(
+  FRAMING_NAMES.map((name) => {
+    const family = framingsReadAs(name).map((variant) => FRAMINGS[variant]);
+    return [name, family.filter(({ headers }) => headers === undefined)];
+  }),
+);
+
+/** The framings that messages may start with, given what the options say and the first of the messages. */
+export function acceptedFramings(options: MessageOptions, inline: Schema | undefined, first: Uint8Array): Framing[] {
+  const { framing, format = inline?.format } = options;
+  if (framing === 'container') {
+    throw invalidOption('framing=container reads a whole Avro file; to write one from messages, use toFraming');
+  }
+  if (framing !== undefined) {
+    if (format === undefined || FRAMINGS[framing].formats.includes(format)) return PREFIXES.get(framing) as Framing[];
+    const titles = FRAMINGS[framing].formats.map((name) => SCHEMA_LANGUAGES[name as keyof typeof SCHEMA_LANGUAGES]);
+    throw invalidOption(`${framing} framing is for ${titles.join(' or ')}`);
+  }
+  if (format === 'avro' && inline?.format === 'avro') {
+    // Raw Avro can start with anything, but hardly with its own schema's fingerprint.
+    return [FRAMINGS[hasFingerprintOf(inline.root, first) ? 'single-object' : 'raw']];
+  }
+  if (format === undefined) return MARKED;
+  // No bare record of Protobuf or JSON starts as a framing does.
+  const bare = format !== 'avro' && namesSchema(options) ? [FRAMINGS.raw] : [];
+  return [...MARKED.filter(({ formats }) => formats.includes(format)), ...bare];
+}
+
+/** One lives for one input. The same id may mean another schema in another topic, so each envelope has its own reader. */
+export class InputFrames {
+  #readers: Map<Envelope, FrameReader<Framing>> | undefined = undefined;
+  /** For messages that come with no envelope. */
+  #plainReader: FrameReader<Framing> | undefined = undefined;
+  #run = 0;
+
+  constructor(
+    private readonly context: InputContext,
+    private readonly options: MessageOptions,
+    private readonly inline: Schema | undefined,
+    private readonly accepted: readonly Framing[],
+    private readonly bind: Bind,
+    private readonly runs: readonly EnvelopeRun[] = NO_RUNS,
+  ) {}
+
+  /** Fills in a segment's frames. Segments come in order. */
+  async assign(segment: MessageSegment): Promise<void> {
+    const { runs } = this;
+    const { firstRecord = 0 } = segment;
+    const count = segment.bounds.length / 2;
+    segment.frames = [];
+    for (let from = 0; from < count; ) {
+      while ((runs[this.#run + 1]?.first ?? Infinity) <= firstRecord + from) this.#run++;
+      const to = Math.min(count, (runs[this.#run + 1]?.first ?? Infinity) - firstRecord);
+      const reader = this.#readerFor(runs[this.#run]?.envelope);
+      const next = reader.assignKnown(segment, from, to);
+      if (next < to && !(await reader.assign(segment, next, to))) return;
+      from = to;
+    }
+  }
+
+  #readerFor(envelope: Envelope | undefined): FrameReader<Framing> {
+    if (envelope === undefined) {
+      this.#plainReader ??= this.#newReader(undefined);
+      return this.#plainReader;
+    }
+    this.#readers ??= new Map();
+    let reader = this.#readers.get(envelope);
+    if (reader === undefined) {
+      reader = this.#newReader(envelope);
+      this.#readers.set(envelope, reader);
+    }
+    return reader;
+  }
+
+  #newReader(envelope: Envelope | undefined): FrameReader<Framing> {
+    const inHeaders = envelope && this.#framingIn(envelope);
+    const accepted = inHeaders ? [inHeaders] : this.accepted;
+    const headers = inHeaders && envelope.headers;
+    const options = envelope ? { ...this.options, topicSubject: envelope.subject, headers } : this.options;
+    return new FrameReader(accepted, {
+      resolve: async (message, framing) => {
+        const { source, prefixLength, bareBytes, test } = await this.#read(framing, options, message);
+        if (test !== undefined && isUndescribed(options) && likelyFraming(message, accepted) !== '') {
+          const detail = `the message reads in two ways; if it does start with ${framing.title}, name that framing`;
+          throw new GatewayError('bad_framing', detail);
+        }
+        return { frame: { prefixLength, bareBytes, binding: await this.bind(source) }, test };
+      },
+      advise: (message) => (inHeaders ? '' : likelyFraming(message, accepted)),
+      permissive: options.mode === 'PERMISSIVE',
+    });
+  }
+
+  /** A header that names the writer's schema comes before a prefix, and `framing=raw` does not switch it off. */
+  #framingIn({ part, headers }: Envelope): Framing | undefined {
+    const { framing = 'raw' } = this.options;
+    if (framing === 'container') return undefined;
+    return (framing === 'raw' ? FRAMING_NAMES : framingsReadAs(framing))
+      .map((name) => FRAMINGS[name])
+      .find((row) => row.headers?.names(part).ids.some((id) => headers.some(([name]) => name === id)));
+  }
+
+  #read(framing: Framing, options: MessageOptions, message: Buffer): Promise<FramedSource> {
+    const { inline } = this;
+    const isUnnamed = framing.headers !== undefined && (options.framing ?? 'raw') === 'raw';
+    return isUnnamed && inline?.format === 'avro' && options.format !== 'json'
+      ? this.#readByWriterSchema(framing, options, message, inline.root)
+      : framing.read(this.context, options, message);
+  }
+
+  /**
+   * Avro that is read by any schema but its writer's can give wrong values with no error. So an inline schema stands
+   * in for the one that a header names only when that framing is named too.
+   */
+  async #readByWriterSchema(
+    framing: Framing,
+    options: MessageOptions,
+    message: Buffer,
+    given: Type,
+  ): Promise<FramedSource> {
+    const byRegistry = { ...options, schema: undefined };
+    try {
+      const framed = await framing.read(this.context, byRegistry, message);
+      const { type } = framed.source;
+      if (nameOf(type) === nameOf(given)) return framed;
+      throw new GatewayError('schema_mismatch', `the registry has ${describeType(type)}, not ${describeType(given)}`);
+    } catch (error) {
+      if (!(error instanceof GatewayError)) throw error;
+      const cure = `${framing.title} names the writer's schema, so give the registry that has it, or use framing=${framing.variantOf} if every message was written in exactly the given schema`;
+      throw new GatewayError(error.code, `${error.detail}; ${cure}`, error);
+    }
+  }
+}
+
+/** A single message of which the options say nothing. If its prefix is incomplete too, another reading is as likely. */
+function isUndescribed(options: MessageOptions): boolean {
+  const { framing, batch, unrelatedPayloads } = options;
+  return (framing ?? batch ?? unrelatedPayloads) === undefined && !namesSchema(options);
+}
+
+function nameOf(type: Type): string {
+  return isNamed(type) ? shortName(type.name) : type.kind;
+}

@@ -31,8 +31,9 @@ export function describeDeletions(title: string, backend: Backend = {}) {
     let one: Replica;
     let other: Replica;
     beforeEach(async () => {
-      vi.useFakeTimers({ toFake: ['Date'], shouldAdvanceTime: true, now: new Date('2026-06-15T12:00:00Z') });
+      // The client that makes buckets serves other suites too, and would keep the offset of a false clock.
       world = await openWorld(backend);
+      vi.useFakeTimers({ toFake: ['Date'], shouldAdvanceTime: true, now: new Date('2026-06-15T12:00:00Z') });
       [one, other] = [await world.replica(), await world.replica()];
     });
     afterEach(async () => {

@@ -18,6 +18,7 @@ export interface ParseOptions {
   /**
    * For schemas found in files or already registered. Avro: takes illegal names and unions, and ignores bad defaults.
    * Protobuf: takes custom options that nothing declares, and names that clash only in JSON or generated code.
+   * JSON Schema: takes any object, and checks it only when it is used.
    */
   tolerant?: boolean;
 }

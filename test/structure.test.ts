@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 
 // JSON values nest, so the files that read them call each other, and so do those that write them.
 const ALLOWED_CIRCLES = [
+  ['arrays', 'composite', 'objects', 'validate'].map((name) => `codec/json-schema/${name}`),
   ['codec/json/read-record', 'codec/json/read-union', 'codec/json/read-well-known', 'codec/json/reader'],
   ['codec/json/write-well-known', 'codec/json/writer'],
 ];

@@ -1,9 +1,14 @@
 /** Readers and writers, ready to run. The work of making one is kept with its types, so asking again is cheap. */
+
 import { DEFAULT_LIMITS, type Limits } from '../base/limits.js';
+import type { FlatJsonSchema } from '../schema/json-schema/flat.js';
 import type { Type } from '../schema/model.js';
 import { nodeOf } from './compile.js';
 import { Fault } from './fault.js';
 import { Dialect, type JsonStyle } from './json/style.js';
+import { checkOf } from './json-schema/check.js';
+import { mappedColumnOf } from './json-schema/columns.js';
+import type { ValidatedReading, ValidatedWriting } from './json-schema/records.js';
 import { Kind, type Node } from './node.js';
 import { stepBetween } from './resolve/link.js';
 import { projectedParts } from './resolve/projection.js';
@@ -29,6 +34,8 @@ export interface CodecOptions {
   emitDefaults: boolean;
   /** Within Avro too, a number is read as any type that holds it exactly. */
   convertsValues?: boolean;
+  /** What a reader of JSON validates each record against. */
+  jsonSchema?: FlatJsonSchema;
   limits: Limits;
 }
 
@@ -48,6 +55,7 @@ export interface Reader {
   readonly limits: Limits;
   /** Of an Avro record: the fields as they are to be read. */
   readonly parts: Node[] | undefined;
+  readonly validation: ValidatedReading | undefined;
 }
 
 export interface Writer {
@@ -56,6 +64,7 @@ export interface Writer {
   readonly style: JsonStyle;
   /** From the type that was read to the one that is written, when they differ. */
   readonly step: Step | undefined;
+  readonly validation: ValidatedWriting | undefined;
 }
 
 /** `onlyAs` lists every type that the records will be looked at as. What none needs may be skipped. */
@@ -68,7 +77,30 @@ export function compileReader(
   const node = nodeFor(format, type);
   const isAvroRecord = format === 'avro' && node.kind === Kind.Record;
   const parts = isAvroRecord ? projectedParts(node, onlyAs.map(nodeOf)) : undefined;
-  return { format: FORMATS[format], node, style: styleFor(node, options), limits: options.limits, parts };
+  const { limits } = options;
+  const jsonSchema = format === 'json' ? options.jsonSchema : undefined;
+  const check = jsonSchema && checkOf(jsonSchema);
+  const validation = check && {
+    check,
+    fillsTape: onlyAs.length > 0,
+    mapped: mappedColumnOf(type, check),
+  };
+  return { format: FORMATS[format], node, style: styleFor(node, options), limits, parts, validation };
+}
+
+/**
+ * A writer of JSON that `target` must allow. `textSchema` is the schema of records that are read as validated text:
+ * they are written as they came.
+ */
+export function compileValidatedWriter(
+  source: Type,
+  textSchema: FlatJsonSchema | undefined,
+  target: FlatJsonSchema,
+  options: CodecOptions,
+): Writer {
+  const check = textSchema === target ? undefined : checkOf(target);
+  const validation = { check, copiesText: textSchema !== undefined, mapped: mappedColumnOf(source) };
+  return { ...compileWriter('json', source, source, options), validation };
 }
 
 /** A writer for records that a reader of `source` has read. Refuses a `target` that can hold none of them. */
@@ -78,7 +110,7 @@ export function compileWriter(format: RecordFormat, source: Type, target: Type, 
     const step = source === target ? undefined : stepBetween(nodeOf(source), node, options.convertsValues);
     // CSV input takes plain JSON in its cells.
     const style = styleFor(node, format === 'csv' ? { ...options, json: 'plain' } : options);
-    return { format: FORMATS[format], node, style, step };
+    return { format: FORMATS[format], node, style, step, validation: undefined };
   } catch (error) {
     throw error instanceof Fault ? error.toError(options.limits, 0) : error;
   }

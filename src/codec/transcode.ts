@@ -2,6 +2,7 @@
  * The codec as its callers see it: load input, read a record onto the tape, write it out, copy the output. A thread
  * has one arena, so nothing may be awaited between loading and copying.
  */
+
 import { isUtf8 } from 'node:buffer';
 import { type Limits, limitExceeded } from '../base/limits.js';
 import {
@@ -28,6 +29,7 @@ import { readJson } from './json/reader.js';
 import { skipSpace, skipValue } from './json/scanner.js';
 import { json, useStyle } from './json/style.js';
 import { writeJson } from './json/writer.js';
+import { readValidated, writeValidated } from './json-schema/records.js';
 import type { Reader, Writer } from './plan.js';
 import { readProtobuf } from './protobuf/reader.js';
 import { writeProtobuf } from './protobuf/writer.js';
@@ -134,7 +136,7 @@ export function skipJsonValue(start: number, end: number): number {
   }
 }
 
-function read({ format, node, style, parts }: Reader, start: number, end: number): number {
+function read({ format, node, style, parts, validation }: Reader, start: number, end: number): number {
   if (parts !== undefined) return readFields(node, parts, start, ROOT_SLOT);
   if (format === 'avro') return readAvro(node, start, ROOT_SLOT);
   if (format === 'protobuf') {
@@ -144,7 +146,8 @@ function read({ format, node, style, parts }: Reader, start: number, end: number
   useStyle(style);
   const following = markEnd(end);
   try {
-    const stop = readJson(node, skipSpace(start), ROOT_SLOT);
+    const first = skipSpace(start);
+    const stop = validation === undefined ? readJson(node, first, ROOT_SLOT) : readValidated(validation, node, first);
     return state.isOpenEnded ? stop : skipSpace(stop);
   } finally {
     bytes[end] = following;
@@ -195,7 +198,8 @@ export function writeRecord(writer: Writer): void {
     const slot = resolveRecord(writer);
     if (format === 'json' || format === 'csv') useStyle(writer.style);
     let out = state.outputTop;
-    if (format === 'json') out = writeJson(node, slot, out);
+    if (writer.validation !== undefined) out = writeValidated(writer.validation, node, slot, out);
+    else if (format === 'json') out = writeJson(node, slot, out);
     else if (format === 'avro') out = writeAvro(node, slot, out);
     else if (format === 'protobuf') out = writeProtobuf(node, slot, out);
     else out = writeCsvRow(node, slot, out);

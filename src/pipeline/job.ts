@@ -2,6 +2,7 @@ import type { Problem } from '../base/errors.js';
 import type { LegacyCalendar } from '../codec/avro/legacy-calendar.js';
 import type { CsvDialect } from '../codec/csv/scanner.js';
 import type { CodecOptions, RecordFormat } from '../codec/plan.js';
+import type { FlatJsonSchema } from '../schema/json-schema/flat.js';
 import type { Type } from '../schema/model.js';
 import type { ConsumerSpec } from './consumers/table.js';
 import type { Block } from './container/format.js';
@@ -18,8 +19,18 @@ export interface RecordSource {
   legacyCalendar?: LegacyCalendar;
   /** The JSON is plain whatever the job's options say, as that which is made from CSV is. */
   plain?: boolean;
-  /** JSON under a JSON Schema: it is checked to be JSON, but has no type to be read as, so nothing is on the tape. */
-  untyped?: { prefixLength: number };
+  /** What the records are validated against. `type` is then its mapping, or the schema to read them into. */
+  jsonSchema?: FlatJsonSchema;
+}
+
+/** The schema of records that are read as validated JSON text, which those of CSV and Avro are not. */
+export function textSchemaOf({ format, plain, jsonSchema }: RecordSource): FlatJsonSchema | undefined {
+  return format === 'json' && !plain ? jsonSchema : undefined;
+}
+
+/** The job's options as they apply to the records of one source. */
+export function optionsFor({ plain, jsonSchema }: RecordSource, codec: CodecOptions): CodecOptions {
+  return plain || jsonSchema ? { ...codec, json: plain ? 'plain' : codec.json, jsonSchema } : codec;
 }
 
 /** A source, and for each consumer of the job what it is to make of that source's records. */

@@ -2,6 +2,7 @@ import { isMainThread } from 'node:worker_threads';
 import { GatewayError, isInputFault, type Problem } from '../base/errors.js';
 import type { Limits } from '../base/limits.js';
 import { compileRebase } from '../codec/avro/legacy-calendar.js';
+import { wasValidationCostly } from '../codec/json-schema/budget.js';
 import { compileReader, type Reader } from '../codec/plan.js';
 import { isRecordLossy, outputLength, rewindOutput } from '../codec/transcode.js';
 import type { Consumer, RecordHandler } from './consumers/consumer.js';
@@ -11,7 +12,15 @@ import { CsvCursor } from './cursors/csv.js';
 import type { Cursor } from './cursors/cursor.js';
 import { JsonCursor } from './cursors/json.js';
 import { MessageCursor } from './cursors/messages.js';
-import type { Binding, Job, MessageSegment, PassResult, Rejection, Segment } from './job.js';
+import {
+  type Binding,
+  type Job,
+  type MessageSegment,
+  optionsFor,
+  type PassResult,
+  type Rejection,
+  type Segment,
+} from './job.js';
 
 // A few bytes of input can stand for a great deal of output or work, so a pass ends at the first of these.
 export const MAX_PASS_BYTES = 4 * 1024 * 1024;
@@ -30,7 +39,7 @@ export interface Pass extends PassResult {
 }
 
 interface Bound {
-  reader: Reader | undefined;
+  reader: Reader;
   handlers: RecordHandler[];
 }
 
@@ -48,9 +57,9 @@ export function openCursor(segment: Segment, limits: Limits): Cursor {
 }
 
 function bind(job: Job, consumers: Consumer<unknown, unknown>[], { source, targets }: Binding): Bound {
-  const codec = source.plain ? { ...job.codec, json: 'plain' as const } : job.codec;
-  const typesRead = consumers.flatMap((consumer, index) => consumer.typesRead?.(targets[index]) ?? source.type);
-  const reader = source.untyped ? undefined : compileReader(source.format, source.type, codec, typesRead);
+  const codec = optionsFor(source, job.codec);
+  const typesRead = consumers.flatMap((consumer, index) => consumer.typesRead?.(targets[index], source) ?? source.type);
+  const reader = compileReader(source.format, source.type, codec, typesRead);
   const handlers = consumers.map((consumer, index) => consumer.bind(source, targets[index]));
   if (source.legacyCalendar) {
     // Joining the first handler costs other inputs nothing.
@@ -95,7 +104,8 @@ class RecordLoop {
       const mark = outputLength();
       if ((this.holdsBytes ? mark + this.heldBytes() : mark) >= MAX_PASS_BYTES) return;
       if (this.rejections.length >= maxRejections) return;
-      if ((this.records + 1) % RECORDS_PER_CLOCK_READING === 0 && this.isOverdue()) return;
+      const isTimeToLook = (this.records + 1) % RECORDS_PER_CLOCK_READING === 0 || wasValidationCostly();
+      if (isTimeToLook && this.isOverdue()) return;
       try {
         this.handled = 0;
         const bound = this.bounds[cursor.frame] ?? this.bindFrame();
@@ -104,7 +114,7 @@ class RecordLoop {
         for (let index = 0; index < handlers.length; this.handled = ++index) {
           handlers[index]!(cursor.bytes, cursor.start, cursor.end, cursor.index);
         }
-        if (bound.reader !== undefined && isRecordLossy(bound.reader)) this.lossy++;
+        if (isRecordLossy(bound.reader)) this.lossy++;
       } catch (error) {
         this.reject(error, mark);
       }

@@ -1,5 +1,7 @@
 import { didYouMean, quote } from '../base/hints.js';
 import { invalidOption } from '../gateway/options.js';
+import { isJsonObject, parseJson, toJsonText } from '../schema/avro/json.js';
+import { isMappedRoot, jsonKeyOf } from '../schema/json-schema/mapped.js';
 import { describeType, type Type, withoutNull } from '../schema/model.js';
 
 const NO_KEY_KINDS: readonly Type['kind'][] = ['record', 'array', 'map', 'union'];
@@ -9,13 +11,13 @@ export function keyPath(root: Type, keyField: string): string[] {
   let type = root;
   const path = keyField.split('.').map((part) => {
     const fields = type.kind === 'record' ? type.fields : [];
-    const field = fields.find(({ name, protobuf }) => name === part || protobuf?.jsonName === part);
+    const field = fields.find((one) => one.name === part || (one.protobuf?.jsonName ?? jsonKeyOf(one)) === part);
     if (!field) {
       const names = fields.map(({ name }) => name);
       throw invalidOption(`keyField: ${describeType(type)} has no field ${quote(part)}${didYouMean(part, names)}`);
     }
     type = withoutNull(field.type);
-    return field.name;
+    return isMappedRoot(root) ? jsonKeyOf(field) : field.name;
   });
   if (NO_KEY_KINDS.includes(type.kind)) {
     throw invalidOption(`keyField: ${quote(keyField)} is ${describeType(type)}, and a key is one value`);
@@ -27,4 +29,12 @@ export function keyPath(root: Type, keyField: string): string[] {
 export function keyOf(json: Buffer, path: readonly string[]): string | undefined {
   const value = path.reduce((object, name) => object?.[name], JSON.parse(json.toString()));
   return value?.toString();
+}
+
+/** The key of a record under a JSON Schema. A value that is no string gives its JSON text, with every digit. */
+export function exactKeyOf(json: Buffer, path: readonly string[]): string | undefined {
+  const member = (object: unknown, name: string): unknown =>
+    isJsonObject(object) && Object.hasOwn(object, name) ? object[name] : undefined;
+  const value = path.reduce(member, parseJson(json.toString())) ?? undefined;
+  return value === undefined || typeof value === 'string' ? value : toJsonText(value);
 }

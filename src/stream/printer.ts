@@ -22,7 +22,7 @@ export interface Terminal {
 
 function jsonSink(receive: Sink<'output'>['receive']): Sink<'output'> {
   const settings = { format: 'json', layout: 'payloads' } as const;
-  return { consumer: 'output', settings, untyped: 'keep', target: ({ type }) => ({ type }), receive };
+  return { consumer: 'output', settings, target: ({ type, jsonSchema }) => ({ type, jsonSchema }), receive };
 }
 
 /** Prints records as NDJSON, and says what it leaves out. */

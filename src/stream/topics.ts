@@ -10,7 +10,7 @@ import type { ConvertOptions } from '../gateway/convert/options.js';
 import { PayloadSink } from '../gateway/convert/output.js';
 import { resolveBody } from '../gateway/convert/resolve.js';
 import { findSchema, namesSchema } from '../gateway/convert/schemas.js';
-import { compressesMessages, findTarget, outputFraming } from '../gateway/convert/target.js';
+import { compressesMessages, findTarget, outputFraming, targetFor } from '../gateway/convert/target.js';
 import { outputFormat } from '../gateway/formats/table.js';
 import { defaultFraming, framingNamed } from '../gateway/framings/table.js';
 import { invalidOption } from '../gateway/options.js';
@@ -27,7 +27,7 @@ import {
 import type { Output } from '../pipeline/consumers/output.js';
 import type { PassResult } from '../pipeline/job.js';
 import { joinPayloads, unpackPayloads } from '../pipeline/split/payloads.js';
-import { keyOf, keyPath } from './message-key.js';
+import { exactKeyOf, keyOf, keyPath } from './message-key.js';
 import type { Headers, Producer, RecordMessage } from './producer.js';
 
 /** What is sent before waiting for the broker: well within the queue of Kafka's client. */
@@ -152,6 +152,8 @@ export class ConfiguredTopics implements Topics {
     const format = outputFormat({ to: given.to === undefined || isJson ? schema.format : given.to });
     if (!format.hasMessages)
       throw invalidOption(`a message cannot be ${format.title}; a topic takes json, avro or protobuf`);
+    if (schema.format === 'json' && format.codec !== 'json')
+      throw invalidOption(`a topic with a JSON Schema takes json, and not ${format.title}`);
     const target = await findTarget(context, given, format);
     const field = key === undefined ? (keyField ?? plan.keyField) : undefined;
     const path = field === undefined ? undefined : keyPath(target.type, field);
@@ -166,6 +168,16 @@ export class ConfiguredTopics implements Topics {
     await feed(context, options, input, [sink], signal);
     const binary = joinPayloads(sink.parts);
     if (binary.bounds.length === 0) return { messages: [], schemaHeaders };
+
+    if (target.jsonSchema) {
+      const values = unpackPayloads(binary);
+      const textStart = targetFor({ ...target, format: 'json' }, { format, framing, target }).prefix?.length;
+      const messages = values.map((value) => ({
+        value,
+        key: path ? exactKeyOf(value.subarray(textStart), path) : key,
+      }));
+      return { messages, schemaHeaders };
+    }
 
     const asJson = async (style: ConvertOptions): Promise<Buffer[]> => {
       const written = {

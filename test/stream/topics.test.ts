@@ -53,3 +53,12 @@ test('nothing is sent of a request with a mistake', async () => {
   expect(await publish('[]')).toEqual([]);
   expect(sent).toEqual([]);
 });
+
+test('a topic with a JSON Schema gets valid records as they came', async () => {
+  const schema = '{"type":"object","properties":{"user-id":{"type":"integer"}}}';
+  const { sent, publish } = topicOf({ schema }, 'user-id');
+  await publish('{"user-id":123456789012345678901, "x":1.0}');
+  await expect(publish('{}\n{"user-id":""}')).rejects.toMatchObject({ record: 1, path: 'user-id' });
+  const value = Buffer.from('{"user-id":123456789012345678901, "x":1.0}').toString('hex');
+  expect(sent).toEqual([{ value, key: '123456789012345678901' }]);
+});

@@ -13,6 +13,8 @@ export interface SchemaFlagOptions {
   protoPath?: readonly string[];
   /** Picks the file of a descriptor set. */
   message?: string;
+  /** The schema is a JSON Schema, whatever its text looks like. */
+  jsonSchema?: boolean;
   limits: Limits;
 }
 
@@ -38,18 +40,25 @@ export function isSchemaText(value: string): boolean {
   return /^\s*["[{]|[\n;{]/.test(value) && !existsSync(value);
 }
 
-/** The schema that a flag holds, where its text or its file's name shows that it is Avro. */
-export function readAvroFlag(value: string, limits: Limits): SchemaSource | undefined {
-  const avro = (text: string): SchemaSource => ({ format: 'avro', text, references: [] });
-  if (isSchemaText(value)) return schemaFormatOf(value) === 'avro' ? avro(value) : undefined;
+/** The schema that a flag holds, where its text or its file's name shows that it is Avro or a JSON Schema. */
+export function readNonProtobufFlag(
+  value: string,
+  { jsonSchema, limits }: SchemaFlagOptions,
+): SchemaSource | undefined {
+  function sourceOf(text: string, format = jsonSchema ? 'json' : schemaFormatOf(text)): SchemaSource | undefined {
+    return format === 'protobuf' ? undefined : { format, text, references: [] };
+  }
+  if (isSchemaText(value)) return sourceOf(value);
   if (statSync(value).size > limits.maxSchemaBytes) throw limitExceeded(value, 'maxSchemaBytes', limits);
-  if (/\.avdl$/i.test(value)) return avro(readIdlFile(value));
-  return /\.(avsc|json)$/i.test(value) ? avro(readTextFile(value)) : undefined;
+  if (jsonSchema || /\.json$/i.test(value)) return sourceOf(readTextFile(value));
+  if (/\.avdl$/i.test(value)) return sourceOf(readIdlFile(value), 'avro');
+  return /\.avsc$/i.test(value) ? sourceOf(readTextFile(value), 'avro') : undefined;
 }
 
 /** Parses a schema flag. An Avro schema loads none of the code for Protobuf. */
 export async function loadSchemaFlag(value: string, options: SchemaFlagOptions): Promise<Schema> {
   const { limits } = options;
-  const source = readAvroFlag(value, limits) ?? (await import('./schema-source.js')).readSchemaFlag(value, options);
+  const source =
+    readNonProtobufFlag(value, options) ?? (await import('./schema-source.js')).readSchemaFlag(value, options);
   return loadSchema(source, { limits });
 }

@@ -5,16 +5,18 @@ import { schemaFormatOf } from '../../gateway/convert/schemas.js';
 import { descriptorSetSource } from '../../schema/protobuf/descriptor-set.js';
 import { protobufImports } from '../../schema/protobuf/imports.js';
 import type { SchemaSource } from '../../schema/schema.js';
-import { isSchemaText, readAvroFlag, type SchemaFlagOptions } from './schema-flag.js';
+import { isSchemaText, readNonProtobufFlag, type SchemaFlagOptions } from './schema-flag.js';
 
 export type FlagSource = SchemaSource & { isDescriptorSet?: boolean };
 
 /**
- * Reads a schema flag, which holds the text of a schema or the path of an `.avsc`, `.avdl`, `.proto` or descriptor set.
+ * Reads a schema flag, which holds the text of a schema or the path of an `.avsc`, `.avdl`, `.json`, `.proto` or
+ * descriptor set.
  */
-export function readSchemaFlag(value: string, { protoPath = [], message, limits }: SchemaFlagOptions): FlagSource {
-  const avro = readAvroFlag(value, limits);
-  if (avro) return avro;
+export function readSchemaFlag(value: string, options: SchemaFlagOptions): FlagSource {
+  const { protoPath = [], message } = options;
+  const known = readNonProtobufFlag(value, options);
+  if (known) return known;
   if (isSchemaText(value)) return withImports(value, [...protoPath, '.'], new Map());
   const isProto = /\.proto$/i.test(value);
   // Read once, since it may be a pipe.
@@ -22,7 +24,8 @@ export function readSchemaFlag(value: string, { protoPath = [], message, limits 
   const described = isProto ? undefined : descriptorSetSource(bytes, message);
   if (described) return { ...described, isDescriptorSet: true };
   const text = decodeTextFile(bytes, value);
-  if (!isProto && schemaFormatOf(text) === 'avro') return { format: 'avro', text, references: [] };
+  const format = isProto ? 'protobuf' : schemaFormatOf(text);
+  if (format !== 'protobuf') return { format, text, references: [] };
   return withImports(text, [...protoPath, ...foldersAbove(value), '.'], new Map());
 }
 

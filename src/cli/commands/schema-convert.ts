@@ -4,7 +4,7 @@ import type { Command } from 'commander';
 import { INPUT_OPTIONS, JSON_OUTPUT_OPTIONS } from '../../gateway/convert/options.js';
 import { checkSchemaNames, findSchema, typeOf } from '../../gateway/convert/schemas.js';
 import { invalidOption, type OptionDeclarations, type OptionsOf } from '../../gateway/options.js';
-import { SCHEMA_LANGUAGES, type Translation, translateType } from '../../schema/mapping/translate.js';
+import { SCHEMA_LANGUAGES, type Translation, translateSchema } from '../../schema/mapping/translate.js';
 import { printProtobufSchema } from '../../schema/protobuf/text/print-file.js';
 import { parseSchema, type Schema } from '../../schema/schema.js';
 import { isSparkDdl, parseSparkDdl } from '../../schema/spark/parse.js';
@@ -27,7 +27,14 @@ const OPTIONS = {
   to: {
     type: 'keyword',
     values: SCHEMA_LANGUAGES,
-    synonyms: { avsc: 'avro', protobuf: 'proto', ddl: 'spark', ts: 'typescript' },
+    synonyms: {
+      avsc: 'avro',
+      protobuf: 'proto',
+      json: 'json-schema',
+      jsonschema: 'json-schema',
+      ddl: 'spark',
+      ts: 'typescript',
+    },
     description: 'The language to print the schema in.',
   },
   schema: { type: 'text', description: 'The same as the argument.' },
@@ -48,7 +55,10 @@ type Options = OptionsOf<typeof OPTIONS>;
 type Flags = Record<string, unknown> & { protoPath?: string[] };
 
 export function define(command: Command): void {
-  command.argument('[schema]', 'Avro, Protobuf or Spark SQL DDL, as a path or as text. Default: standard input');
+  command.argument(
+    '[schema]',
+    'Avro, Protobuf, JSON Schema or Spark SQL DDL, as a path or as text. Default: standard input',
+  );
   addSettingFlags(addProtoPathFlag(addOptionFlags(command, OPTIONS)), SETTINGS).action(convertSchema);
 }
 
@@ -57,18 +67,20 @@ async function convertSchema(argument: string | undefined, flags: Flags): Promis
   const { to, message } = options;
   if (to === undefined) throw invalidOption(`give --to with one of ${SCHEMA_LANGUAGES.join(', ')}`);
   if (argument !== undefined && options.schema !== undefined) throw invalidOption('the schema is given twice');
-  if (to !== 'typescript') refuseFlags(flags, ['int64', 'protoNames'], 'needs --to typescript');
+  if (to !== 'typescript' && to !== 'json-schema')
+    refuseFlags(flags, ['int64', 'protoNames'], 'needs --to typescript or json-schema');
   const { schema, ddlLosses, source } = await loadSchema({ ...options, schema: argument ?? options.schema }, flags);
   refuseUnusedProtoPath(flags, source?.isDescriptorSet ? [] : [source]);
   if (!ddlLosses)
     refuseFlags(flags, ['recordName', 'recordNamespace'], 'is for Spark DDL; this schema has its own names');
   if (schema.format !== 'protobuf') refuseFlags(flags, ['protoNames'], 'is for a Protobuf schema');
+  if (schema.format === 'json') refuseFlags(flags, ['int64'], 'is for an Avro or Protobuf schema');
   const printsFile = schema.format === 'protobuf' && to === 'proto';
   if (printsFile && !source?.isDescriptorSet)
     refuseFlags(flags, ['message'], 'has no effect: the whole file is printed');
   const translation: Translation = printsFile
     ? { text: printProtobufSchema(schema), losses: [] }
-    : translateType(typeOf(schema, message), to, options);
+    : translateSchema(schema, typeOf(schema, message), to, options);
   for (const loss of [...(ddlLosses ?? []), ...translation.losses]) process.stderr.write(`lossy: ${loss}\n`);
   process.stdout.write(translation.text);
 }

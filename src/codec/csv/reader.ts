@@ -1,4 +1,5 @@
 /** Puts the cells of the row last scanned on the tape. */
+
 import {
   allocateAbsent,
   appendItem,
@@ -23,6 +24,7 @@ import { storeSecondsAndNanos } from '../json/read-well-known.js';
 import { parseKey, readJson } from '../json/reader.js';
 import { FALSE, skipSpace, TRUE } from '../json/scanner.js';
 import { Dialect, json, useStyle } from '../json/style.js';
+import { validateTape } from '../json-schema/records.js';
 import { startsWith } from '../literal.js';
 import { mergeRepeatedKeys } from '../map-keys.js';
 import { type FieldNode, Kind, type Node } from '../node.js';
@@ -66,11 +68,13 @@ export interface CsvSpelling {
 }
 
 /** Makes the field's value the record on the tape, and returns whether the row has one. */
-export function readCsvRecord({ style, limits }: Reader, field: CsvField, spelling: CsvSpelling): boolean {
+export function readCsvRecord({ style, limits, validation }: Reader, field: CsvField, spelling: CsvSpelling): boolean {
   beginRecord(0, false, limits);
   useStyle(style);
   try {
-    return readCsv(field, spelling, ROOT_SLOT);
+    const hasValue = readCsv(field, spelling, ROOT_SLOT);
+    if (validation !== undefined) validateTape(validation, field.declared);
+    return hasValue;
   } catch (error) {
     throw error instanceof Fault ? error.toError(limits, 0) : error;
   }

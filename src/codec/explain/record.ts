@@ -3,6 +3,7 @@
  * values nor anything of a record that fails, so the parts come from a second pass, which steps from value to value
  * and hands each to the same reader and the same JSON writer.
  */
+
 import { GatewayError, type Problem } from '../../base/errors.js';
 import { bytes, state, TAPE_START } from '../arena.js';
 import { Fault } from '../fault.js';
@@ -11,6 +12,7 @@ import type { Reader, Writer } from '../plan.js';
 import { loadInput, readRecord, rewindOutput, viewOutput, writeRecord } from '../transcode.js';
 import { outlineAvro } from './avro.js';
 import { outlineJson } from './json.js';
+import { outlineJsonText } from './json-text.js';
 import { Outline, type Part, Stop } from './outline.js';
 import { outlineProtobuf } from './protobuf.js';
 
@@ -36,7 +38,8 @@ export function explainRecord(reader: Reader, writer: Writer, input: Uint8Array,
     json.style = reader.style;
     bytes[input.length] = 0;
     try {
-      OUTLINERS[reader.format](outline, reader.node, start, input.length);
+      if (reader.validation) outlineJsonText(outline, start);
+      else OUTLINERS[reader.format](outline, reader.node, start, input.length);
     } catch (error) {
       if (!(error instanceof Stop || error instanceof Fault)) throw error;
     }

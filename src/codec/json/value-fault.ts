@@ -16,7 +16,7 @@ export function excerptOf(slot: number): string {
   return bytes.toString('utf8', tape[slot], Math.min(tape[slot + 1]!, tape[slot]! + SHOWN_BYTES));
 }
 
-function describeValue(start: number): string {
+export function describeValue(start: number): string {
   const token = tokenAt(start);
   if (token === Token.Object) return 'an object';
   if (token === Token.Array) return 'an array';

@@ -1,16 +1,16 @@
 import type { VNode } from 'preact';
 import type { Subject } from '../subjects.js';
 import { Field, Select } from '../widgets.js';
-import { type Draft, isProtoText } from './draft.js';
+import { type InspectDraft, isProtoText } from './draft.js';
 
 /** No subject can have this name, since it holds a control character. */
 const PASTED = '\u0001pasted';
 const DETECT = ['', 'Detect'] as const;
 
 interface Props {
-  draft: Draft;
+  draft: InspectDraft;
   subjects: Subject[];
-  onChange(changes: Partial<Draft>): void;
+  onChange(changes: Partial<InspectDraft>): void;
 }
 
 export function Controls({ draft, subjects, onChange }: Props): VNode {

@@ -1,7 +1,7 @@
 import { linkTo } from '../route.js';
 
 /** What the Inspect page's controls hold. An empty text means "find out". */
-export interface Draft {
+export interface InspectDraft {
   text: string;
   file?: File;
   notation: string;
@@ -14,7 +14,15 @@ export interface Draft {
   batch: string;
 }
 
-export const BLANK: Draft = { text: '', notation: '', subject: '', version: '', message: '', framing: '', batch: '' };
+export const BLANK: InspectDraft = {
+  text: '',
+  notation: '',
+  subject: '',
+  version: '',
+  message: '',
+  framing: '',
+  batch: '',
+};
 
 /** It outlasts a visit to another page. It is in no URL and no storage, since messages hold people's data. */
 export const kept = { draft: BLANK };
@@ -23,7 +31,7 @@ export function isProtoText(schema: string): boolean {
   return !/^\s*["[{]/.test(schema) && /\bmessage\s+\w+\s*\{/.test(schema);
 }
 
-export function openInInspector(draft: Partial<Draft>): void {
+export function openInInspector(draft: Partial<InspectDraft>): void {
   kept.draft = { ...BLANK, ...draft };
   location.hash = linkTo('inspect');
 }

@@ -5,13 +5,13 @@ import { useAction, useLoad, useWindowEvent } from '../hooks.js';
 import { loadSubjects } from '../subjects.js';
 import { Button, CopyButton, Empty, Failure } from '../widgets.js';
 import { Controls } from './controls.js';
-import { BLANK, type Draft, kept } from './draft.js';
+import { BLANK, type InspectDraft, kept } from './draft.js';
 import { inspect, sampleText } from './request.js';
 import { Result } from './result.js';
 
 const TYPING_PAUSE_MS = 150;
 
-const EXAMPLE: Partial<Draft> = {
+const EXAMPLE: Partial<InspectDraft> = {
   text: '82 80 80 80 80 80 80 20 06 41 64 61 04 0a 68 65 6c 6c 6f 0a 62 79 74 65 73 00',
   schema: `{"type": "record", "name": "Greeting", "fields": [
   {"name": "id", "type": "long"},
@@ -24,15 +24,16 @@ export function InspectPage(): VNode {
   const [draft, setDraft] = useState(kept.draft);
   const picker = useRef<HTMLInputElement>(null);
   const sampling = useAction();
-  const subjects = useLoad(loadSubjects, []).data?.filter(({ latest }) => latest?.schemaType !== 'JSON') ?? [];
+  const subjects = useLoad(loadSubjects, []).data ?? [];
   const { data, error, isLoading } = useLoad(() => inspect(draft), [draft], TYPING_PAUSE_MS);
   const isBlank = !draft.file && draft.text.trim() === '';
 
-  function change(changes: Partial<Draft>): void {
+  function change(changes: Partial<InspectDraft>): void {
     kept.draft = { ...kept.draft, ...changes };
     setDraft(kept.draft);
   }
-  const clear = (changes: Partial<Draft>): void => change({ ...BLANK, file: undefined, schema: undefined, ...changes });
+  const clear = (changes: Partial<InspectDraft>): void =>
+    change({ ...BLANK, file: undefined, schema: undefined, ...changes });
 
   useWindowEvent('dragover', (event: DragEvent) => {
     if (event.dataTransfer?.types.includes('Files')) event.preventDefault();

@@ -5,7 +5,7 @@ import { api, apiKey, dataOf } from '../api.js';
 import { shellWord } from '../format.js';
 import { prettyJson } from '../pretty-json.js';
 import { loadVersion } from '../subjects.js';
-import { type Draft, isProtoText } from './draft.js';
+import { type InspectDraft, isProtoText } from './draft.js';
 import { type PastedNotation, readPasted } from './pasted.js';
 
 /** Only a file's first records are explained, so the rest of a large one stays where it is. */
@@ -32,17 +32,17 @@ interface Input {
   shell: [before: string, flag: string];
 }
 
-function schemaQuery({ subject, version, schema, message }: Partial<Draft>): Query {
+function schemaQuery({ subject, version, schema, message }: Partial<InspectDraft>): Query {
   const registered = { subject: subject || undefined, version: (subject && Number(version)) || undefined };
   return { ...(schema?.trim() ? { schema } : registered), message: message?.trim() || undefined };
 }
 
-export async function sampleText(draft: Partial<Draft>): Promise<string> {
+export async function sampleText(draft: Partial<InspectDraft>): Promise<string> {
   const query = schemaQuery(draft);
   return prettyJson(await dataOf(api.GET('/v1/sample', { params: { query }, parseAs: 'text' })));
 }
 
-async function inputOf({ file, text, notation, batch }: Draft): Promise<Input> {
+async function inputOf({ file, text, notation, batch }: InspectDraft): Promise<Input> {
   const chosenBatch = (batch || undefined) as Query['batch'];
   if (file) {
     const bytes = new Uint8Array(await file.slice(0, MAX_UPLOAD_BYTES).arrayBuffer());
@@ -61,7 +61,7 @@ function explain(query: Query, body: Uint8Array | string): Promise<Schemas['Expl
   return dataOf(api.POST('/v1/explain', { params: { query }, body }));
 }
 
-export async function inspect(draft: Draft): Promise<Inspection> {
+export async function inspect(draft: InspectDraft): Promise<Inspection> {
   if (!draft.file && draft.text.trim() === '') return {};
   const input = await inputOf(draft);
   const names = schemaQuery(draft);
@@ -94,8 +94,13 @@ async function inspectText(input: Input, names: Query, chosen: Query['framing'])
   const to = await formatOf(names);
   const batch = sections.length === 1 && input.text === 'json' ? undefined : 'delimited';
   const framing = chosen ?? (names.schema ? 'raw' : 'confluent');
-  const curl = `${curlFor(`to_${to}`, { ...query, framing: chosen, batch }, input)} -o message.bin`;
-  if (hasMore || !isClean({ explanation })) return { explanation, curl };
+  // JSON output is a message only when a framing is asked for.
+  const command =
+    to === 'json'
+      ? curlFor('convert', { ...query, to, framing, batch }, input)
+      : curlFor(`to_${to}`, { ...query, framing: chosen, batch }, input);
+  const curl = `${command} -o message.bin`;
+  if (hasMore || !isClean({ explanation }) || (to === 'json' && framing === 'raw')) return { explanation, curl };
 
   // As a batch, one record and an array of one give the same bytes.
   const encoding = { ...query, to, framing, batch: 'base64' } as const;
@@ -105,10 +110,10 @@ async function inspectText(input: Input, names: Query, chosen: Query['framing'])
   return { explanation, encoded: await explain({ ...names, from: to, framing, batch: 'base64' }, lines), curl };
 }
 
-async function formatOf({ schema, subject, version = 'latest' }: Query): Promise<'avro' | 'protobuf'> {
+async function formatOf({ schema, subject, version = 'latest' }: Query): Promise<'avro' | 'protobuf' | 'json'> {
   if (schema !== undefined) return isProtoText(schema) ? 'protobuf' : 'avro';
   const type = subject === undefined ? 'PROTOBUF' : (await loadVersion(subject, String(version))).schemaType;
-  return type === 'PROTOBUF' ? 'protobuf' : 'avro';
+  return type === 'PROTOBUF' ? 'protobuf' : type === 'JSON' ? 'json' : 'avro';
 }
 
 /** The key itself stays out of the clipboard. */

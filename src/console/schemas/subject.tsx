@@ -71,7 +71,7 @@ function OneVersion({ subject, versions }: Versions): VNode {
         <span class="spacer" />
         {data && <span class="muted beside">id {data.id}</span>}
         <CopyButton label="Copy" text={() => text} />
-        {data?.schemaType !== 'JSON' && <Button label="Inspect a sample" onClick={() => sampling.run(inspectSample)} />}
+        <Button label="Inspect a sample" onClick={() => sampling.run(inspectSample)} />
       </div>
       <Failure error={error ?? sampling.error} />
       {data?.references?.map(({ name, subject, version }) => (

@@ -7,6 +7,7 @@ import type { BoundSegment } from '../../pipeline/run.js';
 import type { ByteSource } from '../../pipeline/split/byte-source.js';
 import type { Payloads } from '../../pipeline/split/payloads.js';
 import type { RegisteredSchema, SchemaLookup } from '../../registry/lookup.js';
+import type { FlatJsonSchema } from '../../schema/json-schema/flat.js';
 import type { Type } from '../../schema/model.js';
 import type { Format } from '../formats/format.js';
 import type { ConvertOptions } from './options.js';
@@ -91,11 +92,15 @@ export type ResolvedInput = ResolvedBody | ResolvedPayloads;
 export interface ResolvedSource extends RecordSource {
   /** The registered schema that `type` belongs to. */
   registered?: RegisteredSchema;
+  /** Under a JSON Schema: whether an array is one record, and so no batch. */
+  isArrayValid?: boolean;
 }
 
 /** A schema to write records in. */
 export interface TargetSchema {
   type: Type;
+  /** The JSON Schema that `type` is the mapping of. */
+  jsonSchema?: FlatJsonSchema;
   registered?: RegisteredSchema;
 }
 

@@ -3,6 +3,7 @@ import type { Cancellation } from '../../base/cancellation.js';
 import { GatewayError, type Problem } from '../../base/errors.js';
 import { joinPayloads, type Payloads, packPayloads, unpackPayloads } from '../../pipeline/split/payloads.js';
 import { SPOOL_MEMORY_BYTES, Spool } from '../../pipeline/spool.js';
+import { isFramed } from '../formats/format.js';
 import { outputFormat } from '../formats/table.js';
 import { framingNamed } from '../framings/table.js';
 import { invalidOption } from '../options.js';
@@ -121,7 +122,8 @@ async function convertBodies(
 }
 
 function purposeOf(options: ConvertOptions): Purpose {
-  return outputFormat(options).text ? 'decode' : 'encode';
+  const isFramedJson = options.to === 'json' && isFramed(options.toFraming ?? options.framing);
+  return outputFormat(options).text && !isFramedJson ? 'decode' : 'encode';
 }
 
 /** Whether either side is a file with a header, which is a batch however few records it has. */

@@ -2,7 +2,7 @@ import type { Cancellation } from '../../base/cancellation.js';
 import { GatewayError } from '../../base/errors.js';
 import { limitExceeded } from '../../base/limits.js';
 import type { ConsumerName, ConsumerSpec, ResultOf, TargetOf } from '../../pipeline/consumers/table.js';
-import type { Binding, Job, PassResult } from '../../pipeline/job.js';
+import { type Binding, type Job, type PassResult, textSchemaOf } from '../../pipeline/job.js';
 import { runJob } from '../../pipeline/run.js';
 import { tooLargeRequest } from '../../pipeline/split/body.js';
 import type { Type } from '../../schema/model.js';
@@ -19,10 +19,10 @@ const MAX_PROBLEMS = 10;
 export interface Sink<Name extends ConsumerName = ConsumerName> extends ConsumerSpec<Name> {
   /** Rejections carry their payload. */
   keepRejected?: boolean;
-  /** For JSON under a JSON Schema: the type to read it as, or `keep` to take its text. Absent: it is refused. */
-  untyped?: Type | 'keep';
   /** Called first. */
   begin?(input: InputForm): void;
+  /** The Avro or Protobuf type that JSON under a JSON Schema is read as, in place of its mapping. */
+  jsonType?: Type;
   /** Called for each writer schema, in input order. */
   target(source: ResolvedSource): TargetOf<Name> | Promise<TargetOf<Name>>;
   /** Called in input order. The next call waits for a promise that it returns. */
@@ -76,18 +76,13 @@ export async function feed(
 }
 
 async function bind(found: ResolvedSource, sinks: readonly Sink[]): Promise<Binding> {
-  const readAs = found.untyped ? sinks[0]?.untyped : undefined;
-  const source: ResolvedSource = typeof readAs === 'object' ? { format: 'json', type: readAs } : found;
+  const jsonType = textSchemaOf(found) && sinks[0]?.jsonType;
+  const source = jsonType ? { ...found, type: jsonType } : found;
   const targets: unknown[] = [];
   for (const sink of sinks) {
-    if (source.untyped && sink.untyped !== 'keep') {
-      const detail =
-        'the message is JSON under a JSON Schema; give from=json and the Avro or Protobuf schema to read it as';
-      throw new GatewayError('schema_mismatch', detail);
-    }
     const target = sink.target(source);
     targets.push(target instanceof Promise ? await target : target);
   }
-  const { format, type, plain, untyped, legacyCalendar } = source;
-  return { source: { format, type, plain, untyped, legacyCalendar }, targets };
+  const { format, type, plain, jsonSchema, legacyCalendar } = source;
+  return { source: { format, type, plain, jsonSchema, legacyCalendar }, targets };
 }

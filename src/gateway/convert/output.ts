@@ -1,4 +1,5 @@
 /** The sinks that collect a conversion's reply: one body, or one payload for each record. */
+
 import type { Cancellation } from '../../base/cancellation.js';
 import { type Limits, limitExceeded } from '../../base/limits.js';
 import type { Output, OutputSettings, OutputTarget } from '../../pipeline/consumers/output.js';
@@ -7,6 +8,7 @@ import type { Payloads } from '../../pipeline/split/payloads.js';
 import type { Spool } from '../../pipeline/spool.js';
 import type { Type } from '../../schema/model.js';
 import type { BodyOutput } from '../formats/format.js';
+import { isFramed } from '../formats/format.js';
 import { invalidOption } from '../options.js';
 import type { ResolvedSource } from './contract.js';
 import type { Sink } from './input.js';
@@ -17,13 +19,13 @@ const MAX_OUTPUT_PER_REQUEST_BYTE = 32;
 
 abstract class OutputSink implements Sink<'output'> {
   readonly consumer = 'output';
-  readonly untyped?: Type | 'keep';
+  readonly jsonType?: Type;
 
   constructor(
     protected readonly plan: OutputPlan,
     readonly settings: OutputSettings,
   ) {
-    this.untyped = plan.target?.type ?? (plan.format.schemaFormat === undefined ? 'keep' : undefined);
+    this.jsonType = plan.target?.jsonSchema ? undefined : plan.target?.type;
   }
 
   target(source: ResolvedSource): OutputTarget {
@@ -99,7 +101,7 @@ export class PayloadSink extends OutputSink {
     private readonly limits: Limits,
     private readonly signal?: Cancellation,
   ) {
-    super(plan, { format: plan.format.codec, layout: 'payloads' });
+    super(plan, { format: plan.format.codec, layout: 'payloads', isFramed: isFramed(plan.framing) });
   }
 
   receive(output: Output, _pass: PassResult): void {

@@ -3,10 +3,12 @@ import { GatewayError } from '../../base/errors.js';
 import type { Limits } from '../../base/limits.js';
 import type { RecordFormat } from '../../codec/plan.js';
 import type { RegisteredSchema, SchemaLookup, VersionSelector } from '../../registry/lookup.js';
+import { isJsonSchemaText } from '../../schema/json-schema/recognise.js';
 import { loadSchema } from '../../schema/load.js';
+import { jsonSchemaAsAvro } from '../../schema/mapping/json-schema-to-avro.js';
 import type { Type } from '../../schema/model.js';
 import { findMessage } from '../../schema/protobuf/messages.js';
-import type { Schema } from '../../schema/schema.js';
+import type { Schema, SchemaFormat } from '../../schema/schema.js';
 import { invalidOption } from '../options.js';
 import type { InputContext, ResolvedSource } from './contract.js';
 import type { ConvertOptions } from './options.js';
@@ -38,9 +40,9 @@ const COMMENTS = /\/\/[^\n]*|\/\*[\s\S]*?(?:\*\/|$)/g;
 const PROTO_STATEMENT = /^(?:syntax|edition|package|message|option|service|extend)\b|^import\s+(?:public|weak|["'])/;
 const PROTO_ENUM = /^enum\s+\w+\s*\{\s*(?:option\b|\w+\s*=)/;
 
-/** Tells a `.proto` text, or a descriptor in base64, from Avro's JSON and IDL. */
-export function schemaFormatOf(text: string): 'avro' | 'protobuf' {
-  if (/^\s*["[{]/.test(text)) return 'avro';
+/** Tells a `.proto` text, or a descriptor in base64, from a JSON Schema and from Avro's JSON and IDL. */
+export function schemaFormatOf(text: string): SchemaFormat {
+  if (/^\s*(?:["[{]|(?:true|false)\s*$)/.test(text)) return isJsonSchemaText(text) ? 'json' : 'avro';
   const code = text.replaceAll(COMMENTS, '').trim();
   return PROTO_STATEMENT.test(code) || PROTO_ENUM.test(code) || /^[\w+/]{16,}={0,2}$/.test(text) ? 'protobuf' : 'avro';
 }
@@ -88,8 +90,15 @@ export async function textSource(
   format: RecordFormat,
 ): Promise<ResolvedSource> {
   const names = textSchemaNames(options);
-  const { schema, registered } = await findSchema(names, registry, limits);
-  return { format, type: typeOf(schema, names.message), registered };
+  return sourceOf(format, await findSchema(names, registry, limits), names.message);
+}
+
+/** Records of a format under a schema. Those under a JSON Schema are validated, and have its mapped type. */
+export function sourceOf(format: RecordFormat, { schema, registered }: NamedSchema, message?: string): ResolvedSource {
+  const type = typeOf(schema, message);
+  if (schema.format !== 'json') return { format, type, registered };
+  const { jsonSchema, takesArray } = jsonSchemaAsAvro(schema.resolve());
+  return { format, type, registered, jsonSchema, isArrayValid: takesArray };
 }
 
 export async function findSchema(names: SchemaNames, lookup: SchemaLookup, limits: Limits): Promise<NamedSchema> {
@@ -124,10 +133,7 @@ export async function requireVersionOf(id: number, subject: string, lookup: Sche
 /** The type of a schema's records. */
 export function typeOf(schema: Schema, message: string | undefined): Type {
   if (schema.format === 'protobuf') return findMessage(schema, message);
-  if (schema.format === 'json') {
-    const detail = 'this is a JSON Schema, which is stored but not interpreted; name an Avro or Protobuf schema';
-    throw new GatewayError('schema_mismatch', detail);
-  }
-  if (message !== undefined) throw invalidOption('a message is named, but the schema is Avro, not Protobuf');
-  return schema.root;
+  if (message !== undefined)
+    throw invalidOption(`a message is named, but the schema is ${SCHEMA_LANGUAGES[schema.format]}, not Protobuf`);
+  return schema.format === 'json' ? jsonSchemaAsAvro(schema.resolve()).type : schema.root;
 }

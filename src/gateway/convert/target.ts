@@ -4,13 +4,13 @@ import type { OutputTarget } from '../../pipeline/consumers/output.js';
 import { requireSharedField } from '../../schema/field-pairs.js';
 import { protobufAsAvro } from '../../schema/mapping/protobuf-to-avro.js';
 import { describeType, type RecordType, type Type } from '../../schema/model.js';
-import type { Format } from '../formats/format.js';
+import { type Format, isFramed } from '../formats/format.js';
 import { outputFormat } from '../formats/table.js';
 import { defaultFraming, FRAMINGS, framingNamed } from '../framings/table.js';
 import { invalidOption } from '../options.js';
 import type { InputContext, InputForm, ResolvedSource, TargetSchema } from './contract.js';
 import type { ConvertOptions } from './options.js';
-import { findSchema, namesSchema, SCHEMA_LANGUAGES, type SchemaNames, targetNames, typeOf } from './schemas.js';
+import { findSchema, namesSchema, SCHEMA_LANGUAGES, type SchemaNames, sourceOf, targetNames } from './schemas.js';
 
 export interface OutputPlan {
   format: Format;
@@ -63,7 +63,15 @@ export async function findTarget(
   format: Format,
 ): Promise<TargetSchema> {
   const { schema, registered } = await findSchema(names, registry, limits);
-  const type = typeOf(schema, names.message);
+  const { type, jsonSchema } = sourceOf(format.codec, { schema }, names.message);
+  if (jsonSchema) {
+    await loadMappingTo(format);
+    return {
+      type: inLanguageOf(format, type),
+      jsonSchema,
+      registered: format.codec === 'json' ? registered : undefined,
+    };
+  }
   if (format.text) return { type: inLanguageOf(format, type) };
   if (format.schemaFormat === schema.format) return { type, registered };
   const detail = `the output is ${format.title}, but the schema to write it in is ${SCHEMA_LANGUAGES[schema.format]}`;
@@ -78,6 +86,9 @@ export function outputFraming(
   const { toFraming, batch, compression } = options;
   const format = outputFormat(options);
   if (format.text) {
+    const framing = toFraming ?? (layout === 'text' ? options.framing : undefined);
+    const fits = framing !== undefined && framing !== 'container' && FRAMINGS[framing].formats.includes(format.codec);
+    if (fits && compression === undefined) return framing;
     if (toFraming === undefined && compression === undefined) return undefined;
     throw invalidOption(`${toFraming ? 'toFraming' : 'compression'} is for binary output; add to=avro`);
   }
@@ -119,8 +130,13 @@ export function outputBatch(
 export function targetFor(source: ResolvedSource, plan: OutputPlan): OutputTarget {
   const { format, framing } = plan;
   const target = plan.target ?? defaultTarget(source, plan);
+  if (format.codec === 'json' && (target.jsonSchema || isFramed(framing))) return jsonTarget(source, target, framing);
+  if (target.jsonSchema && target.jsonSchema !== source.jsonSchema) {
+    const detail = `the output is ${format.title}, but the schema to write it in is a JSON Schema; use to=json`;
+    throw new GatewayError('schema_mismatch', detail);
+  }
   const { type } = target;
-  if (plan.target && !source.untyped) requireSharedField(source.type, type);
+  if (plan.target) requireSharedField(source.type, type);
   if (!format.hasMessages && type.kind !== 'record') {
     throw invalidOption(`${format.title} needs the schema of a record, and this one is ${describeType(type)}`);
   }
@@ -128,8 +144,19 @@ export function targetFor(source: ResolvedSource, plan: OutputPlan): OutputTarge
   return FRAMINGS[framing ?? defaultFraming(target)].write(target, plan.isCompressed);
 }
 
+/** JSON under a JSON Schema is the source's own JSON, validated. The framing only adds its prefix. */
+function jsonTarget({ type }: ResolvedSource, target: TargetSchema, framing: OutputPlan['framing']): OutputTarget {
+  const { jsonSchema } = target;
+  if (jsonSchema === undefined)
+    throw invalidOption('a framed JSON message names a JSON Schema; give one by subject or toSubject, or change `to`');
+  if (framing === undefined || framing === 'container') return { type, jsonSchema };
+  return { ...FRAMINGS[framing].write(target), type, jsonSchema };
+}
+
 function defaultTarget(source: ResolvedSource, { format, framing }: OutputPlan): TargetSchema {
   const type = inLanguageOf(format, source.type);
+  // The id of a JSON Schema does not stand for its mapping.
+  if (source.jsonSchema && format.codec !== 'json') return { type };
   if (type === source.type) return source;
   const own = languageOf(source.type);
   // Text under a schema of the other language is likelier sent to the wrong route than meant for the mapping.

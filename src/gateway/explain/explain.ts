@@ -1,10 +1,12 @@
 /** The use case that shows what each byte of an input means. Bad data is part of its answer, not an error. */
+
 import type { Cancellation } from '../../base/cancellation.js';
 import { GatewayError, type Problem } from '../../base/errors.js';
 import type { Part } from '../../codec/explain/outline.js';
 import type { ExplainedRecord } from '../../codec/explain/record.js';
 import type { CodecOptions, RecordFormat } from '../../codec/plan.js';
 import { isContainer } from '../../pipeline/container/format.js';
+import { optionsFor } from '../../pipeline/job.js';
 import { limitedSource } from '../../pipeline/split/body.js';
 import { SEGMENT_BYTES } from '../../pipeline/split/byte-source.js';
 import { isNamed } from '../../schema/model.js';
@@ -17,7 +19,7 @@ import { resolveBody } from '../convert/resolve.js';
 import { FRAMINGS, type FramingName, framingShownBy, framingsReadAs } from '../framings/table.js';
 import { invalidOption, type OptionDeclarations } from '../options.js';
 import { containerParts, explainAs, schemalessParts } from './framing.js';
-import { type FoundRecord, MAX_EXPLAINED_BYTES, optionsFor, RecordFinder } from './records.js';
+import { type FoundRecord, MAX_EXPLAINED_BYTES, RecordFinder } from './records.js';
 
 const DEFAULT_RECORDS = 20;
 const MAX_RECORDS = 100;
@@ -115,10 +117,9 @@ function explainFound(
   }
   const { format, type, registered } = source;
   const start = frame?.prefixLength ?? 0;
-  const explained =
-    source.untyped || frame?.bareBytes
-      ? wholeValue(bytes, start, format)
-      : explainAs(format, type, optionsFor(source, codec), bytes, start);
+  const explained = frame?.bareBytes
+    ? bareValue(bytes, start)
+    : explainAs(format, type, optionsFor(source, codec), bytes, start);
   return {
     kind: 'record',
     bytes,
@@ -133,10 +134,9 @@ function explainFound(
   };
 }
 
-/** JSON under a JSON Schema, or Confluent's bare bytes: one value that nothing reads any further. */
-function wholeValue(message: Buffer, start: number, format: RecordFormat): ExplainedRecord {
-  const isText = format === 'json';
+/** Confluent's bare bytes: one value that nothing reads any further. */
+function bareValue(message: Buffer, start: number): ExplainedRecord {
   const part = { name: 'value', depth: 0, start, valueStart: start, end: message.length };
-  const json = isText ? message.toString('utf8', start) : JSON.stringify(message.toString('base64', start));
-  return { parts: [{ ...part, role: 'field', type: isText ? 'JSON' : 'bytes' }], isCut: false, json };
+  const json = JSON.stringify(message.toString('base64', start));
+  return { parts: [{ ...part, role: 'field', type: 'bytes' }], isCut: false, json };
 }

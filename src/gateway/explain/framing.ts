@@ -1,7 +1,13 @@
 /** What stands around records, as parts of an explanation. */
 import type { Part } from '../../codec/explain/outline.js';
 import { type ExplainedRecord, explainRecord } from '../../codec/explain/record.js';
-import { type CodecOptions, compileReader, compileWriter, type RecordFormat } from '../../codec/plan.js';
+import {
+  type CodecOptions,
+  compileReader,
+  compileValidatedWriter,
+  compileWriter,
+  type RecordFormat,
+} from '../../codec/plan.js';
 import { SYNC_BYTES } from '../../pipeline/container/format.js';
 import type { RecordType, Type } from '../../schema/model.js';
 
@@ -14,7 +20,12 @@ export function explainAs(
   bytes: Buffer,
   start = 0,
 ): ExplainedRecord {
-  return explainRecord(compileReader(format, type, options), compileWriter('json', type, type, options), bytes, start);
+  const { jsonSchema } = options;
+  const textSchema = format === 'json' ? jsonSchema : undefined;
+  const writer = jsonSchema
+    ? compileValidatedWriter(type, textSchema, jsonSchema, options)
+    : compileWriter('json', type, type, options);
+  return explainRecord(compileReader(format, type, options, textSchema && []), writer, bytes, start);
 }
 
 const NO_FIELDS: RecordType = { kind: 'record', name: 'Unknown', fields: [], protobuf: { messages: new Map() } };

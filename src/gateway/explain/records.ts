@@ -3,10 +3,10 @@ import type { Cancellation } from '../../base/cancellation.js';
 import { GatewayError, type Problem } from '../../base/errors.js';
 import type { Limits } from '../../base/limits.js';
 import type { CodecOptions } from '../../codec/plan.js';
-import { compileReader, compileWriter } from '../../codec/plan.js';
+import { compileReader, compileValidatedWriter, compileWriter } from '../../codec/plan.js';
 import { rewindOutput, viewOutput, writeRecord } from '../../codec/transcode.js';
 import { decompress } from '../../pipeline/container/compression.js';
-import type { Binding, Frame, RecordSource, Segment } from '../../pipeline/job.js';
+import { type Binding, type Frame, optionsFor, type RecordSource, type Segment } from '../../pipeline/job.js';
 import { openCursor } from '../../pipeline/record-loop.js';
 import type { BoundSegment } from '../../pipeline/run.js';
 import type { ResolvedSource, Segmenter } from '../convert/contract.js';
@@ -21,10 +21,6 @@ export interface FoundRecord {
   source?: ResolvedSource;
   frame?: Frame;
   problem?: Problem;
-}
-
-export function optionsFor({ plain }: RecordSource, codec: CodecOptions): CodecOptions {
-  return plain ? { ...codec, json: 'plain' } : codec;
 }
 
 export class RecordFinder {
@@ -70,7 +66,13 @@ export class RecordFinder {
   /** The record on the tape as JSON, which can be explained by itself. */
   private printRecord(source: RecordSource): Buffer {
     rewindOutput(0);
-    writeRecord(compileWriter('json', source.type, source.type, optionsFor(source, this.codec)));
+    const { type, jsonSchema } = source;
+    const options = optionsFor(source, this.codec);
+    writeRecord(
+      jsonSchema
+        ? compileValidatedWriter(type, undefined, jsonSchema, options)
+        : compileWriter('json', type, type, options),
+    );
     return Buffer.from(viewOutput());
   }
 
@@ -84,13 +86,12 @@ export class RecordFinder {
       const frame = messages?.refused?.has(index) ? undefined : messages?.frames?.[cursor.frame];
       const binding: Binding | undefined = bound.binding ?? frame?.binding;
       const source = binding?.source;
-      const isTyped = source !== undefined && !source.untyped;
       const rejection: { problem?: Problem } = {};
       let canGoOn = true;
       let json: Buffer | undefined;
       try {
-        cursor.read(isTyped ? compileReader(source.format, source.type, optionsFor(source, this.codec)) : undefined);
-        if (isTyped && cursor.needsHeader) json = this.printRecord(source);
+        cursor.read(source && compileReader(source.format, source.type, optionsFor(source, this.codec)));
+        if (source && cursor.needsHeader) json = this.printRecord(source);
       } catch (error) {
         if (!(error instanceof GatewayError)) throw error;
         rejection.problem = { ...error.toProblem(), detail: cursor.describe?.(error) ?? error.detail };

@@ -48,9 +48,16 @@ export interface BodyOutput {
   header?(type: Type): Uint8Array;
 }
 
+export function isFramed(framing: ConvertOptions['framing']): boolean {
+  return framing !== undefined && framing !== 'raw';
+}
+
 /** One binary message, or a batch of them. */
 export function messagesOutput(format: RecordFormat, batch: ConvertOptions['batch'], many: boolean): BodyOutput {
   const layout = batch === 'concatenated' ? 'payloads' : (batch ?? (many ? 'delimited' : 'payloads'));
   const isText = layout === 'base64' || layout === 'hex';
-  return { contentType: isText ? 'text/plain' : 'application/octet-stream', settings: { format, layout } };
+  return {
+    contentType: isText ? 'text/plain' : 'application/octet-stream',
+    settings: { format, layout, isFramed: format === 'json' },
+  };
 }

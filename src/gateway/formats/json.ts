@@ -5,9 +5,9 @@ import { JSON_LINES, JsonArrayCutter, lastLineBoundary } from '../../pipeline/sp
 import { wholeMessage } from '../../pipeline/split/payloads.js';
 import { split, withBinding } from '../../pipeline/split/split.js';
 import { branchesOf, type Type } from '../../schema/model.js';
-import type { ResolvedBody } from '../convert/contract.js';
+import type { ResolvedBody, ResolvedSource } from '../convert/contract.js';
 import { textSource } from '../convert/schemas.js';
-import type { Format } from './format.js';
+import { type Format, isFramed, messagesOutput } from './format.js';
 
 const ARRAY_MESSAGES = ['google.protobuf.ListValue', 'google.protobuf.Value'];
 
@@ -33,7 +33,7 @@ export const JSON_FORMAT: Format = {
     if (!bytes.ended) await bytes.fill(SEGMENT_BYTES);
     const bom = bomLength(bytes.bytes);
     const start = skipSpace(bytes.bytes, bom, bytes.bytes.length);
-    const isArray = bytes.bytes[start] === Char.OpenBracket && !branchesOf(source.type).some(printsAsArray);
+    const isArray = bytes.bytes[start] === Char.OpenBracket && !takesArray(source);
     const many = isArray || isLines(input, start);
     return {
       many,
@@ -51,10 +51,13 @@ export const JSON_FORMAT: Format = {
     };
   },
 
-  output: (_options, many) => ({
-    contentType: many ? 'application/x-ndjson' : 'application/json',
-    settings: { format: 'json', layout: many ? 'lines' : 'payloads' },
-  }),
+  output({ framing, batch }, many) {
+    if (isFramed(framing)) return messagesOutput('json', batch, many);
+    return {
+      contentType: many ? 'application/x-ndjson' : 'application/json',
+      settings: { format: 'json', layout: many ? 'lines' : 'payloads' },
+    };
+  },
 };
 
 export const NDJSON: Format = {
@@ -70,6 +73,10 @@ export const NDJSON: Format = {
 function isLines({ bytes: { bytes }, many, mayBeEmpty }: ResolvedBody, start: number): boolean {
   if (start === bytes.length) return mayBeEmpty;
   return many ?? lastLineBoundary(bytes, Math.min(bytes.length, SEGMENT_BYTES)) > 0;
+}
+
+function takesArray({ type, isArrayValid }: ResolvedSource): boolean {
+  return isArrayValid ?? branchesOf(type).some(printsAsArray);
 }
 
 function printsAsArray(type: Type): boolean {

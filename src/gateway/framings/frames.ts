@@ -38,6 +38,7 @@ export function acceptedFramings(options: MessageOptions, inline: Schema | undef
     // Raw Avro can start with anything, but hardly with its own schema's fingerprint.
     return [FRAMINGS[hasFingerprintOf(inline.root, first) ? 'single-object' : 'raw']];
   }
+  if (format === 'avro' && inline?.format === 'json') return [FRAMINGS.raw];
   if (format === undefined) return MARKED;
   // No bare record of Protobuf or JSON starts as a framing does.
   const bare = format !== 'avro' && namesSchema(options) ? [FRAMINGS.raw] : [];

@@ -1,4 +1,5 @@
-import { findSchema, typeOf } from '../convert/schemas.js';
+import { mappedSource } from '../convert/mapped-source.js';
+import { findSchema, sourceOf } from '../convert/schemas.js';
 import { type Framing, requireFormat } from './framing.js';
 
 /** The record alone, so the options must name its schema. */
@@ -11,11 +12,13 @@ export const RAW: Framing = {
 
   async read({ registry, limits }, options, _message) {
     const { schema, registered } = await findSchema(options, registry, limits);
-    const type = typeOf(schema, options.message);
+    if (schema.format === 'json' && (options.format === 'avro' || options.format === 'protobuf'))
+      return { source: await mappedSource(options.format, schema), prefixLength: 0 };
     // JSON carries its own names, so any Avro or Protobuf schema can give it types.
     if (options.format !== 'json') requireFormat(options, { schema, registered });
     const legacyCalendar = options.fileHeader?.container?.legacyCalendar;
-    return { source: { format: options.format ?? schema.format, type, registered, legacyCalendar }, prefixLength: 0 };
+    const source = sourceOf(options.format ?? schema.format, { schema, registered }, options.message);
+    return { source: { ...source, legacyCalendar }, prefixLength: 0 };
   },
 
   write: ({ type }) => ({ type }),

@@ -5,11 +5,10 @@ import type { Type } from '../../schema/model.js';
 import { findMessage, topLevelMessages } from '../../schema/protobuf/messages.js';
 import type { ProtobufSchema } from '../../schema/protobuf/schema.js';
 import type { InputContext, ResolvedSource, TargetSchema } from '../convert/contract.js';
-import { findSchema, namesSchema, requireVersionOf, typeOf } from '../convert/schemas.js';
+import { findSchema, namesSchema, requireVersionOf, sourceOf, typeOf } from '../convert/schemas.js';
 import { invalidOption } from '../options.js';
 import { type FramedSource, type MessageOptions, requireFormat } from './framing.js';
 
-const NO_TYPE: Type = { kind: 'null' };
 export const UUID_BYTES = 16;
 
 /** A number, a GUID, or an id of another kind of registry. */
@@ -43,7 +42,7 @@ export async function readById(
   const { schema } = registered ?? (await findSchema(options, registry, limits));
   requireFormat(options, { schema, registered });
   if (schema.format === 'json') {
-    return { source: { format: 'json', type: NO_TYPE, untyped: { prefixLength }, registered }, prefixLength };
+    return { source: sourceOf('json', { schema, registered }), prefixLength };
   }
   if (schema.format === 'avro') {
     const type = schema.root;

@@ -23,7 +23,7 @@ export interface Consumer<Target, Result> {
   /** Called once for each source in the pass, before its first record. */
   bind(source: RecordSource, target: Target): RecordHandler;
   /** Every type that it looks at a record as. Without this, the reader keeps all fields. */
-  typesRead?(target: Target): Type[];
+  typesRead?(target: Target, source: RecordSource): Type[];
   /** A record was rejected. If a later consumer refused it, this one's handler has already `seen` it. */
   reject?(seen: boolean): void;
   /** Bytes held outside the codec's output. The pass ends early once they are many. */

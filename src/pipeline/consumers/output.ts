@@ -1,7 +1,11 @@
-import { isUtf8 } from 'node:buffer';
 import { deflateSync } from 'node:zlib';
-import { GatewayError } from '../../base/errors.js';
-import { type CodecOptions, compileWriter, type RecordFormat, type Writer } from '../../codec/plan.js';
+import {
+  type CodecOptions,
+  compileValidatedWriter,
+  compileWriter,
+  type RecordFormat,
+  type Writer,
+} from '../../codec/plan.js';
 import {
   beginDelimited,
   endDelimited,
@@ -12,24 +16,27 @@ import {
   writeBytes,
   writeRecord,
 } from '../../codec/transcode.js';
+import type { FlatJsonSchema } from '../../schema/json-schema/flat.js';
 import type { Type } from '../../schema/model.js';
-import { asBuffer, LINE_FEED, VarintReader } from '../bytes.js';
+import { LINE_FEED, VarintReader } from '../bytes.js';
 import { compress } from '../container/compression.js';
 import type { Compression } from '../container/format.js';
 import { encodeBlock } from '../container/write.js';
-import type { RecordSource } from '../job.js';
+import { type RecordSource, textSchemaOf } from '../job.js';
 import { recycle } from '../memory.js';
 import type { Payloads } from '../split/payloads.js';
 import { type Consumer, type RecordHandler, takeOutput } from './consumer.js';
 
 /** What stands between records. With `payloads` nothing does, and the result says where each one lies. */
-export type OutputSettings = { format: RecordFormat } & (
+export type OutputSettings = { format: RecordFormat; isFramed?: boolean } & (
   | { layout: 'payloads' | 'lines' | 'delimited' | 'base64' | 'hex' }
   | { layout: 'blocks'; compression: Compression; sync: Uint8Array }
 );
 
 export interface OutputTarget {
   type: Type;
+  /** For JSON output: what each record must be valid against. `type` is then the source's. */
+  jsonSchema?: FlatJsonSchema;
   /** The framing before each record. */
   prefix?: Uint8Array;
   /** Confluent's framing leaves the length off a top-level Avro `bytes`. */
@@ -44,12 +51,10 @@ export interface OutputTarget {
 export type Output = Payloads;
 
 interface BoundTarget {
-  writer: Writer | undefined;
+  writer: Writer;
   prefix: Uint8Array | undefined;
   /** Present if a message needs more work once its record is written. */
   unfinished: OutputTarget | undefined;
-  /** Where untyped JSON starts in its message. */
-  textStart: number;
 }
 
 const JSON_NULL = Buffer.from('null');
@@ -73,25 +78,21 @@ class OutputConsumer implements Consumer<OutputTarget, Output> {
   }
 
   bind(source: RecordSource, target: OutputTarget): RecordHandler {
-    const { type, prefix, bareBytes, deflateFrom, lengthAt } = target;
+    const { type, jsonSchema, prefix, bareBytes, deflateFrom, lengthAt } = target;
     const unfinished = bareBytes || deflateFrom !== undefined || lengthAt !== undefined ? target : undefined;
-    const writer = source.untyped ? undefined : compileWriter(this.settings.format, source.type, type, this.codec);
-    const bound: BoundTarget = { writer, prefix, unfinished, textStart: source.untyped?.prefixLength ?? 0 };
+    const writer = jsonSchema
+      ? compileValidatedWriter(source.type, textSchemaOf(source), jsonSchema, this.codec)
+      : compileWriter(this.settings.format, source.type, type, this.codec);
+    const bound: BoundTarget = { writer, prefix, unfinished };
     // V8 folds the codec's constants into a method, and not into a closure.
-    return (bytes, start, end) => this.write(bound, bytes, start, end);
+    return () => this.write(bound);
   }
 
-  private write(
-    { writer, prefix, unfinished, textStart }: BoundTarget,
-    bytes: Uint8Array,
-    start: number,
-    end: number,
-  ): void {
+  private write({ writer, prefix, unfinished }: BoundTarget): void {
     const mark = this.#isDelimited ? beginDelimited() : outputLength();
     const messageStart = unfinished === undefined ? 0 : outputLength();
     if (prefix !== undefined) writeBytes(prefix);
-    if (writer !== undefined) writeRecord(writer);
-    else writeUntypedJson(bytes.subarray(start + textStart, end));
+    writeRecord(writer);
     if (unfinished !== undefined) finishMessage(unfinished, messageStart);
     if (this.#isDelimited) endDelimited(mark);
     else if (this.#isLines) writeByte(LINE_FEED);
@@ -99,18 +100,18 @@ class OutputConsumer implements Consumer<OutputTarget, Output> {
     this.#count++;
   }
 
-  typesRead({ type }: OutputTarget): Type[] {
-    return [type];
+  typesRead({ type, jsonSchema }: OutputTarget, source: RecordSource): Type[] {
+    return jsonSchema && textSchemaOf(source) ? [] : [type];
   }
 
   reject(seen: boolean): void {
-    const { format, layout } = this.settings;
+    const { format, layout, isFramed } = this.settings;
     if (seen) {
       this.#bounds.splice(-2);
       this.#count--;
     }
     const start = outputLength();
-    if (format === 'json') writeBytes(JSON_NULL);
+    if (format === 'json' && !isFramed) writeBytes(JSON_NULL);
     if (format === 'json' && layout === 'lines') writeByte(LINE_FEED);
     if (layout === 'payloads') this.#bounds.push(start, outputLength());
   }
@@ -156,16 +157,4 @@ function dropLength(recordStart: number): void {
   length.unsigned();
   output.copyWithin(recordStart, length.position);
   rewindOutput(output.length - (length.position - recordStart));
-}
-
-/** The text is checked and then kept as it is, so that no number is rounded. A line break can only be white space. */
-function writeUntypedJson(payload: Uint8Array): void {
-  const text = asBuffer(payload).toString();
-  try {
-    if (!isUtf8(payload)) throw new Error('not UTF-8');
-    JSON.parse(text);
-  } catch (cause) {
-    throw new GatewayError('malformed_json', "the message's id is of a JSON Schema, but it holds no JSON", { cause });
-  }
-  writeBytes(Buffer.from(text.trim().replaceAll(/[\r\n]/g, ' ')));
 }

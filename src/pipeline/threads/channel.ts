@@ -1,3 +1,4 @@
+import type { FlatJsonSchema } from '../../schema/json-schema/flat.js';
 import type { Type } from '../../schema/model.js';
 import { asBuffer } from '../bytes.js';
 import { concatenate, giveUp, isGivenUp, MAX_REUSED_BYTES, release, spare } from '../memory.js';
@@ -5,9 +6,9 @@ import { concatenate, giveUp, isGivenUp, MAX_REUSED_BYTES, release, spare } from
 /** A thread is sent its next tasks while it works, so that it never idles for a round trip. */
 export const TASKS_PER_THREAD = 3;
 
-const TYPE_KINDS: ReadonlySet<unknown> = new Set<Type['kind']>([
+const TYPE_KINDS: ReadonlySet<unknown> = new Set<(Type | FlatJsonSchema)['kind']>([
   ...(['null', 'boolean', 'int', 'long', 'uint', 'ulong', 'float', 'double', 'bytes', 'string'] as const),
-  ...(['fixed', 'enum', 'record', 'array', 'map', 'union'] as const),
+  ...(['fixed', 'enum', 'record', 'array', 'map', 'union', 'json-schema'] as const),
 ]);
 
 /** A buffer shorter than this is simply cloned with its message. */

@@ -3,6 +3,7 @@
  * All of it is custom properties, which other readers ignore.
  */
 
+import { isJsonText } from '../json-schema/mapped.js';
 import type { Field, RecordType, Type } from '../model.js';
 import { isJsonObject } from './json.js';
 
@@ -97,8 +98,9 @@ export function withStamp(root: RecordType, stamp: Stamp | undefined): RecordTyp
   return withProperty(root, STAMP, stamp);
 }
 
-/** One type or field without the properties of this module. */
+/** One type or field without the properties of this module. JSON text keeps its mark, which is part of its type. */
 export function withoutIdentity<Owner extends Type | Field>(owner: Owner): Owner {
+  if ('kind' in owner && isJsonText(owner)) return owner;
   const properties = 'properties' in owner ? [...(owner.properties ?? [])] : [];
   const others = properties.filter(([name]) => !name.startsWith(PREFIX));
   if (others.length === properties.length) return owner;

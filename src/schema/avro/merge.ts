@@ -1,4 +1,5 @@
 import { GatewayError } from '../../base/errors.js';
+import { isJsonText } from '../json-schema/mapped.js';
 import {
   branchesOf,
   branchName,
@@ -77,7 +78,8 @@ export function fieldsIn(column: Field): Field[] {
 
 /** Says that a column has two types, and that no type holds both. */
 export function describeClash(older: Type, newer: Type): string {
-  const clash = `${describeType(older)} in one schema and ${describeType(newer)} in another`;
+  const describe = (type: Type): string => (isJsonText(type) ? 'JSON text' : describeType(type));
+  const clash = `${describe(older)} in one schema and ${describe(newer)} in another`;
   return `the schemas cannot merge: this field is ${clash}; no one type holds both exactly`;
 }
 

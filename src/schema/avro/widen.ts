@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { isJsonText } from '../json-schema/mapped.js';
 import { describeType, type FixedType, type PrimitiveType, type Type } from '../model.js';
 
 /** Past this many digits, neither Spark nor DuckDB has a decimal. */
@@ -15,6 +16,8 @@ export function isScalar(type: Type): type is ScalarType {
 
 /** Types of one family are the same kind of value, whatever their size. */
 export function familyOf(type: Type): string {
+  // The text `7` is one value as a string and another as JSON, so one column cannot hold both.
+  if (isJsonText(type)) return 'JSON text';
   const name = describeType(type);
   if (/^(int|long|float|double|big-decimal)$|^decimal\(/.test(name)) return 'number';
   if (type.kind === 'string' || type.kind === 'enum' || name === 'bytes') return 'text';
@@ -38,6 +41,7 @@ export function unitDigitsOf(type: Type): number | undefined {
 /** Whether two scalars are alike in all but their names. */
 export function isSameScalar(first: ScalarType, second: ScalarType): boolean {
   const sizeOf = (type: ScalarType): number => (type.kind === 'fixed' ? type.size : 0);
+  if (isJsonText(first) !== isJsonText(second)) return false;
   return (
     first.kind === second.kind && sizeOf(first) === sizeOf(second) && isDeepStrictEqual(first.logical, second.logical)
   );

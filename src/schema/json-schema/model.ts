@@ -1,4 +1,4 @@
-/** A JSON Schema with its references resolved. It is a graph of plain data, so it crosses to worker threads as it is. */
+/** A JSON Schema with its references resolved. It is a graph, since schemas recurse. */
 import type { JsonObject } from '../avro/json.js';
 
 /** 2019 and 2020 stand for the drafts 2019-09 and 2020-12. */

@@ -42,7 +42,7 @@ const WELL_KNOWN = new Map(
 );
 
 /** The kind of JSON value that an Avro type prints as. Branches of a union that share one are wrapped. */
-function jsonKindOf(type: Type): string {
+export function jsonKindOf(type: Type): string {
   const logical = 'logical' in type ? type.logical?.name : undefined;
   if (type.kind === 'record' || type.kind === 'map' || logical === 'duration') return 'object';
   if (logical !== undefined || ['enum', 'bytes', 'fixed'].includes(type.kind)) return 'string';

@@ -71,7 +71,7 @@ describe('one message', () => {
     expect((await convert('', message('{"n":\n9007199254740993}'))).text).toBe('{"n": 9007199254740993}');
     expect((await convert('to=avro&toSubject=n', message('{"n":1}'))).hex).toBe('0000000002020278');
     expect((await convert('to=avro&from=json&subject=n', message('{"n":1}'))).hex).toBe('0000000002020278');
-    expect(await refusal('', message('{"n"'))).toMatchObject({ code: 'malformed_json' });
+    expect(await refusal('', message('{"n"'))).toMatchObject({ code: 'truncated_input' });
   });
 
   test.each([
@@ -107,7 +107,7 @@ describe('one message', () => {
     ['to=protobuf&id=6&framing=container', 'is for Avro'],
     ['to=avro&id=1&framing=raw&compression=xz', 'container'],
     ['to=avro&id=6', 'to_protobuf'],
-    ['to=avro&subject=doc', 'JSON Schema'],
+    ['to=avro&subject=doc&framing=confluent', 'needs the id'],
     ['to=avro&id=1&dataset=d', 'gateway'],
   ])('refuses the options %s', async (query, hint) => {
     expect(await refusal(query, '{"n":1}')).toMatchObject(detail(hint));

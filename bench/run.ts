@@ -13,6 +13,7 @@ import { files, filesBatch, filesOne } from './suites/files.js';
 import { grpcLarge, grpcOne, grpcStream, grpcUnary } from './suites/grpc.js';
 import { httpBatch, httpLarge, httpOne } from './suites/http.js';
 import { ingest } from './suites/ingest.js';
+import { validation, validationToAvro } from './suites/json-schema.js';
 import { library, libraryLarge, libraryOne } from './suites/library.js';
 import { growth, scaling } from './suites/scaling.js';
 import type { Pace } from './support/measure.js';
@@ -21,6 +22,7 @@ import { markdownTable } from './support/table.js';
 /** Those that carry a target come first, so that a run that is cut short has them. */
 const SUITES: Suite<Place>[] = [
   ...[library, httpBatch, grpcStream, httpOne, grpcOne, files, scaling, growth, datasets, ingest],
+  ...[validation, validationToAvro],
   ...[httpLarge, libraryLarge, grpcLarge, grpcUnary, libraryOne, filesBatch, filesOne],
 ];
 const SCRIPTS = join(PROJECT_ROOT, 'bench/scripts');

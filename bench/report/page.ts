@@ -17,7 +17,7 @@ const MATRICES = {
   million: ['library-million', 'http-million', 'grpc-million', 'files'],
 };
 const CONVERSIONS = Object.values(MATRICES).flat();
-const AGAINST_PEER = [...CONVERSIONS, 'datasets', 'ingest'];
+const AGAINST_PEER = [...CONVERSIONS, 'datasets', 'ingest', 'json-schema', 'json-schema-avro'];
 
 /** What stands on each side in the suites that have no peer. */
 export const SIDE_NAMES: Record<string, [string, string]> = {
@@ -41,7 +41,10 @@ function sectionsOf(results: Result[], descriptions: Map<string, string>): Recor
     ...Object.fromEntries(Object.entries(MATRICES).map(([name, suites]) => [name, ratioMatrix(of(...suites))])),
     rivals: rivalMatrix(of('library', 'files').filter(isMeasured)),
     ...Object.fromEntries(
-      ['datasets', 'ingest', 'scaling', 'growth'].map((name) => [name, ratesTable(of(name), SIDE_NAMES[name])]),
+      ['datasets', 'ingest', 'json-schema', 'json-schema-avro', 'scaling', 'growth'].map((name) => [
+        name,
+        ratesTable(of(name), SIDE_NAMES[name]),
+      ]),
     ),
   };
 }

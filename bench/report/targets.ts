@@ -64,6 +64,8 @@ const TARGETS: Target[] = [
   overPeer('Batches over gRPC streams', 'grpc-stream', 4, 2),
   overPeer('One record a request, HTTP', 'http-one', 1.1),
   overPeer('One record a request, gRPC', 'grpc-one', 1.1),
+  overPeer('Validating batches against a JSON Schema', 'json-schema', 1.5),
+  overPeer('Validating batches into Avro', 'json-schema-avro', 3),
   overPeer('Large files on the command line', 'files', 4),
   aheadOf('fastavro'),
   aheadOf('Java Avro'),

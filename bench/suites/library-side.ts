@@ -1,6 +1,6 @@
 // One side of the library suites. Given a setup it answers with its output; given a count, with the time that it took.
 import type { ConvertOptions } from '../../src/index.js';
-import type { Conversion } from '../peer/codec.js';
+import type { Conversion, SchemaFile } from '../peer/codec.js';
 import { peerConverter } from '../peer/convert.js';
 import { readFile, streamConverter } from '../peer/stream.js';
 import { timed } from '../support/measure.js';
@@ -10,7 +10,8 @@ export type Input = { one: Buffer } | { batch: Buffer } | { file: string };
 
 export type Side =
   | { conversion: Conversion }
-  | { libraryPath: string; registryUrl: string; options: ConvertOptions; contentType: string };
+  | { jsonSchema: string; target?: SchemaFile }
+  | { libraryPath: string; registryUrl?: string; options: ConvertOptions; contentType: string };
 
 export type Order = { side: Side; input: Input } | { times: number; file?: string };
 
@@ -25,9 +26,13 @@ async function converterOf(side: Side): Promise<Convert> {
       return 'batch' in input ? batch(input.batch) : stream(readFile(input.file), take).then(() => undefined);
     };
   }
+  if ('jsonSchema' in side) {
+    const validate = (await import('../peer/json-schema.js')).peerValidator(side.jsonSchema, side.target);
+    return (input) => validate((input as { batch: Buffer }).batch);
+  }
   const { libraryPath, registryUrl, options, contentType } = side;
   const library: typeof import('../../src/index.js') = await import(libraryPath);
-  const converter = library.createConverter({ registry: { url: registryUrl } });
+  const converter = library.createConverter(registryUrl === undefined ? {} : { registry: { url: registryUrl } });
   return async (input, take) => {
     const bytes = 'one' in input ? input.one : 'batch' in input ? input.batch : readFile(input.file);
     const { body } = await converter.convert(options, { bytes, contentType });

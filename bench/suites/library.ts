@@ -130,12 +130,12 @@ async function startSides(cells: Pairing[]): Promise<Prepare> {
   };
 }
 
-function startSide(nodeArgs: string[]): ChildProcess {
+export function startSide(nodeArgs: string[]): ChildProcess {
   const [launcher, ...args] = [...onCores(1), process.execPath, ...nodeArgs];
   return spawn(launcher!, args, { stdio: ['ignore', 2, 2, 'ipc'], serialization: 'advanced' });
 }
 
-function ask<Answer>(side: ChildProcess, order: Order): Promise<Answer> {
+export function ask<Answer>(side: ChildProcess, order: Order): Promise<Answer> {
   return new Promise((resolve, reject) => {
     const onExit = (status: number | null): void => reject(new Error(`One side exited with ${status}`));
     side.once('exit', onExit).once('message', (answer) => {

@@ -1715,7 +1715,7 @@ export interface components {
              * @description When it last stored a batch.
              */
             lastCommitAt?: string;
-            /** @description Records stored since startedAt. */
+            /** @description Records stored, tombstones among them since startedAt. */
             records: number;
             /** @description Messages, records and files rejected since startedAt. */
             deadLetters: number;
@@ -1976,7 +1976,7 @@ export interface operations {
                 compression?: "snappy" | "deflate" | "zstandard" | "bzip2" | "xz" | "uncompressed";
                 /** @description Also store the records in this dataset, and reply once they are durable. */
                 dataset?: string;
-                /** @description The folders of a new dataset, with commas between: fields, or year(), month(), day(), hour() and date() of one, each with an optional AS name. */
+                /** @description The folders of a new dataset, with commas between: fields, or year(), month(), day(), hour() and date() of one or of timestamp_millis(), timestamp_micros() or timestamp_seconds() of one, each with an optional AS name. */
                 partitionBy?: string;
             };
             header?: {
@@ -2178,7 +2178,7 @@ export interface operations {
                 compression?: "snappy" | "deflate" | "zstandard" | "bzip2" | "xz" | "uncompressed";
                 /** @description Also store the records in this dataset, and reply once they are durable. */
                 dataset?: string;
-                /** @description The folders of a new dataset, with commas between: fields, or year(), month(), day(), hour() and date() of one, each with an optional AS name. */
+                /** @description The folders of a new dataset, with commas between: fields, or year(), month(), day(), hour() and date() of one or of timestamp_millis(), timestamp_micros() or timestamp_seconds() of one, each with an optional AS name. */
                 partitionBy?: string;
             };
             header?: {
@@ -2379,7 +2379,7 @@ export interface operations {
                 compression?: "snappy" | "deflate" | "zstandard" | "bzip2" | "xz" | "uncompressed";
                 /** @description Also store the records in this dataset, and reply once they are durable. */
                 dataset?: string;
-                /** @description The folders of a new dataset, with commas between: fields, or year(), month(), day(), hour() and date() of one, each with an optional AS name. */
+                /** @description The folders of a new dataset, with commas between: fields, or year(), month(), day(), hour() and date() of one or of timestamp_millis(), timestamp_micros() or timestamp_seconds() of one, each with an optional AS name. */
                 partitionBy?: string;
             };
             header?: {
@@ -2575,7 +2575,7 @@ export interface operations {
                 compression?: "snappy" | "deflate" | "zstandard" | "bzip2" | "xz" | "uncompressed";
                 /** @description Also store the records in this dataset, and reply once they are durable. */
                 dataset?: string;
-                /** @description The folders of a new dataset, with commas between: fields, or year(), month(), day(), hour() and date() of one, each with an optional AS name. */
+                /** @description The folders of a new dataset, with commas between: fields, or year(), month(), day(), hour() and date() of one or of timestamp_millis(), timestamp_micros() or timestamp_seconds() of one, each with an optional AS name. */
                 partitionBy?: string;
             };
             header?: {
@@ -2772,7 +2772,7 @@ export interface operations {
                 compression?: "snappy" | "deflate" | "zstandard" | "bzip2" | "xz" | "uncompressed";
                 /** @description Also store the records in this dataset, and reply once they are durable. */
                 dataset?: string;
-                /** @description The folders of a new dataset, with commas between: fields, or year(), month(), day(), hour() and date() of one, each with an optional AS name. */
+                /** @description The folders of a new dataset, with commas between: fields, or year(), month(), day(), hour() and date() of one or of timestamp_millis(), timestamp_micros() or timestamp_seconds() of one, each with an optional AS name. */
                 partitionBy?: string;
             };
             header?: {
@@ -3357,7 +3357,7 @@ export interface operations {
                 schema?: string;
                 /** @description The Protobuf message. Default: the one that the framing names, else the only top-level message that no other uses. A full name alone finds its registered schema. */
                 message?: string;
-                /** @description The folders of a new dataset, with commas between: fields, or year(), month(), day(), hour() and date() of one, each with an optional AS name. */
+                /** @description The folders of a new dataset, with commas between: fields, or year(), month(), day(), hour() and date() of one or of timestamp_millis(), timestamp_micros() or timestamp_seconds() of one, each with an optional AS name. */
                 partitionBy?: string;
                 /** @description The compression of the files. Default: snappy. */
                 compression?: "snappy" | "deflate" | "zstandard" | "bzip2" | "xz" | "uncompressed";
@@ -3798,7 +3798,7 @@ export interface operations {
                 timestampFormat?: string;
                 /** @description CSV: text that stands for null, such as NA. An empty cell always does. */
                 nullValue?: string;
-                /** @description The folders of a new dataset, with commas between: fields, or year(), month(), day(), hour() and date() of one, each with an optional AS name. */
+                /** @description The folders of a new dataset, with commas between: fields, or year(), month(), day(), hour() and date() of one or of timestamp_millis(), timestamp_micros() or timestamp_seconds() of one, each with an optional AS name. */
                 partitionBy?: string;
                 /** @description The compression of the files. Default: snappy. */
                 compression?: "snappy" | "deflate" | "zstandard" | "bzip2" | "xz" | "uncompressed";

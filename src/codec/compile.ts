@@ -8,11 +8,13 @@ import {
   type Type,
   type UnionType,
 } from '../schema/model.js';
+import { hasInfinities, isImplied, semanticTypeOf } from '../schema/semantic.js';
 import { SLOT_WORDS } from './arena.js';
 import { acceptedTokens, printedToken, TOKENS } from './json/tokens.js';
 import { Literal } from './literal.js';
 import { type Branch, Encoding, FieldNode, Kind, Node, Token, WireType } from './node.js';
 import { wellKnownForm } from './protobuf/well-known.js';
+import { semanticLayoutOf } from './semantic/layout.js';
 import { NameTable, NumberTable } from './tables.js';
 
 const KINDS: Record<Type['kind'], Kind> = {
@@ -43,6 +45,7 @@ const LOGICAL_FORMS: Record<NonNullable<PrimitiveType['logical']>['name'], [Kind
   date: [Kind.Date, 0],
   'time-millis': [Kind.Time, 3],
   'time-micros': [Kind.Time, 6],
+  'time-nanos': [Kind.Time, 9],
   'timestamp-millis': [Kind.Timestamp, 3],
   'timestamp-micros': [Kind.Timestamp, 6],
   'timestamp-nanos': [Kind.Timestamp, 9],
@@ -87,7 +90,7 @@ function sharedType(type: Type): Type {
 
 function plainName(type: Type): string | undefined {
   const { kind } = type;
-  const isMarked = 'logicalFault' in type || 'conflict' in type;
+  const isMarked = 'logicalFault' in type || 'conflict' in type || semanticTypeOf(type) !== undefined;
   const isPlain = KINDS[kind] <= Kind.String && kind !== 'enum' && logicalName(type) === undefined && !isMarked;
   return isPlain ? encodingName(type) : undefined;
 }
@@ -129,12 +132,15 @@ function createNode(type: Type): Node {
   if ('protobuf' in type && type.protobuf)
     node.form = wellKnownForm(type) ?? (type.kind === 'record' ? Kind.Message : Kind.Enum);
   node.accepts = acceptedTokens(node.form);
+  if (node.form === Kind.Record && semanticTypeOf(type)) node.accepts |= acceptedTokens(Kind.Decimal);
   return node;
 }
 
 function addLogicalType(node: Node, { logical }: PrimitiveType | FixedType): void {
   if (!logical) return;
   [node.form, node.scale] = LOGICAL_FORMS[logical.name];
+  node.isImplied = isImplied(node.type);
+  node.hasInfinities = logical.name.includes('timestamp') && hasInfinities(node.type);
   if (logical.name === 'decimal') [node.precision, node.scale] = [logical.precision, logical.scale];
 }
 
@@ -153,6 +159,7 @@ function linkChildren(node: Node, child: (type: Type) => Node): void {
   if (type.kind === 'record') node.parts = node.fields.map((field) => field.node);
   else node.parts = type.kind === 'map' ? [node.keys, node.items] : [node.items];
   node.partCount = node.parts.length;
+  node.semantic = semanticLayoutOf(node);
 }
 
 function linkFields(node: Node, type: RecordType, child: (type: Type) => Node): void {

@@ -1,7 +1,9 @@
 /** Types as the codec walks them: objects of one shape, with numbers to switch on and names already encoded. */
+
 import { type Field, isNullable, type Type } from '../schema/model.js';
 import { NUMBER_WORDS, SLOT_WORDS } from './arena.js';
 import { Literal } from './literal.js';
+import type { SemanticLayout } from './semantic/layout.js';
 import { NameTable, NumberTable } from './tables.js';
 
 /** How a value lies on the tape (up to `Union`), and how JSON spells it (all of them). */
@@ -99,6 +101,8 @@ export class Node {
   parts: Node[] = [];
   partCount = 0;
   hasRequiredFields = false;
+  /** For a record or a text that stands for a decimal, a date or a time. */
+  semantic: SemanticLayout | undefined = undefined;
   /** The bytes that its length took when it was last written as Protobuf. */
   lengthBytes = 1;
   /** The key that JSON input began with last time. */
@@ -127,6 +131,10 @@ export class Node {
   scale = 0;
   /** Whether the schema gives it a logical type that is malformed. */
   hasLogicalFault = false;
+  /** Whether its logical type is only implied, so that a sender may know just the underlying type. */
+  isImplied = false;
+  /** Timestamp: whether two of its numbers stand for the infinities. */
+  hasInfinities = false;
 
   /** Enum: the index (Avro) or number (Protobuf) of each symbol, and the reverse as quoted JSON. */
   symbolByName: NameTable<number> = NO_NAMES;

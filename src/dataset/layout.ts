@@ -1,13 +1,25 @@
 import { GatewayError } from '../base/errors.js';
+import { memoized } from '../base/memoized.js';
 import type { PartitionTarget } from '../pipeline/consumers/partitions.js';
+import { childrenOf } from '../schema/avro/equality.js';
 import { stampOf, withStamp } from '../schema/avro/identity.js';
 import { MergedSchema } from '../schema/avro/merged-schema.js';
 import { namespaceOf } from '../schema/avro/names.js';
 import { printAvroSchema } from '../schema/avro/print.js';
+import { fieldNamed } from '../schema/avro/select.js';
 import { withUniqueNames } from '../schema/avro/unique-names.js';
 import { numberedRecordOf } from '../schema/mapping/field-numbers.js';
 import { protobufAsAvro } from '../schema/mapping/protobuf-to-avro.js';
-import { describeType, type Field, nullable, type RecordType, shortName, type Type } from '../schema/model.js';
+import {
+  describeType,
+  type Field,
+  nullable,
+  type RecordType,
+  shortName,
+  type Type,
+  withoutNull,
+} from '../schema/model.js';
+import { isImplied, withDeclaredLogicalType } from '../schema/semantic.js';
 import type { Declaration } from './declaration.js';
 import {
   isPlainField,
@@ -19,6 +31,7 @@ import {
 } from './partition-by.js';
 import { requirePartitionsKept } from './partition-changes.js';
 import { placeSchema } from './place-schema.js';
+import type { FolderValue } from './scan/folder-values.js';
 import { type DatasetSchema, mergeSchemas } from './stored-schema.js';
 import { checkKeyOf } from './value-checks.js';
 
@@ -44,8 +57,12 @@ export interface FileLayout {
 export interface LayoutOptions {
   /** Columns that the caller adds to each record. */
   trailing?: readonly Field[];
+  /** They are there only for `partitionBy`, so a record that has fields of their names does without them. */
+  trailingYields?: boolean;
   /** The schemas of the records that these are to join, oldest first. */
   held?: readonly DatasetSchema[];
+  /** The `column=value` folders that there are, where `held` may lack the fields that they are named after. */
+  folders?: readonly FolderValue[];
   /** Whether there are records already, so that these may be an export of them. */
   mayBeExport?: boolean;
   /** Gives every registered version of a Protobuf message, oldest first. */
@@ -63,12 +80,15 @@ export async function layoutOf(
   declaration: Declaration,
   options: LayoutOptions = {},
 ): Promise<FileLayout> {
-  const { trailing = [], held = [] } = options;
+  const { held = [] } = options;
   const whole = avroRecordOf(source);
+  const isOwn = ({ name }: Field): boolean => whole.fields.some((field) => isSameName(field.name, name));
+  const trailing = options.trailingYields && options.trailing?.every(isOwn) ? [] : (options.trailing ?? []);
   const message = whole === source ? undefined : (source as RecordType);
   const added = message ? [RESCUED_DATA, ...trailing] : trailing;
   const expressions = parsePartitionBy(declaration.partitionBy);
-  const taken = [...whole.fields.map(({ name }) => name), ...expressions.map(({ column }) => column)];
+  const derived = expressions.filter((expression) => !isPlainField(expression));
+  const taken = [...whole.fields.map(({ name }) => name), ...derived.map(({ column }) => column)];
   const clash = added.find(({ name }) => taken.some((other) => isSameName(other, name)));
   if (clash) throw new GatewayError('schema_mismatch', `the dataset adds a column \`${clash.name}\`, a name in use`);
 
@@ -79,43 +99,62 @@ export async function layoutOf(
   const indexes = [...whole.fields.keys()].filter((index) => !repeats.includes(index));
   const record = withOnly(whole, indexes);
   const name = recordNameOf(whole, declaration);
+  const namesFoldersByCount = (expression: PartitionExpression): boolean => {
+    const field = isPlainField(expression) ? fieldNamed(whole, expression.column) : undefined;
+    const type = field && withoutNull(field.type);
+    const isSpeltOtherwise = type !== undefined && isImplied(type) && /^date|timestamp-m/.test(describeType(type));
+    return isSpeltOtherwise && options.folders?.some((folder) => isCountOf(expression.column, folder)) === true;
+  };
+  const keepsImplied = mergeSchemas(held).sources.some(hasUndeclaredTypes) || expressions.some(namesFoldersByCount);
   const asStored = (type: RecordType): RecordType => {
     const own = withOnly(stampOf(type) ? withStamp(type, undefined) : type, indexes);
     const isAsItIs = name === type.name && added.length === 0 && own.fields === type.fields;
-    return isAsItIs ? own : withUniqueNames({ ...own, name, fields: [...own.fields, ...added] });
+    const stored = isAsItIs ? own : withUniqueNames({ ...own, name, fields: [...own.fields, ...added] });
+    return keepsImplied ? stored : withDeclaredTypes(stored);
   };
 
   const offered = asStored(message ? numberedRecordOf(message) : whole);
   const withHistory = async (): Promise<RecordType> =>
     message && options.versions ? asStored(withEarlierNames(message, await options.versions())) : offered;
-  const fieldsOf = (named: RecordType): number[][] =>
-    expressions.map((expression) => resolveExpression(withOnly(named, [...indexes.keys()]), expression).fields);
   const isOnlyCopy = expressions.map((expression) => !declaration.keepPartitionColumns && isPlainField(expression));
   const leftOutOf = (named: RecordType): number[] =>
-    fieldsOf(named).flatMap((path, at) => (isOnlyCopy[at] ? path : []));
+    expressions.flatMap((expression, at) => (isOnlyCopy[at] && resolveExpression(named, expression).fields) || []);
   const placed = await placeSchema(offered, held, { withHistory, leftOutOf });
   requirePartitionsKept(mergeSchemas(held), placed.merged, expressions);
 
   const named = placed.merged.namedAsColumns(placed.source);
   const leftOut = leftOutOf(named);
+  const needed = leftOut.find((index) => index >= indexes.length);
+  if (needed !== undefined) {
+    const { name: column } = named.fields[needed] as Field;
+    const cure = `name the folders otherwise, as in ${column} AS ${column.replace(/^_/, '')}`;
+    throw new GatewayError('invalid_option', `keepPartitionColumns cannot leave out \`${column}\`; ${cure}`);
+  }
   const kept = [...indexes.keys()].filter((index) => !leftOut.includes(index));
   if (kept.length === 0 && leftOut.length > 0) {
     throw new GatewayError('schema_mismatch', 'every field is a partition column, so the files would hold none');
   }
   const { timeZone = 'UTC' } = declaration;
-  const keys = fieldsOf(named).map(([first, ...inner], at): PartitionTarget['keys'][number] => {
-    const { part, column, path } = expressions[at] as PartitionExpression;
+  const trailingStart = named.fields.length - trailing.length;
+  const keys = expressions.map((expression, at): PartitionTarget['keys'][number] => {
+    const { part, epochUnit, column, path } = expression;
+    const { fields, type } = resolveExpression(named, expression);
     // Readers turn such a folder's name back into an instant, so its zone cannot vary from write to write.
     const key = {
       timeZone: part ? undefined : timeZone,
       isOnlyCopy: isOnlyCopy[at] === true,
+      isBare: isImplied(type) && type.kind !== 'bytes',
       column,
       path: path.join('.'),
     };
+    if (fields === undefined) return { ...key, isNull: true, fields: [] };
+    const [first, ...inner] = fields;
     const repeat = repeats[at] === -1 ? undefined : repeats[at];
     // The time of ingestion cannot be worked out again, so an export keeps its own.
     if (first === undefined) return repeat === undefined ? { ...key, part, fields: [] } : { ...key, fields: [repeat] };
-    return { ...key, part, fields: [indexes[first] as number, ...inner], repeat };
+    const isTrailing = first >= trailingStart;
+    const own = isTrailing ? first - trailingStart : (indexes[first] as number);
+    return { ...key, part, epochUnit, isTrailing, fields: [own, ...inner], repeat };
   });
   const check = placed.merged.checkOf(placed.source);
   const checked = check?.indexes.filter((index) => index < indexes.length) ?? [];
@@ -129,6 +168,7 @@ export async function layoutOf(
       type: withOnly(record, kept),
       via: message && leftOut.length > 0 ? whole : undefined,
       keys,
+      trailing: trailing.length > 0 ? { kind: 'record', name: 'Trailing', fields: [...trailing] } : undefined,
       keysId: `${timeZone} ${declaration.partitionBy}`,
       rescues: message !== undefined,
       check:
@@ -137,6 +177,25 @@ export async function layoutOf(
           : undefined,
     },
   };
+}
+
+/**
+ * Files declare the logical types that a schema only implies, so that Spark knows them too. Where earlier files do not,
+ * later ones do not either: other readers then see one type in all of them, and folders keep their spelling.
+ */
+function withDeclaredTypes(record: RecordType): RecordType {
+  if (!hasUndeclaredTypes(record)) return record;
+  return withUniqueNames(record, (part) => ('kind' in part ? (withDeclaredLogicalType(part) as typeof part) : part));
+}
+
+const hasUndeclaredTypes = memoized((record: RecordType): boolean => {
+  const types = new Set<Type>([record]);
+  for (const type of types) for (const child of childrenOf(type)) types.add(child);
+  return [...types].some((type) => withDeclaredLogicalType(type) !== type);
+});
+
+function isCountOf(column: string, folder: FolderValue): boolean {
+  return isSameName(folder.column, column) && /^-?\d+$/.test(folder.value ?? '');
 }
 
 function withOnly(record: RecordType, indexes: number[]): RecordType {

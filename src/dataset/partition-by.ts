@@ -1,16 +1,23 @@
 import { GatewayError } from '../base/errors.js';
 import { didYouMean, quote } from '../base/hints.js';
-import { DATE_PARTS, type DatePart } from '../codec/dataset/partition-column.js';
+import { DATE_PARTS, type DatePart, EPOCH_DIGITS, type EpochUnit } from '../codec/dataset/partition-column.js';
 import { MAX_PARTITION_COLUMNS } from '../codec/dataset/partition-key.js';
 import { fieldNamed } from '../schema/avro/select.js';
+import { TOMBSTONE_COLUMN } from '../schema/avro/tombstones.js';
+import { digitsOf } from '../schema/avro/widen.js';
 import { describeType, type Field, type RecordType, type Type, withoutNull } from '../schema/model.js';
+import { meaningOf } from '../schema/semantic.js';
 
 const INGEST_TIME = '_ingest_time';
 const NAME = String.raw`[\p{L}_][\p{L}\p{N}_]*`;
 /** A field's name may be typed as in a CSV header, with spaces or hyphens inside. */
 const FIELD = String.raw`${NAME}(?:[ -][\p{L}\p{N}_]+)*?`;
 const PATH = String.raw`${FIELD}(?:\.${FIELD})*`;
-const EXPRESSION = new RegExp(String.raw`^(?:(\w+)\s*\(\s*(${PATH})\s*\)|(${PATH}))(?:\s+as\s+(${NAME}))?$`, 'iu');
+const ALIASED = new RegExp(String.raw`^(.*?)(?:\s+as\s+(${NAME}))?$`, 'isu');
+const CALL = /^(\w+)\s*\(\s*(.*?)\s*\)$/s;
+const WHOLE_PATH = new RegExp(`^${PATH}$`, 'u');
+const EPOCH_UNITS = Object.keys(EPOCH_DIGITS) as EpochUnit[];
+const FUNCTIONS = [...DATE_PARTS, ...EPOCH_UNITS.map((unit) => `timestamp_${unit}`)];
 const TIME_TYPES = /^(date|(local-)?timestamp-\w+)$/;
 
 /** One entry of `partitionBy`. */
@@ -20,6 +27,8 @@ export interface PartitionExpression {
   /** The names that lead to the field. Empty for the time of ingestion. */
   path: string[];
   part?: DatePart;
+  /** The field is a whole number that counts these since 1970. */
+  epochUnit?: EpochUnit;
 }
 
 export interface PartitionColumn {
@@ -40,14 +49,20 @@ export function parsePartitionBy(entries: string | readonly string[]): Partition
   return expressions;
 }
 
-export function printExpression({ column, path, part }: PartitionExpression): string {
+export function printExpression(expression: PartitionExpression): string {
+  const { column, path, part, epochUnit } = expression;
   const field = path.join('.') || INGEST_TIME;
-  return (part ? `${part}(${field})` : field) + (column === (part ?? path.at(-1)) ? '' : ` AS ${column}`);
+  const value = epochUnit ? `timestamp_${epochUnit}(${field})` : field;
+  return (part ? `${part}(${value})` : value) + (column === defaultColumnOf(expression) ? '' : ` AS ${column}`);
+}
+
+function defaultColumnOf({ path, part, epochUnit }: Omit<PartitionExpression, 'column'>): string {
+  return part ?? (epochUnit ? `timestamp_${epochUnit}` : (path.at(-1) as string));
 }
 
 /** Whether the column is a top-level field itself, so that the files may leave it out. */
-export function isPlainField({ column, path, part }: PartitionExpression): boolean {
-  return part === undefined && path.length === 1 && path[0] === column;
+export function isPlainField({ column, path, part, epochUnit }: PartitionExpression): boolean {
+  return part === undefined && epochUnit === undefined && path.length === 1 && path[0] === column;
 }
 
 /** Whether a field is a column that is derived for folders, as an export of the dataset has it. */
@@ -60,14 +75,17 @@ export function repeatsColumn({ name, type }: Field, expression: PartitionExpres
 
 /**
  * The index of each field on the way to an expression's value, and the type of its column. It throws when the record
- * has no such field, or one that cannot name a folder.
+ * has no such field, or one that cannot name a folder. Tombstones that come before any record have no fields to give.
  */
 export function resolveExpression(
   record: RecordType,
   expression: PartitionExpression,
-): { fields: number[]; type: Type } {
-  const { column, path, part } = expression;
+): { fields: number[] | undefined; type: Type } {
+  const { column, path, part, epochUnit } = expression;
   const text = printExpression(expression);
+  if (path.length > 0 && holdsOnlyTombstones(record) && !fieldNamed(record, path[0] as string)) {
+    return { fields: undefined, type: derivedTypeOf(expression) ?? { kind: 'string' } };
+  }
   const fields: number[] = [];
   let type: Type = record;
   for (const name of path) {
@@ -82,19 +100,36 @@ export function resolveExpression(
   }
   // Spark would put the folder's value in place of that field's.
   const namesake = record.fields.findIndex(({ name }) => isSameName(name, column));
-  if (namesake >= 0 && (part !== undefined || fields.length > 1 || namesake !== fields[0])) {
+  if (namesake >= 0 && (part !== undefined || epochUnit !== undefined || fields.length > 1 || namesake !== fields[0])) {
     throw mismatch(`${text}: the schema has a field \`${column}\` already; give the column another name with AS`);
   }
-  const logical = 'logical' in type ? type.logical?.name : undefined;
-  if (part === undefined) {
+  const isTime = TIME_TYPES.test(describeType(meaningOf(type)));
+  const derived = derivedTypeOf(expression);
+  if (epochUnit !== undefined) {
+    const cure = isTime ? `; leave out timestamp_${epochUnit}()` : '';
+    if (digitsOf(type)?.scale !== 0)
+      throw mismatch(`${text}: expected a whole number, but the field is ${describeType(type)}${cure}`);
+  } else if (part === undefined) {
     const isScalar = ['boolean', 'int', 'long', 'float', 'double', 'string', 'enum'].includes(type.kind);
-    if (!isScalar && logical !== 'decimal') throw mismatch(`${text}: ${describeType(type)} cannot name a folder`);
-    return { fields, type };
+    const cure = isTime ? `; use date(${path.join('.')})` : '';
+    if (!isScalar && digitsOf(type) === undefined)
+      throw mismatch(`${text}: ${describeType(type)} cannot name a folder${cure}`);
+  } else if (path.length > 0 && type.kind !== 'string' && !isTime) {
+    const example = `${part}(timestamp_millis(${path.join('.')}))`;
+    const cure = digitsOf(type)?.scale === 0 ? `; say what it counts, as in ${example}` : '';
+    throw mismatch(`${text}: expected a date, a timestamp or ISO text, but the field is ${describeType(type)}${cure}`);
   }
-  if (path.length > 0 && type.kind !== 'string' && !TIME_TYPES.test(logical ?? '')) {
-    throw mismatch(`${text}: expected a date, a timestamp or ISO text, but the field is ${describeType(type)}`);
-  }
-  return { fields, type: part === 'date' ? { kind: 'int', logical: { name: 'date' } } : { kind: 'int' } };
+  return { fields, type: derived ?? type };
+}
+
+/** The type of a column that a function gives. */
+function derivedTypeOf({ part, epochUnit }: PartitionExpression): Type | undefined {
+  if (part !== undefined) return part === 'date' ? { kind: 'int', logical: { name: 'date' } } : { kind: 'int' };
+  return epochUnit && { kind: 'long', logical: { name: `timestamp-${epochUnit === 'micros' ? 'micros' : 'millis'}` } };
+}
+
+function holdsOnlyTombstones({ fields }: RecordType): boolean {
+  return fields.some(({ name }) => name === TOMBSTONE_COLUMN) && fields.every(({ name }) => name.startsWith('_'));
 }
 
 export function partitionColumnsOf(record: RecordType, expressions: readonly PartitionExpression[]): PartitionColumn[] {
@@ -109,18 +144,32 @@ export function isSameName(a: string, b: string): boolean {
 }
 
 function parseExpression(text: string): PartitionExpression {
-  const [, functionName, argument, field, alias] = EXPRESSION.exec(text) ?? [];
-  const path = (argument ?? field)?.replace(/[ -]/g, '_').split('.');
-  if (!path) throw refusal(`takes fields and functions such as year(check_in) AS y, not ${quote(text)}`);
-  if (functionName === undefined) {
-    if (field === INGEST_TIME) throw refusal(`takes ${INGEST_TIME} only in a function, as in date(${INGEST_TIME})`);
-    return { column: alias ?? (path.at(-1) as string), path };
+  const [, value = '', alias] = ALIASED.exec(text) ?? [];
+  const [part, timestamp] = withoutCall(value, DATE_PARTS);
+  const [epochUnit, field] = withoutCall(timestamp, EPOCH_UNITS, 'timestamp_');
+  const unknown = CALL.exec(field)?.[1];
+  if (unknown !== undefined && !FUNCTIONS.includes(unknown.toLowerCase())) {
+    throw refusal(`knows ${FUNCTIONS.join(', ')}, not ${quote(unknown)}${didYouMean(unknown, FUNCTIONS)}`);
   }
-  const part = DATE_PARTS.find((candidate) => isSameName(candidate, functionName));
-  if (!part) {
-    throw refusal(`knows ${DATE_PARTS.join(', ')}, not ${quote(functionName)}${didYouMean(functionName, DATE_PARTS)}`);
+  if (!WHOLE_PATH.test(field))
+    throw refusal(`takes fields and functions such as year(check_in) AS y, not ${quote(text)}`);
+  if (field === INGEST_TIME && (part === undefined || epochUnit !== undefined)) {
+    throw refusal(`takes ${INGEST_TIME} only in a function, as in date(${INGEST_TIME})`);
   }
-  return { column: alias ?? part, path: argument === INGEST_TIME ? [] : path, part };
+  const path = field === INGEST_TIME ? [] : field.replace(/[ -]/g, '_').split('.');
+  const expression = { path, ...(part && { part }), ...(epochUnit && { epochUnit }) };
+  return { column: alias ?? defaultColumnOf(expression), ...expression };
+}
+
+/** If the text calls one of these functions, its name and its argument. Otherwise no name, and the text itself. */
+function withoutCall<Name extends string>(
+  text: string,
+  names: readonly Name[],
+  prefix = '',
+): [Name | undefined, string] {
+  const [, called = '', argument = ''] = CALL.exec(text) ?? [];
+  const name = names.find((candidate) => isSameName(prefix + candidate, called));
+  return [name, name === undefined ? text : argument];
 }
 
 function refusal(detail: string): GatewayError {

@@ -9,7 +9,7 @@ export type StreamState = (typeof STREAM_STATES)[number];
 
 /** The totals of one process. The status, the metrics and the API's description follow from this table. */
 export const STREAM_TOTALS = {
-  records: 'Records stored',
+  records: 'Records stored, tombstones among them',
   deadLetters: 'Messages, records and files rejected',
   tombstones: 'Messages with no value skipped',
   duplicates: 'Redelivered messages skipped',

@@ -12,7 +12,10 @@ export type PrimitiveKind =
 
 export type TimeUnit = 'millis' | 'micros' | 'nanos';
 
-/** A logical type of Avro 1.12. One that is unknown, or does not fit its underlying type, stays in `properties`. */
+/**
+ * A logical type of Avro 1.12, or `time-nanos`, which is only ever implied. One that is unknown, or does not fit its
+ * underlying type, stays in `properties`.
+ */
 export type LogicalType =
   | { name: 'decimal'; precision: number; scale: number }
   | {
@@ -21,8 +24,7 @@ export type LogicalType =
         | 'uuid'
         | 'duration'
         | 'date'
-        | 'time-millis'
-        | 'time-micros'
+        | `time-${TimeUnit}`
         | `timestamp-${TimeUnit}`
         | `local-timestamp-${TimeUnit}`;
     };
@@ -50,6 +52,8 @@ interface Named extends Annotated {
 
 interface Scalar {
   logical?: LogicalType;
+  /** The logical type follows from `connect.name`. The schema's text does not declare it, so other readers miss it. */
+  isImplied?: true;
   /** Why a known logical type that the schema gives this type is ignored, as a clause for errors. */
   logicalFault?: string;
 }

@@ -40,6 +40,14 @@ export class AvroRows implements Payloads {
     return this;
   }
 
+  /** Bytes that need no length before them, such as a value that is Avro already. */
+  encoded(value: Uint8Array): this {
+    this.reserve(value.length);
+    this.buffer.set(value, this.length);
+    this.length += value.length;
+    return this;
+  }
+
   /** A map, or an array of keys and values. */
   pairs(entries: readonly [string, string | Uint8Array][]): this {
     if (entries.length > 0) this.long(entries.length);

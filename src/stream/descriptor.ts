@@ -2,6 +2,7 @@ import type { Limits } from '../base/limits.js';
 import type { Setting, ValuesOf } from '../base/setting-kinds.js';
 import type { WriteOptions } from '../gateway/datasets/options.js';
 import { invalidOption } from '../gateway/options.js';
+import type { ChangePlan } from './change-options.js';
 import type { Producer } from './producer.js';
 import type { SourcePlan } from './source.js';
 
@@ -14,6 +15,8 @@ export interface SourceSetup {
   /** False for a preview, which leaves the broker as it found it. */
   commits: boolean;
   includeMetadata?: boolean;
+  /** Present when keys are decoded or tombstones stored. */
+  changes?: ChangePlan;
   /** Absent when records are printed. */
   dataset?: string;
   /** Where datasets are stored. */

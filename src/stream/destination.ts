@@ -1,15 +1,28 @@
 import type { GatewayError } from '../base/errors.js';
+import { parsePartitionBy } from '../dataset/partition-by.js';
+import { mergeSchemas } from '../dataset/stored-schema.js';
 import type { ConvertOptions } from '../gateway/convert/options.js';
 import type { DatasetContext } from '../gateway/datasets/declare.js';
 import type { WriteOptions } from '../gateway/datasets/options.js';
 import { sharedTrailers, UnfitSchemaError } from '../gateway/datasets/partition-sink.js';
 import type { WriteInput } from '../gateway/datasets/write-input.js';
+import { writeParts } from '../gateway/datasets/write-parts.js';
 import { checkWrite, type WriteExtras, writeDeadLetter, writeRecords } from '../gateway/datasets/write-records.js';
+import { type AddedColumns, KEY_COLUMN, withKeptColumns } from './added-columns.js';
 import { type Attempt, RejectionReasons } from './attempt.js';
+import { checkKeySetup } from './change-options.js';
+import {
+  inDelivery,
+  isKeyed,
+  type KeyedDelivery,
+  requireSameKeyForm,
+  sortChanges,
+  TOMBSTONE_FIELD,
+} from './changes.js';
 import { CatalogCheckpoint, type Checkpoint } from './checkpoint.js';
 import type { Delivery } from './source.js';
 
-export type StreamOptions = WriteOptions & ConvertOptions;
+export type StreamOptions = WriteOptions & ConvertOptions & { added?: AddedColumns };
 
 /** Where a stream's records go. */
 export interface StreamDestination {
@@ -43,24 +56,59 @@ export class DatasetDestination implements StreamDestination {
     return CatalogCheckpoint.open(this.context.datasets.storage.catalog, name);
   }
 
-  checkSetup(): Promise<void> {
-    return checkWrite(this.context, this.dataset, this.options);
+  async checkSetup(): Promise<void> {
+    const { context, dataset, options } = this;
+    const { added } = options;
+    await checkKeySetup(context, added?.changes);
+    if (added) requireSameKeyForm(mergeSchemas(await context.datasets.schemasOf(dataset)).columns, added);
+    // The type of decoded keys is known only once one has come.
+    const { partitionBy = [] } = (await context.datasets.find(dataset))?.declaration ?? options;
+    const roots = parsePartitionBy(partitionBy).map(({ path }) => path[0]?.toLowerCase());
+    if (added?.changes && roots.includes(KEY_COLUMN)) return;
+    const fields = [...(added?.fields ?? []), ...(added?.changes?.storesTombstones ? [TOMBSTONE_FIELD] : [])];
+    const trailing = added && { fields, values: undefined, yields: added.isForPartitions };
+    await checkWrite(context, dataset, options, { trailing });
   }
 
-  async store(delivery: Delivery, attempt: Attempt): Promise<void> {
-    if ('messages' in delivery && delivery.messages.bounds.length === 0) return attempt.move(delivery.moves);
+  async store(given: Delivery, attempt: Attempt): Promise<void> {
+    if ('messages' in given && given.messages.bounds.length === 0) return attempt.move(given.moves);
+    const delivery = await withKeptColumns(this.context, given, this.options.added);
+    if (isKeyed(delivery)) return this.storeChanges(delivery, attempt);
     const write = (input: WriteInput): Promise<unknown> =>
       writeRecords(this.context, this.dataset, { ...optionsFor(delivery, this.options), keepsRetention: true }, input, {
         guard: (transaction) => attempt.move(delivery.moves, transaction),
         originOf: delivery.originOf,
         envelopeOf: delivery.envelopeOf,
-        trailing: trailingOf(delivery),
+        trailing: trailingOf(delivery, this.options),
         onPass: (pass) => attempt.count(pass),
       });
     await ('messages' in delivery ? write(delivery.messages) : delivery.readFile(write));
   }
 
-  reject(delivery: Delivery, attempt: Attempt, error: GatewayError): Promise<void> {
+  private async storeChanges(delivery: KeyedDelivery, attempt: Attempt): Promise<void> {
+    const { parts, rejected } = await sortChanges(this.context, delivery, this.options);
+    const extras: WriteExtras = {
+      guard: (transaction) => attempt.move(delivery.moves, transaction),
+      onPass: (pass) => attempt.count(pass),
+    };
+    const options = { ...optionsFor(delivery, this.options), keepsRetention: true };
+    await writeParts(this.context, this.dataset, options, extras, async (writer) => {
+      for (const letter of rejected) {
+        writer.reject(letter);
+        attempt.reasons.add(letter.problem);
+      }
+      for (const part of parts) {
+        const own = { originOf: part.originOf, envelopeOf: part.envelopeOf, trailing: trailingOf(part, this.options) };
+        const written = part.isTombstones
+          ? writer.tombstones(part.indexes.length, own)
+          : writer.messages(part.messages, own);
+        await written.catch((error) => Promise.reject(inDelivery(error, part)));
+      }
+    });
+  }
+
+  async reject(given: Delivery, attempt: Attempt, error: GatewayError): Promise<void> {
+    const delivery = await withKeptColumns(this.context, given, this.options.added);
     // Nothing is stored of what was read before the error.
     attempt.records = 0;
     attempt.reasons = new RejectionReasons();
@@ -73,18 +121,19 @@ export class DatasetDestination implements StreamDestination {
       letter,
       {
         guard: (transaction) => attempt.move(delivery.movesIfRejected ?? [], transaction),
-        trailing: trailingOf(delivery),
+        trailing: trailingOf(delivery, this.options),
         unfit: error instanceof UnfitSchemaError ? error : undefined,
       },
     );
   }
 }
 
-function trailingOf(delivery: Delivery): WriteExtras['trailing'] {
+function trailingOf(delivery: Delivery, { added }: StreamOptions): WriteExtras['trailing'] {
   if (!delivery.columns) return undefined;
   const { type, rows } = delivery.columns;
-  if ('readFile' in delivery) return { fields: type.fields, values: { bytes: rows.bytes } };
-  return { fields: type.fields, values: sharedTrailers(rows) };
+  const columns = { fields: type.fields, yields: added?.isForPartitions };
+  if ('readFile' in delivery) return { ...columns, values: { bytes: rows.bytes } };
+  return { ...columns, values: sharedTrailers(rows) };
 }
 
 /** Where a record came from, for a person: `topic users, partition 0, offset 17`. */

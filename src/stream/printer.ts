@@ -2,12 +2,16 @@ import type { Problem } from '../base/errors.js';
 import type { Body, InputContext } from '../gateway/convert/contract.js';
 import { feed, type Sink } from '../gateway/convert/input.js';
 import type { ConvertOptions } from '../gateway/convert/options.js';
-import { resolveInput, resolvePayloads } from '../gateway/convert/resolve.js';
+import { resolveInput } from '../gateway/convert/resolve.js';
 import { findSchema, namesSchema, typeOf } from '../gateway/convert/schemas.js';
 import { feedInferred } from '../gateway/datasets/infer-schema.js';
 import { type Payloads, payloadAt, unpackPayloads } from '../pipeline/split/payloads.js';
+import { withKeptColumns } from './added-columns.js';
 import type { Attempt } from './attempt.js';
+import { checkKeySetup } from './change-options.js';
+import { type ChangePart, inDelivery, isKeyed, sortChanges } from './changes.js';
 import { type Checkpoint, MemoryCheckpoint } from './checkpoint.js';
+import { convertPayloads } from './convert-payloads.js';
 import { describeOrigin, optionsFor, type StreamDestination, type StreamOptions } from './destination.js';
 import type { Delivery, MetadataColumns } from './source.js';
 
@@ -18,6 +22,13 @@ export interface Terminal {
   /** Resolves once the bytes have left the process. */
   print(bytes: Uint8Array): Promise<void>;
   warn(message: string): void;
+}
+
+/** Where the lines of a delivery go, and the warnings of what it leaves out. */
+interface Printout {
+  take(line: Uint8Array, record: number): unknown;
+  warnings: string[];
+  afterPass?(): Promise<void>;
 }
 
 function jsonSink(receive: Sink<'output'>['receive']): Sink<'output'> {
@@ -39,32 +50,62 @@ export class Printer implements StreamDestination {
 
   async checkSetup(): Promise<void> {
     const { options, context } = this;
+    await checkKeySetup(context, options.added?.changes);
     if (!namesSchema(options)) return;
     const { schema } = await findSchema(options, context.registry, context.limits);
     if (options.message !== undefined) typeOf(schema, options.message);
   }
 
-  async store(delivery: Delivery, attempt: Attempt): Promise<void> {
-    const metadata = delivery.columns ? await this.asJson(delivery.columns) : [];
-    const isFile = 'readFile' in delivery;
+  async store(given: Delivery, attempt: Attempt): Promise<void> {
+    const delivery = await withKeptColumns(this.context, given, this.options.added);
+    /** By the index of the record, or of its message. */
     const lines: Uint8Array[] = [];
-    const problems: Problem[] = [];
+    const warnings: string[] = [];
     const flush = async (): Promise<void> => {
-      for (const problem of problems.splice(0)) this.report(delivery, problem);
-      if (lines.length > 0) await this.terminal.print(Buffer.concat(lines.splice(0)));
+      for (const warning of warnings.splice(0)) this.terminal.warn(warning);
+      const text = Buffer.concat(lines.splice(0).flatMap((line) => [line, NEWLINE]));
+      if (text.length > 0) await this.terminal.print(text);
     };
+    if (isKeyed(delivery)) {
+      const { parts, rejected } = await sortChanges(this.context, delivery, this.options);
+      for (const { problem } of rejected) {
+        attempt.reasons.add(problem);
+        warnings.push(warningOf(delivery, problem));
+      }
+      for (const part of parts) {
+        const take = (line: Uint8Array, record: number): void => {
+          lines[part.indexes[record] as number] = line;
+        };
+        await this.convert(part, attempt, { take, warnings }).catch((error) => Promise.reject(inDelivery(error, part)));
+      }
+    } else {
+      // Messages wait for the end: if the registry fails halfway, they are all read again.
+      const afterPass = 'readFile' in delivery ? flush : undefined;
+      await this.convert(delivery, attempt, { take: (line) => lines.push(line), warnings, afterPass });
+    }
+    await flush();
+    await attempt.move(delivery.moves);
+  }
+
+  private async convert(delivery: Delivery | ChangePart, attempt: Attempt, printout: Printout): Promise<void> {
+    const metadata = delivery.columns ? await this.asJson(delivery.columns) : [];
+    if ('isTombstones' in delivery && delivery.isTombstones) {
+      for (const [record, line] of metadata.entries()) printout.take(line, record);
+      attempt.records += metadata.length;
+      return;
+    }
+    const isFile = 'readFile' in delivery;
     let record = 0;
     const sink = jsonSink((output, pass) => {
       const { records, rejections } = pass;
       attempt.count(pass);
-      for (const { problem } of rejections) problems.push(problem);
+      for (const { problem } of rejections) printout.warnings.push(warningOf(delivery, problem));
       const rejected = new Set(rejections.map(({ problem }) => problem.record));
       for (let index = 0; index < records; index++, record++) {
         if (rejected.has(record)) continue;
-        lines.push(withMembers(payloadAt(output, index), metadata[isFile ? 0 : record]), NEWLINE);
+        printout.take(withMembers(payloadAt(output, index), metadata[isFile ? 0 : record]), record);
       }
-      // Messages wait for the end: if the registry fails halfway, they are all read again.
-      return isFile ? flush() : undefined;
+      return printout.afterPass?.();
     });
     const options = optionsFor(delivery, this.options);
     const read = async (given: Body | Payloads): Promise<unknown> => {
@@ -73,27 +114,23 @@ export class Printer implements StreamDestination {
     };
     if (isFile) await delivery.readFile(read);
     else if (delivery.messages.bounds.length > 0) await read(delivery.messages);
-    await flush();
-    await attempt.move(delivery.moves);
   }
 
   reject(delivery: Delivery, attempt: Attempt, problem: Problem): Promise<void> {
-    this.report(delivery, problem);
+    this.terminal.warn(warningOf(delivery, problem));
     return attempt.move(delivery.movesIfRejected ?? []);
   }
 
-  private report(delivery: Delivery, { record, path, detail, code }: Problem): void {
-    this.terminal.warn(`skipped ${describeOrigin(delivery, record)}: ${path ? `${path}: ` : ''}${detail} [${code}]`);
-  }
-
   private async asJson({ type: root, rows }: MetadataColumns): Promise<Buffer[]> {
-    if (rows.bounds.length === 0) return [];
-    const parts: Buffer[][] = [];
     const options: ConvertOptions = { from: 'avro', framing: 'raw', schema: { format: 'avro', root } };
-    const sink = jsonSink((output) => void parts.push(unpackPayloads(output)));
-    await feed(this.context, options, resolvePayloads(rows, options, 'decode'), [sink]);
-    return parts.flat();
+    return unpackPayloads(
+      (await convertPayloads(this.context, rows, options, 'json', ({ type }) => ({ type }))).payloads,
+    );
   }
+}
+
+function warningOf(delivery: Delivery, { record, path, detail, code }: Problem): string {
+  return `skipped ${describeOrigin(delivery, record)}: ${path ? `${path}: ` : ''}${detail} [${code}]`;
 }
 
 /** A JSON value with the members of another object after its own. One that is no object goes under `value`. */

@@ -5,6 +5,7 @@ import type { SourceStatus, StreamCounts, StreamStatus } from '../gateway/stream
 import type { Payloads } from '../pipeline/split/payloads.js';
 import type { RecordType } from '../schema/model.js';
 import type { Checkpoint, Move } from './checkpoint.js';
+import type { MessageKeys } from './keys.js';
 
 /** What a source adds to each record. The names start with `_`, since records have keys and times too. */
 export interface MetadataColumns {
@@ -34,6 +35,8 @@ export type Delivery = MessageContent & {
   /** A message's key and headers, from `AvroRows.envelope`. */
   envelopeOf?(record: number): Uint8Array;
   columns?: MetadataColumns;
+  /** Given when the set-up has `changes`. A tombstone that is to be stored is then among the messages, as an empty one. */
+  keys?: MessageKeys;
   /** Delivers it again after the other input that waits. False if there is none. */
   postpone?(): boolean;
   /** Called once it is durable. It never rejects: what was not acknowledged is recognised when it comes again. */

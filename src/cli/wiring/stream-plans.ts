@@ -5,6 +5,8 @@ import { WRITE_OPTIONS } from '../../gateway/datasets/options.js';
 import { FORMAT_OPTIONS, FORMATS } from '../../gateway/formats/table.js';
 import { invalidOption, type OptionDeclarations, type OptionsOf } from '../../gateway/options.js';
 import { parseSchema, type Schema } from '../../schema/schema.js';
+import { KEY_COLUMN, planAddedColumns } from '../../stream/added-columns.js';
+import { CHANGE_OPTIONS, planChanges } from '../../stream/change-options.js';
 import type { SourceDescriptor, SourceSetup } from '../../stream/descriptor.js';
 import type { StreamOptions } from '../../stream/destination.js';
 import type { SourcePlan } from '../../stream/source.js';
@@ -15,6 +17,7 @@ const { saveMode: _mode, partitionOverwriteMode: _overwrite, inferSchema: _infer
 /** What a stream has beside its source's settings. */
 export const STREAM_OPTIONS = {
   ...APPEND_OPTIONS,
+  ...CHANGE_OPTIONS,
   mode: {
     ...WRITE_OPTIONS.mode,
     description: 'PERMISSIVE (default) makes a bad message a dead letter and goes on. FAILFAST stops the stream.',
@@ -77,12 +80,21 @@ export function planStream(
   setup: Pick<SourceSetup, 'availableNow' | 'commits' | 'storeLocation' | 'limits'> & { protoPath?: string[] },
 ): { source: SourcePlan; options: StreamOptions } {
   checkOptions(descriptor, given);
-  const parsed = withParsedSchema(given, setup.protoPath, setup.limits);
+  const { protoPath, limits } = setup;
+  const keyNames = { schema: given.keySchema, message: given.keyMessage };
+  const keySchema = given.keySchema === undefined ? undefined : withParsedSchema(keyNames, protoPath, limits).schema;
+  const parsed = withParsedSchema(given, keySchema && given.schema === undefined ? undefined : protoPath, limits);
+  const changes = planChanges({ ...given, keySchema });
+  if (!(KEY_COLUMN in descriptor.columns))
+    refuseUnused(given, Object.keys(CHANGE_OPTIONS), `on ${descriptor.name}, whose input has no keys`);
+  const added = planAddedColumns(descriptor, given, changes);
   declarationOf(parsed);
   // An undefined option would hide what the dataset declares.
-  const options: StreamOptions = Object.fromEntries(Object.entries(parsed).filter(([, value]) => value !== undefined));
+  const defined = Object.entries({ ...parsed, added }).filter(([, value]) => value !== undefined);
+  const options: StreamOptions = Object.fromEntries(defined);
   if (descriptor.delivers === 'files' && !namesSchema(options)) options.inferSchema = true;
-  const { dataset, includeMetadata } = given;
-  const plan = descriptor.plan({ ...settings, ...setup, dataset, includeMetadata, reading: options });
+  const { dataset } = given;
+  const includeMetadata = added !== undefined && added.fields.length > 0;
+  const plan = descriptor.plan({ ...settings, ...setup, dataset, includeMetadata, changes, reading: options });
   return { source: { source: descriptor.name, ...plan }, options };
 }

@@ -166,7 +166,7 @@ function parseCell(node: Node, spelling: CsvSpelling, start: number, end: number
     setWords(slot, start, end);
     return form === Kind.String || parseUuid(start, end);
   }
-  if ((form >= Kind.Int && form <= Kind.Double) || form === Kind.Decimal) {
+  if ((form >= Kind.Int && form <= Kind.Double) || (form === Kind.Decimal && !node.isImplied)) {
     const numberEnd = scanNumber(start);
     if (numberEnd !== end || scanned.digitsEnd !== numberEnd) return false;
     const decimals = 0 - scanned.lastDigitExponent;

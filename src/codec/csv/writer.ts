@@ -65,7 +65,8 @@ function writeCell(node: Node, slot: number, out: number): number {
     if (isOneColumn) return writeCell(node.branches[branch]!.node, slot, out);
   }
   const end = writeJson(node, slot, out);
-  if (node.kind >= Kind.Record || node.form === Kind.Duration) return quoteCell(out, end, false);
+  const isSpeltAsText = node.semantic !== undefined && bytes[out] === Char.Quote;
+  if ((node.kind >= Kind.Record && !isSpeltAsText) || node.form === Kind.Duration) return quoteCell(out, end, false);
   if (bytes[out] !== Char.Quote) return end;
   copyBytes(out + 1, end - 1, out);
   const isText = node.form === Kind.Enum || node.form === Kind.Bytes || node.form === Kind.Fixed;

@@ -4,17 +4,37 @@ import { GatewayError } from '../../base/errors.js';
 import { quote } from '../../base/hints.js';
 import { shortestFloat } from '../../schema/float.js';
 import type { EnumType } from '../../schema/model.js';
-import { bytes, doubles, PRESENT, ROOT_SLOT, SLOT_WORDS, state, tape, textOf, wordAt, ZERO_SLOT } from '../arena.js';
+import {
+  bytes,
+  doubles,
+  PRESENT,
+  ROOT_SLOT,
+  SLOT_WORDS,
+  state,
+  TEMP_SLOT,
+  tape,
+  textOf,
+  wordAt,
+  ZERO_SLOT,
+} from '../arena.js';
 import { approximate, divide, division, POWERS_OF_TEN, toBigInt } from '../int64.js';
 import { type FieldNode, Kind, type Node } from '../node.js';
+import { infinitySign } from '../semantic/infinity.js';
+import { loadMoment, Moment, numberPart } from '../semantic/value.js';
 import { civilDate, SECONDS_PER_DAY, splitEpochDays } from '../text/calendar.js';
 import { writeDecimal } from '../text/decimal.js';
+import { storeInteger } from '../text/integer.js';
 import { isPrintableDay, parsedSeconds, parsedTime, parseTimestamp, writeDate, writeTime } from '../text/iso-time.js';
+import { scanNumber } from '../text/number.js';
 import { type TimeZone, timeZoneOf } from '../text/time-zone.js';
 import { NULL_SLOT, pathTo, slotAt } from './field-path.js';
 
 export const DATE_PARTS = ['year', 'month', 'day', 'hour', 'date'] as const;
 export type DatePart = (typeof DATE_PARTS)[number];
+
+/** What a whole number can count since 1970, with the digits of each after the second. */
+export const EPOCH_DIGITS = { seconds: 0, millis: 3, micros: 6 } as const;
+export type EpochUnit = keyof typeof EPOCH_DIGITS;
 
 /** File systems allow no longer name for a folder. */
 export const MAX_VALUE_BYTES = 255;
@@ -24,7 +44,15 @@ const NULL_WORD = -(2 ** 30);
 export interface PartitionKey {
   /** The index of each field on the way to the value. Empty for the time of ingestion. */
   fields: number[];
+  /** The fields are among the columns that follow the record's own. */
+  isTrailing?: boolean;
+  /** The record lacks the field, as a tombstone may. */
+  isNull?: boolean;
   part?: DatePart;
+  /** The field is a whole number that stands for a timestamp. */
+  epochUnit?: EpochUnit;
+  /** A date or a time names its folder by its underlying number. */
+  isBare?: boolean;
   /** Its own zone, in place of the partitioner's. */
   timeZone?: string;
   /** The files leave the field out, so a value that its folder would not give back is refused. */
@@ -40,6 +68,11 @@ export class CompiledPartitionColumn {
   private readonly steps: FieldNode[];
   /** The value's type, inside any union with null or wrapper. */
   private readonly node: Node;
+  /** The form that the value is taken in, and its digits after the second or the point. */
+  private readonly form: Kind;
+  private readonly scale: number;
+  /** Whether some values have no date, or only some parts of one. */
+  private readonly mayLackDate: boolean;
   /** This is one of `DATE_PARTS` itself, since V8 compares text from another thread letter by letter. */
   private readonly part: DatePart | undefined;
   private readonly zone: TimeZone;
@@ -52,45 +85,56 @@ export class CompiledPartitionColumn {
     const path = pathTo(record, key.fields);
     const isWrapped = key.fields.length > 0 && path.node.form === Kind.Wrapper;
     ({ steps: this.steps, node: this.node } = isWrapped ? pathTo(record, [...key.fields, 0]) : path);
+    const { node } = this;
+    this.form = key.epochUnit ? Kind.Timestamp : key.isBare ? node.kind : node.form;
+    this.scale = key.epochUnit ? EPOCH_DIGITS[key.epochUnit] : node.scale;
+    const isSemantic = key.fields.length > 0 && key.part !== undefined && node.semantic !== undefined;
+    this.mayLackDate = isSemantic || (node.hasInfinities && !key.isBare);
     this.part = DATE_PARTS.find((part) => part === key.part);
     this.zone = timeZoneOf(key.timeZone ?? timeZone);
   }
 
   /** Writes words that stand for the value from `start` on, and returns their end. */
-  put(words: Int32Array, start: number, ingestSeconds: number): number {
-    const slot = this.slot();
+  put(words: Int32Array, start: number, ingestSeconds: number, trailer: number): number {
+    const slot = this.slot(trailer);
     if (slot !== NULL_SLOT && this.part === undefined) return this.putValue(words, start, slot);
     words[start] = slot === NULL_SLOT ? NULL_WORD : this.partOf(slot, ingestSeconds);
     return start + 1;
   }
 
-  spell(ingestSeconds: number): string | null {
-    const { node } = this;
-    const slot = this.slot();
+  spell(ingestSeconds: number, trailer: number): string | null {
+    const { node, form, scale } = this;
+    const slot = this.slot(trailer);
     if (slot === NULL_SLOT) return null;
     if (this.part !== undefined) {
       const part = this.partOf(slot, ingestSeconds);
+      if (part === NULL_WORD) return null;
       return this.part === 'date' ? spelt((out) => writeDate(part, out)) : String(part);
     }
-    if (node.form === Kind.Decimal) return spelt((out) => writeDecimal(slot, node.scale, out));
-    const isTimestamp = (node.form === Kind.Timestamp || node.form === Kind.LocalTimestamp) && node.scale < 9;
-    if (!isTimestamp && node.form !== Kind.TimestampMessage && node.form !== Kind.Date) return spellScalar(node, slot);
+    if (form === Kind.Decimal) return spelt((out) => writeDecimal(slot, node.scale, out));
+    const isTimestamp = (form === Kind.Timestamp || form === Kind.LocalTimestamp) && scale < 9;
+    if (!isTimestamp && form !== Kind.TimestampMessage && form !== Kind.Date) return spellScalar(node, slot);
+    if (infinitySign(node, slot) !== 0) {
+      if (this.key.isOnlyCopy) throw this.lossyName('an infinite timestamp shares its folder with null');
+      return null;
+    }
 
     const seconds = this.localSeconds(slot, ingestSeconds);
     const days = this.printableDays(seconds);
     const date = spelt((out) => writeDate(days, out));
-    if (node.form === Kind.Date) return date;
-    const micros = isTimestamp ? division.remainder * POWERS_OF_TEN[6 - node.scale]! : microsOf(slot);
+    if (form === Kind.Date) return date;
+    const micros = isTimestamp ? division.remainder * POWERS_OF_TEN[6 - scale]! : microsOf(slot);
     const fraction = `.${String(micros).padStart(6, '0')}`.replace(/\.?0*$/, '');
     const time = `${date} ${spelt((out) => writeTime(seconds - days * SECONDS_PER_DAY, out))}${fraction}`;
-    if (this.key.isOnlyCopy && node.form !== Kind.LocalTimestamp && this.zone.offsetForLocal(seconds) === undefined) {
+    if (this.key.isOnlyCopy && form !== Kind.LocalTimestamp && this.zone.offsetForLocal(seconds) === undefined) {
       throw this.lossyName(`${time} comes twice in ${this.zone.name}`);
     }
     return time;
   }
 
-  private slot(): number {
-    const slot = slotAt(this.steps, ROOT_SLOT);
+  private slot(trailer: number): number {
+    const { isNull, isTrailing } = this.key;
+    const slot = isNull ? NULL_SLOT : slotAt(this.steps, isTrailing ? trailer : ROOT_SLOT);
     if (this.node.kind !== Kind.String || slot === NULL_SLOT || tape[slot] !== tape[slot + 1]) return slot;
     if (this.key.isOnlyCopy) throw this.lossyName('"" shares its folder with null');
     return NULL_SLOT;
@@ -119,6 +163,7 @@ export class CompiledPartitionColumn {
   /** A date's days since 1970, or the number of any other part. */
   private partOf(slot: number, ingestSeconds: number): number {
     const { part } = this;
+    if (this.mayLackDate && !this.hasDate(slot)) return this.partOfIncomplete(slot);
     const seconds = this.localSeconds(slot, ingestSeconds);
     const days = this.printableDays(seconds);
     if (part === 'date') return days;
@@ -133,25 +178,41 @@ export class CompiledPartitionColumn {
     return part === 'year' ? split.year : part === 'month' ? split.month : split.day;
   }
 
+  /** A semantic value that has one is left in `parsedTime`. */
+  private hasDate(slot: number): boolean {
+    const { node } = this;
+    return node.semantic === undefined ? infinitySign(node, slot) === 0 : loadMoment(node, slot) === Moment.Whole;
+  }
+
+  /** An infinity has no parts, and a partial date has zero for those that it lacks. */
+  private partOfIncomplete(slot: number): number {
+    const { node, part } = this;
+    if (node.semantic === undefined || loadMoment(node, slot) !== Moment.Other) return NULL_WORD;
+    if (node.kind === Kind.String) throw this.notIsoText(slot);
+    if (part === 'date' || node.semantic.form === Kind.Timestamp) return NULL_WORD;
+    const value = numberPart(node.semantic[part!], slot);
+    return value > 0 ? value : NULL_WORD;
+  }
+
   /** The time that the zone's clocks show, as seconds since 1970. */
   private localSeconds(slot: number, ingestSeconds: number): number {
     // This method is kept short, so that V8 inlines it and never boxes a date's seconds.
-    return this.node.form === Kind.Date ? tape[slot]! * SECONDS_PER_DAY : this.clockSeconds(slot, ingestSeconds);
+    return this.form === Kind.Date ? tape[slot]! * SECONDS_PER_DAY : this.clockSeconds(slot, ingestSeconds);
   }
 
   private clockSeconds(slot: number, ingestSeconds: number): number {
-    const { node } = this;
+    const { node, form } = this;
     let instant = ingestSeconds;
-    if (node.form === Kind.Timestamp || node.form === Kind.LocalTimestamp) {
-      divide(slot, false, POWERS_OF_TEN[node.scale]!);
-      if (node.form === Kind.LocalTimestamp) return division.quotient;
+    if (form === Kind.Timestamp || form === Kind.LocalTimestamp) {
+      const count = node.form === Kind.Decimal ? this.asInteger(slot) : slot;
+      divide(count, node.kind === Kind.Ulong, POWERS_OF_TEN[this.scale]!);
+      if (form === Kind.LocalTimestamp) return division.quotient;
       instant = division.quotient;
-    } else if (this.steps.length > 0 && node.form === Kind.TimestampMessage) {
+    } else if (this.steps.length > 0 && form === Kind.TimestampMessage) {
       instant = approximate(orZero(tape[slot]!), false);
-    } else if (node.kind === Kind.String) {
-      if (parseTimestamp(tape[slot]!, tape[slot + 1]!) !== tape[slot + 1]) {
-        throw this.refusal(`expected an ISO date or timestamp to partition by, found ${quote(textOf(slot))}`);
-      }
+    } else if (this.mayLackDate || node.kind === Kind.String) {
+      if (!this.mayLackDate && parseTimestamp(tape[slot]!, tape[slot + 1]!) !== tape[slot + 1])
+        throw this.notIsoText(slot);
       if (!parsedTime.hasOffset) return parsedSeconds();
       instant = parsedSeconds();
     }
@@ -159,10 +220,26 @@ export class CompiledPartitionColumn {
     return instant + this.zone.offsetAt(instant);
   }
 
+  /** The slot of a whole decimal's value as a long. Protobuf's `uint64` is stored as such a decimal. */
+  private asInteger(slot: number): number {
+    bytes[writeDecimal(slot, 0, state.scratchTop)] = 0;
+    scanNumber(state.scratchTop);
+    if (!storeInteger(Kind.Long, TEMP_SLOT)) throw this.outOfYears();
+    return TEMP_SLOT;
+  }
+
   private printableDays(seconds: number): number {
     const days = Math.floor(seconds / SECONDS_PER_DAY);
-    if (!isPrintableDay(days)) throw this.refusal('a date to partition by must lie in the years 1 to 9999');
+    if (!isPrintableDay(days)) throw this.outOfYears();
     return days | 0;
+  }
+
+  private outOfYears(): GatewayError {
+    return this.refusal('a date to partition by must lie in the years 1 to 9999');
+  }
+
+  private notIsoText(slot: number): GatewayError {
+    return this.refusal(`expected an ISO date or timestamp to partition by, found ${quote(textOf(slot))}`);
   }
 
   private lossyName(cause: string): GatewayError {

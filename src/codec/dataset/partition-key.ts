@@ -29,32 +29,37 @@ export class Partitioner<Partition> {
     keys: readonly PartitionKey[],
     timeZone: string,
     private readonly describe: (values: (string | null)[]) => Partition,
+    trailing = type,
   ) {
-    this.columns = keys.map((partitionKey) => new CompiledPartitionColumn(nodeOf(type), partitionKey, timeZone));
+    this.columns = keys.map(
+      (one) => new CompiledPartitionColumn(nodeOf(one.isTrailing ? trailing : type), one, timeZone),
+    );
   }
 
-  partitionOfRecord(ingestSeconds: number): Partition {
+  /** `trailer` is the slot of the columns that follow the record's own, if a key needs them. */
+  partitionOfRecord(ingestSeconds: number, trailer = 0): Partition {
     const { columns, buckets, entries } = this;
     let length = 0;
-    for (let index = 0; index < columns.length; index++) length = columns[index]!.put(key, length, ingestSeconds);
+    for (let index = 0; index < columns.length; index++)
+      length = columns[index]!.put(key, length, ingestSeconds, trailer);
     const mask = buckets.length - 1;
     for (let bucket = hashOfKey(length) & mask; ; bucket = (bucket + 1) & mask) {
       const entry = buckets[bucket]!;
-      if (entry === 0) return this.add(bucket, length, ingestSeconds);
+      if (entry === 0) return this.add(bucket, length, ingestSeconds, trailer);
       let same = 0;
       while (same < length && entries[entry + 1 + same] === key[same]) same++;
       if (same === length) return this.partitions[entries[entry]!]!;
     }
   }
 
-  private add(bucket: number, length: number, ingestSeconds: number): Partition {
+  private add(bucket: number, length: number, ingestSeconds: number, trailer: number): Partition {
     if (2 * this.partitions.length >= this.buckets.length) {
       this.buckets = new Int32Array(Math.min(32 * this.buckets.length, MAX_BUCKETS));
       this.entries = [0];
       this.partitions = [];
-      return this.partitionOfRecord(ingestSeconds);
+      return this.partitionOfRecord(ingestSeconds, trailer);
     }
-    const partition = this.describe(this.columns.map((column) => column.spell(ingestSeconds)));
+    const partition = this.describe(this.columns.map((column) => column.spell(ingestSeconds, trailer)));
     this.buckets[bucket] = this.entries.length;
     this.entries.push(this.partitions.push(partition) - 1, ...key.subarray(0, length));
     return partition;

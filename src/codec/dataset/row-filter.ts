@@ -1,9 +1,12 @@
 /** Tests the record on the tape against a condition, without making a value of any field. */
 import { createHash } from 'node:crypto';
 import type { EnumType } from '../../schema/model.js';
-import { bytes, doubles, ROOT_SLOT, tape, textOf } from '../arena.js';
+import { bytes, doubles, ROOT_SLOT, state, tape, textOf } from '../arena.js';
 import { toBigInt } from '../int64.js';
+import { writeBigDecimal } from '../json/write-scalar.js';
 import { Kind, type Node } from '../node.js';
+import { loadMoment, Moment, writeMeaning } from '../semantic/value.js';
+import { parsedSeconds, parsedTime } from '../text/iso-time.js';
 import { NULL_SLOT, pathTo, slotAt } from './field-path.js';
 
 /** The results of comparing a value with a constant. A comparison is the set of these that it accepts. */
@@ -15,11 +18,27 @@ export const GREATER = 4;
 export type Constant =
   | { kind: 'integer'; value: bigint; hasFraction: boolean }
   | { kind: 'double'; value: number }
+  /** For a record or a text that stands for a date or a time. The seconds may be infinite. */
+  | { kind: 'moment'; seconds: number; nanos: number }
+  /** For a decimal whose scale varies from value to value. */
+  | { kind: 'decimal'; value: ExactDecimal }
   | { kind: 'bytes'; value: Uint8Array }
   /** For a text column whose few values are known: how each stands to the constant. */
   | { kind: 'orders'; value: Map<string, number> }
   /** A value that is known only by its `digestOf`, so that nothing but equality can be tested. */
   | { kind: 'digest'; value: string; salt: string; scale: number };
+
+export interface ExactDecimal {
+  digits: bigint;
+  scale: number;
+}
+
+export function parseExactDecimal(text: string): ExactDecimal | undefined {
+  const [, sign, whole = '', fraction = '', exponent = '0'] =
+    /^([-+]?)(\d*)\.?(\d*)(?:e([-+]?\d{1,3}))?$/i.exec(text) ?? [];
+  if (whole + fraction === '') return undefined;
+  return { digits: BigInt(`${sign}${whole}${fraction}`), scale: fraction.length - Number(exponent) };
+}
 
 /** `fields` are the indexes on the way to the column. */
 export type Test = { fields: number[] } & (
@@ -113,7 +132,13 @@ function comparer(node: Node, constant: Constant): (slot: number) => number {
   }
   if (constant.kind === 'digest') {
     const { value, salt, scale } = constant;
+    if (node.semantic !== undefined || node.form === Kind.BigDecimal) {
+      return (slot) => (semanticDigestOf(semanticValueAt(node, slot), salt) === value ? EQUAL : 0);
+    }
     return (slot) => (digestOf(valueAt(node, slot), scale, salt) === value ? EQUAL : 0);
+  }
+  if (constant.kind === 'moment' || constant.kind === 'decimal') {
+    return (slot) => compareSemantic(semanticValueAt(node, slot), constant);
   }
   if (constant.kind === 'orders') return (slot) => constant.value.get(textOf(slot)) ?? 0;
   if (constant.kind === 'bytes') {
@@ -145,6 +170,41 @@ function comparer(node: Node, constant: Constant): (slot: number) => number {
     const difference = tape[slot + 1]! - high || (tape[slot]! >>> 0) - low;
     return difference === 0 ? whenSame : orderOf(difference);
   };
+}
+
+type SemanticConstant = Extract<Constant, { kind: 'moment' | 'decimal' }>;
+
+/** Absent for a value that is no whole date, time or number, such as a partial date. */
+function semanticValueAt(node: Node, slot: number): SemanticConstant | undefined {
+  if ((node.semantic ?? node).form === Kind.BigDecimal) {
+    const start = state.scratchTop;
+    const end = node.semantic ? writeMeaning(node, slot, start) : writeBigDecimal(slot, start);
+    const value = end < 0 ? undefined : parseExactDecimal(bytes.toString('latin1', start, end));
+    return value && { kind: 'decimal', value };
+  }
+  const moment = loadMoment(node, slot);
+  if (moment === Moment.Whole) return { kind: 'moment', seconds: parsedSeconds(), nanos: parsedTime.nanos };
+  const seconds = moment === Moment.Infinite ? Number.POSITIVE_INFINITY : Number.NEGATIVE_INFINITY;
+  return moment === Moment.Other ? undefined : { kind: 'moment', seconds, nanos: 0 };
+}
+
+export function semanticDigestOf(constant: SemanticConstant | undefined, salt: string): string | undefined {
+  if (constant?.kind !== 'decimal')
+    return constant && digestOf(Buffer.from(`${constant.seconds} ${constant.nanos}`), 0, salt);
+  const { digits, scale } = constant.value;
+  return digestOf(digits * 10n ** BigInt(Math.max(-scale, 0)), Math.max(scale, 0), salt);
+}
+
+function compareSemantic(own: SemanticConstant | undefined, other: SemanticConstant): number {
+  if (own?.kind === 'decimal' && other.kind === 'decimal') return compareDecimals(own.value, other.value);
+  if (own?.kind !== 'moment' || other.kind !== 'moment') return 0;
+  return orderOf(own.seconds === other.seconds ? own.nanos - other.nanos : own.seconds - other.seconds);
+}
+
+function compareDecimals(own: ExactDecimal, other: ExactDecimal): number {
+  const scale = Math.max(own.scale, other.scale);
+  const [first, second] = [own, other].map((one) => one.digits * 10n ** BigInt(scale - one.scale)) as [bigint, bigint];
+  return first < second ? LESS : first > second ? GREATER : EQUAL;
 }
 
 function compareBytes(slot: number, other: Uint8Array): number {

@@ -1,6 +1,7 @@
 import { clip, didYouMean } from '../../base/hints.js';
 import { describeType } from '../../schema/model.js';
 import {
+  allocate,
   allocateAbsent,
   ascend,
   BRANCH,
@@ -8,20 +9,22 @@ import {
   descend,
   keepScratch,
   PRESENT,
+  SLOT_WORDS,
   state,
   TEMP_SLOT,
   tape,
 } from '../arena.js';
 import { Fault, inField } from '../fault.js';
 import { Literal, startsWith, writeLiteral } from '../literal.js';
-import { type FieldNode, Kind, type Member, type Node } from '../node.js';
+import { type FieldNode, Kind, type Member, type Node, Token } from '../node.js';
 import { requireOwnFields } from '../protobuf/required.js';
 import { memberForKey, membersByName } from './members.js';
 import { isIgnoredSymbol } from './read-text.js';
 import { readJson, readValue } from './reader.js';
 import { nextMember, readKey, skipSpace, skipValue } from './scanner.js';
+import { readAsObject } from './semantic.js';
 import { Dialect, type JsonStyle, json, PLAIN_STYLE } from './style.js';
-import { Char } from './tokens.js';
+import { Char, tokenAt } from './tokens.js';
 import { excerptOf, wrongKind } from './value-fault.js';
 
 const TYPE_KEY = new Literal('@type');
@@ -34,7 +37,7 @@ export function isTypeKey(): boolean {
 
 /** Reads an Avro record or a Protobuf message. */
 export function readRecord(node: Node, start: number, slot: number, isInAny: boolean): number {
-  if (bytes[start] !== Char.OpenBrace) throw wrongKind(node, start);
+  if (bytes[start] !== Char.OpenBrace) return readNonObject(node, start, slot);
   const isMessage = node.form !== Kind.Record;
   descend();
   const block = allocateAbsent(node.blockWords);
@@ -76,6 +79,15 @@ export function readRecord(node: Node, start: number, slot: number, isInAny: boo
   if (node.hasRequiredFields) requireOwnFields(node, block);
   ascend();
   return position + 1;
+}
+
+function readNonObject(node: Node, start: number, slot: number): number {
+  const isText = tokenAt(start) === Token.String || tokenAt(start) === Token.Number;
+  if (!isText || node.semantic === undefined || json.style.dialect !== Dialect.Plain) throw wrongKind(node, start);
+  const object = allocate(SLOT_WORDS);
+  const end = readAsObject(node, start, object);
+  readRecord(node, tape[object]!, slot, false);
+  return end;
 }
 
 /** Looks up the key in `TEMP_SLOT`, and expects it after `previous` from now on. */

@@ -1,7 +1,8 @@
-import { bytes, OUTPUT_END, setWords, TEMP_SLOT, tape } from '../arena.js';
+import { bytes, OUTPUT_END, setWords, TEMP_SLOT, tape, textOf } from '../arena.js';
 import { Fault } from '../fault.js';
 import { POWERS_OF_TEN, storeProduct } from '../int64.js';
 import { Kind, type Node } from '../node.js';
+import { storeInfinity } from '../semantic/infinity.js';
 import { DATE_LENGTH, parseDate, parsedSeconds, parsedTime, parseTime, parseTimestamp } from '../text/iso-time.js';
 import { scanNumber } from '../text/number.js';
 import { readNumber } from './read-number.js';
@@ -30,6 +31,7 @@ export function readTime(node: Node, start: number, slot: number): number {
   if (bytes[start] !== Char.Quote) return readUnits(node, start, slot);
   const end = readString(start, slot);
   if (parseTime(tape[slot]!, tape[slot + 1]!) !== tape[slot + 1]) {
+    if (node.isImplied && scanNumber(tape[slot]!) === tape[slot + 1]) return readUnits(node, start, slot);
     throw wrongValue(node, start, '; give a time of day as in "14:30:00"');
   }
   storeInUnit(node, parsedTime.secondOfDay, slot);
@@ -58,11 +60,18 @@ export function readTimestamp(node: Node, start: number, slot: number): number {
   const isLocal = node.form === Kind.LocalTimestamp;
   if (end < 0) {
     if (scanNumber(tape[TEMP_SLOT]!) === tape[TEMP_SLOT + 1]) return readUnits(node, start, slot);
+    if (node.hasInfinities && /^-?infinity$/i.test(textOf(TEMP_SLOT))) return readInfinity(node, start, slot);
     throw wrongValue(node, start, `; give a date and time as in "2026-03-01T14:30:00${isLocal ? '' : 'Z'}"`);
   }
   if (isLocal && parsedTime.hasOffset) throw wrongValue(node, start, ', whose offset a local time cannot keep');
   if (!isLocal && !parsedTime.hasOffset) applyTimeZone(start);
   if (!storeInUnit(node, parsedSeconds(), slot)) throw wrongValue(node, start, ', which is out of its range');
+  return end;
+}
+
+function readInfinity(node: Node, start: number, slot: number): number {
+  const end = readString(start, TEMP_SLOT);
+  storeInfinity(node, bytes[tape[TEMP_SLOT]!] === Char.Minus ? -1 : 1, slot);
   return end;
 }
 

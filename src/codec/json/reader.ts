@@ -30,6 +30,7 @@ import { readDate, readTime, readTimestamp, readUnits } from './read-time.js';
 import { readUnion } from './read-union.js';
 import { readWellKnown } from './read-well-known.js';
 import { FALSE, nextMember, readKey, skipSpace, skipValue, TRUE } from './scanner.js';
+import { readImpliedDecimal } from './semantic.js';
 import { Dialect, json, usesForms } from './style.js';
 import { Char, tokenAt } from './tokens.js';
 import { excerptOf, wrongKind } from './value-fault.js';
@@ -97,7 +98,7 @@ function readOther(node: Node, start: number, slot: number): number {
     case Kind.LocalTimestamp:
       return readTimestamp(node, start, slot);
     case Kind.Decimal:
-      return readDecimal(node, start, slot);
+      return node.isImplied ? readImpliedDecimal(node, start, slot) : readDecimal(node, start, slot);
     case Kind.BigDecimal:
       return readBigDecimal(node, start, slot);
     case Kind.Uuid:

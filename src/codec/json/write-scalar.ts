@@ -3,6 +3,7 @@ import { Fault } from '../fault.js';
 import { divide, division, POWERS_OF_TEN } from '../int64.js';
 import { writeLiteral } from '../literal.js';
 import { Kind, type Node } from '../node.js';
+import { infinitySign } from '../semantic/infinity.js';
 import { SECONDS_PER_DAY } from '../text/calendar.js';
 import { MAX_DECIMAL_DIGITS, writeDecimal } from '../text/decimal.js';
 import { writeDouble } from '../text/double.js';
@@ -47,6 +48,7 @@ export function writeLong({ kind, form }: Node, slot: number, out: number): numb
 
 /** Writes a time or a timestamp. One that ISO 8601 cannot spell stays an integer, which reads back as well. */
 export function writeMoment(node: Node, slot: number, out: number): number {
+  if (node.hasInfinities && infinitySign(node, slot) !== 0) return writeInfinity(slot, out);
   const { form, scale } = node;
   divide(slot, false, POWERS_OF_TEN[scale]! | 0);
   const days = Math.floor(division.quotient / SECONDS_PER_DAY);
@@ -57,6 +59,10 @@ export function writeMoment(node: Node, slot: number, out: number): number {
   let end = writeFraction((division.remainder * POWERS_OF_TEN[9 - scale]!) | 0, scale, secondsEnd);
   if (form === Kind.Timestamp) bytes[end++] = Char.UpperZ;
   return closeQuotes(out, end);
+}
+
+function writeInfinity(slot: number, out: number): number {
+  return out + bytes.write(tape[slot + 1]! < 0 ? '"-infinity"' : '"infinity"', out);
 }
 
 export function writeBigDecimal(slot: number, out: number): number {

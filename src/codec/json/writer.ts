@@ -30,6 +30,7 @@ import { DURATION_PARTS } from './duration.js';
 import { firstMemberOut } from './members.js';
 import { branchNamedBy } from './read-union.js';
 import { FALSE, NULL, TRUE } from './scanner.js';
+import { writeImpliedDecimal, writeSemanticRecord } from './semantic.js';
 import { writeLatin1, writeString } from './string.js';
 import { Dialect, json, usesForms } from './style.js';
 import { Char, tokenAt } from './tokens.js';
@@ -78,11 +79,20 @@ function writeValue(declared: Node, slot: number, out: number): number {
       return writeString(slot, out);
     case Kind.Record:
     case Kind.Message:
+      if (node.semantic !== undefined) return writeSemantic(node, slot, out);
       bytes[out] = Char.OpenBrace;
       return writeFields(node, tape[slot]!, out + 1);
     default:
       return writeOther(node, slot, out);
   }
+}
+
+/** Only plain JSON spells such a record as its value. */
+function writeSemantic(node: Node, slot: number, out: number): number {
+  const end = json.style.dialect === Dialect.Plain ? writeSemanticRecord(node, slot, out) : -1;
+  if (end >= 0) return end;
+  bytes[out] = Char.OpenBrace;
+  return writeFields(node, tape[slot]!, out + 1);
 }
 
 function writeNull(out: number): number {
@@ -116,6 +126,7 @@ function writeOther(node: Node, slot: number, out: number): number {
     case Kind.LocalTimestamp:
       return writeMoment(node, slot, out);
     case Kind.Decimal:
+      if (node.isImplied) return writeImpliedDecimal(node, slot, out);
       return closeQuotes(out, writeDecimal(slot, node.scale, out + 1));
     case Kind.BigDecimal:
       return closeQuotes(out, writeBigDecimal(slot, out + 1));

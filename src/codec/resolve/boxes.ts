@@ -2,10 +2,12 @@
  * Protobuf has no union, no null and no list of lists, so a message stands in: one with a single field, such as the
  * well-known wrappers, or one that is a single oneof, with a member for each branch but null.
  */
+
 import { isNamed, shortName } from '../../schema/model.js';
 import { allocateAbsent, BRANCH, PRESENT, tape } from '../arena.js';
 import { type Branch, Kind, type Node } from '../node.js';
 import { fromUnsetField, intoProtobufField, NO_FIELDS, noteLeftOut, nullStep } from './records.js';
+import { convertsByMeaning } from './semantic.js';
 import { type Linker, refusal, runStep, type Step } from './step.js';
 import { unexpectedNull } from './unions.js';
 
@@ -34,6 +36,7 @@ export function isBoxFor(message: Node, avro: Node): boolean {
   }
   const value = branches[0]?.node ?? avro;
   if (message.fields.length > 1 || value.kind === Kind.Null) return false;
+  if (convertsByMeaning(message, value)) return false;
   if (value.kind === Kind.Record) return haveOneName(first.node, value) && !haveOneName(message, value);
   // Plain bytes otherwise hold the whole message.
   return value.form !== Kind.Bytes || first.node.kind === Kind.Bytes;

@@ -13,6 +13,7 @@ import { isBoxFor, linkBox, linkUnbox } from './boxes.js';
 import { conflictOf, linkConflict } from './conflicts.js';
 import { linkRecords } from './records.js';
 import { linkKeys, linkScalars } from './scalars.js';
+import { convertsByMeaning, linkByMeaning } from './semantic.js';
 import { attempt, type Linker, refusal, type Step, share, shareUnion } from './step.js';
 import { linkFromUnion, linkToUnion } from './unions.js';
 
@@ -67,6 +68,7 @@ class PairLinker implements Linker {
   private makeStep(source: Node, target: Node): Step {
     const conflict = conflictOf(source) ?? conflictOf(target);
     if (conflict) return linkConflict(source, conflict);
+    if (convertsByMeaning(source, target)) return linkByMeaning(source, target);
     if (this.toProtobuf && !this.fromProtobuf && isBoxFor(target, source)) return linkBox(this, source, target);
     if (this.fromProtobuf && !this.toProtobuf && isBoxFor(source, target)) return linkUnbox(this, source, target);
     if (source.kind === Kind.Union) return linkFromUnion(this, source, target);

@@ -7,6 +7,7 @@ import { invalidTime } from '../json/write-well-known.js';
 import { Kind, type Node } from '../node.js';
 import { isTimestampInRange } from '../protobuf/well-known.js';
 import { slotOrZero } from '../protobuf/writer.js';
+import { holdsInfinity, infinitySign, storeInfinity } from '../semantic/infinity.js';
 import { textOf } from './conflicts.js';
 import { NO_FIELDS, noteLeftOut } from './records.js';
 import { mismatch, type Step, share } from './step.js';
@@ -36,6 +37,8 @@ export function linkTimes(source: Node, target: Node): Step {
   const unitsPerSecond = POWERS_OF_TEN[source.scale]! | 0;
   const nanosPerUnit = POWERS_OF_TEN[NANO_DIGITS - source.scale]! | 0;
   return (from, to) => {
+    const sign = infinitySign(source, from);
+    if (sign !== 0) return convertInfinity(target, sign, to);
     divide(from, false, unitsPerSecond);
     const nanos = division.remainder * nanosPerUnit;
     try {
@@ -45,6 +48,11 @@ export function linkTimes(source: Node, target: Node): Step {
       throw error instanceof Fault ? new Fault(error.code, `${error.detail}: ${textOf(source, from)}`) : error;
     }
   };
+}
+
+function convertInfinity(target: Node, sign: number, to: number): void {
+  if (target.kind === Kind.Record || !holdsInfinity(target)) throw doesNotFit(target, 'is infinite');
+  storeInfinity(target, sign, to);
 }
 
 /** Stores a time in the target's unit, and tells whether every digit was kept. */

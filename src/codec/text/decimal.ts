@@ -108,11 +108,11 @@ export function skipSignBytes(start: number, end: number): number {
   return at;
 }
 
-/** Writes the unscaled integer in `slot` with `scale` digits after the point. */
+/** Writes the unscaled integer in `slot` with `scale` digits after the point. A negative scale appends zeros. */
 export function writeDecimal(slot: number, scale: number, start: number): number {
   const end = tape[slot + 1]!;
   const first = skipSignBytes(tape[slot]!, end);
-  if (end - first > MAX_DECIMAL_BYTES || scale > MAX_DECIMAL_DIGITS) throw tooLong();
+  if (end - first > MAX_DECIMAL_BYTES || Math.abs(scale) > MAX_DECIMAL_DIGITS) throw tooLong();
   const isNegative = first < end && bytes[first]! >= 0x80;
   const flip = isNegative ? 0xff : 0;
   let count = 0;
@@ -149,7 +149,11 @@ function writeLimbs(limbCount: number, start: number): number {
 }
 
 function insertPoint(start: number, end: number, scale: number): number {
-  if (scale === 0) return end;
+  if (scale === 0 || (scale < 0 && bytes[start] === Char.Zero)) return end;
+  if (scale < 0) {
+    bytes.fill(Char.Zero, end, end - scale);
+    return end - scale;
+  }
   const point = Math.max(end - scale, start + 1);
   for (let back = 1; back <= scale; back++) {
     bytes[point + 1 + scale - back] = end - back >= start ? bytes[end - back]! : Char.Zero;

@@ -9,15 +9,20 @@ import {
   GREATER,
   integerOnTape,
   LESS,
+  parseExactDecimal,
+  semanticDigestOf,
   type Test,
 } from '../../codec/dataset/row-filter.js';
 import { type CodecOptions, compileReader } from '../../codec/plan.js';
+import { SECONDS_PER_DAY } from '../../codec/text/calendar.js';
 import { loadInput, readRecord } from '../../codec/transcode.js';
 import { fieldNamed, selectColumns } from '../../schema/avro/select.js';
 import { describeType, type Field, type RecordType, type Type, withoutNull } from '../../schema/model.js';
+import { isImplied, type Meaning, semanticTypeOf } from '../../schema/semantic.js';
 import { type DayRanges, mayLieIn, mustLieIn } from './day-ranges.js';
 import { type Comparison, type FilterLiteral, type ParsedFilter, parseFilter } from './filter-syntax.js';
 
+type IntegerConstant = Extract<Constant, { kind: 'integer' }>;
 type Numerals = ReadonlyMap<string, readonly string[]>;
 
 /** A condition, over a record of just the columns that it tests. */
@@ -78,6 +83,9 @@ export function withDigests(parsed: ParsedFilter, { type, condition }: Filter, s
   if (parsed.op !== 'compare' || condition.op !== 'compare' || parsed.accepts !== EQUAL) return parsed;
   const { constant, fields } = condition;
   if (constant.kind === 'digest' || (constant.kind === 'integer' && constant.hasFraction)) return parsed;
+  if (constant.kind === 'moment' || constant.kind === 'decimal') {
+    return { ...parsed, literal: { kind: 'digest', text: `${salt} ${semanticDigestOf(constant, salt)}` } };
+  }
   const value = constant.kind === 'orders' ? Buffer.from(parsed.literal.text) : constant.value;
   const scale = scaleOf(withoutNull((fieldsOnPath(type, fields).at(-1) as Field).type));
   return { ...parsed, literal: { kind: 'digest', text: `${salt} ${digestOf(value, scale, salt)}` } };
@@ -165,6 +173,12 @@ function constantOf({ kind, text }: FilterLiteral, type: Type, options: CodecOpt
   }
   const mismatch = `which cannot be compared with ${quote(text)}`;
   if (logical?.name === 'decimal') return scaled(text, logical.scale) ?? mismatch;
+  const meaning = semanticTypeOf(type)?.meaning;
+  if ((meaning ?? logical?.name) === 'big-decimal') {
+    const value = parseExactDecimal(text);
+    return value ? { kind: 'decimal', value } : mismatch;
+  }
+  if (meaning !== undefined) return semanticMoment({ kind, text }, meaning, options);
   if (type.kind === 'fixed' && logical?.name === 'uuid') {
     const hex = text.replaceAll('-', '');
     return /^[\da-f]{32}$/i.test(hex) ? { kind: 'bytes', value: Buffer.from(hex, 'hex') } : mismatch;
@@ -192,7 +206,8 @@ function constantOf({ kind, text }: FilterLiteral, type: Type, options: CodecOpt
   }
 }
 
-function moment({ kind, text }: FilterLiteral, type: Type, options: CodecOptions): Constant | string {
+function moment({ kind, text }: FilterLiteral, type: Type, options: CodecOptions): IntegerConstant | string {
+  if (kind !== 'text' && isImplied(type)) return scaled(text, 0) ?? `which cannot be compared with ${quote(text)}`;
   if (kind !== 'text') return "so write the value in quotes, in ISO 8601, as in '2026-03-01'";
   const isDayAlone = describeType(type).includes('timestamp') && /^\d{4}-\d\d-\d\d$/.test(text);
   const error = readOntoTape(JSON.stringify(isDayAlone ? `${text}T00:00:00` : text), type, options);
@@ -202,13 +217,31 @@ function moment({ kind, text }: FilterLiteral, type: Type, options: CodecOptions
   return { kind: 'integer', value: integerOnTape(), hasFraction };
 }
 
+/** The literal for a column that holds its dates or times as records or as text. */
+function semanticMoment(literal: FilterLiteral, meaning: Meaning, options: CodecOptions): Constant | string {
+  const { text } = literal;
+  if (/^-?infinity$/i.test(text))
+    return { kind: 'moment', seconds: Number(text.replace(/i.*/i, 'Infinity')), nanos: 0 };
+  // Nanoseconds would span too few years, so the fraction is kept apart.
+  const name = meaning.replace('nanos', 'micros') as 'date' | `${'time' | 'timestamp' | 'local-timestamp'}-micros`;
+  const whole = (name.includes('timestamp') ? text : text.replace(/Z$/, '')).replace(/\.\d+/, '');
+  const type: Type = { kind: name === 'date' ? 'int' : 'long', logical: { name } };
+  const constant = moment({ ...literal, text: whole }, type, options);
+  if (typeof constant === 'string') return constant;
+  const seconds = Number(name === 'date' ? constant.value * BigInt(SECONDS_PER_DAY) : constant.value / 1_000_000n);
+  return {
+    kind: 'moment',
+    seconds,
+    nanos: Number(`${/\.(\d+)/.exec(text)?.[1] ?? 0}`.padEnd(9, '0').replace(/^\d{9}/, '$&.')),
+  };
+}
+
 /** A decimal number times ten to the power of `scale`, rounded down. */
-function scaled(text: string, scale: number): Extract<Constant, { kind: 'integer' }> | undefined {
-  const [, sign, whole = '', fraction = '', exponent = '0'] =
-    /^([-+]?)(\d*)\.?(\d*)(?:e([-+]?\d{1,3}))?$/i.exec(text) ?? [];
-  if (whole + fraction === '') return undefined;
-  const digits = BigInt(`${sign}${whole}${fraction}`);
-  const shift = scale + Number(exponent) - fraction.length;
+function scaled(text: string, scale: number): IntegerConstant | undefined {
+  const exact = parseExactDecimal(text);
+  if (exact === undefined) return undefined;
+  const { digits } = exact;
+  const shift = scale - exact.scale;
   if (shift >= 0) return { kind: 'integer', value: digits * 10n ** BigInt(shift), hasFraction: false };
   const divisor = 10n ** BigInt(-shift);
   const hasFraction = digits % divisor !== 0n;

@@ -6,6 +6,7 @@ import { runJob } from '../../pipeline/run.js';
 import { isSameType } from '../../schema/avro/equality.js';
 import { withCurrentNames } from '../../schema/avro/follow-columns.js';
 import { fieldNamed, selectColumns } from '../../schema/avro/select.js';
+import { isTombstoneRecord } from '../../schema/avro/tombstones.js';
 import { requireSharedField } from '../../schema/field-pairs.js';
 import { shortestFloat } from '../../schema/float.js';
 import { describeType, type Field, type RecordType, withoutNull } from '../../schema/model.js';
@@ -64,9 +65,14 @@ export function planScan(table: Table, query: ScanQuery, options: CodecOptions):
   const shapes = new Map<RecordType, RowShape>();
   function shapeOf(source: RecordType, type: RecordType): RowShape {
     const view = table.merged.viewOf(source);
+    // No folder has a value for the columns that a tombstone lacks, so they are null whatever their defaults.
+    const lacking = isTombstoneRecord(source) ? table.merged.schema.fields : [];
+    const added = [
+      ...new Map([...lacking.map((field) => [field.name.toLowerCase(), field] as const), ...wantedFolders]),
+    ];
     // Where the types of a column clash, a reader's schema may still take both.
-    const shape = rowShapeOf(source, type, readerSchema ? table.merged.namedAsColumns(source) : view, wantedFolders);
-    if (filter) compileWriter('avro', rowShapeOf(source, type, view, wantedFolders).row, filter.type, codec);
+    const shape = rowShapeOf(source, type, readerSchema ? table.merged.namedAsColumns(source) : view, added);
+    if (filter) compileWriter('avro', rowShapeOf(source, type, view, added).row, filter.type, codec);
     const row = isSameType(shape.row, output) ? output : shape.row;
     compileWriter('avro', row, output, codec);
     return { ...shape, row };
@@ -130,8 +136,8 @@ function settledColumns(
     if (!isOurs && !(stored instanceof GatewayError) && fieldNamed(stored, key)) continue;
     const { name, type } = columns.get(key) as Field;
     const typeName = describeType(withoutNull(type));
-    // The null folder holds empty strings too, and a time of day depends on the zone of whoever wrote it.
-    const isVague = value === null ? withoutNull(type).kind === 'string' : typeName.includes('timestamp');
+    // The null folder holds empty strings and infinities too, and a time depends on the zone or unit of its writer.
+    const isVague = typeName.includes('time') || (value === null && withoutNull(type).kind === 'string');
     if (isVague || (isOurs && typeName === 'double' && mayBeFloat(Number(value)))) continue;
     settled.set(name, folderValueJson(value, type));
   }

@@ -101,7 +101,7 @@ export const CONVERT_OPTIONS = {
     type: 'text',
     commas: true,
     description:
-      'The folders of a new dataset, with commas between: fields, or year(), month(), day(), hour() and date() of one, each with an optional AS name.',
+      'The folders of a new dataset, with commas between: fields, or year(), month(), day(), hour() and date() of one or of timestamp_millis(), timestamp_micros() or timestamp_seconds() of one, each with an optional AS name.',
   },
 } as const satisfies OptionDeclarations;
 

@@ -11,7 +11,8 @@ import { mergeSchemas, requireRelated } from '../../dataset/stored-schema.js';
 import type { SaveMode, WriteReply } from '../../dataset/write-contract.js';
 import { unlessNotFound } from '../../registry/errors.js';
 import type { SchemaLookup } from '../../registry/lookup.js';
-import type { RecordType, Type } from '../../schema/model.js';
+import { printAvroSchema } from '../../schema/avro/print.js';
+import type { Field, RecordType, Type } from '../../schema/model.js';
 import { findMessage, topLevelMessages } from '../../schema/protobuf/messages.js';
 import type { Counts, ResolvedSource } from '../convert/contract.js';
 import type { DatasetSink } from '../convert/converter.js';
@@ -36,8 +37,12 @@ export interface WriteExtras
   signal?: Cancellation;
 }
 
-/** The layouts of the schemas that each dataset holds, by the names of the trailing columns. */
+/** The layouts of the schemas that each dataset holds, by the trailing columns. */
 const layoutsIn = memoized((_dataset: Dataset) => memoized((_source: Type) => new Map<string, FileLayout>()));
+
+const textOfColumns = memoized((fields: readonly Field[]) =>
+  printAvroSchema({ kind: 'record', name: 'Trailing', fields: [...fields] }),
+);
 
 /** Gathers the records of one write to a dataset, and commits them. */
 export class DatasetWrite extends PartitionSink implements DatasetSink {
@@ -95,7 +100,7 @@ export class DatasetWrite extends PartitionSink implements DatasetSink {
   }
 
   protected override layoutOf(source: ResolvedSource): FileLayout | Promise<FileLayout> {
-    return this.knownLayouts(source)?.get(this.trailingNames()) ?? this.vettedLayout(source);
+    return this.knownLayouts(source)?.get(this.trailingKey()) ?? this.vettedLayout(source);
   }
 
   /** Refuses a schema here rather than at the commit, so that in a mixed batch only its own records fail. */
@@ -114,7 +119,7 @@ export class DatasetWrite extends PartitionSink implements DatasetSink {
 
     const isHeld = (id: string): boolean => held.some((schema) => schema.id === id);
     const own = new Map(this.collector.schemas).set(layout.schema.id, layout.schema);
-    if ([...own.keys()].every(isHeld)) this.knownLayouts(source)?.set(this.trailingNames(), layout);
+    if ([...own.keys()].every(isHeld)) this.knownLayouts(source)?.set(this.trailingKey(), layout);
     // Which partitions a dynamic overwrite replaces is known only at its commit.
     else if (mode === 'append' && held.length > 0) {
       this.stored = await datasets.checkStored(name, [...own.values()], this.declarationJson());
@@ -126,8 +131,9 @@ export class DatasetWrite extends PartitionSink implements DatasetSink {
     return this.existing && this.mode !== 'overwrite' ? layoutsIn(this.existing)(type) : undefined;
   }
 
-  private trailingNames(): string {
-    return this.extras.trailing?.fields.map(({ name }) => name).join() ?? '';
+  private trailingKey(): string {
+    const { trailing } = this.options;
+    return trailing ? `${trailing.yields} ${textOfColumns(trailing.fields)}` : '';
   }
 
   private declarationJson(): string {

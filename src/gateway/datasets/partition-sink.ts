@@ -20,7 +20,7 @@ export interface SinkContext extends InputContext {
   spoolDir?: string;
 }
 
-export interface SinkOptions extends Pick<LayoutOptions, 'held' | 'mayBeExport'> {
+export interface SinkOptions extends Pick<LayoutOptions, 'held' | 'folders' | 'mayBeExport'> {
   /** Where the record of this index came from, for its dead letter. */
   originOf(record: number): Origin;
   /** The key and headers of the message of this index, as the Avro of those columns of its dead letter. */
@@ -32,7 +32,7 @@ export interface SinkOptions extends Pick<LayoutOptions, 'held' | 'mayBeExport'>
   /** Told of each pass, for a caller that keeps counts of its own. */
   onPass?(pass: PassResult): void;
   /** Further columns after each record's own, as Avro: the same for all, or one for each of a list of payloads. */
-  trailing?: { fields: readonly Field[]; values: PartitionSettings['trailers'] };
+  trailing?: { fields: readonly Field[]; values: PartitionSettings['trailers']; yields?: boolean };
 }
 
 /** Puts one row for each record into shared memory, since every segment that a thread converts would get a copy of all. */
@@ -44,6 +44,9 @@ export function sharedTrailers(rows: Payloads): PartitionSettings['trailers'] {
   return { bytes, ends };
 }
 
+/** What may differ between the inputs of one write. */
+export type SinkPart = Pick<SinkOptions, 'originOf' | 'envelopeOf' | 'trailing'>;
+
 /** The dataset cannot take any record of a writer schema. */
 export class UnfitSchemaError extends GatewayError {}
 
@@ -51,7 +54,7 @@ export class UnfitSchemaError extends GatewayError {}
 export class PartitionSink implements Sink<'partitions'> {
   readonly consumer = 'partitions';
   readonly keepRejected = true;
-  readonly settings: PartitionSettings;
+  settings: PartitionSettings;
   readonly collector: Collector;
   /** For each schema, the key of the check that its records pass as they are written. */
   readonly checkKeys = new Map<string, string>();
@@ -60,6 +63,8 @@ export class PartitionSink implements Sink<'partitions'> {
   /** Under `isReplay`: how many records were read, and the indexes of those that were rejected. */
   readonly replayed = { records: 0, rejected: new Set<number>() };
   private input?: InputForm;
+  /** That of the input that is being fed. */
+  private readingId?: string;
   private unfit?: UnfitSchemaError;
 
   constructor(
@@ -67,7 +72,7 @@ export class PartitionSink implements Sink<'partitions'> {
     { maxCatalogWriteBytes, sealBytes }: DatasetSettings,
     protected readonly declaration: Declaration,
     timeZone: string | undefined,
-    private readonly options: SinkOptions,
+    protected options: SinkOptions,
   ) {
     const { compression } = declaration;
     this.collector = new Collector({
@@ -86,6 +91,13 @@ export class PartitionSink implements Sink<'partitions'> {
 
   begin(input: InputForm): void {
     this.input = input;
+  }
+
+  /** Applies to the input that is fed next. */
+  startPart(part: SinkPart): void {
+    this.options = { ...this.options, ...part };
+    this.readingId = undefined;
+    this.settings = { ...this.settings, trailers: part.trailing?.values };
   }
 
   target(source: ResolvedSource): PartitionTarget | Promise<PartitionTarget> {
@@ -110,8 +122,8 @@ export class PartitionSink implements Sink<'partitions'> {
 
   /** By throwing, it refuses the records of a writer schema. */
   protected layoutOf(source: ResolvedSource): FileLayout | Promise<FileLayout> {
-    const { held = [], mayBeExport } = this.options;
-    return this.layoutAmong(source, held, { mayBeExport }).then((layout) => this.withoutClash(layout));
+    const { held = [], folders, mayBeExport } = this.options;
+    return this.layoutAmong(source, held, { folders, mayBeExport }).then((layout) => this.withoutClash(layout));
   }
 
   /** The layout of a source's records among those of `held`, and those that were collected already. */
@@ -121,8 +133,8 @@ export class PartitionSink implements Sink<'partitions'> {
     options: LayoutOptions,
   ): Promise<FileLayout> {
     const all = new Map([...held.map((schema) => [schema.id, schema] as const), ...this.collector.schemas]);
-    const trailing = this.options.trailing?.fields;
-    return layoutOf(type, this.declaration, { ...options, trailing, held: [...all.values()] });
+    const { fields: trailing, yields: trailingYields } = this.options.trailing ?? {};
+    return layoutOf(type, this.declaration, { ...options, trailing, trailingYields, held: [...all.values()] });
   }
 
   /** Records of this very write may be in the columns whose types a layout would replace. */
@@ -158,11 +170,12 @@ export class PartitionSink implements Sink<'partitions'> {
   private deadLetterOf({ problem, payload = NO_BYTES, header }: Rejection): DeadLetter {
     const { originOf, envelopeOf, reading: options, trailing } = this.options;
     const record = problem.record ?? 0;
-    if (this.readings.size === 0 && options && this.input) {
+    if (this.readingId === undefined && options && this.input) {
       const { id, text } = storedReading(readingOf(this.input, options, header, trailing?.fields));
       this.readings.set(id, text);
+      this.readingId = id;
     }
-    const [reading] = this.readings.keys();
+    const reading = this.readingId;
     const { bytes, ends } = trailing?.values ?? {};
     const metadata = bytes?.subarray(ends?.[record - 1] ?? 0, ends?.[record]);
     return { origin: originOf(record), problem, payload, envelope: envelopeOf?.(record), reading, metadata };

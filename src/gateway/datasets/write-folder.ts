@@ -6,6 +6,7 @@ import type { Origin } from '../../dataset/dead-letters.js';
 import { declarationOf } from '../../dataset/declaration.js';
 import { changeFolder, listDataFiles, requireSamePartitions, settleFolder } from '../../dataset/folder.js';
 import { replacedAmong, requireKnownHeader, requireOneTable, schemasIn } from '../../dataset/folder-schemas.js';
+import { folderValuesOf } from '../../dataset/scan/folder-values.js';
 import { mergeSchemas } from '../../dataset/stored-schema.js';
 import type { WriteReply } from '../../dataset/write-contract.js';
 import type { FileStore } from '../../store/files/file-store.js';
@@ -51,10 +52,12 @@ export async function writeFolder(
   let sink: PartitionSink | undefined;
   try {
     await settleFolder(store);
-    const held = await schemasIn(await check(), context.limits);
+    const earlier = await check();
+    const held = await schemasIn(earlier, context.limits);
     sink = new PartitionSink(context, DEFAULT_DATASET_SETTINGS, declaration, options.timeZone, {
       originOf: () => origin,
       held,
+      folders: earlier.flatMap(({ path }) => [...folderValuesOf(path).values()]),
       mayBeExport: held.length > 0,
     });
     const { collector, checkKeys } = sink;

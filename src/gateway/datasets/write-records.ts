@@ -83,8 +83,13 @@ async function emptyWrite(
 }
 
 /** Throws if no record could be written with these options. It stores nothing. */
-export async function checkWrite(context: DatasetContext, name: string, given: WriteOptions): Promise<void> {
-  await (await emptyWrite(context, name, given, {})).checkSetup();
+export async function checkWrite(
+  context: DatasetContext,
+  name: string,
+  given: WriteOptions,
+  extras: WriteExtras = {},
+): Promise<void> {
+  await (await emptyWrite(context, name, given, extras)).checkSetup();
 }
 
 /** Stores one dead letter for an input that could not be read at all, unless the set-up is at fault. */

@@ -1,6 +1,15 @@
 import type { DuckDBType, DuckDBTypeId } from '@duckdb/node-api';
 import { claimName, columnNames } from '../../schema/avro/names.js';
-import { type LogicalType, nullable, type PrimitiveKind, type RecordType, type Type } from '../../schema/model.js';
+import {
+  describeType,
+  type LogicalType,
+  nullable,
+  type PrimitiveKind,
+  type PrimitiveType,
+  type RecordType,
+  type Type,
+} from '../../schema/model.js';
+import { withInfinities } from '../../schema/semantic.js';
 import { inList, inMap, inStruct, type Rewrite, UNCHANGED } from './text.js';
 
 /** The Avro type of a result, and what makes DuckDB print it as plain JSON of that type, digit for digit. */
@@ -54,6 +63,15 @@ const SCALARS: Partial<Record<keyof typeof DuckDBTypeId, ResultColumn>> = {
   TIMESTAMP_TZ_NS: scalar('long', asNanos, { name: 'timestamp-nanos' }),
 };
 
+/** A timestamp that can be infinite, as those of the query's input are. */
+function keepingInfinities(column: ResultColumn): ResultColumn {
+  if (!describeType(column.type).includes('timestamp')) return column;
+  return {
+    type: withInfinities(column.type as PrimitiveType),
+    rewrite: (value) => `CASE WHEN isinf(${value}) THEN ${asText(value)} ELSE ${asText(column.rewrite(value))} END`,
+  };
+}
+
 /** For rows that are only printed: `count(*)` is still `count_star`, but any other name stays as it is. */
 export function printedNames(headers: readonly string[]): string[] {
   const taken = new Set<string>();
@@ -70,6 +88,7 @@ export function resultRecordOf(
   types: readonly DuckDBType[],
   ids: typeof DuckDBTypeId,
   fieldNames: (headers: readonly string[]) => string[],
+  hasInfinities = false,
 ): { type: RecordType; columns: { name: string; rewrite: Rewrite }[] } {
   const recordNames = new Set<string>();
 
@@ -103,7 +122,8 @@ export function resultRecordOf(
       const { width: precision, scale } = type;
       return scalar('bytes', precision > scale ? asText : asDecimal, { name: 'decimal', precision, scale });
     }
-    return SCALARS[ids[type.typeId] as keyof typeof DuckDBTypeId] ?? scalar('string', asText);
+    const column = SCALARS[ids[type.typeId] as keyof typeof DuckDBTypeId] ?? scalar('string', asText);
+    return hasInfinities ? keepingInfinities(column) : column;
   }
 
   return recordOf('topLevelRecord', names, types, 0);

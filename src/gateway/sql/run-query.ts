@@ -15,11 +15,12 @@ import type { StoreOptions } from '../../store/files/open.js';
 import { codecOptions } from '../convert/codec-options.js';
 import { rowsOf } from '../datasets/read-records.js';
 import { rowFile, rowOutput } from '../datasets/row-file.js';
-import { inputColumnOf } from './input-types.js';
+import type { InputColumn } from './input-types.js';
 import { withNumeralCasts } from './numeral-columns.js';
 import { type FilesReference, findReferences } from './references.js';
 import { printedNames, resultRecordOf } from './result-types.js';
 import { sqlName, sqlString } from './text.js';
+import { type Findings, settledColumnOf } from './value-types.js';
 
 export interface QueryContext extends StoreOptions {
   limits: Limits;
@@ -60,11 +61,12 @@ export async function runQuery(given: string, context: QueryContext): Promise<Qu
     const tree = await syntaxTreeOf(given, connection);
     const { files, columns } = findReferences(tree);
     const tables: Table[] = [];
+    const findings: Findings = { hasInfinities: false };
     await explained(connection.run(`SET TimeZone = ${sqlString(context.timeZone)}; ${READ_FILES}`));
     for (const [view, reference] of new Map(files.map((one) => [viewName(one), one]))) {
       const table = await openTable({ files: await findFiles([reference.path], context) }, context.limits);
       tables.push(table);
-      await explained(connection.run(await stage(view, table, reference, columns, context)));
+      await explained(connection.run(await stage(connection, view, table, reference, columns, findings, context)));
     }
     const query = withNumeralCasts(given, tree, tables);
     const statement = await explained(connection.prepare(query));
@@ -74,6 +76,7 @@ export async function runQuery(given: string, context: QueryContext): Promise<Qu
       indexes.map((index) => statement.columnType(index)),
       duckdb.DuckDBTypeId,
       context.becomesAvro ? columnNames : printedNames,
+      findings.hasInfinities,
     );
     const path = join(context.scratch, 'result.ndjson');
     const selected = result.columns.map(
@@ -111,10 +114,12 @@ function viewName({ path, filter }: FilesReference): string {
 
 /** Copies the used columns of a path to a file, and returns the statement that declares a view of them. */
 async function stage(
+  connection: DuckDBConnection,
   view: string,
   table: Table,
   { path, filter }: FilesReference,
   used: Set<string> | undefined,
+  findings: Findings,
   context: QueryContext,
 ): Promise<string> {
   const { limits, timeZone } = context;
@@ -128,10 +133,19 @@ async function stage(
     pipeline(rowFile(await rowsOf(scan, {}), rowOutput({})), createWriteStream(staged)),
   );
 
-  const columns = planned.output.fields.map(({ name, type }) => ({ name: sqlName(name), ...inputColumnOf(type) }));
-  const types = columns.map(({ name, sqlType }) => `${name}: ${sqlString(sqlType)}`).join(', ');
-  const source = `read_json(${sqlString(staged)}, format = 'newline_delimited', hive_partitioning = false, maximum_object_size = ${2 * limits.maxRecordBytes}, columns = {${types}})`;
-  return `CREATE VIEW ${view} AS SELECT ${columns.map(({ name, rewrite }) => `${rewrite(`staged.${name}`)} AS ${name}`).join(', ')} FROM ${source} AS staged`;
+  function sourceOf(read: { name: string; sqlType: string }[]): string {
+    const types = read.map(({ name, sqlType }) => `${name}: ${sqlString(sqlType)}`).join(', ');
+    return `read_json(${sqlString(staged)}, format = 'newline_delimited', hive_partitioning = false, maximum_object_size = ${2 * limits.maxRecordBytes}, columns = {${types}})`;
+  }
+  const columns: (InputColumn & { name: string })[] = [];
+  for (const field of planned.output.fields) {
+    const name = sqlName(field.name);
+    const column = await explained(
+      settledColumnOf(connection, field.type, (sqlType) => sourceOf([{ name, sqlType }]), findings),
+    );
+    columns.push({ name, ...column });
+  }
+  return `CREATE VIEW ${view} AS SELECT ${columns.map(({ name, rewrite }) => `${rewrite(`staged.${name}`)} AS ${name}`).join(', ')} FROM ${sourceOf(columns)} AS staged`;
 }
 
 /** DuckDB's message, as an error of the query's text or of the data. */

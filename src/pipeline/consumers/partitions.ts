@@ -6,6 +6,7 @@ import type { PartitionKey } from '../../codec/dataset/partition-column.js';
 import { Partitioner } from '../../codec/dataset/partition-key.js';
 import { compileRecordCheck, type RecordCheck } from '../../codec/dataset/record-check.js';
 import { SortedOutput, type SortedRecords } from '../../codec/dataset/sorted-output.js';
+import { compileTrailerReader } from '../../codec/dataset/trailer.js';
 import { type CodecOptions, compileWriter, compileWriterVia } from '../../codec/plan.js';
 import { lastWriteDroppedData, outputLength, writeByte, writeBytes, writeRecord } from '../../codec/transcode.js';
 import type { RecordType } from '../../schema/model.js';
@@ -36,6 +37,8 @@ export interface PartitionTarget {
   via?: RecordType;
   /** `repeat` is the index of a field that gives the column's value too, and must agree. */
   keys: (PartitionKey & { column: string; repeat?: number })[];
+  /** The columns that follow each record's own, if any do. */
+  trailing?: RecordType;
   /** Equal for equal `keys` of one source. */
   keysId: string;
   /** Whether `_rescued_data` follows the fields. */
@@ -80,13 +83,18 @@ export function partitionsConsumer(
         : compileWriter('avro', source.type, target.type, codec);
       const partitioner = partitionerFor(source.type as RecordType, target, timeZone);
       const check = target.check && compileRecordCheck(source.type, target.check, codec);
+      const rows = target.trailing && trailers;
+      const readTrailer = target.keys.some((key) => key.isTrailing)
+        ? compileTrailerReader(target.trailing!)
+        : undefined;
       return (bytes, start, end, index) => {
         if (check !== undefined) check();
-        const partition = partitioner.partitionOfRecord(ingestSeconds);
+        const trailer = rows?.bytes.subarray(rows.ends?.[index - 1] ?? 0, rows.ends?.[index]);
+        const partition = partitioner.partitionOfRecord(ingestSeconds, readTrailer?.(trailer!));
         const mark = outputLength();
         writeRecord(writer);
         if (target.rescues) writeRescued(bytes, start, end);
-        if (trailers) writeBytes(trailers.bytes.subarray(trailers.ends?.[index - 1] ?? 0, trailers.ends?.[index]));
+        if (trailer) writeBytes(trailer);
         if (partition.pass !== pass) {
           partition.pass = pass;
           partition.bucket = names.push(partition.name) - 1;
@@ -120,7 +128,7 @@ function writeRescued(bytes: Uint8Array, start: number, end: number): void {
 
 function partitionerFor(
   type: RecordType,
-  { keys, keysId, schemaId }: PartitionTarget,
+  { keys, keysId, schemaId, trailing }: PartitionTarget,
   timeZone: string,
 ): Partitioner<Partition> {
   const ofType = partitioners.get(type) ?? new Map<string, Partitioner<Partition>>();
@@ -130,12 +138,13 @@ function partitionerFor(
     const repeats = keys.flatMap(({ repeat, column, timeZone: zone }) =>
       repeat === undefined ? [] : { fields: [repeat], path: column, timeZone: zone, isOnlyCopy: false },
     );
-    partitioner = new Partitioner(type, [...keys, ...repeats], timeZone, (values) => ({
+    const describe = (values: (string | null)[]): Partition => ({
       name: `${schemaId}/${folderOfValues(keys, values)}`,
       id: ++lastId | 0,
       pass: 0,
       bucket: 0,
-    }));
+    });
+    partitioner = new Partitioner(type, [...keys, ...repeats], timeZone, describe, trailing);
     if (ofType.size === MAX_PARTITIONERS_PER_TYPE) ofType.clear();
     partitioners.set(type, ofType.set(id, partitioner));
   }

@@ -17,11 +17,18 @@ export interface Columns {
 
 const fieldIndexes = new WeakMap<Node, Map<string, FieldNode | undefined>>();
 
-export function isNumber({ form }: Node): boolean {
+/** A cell spells a semantic record of Avro's as the value that it stands for. */
+export function cellForm({ form, semantic }: Node): Kind {
+  return form === Kind.Record && semantic !== undefined ? semantic.form : form;
+}
+
+export function isNumber(node: Node): boolean {
+  const form = cellForm(node);
   return (form >= Kind.Int && form <= Kind.Double) || form === Kind.Decimal || form === Kind.BigDecimal;
 }
 
-function isDate({ form }: Node): boolean {
+function isDate(node: Node): boolean {
+  const form = cellForm(node);
   return (
     form === Kind.Date || form === Kind.Timestamp || form === Kind.LocalTimestamp || form === Kind.TimestampMessage
   );

@@ -1,11 +1,12 @@
 import { quote } from '../../base/hints.js';
 import type { CsvSpelling } from '../../codec/csv/reader.js';
 import { Fault } from '../../codec/fault.js';
+import { isBase64 } from '../../codec/json/semantic.js';
 import { changedValue, json } from '../../codec/json/style.js';
 import { Kind, type Node } from '../../codec/node.js';
 import { timeZoneOf } from '../../codec/text/time-zone.js';
 import { describeType } from '../../schema/model.js';
-import { isNumber, unwrapped } from './columns.js';
+import { cellForm, isNumber, unwrapped } from './columns.js';
 import type { Conventions } from './conventions.js';
 import { DateReader, isEpoch } from './dates.js';
 import { NumberReader } from './numbers.js';
@@ -34,7 +35,7 @@ export class Spelling implements CsvSpelling {
 
   respell(declared: Node, cell: string): string {
     const node = unwrapped(declared);
-    switch (node.form) {
+    switch (cell.trimStart().startsWith('{') ? node.form : cellForm(node)) {
       case Kind.String:
         return JSON.stringify(cell);
       case Kind.Union:
@@ -57,6 +58,8 @@ export class Spelling implements CsvSpelling {
   private scalar(node: Node, text: string): string | undefined {
     const { numbers, dates, options } = this;
     if (node.kind === Kind.Enum) return symbolOf(node, text);
+    if (node.isImplied && node.form === Kind.Decimal && isBase64(text)) return undefined;
+    if (node.isImplied && node.form !== Kind.Decimal && INTEGER.test(text)) return this.count(node, text);
     if (isNumber(node) && json.style.isExact && isCode(text))
       throw changedValue(`${quote(text)} is a code and no number`);
     if (isNumber(node) && node.form < Kind.Float && SHORTENED_BY_SPREADSHEET.test(text)) {
@@ -64,7 +67,7 @@ export class Spelling implements CsvSpelling {
       throw new Fault('ambiguous_value', `${detail}; format the column as text there, and save it again`);
     }
     if (isNumber(node)) return numbers.read(text, node.form < Kind.Float) ?? notFinite(text);
-    switch (node.form) {
+    switch (cellForm(node)) {
       case Kind.Boolean:
         return /^(?:t|true|y|yes|1)$/i.test(text) ? 'true' : /^(?:f|false|n|no|0)$/i.test(text) ? 'false' : undefined;
       case Kind.Date:
@@ -84,6 +87,16 @@ export class Spelling implements CsvSpelling {
       default:
         return undefined;
     }
+  }
+
+  /** Where a date or a time is only implied, a whole number is the count that the schema declares. */
+  private count(node: Node, text: string): string | undefined {
+    if (node.form === Kind.Time) return text;
+    const option = node.form === Kind.Date ? 'dateFormat' : 'timestampFormat';
+    if (isEpoch(this.options[option])) return text;
+    const spelt = node.form === Kind.Date ? this.dates.date(text) : this.dates.timestamp(text);
+    if (spelt === undefined) return text;
+    return this.options[option] === undefined ? refuseBareNumber(text, option, node) : quoted(spelt);
   }
 
   /** ProtoJSON demands an offset, which people leave out. */

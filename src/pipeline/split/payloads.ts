@@ -52,6 +52,28 @@ export function unpackPayloads(payloads: Payloads): Buffer[] {
   return Array.from({ length: payloads.bounds.length / 2 }, (_, index) => payloadAt(payloads, index));
 }
 
+/** The payloads at these indexes, which ascend. Their bytes are not copied. */
+export function pickPayloads(payloads: Payloads, indexes: readonly number[]): Payloads {
+  if (2 * indexes.length === payloads.bounds.length) return payloads;
+  const bounds = new Uint32Array(2 * indexes.length);
+  for (const [at, index] of indexes.entries()) {
+    bounds[2 * at] = payloads.bounds[2 * index]!;
+    bounds[2 * at + 1] = payloads.bounds[2 * index + 1]!;
+  }
+  return { bytes: payloads.bytes, bounds, envelopes: payloads.envelopes && pickRuns(payloads.envelopes, indexes) };
+}
+
+function pickRuns(runs: readonly EnvelopeRun[], indexes: readonly number[]): EnvelopeRun[] {
+  const picked: EnvelopeRun[] = [];
+  let run = 0;
+  for (const [first, index] of indexes.entries()) {
+    while ((runs[run + 1]?.first ?? Number.POSITIVE_INFINITY) <= index) run++;
+    const { envelope } = runs[run]!;
+    if (picked.at(-1)?.envelope !== envelope) picked.push({ first, envelope });
+  }
+  return picked;
+}
+
 /** The parts are not to be used afterwards. */
 export function joinPayloads(parts: readonly Payloads[]): Payloads {
   if (parts.length === 1) return parts[0]!;

@@ -11,6 +11,7 @@ import {
   type Type,
   type UnionType,
 } from '../model.js';
+import { withoutImplied } from '../semantic.js';
 import { withinStack } from '../stack.js';
 import { PairMap } from './pair-map.js';
 import { WorkBudget } from './work-budget.js';
@@ -29,6 +30,10 @@ const PROMOTIONS: Partial<Record<Type['kind'], Type['kind'][]>> = {
 
 function finding(errorType: string, description: string, cure: string): Incompatibility[] {
   return [{ errorType, path: '', description, cure }];
+}
+
+function describe(type: Type): string {
+  return describeType(withoutImplied(type));
 }
 
 function under(step: string, findings: Incompatibility[]): Incompatibility[] {
@@ -67,7 +72,7 @@ class Comparison {
     if (reader.kind === 'map' && writer.kind === 'map') return under('[]', this.compare(reader.values, writer.values));
     if (reader.kind === writer.kind) return isNamed(reader) && isNamed(writer) ? this.compareNamed(reader, writer) : [];
     if (PROMOTIONS[reader.kind]?.includes(writer.kind)) return [];
-    const description = `the reader's ${describeType(reader)} cannot read the writer's ${describeType(writer)}`;
+    const description = `the reader's ${describe(reader)} cannot read the writer's ${describe(writer)}`;
     return finding('TYPE_MISMATCH', description, 'keep the type, make the reader a union of both, or add a new field');
   }
 
@@ -82,7 +87,7 @@ class Comparison {
     }
     // Where a branch was meant to match, what is wrong inside it helps more than "no branch".
     if (nearest) return nearest.map((one) => ({ ...one, errorType: 'MISSING_UNION_BRANCH' }));
-    const description = `no branch of the reader's union reads the writer's ${describeType(writer)}`;
+    const description = `no branch of the reader's union reads the writer's ${describe(writer)}`;
     return finding('MISSING_UNION_BRANCH', description, `keep ${branchName(writer)} among the branches`);
   }
 

@@ -18,7 +18,18 @@ export function childrenOf(type: Type): Type[] {
   }
 }
 
-const OWN_KEYS = ['kind', 'name', 'aliases', 'defaultJson', 'logical', 'size', 'symbols', 'defaultSymbol', 'conflict'];
+const OWN_KEYS = [
+  'kind',
+  'name',
+  'aliases',
+  'defaultJson',
+  'logical',
+  'isImplied',
+  'size',
+  'symbols',
+  'defaultSymbol',
+  'conflict',
+];
 
 function ownAttributes(owner: Type | Field): unknown[] {
   const own = OWN_KEYS.map((key) => Reflect.get(owner, key));

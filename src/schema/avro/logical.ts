@@ -2,8 +2,10 @@ import type { FixedType, LogicalType, PrimitiveType, Type } from '../model.js';
 import { describeJson, integerOf, type JsonObject } from './json.js';
 import { isPrimitiveName } from './names.js';
 
+type DeclaredName = Exclude<LogicalType['name'], 'time-nanos'>;
+
 /** What each logical type annotates: a primitive, or a fixed of that size. */
-const UNDERLYING: Record<LogicalType['name'], (string | number)[]> = {
+const UNDERLYING: Record<DeclaredName, (string | number)[]> = {
   decimal: ['bytes', 'fixed'],
   'big-decimal': ['bytes'],
   uuid: ['string', 16],
@@ -21,9 +23,9 @@ const UNDERLYING: Record<LogicalType['name'], (string | number)[]> = {
 
 const MAX_INT = 2 ** 31 - 1;
 
-function knownName({ logicalType }: JsonObject): LogicalType['name'] | undefined {
+function knownName({ logicalType }: JsonObject): DeclaredName | undefined {
   const isKnown = typeof logicalType === 'string' && Object.hasOwn(UNDERLYING, logicalType);
-  return isKnown ? (logicalType as LogicalType['name']) : undefined;
+  return isKnown ? (logicalType as DeclaredName) : undefined;
 }
 
 function ignored(name: string, cause: string): string {
@@ -46,11 +48,7 @@ function decimalOf(json: JsonObject, type: PrimitiveType | FixedType): LogicalTy
 }
 
 /** The logical type, or what is wrong with it. */
-function logicalTypeOf(
-  name: LogicalType['name'],
-  json: JsonObject,
-  type: PrimitiveType | FixedType,
-): LogicalType | string {
+function logicalTypeOf(name: DeclaredName, json: JsonObject, type: PrimitiveType | FixedType): LogicalType | string {
   const underlying = UNDERLYING[name];
   if (underlying.includes(type.kind) || (type.kind === 'fixed' && underlying.includes(type.size)))
     return name === 'decimal' ? decimalOf(json, type) : { name };

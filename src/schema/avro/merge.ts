@@ -38,7 +38,8 @@ import {
 } from './match-columns.js';
 import { widenDefault } from './merge-defaults.js';
 import { PairMap } from './pair-map.js';
-import { familyOf, fitsIn, isSameScalar, isScalar, MAX_DECIMAL_PRECISION, widerType } from './widen.js';
+import { withoutTombstoneMark, withRoomForNull } from './tombstones.js';
+import { bareType, familyOf, fitsIn, isSameScalar, isScalar, MAX_DECIMAL_PRECISION, widerType } from './widen.js';
 import { WorkBudget } from './work-budget.js';
 
 /** The field that two types belong to. */
@@ -132,12 +133,15 @@ class Merger {
   hasChangedType = false;
   private retypings = 0;
 
-  constructor(private readonly stamp: Stamp | undefined) {}
+  constructor(
+    private readonly stamp: Stamp | undefined,
+    private readonly hasTombstones: boolean,
+  ) {}
 
   mergeRecords(older: RecordType, newer: RecordType, path: string): RecordType {
     const known = this.records.get(older, newer);
     if (known) return known;
-    const merged = this.records.set(older, newer, mergeNames(older, newer));
+    const merged = this.records.set(older, newer, mergeNames(withoutTombstoneMark(older), newer));
     this.budget.spend(older.fields.length + newer.fields.length);
     const matches = matchFields(older, newer, this.stamp !== undefined);
     const names = nameColumns(older.fields, matches);
@@ -152,7 +156,12 @@ class Merger {
         : madeOptional(isOlder ? retired(field, messages) : field);
       // The name of an inferred field is made up, so only its key is worth keeping.
       const aliases = sources.flatMap((source) => (keyOf(source) === undefined ? namesOf(source) : keyNames(source)));
-      const column = withNames(content, names[index] as string, aliases.filter(isFree(field)));
+      const isNullInTombstones = this.hasTombstones && path === '' && !partner;
+      const column = withNames(
+        isNullInTombstones ? withRoomForNull(content) : content,
+        names[index] as string,
+        aliases.filter(isFree(field)),
+      );
       origins.set(column, sources);
       return column;
     });
@@ -253,7 +262,9 @@ class Merger {
     }
     this.hasChangedType = true;
     const maxPrecision = place.isInferred ? MAX_DECIMAL_PRECISION : undefined;
-    return widerType(older, newer, maxPrecision) ?? this.clash(older, newer, place);
+    // Schemas without a stamp were stored side by side already, as the bare types that they declare.
+    const wider = widerType(older, newer, maxPrecision) ?? (this.stamp ? undefined : bareType(older, newer));
+    return wider ?? this.clash(older, newer, place);
   }
 
   private clash(older: Type, newer: Type, { path }: Place): Type {
@@ -275,8 +286,8 @@ function keyNames(field: Field): string[] {
  * A record with the columns of both. Where their types clash, it has the older one. Two of its types may share a name,
  * so it is not ready to print.
  */
-export function mergeRecords(older: RecordType, newer: RecordType): MergedRecords {
-  const merger = new Merger(stampOf(newer));
+export function mergeRecords(older: RecordType, newer: RecordType, hasTombstones = false): MergedRecords {
+  const merger = new Merger(stampOf(newer), hasTombstones);
   const record = merger.mergeRecords(older, newer, '');
   return { record, clashes: merger.clashes, hasChangedType: merger.hasChangedType };
 }

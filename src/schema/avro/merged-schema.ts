@@ -16,6 +16,7 @@ import {
 import { numberOf } from './match-columns.js';
 import { branchFor, describeClash, fieldsIn, mergeRecords } from './merge.js';
 import { PairMap } from './pair-map.js';
+import { isTombstoneRecord } from './tombstones.js';
 import { withUniqueNames } from './unique-names.js';
 import { fitsIn, mayNotFit } from './widen.js';
 
@@ -76,7 +77,8 @@ export class MergedSchema {
     let { columns, typeChanges } = this;
     const clashes = [...this.clashes];
     for (const source of newer) {
-      const merged = sources.length === 0 ? undefined : withinStack(() => mergeRecords(columns, source));
+      const hasTombstones = [...sources, source].some(isTombstoneRecord);
+      const merged = sources.length === 0 ? undefined : withinStack(() => mergeRecords(columns, source, hasTombstones));
       columns = merged?.record ?? source;
       clashes.push(...(merged?.clashes ?? []));
       if (merged?.hasChangedType) typeChanges++;
@@ -184,7 +186,7 @@ export class MergedSchema {
       if (type.kind === 'union') return { ...type, branches: type.branches.map((branch) => copyType(branch, column)) };
       const merged = branchFor(type, column) ?? column;
       if (!fitsIn(type, merged)) return copying.value(type, merged, false);
-      if (type.kind === 'record') return copyRecord(type, merged as RecordType);
+      if (type.kind === 'record' && merged.kind === 'record') return copyRecord(type, merged);
       if (type.kind === 'array' && merged.kind === 'array')
         return { ...type, items: copyType(type.items, merged.items) };
       if (type.kind === 'map' && merged.kind === 'map')

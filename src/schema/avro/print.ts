@@ -27,9 +27,9 @@ export function printAvroSchema(root: Type, { referencedNames, form = 'plain' }:
     return isCanonical || value === undefined ? '' : member(key, JSON.stringify(value));
   }
 
-  function printAnnotations(owner: Pick<PrimitiveType, 'logical' | 'properties'>): string {
+  function printAnnotations(owner: Pick<PrimitiveType, 'logical' | 'isImplied' | 'properties'>): string {
     if (isCanonical || (!owner.logical && !owner.properties)) return '';
-    const members = [...logicalAttributes(owner.logical), ...(owner.properties ?? [])];
+    const members = [...logicalAttributes(owner.isImplied ? undefined : owner.logical), ...(owner.properties ?? [])];
     if (form === 'normalized') members.sort(([a], [b]) => (a < b ? -1 : 1));
     return members.map(([key, json]) => `,${JSON.stringify(key)}:${json}`).join('');
   }

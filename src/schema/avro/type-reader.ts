@@ -15,6 +15,7 @@ import {
   shortName,
   type Type,
 } from '../model.js';
+import { addImpliedLogicalType } from '../semantic.js';
 import { DefaultChecker } from './defaults.js';
 import { isSameType } from './equality.js';
 import { describeJson, integerOf, isJsonObject, type JsonObject, parseJson, toJsonText } from './json.js';
@@ -107,7 +108,7 @@ export class TypeReader {
     }
     if (typeof json.type !== 'string') return withMisplacedLogicalType(this.readType(json.type, place), json);
     if (!isPrimitiveName(json.type)) return this.lookUp(json.type, place);
-    return annotateScalar<PrimitiveType>({ kind: json.type }, json, []);
+    return addImpliedLogicalType(annotateScalar<PrimitiveType>({ kind: json.type }, json, []));
   }
 
   private reach(depth: number): number {

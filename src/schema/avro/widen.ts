@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isJsonText } from '../json-schema/mapped.js';
 import { describeType, type FixedType, type PrimitiveType, type Type } from '../model.js';
+import { isImplied, meaningOf, withoutImplied } from '../semantic.js';
 
 /** Past this many digits, neither Spark nor DuckDB has a decimal. */
 export const MAX_DECIMAL_PRECISION = 38;
@@ -14,14 +15,19 @@ export function isScalar(type: Type): type is ScalarType {
   return !['record', 'enum', 'array', 'map', 'union'].includes(type.kind);
 }
 
+/** A semantic record merges with other types as the logical type that it stands for. */
+function valueTypeOf(type: Type): Type {
+  return type.kind === 'record' ? meaningOf(type) : type;
+}
+
 /** Types of one family are the same kind of value, whatever their size. */
 export function familyOf(type: Type): string {
   // The text `7` is one value as a string and another as JSON, so one column cannot hold both.
   if (isJsonText(type)) return 'JSON text';
-  const name = describeType(type);
+  const name = describeType(valueTypeOf(type));
   if (/^(int|long|float|double|big-decimal)$|^decimal\(/.test(name)) return 'number';
   if (type.kind === 'string' || type.kind === 'enum' || name === 'bytes') return 'text';
-  return isScalar(type) ? name.replace(/-(millis|micros|nanos)$/, '') : type.kind;
+  return isScalar(valueTypeOf(type)) ? name.replace(/-(millis|micros|nanos)$/, '') : type.kind;
 }
 
 /** The digits before and after the point, of an integer or a decimal. */
@@ -48,14 +54,22 @@ export function isSameScalar(first: ScalarType, second: ScalarType): boolean {
 }
 
 /** The smallest type for the values of two scalars or enums that differ, if there is one. */
-export function widerType(first: Type, second: Type, maxPrecision = Number.POSITIVE_INFINITY): Type | undefined {
+export function widerType(one: Type, other: Type, maxPrecision = Number.POSITIVE_INFINITY): Type | undefined {
+  const [first, second] = [one, other].map(valueTypeOf) as [Type, Type];
   const family = familyOf(first);
-  if (family !== familyOf(second)) return undefined;
+  if (family !== familyOf(second)) return isImplied(first) === isImplied(second) ? undefined : bareType(first, second);
+  if (family === 'date') return first;
   if (family === 'text') return { kind: first.kind === 'bytes' || second.kind === 'bytes' ? 'bytes' : 'string' };
   if (family === 'number') return widerNumber(first as ScalarType, second as ScalarType, maxPrecision);
   const [firstDigits, secondDigits] = [unitDigitsOf(first), unitDigitsOf(second)];
   if (firstDigits === undefined || secondDigits === undefined) return undefined;
   return firstDigits >= secondDigits ? first : second;
+}
+
+/** Where a column is a bare number or bytes in one schema, what another schema only implies of it is dropped. */
+export function bareType(first: Type, second: Type): Type | undefined {
+  const both = [first, second].map(withoutImplied) as [Type, Type];
+  return both.every((type) => isScalar(type) && !type.logical) ? widerType(...both) : undefined;
 }
 
 function widerNumber(first: ScalarType, second: ScalarType, maxPrecision: number): Type | undefined {
@@ -66,7 +80,7 @@ function widerNumber(first: ScalarType, second: ScalarType, maxPrecision: number
   if (hasFloat) return undefined;
   const [one, other] = both.map(digitsOf);
   if (!one || !other) return { kind: 'bytes', logical: { name: 'big-decimal' } };
-  const scale = Math.max(one.scale, other.scale);
+  const scale = Math.max(one.scale, other.scale, 0);
   const limit = Math.max(maxPrecision, one.whole + one.scale, other.whole + other.scale);
   const precision = Math.min(Math.max(one.whole, other.whole) + scale, limit);
   return { kind: 'bytes', logical: { name: 'decimal', precision, scale } };
@@ -74,6 +88,7 @@ function widerNumber(first: ScalarType, second: ScalarType, maxPrecision: number
 
 /** Whether some values of a type have no exact counterpart in the wider type that it was merged into. */
 export function mayNotFit(type: Type, wider: Type): boolean {
+  if (type.kind === 'record') return true;
   if (wider.kind === 'double') return type.kind === 'long';
   const [own, offered] = [digitsOf(type), digitsOf(wider)];
   if (own && offered) return own.whole > offered.whole;

@@ -43,7 +43,8 @@ function quoteName(name: string): string {
 }
 
 /** The type that keeps the meaning of a scalar, if Spark has one. */
-function exactScalar({ kind, logical }: PrimitiveType | FixedType): string | undefined {
+function exactScalar({ kind, logical, isImplied }: PrimitiveType | FixedType): string | undefined {
+  if (isImplied) return undefined;
   if (logical === undefined) return kind === 'fixed' ? undefined : BY_KIND[kind];
   if (logical.name !== 'decimal') return BY_LOGICAL_TYPE[logical.name];
   return logical.precision <= MAX_SPARK_PRECISION ? `DECIMAL(${logical.precision},${logical.scale})` : undefined;

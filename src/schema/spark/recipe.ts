@@ -3,15 +3,18 @@
  * it follows aliases and defaults, but takes a decimal's digits or a time's count as they are, whatever their scale or
  * unit. Without it, it converts those, but gives null for a column that a file lacks or has by another name.
  */
+
 import { memoized } from '../../base/memoized.js';
 import { childrenOf, isSameType } from '../avro/equality.js';
 import { isUntyped } from '../avro/identity.js';
 import { branchFor } from '../avro/merge.js';
 import { claimName } from '../avro/names.js';
 import { PairMap } from '../avro/pair-map.js';
+import { isTombstoneRecord } from '../avro/tombstones.js';
 import { withUniqueNames } from '../avro/unique-names.js';
 import { digitsOf, isSameScalar, isScalar, MAX_DECIMAL_PRECISION } from '../avro/widen.js';
 import { branchesOf, describeType, type Field, isNamed, type NamedType, type RecordType, type Type } from '../model.js';
+import { isImplied, withoutImplied } from '../semantic.js';
 import { withinStack } from '../stack.js';
 
 /** The schema of some files. */
@@ -38,6 +41,8 @@ const BY_NAME = [...BOTH_WAYS, 'timestamp-millis timestamp-micros', 'local-times
 interface Reading {
   field(field: Field, column: Field, record: RecordType): boolean;
   missing(column: Field): boolean;
+  /** For a column that must read as null, whatever its default. */
+  missingAsNull(column: Field): boolean;
   named(type: NamedType, column: NamedType): boolean;
   /** For types that differ, and have no parts in common. `mayBeAbsent` says that a record can do without such a value. */
   value(type: Type, column: Type, mayBeAbsent: boolean): boolean;
@@ -97,7 +102,7 @@ function reads(reading: Reading, file: FileSchema, root: RecordType, names: Map<
     const indexes = new Map(named.fields.map(({ name }, index) => [name, index]));
     return record.fields.every((column) => {
       const index = indexes.get(names.get(column) ?? column.name);
-      if (index === undefined) return reading.missing(column);
+      if (index === undefined) return isTombstoneRecord(type) ? reading.missingAsNull(column) : reading.missing(column);
       const [field, namedField] = [type.fields[index], named.fields[index]] as [Field, Field];
       return reading.field(field, column, record) && readsType(field.type, namedField.type, column.type, false);
     });
@@ -118,6 +123,9 @@ function reads(reading: Reading, file: FileSchema, root: RecordType, names: Map<
   }
 
   function readsValue(type: Type, named: Type, column: Type, mayBeAbsent: boolean): boolean {
+    // Spark sees the bare number or bytes of an implied logical type, and so converts nothing.
+    if (isImplied(column)) return isScalar(type) && isScalar(column) && isSameScalar(type, column);
+    if (isImplied(type)) return readsValue(withoutImplied(type), named, column, mayBeAbsent);
     if (type.kind !== column.kind || (isScalar(type) && isScalar(column) && !isSameScalar(type, column))) {
       return reading.value(type, column, mayBeAbsent);
     }
@@ -134,6 +142,7 @@ function byName(): Reading {
   return {
     field: (field, column) => lowerCase(field.name) === lowerCase(column.name),
     missing: (column) => column.defaultJson === 'null',
+    missingAsNull: () => true,
     named: () => true,
     value: (type, column) =>
       BY_NAME.includes(type.kind === 'fixed' ? '' : pairOf(type, column)) ||
@@ -158,6 +167,7 @@ function byAvroSchema(root: RecordType): Reading {
     field: (field, column, record) => claim(fieldOwnersIn(record), field.name, column),
     // A default with parts may spell a field by an earlier name.
     missing: ({ defaultJson }) => defaultJson !== undefined && !/^[[{].+[\]}]$/s.test(defaultJson),
+    missingAsNull: ({ defaultJson }) => defaultJson === 'null',
     named: (type, column) => claim(typeOwners, type.name, column),
     value: (type, column, mayBeAbsent) =>
       type.kind === 'null' ||

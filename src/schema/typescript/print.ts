@@ -10,6 +10,7 @@ import {
   shortName,
   type Type,
 } from '../model.js';
+import { semanticTypeOf } from '../semantic.js';
 import { withinStack } from '../stack.js';
 
 export interface TypeScriptOptions {
@@ -72,6 +73,9 @@ class TypeScriptWriter {
   }
 
   private printType(type: Type, path: string): string {
+    if (type.kind === 'record' && !type.protobuf && semanticTypeOf(type)) {
+      return `string | ${this.names.get(type) ?? this.declare(type)}`;
+    }
     switch (type.kind) {
       case 'record':
       case 'enum':

@@ -6,8 +6,10 @@ import { AvroRows, columnsType } from '../columns.js';
 import type { MetadataColumns } from '../source.js';
 import type { PartitionCursor } from './assignment.js';
 import { KAFKA } from './descriptor.js';
+import type { KafkaKeys } from './keys.js';
 import { nameOf, type Offsets } from './positions.js';
 
+const NO_BYTES = Buffer.alloc(0);
 const COLUMNS = columnsType(KAFKA.columns);
 const NO_HEADERS = [] as const;
 
@@ -44,12 +46,13 @@ export class KafkaBatch {
     /** Messages from these offsets on are left for another run. */
     private readonly limits: Offsets | undefined,
     includeMetadata = false,
+    readonly keys?: KafkaKeys,
   ) {
     if (includeMetadata) this.metadata = new AvroRows();
   }
 
   get heldBytes(): number {
-    return this.bytes + this.envelopes.length + (this.metadata?.length ?? 0);
+    return this.bytes + this.envelopes.length + (this.metadata?.length ?? 0) + (this.keys?.heldBytes ?? 0);
   }
 
   get columns(): MetadataColumns | undefined {
@@ -62,12 +65,13 @@ export class KafkaBatch {
     let end = 0;
     let cursor: PartitionCursor | undefined;
     for (const message of messages) {
-      const { offset, value } = message;
+      const { offset } = message;
       if (message.partition !== cursor?.partition || message.topic !== cursor.topic) cursor = this.switchTo(message);
       if (cursor === undefined) continue;
       if (offset !== cursor.next) this.jump(cursor, offset);
       if (cursor.next >= this.limit) continue;
       cursor.next++;
+      const value = message.value ?? (this.keys?.takesTombstones ? NO_BYTES : null);
       if (value === null) {
         this.tombstones++;
         continue;
@@ -80,6 +84,7 @@ export class KafkaBatch {
       this.offsets.push(offset);
       const headers = message.headers?.flatMap((header) => Object.entries(header)) ?? NO_HEADERS;
       this.envelopes.envelope(message.key, headers).endRow();
+      this.keys?.add(message);
       if (this.metadata) writePosition(this.metadata, message).envelope(message.key, headers).endRow();
     }
     this.parts.push({ bytes: bytes.subarray(0, end), bounds });

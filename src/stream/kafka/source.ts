@@ -22,6 +22,7 @@ import {
 } from './client.js';
 import { Damage } from './damage.js';
 import { EARLIEST, type KafkaOptions, LATEST } from './descriptor.js';
+import { KafkaKeys } from './keys.js';
 import { nameOf, type Offsets, Positions } from './positions.js';
 import { SubscribedTopics } from './topics.js';
 
@@ -213,8 +214,9 @@ class KafkaSource implements StreamSource {
 
   /** Polls until the batch is full or has caught up. */
   private async gather(): Promise<KafkaBatch> {
-    const { maxOffsetsPerTrigger, includeMetadata } = this.options;
-    const batch = new KafkaBatch(this.assignment.cursors, this.limits, includeMetadata);
+    const { maxOffsetsPerTrigger, includeMetadata, changes } = this.options;
+    const keys = changes && new KafkaKeys(changes.storesTombstones);
+    const batch = new KafkaBatch(this.assignment.cursors, this.limits, includeMetadata, keys);
     const maxBytes = this.checkpoint.durable ? STORED_BATCH_BYTES : PRINTED_BATCH_BYTES;
     const deadline = Date.now() + MAX_GATHER_MS;
     while (batch.polled < maxOffsetsPerTrigger && batch.heldBytes < maxBytes && Date.now() < deadline) {
@@ -266,6 +268,7 @@ class KafkaSource implements StreamSource {
       originOf: (record) => batch.originOf(record),
       envelopeOf: (record) => batch.envelopeOf(record),
       columns: batch.columns,
+      keys: batch.keys,
       acknowledge: () => {
         this.unacknowledged--;
         this.assignment.commit(moved.map(({ cursor, to }) => Object.assign(cursor, { offset: to })));

@@ -6,6 +6,7 @@ import { PRODUCERS } from '../../dataset/model/producers.js';
 import { Run } from '../../dataset/model/run.js';
 import { arrayJson, decimalJson, enumJson, recordJson, withField } from '../../support/avro-schemas.js';
 import { startGateway } from '../../support/gateway.js';
+import { connectDecimal, debezium } from '../../support/semantic-types.js';
 import { runSpark } from '../support/spark.js';
 
 /** The manual's own function, so that what is tested is what people copy. */
@@ -16,6 +17,7 @@ const proto = (fields) => `syntax = "proto3"; message M { int32 id = 1; ${fields
 const timestamp = (unit) => ({ type: 'long', logicalType: `timestamp-${unit}` });
 const renamed = (type, alias) => withField(type, { aliases: [alias] });
 const place = (fields) => ['null', recordJson('Place', fields)];
+const PRICE = connectDecimal(2, { 'connect.parameters': { scale: '2', 'connect.decimal.precision': '9' } });
 const fixedDecimal = { type: 'fixed', name: 'F', size: 2, logicalType: 'decimal', precision: 4, scale: 2 };
 
 /** Two schemas with a record each, the values that Spark must give, and whether that takes compaction. */
@@ -59,6 +61,17 @@ const CHANGES: Record<string, [string, object, string, object, object[], boolean
     avro({ a: 'string' }),
     { a: 'b' },
     [{ a: 'A' }, { a: 'b' }],
+    false,
+  ],
+  "Debezium's dates and units of time": [
+    avro({ d: debezium('int', 'Date'), t: debezium('long', 'Timestamp'), n: PRICE }),
+    { d: 20513, t: 1772323200123, n: 'MDk=' },
+    avro({ d: debezium('int', 'Date'), t: debezium('long', 'MicroTimestamp'), n: PRICE }),
+    { d: 1, t: 1772323200123456, n: '0.50' },
+    [
+      { d: '2026-03-01', t: '2026-03-01T00:00:00.123000Z', n: '123.45' },
+      { d: '1970-01-02', t: '2026-03-01T00:00:00.123456Z', n: '0.50' },
+    ],
     false,
   ],
   "a decimal's scale": [

@@ -26,6 +26,12 @@ export async function startProducer(bootstrapServers: string) {
       await promisify(producer.flush.bind(producer))(120_000);
       if (failure) throw failure;
     },
+    /** The client places each message by its key. */
+    async sendKeyed(topic: string, messages: readonly { key: Buffer; value: Buffer | null; time: number }[]) {
+      await this.send(topic, []);
+      for (const { key, value, time } of messages) producer.produce(topic, null, value, key, time);
+      await this.send(topic, []);
+    },
     close: () => new Promise((resolve) => producer.disconnect(resolve)),
   };
 }

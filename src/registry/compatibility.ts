@@ -2,7 +2,7 @@ import { setImmediate } from 'node:timers/promises';
 import type { Incompatibility } from '../schema/incompatibility.js';
 import type { Schema } from '../schema/schema.js';
 import { incompatibilities } from './formats.js';
-import type { CompatibilityLevel } from './protocol.js';
+import { type Config, DEFAULT_LEVEL } from './protocol.js';
 
 const MAX_FINDINGS = 20;
 
@@ -12,7 +12,7 @@ const MAX_FINDINGS = 20;
  */
 export async function findClashes(
   schema: Schema,
-  level: CompatibilityLevel,
+  { compatibilityLevel: level = DEFAULT_LEVEL, compatibilityPolicy: policy }: Config,
   versions: number[],
   load: (version: number) => Promise<Schema>,
 ): Promise<string[]> {
@@ -22,8 +22,8 @@ export async function findClashes(
     // A subject may have hundreds of versions, and other requests should not wait for them all.
     await setImmediate();
     const earlier = await load(version);
-    const backward = level.startsWith('FORWARD') ? [] : incompatibilities(schema, earlier);
-    const forward = level.startsWith('BACKWARD') ? [] : incompatibilities(earlier, schema);
+    const backward = level.startsWith('FORWARD') ? [] : incompatibilities(schema, earlier, policy);
+    const forward = level.startsWith('BACKWARD') ? [] : incompatibilities(earlier, schema, policy);
     const findings = [
       ...backward.map((finding) => describe(finding, `The new schema cannot read version ${version}`)),
       ...forward.map((finding) => describe(finding, `Version ${version} cannot read the new schema`)),

@@ -5,6 +5,7 @@ import { fingerprintOf } from '../schema/avro/fingerprint.js';
 import { isJsonObject, parseJson, toJsonText } from '../schema/avro/json.js';
 import { printAvroSchema } from '../schema/avro/print.js';
 import type { Incompatibility } from '../schema/incompatibility.js';
+import { jsonSchemaIncompatibilities } from '../schema/json-schema/compatibility/compare.js';
 import { protobufIncompatibilities } from '../schema/protobuf/compatibility.js';
 import { hasMapsBesideMessages } from '../schema/protobuf/message-indexes.js';
 import { declaredMessages, topLevelMessages } from '../schema/protobuf/messages.js';
@@ -61,19 +62,15 @@ export function topLevelFieldsOf(schema: Schema): string[] {
   return roots.flatMap((type) => (type.kind === 'record' ? type.fields.map(({ name }) => name) : []));
 }
 
-/** Why `reader` cannot read what `writer` wrote. */
-export function incompatibilities(reader: Schema, writer: Schema): Incompatibility[] {
+/** Why `reader` cannot read what `writer` wrote. `policy` is the config's `compatibilityPolicy`. */
+export function incompatibilities(reader: Schema, writer: Schema, policy?: string): Incompatibility[] {
   if (reader.format === 'avro' && writer.format === 'avro') return avroIncompatibilities(reader.root, writer.root);
   if (reader.format === 'protobuf' && writer.format === 'protobuf') return protobufIncompatibilities(reader, writer);
-  if (reader.format !== writer.format) {
-    const description = `a ${reader.format} schema cannot read ${writer.format} data`;
-    const cure = 'use another subject, or set the level to NONE';
-    return [{ errorType: 'SCHEMA_TYPE_CHANGED', path: '', description, cure }];
-  }
-  if (printEquivalent(reader) === printEquivalent(writer)) return [];
-  const description = 'serdegate does not check the compatibility of JSON Schemas';
-  const cure = "set the subject's compatibility level to NONE or its mode to IMPORT";
-  return [{ errorType: 'NOT_CHECKED', path: '', description, cure }];
+  if (reader.format === 'json' && writer.format === 'json')
+    return jsonSchemaIncompatibilities(reader, writer, policy?.toUpperCase() === 'LENIENT');
+  const description = `a ${reader.format} schema cannot read ${writer.format} data`;
+  const cure = 'use another subject, or set the level to NONE';
+  return [{ errorType: 'SCHEMA_TYPE_CHANGED', path: '', description, cure }];
 }
 
 /** The logical types of an Avro schema by position: the meaning that its fingerprint leaves out. */

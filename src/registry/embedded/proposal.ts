@@ -2,15 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Limits } from '../../base/limits.js';
 import { findClashes } from '../compatibility.js';
 import { CODES, RegistryError } from '../errors.js';
-import {
-  type Config,
-  DEFAULT_LEVEL,
-  type Mode,
-  type Reference,
-  type SchemaContent,
-  type SchemaRequest,
-  type StoredVersion,
-} from '../protocol.js';
+import type { Config, Mode, Reference, SchemaContent, SchemaRequest, StoredVersion } from '../protocol.js';
 import { digestOf, parseStored, referenced, resolveSource } from '../sources.js';
 import { contextOf } from '../subjects.js';
 import { type Analysis, analyze } from './analysis.js';
@@ -136,7 +128,7 @@ export async function clashesOf(proposal: Proposal, only?: number): Promise<stri
   const reserved = config.validateFields ? reservedFieldClashes(schema, content.metadata, latest?.metadata) : [];
   if (reserved.length > 0) return reserved;
   const versions = only === undefined ? await comparableVersions(proposal) : [only];
-  return findClashes(schema, config.compatibilityLevel ?? DEFAULT_LEVEL, versions, async (version) =>
+  return findClashes(schema, config, versions, async (version) =>
     parseStored(await reader.version(subject, version), reader, limits),
   );
 }

@@ -5,7 +5,7 @@ import { parseSchema, type SchemaSource } from '../../schema/schema.js';
 import { findClashes } from '../compatibility.js';
 import { unlessNotFound } from '../errors.js';
 import { inFile, type SchemaFile } from '../folder.js';
-import { type Config, DEFAULT_LEVEL, type Reference, type SchemaRequest, type StoredVersion } from '../protocol.js';
+import type { Config, Reference, SchemaRequest, StoredVersion } from '../protocol.js';
 import { parseStored, TYPE_OF_FORMAT } from '../sources.js';
 import { path } from './client.js';
 import type { UpstreamRegistry } from './upstream.js';
@@ -70,7 +70,7 @@ export async function* checkFiles(
       if (!versions) return { file, isNewSubject: true, clashes: [] };
       if (request) return { file, isNewSubject: false, clashes: await registry.check(subject, request, { normalize }) };
       const config = await registry.client.json<Config>('GET', path`/config/${subject}`, { defaultToGlobal: true });
-      const clashes = await findClashes(schema, config.compatibilityLevel ?? DEFAULT_LEVEL, versions, async (version) =>
+      const clashes = await findClashes(schema, config, versions, async (version) =>
         parseStored(await registry.version(subject, version), registry, limits),
       );
       return { file, isNewSubject: false, clashes };

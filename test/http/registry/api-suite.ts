@@ -343,12 +343,43 @@ export function describeRegistryApi(settings: () => Promise<object>) {
       expect(await api.register('s', '"long"', major('2'))).toMatchObject(refusal(40901));
     });
 
-    test('a further JSON Schema needs level NONE, and the refusal says so', async () => {
+    test('a JSON Schema gains a title, and a property once the policy is lenient', async () => {
+      const register = (schema: object) => api.register('j', JSON.stringify(schema), { schemaType: 'JSON' });
+      expect(await register({ type: 'object' })).toMatchObject({ version: 1 });
+      expect(await register({ type: 'object', title: 'Pet' })).toMatchObject({ version: 2 });
+      const grown = { type: 'object', properties: { age: { type: 'integer' } } };
+      const refused = await register(grown);
+      expect(refused).toMatchObject(refusal(40901));
+      expect(refused.message).toMatch(/OPTIONAL_PROPERTY_ADDED_TO_OPEN.* at #\/properties\/age: .*LENIENT/);
+      await api.put('/config/j', { compatibilityPolicy: 'LENIENT' });
+      expect(await register(grown)).toMatchObject({ version: 3 });
+      expect(await register({ type: 'string' })).toMatchObject(refusal(40901));
+      expect(await register({ type: 'banana' })).toMatchObject(refusal(42201));
+    });
+
+    test('a JSON Schema is compared through its references, and normalizes', async () => {
       const json = { schemaType: 'JSON' };
-      expect(await api.register('j', '{ "type": "object" }', json)).toMatchObject({ schema: '{"type":"object"}' });
-      expect((await api.register('j', '{"type":"string"}', json)).message).toMatch(/NONE or its mode to IMPORT/);
-      await api.put('/config/j', { compatibility: 'NONE' });
-      expect(await api.register('j', '{"type":"string"}', json)).toMatchObject({ version: 2 });
+      await api.put('/config/tag', { compatibility: 'NONE' });
+      for (const maxLength of [5, 9, 3]) await api.register('tag', JSON.stringify({ type: 'string', maxLength }), json);
+      const using = (version: number) => ({ ...json, references: [{ name: 'tag.json', subject: 'tag', version }] });
+      const list = '{"type":"array","items":{"$ref":"tag.json"}}';
+      expect(await api.register('tags', list, json)).toMatchObject(refusal(42201));
+      await api.register('tags', list, using(1));
+      expect(await api.register('tags', list, using(2))).toMatchObject({ version: 2 });
+      expect((await api.register('tags', list, using(3))).message).toContain('at tag.json#/maxLength');
+      const reordered = '{"items":{"$ref":"tag.json"},"type":"array"}';
+      expect(await api.register('tags', reordered, using(2), '?normalize=true')).toMatchObject({ version: 2 });
+    });
+
+    test('an invalid JSON Schema that is stored is served, and a refusal says how to go on from it', async () => {
+      const json = { schemaType: 'JSON' };
+      await api.put('/config/j', { validateNewSchemas: false });
+      const { id } = await api.register('j', '{"type":"text"}', json);
+      await api.delete('/config/j');
+      expect(await api.get(`/schemas/ids/${id}`)).toMatchObject({ schema: '{"type":"text"}' });
+      expect(await api.register('j', '{"type":"text"}', json)).toMatchObject({ id, version: 1 });
+      expect(await api.post('/subjects/j', { schema: '{"type":"text"}', ...json })).toMatchObject({ id });
+      expect((await api.register('j', '{"type":"string"}', json)).message).toMatch(/invalid.*#\/type.*NONE/);
     });
 
     test('concurrent registrations share no number and all meet the check', async () => {

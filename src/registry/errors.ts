@@ -1,5 +1,7 @@
 import { type ErrorCode, GatewayError } from '../base/errors.js';
-import { quote } from '../base/hints.js';
+import { clip } from '../base/hints.js';
+
+const MAX_SHOWN_SUBJECT = 1024;
 
 /** Confluent's error codes. The first three digits are the HTTP status. */
 export const CODES = {
@@ -50,12 +52,18 @@ export function confluentCodeOf(error: GatewayError): number | undefined {
   return error instanceof RegistryError ? error.errorCode : EQUIVALENTS.find(([code]) => code === error.code)?.[1][0];
 }
 
+// Clients match on Confluent's wording, and on the whole of it where a subject or a looked-up schema is not found.
+
 export function subjectNotFound(subject: string): RegistryError {
-  return new RegistryError(CODES.subjectNotFound, `Subject ${quote(subject)} not found; GET /subjects lists them`);
+  return new RegistryError(CODES.subjectNotFound, `Subject '${clip(subject, MAX_SHOWN_SUBJECT)}' not found.`);
 }
 
-export function schemaNotFound(what: string | number): RegistryError {
-  return new RegistryError(CODES.schemaNotFound, `Schema ${what} not found`);
+export function versionNotFound(version: string | number, hint = ''): RegistryError {
+  return new RegistryError(CODES.versionNotFound, `Version ${version} not found.${hint && ` ${hint}`}`);
+}
+
+export function schemaNotFound(what?: string | number): RegistryError {
+  return new RegistryError(CODES.schemaNotFound, what === undefined ? 'Schema not found' : `Schema ${what} not found`);
 }
 
 export function isNotFound(error: unknown): error is GatewayError {

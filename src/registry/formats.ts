@@ -20,6 +20,7 @@ export function printSchema(schema: Schema, normalize = false): string {
       return printAvroSchema(schema.root, {
         referencedNames: schema.referencedNames,
         form: normalize ? 'normalized' : 'plain',
+        dropsIgnoredKeys: true,
       });
     case 'protobuf':
       return printProtobufSchema(schema, { normalize });
@@ -36,9 +37,12 @@ function withSortedKeys(value: unknown): unknown {
 }
 
 /** Text that equivalent schemas share: normalized and, for Avro, with its references inlined. */
-export function printEquivalent(schema: Schema): string {
-  return schema.format === 'avro' ? printAvroSchema(schema.root, { form: 'normalized' }) : printSchema(schema, true);
+export function printEquivalent(schema: Schema, dropsIgnoredKeys = true): string {
+  if (schema.format !== 'avro') return printSchema(schema, true);
+  return printAvroSchema(schema.root, { form: 'normalized', dropsIgnoredKeys });
 }
+
+export const equivalenceKeyOf = (schema: Schema, text: string): string => `equivalent:${schema.format}:${text}`;
 
 /** For a Protobuf schema with maps beside nested messages: the text that it shares with every order of the two. */
 export function printWithoutMapOrder(schema: Schema): string | undefined {

@@ -77,6 +77,8 @@ export interface StoredVersion extends StoredSchema, SubjectVersion {
   deleted?: boolean;
 }
 
+export const COMPATIBILITY_POLICIES = ['STRICT', 'LENIENT'] as const;
+
 export interface Config {
   compatibilityLevel?: CompatibilityLevel;
   normalize?: boolean;

@@ -17,8 +17,10 @@ export interface ParseOptions {
   limits?: Limits;
   /**
    * For schemas found in files or already registered. Avro: takes illegal names and unions, and ignores bad defaults.
-   * Protobuf: takes custom options that nothing declares, and names that clash only in JSON or generated code.
+   * Protobuf: as `allowUndeclared`, and takes faulty options and names that clash only in JSON or generated code.
    * JSON Schema: takes any object, and checks it only when it is used.
    */
   tolerant?: boolean;
+  /** Protobuf, as in Confluent's registry: takes custom options that nothing declares, and imports that are not given. */
+  allowUndeclared?: boolean;
 }

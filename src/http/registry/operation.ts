@@ -4,7 +4,7 @@ import { quote } from '../../base/hints.js';
 import type { Gateway } from '../../gateway/gateway.js';
 import { invalidOption } from '../../gateway/options.js';
 import { requireSchema } from '../../registry/access.js';
-import { confluentCodeOf, isNotFound } from '../../registry/errors.js';
+import { CODES, confluentCodeOf, isNotFound } from '../../registry/errors.js';
 import { encodeSegment, type HttpMethod, type UpstreamReply } from '../../registry/upstream/client.js';
 import { UpstreamRegistry } from '../../registry/upstream/upstream.js';
 import type { HttpCall } from '../call.js';
@@ -129,7 +129,9 @@ export function registryErrorReply(error: GatewayError, status: number): Reply {
   // Confluent numbers its refusals of access and its server errors from 01.
   const fallback = status === 401 || status === 403 || status >= 500 ? status * 100 + 1 : status;
   const code = confluentCodeOf(error) ?? fallback;
-  return jsonReply({ error_code: code, message: error.message }, Number(String(code).slice(0, 3)), PREFERRED_TYPE);
+  const needsPrefix = code === CODES.invalidSchema && !error.message.startsWith('Invalid schema');
+  const message = needsPrefix ? `Invalid schema: ${error.message}` : error.message;
+  return jsonReply({ error_code: code, message }, Number(String(code).slice(0, 3)), PREFERRED_TYPE);
 }
 
 function describe({ url, operationId, summary, description, scope, body, reply }: Operation): RouteDoc {

@@ -1,6 +1,6 @@
 import type { Static } from 'typebox';
 import type { Caller } from '../../base/access.js';
-import { didYouMean, quote } from '../../base/hints.js';
+import { clip, didYouMean, quote } from '../../base/hints.js';
 import type { Gateway } from '../../gateway/gateway.js';
 import { requireReferences } from '../../registry/access.js';
 import type { Backend } from '../../registry/backend.js';
@@ -80,7 +80,7 @@ export class RegistryCall {
     if (/^\d+$/.test(text) && Number(text) >= 1 && Number(text) <= MAX_NUMBER) return Number(text);
     throw new RegistryError(
       CODES.invalidVersion,
-      `Invalid version ${quote(text)}: expected 1 to ${MAX_NUMBER}, or "latest"`,
+      `The specified version '${clip(text)}' is not a valid version id. Give 1 to ${MAX_NUMBER}, or "latest"`,
     );
   }
 

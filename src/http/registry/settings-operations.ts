@@ -7,7 +7,7 @@ import {
   updateConfig,
 } from '../../registry/embedded/configure.js';
 import { CODES, RegistryError } from '../../registry/errors.js';
-import { COMPATIBILITY_LEVELS, type Config, MODES } from '../../registry/protocol.js';
+import { COMPATIBILITY_LEVELS, COMPATIBILITY_POLICIES, type Config, MODES } from '../../registry/protocol.js';
 import { contextOf, qualify } from '../../registry/subjects.js';
 import { type Operation, operation } from './operation.js';
 import { oneOf, type RegistryCall } from './registry-call.js';
@@ -22,6 +22,9 @@ async function putConfig(call: RegistryCall): Promise<object> {
       ? undefined
       : oneOf(COMPATIBILITY_LEVELS, String(level), 'compatibility level', CODES.invalidLevel);
   const fields: Config = Object.fromEntries(Object.entries(body).filter(([key]) => Object.hasOwn(CONFIG_FIELDS, key)));
+  const policy = fields.compatibilityPolicy;
+  if (policy)
+    fields.compatibilityPolicy = oneOf(COMPATIBILITY_POLICIES, policy, 'compatibility policy', CODES.invalidLevel);
   const changes = compatibility ? { compatibilityLevel: compatibility, ...fields } : fields;
   if (Object.keys(changes).length === 0) {
     throw new RegistryError(CODES.invalidLevel, 'The body sets nothing; send, for example, {"compatibility": "FULL"}');

@@ -48,7 +48,7 @@ async function findByMetadata(call: RegistryCall): Promise<Partial<StoredVersion
       metadata?.properties &&
       call.texts('key').every((key, i) => metadata.properties?.[key] === (values[i] ?? null)),
   );
-  if (!match) throw schemaNotFound('with that metadata');
+  if (!match) throw schemaNotFound();
   return call.present(match);
 }
 

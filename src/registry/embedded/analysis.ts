@@ -2,7 +2,7 @@ import { setImmediate } from 'node:timers/promises';
 import { GatewayError } from '../../base/errors.js';
 import type { Limits } from '../../base/limits.js';
 import { parseSchema, type Schema, type SchemaSource } from '../../schema/schema.js';
-import { printEquivalent, printSchema, printWithoutMapOrder, searchKeysOf } from '../formats.js';
+import { equivalenceKeyOf, printEquivalent, printSchema, printWithoutMapOrder, searchKeysOf } from '../formats.js';
 
 /** A smaller schema is analysed without a pause, since that takes only a few milliseconds. */
 const LARGE_SCHEMA_CHARACTERS = 100_000;
@@ -30,13 +30,13 @@ export async function analyze(source: SchemaSource, normalize: boolean, limits: 
   }
 
   let fault: GatewayError | undefined;
-  const schema = await step(() => parseSchema(source, { limits })).catch((error: unknown) => {
+  const schema = await step(() => parseSchema(source, { limits, allowUndeclared: true })).catch((error: unknown) => {
     if (!(error instanceof GatewayError)) throw error;
     fault = error;
     return step(() => parseSchema(source, { limits, tolerant: true }));
   });
   const text = await step(() => printSchema(schema, normalize));
-  const equivalenceKey = `equivalent:${schema.format}:${await step(() => printEquivalent(schema))}`;
+  const equivalenceKey = equivalenceKeyOf(schema, await step(() => printEquivalent(schema)));
   const withoutMapOrder = await step(() => printWithoutMapOrder(schema));
   const mapOrderKey = withoutMapOrder && `any map order:${withoutMapOrder}`;
   const keys = [equivalenceKey, ...(mapOrderKey ? [mapOrderKey] : []), ...(await step(() => searchKeysOf(schema)))];

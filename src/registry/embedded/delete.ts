@@ -1,5 +1,5 @@
 import { quote } from '../../base/hints.js';
-import { CODES, RegistryError } from '../errors.js';
+import { CODES, RegistryError, versionNotFound } from '../errors.js';
 import type { VersionSelector } from '../lookup.js';
 import { DEFAULT_CONTEXT, qualify } from '../subjects.js';
 import type { RegistryReader, VersionRow } from './reader.js';
@@ -34,8 +34,8 @@ export async function deleteVersion(
     selector === 'latest'
       ? (rows.findLast(({ deleted }) => !deleted) ?? rows.at(-1))
       : rows.find(({ version }) => version === selector);
-  const what = `Version ${row?.version ?? selector} of the subject ${quote(subject)}`;
-  if (!row) throw new RegistryError(CODES.versionNotFound, `${what} not found`);
+  if (!row) throw versionNotFound(selector);
+  const what = `Version ${row.version} of the subject ${quote(subject)}`;
   if (permanent && !row.deleted) throw notSoftDeleted(CODES.versionNotSoftDeleted, what);
   if (!permanent && row.deleted) throw softDeleted(CODES.versionSoftDeleted, what);
   await deleteVersions(reader, subject, [row], permanent);

@@ -1,9 +1,8 @@
 import { sql } from 'kysely';
-import { quote } from '../../base/hints.js';
 import type { Limits } from '../../base/limits.js';
 import type { Catalog } from '../../store/catalog/catalog.js';
 import type { Backend, CheckOptions, Freshness } from '../backend.js';
-import { CODES, isNotFound, RegistryError, schemaNotFound } from '../errors.js';
+import { isNotFound, schemaNotFound, versionNotFound } from '../errors.js';
 import type { VersionSelector } from '../lookup.js';
 import type { SchemaRequest, StoredSchema, StoredVersion, SubjectVersion } from '../protocol.js';
 import { checkSubject, contextOf, qualify } from '../subjects.js';
@@ -86,7 +85,7 @@ export class EmbeddedRegistry implements Backend {
       const [match] = await search(proposal);
       if (match && (includeDeleted || !match.deleted)) return match;
     }
-    throw schemaNotFound(`under the subject ${quote(subject)}`);
+    throw schemaNotFound();
   }
 
   async register(name: string, request: SchemaRequest, normalize?: boolean): Promise<StoredVersion> {
@@ -114,7 +113,7 @@ export class EmbeddedRegistry implements Backend {
     } catch (error) {
       if (!isNotFound(error)) throw error;
       if (version === 'latest') return [];
-      throw new RegistryError(CODES.versionNotFound, `Version ${version} of the subject ${quote(subject)} not found`);
+      throw versionNotFound(version);
     }
   }
 }

@@ -1,6 +1,6 @@
 import { GatewayError } from '../../base/errors.js';
 import type { Limits } from '../../base/limits.js';
-import type { SchemaSource } from '../../schema/schema.js';
+import { parseSchema, type SchemaSource } from '../../schema/schema.js';
 import { inFile, type SchemaFile } from '../folder.js';
 import { FIRST_FILE_ID, type Reference } from '../protocol.js';
 import { digestOf, TYPE_OF_FORMAT } from '../sources.js';
@@ -68,6 +68,9 @@ async function loadFile(proposal: Proposal, digest: string, { warn }: LoadOption
 
   await requireWritable(db, subject);
   validate(proposal);
+  // The API lets an import be missing. Among files that is the sign of a wrong root, so the strict parser reports it.
+  const { schema, source } = proposal.analysis;
+  if (schema.format === 'protobuf' && schema.file.missingImports.length > 0) parseSchema(source, { limits: proposal.limits });
   const clashes = await clashesOf(proposal);
   if (clashes.length > 0) {
     // Only a level that somebody set stops the start. Otherwise there would be no running gateway on which to change

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Limits } from '../../base/limits.js';
 import { findClashes } from '../compatibility.js';
 import { CODES, RegistryError } from '../errors.js';
+import { equivalenceKeyOf, printEquivalent } from '../formats.js';
 import type { Config, Mode, Reference, SchemaContent, SchemaRequest, StoredVersion } from '../protocol.js';
 import { digestOf, parseStored, referenced, resolveSource } from '../sources.js';
 import { contextOf } from '../subjects.js';
@@ -98,7 +99,16 @@ export async function matchingVersions(proposal: Proposal): Promise<StoredVersio
     const identical = await idsWithKey(reader.db, identityKey({ ...content, ...contract }), proposal.context);
     if (isInlined || isNormalized || identical.includes(version.id)) matches.push(version);
   }
-  return matches;
+  return matches.some(({ deleted }) => !deleted) ? matches : [...(await versionsWithIgnoredKeys(proposal)), ...matches];
+}
+
+/** Catalogs of release 0.1.0 hold Avro schemas with the keys that Java drops, and their producers must find them. */
+async function versionsWithIgnoredKeys(proposal: Proposal): Promise<StoredVersion[]> {
+  const { schema, equivalenceKey } = proposal.analysis;
+  if (schema.format !== 'avro' || proposal.history.length === 0) return [];
+  const key = equivalenceKeyOf(schema, printEquivalent(schema, false));
+  const versions = key === equivalenceKey ? [] : await versionsWithKey(proposal, key);
+  return versions.filter((version) => proposal.content.references.length === 0 || hasSameReferences(proposal, version));
 }
 
 /**

@@ -4,7 +4,7 @@ import { quote } from '../../base/hints.js';
 import type { Queries } from '../../store/catalog/catalog.js';
 import type { Tables } from '../../store/catalog/tables.js';
 import type { VersionReader } from '../backend.js';
-import { CODES, RegistryError, schemaNotFound, subjectNotFound } from '../errors.js';
+import { schemaNotFound, subjectNotFound, versionNotFound } from '../errors.js';
 import type { VersionSelector } from '../lookup.js';
 import { MAX_NUMBER, type StoredSchema, type StoredVersion } from '../protocol.js';
 import { DEFAULT_CONTEXT, qualify, splitSubject } from '../subjects.js';
@@ -56,9 +56,9 @@ export class RegistryReader implements VersionReader {
     const row = await query.orderBy('v.version', 'desc').limit(1).executeTakeFirst();
     if (row) return toVersion(row);
     const [first, ...later] = await this.existingVersions(subject, includeDeleted);
-    throw new RegistryError(
-      CODES.versionNotFound,
-      `Version ${selector} of the subject ${quote(subject)} not found; its newest is ${(later.at(-1) ?? first).version}`,
+    throw versionNotFound(
+      selector,
+      `The newest of the subject ${quote(subject)} is ${(later.at(-1) ?? first).version}.`,
     );
   }
 

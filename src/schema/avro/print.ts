@@ -11,6 +11,15 @@ export interface AvroPrintOptions {
    * `canonical` is the specification's Parsing Canonical Form.
    */
   form?: 'plain' | 'normalized' | 'canonical';
+  /** Leaves out what Java's parser forgets, such as a `name` on an int. */
+  dropsIgnoredKeys?: boolean;
+}
+
+/** Java keeps these keys only on the types that they have a meaning for. */
+const RESERVED_KEYS = ['name', 'namespace', 'doc', 'aliases', 'fields', 'symbols', 'size', 'items', 'values'];
+
+function isIgnored(owner: object, [key, json]: [string, string]): boolean {
+  return 'kind' in owner ? RESERVED_KEYS.includes(key) : key === 'order' && json.toLowerCase() === '"ascending"';
 }
 
 /** A later member of an object, from its value's JSON text. One without a value is left out. */
@@ -19,7 +28,10 @@ function member(key: string, json: string | undefined): string {
 }
 
 /** Compact JSON text in which each named type is defined once, where it is first used. */
-export function printAvroSchema(root: Type, { referencedNames, form = 'plain' }: AvroPrintOptions = {}): string {
+export function printAvroSchema(
+  root: Type,
+  { referencedNames, form = 'plain', dropsIgnoredKeys }: AvroPrintOptions = {},
+): string {
   const defined = new Set(referencedNames);
   const isCanonical = form === 'canonical';
 
@@ -29,7 +41,8 @@ export function printAvroSchema(root: Type, { referencedNames, form = 'plain' }:
 
   function printAnnotations(owner: Pick<PrimitiveType, 'logical' | 'isImplied' | 'properties'>): string {
     if (isCanonical || (!owner.logical && !owner.properties)) return '';
-    const members = [...logicalAttributes(owner.isImplied ? undefined : owner.logical), ...(owner.properties ?? [])];
+    const kept = [...(owner.properties ?? [])].filter((property) => !dropsIgnoredKeys || !isIgnored(owner, property));
+    const members = [...logicalAttributes(owner.isImplied ? undefined : owner.logical), ...kept];
     if (form === 'normalized') members.sort(([a], [b]) => (a < b ? -1 : 1));
     return members.map(([key, json]) => `,${JSON.stringify(key)}:${json}`).join('');
   }

@@ -105,36 +105,38 @@ class Comparison {
         this.report('REQUIRED_FIELD_ADDED', field.fullName, description, 'make the field optional');
       }
       const oneof = realOneof(field);
-      if (oneof?.fields[0] === field) this.compareOneofs(oneof, writer);
+      if (oneof?.fields[0] === field) this.checkJoinedFields(oneof, writer);
     }
     for (const field of writer.fields) {
+      const oneof = realOneof(field);
+      if (oneof?.fields[0] === field) this.checkRemovedFields(oneof, reader);
       if (presenceOf(field) !== 'required' || ownField(reader, field)) continue;
       const description = `The writer requires the field ${describe(field)}, which the reader lacks`;
       this.report('REQUIRED_FIELD_REMOVED', field.fullName, description, 'keep the field in both schemas');
     }
   }
 
-  private compareOneofs(oneof: Oneof, writer: Message): void {
+  /** Fields that the writer may set together must not share a oneof, whatever the oneofs are named. */
+  private checkJoinedFields(oneof: Oneof, writer: Message): void {
     const written = oneof.fields.flatMap((field) => ownField(writer, field) ?? []);
-    const moved = written.filter((field) => !realOneof(field));
-    const [first, second] = moved.map(describe);
-    const lost = 'so one value would be lost where the writer set both';
-    if (second) {
-      const description = `The reader's oneof ${oneof.fullName} joins the separate fields ${first} and ${second}, ${lost}`;
-      this.report(
-        'MULTIPLE_FIELDS_MOVED_TO_ONEOF',
-        oneof.fullName,
-        description,
-        'move only one field into a new oneof',
-      );
-    } else if (first && written.length > 1) {
-      const description = `The reader's oneof ${oneof.fullName} takes in the separate field ${first}, ${lost}`;
-      this.report('FIELD_MOVED_TO_EXISTING_ONEOF', oneof.fullName, description, 'leave the field outside the oneof');
-    }
-    const writersOneof = writer.members.get(oneof.proto.name);
-    for (const field of writersOneof?.kind === 'oneof' ? writersOneof.fields : []) {
-      const kept = ownField(oneof.scope as Message, field);
-      if (!realOneof(field) || (kept && (kept.oneof === oneof || !realOneof(kept)))) continue;
+    const separate = [...new Map(written.map((field) => [realOneof(field) ?? field, field])).values()];
+    if (separate.length < 2) return;
+    const [first, second] = separate.filter((field) => realOneof(field)?.proto.name !== oneof.proto.name).map(describe);
+    const change = second ? `joins the separate fields ${first} and ${second}` : `takes in the separate field ${first}`;
+    this.report(
+      second ? 'MULTIPLE_FIELDS_MOVED_TO_ONEOF' : 'FIELD_MOVED_TO_EXISTING_ONEOF',
+      oneof.fullName,
+      `The reader's oneof ${oneof.fullName} ${change}, so one value would be lost where the writer set both`,
+      second ? 'move only one field into a new oneof' : 'leave the field outside the oneof',
+    );
+  }
+
+  /** A oneof may go as a whole. One that stays, by its name or by one of its fields, must lose none. */
+  private checkRemovedFields(oneof: Oneof, reader: Message): void {
+    const namesake = reader.members.get(oneof.proto.name);
+    const kept = oneof.fields.flatMap((field) => ownField(reader, field) ?? []);
+    if (![...kept, ...(namesake?.kind === 'oneof' ? namesake.fields : [])].some(realOneof)) return;
+    for (const field of oneof.fields.filter((written) => !ownField(reader, written))) {
       const description = `The field ${describe(field)} is in the writer's oneof ${oneof.proto.name} but not in the reader's`;
       this.report('ONEOF_FIELD_REMOVED', field.fullName, description, 'keep the field in the oneof in both schemas');
     }
@@ -177,7 +179,7 @@ function localName({ fullName, file }: Message): string {
 }
 
 /** The field of `message` that has the number of `other`. Extensions are not compared. */
-function ownField(message: Message, other: ProtoField): ProtoField | undefined {
+export function ownField(message: Message, other: ProtoField): ProtoField | undefined {
   const field = message.byNumber.get(other.proto.number);
   return field?.extendee ? undefined : field;
 }
@@ -197,7 +199,7 @@ function scalarGroup({ proto }: ProtoField): string {
   return SCALAR_GROUPS[name] ?? name;
 }
 
-function typeName(field: ProtoField): string {
+export function typeName(field: ProtoField): string {
   const { type, proto } = field;
   if (isMapEntry(type)) return 'a map';
   return `the ${isDelimited(field) ? 'group' : 'type'} ${type?.fullName ?? SCALARS_BY_TYPE.get(proto.type)?.name}`;

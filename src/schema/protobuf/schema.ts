@@ -18,10 +18,10 @@ export interface ProtobufSchema {
 }
 
 /** Each text is `.proto` or a base64 FileDescriptorProto, and each reference is named by its import path. */
-export function parseProtobufSchema(source: SchemaSource, { tolerant = false }: ParseOptions = {}): ProtobufSchema {
+export function parseProtobufSchema(source: SchemaSource, options: ParseOptions = {}): ProtobufSchema {
   const references = referencedFiles(source);
-  const set = new FileSet(references, tolerant);
-  const file = set.link(readProtoFile('', source.text));
+  const set = new FileSet(references, options);
+  const file = set.link(withReferences(readProtoFile('', source.text), source));
   const messages = new Map<string, RecordType>();
   addMessages(messages, set.files.values());
   if (messages.has('google.protobuf.Any')) addMessages(messages, wellKnownFiles());
@@ -29,9 +29,14 @@ export function parseProtobufSchema(source: SchemaSource, { tolerant = false }: 
   PROTOBUF_SOURCES.set(schema, source);
   // A descriptor can say things that no text can, and the registry keeps it as text, which must read back.
   if (file.text === '' && source.text !== '') {
-    new FileSet(references, tolerant).link(parseProtoText('the descriptor as text', printProtobufSchema(schema)));
+    const printed = parseProtoText('the descriptor as text', printProtobufSchema(schema));
+    new FileSet(references, options).link(withReferences(printed, source));
   }
   return schema;
+}
+
+function withReferences(file: SourceFile, { references }: SchemaSource): SourceFile {
+  return { ...file, references: references.map(({ name }) => name) };
 }
 
 /** Where two references have one name, the one nearer to the root wins. */
@@ -41,7 +46,7 @@ function referencedFiles(root: SchemaSource): Map<string, () => SourceFile> {
   for (const { references } of sources) {
     for (const { name, source } of references) {
       if (files.has(name)) continue;
-      files.set(name, () => readProtoFile(name, source.text));
+      files.set(name, () => withReferences(readProtoFile(name, source.text), source));
       sources.push(source);
     }
   }

@@ -26,7 +26,8 @@ export interface LiteralEntry {
 export interface OptionStatement {
   text: string;
   path: OptionName[];
-  value: ProtoLiteral;
+  /** Absent if it could not be parsed. */
+  value?: ProtoLiteral;
 }
 
 /** One file as a descriptor whose names are not yet resolved. The maps are keyed by parts of the descriptor. */
@@ -38,7 +39,11 @@ export interface SourceFile {
   text: string;
   offsets: Map<object, number>;
   importOffsets: number[];
+  /** The names of the references that came with it. */
+  references: string[];
   options: Map<object, OptionStatement[]>;
+  /** Why values of custom options could not be parsed. Linking refuses them, unless it is tolerant. */
+  optionFaults: GatewayError[];
   defaults: Map<object, ProtoLiteral>;
   /** The entry messages that stand for `map<…>` in the text. */
   impliedEntries: Set<object>;
@@ -68,6 +73,8 @@ export function sourceFile(path: string, proto: FileDescriptorProto, text = ''):
     text,
     offsets: new Map(),
     importOffsets: [],
+    references: [],
+    optionFaults: [],
     options: new Map(),
     defaults: new Map(),
     impliedEntries: new Set(),

@@ -78,6 +78,46 @@ export function describeRegistryApi(settings: () => Promise<object>) {
       expect(await typeFor('application/json')).toBe('application/json');
     });
 
+    test("errors start with Confluent's words", async () => {
+      await api.register('s', V1);
+      const cases = [
+        [/^Subject 'x' not found\.$/, api.get('/subjects/x/versions/1')],
+        [/^Subject 'x' not found\.$/, api.delete('/subjects/x')],
+        [/^Version 9 not found\./, api.get('/subjects/s/versions/9')],
+        [/^Version 9 not found\./, api.delete('/subjects/s/versions/9')],
+        [/^Version 9 not found\./, api.post('/compatibility/subjects/s/versions/9', { schema: V1 })],
+        [/^Schema not found$/, api.post('/subjects/s', { schema: V2 })],
+        [/^Schema 9 not found$/, api.get('/schemas/ids/9')],
+        [/^The specified version '0' is not a valid version id/, api.get('/subjects/s/versions/0')],
+        [/^Invalid schema: .*"nope" is not defined/, api.register('x', '"nope"')],
+        [/^Invalid schema: .*line 1/, api.register('x', 'message {', PROTOBUF)],
+        [/^Invalid compatibility policy/, api.put('/config', { compatibilityPolicy: 'LAX' })],
+      ] as const;
+      for (const [wording, reply] of cases) expect((await reply).message).toMatch(wording);
+    });
+
+    test('Protobuf may have undeclared options, and a reference named otherwise than its import', async () => {
+      const options = 'syntax = "proto3"; import "rules.proto"; message M { string a = 1 [(rules.size) = 3]; }';
+      expect((await api.register('options', options, PROTOBUF)).schema).toContain('[(rules.size) = 3]');
+      await api.register('money', MONEY, PROTOBUF);
+      expect((await api.register('invoice', INVOICE, PROTOBUF)).message).toContain('"acme/money.proto" was not found');
+      const references = [{ name: 'cash.proto', subject: 'money', version: 1 }];
+      expect(await api.register('invoice', INVOICE, { ...PROTOBUF, references })).toMatchObject({ version: 1 });
+    });
+
+    test('the keys of an Avro schema that Java drops do not count', async () => {
+      const field = (rest: object) => JSON.stringify({ type: 'record', name: 'R', fields: [{ name: 'a', ...rest }] });
+      for (const [subject, written, plain] of [
+        ['long', '{"type":"long","name":"count","doc":"How many"}', '"long"'],
+        ['list', '{"type":"array","items":"int","name":"L","size":3,"x":1}', '{"type":"array","items":"int","x":1}'],
+        ['order', field({ type: { type: 'int', namespace: 'n' }, order: 'ascending' }), field({ type: 'int' })],
+      ] as const) {
+        const { id } = await api.register(subject, written);
+        expect(await api.post(`/subjects/${subject}`, { schema: plain })).toMatchObject({ id, schema: plain });
+        expect(await api.register(subject, plain)).toMatchObject({ id, version: 1 });
+      }
+    });
+
     test('bad requests get their codes, and store nothing', async () => {
       await api.register('s', V1);
       const cases = [
@@ -97,7 +137,7 @@ export function describeRegistryApi(settings: () => Promise<object>) {
         [42201, api.register('x', JSON.parse(V1))],
         [42201, api.register('x', V1, { schemaType: 'XML' })],
         [42201, api.register('x', 'message {', PROTOBUF)],
-        [42201, api.register('x', 'option (undeclared) = 1;', PROTOBUF)],
+        [42201, api.register('x', 'option undeclared = 1;', PROTOBUF)],
         [42201, api.register('x', ORDER, ID_REFERENCE)],
         [42201, api.register('x', V1, { version: 5 })],
         [42201, api.register('x', V1, { ruleSet: { domainRules: [null] } })],

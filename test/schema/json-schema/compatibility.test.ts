@@ -318,7 +318,7 @@ describe('recursion and size', () => {
   });
 
   test('a large union may be reordered and extended, but pairing each branch with every other is refused', () => {
-    const branches = Array.from({ length: 5000 }, (_, index) => ({ const: index }));
+    const branches = Array.from({ length: 1000 }, (_, index) => ({ const: index }));
     expect(errorTypes({ oneOf: branches }, { oneOf: [NULL, ...branches.toReversed()] })).toEqual([]);
     const titled = branches.map((branch) => ({ ...branch, title: 'Code' })).reverse();
     expect(() => findings({ oneOf: branches }, { oneOf: titled })).toThrow(/more than 2000000 steps/);

@@ -110,3 +110,21 @@ test('a change in an imported message is laid to the field that holds it', () =>
     { errorType: 'FIELD_NAMED_TYPE_CHANGED', path: 'M.price' },
   ]);
 });
+
+test.each([
+  ['x:1 y:2', 'y:1,2', 'FIELD_MOVED_TO_EXISTING_ONEOF'],
+  ['x:1 y:2', 'z:1,2', 'MULTIPLE_FIELDS_MOVED_TO_ONEOF'],
+  ['x:1,2 y:3,4', 'x:1,2,3 y:4', 'FIELD_MOVED_TO_EXISTING_ONEOF'],
+  ['x:1,2', 'z:1', 'ONEOF_FIELD_REMOVED'],
+  ['x:1,2,3', 'x:1 y:2', 'ONEOF_FIELD_REMOVED'],
+  ['x:1', 'x:2', 'ONEOF_FIELD_REMOVED'],
+  ['x:1,2', 'x:1 y:2', undefined],
+  ['x:1,2', 'y:1 z:2', undefined],
+  ['x:1,2', 'z:1,2,3', undefined],
+  ['x:1 y:2', 'x:2 y:1', undefined],
+])('the oneofs %s become %s: %s', (writer, reader, errorType) => {
+  const fields = (numbers) => numbers.replace(/(\d),?/g, 'int32 f$1 = $1; ');
+  const schema = (oneofs) =>
+    m3(oneofs.replace(/(\w):(\S+)/g, (_, name, numbers) => `oneof ${name} { ${fields(numbers)} }`));
+  expect(errorTypes(schema(writer), schema(reader))).toEqual(errorType ? [errorType] : []);
+});

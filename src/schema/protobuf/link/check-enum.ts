@@ -10,7 +10,7 @@ export function checkEnum(type: Enum): void {
   if (first.number !== 0 && !isClosed(type)) {
     throw invalidSchema(file, first, `the first value of the enum ${fullName} must be 0`);
   }
-  checkAliases(type);
+  if (!file.tolerant) checkAliases(type);
   checkReserved(type, reservedRanges(type), membersOf<EnumValue>(type.scope, proto.value));
   const isLegacy = file.proto.syntax === '' && proto.options?.deprecatedLegacyJsonFieldConflicts;
   if (!file.tolerant && !isLegacy) checkStrippedNames(type);
@@ -27,7 +27,7 @@ function checkAliases({ file, proto, fullName, names }: Enum): void {
   }
 }
 
-function reservedRanges({ file, proto }: Enum): NumberRange[] {
+export function reservedRanges({ file, proto }: Enum): NumberRange[] {
   const ranges = proto.reservedRange.map(
     (range): NumberRange => ({ first: range.start, last: range.end, use: 'reserved', proto: range }),
   );

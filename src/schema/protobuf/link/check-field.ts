@@ -98,7 +98,7 @@ function mapFault(field: ProtoField, entry: Message): Fault {
 function optionFault(field: ProtoField): Fault {
   const { options, type } = field.proto;
   if (jsonNameOf(field.proto).includes('\0')) return 'has a NUL character in its json_name';
-  if (!options) return undefined;
+  if (!options || field.file.tolerant) return undefined;
   if (Object.hasOwn(options, 'packed') && field.file.proto.syntax === 'editions') {
     return 'sets "packed", which editions replace with features.repeated_field_encoding';
   }

@@ -15,16 +15,16 @@ const FEATURES_OF_2024 = /^(enforceNamingStyle|defaultSymbolVisibility)$/;
 /** The rules that protoc applies once names and options are resolved. */
 export function checkFile(file: ProtoFile): void {
   const { options } = file.proto;
-  const at = file.options.get(file.proto)?.[0]?.value.at;
+  const at = file.options.get(file.proto)?.[0]?.value?.at;
   checkFeatures(file, options?.features, at);
   if (options?.features?.fieldPresence === Presence.LEGACY_REQUIRED) {
     throw invalidSchema(file, at, 'a file cannot make all its fields required');
   }
-  if (file.proto.syntax === 'editions' && options && Object.hasOwn(options, 'javaStringCheckUtf8')) {
+  if (!file.tolerant && file.proto.syntax === 'editions' && options && Object.hasOwn(options, 'javaStringCheckUtf8')) {
     throw invalidSchema(file, at, 'editions replace java_string_check_utf8 with features.(pb.java).utf8_validation');
   }
   const lite = file.imports.findIndex(isLite);
-  if (lite >= 0 && !isLite(file)) {
+  if (!file.tolerant && lite >= 0 && !isLite(file)) {
     throw invalidSchema(file, file.importOffsets[lite], 'only a LITE_RUNTIME file can import a LITE_RUNTIME file');
   }
   checkMapEntriesAreUsed(file);

@@ -20,10 +20,13 @@ export interface ProtoFile extends SourceFile {
   declarations: ProtoMember[];
   /** What the text gave each options message of the descriptor. */
   optionValues: Map<object, Values>;
-  /** The text of custom options that no import declares, likewise. Only a tolerant file has any. */
-  undeclaredOptions: Map<object, string[]>;
+  /** The text of the options that are undeclared or faulty, likewise. */
+  uninterpretedOptions: Map<object, string[]>;
   /** Whether to pass over faults that do not bear on data. */
   tolerant: boolean;
+  allowUndeclared: boolean;
+  /** The paths that it imports and that were not given. An empty file stands for each. */
+  missingImports: string[];
 }
 
 /** Integers and enum numbers are bigints, text and bytes are buffers. */

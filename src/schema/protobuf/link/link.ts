@@ -1,15 +1,16 @@
 import { create } from '@bufbuild/protobuf';
-import { MessageOptionsSchema } from '@bufbuild/protobuf/wkt';
+import { FileDescriptorProtoSchema, MessageOptionsSchema } from '@bufbuild/protobuf/wkt';
 import { didYouMean, quote } from '../../../base/hints.js';
+import type { ParseOptions } from '../../source.js';
 import { BUILT_IN_PATHS, builtInFile, isBuiltInDescriptor, isBuiltInImport } from '../built-in.js';
-import { invalidSchema, type SourceFile } from '../source-file.js';
+import { invalidSchema, type SourceFile, sourceFile } from '../source-file.js';
 import { checkFile } from './check-file.js';
 import type { Message, Package, ProtoFile } from './declarations.js';
 import { declareMembers, declarePackage } from './declare.js';
 import { settleDefault } from './literals.js';
 import { findByFullName } from './lookup.js';
 import { interpretOptions, OPTION_OWNERS, type OptionOwner } from './options.js';
-import { resolveTypes } from './resolve.js';
+import { describeMissingImport, resolveTypes } from './resolve.js';
 
 const MAX_IMPORT_DEPTH = 200;
 const META_PATH = 'confluent/meta.proto';
@@ -26,22 +27,28 @@ export class FileSet {
   /** `given` reads the files that came with the schema, by import path. */
   constructor(
     private readonly given: ReadonlyMap<string, () => SourceFile> = new Map(),
-    private readonly tolerant = false,
+    private readonly options: ParseOptions = {},
   ) {}
 
   /** Links a file and all that it imports, with the checks that protoc makes. */
   link(source: SourceFile): ProtoFile {
+    const { tolerant = false } = this.options;
+    if (source.optionFaults[0] && !tolerant) throw source.optionFaults[0];
     this.importing.push(source.path);
     const { proto } = source;
     // Generated code leaves the files of its option imports out, so clients cannot send them.
     if (source.text === '') proto.optionDependency = proto.optionDependency.filter((path) => this.has(path));
-    const imports = [...proto.dependency, ...proto.optionDependency].map((path, index) =>
-      this.import(source, path, source.importOffsets[index]),
-    );
+    const paths = [...proto.dependency, ...proto.optionDependency];
+    const imports = paths.map((path, index) => this.import(source, path, source.importOffsets[index]));
     if (this.lacksMetaImport(source)) {
       proto.dependency.push(META_PATH);
       imports.push(this.import(source, META_PATH, undefined));
     }
+    // A reference may be named otherwise than the import that it is meant for.
+    const missingImports = paths.filter((path) => !this.has(path));
+    const spare = new Set(missingImports.length > 0 ? source.references : []);
+    for (const path of proto.dependency.concat(paths)) spare.delete(path);
+    for (const name of spare) imports.push(this.import(source, name, undefined));
     this.importing.pop();
     if (new Set(imports).size < imports.length) {
       throw invalidSchema(source, source.importOffsets.at(-1), 'a file is imported twice');
@@ -54,8 +61,10 @@ export class FileSet {
       package: declarePackage(source, this.root),
       declarations: [],
       optionValues: new Map(),
-      undeclaredOptions: new Map(),
-      tolerant: this.tolerant,
+      uninterpretedOptions: new Map(),
+      tolerant,
+      allowUndeclared: this.allowUndeclared,
+      missingImports,
     };
     findVisible(file);
     declareMembers(file);
@@ -71,6 +80,10 @@ export class FileSet {
     if (!isBuiltInDescriptor(source)) checkFile(file);
     this.files.set(file.path, file);
     return file;
+  }
+
+  private get allowUndeclared(): boolean {
+    return this.options.tolerant === true || this.options.allowUndeclared === true;
   }
 
   private has(path: string): boolean {
@@ -97,12 +110,9 @@ export class FileSet {
     }
     const source = this.given.get(path)?.() ?? builtInFile(path);
     if (source) return this.link(source);
+    if (this.allowUndeclared && path !== '') return this.link(sourceFile(path, create(FileDescriptorProtoSchema)));
     const hint = didYouMean(path, [...this.given.keys(), ...BUILT_IN_PATHS]);
-    throw invalidSchema(
-      importer,
-      at,
-      `the import ${quote(path)} was not found among the schema's references, or in its folders${hint}`,
-    );
+    throw invalidSchema(importer, at, describeMissingImport(path) + hint);
   }
 }
 

@@ -13,6 +13,7 @@ import {
   ServiceOptionsSchema,
   FieldOptions_OptionTargetType as Target,
 } from '@bufbuild/protobuf/wkt';
+import { GatewayError } from '../../../base/errors.js';
 import { didYouMean, quote } from '../../../base/hints.js';
 import { memoized } from '../../../base/memoized.js';
 import { SCALARS_BY_TYPE } from '../scalars.js';
@@ -38,6 +39,8 @@ export const OPTION_OWNERS: Record<OptionOwner, { schema: DescMessage; target: T
 };
 
 const ANY_URL = /^type\.google(apis|prod)\.com\//;
+/** These bear on the bytes, so a fault in one is never passed over. */
+const OPTIONS_OF_ENCODING = /^(features(?!\s*\.\s*\()|map_entry|message_set_wire_format)\b/;
 
 const targetsOf = memoized((field: ProtoField) => new Set(field.proto.options?.targets));
 export const requiredFields = memoized((type: Message) => type.fields.filter((one) => presenceOf(one) === 'required'));
@@ -48,19 +51,28 @@ export const requiredFields = memoized((type: Message) => type.fields.filter((on
  */
 export function interpretOptions(file: ProtoFile, optionsType: (owner: OptionOwner) => Message): void {
   if (file.options.size === 0) return;
+  // With no text, a fault that is passed over costs no search for its line.
+  const unplaced = { ...file, text: '' };
   const interpret = (proto: { options?: ProtoMessage }, scope: ProtoScope, owner: OptionOwner): void => {
     const statements = file.options.get(proto);
     if (!statements) return;
     const values: Values = new Map();
-    const undeclared: string[] = [];
+    const uninterpreted: string[] = [];
     const interpreter = new OptionInterpreter(file, scope, owner);
+    const trial = file.tolerant ? new OptionInterpreter(unplaced, scope, owner) : undefined;
     for (const { text, path, value } of statements) {
-      if (file.tolerant && path[0]?.extension && !lookup(file, scope, path[0].text)) undeclared.push(text);
-      else interpreter.setOption(optionsType(owner), values, path, value);
+      const [name] = path;
+      const type = optionsType(owner);
+      if (!value || (file.allowUndeclared && name?.extension && !lookup(file, scope, name.text)))
+        uninterpreted.push(text);
+      else if (!trial || OPTIONS_OF_ENCODING.test(text)) interpreter.setOption(type, values, path, value);
+      // A first try on no values keeps a fault from leaving half an option behind.
+      else if (![new Map(), values].every((into) => trial.trySetOption(type, into, path, value)))
+        uninterpreted.push(text);
     }
     proto.options = fromBinary(OPTION_OWNERS[owner].schema, writeValues(new BinaryWriter(), values).finish());
     file.optionValues.set(proto.options, values);
-    if (undeclared.length > 0) file.undeclaredOptions.set(proto.options, undeclared);
+    if (uninterpreted.length > 0) file.uninterpretedOptions.set(proto.options, uninterpreted);
   };
   interpret(file.proto, file.package, 'file');
   for (const member of file.declarations) {
@@ -94,6 +106,16 @@ class OptionInterpreter {
     const inner = earlier instanceof Map ? earlier : new Map();
     values.set(field, [inner]);
     this.setOption(field.type, inner, rest, literal);
+  }
+
+  trySetOption(type: Message, values: Values, path: OptionName[], literal: ProtoLiteral): boolean {
+    try {
+      this.setOption(type, values, path, literal);
+      return true;
+    } catch (error) {
+      if (error instanceof GatewayError) return false;
+      throw error;
+    }
   }
 
   private findField(type: Message, name: OptionName, literal: ProtoLiteral): ProtoField {

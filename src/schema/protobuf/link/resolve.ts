@@ -84,6 +84,10 @@ function findMessageType(user: ProtoField | ProtoMethod, name: string): Message 
   throw invalidSchema(user.file, user.proto, `${quote(name)} is an enum, where a message is needed`);
 }
 
+export function describeMissingImport(path: string): string {
+  return `the import ${quote(path)} was not found among the schema's references, or in its folders`;
+}
+
 /** Why `lookup` found nothing, with the likely cure. */
 function explainUndefined(file: ProtoFile, scope: ProtoScope, name: string): string {
   const hidden = lookupUnimported(scope, name);
@@ -93,6 +97,8 @@ function explainUndefined(file: ProtoFile, scope: ProtoScope, name: string): str
   if (name.includes('.') && lookup(file, scope, `.${name}`)) {
     return `${quote(name)} is looked for in an inner scope, which lacks it; start from the root with ${quote(`.${name}`)}`;
   }
+  const [missing] = file.missingImports;
+  if (missing !== undefined) return `${quote(name)} is not defined, and ${describeMissingImport(missing)}`;
   const lastDot = name.lastIndexOf('.');
   const hint = didYouMean(name.slice(lastDot + 1), typeNames(file, scope, name.slice(0, Math.max(lastDot, 0))));
   return `${quote(name)} is not defined${hint || (lastDot > 0 ? '; is its file imported?' : '')}`;

@@ -42,7 +42,7 @@ export function printOptions(file: ProtoFile, scope: ProtoScope, owner: OptionOw
         : `${name} = ${printValue(field, item)}`;
     });
   const values = file.optionValues.get(options) ?? decodeOptions(file, owner, options);
-  return statements('', values).concat(file.undeclaredOptions.get(options) ?? []);
+  return statements('', values).concat(file.uninterpretedOptions.get(options) ?? []);
 }
 
 /** Features are set one by one by convention. So is a message that lacks a required field, which braces would demand. */

@@ -46,7 +46,7 @@ export const COMMANDS: readonly CommandEntry[] = [
   },
   {
     name: 'schema check',
-    summary: 'Check that the registry would accept a schema',
+    summary: 'Check a schema against the registry or an earlier version',
     load: () => import('./commands/schema-check.js'),
   },
   {

@@ -12,18 +12,17 @@ const MAX_FINDINGS = 20;
  */
 export async function findClashes(
   schema: Schema,
-  { compatibilityLevel: level = DEFAULT_LEVEL, compatibilityPolicy: policy }: Config,
+  config: Config,
   versions: number[],
   load: (version: number) => Promise<Schema>,
 ): Promise<string[]> {
+  const level = config.compatibilityLevel ?? DEFAULT_LEVEL;
   if (level === 'NONE') return [];
   const newestFirst = versions.toSorted((a, b) => b - a);
   for (const version of level.endsWith('_TRANSITIVE') ? newestFirst : newestFirst.slice(0, 1)) {
     // A subject may have hundreds of versions, and other requests should not wait for them all.
     await setImmediate();
-    const earlier = await load(version);
-    const backward = level.startsWith('FORWARD') ? [] : incompatibilities(schema, earlier, policy);
-    const forward = level.startsWith('BACKWARD') ? [] : incompatibilities(earlier, schema, policy);
+    const { backward, forward } = clashesBetween(schema, await load(version), config);
     const findings = [
       ...backward.map((finding) => describe(finding, `The new schema cannot read version ${version}`)),
       ...forward.map((finding) => describe(finding, `Version ${version} cannot read the new schema`)),
@@ -33,6 +32,18 @@ export async function findClashes(
     }
   }
   return [];
+}
+
+/** Why a schema cannot read an earlier one, and why that cannot read it, as far as the level asks. */
+export function clashesBetween(
+  schema: Schema,
+  earlier: Schema,
+  { compatibilityLevel: level = DEFAULT_LEVEL, compatibilityPolicy: policy }: Config,
+): { backward: Incompatibility[]; forward: Incompatibility[] } {
+  return {
+    backward: /^(BACKWARD|FULL)/.test(level) ? incompatibilities(schema, earlier, policy) : [],
+    forward: /^(FORWARD|FULL)/.test(level) ? incompatibilities(earlier, schema, policy) : [],
+  };
 }
 
 function describe({ errorType, path, description, cure }: Incompatibility, direction: string): string {

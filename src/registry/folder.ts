@@ -3,11 +3,12 @@ import { extname, join } from 'node:path';
 import { GatewayError } from '../base/errors.js';
 import { quote } from '../base/hints.js';
 import { type Limits, limitExceeded } from '../base/limits.js';
+import { memoized } from '../base/memoized.js';
 import { readTextFile } from '../base/text-file.js';
 import { readIdlFile } from '../schema/avro/idl.js';
 import { namesInAvroSchema } from '../schema/avro/parse.js';
 import { protobufImports } from '../schema/protobuf/imports.js';
-import type { SchemaFormat } from '../schema/schema.js';
+import type { SchemaFormat, SchemaSource } from '../schema/schema.js';
 
 export interface SchemaFile {
   path: string;
@@ -17,6 +18,13 @@ export interface SchemaFile {
   /** By Avro full name or import path. */
   dependencies: Map<string, SchemaFile>;
 }
+
+type Faults = Map<string, GatewayError> | undefined;
+
+export const sourceOf = memoized(({ format, text, dependencies }: SchemaFile): SchemaSource => {
+  const references = [...dependencies].map(([name, used]) => ({ name, source: sourceOf(used) }));
+  return { format, text, references };
+});
 
 /** Names the file in whatever error `work` throws. */
 export async function inFile<Result>(path: string, work: () => Result | Promise<Result>): Promise<Result> {
@@ -31,12 +39,14 @@ export async function inFile<Result>(path: string, work: () => Result | Promise<
 
 /**
  * The .avsc, .avdl and .proto files under a folder, each after those that it depends on. Hidden ones are left out.
- * An import that the folder lacks is taken from the first folder of `protoPath` that has it.
+ * An import that the folder lacks is taken from the first folder of `protoPath` that has it. Given `faults`, a file
+ * that cannot be read is noted there by its path, and the others are read all the same.
  */
 export async function readSchemaFolder(
   folder: string,
   limits: Limits,
   protoPath: readonly string[] = [],
+  faults?: Faults,
 ): Promise<SchemaFile[]> {
   if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
     throw new GatewayError(
@@ -48,7 +58,7 @@ export async function readSchemaFolder(
   const names = await glob('**/*.{avsc,avdl,proto}', { cwd: folder, caseSensitiveMatch: false });
   const files = new Map<string, SchemaFile>();
   for (const name of names.sort()) {
-    const file = await inFile(join(folder, name), () => readFile(folder, name, limits));
+    const file = await readFile(folder, name, limits, faults);
     const other = files.get(file.subject);
     if (other)
       throw new GatewayError('invalid_schema', `${other.path} and ${file.path} would share one subject; rename one`);
@@ -57,13 +67,14 @@ export async function readSchemaFolder(
   await linkAvro(
     [...files.values()].filter(({ format }) => format === 'avro'),
     limits,
+    faults,
   );
   for (const file of files.values()) {
     if (file.format !== 'protobuf') continue;
     for (const path of protobufImports(file.text)) {
       const root = files.has(path) ? undefined : protoPath.find((candidate) => existsSync(join(candidate, path)));
       // The outer loop reaches a file that is added here, and so its own imports.
-      if (root) files.set(path, await inFile(join(root, path), () => readFile(root, path, limits)));
+      if (root) files.set(path, await readFile(root, path, limits));
       const imported = files.get(path);
       if (imported) file.dependencies.set(path, imported);
     }
@@ -71,22 +82,38 @@ export async function readSchemaFolder(
   return inDependencyOrder(files.values());
 }
 
-function readFile(folder: string, name: string, limits: Limits): SchemaFile {
+/** As `inFile`, unless there are `faults` to note the error in. */
+async function noting<Result>(faults: Faults, path: string, work: () => Result): Promise<Result | undefined> {
+  if (!faults) return inFile(path, work);
+  try {
+    return work();
+  } catch (error) {
+    if (!(error instanceof GatewayError)) throw error;
+    if (!faults.has(path)) faults.set(path, error);
+    return undefined;
+  }
+}
+
+async function readFile(folder: string, name: string, limits: Limits, faults?: Faults): Promise<SchemaFile> {
   const path = join(folder, name);
-  if (statSync(path).size > limits.maxSchemaBytes) throw limitExceeded('the file', 'maxSchemaBytes', limits);
   const extension = extname(name).toLowerCase();
-  const text = extension === '.avdl' ? readIdlFile(path) : readTextFile(path);
+  const content = await noting(faults, path, () => {
+    if (statSync(path).size > limits.maxSchemaBytes) throw limitExceeded('the file', 'maxSchemaBytes', limits);
+    return extension === '.avdl' ? readIdlFile(path) : readTextFile(path);
+  });
+  const text = content ?? '';
   if (extension === '.proto') return { path, subject: name, format: 'protobuf', text, dependencies: new Map() };
   return { path, subject: name.slice(0, -extension.length), format: 'avro', text, dependencies: new Map() };
 }
 
 /** An Avro file depends on those that define the names that it uses. A file's root type wins over a nested copy. */
-async function linkAvro(files: SchemaFile[], limits: Limits): Promise<void> {
+async function linkAvro(files: SchemaFile[], limits: Limits, faults: Faults): Promise<void> {
   const roots = new Map<string, SchemaFile[]>();
   const nested = new Map<string, SchemaFile[]>();
   const needs = new Map<SchemaFile, string[]>();
   for (const file of files) {
-    const { defined, needed } = await inFile(file.path, () => namesInAvroSchema(file.text, limits));
+    const names = await noting(faults, file.path, () => namesInAvroSchema(file.text, limits));
+    const { defined = [], needed = [] } = names ?? {};
     needs.set(file, needed);
     for (const [position, name] of defined.entries()) {
       const definers = position === 0 ? roots : nested;

@@ -1,10 +1,9 @@
 // Registers and checks local files at a registry elsewhere.
 import type { Limits } from '../../base/limits.js';
-import { memoized } from '../../base/memoized.js';
 import { parseSchema, type SchemaSource } from '../../schema/schema.js';
 import { findClashes } from '../compatibility.js';
 import { unlessNotFound } from '../errors.js';
-import { inFile, type SchemaFile } from '../folder.js';
+import { inFile, type SchemaFile, sourceOf } from '../folder.js';
 import type { Config, Reference, SchemaRequest, StoredVersion } from '../protocol.js';
 import { parseStored, TYPE_OF_FORMAT } from '../sources.js';
 import { path } from './client.js';
@@ -66,7 +65,7 @@ export async function* checkFiles(
         registered.set(file, existing);
         return { file, isNewSubject: false, clashes: [] };
       }
-      const schema = parseSchema(sourceOf(file), { limits });
+      const schema = parseSchema(sourceOf(file), { limits, allowUndeclared: true });
       if (!versions) return { file, isNewSubject: true, clashes: [] };
       if (request) return { file, isNewSubject: false, clashes: await registry.check(subject, request, { normalize }) };
       const config = await registry.client.json<Config>('GET', path`/config/${subject}`, { defaultToGlobal: true });
@@ -77,11 +76,6 @@ export async function* checkFiles(
     });
   }
 }
-
-const sourceOf = memoized(({ format, text, dependencies }: SchemaFile): SchemaSource => {
-  const references = [...dependencies].map(([name, used]) => ({ name, source: sourceOf(used) }));
-  return { format, text, references };
-});
 
 /** Undefined while one of the file's dependencies is not registered. */
 function requestFor(file: SchemaFile, registered: Map<SchemaFile, StoredVersion>): SchemaRequest | undefined {

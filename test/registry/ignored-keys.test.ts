@@ -6,7 +6,7 @@ import { startGateway } from '../support/gateway.js';
 
 test('an Avro schema that release 0.1.0 stored with keys that Java drops is still found by its producers', async () => {
   const server = await startGateway();
-  onTestFinished(() => server.close());
+  onTestFinished(() => server.stop());
   const registry = server.gateway.registry.primary as EmbeddedRegistry;
   const content = { schemaType: 'AVRO' as const, schema: '{"type":"int","name":"n"}', references: [] };
   const place = { context: DEFAULT_CONTEXT, id: 7 };

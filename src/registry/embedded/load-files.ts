@@ -70,7 +70,8 @@ async function loadFile(proposal: Proposal, digest: string, { warn }: LoadOption
   validate(proposal);
   // The API lets an import be missing. Among files that is the sign of a wrong root, so the strict parser reports it.
   const { schema, source } = proposal.analysis;
-  if (schema.format === 'protobuf' && schema.file.missingImports.length > 0) parseSchema(source, { limits: proposal.limits });
+  if (schema.format === 'protobuf' && schema.file.missingImports.length > 0)
+    parseSchema(source, { limits: proposal.limits });
   const clashes = await clashesOf(proposal);
   if (clashes.length > 0) {
     // Only a level that somebody set stops the start. Otherwise there would be no running gateway on which to change

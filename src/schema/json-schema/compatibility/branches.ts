@@ -1,32 +1,37 @@
 /** The rules for `allOf`, `anyOf` and `oneOf`. */
 import type { Incompatibility } from '../../incompatibility.js';
-import { type Comparison, finding } from './comparison.js';
-import { followed, placeIn, type Shape } from './shape.js';
+import { finding, type ShapeComparison } from './comparison.js';
+import { followed, type JsonShape, placeIn } from './shape.js';
 
 const KEEP_BRANCHES = "keep each of the writer's branches, and change a branch only so that it accepts more";
 
 /** Where a branch was meant to match, what is wrong inside it helps more than "no branch". */
-function nearestCauses(pairs: [reader: Shape, writer: Shape][], comparison: Comparison): Incompatibility[] {
+function nearestCauses(
+  pairs: [reader: JsonShape, writer: JsonShape][],
+  comparison: ShapeComparison,
+): Incompatibility[] {
   const nearest = pairs.find(([reader, writer]) => followed(reader).kind === followed(writer).kind);
   return nearest ? comparison.compare(...nearest) : [];
 }
 
 /** For a pair of which one side has branches. The result is undefined if no branch settles it, or says what is wrong. */
 export function compareWithBranches(
-  reader: Shape,
-  writer: Shape,
-  comparison: Comparison,
+  reader: JsonShape,
+  writer: JsonShape,
+  comparison: ShapeComparison,
 ): Incompatibility[] | undefined {
   const { branches = [], kind } = reader.branches ? reader : writer;
   const needsOneBranch = branches.length === 1 || (reader.branches ? kind !== 'allOf' : kind === 'allOf');
   if (!needsOneBranch) return undefined;
-  const pairs = branches.map((branch): [Shape, Shape] => (reader.branches ? [branch, writer] : [reader, branch]));
+  const pairs = branches.map((branch): [JsonShape, JsonShape] =>
+    reader.branches ? [branch, writer] : [reader, branch],
+  );
   if (pairs.some((pair) => comparison.compare(...pair).length === 0)) return [];
   const causes = nearestCauses(pairs, comparison);
   return causes.length > 0 ? causes : undefined;
 }
 
-export function compareBranches(reader: Shape, writer: Shape, comparison: Comparison): Incompatibility[] {
+export function compareBranches(reader: JsonShape, writer: JsonShape, comparison: ShapeComparison): Incompatibility[] {
   const place = placeIn(reader);
   if (!mayReplace(reader, writer)) {
     const description = `the reader combines its branches by ${reader.kind} and the writer by ${writer.kind}`;
@@ -52,14 +57,14 @@ export function compareBranches(reader: Shape, writer: Shape, comparison: Compar
   ];
 }
 
-function mayReplace(reader: Shape, writer: Shape): boolean {
+function mayReplace(reader: JsonShape, writer: JsonShape): boolean {
   if (reader.kind === writer.kind || reader.kind === 'anyOf') return true;
   const [readsOne, writesOne] = [reader.branches?.length === 1, writer.branches?.length === 1];
   return (writesOne && (readsOne || reader.kind === 'oneOf')) || (readsOne && writer.kind === 'allOf');
 }
 
 /** The branches by the ids of their JSON. */
-function distinctBranches({ branches = [] }: Shape, { values, budget }: Comparison): Map<number, Shape> {
+function distinctBranches({ branches = [] }: JsonShape, { values, budget }: ShapeComparison): Map<number, JsonShape> {
   budget.spend(branches.length);
   return new Map(branches.map((branch) => [values.idOf(branch.json), branch]));
 }
@@ -69,23 +74,24 @@ function distinctBranches({ branches = [] }: Shape, { values, budget }: Comparis
  * pairs a branch that is left over with each that is free on the other side.
  */
 function unmatchedBranches(
-  read: Map<number, Shape>,
-  written: Map<number, Shape>,
-  comparison: Comparison,
-): [reader: Shape, writer: Shape][] {
+  read: Map<number, JsonShape>,
+  written: Map<number, JsonShape>,
+  comparison: ShapeComparison,
+): [reader: JsonShape, writer: JsonShape][] {
   const [fewer, more] = written.size <= read.size ? [written, read] : [read, written];
-  const pairOf = (one: Shape, other: Shape): [Shape, Shape] => (fewer === read ? [one, other] : [other, one]);
-  const fits = (one: Shape, other: Shape): boolean => comparison.compare(...pairOf(one, other)).length === 0;
-  const partners = new Map<Shape, Shape>();
+  const pairOf = (one: JsonShape, other: JsonShape): [JsonShape, JsonShape] =>
+    fewer === read ? [one, other] : [other, one];
+  const fits = (one: JsonShape, other: JsonShape): boolean => comparison.compare(...pairOf(one, other)).length === 0;
+  const partners = new Map<JsonShape, JsonShape>();
   const free = new Set(more.values());
 
-  function take(one: Shape, other: Shape): true {
+  function take(one: JsonShape, other: JsonShape): true {
     partners.set(other, one);
     free.delete(other);
     return true;
   }
 
-  function findPartner(one: Shape, tried: Set<Shape>): boolean {
+  function findPartner(one: JsonShape, tried: Set<JsonShape>): boolean {
     for (const other of free) if (fits(one, other)) return take(one, other);
     comparison.budget.spend(partners.size);
     for (const [other, holder] of partners) {
@@ -96,7 +102,7 @@ function unmatchedBranches(
   }
 
   // Unchanged branches are paired first, so that a large union costs little more than its changes.
-  const changed: Shape[] = [];
+  const changed: JsonShape[] = [];
   for (const [id, one] of fewer) {
     const same = more.get(id);
     if (same && fits(one, same)) take(one, same);

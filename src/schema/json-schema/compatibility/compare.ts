@@ -7,9 +7,9 @@ import { withinStack } from '../../stack.js';
 import { annotationOf, type Subschema } from '../model.js';
 import type { JsonSchema } from '../parse.js';
 import { compareBranches, compareWithBranches } from './branches.js';
-import { type Comparison, finding, ValueIds } from './comparison.js';
+import { finding, type ShapeComparison, ValueIds } from './comparison.js';
 import { compareArrays, compareObjects } from './contents.js';
-import { followed, placeIn, type Shape, shapeOf } from './shape.js';
+import { followed, type JsonShape, placeIn, shapeOf } from './shape.js';
 import {
   compareBounds,
   compareDivisors,
@@ -47,7 +47,7 @@ function rootOf(schema: JsonSchema, role: string): Subschema | Incompatibility[]
   }
 }
 
-class SchemaComparison implements Comparison {
+class SchemaComparison implements ShapeComparison {
   readonly budget = new WorkBudget('comparing the schemas');
   readonly values = new ValueIds();
   private readonly failures = new PairMap<Incompatibility[]>();
@@ -58,7 +58,7 @@ class SchemaComparison implements Comparison {
   constructor(readonly isLenient: boolean) {}
 
   /** A pass may rest on an assumption that then failed, so it is checked again with the failures known. */
-  run(reader: Shape, writer: Shape): Incompatibility[] {
+  run(reader: JsonShape, writer: JsonShape): Incompatibility[] {
     for (;;) {
       const findings = this.compare(reader, writer);
       if (findings.length > 0 || !this.hasWrongAssumption) return findings;
@@ -67,7 +67,7 @@ class SchemaComparison implements Comparison {
     }
   }
 
-  compare(readerOrReference: Shape, writerOrReference: Shape): Incompatibility[] {
+  compare(readerOrReference: JsonShape, writerOrReference: JsonShape): Incompatibility[] {
     const [reader, writer] = [followed(readerOrReference), followed(writerOrReference)];
     const failure = this.failures.get(reader, writer);
     this.budget.spend(1 + (failure?.length ?? 0));
@@ -88,7 +88,7 @@ class SchemaComparison implements Comparison {
     return this.failures.set(reader, writer, [...new Set(findings)].slice(0, MAX_FINDINGS));
   }
 
-  private compareShapes(reader: Shape, writer: Shape): Incompatibility[] {
+  private compareShapes(reader: JsonShape, writer: JsonShape): Incompatibility[] {
     if (reader.branches && writer.branches) return compareBranches(reader, writer, this);
     if (reader.kind === writer.kind) return this.compareKeywords(reader, writer);
     if (writer.kind === 'false' || reader.kind === 'empty' || (isBytes(reader) && isBytes(writer))) return [];
@@ -99,7 +99,7 @@ class SchemaComparison implements Comparison {
     return [...(causes ?? []), ...finding('TYPE_CHANGED', placeIn(reader), description, cure)];
   }
 
-  private compareKeywords(reader: Shape, writer: Shape): Incompatibility[] {
+  private compareKeywords(reader: JsonShape, writer: JsonShape): Incompatibility[] {
     switch (reader.kind) {
       case 'string':
         return [...compareBounds('string', reader, writer), ...comparePatterns(reader, writer)];
@@ -127,8 +127,8 @@ class SchemaComparison implements Comparison {
     }
   }
 
-  private compareExclusions(reader: Shape, writer: Shape): Incompatibility[] {
-    const excluded = ({ schema }: Shape): Shape => shapeOf(schema.not as Subschema);
+  private compareExclusions(reader: JsonShape, writer: JsonShape): Incompatibility[] {
+    const excluded = ({ schema }: JsonShape): JsonShape => shapeOf(schema.not as Subschema);
     if (this.compare(excluded(writer), excluded(reader)).length === 0) return [];
     const description = 'the reader excludes values that the writer allows';
     return finding('NOT_TYPE_EXTENDED', placeIn(reader, 'not'), description, 'exclude no more than the writer does');
@@ -136,11 +136,11 @@ class SchemaComparison implements Comparison {
 }
 
 /** Kafka Connect has spelt bytes as a string and as other types. The mark belongs to a whole subschema, not to a part. */
-function isBytes(shape: Shape): boolean {
+function isBytes(shape: JsonShape): boolean {
   return shape === shapeOf(shape.schema) && annotationOf(shape.schema, 'connect.type') === 'bytes';
 }
 
-function describe(shape: Shape): string {
+function describe(shape: JsonShape): string {
   if (shape.isImplied) return (shape.branches ?? []).map(describe).join(' with ');
   if (shape.kind === 'empty') return 'any value';
   if (shape.kind === 'false') return 'no value';

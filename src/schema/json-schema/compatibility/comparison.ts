@@ -3,16 +3,16 @@ import { isJsonObject } from '../../avro/json.js';
 import type { WorkBudget } from '../../avro/work-budget.js';
 import type { Incompatibility } from '../../incompatibility.js';
 import { canonicalNumber } from '../exact-number.js';
-import type { Shape } from './shape.js';
+import type { JsonShape } from './shape.js';
 
 /** What the rules of each kind need of the comparison that applies them. */
-export interface Comparison {
+export interface ShapeComparison {
   /** Whether the config's `compatibilityPolicy` is LENIENT. */
   isLenient: boolean;
   budget: WorkBudget;
   values: ValueIds;
   /** Why `reader` does not accept all that `writer` does. */
-  compare(reader: Shape, writer: Shape): Incompatibility[];
+  compare(reader: JsonShape, writer: JsonShape): Incompatibility[];
 }
 
 export function finding(errorType: string, path: string, description: string, cure: string): Incompatibility[] {

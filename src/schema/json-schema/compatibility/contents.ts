@@ -4,8 +4,8 @@ import { memoized } from '../../../base/memoized.js';
 import type { Incompatibility } from '../../incompatibility.js';
 import { annotationOf, type Subschema } from '../model.js';
 import { compilePattern, type Pattern } from '../pattern.js';
-import { type Comparison, finding } from './comparison.js';
-import { itemsOf, placeIn, type Shape, shapeOf } from './shape.js';
+import { finding, type ShapeComparison } from './comparison.js';
+import { itemsOf, type JsonShape, placeIn, shapeOf } from './shape.js';
 import { errorTypeOf } from './values.js';
 
 const USE_LENIENT = 'set compatibilityPolicy to LENIENT';
@@ -29,9 +29,9 @@ function contentModel(additional: Subschema | undefined, unevaluated: Subschema 
   return unevaluated.json === false ? 'closed' : unevaluated;
 }
 
-const patternsOf = memoized<Comparison, Map<string, Pattern>>(() => new Map());
+const patternsOf = memoized<ShapeComparison, Map<string, Pattern>>(() => new Map());
 
-function propertyModel({ schema }: Shape, name: string, comparison: Comparison): ContentModel {
+function propertyModel({ schema }: JsonShape, name: string, comparison: ShapeComparison): ContentModel {
   const patterns = patternsOf(comparison);
   for (const [source, governing] of schema.patternProperties ?? []) {
     const pattern = patterns.get(source) ?? compilePattern(source, governing.place);
@@ -44,7 +44,7 @@ function propertyModel({ schema }: Shape, name: string, comparison: Comparison):
   return model === 'open' && schema.patternProperties?.size ? 'closed' : model;
 }
 
-function compareSubschemas(reader: Subschema, writer: Subschema, comparison: Comparison): Incompatibility[] {
+function compareSubschemas(reader: Subschema, writer: Subschema, comparison: ShapeComparison): Incompatibility[] {
   return comparison.compare(shapeOf(reader), shapeOf(writer));
 }
 
@@ -53,7 +53,7 @@ function compareGoverned(
   change: `${'PROPERTY' | 'ITEM'}_${'ADDED' | 'REMOVED'}`,
   declared: Subschema,
   governing: Subschema,
-  comparison: Comparison,
+  comparison: ShapeComparison,
 ): Incompatibility[] {
   const isAdded = change.endsWith('ADDED');
   const [reader, writer] = isAdded ? [declared, governing] : [governing, declared];
@@ -72,7 +72,7 @@ function compareUndeclared(
   keyword: `${'additional' | 'unevaluated'}${'Properties' | 'Items'}`,
   reader: Subschema | undefined,
   writer: Subschema | undefined,
-  comparison: Comparison,
+  comparison: ShapeComparison,
 ): Incompatibility[] {
   if (!reader || writer?.json === false) return [];
   const isUnevaluated = keyword.startsWith('unevaluated');
@@ -93,7 +93,7 @@ function addedProperty(
   property: Subschema,
   isRequired: boolean,
   model: ContentModel,
-  comparison: Comparison,
+  comparison: ShapeComparison,
 ): Incompatibility[] {
   if (model === 'open' && isEmpty(property)) return [];
   const ofSchema = typeof model === 'string' ? [] : compareGoverned('PROPERTY_ADDED', property, model, comparison);
@@ -113,7 +113,12 @@ function addedProperty(
   );
 }
 
-function removedProperty(name: string, property: Subschema, reader: Shape, comparison: Comparison): Incompatibility[] {
+function removedProperty(
+  name: string,
+  property: Subschema,
+  reader: JsonShape,
+  comparison: ShapeComparison,
+): Incompatibility[] {
   const model = propertyModel(reader, name, comparison);
   if (typeof model !== 'string') return compareGoverned('PROPERTY_REMOVED', property, model, comparison);
   if (model === 'open' || property.json === false || comparison.isLenient) return [];
@@ -125,7 +130,7 @@ function removedProperty(name: string, property: Subschema, reader: Shape, compa
   );
 }
 
-function compareProperties(reader: Shape, writer: Shape, comparison: Comparison): Incompatibility[] {
+function compareProperties(reader: JsonShape, writer: JsonShape, comparison: ShapeComparison): Incompatibility[] {
   const [read, written] = [reader.schema.properties, writer.schema.properties];
   const [required, alwaysWritten] = [new Set(reader.schema.required), new Set(writer.schema.required)];
   comparison.budget.spend((read?.size ?? 0) + (written?.size ?? 0) + required.size + alwaysWritten.size);
@@ -143,7 +148,7 @@ function compareProperties(reader: Shape, writer: Shape, comparison: Comparison)
   return [...ofReader, ...removed.flatMap(([name, property]) => removedProperty(name, property, reader, comparison))];
 }
 
-function compareDependencies(reader: Shape, writer: Shape, comparison: Comparison): Incompatibility[] {
+function compareDependencies(reader: JsonShape, writer: JsonShape, comparison: ShapeComparison): Incompatibility[] {
   const cure = 'keep the dependency as the writer has it';
   const keyword = annotationOf(reader.schema, 'dependencies') ? 'dependencies' : 'dependentRequired';
   const ofNames = [...(reader.schema.dependentRequired ?? [])].flatMap(([name, names]) => {
@@ -166,7 +171,7 @@ function compareDependencies(reader: Shape, writer: Shape, comparison: Compariso
   return [...ofNames, ...ofSchemas];
 }
 
-export function compareObjects(reader: Shape, writer: Shape, comparison: Comparison): Incompatibility[] {
+export function compareObjects(reader: JsonShape, writer: JsonShape, comparison: ShapeComparison): Incompatibility[] {
   return [
     ...compareProperties(reader, writer, comparison),
     ...(['additionalProperties', 'unevaluatedProperties'] as const).flatMap((keyword) =>
@@ -176,18 +181,18 @@ export function compareObjects(reader: Shape, writer: Shape, comparison: Compari
   ];
 }
 
-function itemModel({ schema }: Shape): ContentModel {
+function itemModel({ schema }: JsonShape): ContentModel {
   return contentModel(itemsOf(schema).additional, schema.unevaluatedItems);
 }
 
-function addedItem(item: Subschema, model: ContentModel, comparison: Comparison): Incompatibility[] {
+function addedItem(item: Subschema, model: ContentModel, comparison: ShapeComparison): Incompatibility[] {
   if (typeof model !== 'string') return compareGoverned('ITEM_ADDED', item, model, comparison);
   if (model === 'closed' || isEmpty(item)) return [];
   const description = "only the reader declares this position, and the writer's array may hold any value there";
   return finding('ITEM_ADDED_TO_OPEN_CONTENT_MODEL', item.place, description, 'leave it out, or give it the schema {}');
 }
 
-function removedItem(item: Subschema, reader: Shape, comparison: Comparison): Incompatibility[] {
+function removedItem(item: Subschema, reader: JsonShape, comparison: ShapeComparison): Incompatibility[] {
   const model = itemModel(reader);
   if (typeof model !== 'string') return compareGoverned('ITEM_REMOVED', item, model, comparison);
   if (model === 'open' || item.json === false) return [];
@@ -199,7 +204,7 @@ function removedItem(item: Subschema, reader: Shape, comparison: Comparison): In
 function compareAllItems(
   reader: Subschema | undefined,
   writer: Subschema | undefined,
-  comparison: Comparison,
+  comparison: ShapeComparison,
 ): Incompatibility[] {
   if (!reader) return [];
   if (writer) return compareSubschemas(reader, writer, comparison);
@@ -207,7 +212,7 @@ function compareAllItems(
   return finding('SCHEMA_ADDED', reader.place, description, 'give both the same items, or leave it out of the reader');
 }
 
-export function compareArrays(reader: Shape, writer: Shape, comparison: Comparison): Incompatibility[] {
+export function compareArrays(reader: JsonShape, writer: JsonShape, comparison: ShapeComparison): Incompatibility[] {
   const [read, written] = [itemsOf(reader.schema), itemsOf(writer.schema)];
   comparison.budget.spend(read.tuple.length + written.tuple.length);
   return [

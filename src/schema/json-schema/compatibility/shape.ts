@@ -10,7 +10,7 @@ import { annotationOf, type JsonTypeName, reachableSubschemas, type Subschema } 
 const COMBINERS = ['allOf', 'anyOf', 'oneOf'] as const;
 
 /** A subschema, or one part of a subschema that has keywords of several kinds. */
-export interface Shape {
+export interface JsonShape {
   kind:
     | Exclude<JsonTypeName, 'integer'>
     | (typeof COMBINERS)[number]
@@ -26,7 +26,7 @@ export interface Shape {
   json: unknown;
   isInteger?: boolean;
   /** Those of `allOf`, `anyOf` or `oneOf`. */
-  branches?: Shape[];
+  branches?: JsonShape[];
   /** An `allOf` that stands for several kinds in one subschema. */
   isImplied?: boolean;
 }
@@ -60,7 +60,7 @@ export function isModern({ draft }: Subschema): boolean {
   return draft > 7;
 }
 
-export const shapeOf: (schema: Subschema) => Shape = memoized((schema: Subschema): Shape => {
+export const shapeOf: (schema: Subschema) => JsonShape = memoized((schema: Subschema): JsonShape => {
   const { json } = schema;
   if (json === false) return { kind: 'false', schema, json };
   const parts = partsOf(schema);
@@ -68,9 +68,13 @@ export const shapeOf: (schema: Subschema) => Shape = memoized((schema: Subschema
   return { kind: 'empty', schema, ...parts[0], json };
 });
 
-function partsOf(schema: Subschema): Shape[] {
-  const part = (kind: Shape['kind'], ...keywords: string[]): Shape => ({ kind, schema, json: pick(schema, keywords) });
-  const parts: Shape[] = [];
+function partsOf(schema: Subschema): JsonShape[] {
+  const part = (kind: JsonShape['kind'], ...keywords: string[]): JsonShape => ({
+    kind,
+    schema,
+    json: pick(schema, keywords),
+  });
+  const parts: JsonShape[] = [];
   if (schema.ref ?? schema.dynamicRef) parts.push(part('reference', '$ref', '$dynamicRef', '$recursiveRef'));
   if (schema.ref && !isModern(schema)) return parts;
   if (schema.enum) parts.push(part('enum', 'enum'));
@@ -85,18 +89,20 @@ function partsOf(schema: Subschema): Shape[] {
   return [...parts, ...typedPartsOf(schema)];
 }
 
-function spliced(branches: Shape[]): Shape[] {
+function spliced(branches: JsonShape[]): JsonShape[] {
   return branches.flatMap((branch) => (branch.isImplied ? (branch.branches ?? []) : branch));
 }
 
-function typedPartsOf(schema: Subschema): Shape[] {
-  const table: Partial<Record<Shape['kind'], string[]>> = isModern(schema) ? MODERN_KEYWORDS_OF_TYPE : KEYWORDS_OF_TYPE;
+function typedPartsOf(schema: Subschema): JsonShape[] {
+  const table: Partial<Record<JsonShape['kind'], string[]>> = isModern(schema)
+    ? MODERN_KEYWORDS_OF_TYPE
+    : KEYWORDS_OF_TYPE;
   const ignored = isModern(schema) ? IGNORED_IN_MODERN_DRAFTS : schema.draft === 4 ? IGNORED_IN_DRAFT_4 : [];
-  const stated = (schema.types ?? []).map((type): Shape => {
+  const stated = (schema.types ?? []).map((type): JsonShape => {
     const kind = type === 'integer' ? 'number' : type;
     return { kind, schema, json: { type, ...pick(schema, table[kind] ?? []) }, isInteger: type === 'integer' };
   });
-  const implied = (Object.entries(table) as [Shape['kind'], string[]][])
+  const implied = (Object.entries(table) as [JsonShape['kind'], string[]][])
     .filter(([kind]) => !stated.some((shape) => shape.kind === kind))
     .map(([kind, keywords]) => ({ kind, schema, json: pick(schema, keywords) }))
     .filter(({ json }) => Object.keys(json).some((keyword) => !ignored.includes(keyword)));
@@ -110,7 +116,7 @@ function pick(schema: Subschema, keywords: string[]): JsonObject {
 }
 
 /** The target of a reference. Any other shape is itself. */
-export function followed(shape: Shape): Shape {
+export function followed(shape: JsonShape): JsonShape {
   const target = shape.kind === 'reference' && (shape.schema.ref ?? shape.schema.dynamicRef?.target);
   return target ? shapeOf(target) : shape;
 }
@@ -152,6 +158,6 @@ function ignoredKeyword(schema: Subschema, keyword: 'additionalItems' | 'prefixI
 }
 
 /** Where a keyword of a shape is written, or would be. */
-export function placeIn({ schema }: Shape, ...steps: (string | number)[]): string {
+export function placeIn({ schema }: JsonShape, ...steps: (string | number)[]): string {
   return steps.reduce<string>(placeOf, schema.place);
 }

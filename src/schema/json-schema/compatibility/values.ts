@@ -3,8 +3,8 @@ import { clip, listSome } from '../../../base/hints.js';
 import { toJsonText } from '../../avro/json.js';
 import type { Incompatibility } from '../../incompatibility.js';
 import { isMultipleOf, parseExact } from '../exact-number.js';
-import { type Comparison, finding } from './comparison.js';
-import { isModern, placeIn, type Shape } from './shape.js';
+import { finding, type ShapeComparison } from './comparison.js';
+import { isModern, type JsonShape, placeIn } from './shape.js';
 
 const BOUNDS_OF_KIND = {
   string: ['minLength', 'maxLength'],
@@ -21,7 +21,7 @@ export function errorTypeOf(keyword: string, change: string): string {
 
 /** A keyword that the reader has, and that the writer lacks or has with a value that allows more. */
 function tightened(
-  reader: Shape,
+  reader: JsonShape,
   keyword: string,
   change: string,
   read: unknown,
@@ -33,7 +33,7 @@ function tightened(
   return finding(errorTypeOf(keyword, change), placeIn(reader, keyword), description, cure);
 }
 
-function boundOf({ schema }: Shape, keyword: Bound): string | number | undefined {
+function boundOf({ schema }: JsonShape, keyword: Bound): string | number | undefined {
   if (keyword === 'minContains' && schema.contains && isModern(schema)) return schema.minContains ?? 1;
   if (schema.draft > 4) return schema[keyword];
   // The switches that make draft 4's bounds exclusive are not compared.
@@ -42,7 +42,11 @@ function boundOf({ schema }: Shape, keyword: Bound): string | number | undefined
   return keyword.startsWith('exclusive') ? undefined : schema[keyword];
 }
 
-export function compareBounds(kind: keyof typeof BOUNDS_OF_KIND, reader: Shape, writer: Shape): Incompatibility[] {
+export function compareBounds(
+  kind: keyof typeof BOUNDS_OF_KIND,
+  reader: JsonShape,
+  writer: JsonShape,
+): Incompatibility[] {
   return BOUNDS_OF_KIND[kind].flatMap((keyword) => {
     const [read, written] = [boundOf(reader, keyword), boundOf(writer, keyword)];
     if (read === undefined) return [];
@@ -53,17 +57,17 @@ export function compareBounds(kind: keyof typeof BOUNDS_OF_KIND, reader: Shape, 
   });
 }
 
-export function comparePatterns(reader: Shape, writer: Shape): Incompatibility[] {
+export function comparePatterns(reader: JsonShape, writer: JsonShape): Incompatibility[] {
   const [read, written] = [reader.schema.pattern, writer.schema.pattern];
   if (read === undefined || read === written) return [];
   return tightened(reader, 'pattern', written === undefined ? 'ADDED' : 'CHANGED', read, written);
 }
 
-export function compareUniqueness(reader: Shape, writer: Shape): Incompatibility[] {
+export function compareUniqueness(reader: JsonShape, writer: JsonShape): Incompatibility[] {
   return reader.schema.uniqueItems && !writer.schema.uniqueItems ? tightened(reader, 'uniqueItems', 'ADDED', true) : [];
 }
 
-export function compareDivisors(reader: Shape, writer: Shape, { budget }: Comparison): Incompatibility[] {
+export function compareDivisors(reader: JsonShape, writer: JsonShape, { budget }: ShapeComparison): Incompatibility[] {
   const [read, written] = [reader.schema.multipleOf, writer.schema.multipleOf];
   if (read === undefined || read === written) return [];
   if (written === undefined) return tightened(reader, 'multipleOf', 'ADDED', read);
@@ -73,15 +77,20 @@ export function compareDivisors(reader: Shape, writer: Shape, { budget }: Compar
   return tightened(reader, 'multipleOf', change, read, written);
 }
 
-export function compareNumberTypes(reader: Shape, writer: Shape): Incompatibility[] {
+export function compareNumberTypes(reader: JsonShape, writer: JsonShape): Incompatibility[] {
   if (!reader.isInteger || writer.isInteger) return [];
   const description = 'the reader takes only integers, and the writer any number';
   return finding('TYPE_NARROWED', placeIn(reader, 'type'), description, 'give the reader the type number');
 }
 
 /** For two of `enum`, or two of `const`. */
-export function compareListedValues(reader: Shape, writer: Shape, { values, budget }: Comparison): Incompatibility[] {
-  const valuesOf = ({ kind, schema }: Shape): unknown[] => (kind === 'const' ? [schema.const] : (schema.enum ?? []));
+export function compareListedValues(
+  reader: JsonShape,
+  writer: JsonShape,
+  { values, budget }: ShapeComparison,
+): Incompatibility[] {
+  const valuesOf = ({ kind, schema }: JsonShape): unknown[] =>
+    kind === 'const' ? [schema.const] : (schema.enum ?? []);
   budget.spend(valuesOf(reader).length + valuesOf(writer).length);
   const read = new Set(valuesOf(reader).map((value) => values.idOf(value)));
   const missing = valuesOf(writer).filter((value) => !read.has(values.idOf(value)));

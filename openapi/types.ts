@@ -1470,6 +1470,14 @@ export interface components {
             keepPartitionColumns: boolean;
             /** @description The zone of partition dates, and of instants typed without an offset. Default: UTC. */
             timeZone?: string;
+            /** @description Paths of fields that are never stored. */
+            drop?: string[];
+            /** @description Paths of text or bytes that are stored as their HMAC-SHA-256 under the setting hashKey. */
+            hash?: string[];
+            /** @description A filter. Records that fail it are counted as skipped, and not stored. */
+            where?: string;
+            /** @description Whether dead letters keep their bytes, key and headers. Default: true, unless there is drop or hash. */
+            deadLetterPayloads?: boolean;
             /** @description How long records and dead letters are kept, such as 30d. It needs retainBy. */
             retain?: string;
             /** @description The date or timestamp column that retain counts from. Nulls stay. */
@@ -1527,6 +1535,14 @@ export interface components {
             keepPartitionColumns: boolean;
             /** @description The zone of partition dates, and of instants typed without an offset. Default: UTC. */
             timeZone?: string;
+            /** @description Paths of fields that are never stored. */
+            drop?: string[];
+            /** @description Paths of text or bytes that are stored as their HMAC-SHA-256 under the setting hashKey. */
+            hash?: string[];
+            /** @description A filter. Records that fail it are counted as skipped, and not stored. */
+            where?: string;
+            /** @description Whether dead letters keep their bytes, key and headers. Default: true, unless there is drop or hash. */
+            deadLetterPayloads?: boolean;
             /** @description How long records and dead letters are kept, such as 30d. It needs retainBy. */
             retain?: string;
             /** @description The date or timestamp column that retain counts from. Nulls stay. */
@@ -1576,6 +1592,14 @@ export interface components {
             keepPartitionColumns?: boolean;
             /** @description The zone of partition dates, and of instants typed without an offset. Default: UTC. */
             timeZone?: string;
+            /** @description Paths of fields that are never stored. */
+            drop?: string[];
+            /** @description Paths of text or bytes that are stored as their HMAC-SHA-256 under the setting hashKey. */
+            hash?: string[];
+            /** @description A filter. Records that fail it are counted as skipped, and not stored. */
+            where?: string;
+            /** @description Whether dead letters keep their bytes, key and headers. Default: true, unless there is drop or hash. */
+            deadLetterPayloads?: boolean;
             /** @description How long records and dead letters are kept, such as 30d. It needs retainBy. */
             retain?: string;
             /** @description The date or timestamp column that retain counts from. Nulls stay. */
@@ -1585,6 +1609,14 @@ export interface components {
         };
         /** DatasetChanges */
         DatasetChanges: {
+            /** @description Paths of fields that are never stored. */
+            drop?: string[] | null;
+            /** @description Paths of text or bytes that are stored as their HMAC-SHA-256 under the setting hashKey. */
+            hash?: string[] | null;
+            /** @description A filter. Records that fail it are counted as skipped, and not stored. */
+            where?: string | null;
+            /** @description Whether dead letters keep their bytes, key and headers. Default: true, unless there is drop or hash. */
+            deadLetterPayloads?: boolean | null;
             /** @description How long records and dead letters are kept, such as 30d. It needs retainBy. */
             retain?: string | null;
             /** @description The date or timestamp column that retain counts from. Nulls stay. */
@@ -1596,6 +1628,10 @@ export interface components {
             written: number;
             /** @description Records that became dead letters, under `mode=PERMISSIVE`. */
             rejected: number;
+            /** @description Records that failed `where`, if the dataset has one. */
+            skipped?: number;
+            /** @description Stored records whose payload is kept in `_rescued_data`, if any. */
+            rescued?: number;
             /** @description Stored records in which a value lost something, if any. */
             lossy?: number;
         };
@@ -1650,6 +1686,8 @@ export interface components {
             written: number;
             /** @description Dead letters that stay. */
             rejected: number;
+            /** @description Dead letters that fail the dataset's `where`, if any. They are removed. */
+            skipped?: number;
             /** @description Dead letters that an earlier deletion by filter covers, if any. They are removed. */
             erased?: number;
         };
@@ -1719,6 +1757,10 @@ export interface components {
             records: number;
             /** @description Messages, records and files rejected since startedAt. */
             deadLetters: number;
+            /** @description Records that failed where since startedAt. */
+            skipped: number;
+            /** @description Stored records whose payload is kept in _rescued_data since startedAt. */
+            rescued: number;
             /** @description Messages with no value skipped since startedAt. */
             tombstones: number;
             /** @description Redelivered messages skipped since startedAt. */
@@ -1934,7 +1976,7 @@ export interface operations {
                 mode?: "FAILFAST" | "PERMISSIVE";
                 /** @description The JSON of Avro records: plain (default), or the specification's JSON encoding. */
                 json?: "plain" | "avro";
-                /** @description What to do with JSON keys or CSV columns that the schema lacks. Default: reject. */
+                /** @description What to do with JSON keys or CSV columns that the schema lacks. Default: reject. With ignore, a dataset keeps no unknown Protobuf field either. */
                 unknownFields?: "reject" | "ignore";
                 /** @description The zone of instants typed without an offset. Default: UTC. */
                 timeZone?: string;
@@ -2019,6 +2061,10 @@ export interface operations {
                     "Serdegate-Rejected"?: number;
                     /** @description Why the first few were left out: a JSON array of `record`, `code`, `path` and `detail`. */
                     "Serdegate-Problems"?: string;
+                    /** @description With `dataset`: records that failed the dataset's `where`, if any. */
+                    "Serdegate-Skipped"?: number;
+                    /** @description With `dataset`: records whose payload it keeps in `_rescued_data`, if any. */
+                    "Serdegate-Rescued"?: number;
                     /** @description Records in which a value lost something, such as digits finer than a time's unit, if any. */
                     "Serdegate-Lossy"?: number;
                     [name: string]: unknown;
@@ -2136,7 +2182,7 @@ export interface operations {
                 mode?: "FAILFAST" | "PERMISSIVE";
                 /** @description The JSON of Avro records: plain (default), or the specification's JSON encoding. */
                 json?: "plain" | "avro";
-                /** @description What to do with JSON keys or CSV columns that the schema lacks. Default: reject. */
+                /** @description What to do with JSON keys or CSV columns that the schema lacks. Default: reject. With ignore, a dataset keeps no unknown Protobuf field either. */
                 unknownFields?: "reject" | "ignore";
                 /** @description The zone of instants typed without an offset. Default: UTC. */
                 timeZone?: string;
@@ -2221,6 +2267,10 @@ export interface operations {
                     "Serdegate-Rejected"?: number;
                     /** @description Why the first few were left out: a JSON array of `record`, `code`, `path` and `detail`. */
                     "Serdegate-Problems"?: string;
+                    /** @description With `dataset`: records that failed the dataset's `where`, if any. */
+                    "Serdegate-Skipped"?: number;
+                    /** @description With `dataset`: records whose payload it keeps in `_rescued_data`, if any. */
+                    "Serdegate-Rescued"?: number;
                     /** @description Records in which a value lost something, such as digits finer than a time's unit, if any. */
                     "Serdegate-Lossy"?: number;
                     [name: string]: unknown;
@@ -2335,7 +2385,7 @@ export interface operations {
                 mode?: "FAILFAST" | "PERMISSIVE";
                 /** @description The JSON of Avro records: plain (default), or the specification's JSON encoding. */
                 json?: "plain" | "avro";
-                /** @description What to do with JSON keys or CSV columns that the schema lacks. Default: reject. */
+                /** @description What to do with JSON keys or CSV columns that the schema lacks. Default: reject. With ignore, a dataset keeps no unknown Protobuf field either. */
                 unknownFields?: "reject" | "ignore";
                 /** @description The zone of instants typed without an offset. Default: UTC. */
                 timeZone?: string;
@@ -2407,6 +2457,10 @@ export interface operations {
                     "Serdegate-Rejected"?: number;
                     /** @description Why the first few were left out: a JSON array of `record`, `code`, `path` and `detail`. */
                     "Serdegate-Problems"?: string;
+                    /** @description With `dataset`: records that failed the dataset's `where`, if any. */
+                    "Serdegate-Skipped"?: number;
+                    /** @description With `dataset`: records whose payload it keeps in `_rescued_data`, if any. */
+                    "Serdegate-Rescued"?: number;
                     /** @description Records in which a value lost something, such as digits finer than a time's unit, if any. */
                     "Serdegate-Lossy"?: number;
                     [name: string]: unknown;
@@ -2531,7 +2585,7 @@ export interface operations {
                 mode?: "FAILFAST" | "PERMISSIVE";
                 /** @description The JSON of Avro records: plain (default), or the specification's JSON encoding. */
                 json?: "plain" | "avro";
-                /** @description What to do with JSON keys or CSV columns that the schema lacks. Default: reject. */
+                /** @description What to do with JSON keys or CSV columns that the schema lacks. Default: reject. With ignore, a dataset keeps no unknown Protobuf field either. */
                 unknownFields?: "reject" | "ignore";
                 /** @description The zone of instants typed without an offset. Default: UTC. */
                 timeZone?: string;
@@ -2602,6 +2656,10 @@ export interface operations {
                     "Serdegate-Rejected"?: number;
                     /** @description Why the first few were left out: a JSON array of `record`, `code`, `path` and `detail`. */
                     "Serdegate-Problems"?: string;
+                    /** @description With `dataset`: records that failed the dataset's `where`, if any. */
+                    "Serdegate-Skipped"?: number;
+                    /** @description With `dataset`: records whose payload it keeps in `_rescued_data`, if any. */
+                    "Serdegate-Rescued"?: number;
                     /** @description Records in which a value lost something, such as digits finer than a time's unit, if any. */
                     "Serdegate-Lossy"?: number;
                     [name: string]: unknown;
@@ -2728,7 +2786,7 @@ export interface operations {
                 mode?: "FAILFAST" | "PERMISSIVE";
                 /** @description The JSON of Avro records: plain (default), or the specification's JSON encoding. */
                 json?: "plain" | "avro";
-                /** @description What to do with JSON keys or CSV columns that the schema lacks. Default: reject. */
+                /** @description What to do with JSON keys or CSV columns that the schema lacks. Default: reject. With ignore, a dataset keeps no unknown Protobuf field either. */
                 unknownFields?: "reject" | "ignore";
                 /** @description The zone of instants typed without an offset. Default: UTC. */
                 timeZone?: string;
@@ -2819,6 +2877,10 @@ export interface operations {
                     "Serdegate-Rejected"?: number;
                     /** @description Why the first few were left out: a JSON array of `record`, `code`, `path` and `detail`. */
                     "Serdegate-Problems"?: string;
+                    /** @description With `dataset`: records that failed the dataset's `where`, if any. */
+                    "Serdegate-Skipped"?: number;
+                    /** @description With `dataset`: records whose payload it keeps in `_rescued_data`, if any. */
+                    "Serdegate-Rescued"?: number;
                     /** @description Records in which a value lost something, such as digits finer than a time's unit, if any. */
                     "Serdegate-Lossy"?: number;
                     [name: string]: unknown;
@@ -2953,7 +3015,7 @@ export interface operations {
                 batch?: "delimited" | "base64" | "hex" | "concatenated";
                 /** @description The JSON of Avro records: plain (default), or the specification's JSON encoding. */
                 json?: "plain" | "avro";
-                /** @description What to do with JSON keys or CSV columns that the schema lacks. Default: reject. */
+                /** @description What to do with JSON keys or CSV columns that the schema lacks. Default: reject. With ignore, a dataset keeps no unknown Protobuf field either. */
                 unknownFields?: "reject" | "ignore";
                 /** @description The zone of instants typed without an offset. Default: UTC. */
                 timeZone?: string;
@@ -3369,6 +3431,14 @@ export interface operations {
                 keepPartitionColumns?: boolean;
                 /** @description The zone of partition dates, and of instants typed without an offset. Default: UTC. */
                 timeZone?: string;
+                /** @description Paths of fields that are never stored, with commas between. * stands for any part of a name, and ** for any depth. */
+                drop?: string;
+                /** @description Paths of text or bytes that are stored as their HMAC-SHA-256 under the setting hashKey. */
+                hash?: string;
+                /** @description A filter. Records that fail it are counted as skipped, and not stored. */
+                where?: string;
+                /** @description Whether dead letters keep their bytes, key and headers. Default: true, unless there is drop or hash. */
+                deadLetterPayloads?: boolean;
                 /** @description How long records and dead letters are kept, such as 30d. It needs retainBy. */
                 retain?: string;
                 /** @description The date or timestamp column that retain counts from. Nulls stay. */
@@ -3548,6 +3618,14 @@ export interface operations {
     changeDataset: {
         parameters: {
             query?: {
+                /** @description Paths of fields that are never stored, with commas between. * stands for any part of a name, and ** for any depth. */
+                drop?: string;
+                /** @description Paths of text or bytes that are stored as their HMAC-SHA-256 under the setting hashKey. */
+                hash?: string;
+                /** @description A filter. Records that fail it are counted as skipped, and not stored. */
+                where?: string;
+                /** @description Whether dead letters keep their bytes, key and headers. Default: true, unless there is drop or hash. */
+                deadLetterPayloads?: boolean;
                 /** @description How long records and dead letters are kept, such as 30d. It needs retainBy. */
                 retain?: string;
                 /** @description The date or timestamp column that retain counts from. Nulls stay. */
@@ -3778,7 +3856,7 @@ export interface operations {
                 mode?: "FAILFAST" | "PERMISSIVE";
                 /** @description The JSON of Avro records: plain (default), or the specification's JSON encoding. */
                 json?: "plain" | "avro";
-                /** @description What to do with JSON keys or CSV columns that the schema lacks. Default: reject. */
+                /** @description What to do with JSON keys or CSV columns that the schema lacks. Default: reject. With ignore, a dataset keeps no unknown Protobuf field either. */
                 unknownFields?: "reject" | "ignore";
                 /** @description The zone of partition dates, and of instants typed without an offset. Default: UTC. */
                 timeZone?: string;
@@ -3798,6 +3876,16 @@ export interface operations {
                 timestampFormat?: string;
                 /** @description CSV: text that stands for null, such as NA. An empty cell always does. */
                 nullValue?: string;
+                /** @description The text of an Avro schema to read the records into. */
+                avroSchema?: string;
+                /** @description The text of an Avro or Protobuf schema to read the records into. */
+                toSchema?: string;
+                /** @description The subject of a registered schema to read the records into. */
+                toSubject?: string;
+                /** @description The version of toSubject. Default: latest. */
+                toVersion?: number | "latest";
+                /** @description The Protobuf message to read the records into. */
+                toMessage?: string;
                 /** @description The folders of a new dataset, with commas between: fields, or year(), month(), day(), hour() and date() of one or of timestamp_millis(), timestamp_micros() or timestamp_seconds() of one, each with an optional AS name. */
                 partitionBy?: string;
                 /** @description The compression of the files. Default: snappy. */
@@ -3808,6 +3896,14 @@ export interface operations {
                 recordNamespace?: string;
                 /** @description Whether a field that names a folder stays in the files too. Default: true. */
                 keepPartitionColumns?: boolean;
+                /** @description Paths of fields that are never stored, with commas between. * stands for any part of a name, and ** for any depth. */
+                drop?: string;
+                /** @description Paths of text or bytes that are stored as their HMAC-SHA-256 under the setting hashKey. */
+                hash?: string;
+                /** @description A filter. Records that fail it are counted as skipped, and not stored. */
+                where?: string;
+                /** @description Whether dead letters keep their bytes, key and headers. Default: true, unless there is drop or hash. */
+                deadLetterPayloads?: boolean;
                 /** @description How long records and dead letters are kept, such as 30d. It needs retainBy. */
                 retain?: string;
                 /** @description The date or timestamp column that retain counts from. Nulls stay. */

@@ -64,6 +64,8 @@ export const enum Loss {
   UnknownFields = 2,
   /** The last resolution left something out, even a field that the target does not want. It is not counted. */
   Unresolved = 4,
+  /** The reader met an unknown Protobuf field, and kept it. That is no loss yet. */
+  HasUnknownFields = 8,
 }
 
 /** What changes from record to record. */

@@ -53,7 +53,7 @@ function hasKey(entry: number, isText: boolean, low: number, high: number): bool
     : tape[entry] === low && tape[entry + 1] === high;
 }
 
-function moveEntry(from: number, to: number): void {
+export function moveEntry(from: number, to: number): void {
   copyWords(from, to);
   copyWords(from + SLOT_WORDS, to + SLOT_WORDS);
   tape[to + SLOT_WORDS + BRANCH] = tape[from + SLOT_WORDS + BRANCH]!;

@@ -25,7 +25,7 @@ import { findMismatch, MarkerMismatch, requireMatch, requireNoKnownMismatch } fr
 import { type ForeignFiles, retireScope } from './commit-log/retire.js';
 import { rewriteInMergedSchema } from './commit-log/rewrite.js';
 import { ChecksOutdated, SchemaChange, type StoredCheck } from './commit-log/schema-change.js';
-import { schemasOf } from './commit-log/schemas.js';
+import { addSchemas, holdsRecords, schemasOf } from './commit-log/schemas.js';
 import { dropReplayNotes } from './commit-log/scrub.js';
 import type { Sealed } from './commit-log/seal.js';
 import { PinnedDataset } from './commit-log/snapshot.js';
@@ -58,6 +58,14 @@ export interface Dataset {
   json: string;
   /** The list of its schemas as it is stored. Another list gives another object. */
   schemaIds: string;
+}
+
+/** What a change of a declaration does beyond that. */
+export interface Restart {
+  /** They replace the schemas of a dataset that has no records. */
+  schemas?: readonly DatasetSchema[];
+  /** It is thrown if the dataset has some. */
+  refusal?: GatewayError;
 }
 
 /** The datasets of one catalog and one file store. Any number of processes may share them on PostgreSQL. */
@@ -268,13 +276,21 @@ export class Datasets {
     name: string,
     change: (declaration: Declaration, schema: RecordType) => Declaration,
     ifMatch?: string,
+    restart?: Restart,
   ): Promise<void> {
     checkDatasetName(name);
     await withDataset(this.storage.catalog, name, async (transaction, row) => {
       requireEtag(row, ifMatch);
       const { schema } = mergeSchemas(await schemasOf(transaction, row));
       const declaration = JSON.stringify(change(parseDeclaration(row.declaration), schema));
-      if (declaration !== row.declaration)
+      const { schema_ids: schemaIds } = row;
+      if (restart && (await holdsRecords(transaction, row))) {
+        if (restart.refusal) throw restart.refusal;
+      } else if (restart?.schemas) {
+        row.schema_ids = '[]';
+        await addSchemas(transaction, row, restart.schemas);
+      }
+      if (declaration !== row.declaration || schemaIds !== row.schema_ids)
         await saveRow(transaction, { ...row, declaration, revision: row.revision + 1 });
     }).finally(() => this.known.delete(name));
   }

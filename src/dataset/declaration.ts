@@ -5,17 +5,20 @@ import type { Compression } from '../pipeline/container/format.js';
 import { isLegalName } from '../schema/avro/names.js';
 import type { Schema } from '../schema/schema.js';
 import { parsePartitionBy, printExpression } from './partition-by.js';
+import { type Protection, type ProtectionOptions, protectionOf } from './protect/members.js';
 import { type Retention, retentionOf } from './retention.js';
 
 /** It names a folder on any disk, and one that Spark does not skip. */
 const DATASET_NAME = /^[a-z\d](?:[\w.-]{0,126}[a-z\d_])?$/i;
 
 /** What a dataset holds and how its files are laid out. The layout does not change while the dataset exists. */
-export interface Declaration extends Retention {
+export interface Declaration extends Retention, Protection {
   /** With neither this nor `schema`, records come with schemas of their own. */
   subject?: string;
   schema?: string;
   message?: string;
+  /** `schema` was declared before any write, so all records are read into it. */
+  isSchemaFixed?: true;
   partitionBy: string[];
   compression: Compression;
   recordName?: string;
@@ -25,11 +28,12 @@ export interface Declaration extends Retention {
   timeZone?: string;
 }
 
-export type DeclarationOptions = Partial<Omit<Declaration, 'partitionBy' | 'schema'>> & {
-  partitionBy?: string | readonly string[];
-  /** One that is parsed already may have come from several files, so a declaration keeps only text. */
-  schema?: string | Schema;
-};
+export type DeclarationOptions = Partial<Omit<Declaration, 'partitionBy' | 'schema' | keyof Protection>> &
+  ProtectionOptions & {
+    partitionBy?: string | readonly string[];
+    /** One that is parsed already may have come from several files, so a declaration keeps only text. */
+    schema?: string | Schema;
+  };
 
 export function checkDatasetName(name: string): void {
   if (DATASET_NAME.test(name)) return;
@@ -59,6 +63,8 @@ export function declarationOf(options: DeclarationOptions): Declaration {
     subject,
     schema: typeof schema === 'string' ? schema : undefined,
     message,
+    isSchemaFixed: options.isSchemaFixed,
+    ...protectionOf(options),
     partitionBy: parsePartitionBy(options.partitionBy ?? []).map(printExpression),
     compression: options.compression ?? 'snappy',
     recordName,

@@ -1,13 +1,15 @@
 import { GatewayError } from '../base/errors.js';
 import { memoized } from '../base/memoized.js';
+import { compileWriter, DEFAULT_CODEC_OPTIONS } from '../codec/plan.js';
 import type { PartitionTarget } from '../pipeline/consumers/partitions.js';
 import { childrenOf } from '../schema/avro/equality.js';
-import { stampOf, withStamp } from '../schema/avro/identity.js';
+import { stampOf, withProtectionNote, withStamp } from '../schema/avro/identity.js';
 import { MergedSchema } from '../schema/avro/merged-schema.js';
 import { namespaceOf } from '../schema/avro/names.js';
 import { printAvroSchema } from '../schema/avro/print.js';
 import { fieldNamed } from '../schema/avro/select.js';
 import { withUniqueNames } from '../schema/avro/unique-names.js';
+import { requireSharedField } from '../schema/field-pairs.js';
 import { numberedRecordOf } from '../schema/mapping/field-numbers.js';
 import { protobufAsAvro } from '../schema/mapping/protobuf-to-avro.js';
 import {
@@ -31,6 +33,8 @@ import {
 } from './partition-by.js';
 import { requirePartitionsKept } from './partition-changes.js';
 import { placeSchema } from './place-schema.js';
+import { isProtected } from './protect/members.js';
+import { type ProtectionPlan, planProtection } from './protect/plan.js';
 import type { FolderValue } from './scan/folder-values.js';
 import { type DatasetSchema, mergeSchemas } from './stored-schema.js';
 import { checkKeyOf } from './value-checks.js';
@@ -46,7 +50,7 @@ export const RESCUED_DATA: Field = {
 export interface FileLayout {
   schema: DatasetSchema;
   target: PartitionTarget;
-  /** The schema as it was offered, before it was placed among the dataset's. */
+  /** The schema as it was offered, before fields were dropped and it was placed among the dataset's. */
   offered: RecordType;
   /** Stands for the check that `target` makes of each record. */
   checkKey: string;
@@ -65,8 +69,13 @@ export interface LayoutOptions {
   folders?: readonly FolderValue[];
   /** Whether there are records already, so that these may be an export of them. */
   mayBeExport?: boolean;
-  /** Gives every registered version of a Protobuf message, oldest first. */
+  /** Gives the record or message in every registered version, oldest first. */
   versions?(): Promise<RecordType[]>;
+  /** The types that the records are read into first, in order. The last is stored. */
+  targets?: Type[];
+  /** The schemas that tell what the columns have been called. Default: `held`. */
+  earlier?: readonly DatasetSchema[];
+  hashKey?: string;
 }
 
 /** The record that values of a type are stored as. */
@@ -75,16 +84,18 @@ export function avroRecordOf(type: Type): RecordType {
   throw new GatewayError('schema_mismatch', `a dataset holds records, but the schema is ${describeType(type)}`);
 }
 
-export async function layoutOf(
-  source: Type,
-  declaration: Declaration,
-  options: LayoutOptions = {},
-): Promise<FileLayout> {
-  const { held = [] } = options;
-  const whole = avroRecordOf(source);
+export async function layoutOf(read: Type, declaration: Declaration, options: LayoutOptions = {}): Promise<FileLayout> {
+  const { held = [], targets = [] } = options;
+  const source = targets.reduce(requireReadable, read);
+  const message = avroRecordOf(source) === source ? undefined : (source as RecordType);
+  const unprotected = message ? numberedRecordOf(message) : withProtectionNote(source as RecordType, undefined);
+  const plan = await protectionPlanOf(unprotected, message, declaration, options);
+  const numbered = plan?.protect(unprotected) ?? unprotected;
+  const isReshaped = targets.length > 0 || plan?.rules !== undefined;
+  // A copy, since the codec tells layouts apart by this object.
+  const whole = isReshaped ? { ...numbered } : avroRecordOf(source);
   const isOwn = ({ name }: Field): boolean => whole.fields.some((field) => isSameName(field.name, name));
   const trailing = options.trailingYields && options.trailing?.every(isOwn) ? [] : (options.trailing ?? []);
-  const message = whole === source ? undefined : (source as RecordType);
   const added = message ? [RESCUED_DATA, ...trailing] : trailing;
   const expressions = parsePartitionBy(declaration.partitionBy);
   const derived = expressions.filter((expression) => !isPlainField(expression));
@@ -108,14 +119,17 @@ export async function layoutOf(
   const keepsImplied = mergeSchemas(held).sources.some(hasUndeclaredTypes) || expressions.some(namesFoldersByCount);
   const asStored = (type: RecordType): RecordType => {
     const own = withOnly(stampOf(type) ? withStamp(type, undefined) : type, indexes);
-    const isAsItIs = name === type.name && added.length === 0 && own.fields === type.fields;
+    const isAsItIs = name === type.name && added.length === 0 && !plan?.rules && own.fields === type.fields;
     const stored = isAsItIs ? own : withUniqueNames({ ...own, name, fields: [...own.fields, ...added] });
     return keepsImplied ? stored : withDeclaredTypes(stored);
   };
 
-  const offered = asStored(message ? numberedRecordOf(message) : whole);
-  const withHistory = async (): Promise<RecordType> =>
-    message && options.versions ? asStored(withEarlierNames(message, await options.versions())) : offered;
+  const offered = asStored(numbered);
+  const withHistory = async (): Promise<RecordType> => {
+    if (!message || !options.versions || held.length === 0) return offered;
+    const known = withEarlierNames(message, await options.versions());
+    return asStored(plan?.protect(known) ?? known);
+  };
   const isOnlyCopy = expressions.map((expression) => !declaration.keepPartitionColumns && isPlainField(expression));
   const leftOutOf = (named: RecordType): number[] =>
     expressions.flatMap((expression, at) => (isOnlyCopy[at] && resolveExpression(named, expression).fields) || []);
@@ -160,13 +174,23 @@ export async function layoutOf(
   const checked = check?.indexes.filter((index) => index < indexes.length) ?? [];
   return {
     schema: placed.schema,
-    offered,
+    offered: plan?.rules ? unprotected : offered,
     clash: placed.clash,
     checkKey: checkKeyOf(placed.merged, placed.source),
     target: {
       schemaId: placed.schema.id,
+      preparation:
+        plan || isReshaped
+          ? {
+              targets,
+              rules: plan?.rules,
+              hashKey: plan?.hashKey,
+              where: plan?.where,
+              record: isReshaped ? whole : undefined,
+            }
+          : undefined,
       type: withOnly(record, kept),
-      via: message && leftOut.length > 0 ? whole : undefined,
+      via: message && !isReshaped && leftOut.length > 0 ? whole : undefined,
       keys,
       trailing: trailing.length > 0 ? { kind: 'record', name: 'Trailing', fields: [...trailing] } : undefined,
       keysId: `${timeZone} ${declaration.partitionBy}`,
@@ -196,6 +220,31 @@ const hasUndeclaredTypes = memoized((record: RecordType): boolean => {
 
 function isCountOf(column: string, folder: FolderValue): boolean {
   return isSameName(folder.column, column) && /^-?\d+$/.test(folder.value ?? '');
+}
+
+/** Refuses a target that can hold no record of `source`, and otherwise returns it. */
+function requireReadable(source: Type, target: Type): Type {
+  requireSharedField(source, target);
+  compileWriter('json', source, target, DEFAULT_CODEC_OPTIONS);
+  return target;
+}
+
+async function protectionPlanOf(
+  record: RecordType,
+  message: RecordType | undefined,
+  declaration: Declaration,
+  { held = [], earlier = held, hashKey, versions: versionsOf }: LayoutOptions,
+): Promise<ProtectionPlan | undefined> {
+  if (!isProtected(declaration) && declaration.where === undefined) return undefined;
+  const versions = (await versionsOf?.()) ?? [];
+  return planProtection(declaration, {
+    record,
+    known: message ? withEarlierNames(message, versions) : record,
+    versions: message ? versions.map(numberedRecordOf) : versions,
+    messages: message?.protobuf?.messages,
+    earlier,
+    hashKey,
+  });
 }
 
 function withOnly(record: RecordType, indexes: number[]): RecordType {

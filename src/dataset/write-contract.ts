@@ -7,6 +7,10 @@ export type SaveMode = (typeof SAVE_MODES)[number] | 'dynamic';
 export interface WriteReply {
   written: number;
   rejected: number;
+  /** Records that failed `where`. Absent when there is no `where`. */
+  skipped?: number;
+  /** Written records whose payload is kept in `_rescued_data`. Absent when there are none. */
+  rescued?: number;
   /** Written records in which a value lost something. Absent when there are none. */
   lossy?: number;
 }

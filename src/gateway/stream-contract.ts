@@ -11,6 +11,8 @@ export type StreamState = (typeof STREAM_STATES)[number];
 export const STREAM_TOTALS = {
   records: 'Records stored, tombstones among them',
   deadLetters: 'Messages, records and files rejected',
+  skipped: 'Records that failed where',
+  rescued: 'Stored records whose payload is kept in _rescued_data',
   tombstones: 'Messages with no value skipped',
   duplicates: 'Redelivered messages skipped',
   bytes: 'Bytes of payload taken',

@@ -8,12 +8,14 @@ const MAX_TEXT_CHARACTERS = 200;
 
 /** The headers that say how many records were rejected or lost something, and why the first were rejected. */
 export function countHeaders(
-  { rejected, lossy, problems }: Pick<Counts, 'rejected'> & Partial<Counts>,
+  { rejected, lossy, problems, stored }: Pick<Counts, 'rejected'> & Partial<Counts>,
   { mode }: Pick<ConvertOptions, 'mode'>,
 ): Record<string, string | number> {
   const headers: Record<string, string | number> = {};
   if (mode === 'PERMISSIVE') headers['Serdegate-Rejected'] = rejected;
   if (lossy) headers['Serdegate-Lossy'] = lossy;
+  if (stored?.skipped) headers['Serdegate-Skipped'] = stored.skipped;
+  if (stored?.rescued) headers['Serdegate-Rescued'] = stored.rescued;
   if (problems?.length) headers['Serdegate-Problems'] = problemsHeader(problems);
   return headers;
 }

@@ -94,6 +94,8 @@ export interface RecordType extends Named {
     messages: ReadonlyMap<string, RecordType>;
     /** Its extensions have an encoding that the codec lacks, so they are kept as unknown fields. */
     isMessageSet?: boolean;
+    /** The ranges of its reserved field numbers, each without its `end`. */
+    reserved?: { start: number; end: number }[];
   };
 }
 

@@ -26,14 +26,18 @@ export class RejectionReasons {
 /** One try at storing a delivery. A stream adds up the counts of only those that were committed. */
 export class Attempt {
   records = 0;
+  skipped = 0;
+  rescued = 0;
   reasons = new RejectionReasons();
   /** Set once it has begun to move the position. */
   moves?: readonly Move[];
 
   constructor(private readonly checkpoint: Checkpoint) {}
 
-  count({ records, rejections }: PassResult): void {
-    this.records += records - rejections.length;
+  count({ records, rejections }: PassResult, { skipped = 0, rescued = 0 } = {}): void {
+    this.records += records - rejections.length - skipped;
+    this.skipped += skipped;
+    this.rescued += rescued;
     for (const { problem } of rejections) this.reasons.add(problem);
   }
 

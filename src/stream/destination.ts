@@ -1,8 +1,12 @@
-import type { GatewayError } from '../base/errors.js';
+import { GatewayError, isInputFault } from '../base/errors.js';
+import { DeclarationChanged } from '../dataset/commit-log/admission.js';
 import { parsePartitionBy } from '../dataset/partition-by.js';
+import { isProtected } from '../dataset/protect/members.js';
+import { errorWithoutValues } from '../dataset/protect/problems.js';
 import { mergeSchemas } from '../dataset/stored-schema.js';
 import type { ConvertOptions } from '../gateway/convert/options.js';
 import type { DatasetContext } from '../gateway/datasets/declare.js';
+import { declarationFor } from '../gateway/datasets/declare.js';
 import type { WriteOptions } from '../gateway/datasets/options.js';
 import { sharedTrailers, UnfitSchemaError } from '../gateway/datasets/partition-sink.js';
 import type { WriteInput } from '../gateway/datasets/write-input.js';
@@ -42,14 +46,24 @@ export function optionsFor(delivery: Delivery, options: StreamOptions): StreamOp
   return { mode: 'PERMISSIVE', ...options, ...delivery.format, unrelatedPayloads: true };
 }
 
+const UNDECIDED =
+  'under drop or hash a stream stops at a bad record until deadLetterPayloads says whether dead letters keep their bytes';
+
 export class DatasetDestination implements StreamDestination {
+  /** A dead letter would either leak a protected value or lose the record, and nobody has chosen. */
+  private isUndecided = false;
+
   constructor(
     private readonly context: DatasetContext,
     readonly dataset: string,
-    readonly options: StreamOptions,
+    private readonly given: StreamOptions,
     /** A stream with another checkpoint name starts over. */
     private readonly checkpointName = '',
   ) {}
+
+  get options(): StreamOptions {
+    return this.isUndecided ? { ...this.given, mode: 'FAILFAST' } : this.given;
+  }
 
   checkpoint(source: string): Promise<Checkpoint> {
     const name = JSON.stringify([this.dataset, this.checkpointName, source]);
@@ -72,26 +86,44 @@ export class DatasetDestination implements StreamDestination {
 
   async store(given: Delivery, attempt: Attempt): Promise<void> {
     if ('messages' in given && given.messages.bounds.length === 0) return attempt.move(given.moves);
+    const { datasets } = this.context;
+    const existing = await datasets.find(this.dataset);
+    const { hashKey } = datasets.storage.settings;
+    const declaration = declarationFor(existing, { ...this.given, followsChanges: true }, hashKey);
+    this.isUndecided = isProtected(declaration) && declaration.deadLetterPayloads === undefined;
     const delivery = await withKeptColumns(this.context, given, this.options.added);
-    if (isKeyed(delivery)) return this.storeChanges(delivery, attempt);
+    try {
+      if (isKeyed(delivery)) await this.storeChanges(delivery, attempt, isProtected(declaration));
+      else await this.storeRecords(delivery, attempt);
+    } catch (error) {
+      // The stream tries again, by the new declaration.
+      if (error instanceof DeclarationChanged) throw new GatewayError('overloaded', error.detail);
+      const stopsForChoice = this.isUndecided && this.given.mode !== 'FAILFAST' && isInputFault(error);
+      throw stopsForChoice ? new GatewayError(error.code, `${error.detail}; ${UNDECIDED}`, error) : error;
+    }
+  }
+
+  private async storeRecords(delivery: Delivery, attempt: Attempt): Promise<void> {
     const write = (input: WriteInput): Promise<unknown> =>
-      writeRecords(this.context, this.dataset, { ...optionsFor(delivery, this.options), keepsRetention: true }, input, {
+      writeRecords(this.context, this.dataset, { ...optionsFor(delivery, this.options), followsChanges: true }, input, {
         guard: (transaction) => attempt.move(delivery.moves, transaction),
         originOf: delivery.originOf,
         envelopeOf: delivery.envelopeOf,
         trailing: trailingOf(delivery, this.options),
-        onPass: (pass) => attempt.count(pass),
+        onPass: (pass, stored) => attempt.count(pass, stored),
       });
     await ('messages' in delivery ? write(delivery.messages) : delivery.readFile(write));
   }
 
-  private async storeChanges(delivery: KeyedDelivery, attempt: Attempt): Promise<void> {
-    const { parts, rejected } = await sortChanges(this.context, delivery, this.options);
+  private async storeChanges(delivery: KeyedDelivery, attempt: Attempt, hidesValues: boolean): Promise<void> {
+    const { parts, rejected } = await sortChanges(this.context, delivery, this.options).catch((error: unknown) => {
+      throw hidesValues ? errorWithoutValues(error, []) : error;
+    });
     const extras: WriteExtras = {
       guard: (transaction) => attempt.move(delivery.moves, transaction),
-      onPass: (pass) => attempt.count(pass),
+      onPass: (pass, stored) => attempt.count(pass, stored),
     };
-    const options = { ...optionsFor(delivery, this.options), keepsRetention: true };
+    const options = { ...optionsFor(delivery, this.options), followsChanges: true };
     await writeParts(this.context, this.dataset, options, extras, async (writer) => {
       for (const letter of rejected) {
         writer.reject(letter);
@@ -110,14 +142,14 @@ export class DatasetDestination implements StreamDestination {
   async reject(given: Delivery, attempt: Attempt, error: GatewayError): Promise<void> {
     const delivery = await withKeptColumns(this.context, given, this.options.added);
     // Nothing is stored of what was read before the error.
-    attempt.records = 0;
+    attempt.records = attempt.skipped = attempt.rescued = 0;
     attempt.reasons = new RejectionReasons();
     const letter = { origin: delivery.originOf(0), problem: error.toProblem(), payload: new Uint8Array() };
     // A file has no framing that could choose among the messages of a Protobuf schema.
     return writeDeadLetter(
       this.context,
       this.dataset,
-      { ...this.options, framing: 'raw', keepsRetention: true },
+      { ...this.options, framing: 'raw', followsChanges: true },
       letter,
       {
         guard: (transaction) => attempt.move(delivery.movesIfRejected ?? [], transaction),

@@ -1,11 +1,19 @@
 import type { Problem } from '../base/errors.js';
-import type { Body, InputContext } from '../gateway/convert/contract.js';
+import { RESCUED_DATA } from '../dataset/layout.js';
+import type { Body, InputContext, InputForm } from '../gateway/convert/contract.js';
 import { feed, type Sink } from '../gateway/convert/input.js';
 import type { ConvertOptions } from '../gateway/convert/options.js';
 import { resolveInput } from '../gateway/convert/resolve.js';
 import { findSchema, namesSchema, typeOf } from '../gateway/convert/schemas.js';
+import { findTarget } from '../gateway/convert/target.js';
 import { feedInferred } from '../gateway/datasets/infer-schema.js';
+import { storedAs } from '../gateway/datasets/write-target.js';
+import { FORMATS } from '../gateway/formats/table.js';
+import type { Rescues } from '../pipeline/consumers/rescues.js';
 import { type Payloads, payloadAt, unpackPayloads } from '../pipeline/split/payloads.js';
+import { requireSharedField } from '../schema/field-pairs.js';
+import { protobufAsAvro } from '../schema/mapping/protobuf-to-avro.js';
+import type { Type } from '../schema/model.js';
 import { withKeptColumns } from './added-columns.js';
 import type { Attempt } from './attempt.js';
 import { checkKeySetup } from './change-options.js';
@@ -31,10 +39,22 @@ interface Printout {
   afterPass?(): Promise<void>;
 }
 
-function jsonSink(receive: Sink<'output'>['receive']): Sink<'output'> {
+function jsonSink(receive: Sink<'output'>['receive'], into?: Type): Sink<'output'> {
   const settings = { format: 'json', layout: 'payloads' } as const;
-  return { consumer: 'output', settings, target: ({ type, jsonSchema }) => ({ type, jsonSchema }), receive };
+  const target: Sink<'output'>['target'] = ({ type, jsonSchema }) => {
+    if (into) requireSharedField(type, into);
+    return into ? { type: into } : { type, jsonSchema };
+  };
+  return { consumer: 'output', settings, target, receive };
 }
+
+/** Finds what a dataset would keep beside a message's columns. The JSON's sink takes it from the same pass. */
+const RESCUES: Sink<'rescues'> = {
+  consumer: 'rescues',
+  settings: undefined,
+  target: ({ type }) => (type.kind === 'record' && type.protobuf ? protobufAsAvro(type).type : undefined),
+  receive() {},
+};
 
 /** Prints records as NDJSON, and says what it leaves out. */
 export class Printer implements StreamDestination {
@@ -51,6 +71,7 @@ export class Printer implements StreamDestination {
   async checkSetup(): Promise<void> {
     const { options, context } = this;
     await checkKeySetup(context, options.added?.changes);
+    await this.targetOf();
     if (!namesSchema(options)) return;
     const { schema } = await findSchema(options, context.registry, context.limits);
     if (options.message !== undefined) typeOf(schema, options.message);
@@ -96,21 +117,26 @@ export class Printer implements StreamDestination {
     }
     const isFile = 'readFile' in delivery;
     let record = 0;
-    const sink = jsonSink((output, pass) => {
+    const receive: Sink<'output'>['receive'] = (output, pass) => {
+      const rescues = ((pass.results[1] ?? []) as Rescues).values();
       const { records, rejections } = pass;
       attempt.count(pass);
       for (const { problem } of rejections) printout.warnings.push(warningOf(delivery, problem));
       const rejected = new Set(rejections.map(({ problem }) => problem.record));
       for (let index = 0; index < records; index++, record++) {
         if (rejected.has(record)) continue;
-        printout.take(withMembers(payloadAt(output, index), metadata[isFile ? 0 : record]), record);
+        const rescued = rescues.next().value;
+        const extra = rescued === undefined ? undefined : Buffer.from(JSON.stringify({ [RESCUED_DATA.name]: rescued }));
+        printout.take(withMembers(withMembers(payloadAt(output, index), extra), metadata[isFile ? 0 : record]), record);
       }
       return printout.afterPass?.();
-    });
+    };
     const options = optionsFor(delivery, this.options);
     const read = async (given: Body | Payloads): Promise<unknown> => {
       const input = await resolveInput(given, options, options.inferSchema ? 'infer' : 'store', this.context.limits);
-      return (options.inferSchema ? feedInferred : feed)(this.context, options, input, [sink]);
+      const into = await this.targetOf(input.layout);
+      const sinks = into ? [jsonSink(receive, into)] : [jsonSink(receive), RESCUES];
+      return (options.inferSchema ? feedInferred : feed)(this.context, options, input, sinks);
     };
     if (isFile) await delivery.readFile(read);
     else if (delivery.messages.bounds.length > 0) await read(delivery.messages);
@@ -119,6 +145,11 @@ export class Printer implements StreamDestination {
   reject(delivery: Delivery, attempt: Attempt, problem: Problem): Promise<void> {
     this.terminal.warn(warningOf(delivery, problem));
     return attempt.move(delivery.movesIfRejected ?? []);
+  }
+
+  private async targetOf(layout?: InputForm['layout']): Promise<Type | undefined> {
+    const names = storedAs(this.options, layout);
+    return names && (await findTarget(this.context, names, FORMATS.json)).type;
   }
 
   private async asJson({ type: root, rows }: MetadataColumns): Promise<Buffer[]> {

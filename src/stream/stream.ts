@@ -38,6 +38,8 @@ export class Stream {
   private readonly counts: StreamCounts = {
     records: 0,
     deadLetters: 0,
+    skipped: 0,
+    rescued: 0,
     tombstones: 0,
     duplicates: 0,
     bytes: 0,
@@ -176,6 +178,8 @@ export class Stream {
       counts.deadLetters += count;
     }
     counts.records += attempt.records;
+    counts.skipped += attempt.skipped;
+    counts.rescued += attempt.rescued;
     counts.tombstones += delivery.tombstones ?? 0;
     counts.duplicates += delivery.duplicates ?? 0;
     counts.bytes += delivery.bytes;

@@ -21,8 +21,9 @@ export function addOptionFlags(command: Command, declarations: OptionDeclaration
     const option = command.createOption(`${flagOf(name)}${placeholderOf(declaration)}`, description + choices);
     if ('commas' in declaration) option.argParser((more, earlier?: string) => (earlier ? `${earlier},${more}` : more));
     command.addOption(option);
-    // The one switch that is on by default.
+    // The switches that can be on by default.
     if (name === 'keepPartitionColumns') command.option('--no-keep-partition-columns', 'Leave such a field out.');
+    if (name === 'deadLetterPayloads') command.option('--no-dead-letter-payloads', 'Keep none of those.');
   }
   return command;
 }

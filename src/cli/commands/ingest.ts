@@ -34,7 +34,13 @@ const SETTINGS = {
 };
 const OPTIONS = { ...STREAM_OPTIONS, ...JSON_OUTPUT_OPTIONS };
 const { timeZone: _zone, subject: _subject, schema: _schema, message: _message, ...LAYOUT } = DECLARATION_OPTIONS;
-const DATASET_ONLY = [...Object.keys({ ...LAYOUT, ...STORE_SETTINGS }), 'checkpoint', 'dataDir', 'catalog'];
+const DATASET_ONLY = [
+  ...Object.keys({ ...LAYOUT, ...STORE_SETTINGS }),
+  'checkpoint',
+  'keepMetadata',
+  'dataDir',
+  'catalog',
+];
 const PRINTING_ONLY = [...Object.keys(JSON_OUTPUT_OPTIONS), 'commit'];
 /** SIGHUP is handled too, since a preview may have a subscription of its own to remove. */
 const STOP_SIGNALS = ['SIGTERM', 'SIGINT', 'SIGHUP'] as const;
@@ -148,9 +154,16 @@ async function withDatasets<Result>(
 
 /** Prints the counts and the commonest reasons for rejections. A preview has no `deadLetterFolder`. */
 function report(stream: Stream, deadLetterFolder?: string): void {
-  const { records, deadLetters, tombstones, duplicates, skippedFiles = 0 } = stream.status();
+  const { records, deadLetters, skipped, rescued, tombstones, duplicates, skippedFiles = 0 } = stream.status();
   const [verb, rejected] = deadLetterFolder ? ['stored', 'dead letters'] : ['printed', 'skipped'];
-  const counts = Object.entries({ [rejected]: deadLetters, tombstones, duplicates, 'skipped files': skippedFiles });
+  const counts = Object.entries({
+    [rejected]: deadLetters,
+    'skipped by where': skipped,
+    'with _rescued_data': rescued,
+    tombstones,
+    duplicates,
+    'skipped files': skippedFiles,
+  });
   const others = counts.filter(([, count]) => count > 0).map(([what, count]) => `; ${what}: ${count}`);
   if (deadLetterFolder || others.length > 0) say(`${verb} ${records} records${others.join('')}`);
   for (const { problem, count } of stream.reasons.commonestFirst().slice(0, MAX_REASONS_SHOWN)) {

@@ -10,7 +10,7 @@ import { Spool } from '../../pipeline/spool.js';
 import { addOptionFlags, optionsFromFlags } from '../arguments/option-flags.js';
 import { refuseJsonFlags, refuseUnusedS3Endpoint } from '../arguments/refuse-flags.js';
 import { loadSchemaFlag } from '../arguments/schema-flag.js';
-import { S3_SETTINGS } from '../settings/dataset-settings.js';
+import { HASH_SETTINGS, S3_SETTINGS } from '../settings/dataset-settings.js';
 import { addSettingFlags, resolveSettings } from '../settings/resolve.js';
 import { LIMIT_SETTINGS, limitsOf } from '../settings/settings.js';
 import { printRows } from '../terminal/print-rows.js';
@@ -23,7 +23,7 @@ export const EXAMPLES = [
 ];
 
 const { maxRequestBytes: _request, maxPartitions: _partitions, ...READ_LIMITS } = LIMIT_SETTINGS;
-const SETTINGS = { ...S3_SETTINGS, ...READ_LIMITS };
+const SETTINGS = { ...S3_SETTINGS, ...HASH_SETTINGS, ...READ_LIMITS };
 
 export function define(command: Command): void {
   command.argument(
@@ -47,7 +47,7 @@ async function read(paths: string[], flags: Record<string, unknown> & { out?: st
   const named = paths.filter((path) => path !== '-');
   const files = await findFiles(named, settings);
   if (paths.length === 0 || named.length < paths.length) files.push(await standardInput());
-  const planned = planRead(await openTable({ files }, limits), options, limits);
+  const planned = planRead(await openTable({ files }, limits), options, limits, settings.hashKey);
   const print = async (scan: Scan): Promise<void> => printRows(await rowsOf(scan, options), options, flags.out);
   // On a terminal the rows are the progress.
   await (process.stdout.isTTY && flags.out === undefined

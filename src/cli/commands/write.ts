@@ -5,7 +5,7 @@ import { withInputFile } from '../arguments/input-file.js';
 import { addInputFlags, type InputFlags, readInputFlags } from '../arguments/input-flags.js';
 import { openOutFolder } from '../arguments/out-folder.js';
 import { refuseUnusedS3Endpoint } from '../arguments/refuse-flags.js';
-import { S3_SETTINGS } from '../settings/dataset-settings.js';
+import { HASH_SETTINGS, S3_SETTINGS } from '../settings/dataset-settings.js';
 import { LIMIT_SETTINGS } from '../settings/settings.js';
 import { describeWrite } from '../terminal/counts-text.js';
 
@@ -15,7 +15,7 @@ export const EXAMPLES = [
   'serdegate write march.ndjson --schema booking.avsc --out bookings --save-mode append',
 ];
 
-const SETTINGS = { ...S3_SETTINGS, maxPartitions: LIMIT_SETTINGS.maxPartitions };
+const SETTINGS = { ...S3_SETTINGS, ...HASH_SETTINGS, maxPartitions: LIMIT_SETTINGS.maxPartitions };
 
 export function define(command: Command): void {
   command.requiredOption('-o, --out <dir>', 'The folder to write, or s3://bucket/prefix');
@@ -27,7 +27,7 @@ async function write(path: string | undefined, flags: InputFlags & { out: string
   const { options, settings, context } = await readInputFlags(flags, WRITE_OPTIONS, SETTINGS);
   const store = await openOutFolder(flags.out, settings, options);
   const reply = await withInputFile(path, (body) =>
-    writeFolder(context, store, options, body, { source: 'file', path: path ?? '-' }),
+    writeFolder({ ...context, hashKey: settings.hashKey }, store, options, body, { source: 'file', path: path ?? '-' }),
   );
   process.stderr.write(describeWrite(reply, flags.out));
 }

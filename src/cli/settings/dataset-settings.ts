@@ -5,6 +5,10 @@ export const S3_SETTINGS = {
   s3Endpoint: { kind: text('url'), description: "An S3-compatible server; credentials come from the AWS SDK's chain" },
 } as const satisfies Record<string, Setting>;
 
+export const HASH_SETTINGS = {
+  hashKey: { kind: text('secret'), description: 'The key of hashed columns; better given as SERDEGATE_HASH_KEY' },
+} as const satisfies Record<string, Setting>;
+
 export const DATASET_SETTINGS = {
   storage: {
     kind: text('dir|url'),
@@ -28,6 +32,7 @@ export const DATASET_SETTINGS = {
     default: `${DEFAULTS.idempotencyWindowMs / 3_600_000}h`,
     description: 'How long an idempotency key is remembered',
   },
+  ...HASH_SETTINGS,
   adoptFiles: {
     kind: onOff(),
     default: 'false',

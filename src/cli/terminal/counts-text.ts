@@ -4,7 +4,9 @@ import type { WriteReply } from '../../dataset/write-contract.js';
 export function describeWrite(reply: WriteReply | undefined, location: string): string {
   if (reply === undefined) return `serdegate: ${location} exists; wrote nothing\n`;
   const rejected = reply.rejected ? `; ${reply.rejected} were rejected, and are in its folder _dead_letters` : '';
-  return `serdegate: wrote ${reply.written} records to ${location}${rejected}\n${describeLoss(reply.lossy)}`;
+  const skipped = reply.skipped ? `; ${reply.skipped} were skipped by --where` : '';
+  const rescued = reply.rescued ? `; ${reply.rescued} have their whole payload in _rescued_data` : '';
+  return `serdegate: wrote ${reply.written} records to ${location}${skipped}${rescued}${rejected}\n${describeLoss(reply.lossy)}`;
 }
 
 export function describeLoss(lossy = 0): string {

@@ -26,6 +26,7 @@ export async function openDatasets(
         maxPendingBytes,
         maxCatalogWriteBytes,
         idempotencyWindowMs: idempotencyWindow,
+        hashKey: settings.hashKey,
       },
     },
     (error, dataset) => logFailure(log, error, dataset),

@@ -27,6 +27,9 @@ const TOPIC_OPTIONS = {
   ...{ subject, version, id, schema, message, framing, to, json, unknownFields, timeZone, compression },
   keyField: PUBLISH_OPTIONS.keyField,
 };
+const LIST_OPTIONS = Object.entries(STREAM_OPTIONS).flatMap(([name, option]) =>
+  'commas' in option ? foldName(name) : [],
+);
 const PUBLISHERS = SOURCES.flatMap(({ name, publishing }) => (publishing ? { name, ...publishing } : []));
 
 /** The entries under `streams:`. */
@@ -97,7 +100,7 @@ function splitEntry<Descriptor extends Pick<SourceDescriptor, 'name' | 'settings
     const named = descriptors.find(({ name }) => name === foldName(key));
     if (named) found.push([named, named.argument && typeof value === 'string' ? { [named.argument]: value } : value]);
     else if (foldName(key) === 'protopath') protoPath = list(text('dir')).parse(value);
-    else if (foldName(key) === 'partitionby') rest[key] = String(value);
+    else if (LIST_OPTIONS.includes(foldName(key))) rest[key] = String(value);
     else if (typeof value !== 'object' || value === null) rest[key] = value;
     else throw invalidOption(`${quote(key)} has a list or a mapping, but is none of ${names}`);
   }

@@ -1,9 +1,12 @@
+import { quote } from '../../base/hints.js';
 import type { Limits } from '../../base/limits.js';
 import { checkDatasetName, declarationOf } from '../../dataset/declaration.js';
-import { checkSchemaNames, namesSchema, typeOf } from '../../gateway/convert/schemas.js';
+import type { CONVERT_OPTIONS, WithParsedSchemas } from '../../gateway/convert/options.js';
+import { checkSchemaNames, namesSchema, targetNames, textSchemaNames, typeOf } from '../../gateway/convert/schemas.js';
 import { WRITE_OPTIONS } from '../../gateway/datasets/options.js';
 import { FORMAT_OPTIONS, FORMATS } from '../../gateway/formats/table.js';
 import { invalidOption, type OptionDeclarations, type OptionsOf } from '../../gateway/options.js';
+import { parseFieldPaths } from '../../schema/field-paths.js';
 import { parseSchema, type Schema } from '../../schema/schema.js';
 import { KEY_COLUMN, planAddedColumns } from '../../stream/added-columns.js';
 import { CHANGE_OPTIONS, planChanges } from '../../stream/change-options.js';
@@ -25,6 +28,11 @@ export const STREAM_OPTIONS = {
   dataset: { type: 'text', description: 'The dataset to store the records in.' },
   checkpoint: { type: 'text', description: "A name for the stream's position in the dataset. A new one starts over." },
   includeMetadata: { type: 'boolean', description: "Add the source's columns, such as the offset or the file's path." },
+  keepMetadata: {
+    type: 'text',
+    commas: true,
+    description: 'Metadata columns to store under drop or hash although they can hold the same values, such as _key.',
+  },
 } as const satisfies OptionDeclarations;
 
 type GivenOptions = OptionsOf<typeof STREAM_OPTIONS>;
@@ -35,24 +43,31 @@ function refuseUnused(given: Record<string, unknown>, names: readonly string[], 
   if (unused !== undefined) throw invalidOption(`${unused} has no effect ${reason}`);
 }
 
-/** `schema` may be a path. A mistake in it is found now, rather than at the first message. */
-export function withParsedSchema<Options extends { schema?: string; message?: string }>(
+/** A schema may be a path. A mistake in it is found at the start, rather than at the first message. */
+export function withParsedSchema<Options extends OptionsOf<typeof CONVERT_OPTIONS>>(
   options: Options,
   protoPath: readonly string[] | undefined,
   limits: Limits,
-): Omit<Options, 'schema'> & { schema?: Schema } {
+): WithParsedSchemas<Options> {
   checkSchemaNames(options);
-  const { schema: given, message, ...rest } = options;
-  if (given === undefined) refuseUnused({ protoPath }, ['protoPath'], 'without schema');
-  const schema =
-    given === undefined ? given : parseSchema(readSchemaFlag(given, { protoPath, message, limits }), { limits });
-  if (schema && message !== undefined) typeOf(schema, message);
-  return { ...rest, message, schema } as Omit<Options, 'schema'> & { schema?: Schema };
+  targetNames(options);
+  const parsed = (['schema', 'avroSchema', 'toSchema'] as const).flatMap((name) => {
+    const [given, message] = [options[name], name === 'schema' ? options.message : options.toMessage];
+    if (given === undefined) return [];
+    const schema = parseSchema(readSchemaFlag(given, { protoPath, message, limits }), { limits });
+    if (message !== undefined) typeOf(schema, message);
+    return [[name, schema]];
+  });
+  if (parsed.length === 0) refuseUnused({ protoPath }, ['protoPath'], 'without schema');
+  return { ...options, ...Object.fromEntries(parsed) };
 }
 
-function checkOptions({ delivers }: SourceDescriptor, given: GivenOptions): void {
+function checkOptions({ delivers, columns }: SourceDescriptor, given: GivenOptions): void {
   const { from, batch, framing, dataset } = given;
   if (dataset !== undefined) checkDatasetName(dataset);
+  if (!given.includeMetadata) refuseUnused(given, ['keepMetadata'], 'without includeMetadata');
+  const stray = parseFieldPaths('keepMetadata', given.keepMetadata).find((name) => !Object.hasOwn(columns, name));
+  if (stray) throw invalidOption(`keepMetadata takes ${Object.keys(columns).join(', ')}, not ${quote(stray)}`);
   const format = from && FORMATS[from];
   if (delivers === 'messages' && (format?.hasMessages === false || batch !== undefined || framing === 'container')) {
     throw invalidOption('a message holds one Avro, Protobuf or JSON record; CSV, batches and containers are for files');
@@ -66,7 +81,8 @@ function checkOptions({ delivers }: SourceDescriptor, given: GivenOptions): void
   const unused = [
     ...fileOptions.filter((name) => !(name in (format.options ?? {}))),
     ...(format.hasMessages ? [] : ['framing']),
-    ...(format.text ? ['batch'] : ['unknownFields', 'encoding']),
+    ...(format.text ? ['batch'] : ['encoding']),
+    ...(format.codec === 'avro' ? ['unknownFields'] : []),
     ...(isJsonUsed ? [] : ['json']),
   ];
   refuseUnused(given, unused, `with from=${from}`);
@@ -82,7 +98,8 @@ export function planStream(
   checkOptions(descriptor, given);
   const { protoPath, limits } = setup;
   const keyNames = { schema: given.keySchema, message: given.keyMessage };
-  const keySchema = given.keySchema === undefined ? undefined : withParsedSchema(keyNames, protoPath, limits).schema;
+  const keySchema =
+    given.keySchema === undefined ? undefined : (withParsedSchema(keyNames, protoPath, limits).schema as Schema);
   const parsed = withParsedSchema(given, keySchema && given.schema === undefined ? undefined : protoPath, limits);
   const changes = planChanges({ ...given, keySchema });
   if (!(KEY_COLUMN in descriptor.columns))
@@ -92,7 +109,9 @@ export function planStream(
   // An undefined option would hide what the dataset declares.
   const defined = Object.entries({ ...parsed, added }).filter(([, value]) => value !== undefined);
   const options: StreamOptions = Object.fromEntries(defined);
-  if (descriptor.delivers === 'files' && !namesSchema(options)) options.inferSchema = true;
+  if (descriptor.delivers === 'files' && !namesSchema(textSchemaNames(options))) options.inferSchema = true;
+  // The options of keys and tombstones ask for the key by name.
+  if (changes) options.keepMetadata = `${given.keepMetadata ?? ''},${KEY_COLUMN}`;
   const { dataset } = given;
   const includeMetadata = added !== undefined && added.fields.length > 0;
   const plan = descriptor.plan({ ...settings, ...setup, dataset, includeMetadata, changes, reading: options });

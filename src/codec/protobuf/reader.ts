@@ -76,6 +76,7 @@ function readFields(node: Node, start: number, end: number, block: number, endTa
 }
 
 function keepUnknown(list: number, start: number, end: number): void {
+  noteLoss(Loss.HasUnknownFields);
   setWords(appendItem(openList(list), NUMBER_WORDS), start, end);
 }
 

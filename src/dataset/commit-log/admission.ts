@@ -42,6 +42,13 @@ export interface Write {
   removal?: Removal;
 }
 
+/** The write's records were laid out by a declaration that the dataset does not have. Nothing has changed. */
+export class DeclarationChanged extends GatewayError {
+  constructor(name: string) {
+    super('dataset_conflict', `the dataset ${quote(name)} was declared otherwise meanwhile; send the write again`);
+  }
+}
+
 type KeyRow = Tables['dataset_keys'];
 
 export async function findKeys(db: Queries, datasetId: string, keys: readonly string[]): Promise<KeyRow[]> {
@@ -97,7 +104,7 @@ export class WriteAdmission {
       if (!write.declares) throw datasetNotFound(row.name);
       await refuseNamesake(transaction, row.name);
     } else if (!writesAlike(row.declaration, write.declaration)) {
-      throw new GatewayError('dataset_conflict', `the dataset ${quote(row.name)} was declared otherwise meanwhile`);
+      throw new DeclarationChanged(row.name);
     }
     const added = await this.checkSchemas(write);
     if (added.length > 0) {

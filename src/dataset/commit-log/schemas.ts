@@ -3,6 +3,7 @@ import type { CatalogTransaction, Queries } from '../../store/catalog/catalog.js
 import { DEAD_LETTER_SCHEMAS } from '../dead-letters.js';
 import type { DatasetSchema } from '../stored-schema.js';
 import type { DatasetRow } from './dataset-row.js';
+import { heldAt } from './pending.js';
 
 /** A dataset's schemas, oldest first. */
 export async function schemasOf(db: Queries, row: DatasetRow): Promise<DatasetSchema[]> {
@@ -37,4 +38,14 @@ export async function addSchemas(
       .onConflict((conflict) => conflict.doNothing())
       .execute();
   }
+}
+
+/** Whether any file or pending block holds something other than dead letters. */
+export async function holdsRecords(db: Queries, row: DatasetRow): Promise<boolean> {
+  const letters = DEAD_LETTER_SCHEMAS.map(({ id }) => id);
+  for (const table of ['dataset_blocks', 'dataset_files'] as const) {
+    const held = db.selectFrom(table).select('schema_id').where(heldAt(row.id, row.clock));
+    if (await held.where('schema_id', 'not in', letters).limit(1).executeTakeFirst()) return true;
+  }
+  return false;
 }

@@ -14,6 +14,8 @@ export interface DatasetSettings {
   /** A write that converts to more than this goes straight to files. */
   maxCatalogWriteBytes: number;
   idempotencyWindowMs: number;
+  /** The secret that `hash` keys its values with. */
+  hashKey?: string;
 }
 
 export const DEFAULT_DATASET_SETTINGS: Readonly<DatasetSettings> = {

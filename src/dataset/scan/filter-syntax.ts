@@ -5,7 +5,7 @@ import { type Lexicon, Tokens } from '../../schema/tokens.js';
 
 export interface FilterLiteral {
   /** No text parses to a `digest`, which is a salt and a value's digest with a space between. */
-  kind: 'number' | 'text' | 'boolean' | 'digest';
+  kind: 'number' | 'text' | 'boolean' | 'hash' | 'digest';
   text: string;
 }
 
@@ -36,6 +36,11 @@ const FILTER: Lexicon = {
   token: /(?:'[^']*')+|(?:"[^"]*")+|`[^`]*`|[\p{L}_][\p{L}\p{N}_]*|[-+]?\.?\d[-+:.\w]*|[<>!=]=|<>|\S/uy,
   ignoresCase: true,
 };
+const QUOTED = /^['"]./s;
+const HASH_CALL_OR_TOKEN = new RegExp(
+  String.raw`hash\s*\(\s*((?:'[^']*')+|(?:"[^"]*")+)\s*\)|${FILTER.token.source}`,
+  'giu',
+);
 const SHOWN_CONTEXT = 40;
 
 /** Parses the part of SQL's WHERE that compares columns with constants. NOT is worked into what it negates. */
@@ -46,6 +51,16 @@ export function parseFilter(text: string): ParsedFilter {
     const before = text.slice(0, at).trim().slice(-SHOWN_CONTEXT);
     return new GatewayError('invalid_option', `filter: ${cause}${before && ` after ${quote(before)}`}`);
   }).parse();
+}
+
+/** A filter that parses, with a text in place of each `hash('…')`. `hash` must give no quote. */
+export function replaceHashCalls(filter: string, hash: (text: string) => string): string {
+  return filter.replace(HASH_CALL_OR_TOKEN, (token, clear?: string) => (clear ? `'${hash(unquoted(clear))}'` : token));
+}
+
+function unquoted(token: string): string {
+  const mark = token.charAt(0);
+  return token.slice(1, -1).replaceAll(mark + mark, mark);
 }
 
 class FilterParser extends Tokens {
@@ -109,12 +124,17 @@ class FilterParser extends Tokens {
   }
 
   private literal(): FilterLiteral {
+    if (this.accept('hash')) {
+      this.expect('(');
+      const text = unquoted(this.takeMatching(QUOTED, "text in 'single quotes'"));
+      this.expect(')');
+      return { kind: 'hash', text };
+    }
     // SQL's DATE '2026-03-01': the column's type says as much.
     if (!this.accept('date')) this.accept('timestamp');
     const token = this.text;
-    const [mark = ''] = token;
     let literal: FilterLiteral;
-    if (/^['"]./s.test(token)) literal = { kind: 'text', text: token.slice(1, -1).replaceAll(mark + mark, mark) };
+    if (QUOTED.test(token)) literal = { kind: 'text', text: unquoted(token) };
     else if (NUMBER.test(token)) literal = { kind: 'number', text: token };
     else if (/^(?:true|false)$/i.test(token)) literal = { kind: 'boolean', text: token.toLowerCase() };
     else if (/^null$/i.test(token)) this.expected('a value (for null, write IS NULL or IS NOT NULL)');

@@ -16,6 +16,7 @@ import {
 import { type CodecOptions, compileReader } from '../../codec/plan.js';
 import { SECONDS_PER_DAY } from '../../codec/text/calendar.js';
 import { loadInput, readRecord } from '../../codec/transcode.js';
+import { hashedUnder } from '../../schema/avro/identity.js';
 import { fieldNamed, selectColumns } from '../../schema/avro/select.js';
 import { describeType, type Field, type RecordType, type Type, withoutNull } from '../../schema/model.js';
 import { isImplied, type Meaning, semanticTypeOf } from '../../schema/semantic.js';
@@ -129,15 +130,20 @@ function bindTest(comparison: Comparison, record: RecordType, options: CodecOpti
   const path = comparison.column.join('.');
   const refuse = (cause: string): GatewayError => new GatewayError('invalid_option', `filter: \`${path}\` ${cause}`);
   let type: Type = record;
+  let isHashed = false;
   const fields = comparison.column.map((name) => {
     const outer: Type = type;
     if (outer.kind !== 'record') throw refuse(`lies inside ${describeType(outer)}; serdegate sql can look there`);
     const field = fieldNamed(outer, name) as Field;
     type = withoutNull(field.type);
+    isHashed = hashedUnder(field) !== undefined;
     return outer.fields.indexOf(field);
   });
   if (comparison.op !== 'compare') return { fields, op: comparison.op };
   const { literal, accepts } = comparison;
+  if (literal.kind === 'hash') throw refuse('is not a hashed column, so compare it with the value itself');
+  if (isHashed && literal.kind !== 'digest' && !/^[\da-f]{64}$/.test(literal.text))
+    throw refuse("is hashed, so write the value as hash('…')");
   const values = numerals.get((record.fields[fields[0] as number] as Field).name);
   // Quotes ask for one spelling, so `= '01067'` does not find 1067. No such reading exists for an order.
   const asksForSpelling = literal.kind === 'text' && (accepts === EQUAL || accepts === (LESS | GREATER));

@@ -12,9 +12,9 @@ export function convertersOver(contextFor: Gateway['datasetContextFor']): Gatewa
     const context = contextFor(caller);
     const converter = createConverter({
       ...context,
-      openDataset(options) {
+      openDataset(options, input) {
         caller.require('write', options.dataset);
-        return openDatasetSink(context, options);
+        return openDatasetSink(context, options, input);
       },
     });
     converters.set(caller, converter);

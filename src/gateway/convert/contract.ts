@@ -35,6 +35,8 @@ export interface Counts {
   lossy: number;
   /** Why records were rejected: all of them for a list of payloads, and otherwise the first few. */
   problems: Problem[];
+  /** With `dataset`: how many of the records it skipped, and of how many it kept the payload. */
+  stored?: { skipped?: number; rescued?: number };
 }
 
 export interface Converted extends Counts {

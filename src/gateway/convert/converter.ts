@@ -14,6 +14,7 @@ import type {
   Converter,
   Counts,
   InputContext,
+  InputForm,
   ResolvedInput,
   Segmenter,
 } from './contract.js';
@@ -26,7 +27,7 @@ import { outputBatch, planOutput } from './target.js';
 
 /** A write to a dataset that is under way. Nothing of it is stored before `commit`. */
 export interface DatasetSink extends Sink {
-  commit(counts: Counts): Promise<unknown>;
+  commit(counts: Counts): Promise<Counts['stored']>;
   abort(): Promise<void>;
 }
 
@@ -36,7 +37,7 @@ export interface ConvertContext extends InputContext {
   /** The file that they wait in instead, for a caller that converts once and gives the file another name. */
   spoolFile?: string;
   /** Serves the `dataset` option. */
-  openDataset?(options: ConvertOptions): Promise<DatasetSink>;
+  openDataset?(options: ConvertOptions, input: InputForm): Promise<DatasetSink>;
 }
 
 export function createConverter(context: ConvertContext): Converter {
@@ -65,10 +66,19 @@ async function convert(
   const spool = new Spool(context.spoolDir, { path: context.spoolFile, maxMemoryBytes, ownsChunks: true });
   const sink = new BodySink(plan, output, context.limits, spool, admit);
   try {
-    const { records, rejected, lossy, problems } = await run(context, options, input, sink, signal, segmenter);
+    const { records, rejected, lossy, problems, stored } = await run(context, options, input, sink, signal, segmenter);
     if (sink.lacksHeader) await sink.writeHeader();
     const { contentType } = output;
-    return { contentType, body: spool.finish(), byteLength: spool.byteLength, records, rejected, lossy, problems };
+    return {
+      contentType,
+      body: spool.finish(),
+      byteLength: spool.byteLength,
+      records,
+      rejected,
+      lossy,
+      problems,
+      stored,
+    };
   } catch (error) {
     await spool.discard();
     throw error;
@@ -146,7 +156,7 @@ async function run(
     return await feed(context, options, input, [sink], signal, segmenter);
   }
   if (context.openDataset === undefined) throw invalidOption('dataset needs a running gateway');
-  const dataset = await context.openDataset(options);
+  const dataset = await context.openDataset(options, input);
   let counts: Counts;
   try {
     counts = await feed(context, options, input, [sink, dataset], signal, segmenter);
@@ -154,6 +164,5 @@ async function run(
     await dataset.abort();
     throw error;
   }
-  await dataset.commit(counts);
-  return counts;
+  return { ...counts, stored: await dataset.commit(counts) };
 }

@@ -49,7 +49,8 @@ export const INPUT_OPTIONS = {
   unknownFields: {
     type: 'keyword',
     values: ['reject', 'ignore'],
-    description: 'What to do with JSON keys or CSV columns that the schema lacks. Default: reject.',
+    description:
+      'What to do with JSON keys or CSV columns that the schema lacks. Default: reject. With ignore, a dataset keeps no unknown Protobuf field either.',
   },
   timeZone: { type: 'text', description: 'The zone of instants typed without an offset. Default: UTC.' },
   encoding: {
@@ -118,6 +119,8 @@ export type ConvertOptions = WithParsedSchemas<OptionsOf<typeof CONVERT_OPTIONS>
   unrelatedPayloads?: boolean;
   /** The schema was inferred from other records, so a value that it would change is refused. */
   exact?: boolean;
+  /** For a replay: the id of the schema that a container was read into. */
+  toId?: number;
   /** For a CSV file that has grown: the lines that stand before its new ones, to show the header. */
   repeatedLines?: number;
   /** For records that are read apart from their file. */

@@ -75,7 +75,7 @@ export function targetNames(options: ConvertOptions): SchemaNames | undefined {
   if (schema !== undefined && (subject !== undefined || (avroSchema !== undefined && toSchema !== undefined))) {
     throw invalidOption('give only one of avroSchema, toSchema and toSubject');
   }
-  const names = { schema, subject, version, message };
+  const names = { schema, subject, version, message, id: options.toId };
   return namesSchema(names) ? names : undefined;
 }
 

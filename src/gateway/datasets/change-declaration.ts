@@ -1,7 +1,9 @@
-import { declarationOf } from '../../dataset/declaration.js';
+import { DeclarationChanged } from '../../dataset/commit-log/admission.js';
+import { type Declaration, declarationOf, writesAlike } from '../../dataset/declaration.js';
 import { checkRetainBy } from '../../dataset/retention.js';
 import { foldName, invalidOption, type OptionParser, type OptionsOf, optionParser } from '../options.js';
-import type { DatasetContext } from './declare.js';
+import { checkProtectionChange } from './change-protection.js';
+import { type DatasetContext, withoutClearValues } from './declare.js';
 import { CHANGEABLE_OPTIONS, DECLARATION_OPTIONS } from './options.js';
 
 /** A member that is absent stays as it is, and one that is null is removed. */
@@ -27,7 +29,7 @@ export const parseChanges: OptionParser<typeof CHANGEABLE_OPTIONS> = (...sources
 
 /** Changes members of a declaration, all or none. */
 export async function changeDeclaration(
-  { datasets }: DatasetContext,
+  context: DatasetContext,
   name: string,
   changes: DeclarationChanges,
   ifMatch?: string,
@@ -36,13 +38,20 @@ export async function changeDeclaration(
   if (members.length === 0) throw invalidOption(`give one or more of ${Object.keys(CHANGEABLE_OPTIONS).join(', ')}`);
   // With no `retain`, the column that it counted from has no meaning.
   if (changes.retain === null) members.unshift(['retainBy', undefined]);
+  const { datasets } = context;
+  const changed = (before: Declaration): Declaration =>
+    declarationOf(withoutClearValues({ ...before, ...Object.fromEntries(members) }, datasets.storage.settings.hashKey));
+  const seen = ['drop', 'hash', 'where'].some((member) => member in changes) ? await datasets.find(name) : undefined;
+  const restart = seen && (await checkProtectionChange(context, name, seen.declaration, changed(seen.declaration)));
   await datasets.redeclare(
     name,
     (before, schema) => {
-      const after = declarationOf({ ...before, ...Object.fromEntries(members) });
+      if (seen && !writesAlike(seen.json, JSON.stringify(before))) throw new DeclarationChanged(name);
+      const after = changed(before);
       checkRetainBy(after, schema);
       return after;
     },
     ifMatch,
+    restart,
   );
 }

@@ -1,5 +1,5 @@
 import type { Cancellation } from '../../base/cancellation.js';
-import { GatewayError, isInputFault, SetupError } from '../../base/errors.js';
+import { isInputFault, SetupError } from '../../base/errors.js';
 import { memoized } from '../../base/memoized.js';
 import type { Guard, Write } from '../../dataset/commit-log/admission.js';
 import type { StoredCheck } from '../../dataset/commit-log/schema-change.js';
@@ -9,23 +9,21 @@ import type { Declaration } from '../../dataset/declaration.js';
 import type { FileLayout } from '../../dataset/layout.js';
 import { mergeSchemas, requireRelated } from '../../dataset/stored-schema.js';
 import type { SaveMode, WriteReply } from '../../dataset/write-contract.js';
-import { unlessNotFound } from '../../registry/errors.js';
-import type { SchemaLookup } from '../../registry/lookup.js';
 import { printAvroSchema } from '../../schema/avro/print.js';
-import type { Field, RecordType, Type } from '../../schema/model.js';
-import { findMessage, topLevelMessages } from '../../schema/protobuf/messages.js';
-import type { Counts, ResolvedSource } from '../convert/contract.js';
+import type { Field, Type } from '../../schema/model.js';
+import { topLevelMessages } from '../../schema/protobuf/messages.js';
+import type { Counts, ResolvedSource, TargetSchema } from '../convert/contract.js';
 import type { DatasetSink } from '../convert/converter.js';
-import type { ConvertOptions, InputOptions } from '../convert/options.js';
-import { findSchema, namesSchema, typeOf } from '../convert/schemas.js';
+import type { ConvertOptions } from '../convert/options.js';
+import { findSchema, namesSchema, textSchemaNames, typeOf } from '../convert/schemas.js';
 import { framingNamed } from '../framings/table.js';
 import type { DatasetContext } from './declare.js';
+import { storedKeyOf } from './keyed-request.js';
 import { PartitionSink, type SinkOptions } from './partition-sink.js';
-import { replyFor } from './write-reply.js';
+import { versionsOf } from './subject-versions.js';
+import { findTargets } from './write-target.js';
 
 const REQUEST_ORIGIN: Origin = { source: 'request' };
-/** So many of a subject's latest versions are asked for the past of a Protobuf field. */
-const MAX_VERSIONS = 200;
 
 export interface WriteExtras
   extends Partial<Pick<SinkOptions, 'originOf' | 'envelopeOf' | 'onPass' | 'trailing' | 'isReplay'>> {
@@ -37,8 +35,16 @@ export interface WriteExtras
   signal?: Cancellation;
 }
 
-/** The layouts of the schemas that each dataset holds, by the trailing columns. */
-const layoutsIn = memoized((_dataset: Dataset) => memoized((_source: Type) => new Map<string, FileLayout>()));
+/** The layouts of the records of one type. */
+interface KnownLayouts {
+  /** By the trailing columns. */
+  byTrailing: Map<string, FileLayout>;
+  readInto(target: Type): KnownLayouts;
+}
+
+const noLayouts = (_type: Type): KnownLayouts => ({ byTrailing: new Map(), readInto: memoized(noLayouts) });
+/** The layouts of the schemas that each dataset holds. */
+const layoutsIn = memoized((_dataset: Dataset) => memoized(noLayouts));
 
 const textOfColumns = memoized((fields: readonly Field[]) =>
   printAvroSchema({ kind: 'record', name: 'Trailing', fields: [...fields] }),
@@ -55,7 +61,9 @@ export class DatasetWrite extends PartitionSink implements DatasetSink {
     declaration: Declaration,
     timeZone: string | undefined,
     private readonly mode: SaveMode,
-    private readonly extras: WriteExtras & Pick<ConvertOptions, 'keyed'> & { reading: InputOptions },
+    private readonly extras: WriteExtras &
+      Pick<ConvertOptions, 'keyed'> &
+      Pick<SinkOptions, 'target'> & { reading: ConvertOptions; isExport?: boolean },
   ) {
     super(context, context.datasets.storage.settings, declaration, timeZone, {
       ...extras,
@@ -72,8 +80,8 @@ export class DatasetWrite extends PartitionSink implements DatasetSink {
         declares: this.existing === undefined,
         schemas: [...this.collector.schemas.values()],
         checks: { schemaIds: this.existing?.schemaIds, own: this.checkKeys, stored: this.stored },
-        reply: replyFor(counts),
-        idempotency: keyed && { key: keyed.key, digest: keyed.digest() },
+        reply: this.replyFor(counts),
+        idempotency: keyed && storedKeyOf(keyed.key, keyed.digest(), this.declaration, this.hashKey),
         guard,
         ifMatch,
         readings: this.readings,
@@ -100,26 +108,35 @@ export class DatasetWrite extends PartitionSink implements DatasetSink {
   }
 
   protected override layoutOf(source: ResolvedSource): FileLayout | Promise<FileLayout> {
-    return this.knownLayouts(source)?.get(this.trailingKey()) ?? this.vettedLayout(source);
+    const known = (targets: TargetSchema[]): FileLayout | Promise<FileLayout> =>
+      this.knownLayouts(source, targets)?.get(this.trailingKey()) ?? this.vettedLayout(source, targets);
+    const { target, isExport } = this.extras;
+    const declared = isExport ? undefined : this.existing?.declaration;
+    if (this.options.isTombstones || (!target && declared?.schema === undefined)) return known([]);
+    return findTargets(this.context, source, target, declared).then(known);
   }
 
   /** Refuses a schema here rather than at the commit, so that in a mixed batch only its own records fail. */
-  private async vettedLayout(source: ResolvedSource): Promise<FileLayout> {
+  private async vettedLayout(source: ResolvedSource, targets: TargetSchema[]): Promise<FileLayout> {
     const { datasets, registry } = this.context;
     const { name, mode } = this;
-    const { registered, type } = source;
+    const { registered, type } = targets.at(-1) ?? source;
     const present = await datasets.schemasOf(name);
     const held = mode === 'overwrite' ? [] : present;
-    const { subject = this.extras.reading.subject } = this.declaration;
+    const { subject = (this.extras.target ?? this.extras.reading).subject } = this.declaration;
     const isVersion = subject !== undefined && registered && (await registry.isVersionOf(registered.id, subject));
-    const versions = isVersion && held.length > 0 ? () => versionsOf(registry, subject, type as RecordType) : undefined;
-    const layout = await this.layoutAmong(source, held, { mayBeExport: present.length > 0, versions });
+    const versions = isVersion ? () => versionsOf(registry, subject, type) : undefined;
+    const layout = await this.layoutAmong(source, held, targets, {
+      mayBeExport: present.length > 0,
+      versions,
+      earlier: present,
+    });
     const isOwnVersion = isVersion && this.declaration.subject !== undefined;
     if (!isOwnVersion && present.length > 0) requireRelated(name, mergeSchemas(present), layout.offered);
 
     const isHeld = (id: string): boolean => held.some((schema) => schema.id === id);
     const own = new Map(this.collector.schemas).set(layout.schema.id, layout.schema);
-    if ([...own.keys()].every(isHeld)) this.knownLayouts(source)?.set(this.trailingKey(), layout);
+    if ([...own.keys()].every(isHeld)) this.knownLayouts(source, targets)?.set(this.trailingKey(), layout);
     // Which partitions a dynamic overwrite replaces is known only at its commit.
     else if (mode === 'append' && held.length > 0) {
       this.stored = await datasets.checkStored(name, [...own.values()], this.declarationJson());
@@ -127,12 +144,13 @@ export class DatasetWrite extends PartitionSink implements DatasetSink {
     return this.withoutClash(layout);
   }
 
-  private knownLayouts({ type }: ResolvedSource): Map<string, FileLayout> | undefined {
-    return this.existing && this.mode !== 'overwrite' ? layoutsIn(this.existing)(type) : undefined;
+  private knownLayouts({ type }: ResolvedSource, targets: TargetSchema[]): Map<string, FileLayout> | undefined {
+    if (!this.existing || this.mode === 'overwrite') return undefined;
+    return targets.reduce((known, target) => known.readInto(target.type), layoutsIn(this.existing)(type)).byTrailing;
   }
 
   private trailingKey(): string {
-    const { trailing } = this.options;
+    const { trailing } = this;
     return trailing ? `${trailing.yields} ${textOfColumns(trailing.fields)}` : '';
   }
 
@@ -142,7 +160,7 @@ export class DatasetWrite extends PartitionSink implements DatasetSink {
 
   /** The type that the options name, unless they leave it to each message or file. */
   private async namedSource(): Promise<ResolvedSource | undefined> {
-    const { reading } = this.extras;
+    const reading: ConvertOptions = textSchemaNames(this.extras.reading);
     if (!namesSchema(reading)) return undefined;
     const { schema, registered } = await findSchema(reading, this.context.registry, this.context.limits);
     const { message, framing, from = schema.format } = reading;
@@ -150,21 +168,4 @@ export class DatasetWrite extends PartitionSink implements DatasetSink {
     if (framingMayChoose && schema.format === 'protobuf' && topLevelMessages(schema).length > 1) return undefined;
     return { format: schema.format, type: typeOf(schema, message), registered };
   }
-}
-
-/** The message in each of a subject's versions that has it, oldest first. */
-async function versionsOf(registry: SchemaLookup, subject: string, { name }: RecordType): Promise<RecordType[]> {
-  async function messageIn(version: number): Promise<RecordType[]> {
-    try {
-      const { schema } = await registry.bySubject(subject, version);
-      return schema.format === 'protobuf' ? [findMessage(schema, `.${name}`)] : [];
-    } catch (error) {
-      // A version may be deleted, but an outage must not pass for that.
-      if (error instanceof GatewayError && error.category !== 'unavailable') return [];
-      throw error;
-    }
-  }
-  const latest = (await registry.bySubject(subject).catch(unlessNotFound))?.version ?? 0;
-  const count = Math.min(latest, MAX_VERSIONS);
-  return (await Promise.all(Array.from({ length: count }, (_, index) => messageIn(latest - count + 1 + index)))).flat();
 }

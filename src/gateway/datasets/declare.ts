@@ -1,10 +1,13 @@
 import type { Dataset, Datasets } from '../../dataset/datasets.js';
 import { type Declaration, type DeclarationOptions, declarationOf, requireSame } from '../../dataset/declaration.js';
 import { layoutOf } from '../../dataset/layout.js';
-import { findSchema, namesSchema, typeOf } from '../convert/schemas.js';
+import { whereWithHashes } from '../../dataset/protect/hash-literals.js';
+import { parseFieldPaths } from '../../schema/field-paths.js';
+import { findSchema, namesSchema, targetNames, typeOf } from '../convert/schemas.js';
 import { invalidOption } from '../options.js';
-import { CHANGEABLE_OPTIONS, DECLARATION_OPTIONS, RETENTION_OPTIONS, type WriteOptions } from './options.js';
+import { CHANGEABLE_OPTIONS, DECLARATION_OPTIONS, type WriteOptions } from './options.js';
 import type { SinkContext } from './partition-sink.js';
+import { versionsOf } from './subject-versions.js';
 
 export interface DatasetContext extends SinkContext {
   datasets: Datasets;
@@ -22,7 +25,8 @@ export async function declareDataset(
   name: string,
   options: DeclarationOptions,
 ): Promise<boolean> {
-  const declaration = declarationOf(options);
+  const { hashKey } = datasets.storage.settings;
+  const declaration = declarationOf(withoutClearValues(options, hashKey));
   if (!namesSchema(declaration)) throw invalidOption('a dataset needs a subject or a schema');
   const existing = await datasets.find(name);
   if (existing) {
@@ -32,16 +36,39 @@ export async function declareDataset(
     return false;
   }
   const { schema } = await findSchema(declaration, registry, limits);
-  const layout = await layoutOf(typeOf(schema, declaration.message), declaration);
-  await datasets.declare(name, declaration, layout.schema);
+  const type = typeOf(schema, declaration.message);
+  const { subject } = declaration;
+  const versions = subject === undefined ? undefined : () => versionsOf(registry, subject, type);
+  const layout = await layoutOf(type, declaration, { hashKey, versions });
+  const isSchemaFixed = declaration.schema !== undefined || undefined;
+  await datasets.declare(name, { ...declaration, isSchemaFixed }, layout.schema);
   return true;
+}
+
+/** The options with a hash in place of each `hash('…')` in `where`. `declared` is the dataset's `hash`. */
+export function withoutClearValues<Options extends DeclarationOptions>(
+  options: Options,
+  hashKey: string | undefined,
+  declared?: string[],
+): Options {
+  const { where, hash = declared } = options;
+  return where?.trim()
+    ? { ...options, where: whereWithHashes(where, parseFieldPaths('hash', hash), hashKey) }
+    : options;
 }
 
 /** The declaration that a write goes by: the dataset's, which its options must not contradict, or else their own. */
 export function declarationFor(
   existing: Dataset | undefined,
-  options: DeclarationOptions & Pick<WriteOptions, 'keepsRetention'>,
+  given: WriteOptions,
+  hashKey: string | undefined,
 ): Declaration {
+  const target = targetNames(given);
+  let options: DeclarationOptions = withoutClearValues(given, hashKey, existing?.declaration.hash);
+  // A dataset is declared with the schema that it stores, but one that has the input's subject may be given a target.
+  if (target && (given.subject === undefined || given.subject !== existing?.declaration.subject)) {
+    options = { ...options, subject: target.subject, schema: target.schema, message: target.message };
+  }
   if (!existing) return declarationOf(options);
   const { name, declaration } = existing;
   const keys: (keyof Declaration)[] = FIXED_KEYS.filter((key) => options[key] !== undefined);
@@ -54,8 +81,12 @@ export function declarationFor(
       declarationOf({ ...options, schema: undefined, retain: undefined, retainBy: undefined }),
       keys,
     );
+  // A running stream follows a change, unless that would store what it was told to protect.
+  const isFollowed = (key: keyof Declaration): boolean =>
+    (key !== 'drop' && key !== 'hash') ||
+    parseFieldPaths(key, options[key]).every((entry) => declaration[key]?.includes(entry));
   const repeated = CHANGEABLE_KEYS.filter(
-    (key) => options[key] !== undefined && !(options.keepsRetention && key in RETENTION_OPTIONS),
+    (key) => options[key] !== undefined && !(given.followsChanges && isFollowed(key)),
   );
   if (repeated.length > 0) {
     const wanted = declarationOf({ ...declaration, ...Object.fromEntries(repeated.map((key) => [key, options[key]])) });

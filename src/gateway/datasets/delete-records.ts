@@ -5,6 +5,7 @@ import { Removal, requireHeld } from '../../dataset/commit-log/removal.js';
 import { DAMAGED_FOLDER, type DataFile, holdsData } from '../../dataset/data-file.js';
 import { type DatasetSnapshot, deadLetterTable, recordTable } from '../../dataset/dataset-snapshot.js';
 import { rememberErasure } from '../../dataset/erasures.js';
+import { filterWithHashes } from '../../dataset/protect/hash-literals.js';
 import { RecordSet } from '../../dataset/record-set.js';
 import { bindFilter, type Filter } from '../../dataset/scan/filter.js';
 import { type ParsedFilter, parseFilter } from '../../dataset/scan/filter-syntax.js';
@@ -39,11 +40,13 @@ export async function deleteRecords(
 ): Promise<DeleteReply> {
   if (text === undefined)
     throw invalidOption('a filter is required; to remove all records, overwrite them with the JSON []');
-  const zoned = { filter: parseGivenFilter(text), timeZone };
+  const given = text;
+  parseGivenFilter(given);
   timeZoneOf(timeZone);
   const { deletions, storage } = context.datasets;
   async function job(snapshot: DatasetSnapshot): Promise<DeleteReply> {
     const table = await recordTable(snapshot, snapshot.files);
+    const zoned = { filter: parseFilter(filterWithHashes(given, table.schema, storage.settings.hashKey)), timeZone };
     const scan = planMatches(table, zoned.filter, timeZone);
     const bound = bindFilter(zoned.filter, table.schema, scan.codec, numeralsOf(table));
     const records = await findMatches(scan, { signal });
@@ -140,7 +143,7 @@ async function matchDeadLetters(
     for await (const batch of letterBatches(context, snapshot, file, 'all', signal)) {
       const whole = await matchLetters(context, snapshot, batch, [zoned], signal);
       const rest = { ...batch, letters: batch.letters.filter(({ index }) => !whole.has(index)) };
-      const partial = await matchByTestedColumns(context, rest, zoned, bound.type, signal);
+      const partial = await matchByTestedColumns(context, rest, zoned, bound.type, snapshot.declaration.hash, signal);
       for (const { index, rejectedMs } of batch.letters) {
         const isMatch = whole.get(index) ?? partial.get(index);
         if (isMatch) matches.add(index);

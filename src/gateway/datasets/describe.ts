@@ -52,7 +52,7 @@ export async function describeDataset(
     bytes: sumOf(sealedOf(files), ({ bytes }) => bytes),
   });
   const files = snapshot.files.toSorted((a, b) => (a.path < b.path ? -1 : 1));
-  const { schema: _, ...declaration } = snapshot.declaration;
+  const { schema: _, isSchemaFixed: _isFixed, ...declaration } = snapshot.declaration;
   const recipe = datasetRecipeOf(snapshot.schemas, snapshot.schemasInUse, snapshot.declaration);
   return {
     name,

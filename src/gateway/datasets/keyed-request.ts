@@ -1,4 +1,6 @@
 import { createHash, type Hash } from 'node:crypto';
+import { hashOf } from '../../dataset/protect/hash-key.js';
+import { isProtected, type Protection } from '../../dataset/protect/members.js';
 import type { ConvertOptions } from '../convert/options.js';
 import { invalidOption } from '../options.js';
 import type { WriteInput } from './write-input.js';
@@ -47,6 +49,20 @@ export class KeyedRequest<Input extends WriteInput> {
       yield chunk;
     }
   }
+}
+
+/**
+ * What the catalog keeps of a request. Under `drop` or `hash` a plain digest would confirm a guess at a protected value,
+ * so it is keyed with `hashKey` and with the request's own key, of which only a hash is kept.
+ */
+export function storedKeyOf(
+  key: string,
+  digest: string,
+  protection: Protection,
+  hashKey = '',
+): { key: string; digest: string } {
+  if (!isProtected(protection)) return { key, digest };
+  return { key: hashOf(hashKey, `key ${key}`), digest: hashOf(`${hashKey} ${key}`, digest) };
 }
 
 /** A conversion's options and input. A key counts only when the conversion also stores. */

@@ -81,6 +81,7 @@ export async function matchByTestedColumns(
   batch: LetterBatch,
   { filter, timeZone }: ZonedFilter,
   tested: RecordType,
+  hash: string[] | undefined,
   signal?: AbortSignal,
 ): Promise<LetterVerdicts> {
   const { letters, isText } = batch;
@@ -94,7 +95,15 @@ export async function matchByTestedColumns(
     target({ type }) {
       const row = type as RecordType;
       const bound = bindFilter(filter, avroRecordOf(type), { ...DEFAULT_CODEC_OPTIONS, timeZone });
-      return { row, output: row, filter: bound, folderValues: [], folderZone: timeZone };
+      // A letter holds the clear values of the columns that the filter knows by their hashes.
+      const { hashKey } = context.datasets.storage.settings;
+      const preparation = hash && {
+        targets: [],
+        rules: { drop: [], hash, names: new Map() },
+        hashKey,
+        record: { ...row },
+      };
+      return { preparation, row, output: row, filter: bound, folderValues: [], folderZone: timeZone };
     },
     receive({ indexes }, { records, rejections }) {
       const part = letters.slice(first, first + records);

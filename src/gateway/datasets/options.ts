@@ -19,18 +19,40 @@ const LAYOUT_OPTIONS = {
   },
 } as const satisfies OptionDeclarations;
 
-export const RETENTION_OPTIONS = {
+const RETENTION_OPTIONS = {
   retain: { type: 'text', description: 'How long records and dead letters are kept, such as 30d. It needs retainBy.' },
   retainBy: { type: 'text', description: 'The date or timestamp column that retain counts from. Nulls stay.' },
 } as const satisfies OptionDeclarations;
 
+export const PROTECTION_OPTIONS = {
+  drop: {
+    type: 'text',
+    commas: true,
+    description:
+      'Paths of fields that are never stored, with commas between. * stands for any part of a name, and ** for any depth.',
+  },
+  hash: {
+    type: 'text',
+    commas: true,
+    description: 'Paths of text or bytes that are stored as their HMAC-SHA-256 under the setting hashKey.',
+  },
+  where: { type: 'text', description: 'A filter. Records that fail it are counted as skipped, and not stored.' },
+  deadLetterPayloads: {
+    type: 'boolean',
+    description: 'Whether dead letters keep their bytes, key and headers. Default: true, unless there is drop or hash.',
+  },
+} as const satisfies OptionDeclarations;
+
+const { avroSchema, toSchema, toSubject, toVersion, toMessage } = CONVERT_OPTIONS;
+
 /** The members of a declaration that can be changed later. */
-export const CHANGEABLE_OPTIONS = { ...RETENTION_OPTIONS } as const;
+export const CHANGEABLE_OPTIONS = { ...PROTECTION_OPTIONS, ...RETENTION_OPTIONS } as const;
 
 export const DECLARATION_OPTIONS = { subject, schema, message, ...LAYOUT_OPTIONS, ...CHANGEABLE_OPTIONS } as const;
 
 export const WRITE_OPTIONS = {
   ...INPUT_OPTIONS,
+  ...{ avroSchema, toSchema, toSubject, toVersion, toMessage },
   ...LAYOUT_OPTIONS,
   ...CHANGEABLE_OPTIONS,
   inferSchema: {
@@ -52,8 +74,10 @@ export const WRITE_OPTIONS = {
 } as const satisfies OptionDeclarations;
 
 export type WriteOptions = WithParsedSchemas<OptionsOf<typeof WRITE_OPTIONS>> & {
-  /** Retention is only for a dataset that is new. A stream compares it at its start, and then outlives a change of it. */
-  keepsRetention?: boolean;
+  /** The members that can be changed are only for a new dataset. A stream compares them at its start, and not later. */
+  followsChanges?: boolean;
+  /** A stream's metadata columns that are stored although they can hold protected values, with commas between. */
+  keepMetadata?: string;
 };
 
 export const parseWriteOptions = optionParser(WRITE_OPTIONS);

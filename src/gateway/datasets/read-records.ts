@@ -2,6 +2,7 @@ import type { Limits } from '../../base/limits.js';
 import type { RowPlan } from '../../codec/dataset/scan-row.js';
 import { etagOf } from '../../dataset/commit-log/dataset-row.js';
 import { recordTable } from '../../dataset/dataset-snapshot.js';
+import { filterWithHashes } from '../../dataset/protect/hash-literals.js';
 import { planScan, runScan, type Scan } from '../../dataset/scan/scan.js';
 import type { Table } from '../../dataset/scan/table.js';
 import type { Rows } from '../../pipeline/consumers/rows.js';
@@ -49,10 +50,11 @@ export interface RowStream {
   rows: AsyncIterable<Rows>;
 }
 
-export function planRead(table: Table, options: ReadOptions, limits: Limits): Scan {
-  const { filter, limit } = options;
+export function planRead(table: Table, options: ReadOptions, limits: Limits, hashKey?: string): Scan {
+  const { limit } = options;
+  const filter = options.filter?.trim() ? filterWithHashes(options.filter.trim(), table.schema, hashKey) : undefined;
   const columns = options.columns?.trim() ? options.columns.split(',') : undefined;
-  const query = { columns, limit, filter: filter?.trim() || undefined, readerSchema: readerSchemaOf(options, limits) };
+  const query = { columns, limit, filter, readerSchema: readerSchemaOf(options, limits) };
   return planScan(table, query, codecOptions(options, limits));
 }
 
@@ -92,7 +94,8 @@ export async function* readDataset<Item>(
   try {
     extras.onEtag?.(etagOf(snapshot.row));
     const table = await recordTable(snapshot, snapshot.files, limits);
-    yield* present(await rowsOf(planRead(table, options, limits), options, extras));
+    const scan = planRead(table, options, limits, datasets.storage.settings.hashKey);
+    yield* present(await rowsOf(scan, options, extras));
   } finally {
     await snapshot.release();
   }

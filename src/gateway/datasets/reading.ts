@@ -20,6 +20,8 @@ export type ReadingOptions = WriteOptions & ConvertOptions;
 export interface Reading {
   options: Omit<ReadingOptions, 'schema'>;
   schema?: string | SchemaSource;
+  /** The schema that the write stored its records in. */
+  target?: Omit<SchemaNames, 'schema'> & Pick<Reading, 'schema'>;
   /** Whether the payload is JSON or CSV, which any schema can read. */
   isText: boolean;
   /** The Avro schema of the dead letter's metadata. */
@@ -32,14 +34,16 @@ export function readingOf(
   options: ReadingOptions,
   fileHeader: FileHeader | undefined,
   columns: readonly Field[] | undefined,
+  storedAs?: SchemaNames,
 ): Reading {
+  const target = storedAs && { ...storedAs, schema: sourceOf(storedAs.schema) };
   const metadata = columns && printAvroSchema({ kind: 'record', name: 'serdegate.Metadata', fields: [...columns] });
-  const { json, unknownFields, timeZone, inferSchema, unrelatedPayloads } = options;
+  const { json, unknownFields, timeZone, inferSchema, unrelatedPayloads, keepMetadata } = options;
   if (fileHeader?.container) {
     const { schema, legacyCalendar } = fileHeader.container;
     const header = { container: { schema: '', legacyCalendar } };
     const raw = { from: 'avro', framing: 'raw', timeZone, fileHeader: header, unrelatedPayloads: true } as const;
-    return { options: raw, schema, isText: false, metadata };
+    return { options: { ...raw, keepMetadata }, schema, target, isText: false, metadata };
   }
   const isText = layout === 'text';
   const { schema, subject, version, id, message }: SchemaNames = isText ? textSchemaNames(options) : options;
@@ -48,7 +52,7 @@ export function readingOf(
   const own = fileHeader?.csv
     ? { ...Object.fromEntries(ofCsv), skipRows: undefined, fileHeader, repeatedLines: 1 }
     : { framing: isText ? undefined : options.framing, unrelatedPayloads: unrelatedPayloads || !isText };
-  return { options: { ...shared, ...own }, schema: sourceOf(schema), isText, metadata };
+  return { options: { ...shared, ...own, keepMetadata }, schema: sourceOf(schema), target, isText, metadata };
 }
 
 export function storedReading(reading: Reading): { id: string; text: string } {
@@ -62,8 +66,12 @@ export async function replayOptionsOf(reading: Reading, dataset: Declaration, li
   const needsWriterSchema = !reading.isText && options.from !== 'protobuf' && options.from !== 'json';
   if (!needsWriterSchema) options.version = undefined;
   if (!needsWriterSchema && (options.subject ?? dataset.subject) !== undefined) options.id = undefined;
-  const { schema } = reading;
-  if (schema !== undefined && !(reading.isText && dataset.subject !== undefined)) {
+  const { schema, target } = reading;
+  options.toSubject = target?.subject;
+  options.toMessage = target?.message;
+  options.toId = target?.subject === undefined ? target?.id : undefined;
+  if (target?.schema !== undefined) options.toSchema = await schemaFrom(target.schema, false, limits);
+  if (schema !== undefined && (target || !(reading.isText && dataset.subject !== undefined))) {
     options.schema = await schemaFrom(schema, reading.options.fileHeader?.container !== undefined, limits);
   }
   // An undefined option would hide what the dataset declares.

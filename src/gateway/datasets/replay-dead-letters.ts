@@ -25,6 +25,8 @@ export interface ReplayReply {
   rejected: number;
   /** Those that an earlier deletion by filter would have removed, and that are removed now. Absent when there are none. */
   erased?: number;
+  /** Those that fail the dataset's `where`, and are removed without being written. Absent when there are none. */
+  skipped?: number;
 }
 
 /** Writes dead letters again. Each that is written leaves the dead letters in the same commit. */
@@ -36,7 +38,7 @@ export async function replayDeadLetters(
 ): Promise<ReplayReply> {
   const filter = options.filter === undefined ? undefined : parseGivenFilter(options.filter);
   const { deletions, storage, upkeep } = context.datasets;
-  const counts = { written: 0, rejected: 0, erased: 0 };
+  const counts = { written: 0, rejected: 0, erased: 0, skipped: 0 };
   await deletions.run(name, async (snapshot) => {
     // What an earlier attempt committed stands, and what it left is tried again.
     counts.rejected = 0;
@@ -47,10 +49,9 @@ export async function replayDeadLetters(
       if (countOf(chosen) > 0) await new FileReplay(context, snapshot, chosen, erasures, counts, signal).run();
     }
   });
-  const { erased, ...reply } = counts;
-  if (erased === 0) return reply;
-  await upkeep.cleanUp(name, true);
-  return counts;
+  const { erased, skipped, ...reply } = counts;
+  if (erased > 0) await upkeep.cleanUp(name, true);
+  return { ...reply, erased: erased || undefined, skipped: skipped || undefined };
 }
 
 /** Replays the chosen letters of one file. Each commit replaces the file by one with fewer letters. */
@@ -74,6 +75,7 @@ class FileReplay {
         context.datasets.commit({ ...write, removal, guard: this.requireSameErasures }, collector, 'append'),
       );
       counts.written += write.reply.written;
+      counts.skipped += write.reply.skipped ?? 0;
     };
     for await (const batch of letterBatches(context, snapshot, chosen.file, chosen.matches, signal)) {
       await writeLetters(context, snapshot.row.name, await this.withoutErased(batch), commit, signal);

@@ -3,21 +3,25 @@ import { parsePartitionFolderName } from '../../base/folder-names.js';
 import { DEFAULT_DATASET_SETTINGS } from '../../dataset/commit-log/storage.js';
 import { avroFilesAmong, type DataFile } from '../../dataset/data-file.js';
 import type { Origin } from '../../dataset/dead-letters.js';
-import { declarationOf } from '../../dataset/declaration.js';
+import type { Declaration } from '../../dataset/declaration.js';
 import { changeFolder, listDataFiles, requireSamePartitions, settleFolder } from '../../dataset/folder.js';
 import { replacedAmong, requireKnownHeader, requireOneTable, schemasIn } from '../../dataset/folder-schemas.js';
+import { notesOf } from '../../dataset/protect/history.js';
+import { pathsOf } from '../../dataset/protect/members.js';
 import { folderValuesOf } from '../../dataset/scan/folder-values.js';
-import { mergeSchemas } from '../../dataset/stored-schema.js';
+import { type DatasetSchema, mergeSchemas } from '../../dataset/stored-schema.js';
 import type { WriteReply } from '../../dataset/write-contract.js';
 import type { FileStore } from '../../store/files/file-store.js';
 import type { Body } from '../convert/contract.js';
 import { feed } from '../convert/input.js';
 import { resolveBody } from '../convert/resolve.js';
-import { namesSchema } from '../convert/schemas.js';
+import { namesSchema, textSchemaNames } from '../convert/schemas.js';
+import { declarationFor } from './declare.js';
 import { saveModeOf, type WriteOptions } from './options.js';
 import { PartitionSink, type SinkContext } from './partition-sink.js';
 import { ownColumnsOf } from './write-input.js';
-import { refuseEmptyOverwrite, replyFor } from './write-reply.js';
+import { refuseEmptyOverwrite } from './write-reply.js';
+import { storedAs } from './write-target.js';
 
 const SUCCESS_MARKER = '_SUCCESS';
 
@@ -26,7 +30,7 @@ const SUCCESS_MARKER = '_SUCCESS';
  * `saveMode=ignore` found the folder in use.
  */
 export async function writeFolder(
-  context: SinkContext,
+  context: SinkContext & { hashKey?: string },
   store: FileStore,
   options: WriteOptions,
   body: Body,
@@ -40,7 +44,8 @@ export async function writeFolder(
     );
   }
   const mode = saveModeOf(options, 'errorIfExists');
-  const declaration = declarationOf(options);
+  const { hashKey } = context;
+  let declaration = declarationFor(undefined, options, hashKey);
   /** The files that the write has to go with. It is asked early, to refuse at once, and again once no other write runs. */
   const check = async (): Promise<DataFile[]> => {
     if ((mode === 'errorIfExists' || mode === 'ignore') && (await store.exists())) throw folderExists(store);
@@ -54,21 +59,25 @@ export async function writeFolder(
     await settleFolder(store);
     const earlier = await check();
     const held = await schemasIn(earlier, context.limits);
-    sink = new PartitionSink(context, DEFAULT_DATASET_SETTINGS, declaration, options.timeZone, {
+    declaration = withProtectionOf(held, declaration, store);
+    const isNamed = namesSchema(textSchemaNames(options));
+    const input = await resolveBody(body, options, isNamed ? 'store' : 'infer', context.limits);
+    sink = new PartitionSink(context, { ...DEFAULT_DATASET_SETTINGS, hashKey }, declaration, options.timeZone, {
       originOf: () => origin,
       held,
       folders: earlier.flatMap(({ path }) => [...folderValuesOf(path).values()]),
       mayBeExport: held.length > 0,
+      target: storedAs(options, input.layout),
     });
     const { collector, checkKeys } = sink;
-    const joining = { columns: held.length > 0 ? ownColumnsOf(mergeSchemas(held)) : undefined, isOpen: true };
-    const input = await resolveBody(body, options, namesSchema(options) ? 'store' : 'infer', context.limits);
-    const counts = await (namesSchema(options)
+    const columns = held.length > 0 ? ownColumnsOf(mergeSchemas(held)) : undefined;
+    const joining = { columns, isOpen: true, paths: pathsOf(declaration) };
+    const counts = await (isNamed
       ? feed(context, options, input, [sink])
       : (await import('./infer-schema.js')).feedInferred(context, { ...options, joining, exact: true }, input, [sink]));
-    if (!namesSchema(options) && input.format?.codec === 'csv') requireKnownHeader(held, collector, declaration);
+    if (!isNamed && input.format?.codec === 'csv') requireKnownHeader(held, collector, declaration);
     refuseEmptyOverwrite(input, counts, mode);
-    const reply = replyFor(counts);
+    const reply = sink.replyFor(counts);
     const files = await collector.files();
     if (reply.written === 0 && mode !== 'append' && declaration.partitionBy.length === 0) {
       files.push(...collector.emptyFile());
@@ -85,10 +94,22 @@ export async function writeFolder(
     return reply;
   } catch (error) {
     if (mode === 'ignore' && error instanceof GatewayError && error.code === 'dataset_exists') return undefined;
-    throw error;
+    throw sink?.disclosable(error) ?? error;
   } finally {
     await sink?.collector.discard();
   }
+}
+
+/** A folder has no declaration, so a write that names no `drop` or `hash` takes those of the newest files. */
+function withProtectionOf(held: readonly DatasetSchema[], declaration: Declaration, store: FileStore): Declaration {
+  if (held.length === 0) return declaration;
+  const { drop = [], hash = [] } = notesOf(held).at(-1) ?? {};
+  if (declaration.hash && String(declaration.hash.toSorted()) !== String(hash.toSorted())) {
+    const cure = 'a column of mixed values could not be searched, so leave --hash out or overwrite the folder';
+    throw new GatewayError('dataset_conflict', `${store.location} hashes ${hash.join(', ') || 'nothing'}; ${cure}`);
+  }
+  const orNone = (entries: string[]): string[] | undefined => (entries.length > 0 ? entries : undefined);
+  return { ...declaration, drop: declaration.drop ?? orNone(drop), hash: orNone(hash) };
 }
 
 function folderExists({ location }: FileStore): GatewayError {

@@ -1,4 +1,5 @@
 /** Settles the schema that a write's input is read by. */
+
 import { memoized } from '../../base/memoized.js';
 import type { Dataset } from '../../dataset/datasets.js';
 import type { Declaration } from '../../dataset/declaration.js';
@@ -14,6 +15,7 @@ import { fieldNamed } from '../../schema/avro/select.js';
 import { withUniqueNames } from '../../schema/avro/unique-names.js';
 import { type Field, nullable, type RecordType, type Type } from '../../schema/model.js';
 import type { Body } from '../convert/contract.js';
+import { targetNames } from '../convert/schemas.js';
 import type { WriteOptions } from './options.js';
 
 const EXPORT_ENDING_BYTES = 1024;
@@ -26,6 +28,9 @@ export function inputOptionsOf(existing: Dataset | undefined, given: WriteOption
   const { subject, schema, message, timeZone } = existing?.declaration ?? {};
   const options: WriteOptions = { timeZone, ...given };
   if (given.schema !== undefined) return options;
+  // The dataset's schema is then what the records become, and says nothing of what they are.
+  const target = targetNames(given);
+  if (target && (subject === undefined || subject === target.subject)) return options;
   if (subject !== undefined) return { message, ...options, subject };
   if (given.subject !== undefined || given.id !== undefined) return options;
   return schema !== undefined || message !== undefined ? { message, ...options, schema } : options;

@@ -1,4 +1,5 @@
 /** One write of several lists of messages, each with further columns of its own. */
+
 import { memoized } from '../../base/memoized.js';
 import type { DeadLetter } from '../../dataset/dead-letters.js';
 import { mergeSchemas } from '../../dataset/stored-schema.js';
@@ -16,6 +17,7 @@ import { type DatasetContext, declarationFor } from './declare.js';
 import type { WriteOptions } from './options.js';
 import type { SinkPart } from './partition-sink.js';
 import { inputOptionsOf, ownColumnsOf } from './write-input.js';
+import { storedAs } from './write-target.js';
 
 export interface PartsWriter {
   messages(payloads: Payloads, part: SinkPart): Promise<void>;
@@ -41,10 +43,11 @@ export async function writeParts(
 ): Promise<void> {
   const existing = await context.datasets.find(name);
   const reading = inputOptionsOf(existing, given);
-  const declaration = declarationFor(existing, given);
+  const declaration = declarationFor(existing, given, context.datasets.storage.settings.hashKey);
   const write = new DatasetWrite(context, name, existing, declaration, given.timeZone, 'append', {
     ...extras,
     reading,
+    target: storedAs(given),
   });
   const totals: Counts = { records: 0, rejected: 0, lossy: 0, problems: [] };
 
@@ -59,20 +62,20 @@ export async function writeParts(
     const root = tombstoneTypes(merged)(part.trailing?.fields ?? NO_FIELDS);
     const bounds = Uint32Array.from({ length: 2 * count }, (_, at) => at + (at % 2));
     const options = { from: 'json', schema: { format: 'avro', root }, mode: given.mode } as const;
-    await add({ bytes: Buffer.alloc(2 * count, '{}'), bounds }, options, part);
+    await add({ bytes: Buffer.alloc(2 * count, '{}'), bounds }, options, { ...part, isTombstones: true });
   }
   try {
     await fill({
-      messages: (payloads, part) => add(payloads, reading, part),
+      messages: (payloads, part) => add(payloads, reading, { ...part, isTombstones: false }),
       tombstones,
       reject(letter) {
-        write.collector.addDeadLetter(letter);
+        write.addDeadLetter(letter);
         totals.rejected++;
       },
     });
   } catch (error) {
     await write.abort();
-    throw error;
+    throw write.disclosable(error);
   }
   await write.commit(totals);
 }

@@ -1,20 +1,24 @@
+import type { Dataset } from '../../dataset/datasets.js';
 import type { DeadLetter } from '../../dataset/dead-letters.js';
+import { isProtected } from '../../dataset/protect/members.js';
+import { errorWithoutValues } from '../../dataset/protect/problems.js';
 import { mergeSchemas } from '../../dataset/stored-schema.js';
 import type { WriteReply } from '../../dataset/write-contract.js';
-import type { Counts } from '../convert/contract.js';
+import type { Counts, InputForm } from '../convert/contract.js';
 import type { DatasetSink } from '../convert/converter.js';
 import { feed } from '../convert/input.js';
 import type { ConvertOptions } from '../convert/options.js';
 import { resolveInput } from '../convert/resolve.js';
-import { namesSchema } from '../convert/schemas.js';
+import { namesSchema, textSchemaNames } from '../convert/schemas.js';
 import { DatasetWrite, type WriteExtras } from './dataset-write.js';
 import { type DatasetContext, declarationFor } from './declare.js';
 import type { InferOptions } from './infer-schema.js';
-import { KeyedRequest } from './keyed-request.js';
+import { KeyedRequest, storedKeyOf } from './keyed-request.js';
 import { saveModeOf, type WriteOptions } from './options.js';
 import type { UnfitSchemaError } from './partition-sink.js';
 import { exportSchemaOf, inputOptionsOf, startsAsExport, type WriteInput } from './write-input.js';
 import { refuseEmptyOverwrite } from './write-reply.js';
+import { storedAs } from './write-target.js';
 import { feedText } from './write-text.js';
 
 export type { WriteExtras };
@@ -30,20 +34,23 @@ export async function writeRecords(
   const existing = await context.datasets.find(name);
   const key = extras.idempotencyKey;
   const keyed = key === undefined ? undefined : new KeyedRequest(key, given, input);
-  const earlier = keyed && existing && (await context.datasets.earlierWrite(existing, keyed.key));
-  if (earlier) return earlier(await keyed.digestUnread());
+  const earlier = keyed && existing && (await earlierReply(context, existing, keyed));
+  if (earlier) return earlier;
 
-  const declaration = declarationFor(existing, given);
+  const declaration = declarationFor(existing, given, context.datasets.storage.settings.hashKey);
   const mode = saveModeOf(given, 'append');
   let options: InferOptions = inputOptionsOf(existing, given);
-  const purpose = given.inferSchema && !namesSchema(options) ? 'infer' : 'store';
+  const isNamed = (): boolean => namesSchema(textSchemaNames(options));
+  const purpose = given.inferSchema && !isNamed() ? 'infer' : 'store';
   const body = await resolveInput(keyed?.input ?? input, options, purpose, context.limits);
   const { signal, trailing } = extras;
-  const mayBeExport = existing && body.layout === 'text' && !namesSchema(given) && !trailing;
+  const mayBeExport = existing && body.layout === 'text' && !namesSchema(textSchemaNames(given)) && !trailing;
+  let isExport = false;
   if (mayBeExport && startsAsExport(body.head, declaration)) {
     const held = await context.datasets.schemasOf(name);
     const schema = held.length > 0 ? exportSchemaOf(mergeSchemas(held), declaration) : undefined;
     if (schema) options = { ...options, subject: undefined, message: undefined, schema, exact: true };
+    isExport = schema !== undefined;
   }
 
   let write: DatasetWrite | undefined;
@@ -53,20 +60,38 @@ export async function writeRecords(
       ...extras,
       keyed,
       reading: options,
+      target: storedAs(given, body.layout),
+      isExport,
     });
     return write;
   }
   let counts: Counts;
   try {
-    counts = await (namesSchema(options) || body.layout !== 'text'
+    counts = await (isNamed() || body.layout !== 'text'
       ? feed(context, options, body, [await begin()], signal)
-      : feedText(context, { name, options, input: body, added: trailing?.fields, signal, begin }));
+      : feedText(context, { name, declaration, options, input: body, added: trailing?.fields, signal, begin }));
     refuseEmptyOverwrite(body, counts, mode);
   } catch (error) {
     await write?.abort();
-    throw error;
+    // Inference may fail before any write has begun.
+    throw write?.disclosable(error) ?? (isProtected(declaration) ? errorWithoutValues(error, []) : error);
   }
   return (write as DatasetWrite).commit(counts);
+}
+
+/** The reply of the committed write that a request repeats, if there is one. */
+async function earlierReply(
+  { datasets }: DatasetContext,
+  dataset: Dataset,
+  request: KeyedRequest<WriteInput>,
+): Promise<WriteReply | undefined> {
+  const { hashKey } = datasets.storage.settings;
+  // The first request may have come before the dataset had `drop` or `hash`.
+  for (const protection of isProtected(dataset.declaration) ? [dataset.declaration, {}] : [{}]) {
+    const earlier = await datasets.earlierWrite(dataset, storedKeyOf(request.key, '', protection, hashKey).key);
+    if (earlier) return earlier(storedKeyOf(request.key, await request.digestUnread(), protection, hashKey).digest);
+  }
+  return undefined;
 }
 
 async function emptyWrite(
@@ -76,10 +101,14 @@ async function emptyWrite(
   extras: WriteExtras,
 ): Promise<DatasetWrite> {
   const existing = await context.datasets.find(name);
-  const declaration = declarationFor(existing, given);
+  const declaration = declarationFor(existing, given, context.datasets.storage.settings.hashKey);
   // The dataset's own schema met its declaration when it was declared, so only the caller's needs checking.
   const reading = namesSchema(given) ? inputOptionsOf(existing, given) : given;
-  return new DatasetWrite(context, name, existing, declaration, undefined, 'append', { ...extras, reading });
+  return new DatasetWrite(context, name, existing, declaration, undefined, 'append', {
+    ...extras,
+    reading,
+    target: storedAs(given),
+  });
 }
 
 /** Throws if no record could be written with these options. It stores nothing. */
@@ -107,12 +136,17 @@ export async function writeDeadLetter(
 }
 
 /** Serves `dataset=` on a conversion, whose `compression` is that of its output. */
-export async function openDatasetSink(context: DatasetContext, options: ConvertOptions): Promise<DatasetSink> {
-  const { dataset: name = '', subject, schema, message, partitionBy, timeZone } = options;
+export async function openDatasetSink(
+  context: DatasetContext,
+  options: ConvertOptions,
+  { layout }: InputForm,
+): Promise<DatasetSink> {
+  const { dataset: name = '', compression: _, ...given } = options;
   const existing = await context.datasets.find(name);
-  const declaration = declarationFor(existing, { subject, schema, message, partitionBy, timeZone });
-  return new DatasetWrite(context, name, existing, declaration, timeZone, 'append', {
+  const declaration = declarationFor(existing, given, context.datasets.storage.settings.hashKey);
+  return new DatasetWrite(context, name, existing, declaration, given.timeZone, 'append', {
     keyed: options.keyed,
+    target: storedAs(options, layout),
     reading: options,
   });
 }

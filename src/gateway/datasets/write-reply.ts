@@ -1,13 +1,8 @@
 import { GatewayError } from '../../base/errors.js';
-import type { SaveMode, WriteReply } from '../../dataset/write-contract.js';
+import type { SaveMode } from '../../dataset/write-contract.js';
 import type { Counts, ResolvedInput } from '../convert/contract.js';
 
 const KEPT = 'an overwrite with it would only empty the dataset, so nothing was changed';
-
-/** The reply of a write that is about to be committed. */
-export function replyFor({ records, rejected, lossy }: Counts): WriteReply {
-  return lossy > 0 ? { written: records, rejected, lossy } : { written: records, rejected };
-}
 
 /**
  * A download that failed leaves an empty file or a line of text, and curl sends an empty body for a file that it cannot

@@ -1,7 +1,10 @@
 /** Reads JSON or CSV that names no schema into a dataset. */
+
 import type { Cancellation } from '../../base/cancellation.js';
 import { GatewayError, isInputFault } from '../../base/errors.js';
 import { datasetNotFound } from '../../dataset/commit-log/dataset-row.js';
+import type { Declaration } from '../../dataset/declaration.js';
+import { pathsOf } from '../../dataset/protect/members.js';
 import { mergeSchemas } from '../../dataset/stored-schema.js';
 import type { Field } from '../../schema/model.js';
 import type { Counts, ResolvedInput } from '../convert/contract.js';
@@ -24,6 +27,7 @@ const MISFITS = [
 
 interface TextWrite {
   name: string;
+  declaration: Declaration;
   options: InferOptions;
   input: ResolvedInput;
   /** The columns that the caller adds to each record. */
@@ -34,7 +38,7 @@ interface TextWrite {
 }
 
 export async function feedText(context: DatasetContext, write: TextWrite): Promise<Counts> {
-  const { name, input, added, signal, begin } = write;
+  const { name, declaration, input, added, signal, begin } = write;
   const { inferSchema: isOpen = false, unrelatedPayloads: isStream } = write.options;
   const held = await context.datasets.schemasOf(name);
   if (held.length === 0 && !isOpen) {
@@ -42,9 +46,14 @@ export async function feedText(context: DatasetContext, write: TextWrite): Promi
   }
   const merged = mergeSchemas(held);
   const columns = held.length > 0 ? ownColumnsOf(merged, added) : undefined;
-  const options: InferOptions = { ...write.options, exact: true, joining: { columns, isOpen } };
+  const options: InferOptions = {
+    ...write.options,
+    exact: true,
+    joining: { columns, isOpen, paths: pathsOf(declaration) },
+  };
   const schema = columns && heldSchemaOf(merged, added);
-  if (schema === undefined || (isStream && isOpen)) {
+  // The columns lack the dropped fields, so a stream's one reading cannot go by them.
+  if (schema === undefined || (isStream && (isOpen || declaration.drop))) {
     const { feedInferred } = await import('./infer-schema.js');
     return feedInferred(context, options, input, [await begin()], signal);
   }

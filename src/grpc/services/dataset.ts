@@ -18,6 +18,7 @@ interface WriteRequest extends Record<string, unknown> {
   messages: { type_url?: string; value?: Buffer }[];
   partitionBy: string[];
   keepPartitionColumns?: boolean;
+  deadLetterPayloads?: boolean;
   idempotencyKey?: string;
   ifMatch?: string;
 }
@@ -25,18 +26,10 @@ interface WriteRequest extends Record<string, unknown> {
 const write: Rpc<WriteRequest, WriteReply> = {
   access: { scope: 'write', resource: (request) => request.dataset },
   async handle(request, call, gateway) {
-    const {
-      dataset = '',
-      payloads,
-      messages,
-      partitionBy,
-      keepPartitionColumns,
-      idempotencyKey,
-      ifMatch,
-      ...fields
-    } = request;
+    const { dataset = '', payloads, messages, partitionBy, idempotencyKey, ifMatch, ...rest } = request;
+    const { keepPartitionColumns, deadLetterPayloads, ...fields } = rest;
     const given = givenFields({ ...fields, partitionBy: partitionBy.join() });
-    const options = parseWriteOptions({ ...given, keepPartitionColumns });
+    const options = parseWriteOptions({ ...given, keepPartitionColumns, deadLetterPayloads });
     if (messages.length > 0 && payloads.bounds.length > 0) throw invalidOption('give payloads or messages, not both');
     const reply = await writeRecords(
       gateway.datasetContextFor(call.caller),

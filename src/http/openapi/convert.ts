@@ -31,6 +31,8 @@ export const COUNT_HEADERS = {
   'Serdegate-Records': count('Records that converted.'),
   'Serdegate-Rejected': count('Records that were left out, under `mode=PERMISSIVE`.'),
   'Serdegate-Problems': text('Why the first few were left out: a JSON array of `record`, `code`, `path` and `detail`.'),
+  'Serdegate-Skipped': count("With `dataset`: records that failed the dataset's `where`, if any."),
+  'Serdegate-Rescued': count('With `dataset`: records whose payload it keeps in `_rescued_data`, if any.'),
   'Serdegate-Lossy': count("Records in which a value lost something, such as digits finer than a time's unit, if any."),
 };
 

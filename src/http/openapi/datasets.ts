@@ -6,6 +6,8 @@ export const DATASET_NAME = text("The dataset's name, which is also its folder's
 const PARTITION_BY = 'Fields, or year(), month(), day(), hour() and date() of one, each with an optional AS name.';
 const { schema: _, ...MEMBERS } = describeOptions(DECLARATION_OPTIONS);
 MEMBERS.partitionBy = listOf({ type: 'string' }, PARTITION_BY);
+MEMBERS.drop = listOf({ type: 'string' }, 'Paths of fields that are never stored.');
+MEMBERS.hash = listOf({ type: 'string' }, DECLARATION_OPTIONS.hash.description);
 
 /** The members of a declaration, of which all but these may be absent. */
 function declared(...present: string[]): typeof MEMBERS {
@@ -57,10 +59,9 @@ export const DECLARATION = object('DatasetDeclaration', {
 export const DECLARATION_CHANGES = object(
   'DatasetChanges',
   Object.fromEntries(
-    Object.entries(describeOptions(CHANGEABLE_OPTIONS)).map(([name, of]) => [
-      `${name}?`,
-      { ...of, type: [of.type, 'null'] },
-    ]),
+    Object.entries(MEMBERS)
+      .filter(([name]) => name in CHANGEABLE_OPTIONS)
+      .map(([name, of]) => [`${name}?`, { ...of, type: [of.type, 'null'] }]),
   ),
 );
 
@@ -76,12 +77,15 @@ export const DELETE_RESULT = object('DeleteResult', {
 export const REPLAY_RESULT = object('ReplayResult', {
   written: count('Dead letters that became records.'),
   rejected: count('Dead letters that stay.'),
+  'skipped?': count("Dead letters that fail the dataset's `where`, if any. They are removed."),
   'erased?': count('Dead letters that an earlier deletion by filter covers, if any. They are removed.'),
 });
 
 export const WRITE_RESULT = object('WriteResult', {
   written: count('Records that were stored.'),
   rejected: count('Records that became dead letters, under `mode=PERMISSIVE`.'),
+  'skipped?': count('Records that failed `where`, if the dataset has one.'),
+  'rescued?': count('Stored records whose payload is kept in `_rescued_data`, if any.'),
   'lossy?': count('Stored records in which a value lost something, if any.'),
 });
 export const FLUSH_RESULT = object('FlushResult', { files: count('New files.'), records: count('Records in them.') });

@@ -44,7 +44,11 @@ export const DATASET_ROUTES: Route[] = [
     async handle({ caller }, { datasets }) {
       const visible = (await datasets.list()).filter(({ name }) => caller.may('read', name));
       return jsonReply(
-        visible.map(({ name, declaration: { schema: _, ...rest }, pendingBytes }) => ({ name, ...rest, pendingBytes })),
+        visible.map(({ name, declaration: { schema: _, isSchemaFixed: _isFixed, ...rest }, pendingBytes }) => ({
+          name,
+          ...rest,
+          pendingBytes,
+        })),
       );
     },
   }),

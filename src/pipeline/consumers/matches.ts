@@ -1,5 +1,6 @@
 import { compileRowTest, type RowPlan } from '../../codec/dataset/scan-row.js';
 import type { CodecOptions } from '../../codec/plan.js';
+import { compilePreparation, type Preparation } from '../../codec/protect/prepare.js';
 import type { Consumer } from './consumer.js';
 
 export interface MatchesSettings {
@@ -7,7 +8,7 @@ export interface MatchesSettings {
 }
 
 /** `file` tells the caller which of its files a pass was over. */
-export type MatchesTarget = RowPlan & { file?: number };
+export type MatchesTarget = RowPlan & { file?: number; preparation?: Preparation };
 
 export interface PassMatches {
   file: number;
@@ -31,12 +32,14 @@ export function matchesConsumer(
     bind(_source, target) {
       result.file = target.file ?? 0;
       const passes = compileRowTest(target, codec, findsLeast ? onMiss : undefined);
+      const prepare = target.preparation && compilePreparation(target.row, target.preparation, codec);
       return () => {
+        if (prepare !== undefined) prepare();
         if (passes()) result.indexes.push(index);
         index++;
       };
     },
-    typesRead: ({ filter }) => (filter ? [filter.type] : []),
+    typesRead: ({ filter, preparation, row }) => (preparation ? [row] : filter ? [filter.type] : []),
     reject(seen) {
       if (!seen) index++;
     },

@@ -8,7 +8,9 @@ import { compileRecordCheck, type RecordCheck } from '../../codec/dataset/record
 import { SortedOutput, type SortedRecords } from '../../codec/dataset/sorted-output.js';
 import { compileTrailerReader } from '../../codec/dataset/trailer.js';
 import { type CodecOptions, compileWriter, compileWriterVia } from '../../codec/plan.js';
-import { lastWriteDroppedData, outputLength, writeByte, writeBytes, writeRecord } from '../../codec/transcode.js';
+import { compilePreparation, type Preparation } from '../../codec/protect/prepare.js';
+import { Rescue } from '../../codec/protect/rescue.js';
+import { outputLength, writeByte, writeBytes, writeRecord } from '../../codec/transcode.js';
 import type { RecordType } from '../../schema/model.js';
 import { zigzagBytes } from '../bytes.js';
 import { allocate } from '../memory.js';
@@ -31,6 +33,8 @@ export interface PartitionSettings {
 
 export interface PartitionTarget {
   schemaId: string;
+  /** What comes before all else. If it has a `record`, the rest describes that in place of the source. */
+  preparation?: Preparation;
   /** The fields that the files take from a record. */
   type: RecordType;
   /** All of a Protobuf message's fields, where the files take only some: those in folders are not lost. */
@@ -54,6 +58,10 @@ export interface PartitionedRecords extends SortedRecords {
   /** On one `thread`, an id always stands for the same name, so thousands of them need not be read again and again. */
   ids: Int32Array;
   thread: number;
+  /** Records that failed `where`. */
+  skipped: number;
+  /** Records with something in `_rescued_data`. */
+  rescued: number;
 }
 
 interface Partition {
@@ -76,24 +84,37 @@ export function partitionsConsumer(
   const pass = ++lastPass;
   const names: string[] = [];
   const ids: number[] = [];
+  let skipped = 0;
+  let rescued = 0;
   return {
-    bind(source, target) {
+    bind({ type: read }, target) {
+      const { preparation } = target;
+      const prepare = preparation && compilePreparation(read, preparation, codec);
+      const type = preparation?.record ?? (read as RecordType);
+      const isMessage = read.kind === 'record' && read.protobuf !== undefined;
+      const rescue = isMessage ? new Rescue(read, codec, type !== read) : undefined;
       const writer = target.via
-        ? compileWriterVia('avro', source.type, target.via, target.type, codec)
-        : compileWriter('avro', source.type, target.type, codec);
-      const partitioner = partitionerFor(source.type as RecordType, target, timeZone);
-      const check = target.check && compileRecordCheck(source.type, target.check, codec);
+        ? compileWriterVia('avro', type, target.via, target.type, codec)
+        : compileWriter('avro', type, target.type, codec);
+      const partitioner = partitionerFor(type, target, timeZone);
+      const check = target.check && compileRecordCheck(type, target.check, codec);
       const rows = target.trailing && trailers;
       const readTrailer = target.keys.some((key) => key.isTrailing)
         ? compileTrailerReader(target.trailing!)
         : undefined;
       return (bytes, start, end, index) => {
+        if (rescue !== undefined) rescue.discard();
+        if (prepare !== undefined && !prepare()) {
+          skipped++;
+          return;
+        }
         if (check !== undefined) check();
         const trailer = rows?.bytes.subarray(rows.ends?.[index - 1] ?? 0, rows.ends?.[index]);
         const partition = partitioner.partitionOfRecord(ingestSeconds, readTrailer?.(trailer!));
         const mark = outputLength();
         writeRecord(writer);
-        if (target.rescues) writeRescued(bytes, start, end);
+        const payload = rescue?.payload(bytes, start, end);
+        if (target.rescues) writeRescued(payload);
         if (trailer) writeBytes(trailer);
         if (partition.pass !== pass) {
           partition.pass = pass;
@@ -101,6 +122,7 @@ export function partitionsConsumer(
           ids.push(partition.id);
         }
         output.take(mark, partition.bucket);
+        if (payload !== undefined) rescued++;
       };
     },
     heldBytes: () => output.heldBytes,
@@ -113,17 +135,18 @@ export function partitionsConsumer(
         names: names.join('\n'),
         ids: new Int32Array(ids),
         thread: threadId,
+        skipped,
+        rescued,
       };
     },
   };
 }
 
-function writeRescued(bytes: Uint8Array, start: number, end: number): void {
-  const isLossy = lastWriteDroppedData();
-  writeByte(isLossy ? BYTES_BRANCH : NULL_BRANCH);
-  if (!isLossy) return;
-  for (const byte of zigzagBytes(end - start)) writeByte(byte);
-  writeBytes(bytes.subarray(start, end));
+function writeRescued(payload: Uint8Array | undefined): void {
+  writeByte(payload ? BYTES_BRANCH : NULL_BRANCH);
+  if (!payload) return;
+  for (const byte of zigzagBytes(payload.length)) writeByte(byte);
+  writeBytes(payload);
 }
 
 function partitionerFor(

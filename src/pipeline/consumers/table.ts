@@ -3,6 +3,7 @@ import { lengthsConsumer } from './lengths.js';
 import { matchesConsumer } from './matches.js';
 import { outputConsumer } from './output.js';
 import { partitionsConsumer } from './partitions.js';
+import { rescuesConsumer } from './rescues.js';
 import { rowsConsumer } from './rows.js';
 
 /** Every consumer, under the name by which a job asks a thread for it. */
@@ -11,6 +12,7 @@ export const CONSUMERS = {
   matches: matchesConsumer,
   output: outputConsumer,
   partitions: partitionsConsumer,
+  rescues: rescuesConsumer,
   rows: rowsConsumer,
 } satisfies Record<string, ConsumerFactory<never, never, unknown>>;
 

@@ -1,10 +1,12 @@
 /** The schema that an input is read by, when its records are to be stored beside others. */
+
 import { columnKey, isUntyped, keyOf, UNTYPED_TEXT, withKey } from '../../schema/avro/identity.js';
 import { matchFields } from '../../schema/avro/match-columns.js';
 import { madeOptional } from '../../schema/avro/merge.js';
 import { claimName } from '../../schema/avro/names.js';
 import { withUniqueNames } from '../../schema/avro/unique-names.js';
 import { digitsOf, familyOf, MAX_DECIMAL_PRECISION, widerType } from '../../schema/avro/widen.js';
+import type { PathState } from '../../schema/field-paths.js';
 import { branchesOf, type Field, isNullable, type RecordType, type Type, withoutNull } from '../../schema/model.js';
 import { mergeShapes, type ObjectShape, type Shape } from './shape.js';
 import { numberType, recordOfShape } from './shape-type.js';
@@ -19,10 +21,13 @@ export interface Joining {
   isOpen: boolean;
   /** Whether a column of text that has no key may have been inferred from nulls alone, and so take another type. */
   mayRetype?: boolean;
+  /** Where `drop` and `hash` stand. A dropped key has no column, yet is taken, and a hashed one is read as text. */
+  paths?: PathState;
 }
 
 const NO_SHAPE: Shape = { count: 0 };
 
+const isText = ({ kind }: Type): boolean => kind === 'string';
 const valuesOf = (type: Type): Type[] => branchesOf(type).filter((one) => one.kind !== 'null' && !isUntyped(one));
 
 /**
@@ -46,7 +51,8 @@ export function joinedRecordOf(object: ObjectShape, name: string, joining: Joini
     function joinField(field: Field, column?: Field): Field {
       const key = keyOf(field)!;
       const mayRetype = joining.mayRetype && column !== undefined && mayHaveNoValues(column);
-      const inner = { isOpen: place.isOpen || column === undefined, mayRetype };
+      const paths = place.paths?.inField([key, field.name]);
+      const inner = { isOpen: place.isOpen || column === undefined, mayRetype, paths };
       const type = joinType(field.type, shapes.get(field)!, column?.type, inner);
       const name = nameFor((column ?? field).name, key);
       const aliases = name === key ? undefined : [key];
@@ -63,6 +69,7 @@ export function joinedRecordOf(object: ObjectShape, name: string, joining: Joini
     const nested = columns.filter(({ type }) => ['record', 'map'].includes(withoutNull(type).kind)).map(columnKey);
     const isNew = (key = ''): boolean =>
       held === undefined ||
+      place.paths?.atKey(key).action === 'drop' ||
       (place.isOpen && !nested.some((head) => key.startsWith(`${head}.`) && !shape.fields.has(head)));
     // Records that share no key with the columns do not get them, so that a dataset can tell them from its own.
     const isUnrelated = place === joining && place.isOpen && partners.size === 0;
@@ -94,6 +101,7 @@ export function joinedRecordOf(object: ObjectShape, name: string, joining: Joini
     }
     if (branches.length === 0) branches.push(UNTYPED_TEXT);
     if (isNullable(own) || (held && isNullable(held))) branches.unshift({ kind: 'null' });
+    branches = branches.filter((one, index) => one.kind !== 'string' || branches.findIndex(isText) === index);
     return branches.length === 1 ? branches[0]! : { kind: 'union', branches };
   }
 
@@ -103,6 +111,7 @@ export function joinedRecordOf(object: ObjectShape, name: string, joining: Joini
       return { kind: 'array', items: joinType(own.items, shape.items ?? NO_SHAPE, items, place) };
     }
     if (own.kind === 'record' || own.kind === 'map') return joinObject(own, shape.object!, held, place);
+    if (place.paths?.action === 'hash') return { kind: 'string' };
     return held ? joinScalar(own, shape, held) : own;
   }
 

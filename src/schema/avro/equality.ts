@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Field, Type } from '../model.js';
+import { hashedUnder } from './identity.js';
 import { PairMap } from './pair-map.js';
 
 /** The types directly inside a type. */
@@ -33,10 +34,10 @@ const OWN_KEYS = [
 
 function ownAttributes(owner: Type | Field): unknown[] {
   const own = OWN_KEYS.map((key) => Reflect.get(owner, key));
-  return 'fields' in owner ? [...own, ...owner.fields.map(ownAttributes)] : own;
+  return 'fields' in owner ? [...own, ...owner.fields.map(ownAttributes), ...owner.fields.map(hashedUnder)] : own;
 }
 
-/** Whether two Avro types are alike in all but docs and custom properties. */
+/** Whether two Avro types are alike in all but docs and custom properties, that of a hashed field apart. */
 export function isSameType(first: Type, second: Type, assumed = new PairMap<true>()): boolean {
   if (first === second || assumed.get(first, second)) return true;
   assumed.set(first, second, true);

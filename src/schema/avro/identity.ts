@@ -12,6 +12,9 @@ const KEY = `${PREFIX}key`;
 const PROTOBUF = `${PREFIX}protobuf`;
 const UNTYPED = `${PREFIX}untyped`;
 const STAMP = `${PREFIX}stamp`;
+const PROTECTION = `${PREFIX}protection`;
+/** It lacks the prefix, since readers are to see it. */
+const HASHED = 'hashedUnder';
 
 type Properties = Pick<Field, 'properties'>;
 
@@ -34,6 +37,16 @@ export interface Stamp {
   source: string;
   /** Where its types clash with earlier ones, the columns held no value yet, so its own types hold. */
   retypes?: boolean;
+}
+
+/** What `drop` and `hash` did to the records of a schema. */
+export interface ProtectionNote {
+  drop: string[];
+  hash: string[];
+  /** Stands for the key of the hashes. */
+  keyId?: string;
+  /** The schema before fields were dropped, deflated and in base64. */
+  record: string;
 }
 
 /** The type of a column that has held only nulls or empty lists. It gives way to any other. */
@@ -96,6 +109,26 @@ export function stampOf(root: RecordType): Stamp | undefined {
 
 export function withStamp(root: RecordType, stamp: Stamp | undefined): RecordType {
   return withProperty(root, STAMP, stamp);
+}
+
+export function protectionNoteOf(root: RecordType): ProtectionNote | undefined {
+  const note = propertyOf(root, PROTECTION);
+  const isNote = isJsonObject(note) && typeof note.record === 'string' && [note.drop, note.hash].every(Array.isArray);
+  return isNote ? (note as unknown as ProtectionNote) : undefined;
+}
+
+export function withProtectionNote(root: RecordType, note: ProtectionNote | undefined): RecordType {
+  return note || root.properties?.has(PROTECTION) ? withProperty(root, PROTECTION, note) : root;
+}
+
+/** The id of the key that a field's values are hashed under, if they are. */
+export function hashedUnder(field: Properties): string | undefined {
+  const keyId = propertyOf(field, HASHED);
+  return typeof keyId === 'string' ? keyId : undefined;
+}
+
+export function asHashed(field: Field, keyId: string | undefined): Field {
+  return withProperty(field, HASHED, keyId);
 }
 
 /** One type or field without the properties of this module. JSON text keeps its mark, which is part of its type. */

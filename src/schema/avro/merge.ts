@@ -14,7 +14,9 @@ import {
   type Type,
 } from '../model.js';
 import {
+  asHashed,
   columnKey,
+  hashedUnder,
   hasIdentity,
   isUntyped,
   keyOf,
@@ -200,6 +202,7 @@ class Merger {
     // Most readers want a default to be of a union's first branch.
     if (defaultJson === 'null' && type.kind === 'union') field.type = nullable(type);
     if (isOfOtherType && older.defaultJson !== undefined) field = madeOptional(field);
+    if (hashedUnder(newer) !== undefined) field = asHashed(field, hashedUnder(newer));
     if (!hasIdentity(newer)) return field;
     const identity = mergeIdentities(protobufIdentityOf(older), protobufIdentityOf(newer));
     return withProtobufIdentity(withKey(field, keyOf(older)), identity);

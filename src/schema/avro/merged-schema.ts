@@ -97,7 +97,7 @@ export class MergedSchema {
     const [first = NO_COLUMNS] = this.sources;
     const plain = withinStack(() => withUniqueNames(this.columns, withoutIdentity));
     // The same object lets the codec use again what it has compiled.
-    const isFirst = !stampOf(first) && !first.fields.some(hasIdentity) && isSameType(first, plain);
+    const isFirst = withoutIdentity(first) === first && !first.fields.some(hasIdentity) && isSameType(first, plain);
     this.shown = isFirst ? first : plain;
     return this.shown;
   }

@@ -16,7 +16,8 @@ export function addMessages(messages: Map<string, RecordType>, files: Iterable<P
   for (const member of [...files].flatMap((file) => file.declarations)) {
     if (member.kind === 'enum') types.set(member, enumType(member));
     else if (member.kind === 'message' && !isMapEntry(member)) {
-      const protobuf = { messages, isMessageSet: isMessageSet(member) };
+      const reserved = member.proto.reservedRange.map(({ start, end }) => ({ start, end }));
+      const protobuf = { messages, isMessageSet: isMessageSet(member), reserved };
       types.set(member, { kind: 'record', name: member.fullName, fields: [], protobuf });
     }
   }

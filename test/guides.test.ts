@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { tempFolder } from './registry/support.js';
 import { startGateway } from './support/gateway.js';
 import { followGuide } from './support/guides.js';
@@ -12,6 +12,13 @@ async function gatewayOn(dataDir?: string) {
 
 test.each(['erasure', 'replaying'])('the commands of docs/%s.md print what it says', async (guide) => {
   await followGuide(`docs/${guide}.md`, (await gatewayOn()).url, tempFolder({}));
+});
+
+test('the commands of docs/personal-data.md print what it says', async () => {
+  vi.stubEnv('SERDEGATE_HASH_KEY', 'secret');
+  const gateway = await startGateway({ hashKey: 'secret' });
+  onTestFinished(() => gateway.stop().finally(vi.unstubAllEnvs));
+  await followGuide('docs/personal-data.md', gateway.url, tempFolder({}));
 });
 
 test('the commands of docs/backups.md give a data folder', async () => {

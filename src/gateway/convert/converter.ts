@@ -18,11 +18,12 @@ import type {
   ResolvedInput,
   Segmenter,
 } from './contract.js';
+import type { Purpose } from './form.js';
 import { feed, type Sink } from './input.js';
 import { openInput } from './open.js';
 import type { ConvertOptions } from './options.js';
 import { BodySink, PayloadSink, requireRoomInMemory } from './output.js';
-import { holdsBodies, type Purpose, resolveBody, resolvePayloads } from './resolve.js';
+import { holdsBodies, resolveBody, resolvePayloads } from './resolve.js';
 import { outputBatch, planOutput } from './target.js';
 
 /** A write to a dataset that is under way. Nothing of it is stored before `commit`. */

@@ -4,8 +4,8 @@ import { guessInput } from '../../pipeline/guess.js';
 import type { Rejection } from '../../pipeline/job.js';
 import { FRAMINGS, framingShownBy, framingsReadAs, likelyFraming, MARKED_FRAMINGS } from '../framings/table.js';
 import type { ResolvedInput } from './contract.js';
+import { firstMessage, messageFraming } from './form.js';
 import type { ConvertOptions } from './options.js';
-import { firstMessage, messageFraming } from './resolve.js';
 
 /** When the very first record fails, the likeliest cause is a body of another kind than was stated. */
 export function withLikelyCure(error: GatewayError, input: ResolvedInput, options: ConvertOptions): GatewayError {

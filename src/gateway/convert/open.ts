@@ -14,8 +14,8 @@ import { framingNamed, framingShownBy } from '../framings/table.js';
 import { invalidOption } from '../options.js';
 import { codecOptions } from './codec-options.js';
 import type { Bind, InputContext, ResolvedInput, Segmenter } from './contract.js';
+import { firstMessage, messageFraming } from './form.js';
 import type { ConvertOptions } from './options.js';
-import { firstMessage, messageFraming } from './resolve.js';
 import { findSchema, namesSchema, textSchemaNames } from './schemas.js';
 
 export function openInput(

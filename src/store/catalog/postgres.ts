@@ -1,8 +1,9 @@
 import { PostgresDialect, type PostgresPoolClient, sql } from 'kysely';
-import type { Pool, PoolClient } from 'pg';
+import type { ClientBase, Pool, PoolClient } from 'pg';
 import { GatewayError } from '../../base/errors.js';
 import { loadDriver } from '../../base/optional-driver.js';
 import type { Engine } from './catalog.js';
+import { invalidUrl, postgresTargets } from './postgres-url.js';
 
 const APPLICATION_NAME = 'serdegate';
 const CONNECT_TIMEOUT_MS = 5000;
@@ -10,6 +11,8 @@ const QUERY_TIMEOUT_MS = 60_000;
 const LOCK_NOT_AVAILABLE = '55P03';
 const NUL_IN_TEXT = '22021';
 const INDEX_ROW_TOO_LARGE = '54000';
+const UNTRUSTED = /SELF_SIGNED|UNABLE_TO_(VERIFY|GET_ISSUER)/;
+const NO_TLS = /does not support SSL/;
 /** Bad data, a broken constraint or bad SQL, short of a missing privilege: trying again cannot help. */
 const QUERY_FAULT = /^(22|23|42(?!501))/;
 
@@ -24,39 +27,58 @@ export async function openPostgres(url: string, stallTimeoutMs = 10_000): Promis
   const types = new pg.TypeOverrides();
   types.setTypeParser(pg.types.builtins.INT8, Number);
   types.setTypeParser(pg.types.builtins.NUMERIC, Number);
-  const pool = new pg.Pool({
-    connectionString: url,
-    application_name: APPLICATION_NAME,
-    types,
-    keepAlive: true,
-    connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
-    query_timeout: QUERY_TIMEOUT_MS,
+  const { urls, seeksPrimary } = postgresTargets(url);
+  const pools = urls.map((connectionString) => {
+    const pool = new pg.Pool({
+      connectionString,
+      application_name: APPLICATION_NAME,
+      types,
+      keepAlive: true,
+      connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
+      query_timeout: QUERY_TIMEOUT_MS,
+      onConnect: seeksPrimary ? refuseStandby : undefined,
+    });
+    // A lost connection also fails its next query, which is where it is reported. The pool then replaces it.
+    pool.on('error', () => {});
+    pool.on('connect', (client) => client.on('error', () => {}));
+    return pool;
   });
-  // A lost connection also fails its next query, which is where it is reported. The pool then replaces it.
-  pool.on('error', () => {});
-  pool.on('connect', (client) => client.on('error', () => {}));
+  const end = async (): Promise<void> => void (await Promise.all(pools.map((pool) => pool.end())));
 
+  let lastUsed = pools[0] as Pool;
   const connect = async (): Promise<PostgresPoolClient> => {
-    try {
-      return adapt(await pool.connect(), pool, stallTimeoutMs);
-    } catch (cause) {
-      throw unavailable(cause);
+    const causes: Error[] = [];
+    for (const pool of new Set([lastUsed, ...pools])) {
+      try {
+        const client = await pool.connect();
+        lastUsed = pool;
+        return adapt(client, pool, stallTimeoutMs);
+      } catch (cause) {
+        causes.push(cause as Error);
+      }
     }
+    // Under `prefer`, a server with no TLS is not the reason why both tries failed.
+    throw unavailable(causes.find(({ message }) => !NO_TLS.test(message)) ?? causes[0]);
   };
   const client = await connect();
   const { rows } = await client.query<{ server_encoding: string }>('show server_encoding', []).finally(client.release);
   if (!/^(UTF8|SQL_ASCII)$/.test(String(rows[0]?.server_encoding))) {
-    await pool.end();
+    await end();
     throw new GatewayError('invalid_option', "the catalog's database must be created with ENCODING 'UTF8'");
   }
   return {
-    dialect: new PostgresDialect({ pool: { connect, end: () => pool.end() } }),
+    dialect: new PostgresDialect({ pool: { connect, end } }),
     shared: true,
     types: { text: 'text collate "C"', bytes: 'bytea', serialKey: 'bigint generated always as identity primary key' },
     lock: async (transaction, name) => {
       await sql`select pg_advisory_xact_lock(hashtextextended(${name}, 0))`.execute(transaction);
     },
   };
+}
+
+async function refuseStandby(client: ClientBase): Promise<void> {
+  const { rows } = await client.query('show transaction_read_only');
+  if (rows[0].transaction_read_only === 'on') throw new Error('a host takes no writes, and no primary answers');
 }
 
 /**
@@ -103,11 +125,9 @@ function adapt(client: PoolClient, pool: Pool, stallTimeoutMs: number): Postgres
 
 function unavailable(cause: unknown): GatewayError {
   const { code, message } = cause as NodeJS.ErrnoException;
-  if (code === 'ERR_INVALID_URL') {
-    const cure = 'percent-encode the special characters of its password, such as / as %2F and # as %23';
-    return new GatewayError('invalid_option', `catalog is not a valid URL; ${cure}`);
-  }
+  if (code === 'ERR_INVALID_URL') return invalidUrl();
   // The message of a system error holds the server's address, which is for the log alone.
+  const cure = UNTRUSTED.test(code ?? '') ? "; name its certificate's authority with sslrootcert=FILE in the URL" : '';
   const reason = code?.startsWith('E') ? code : message;
-  return new GatewayError('storage_unavailable', `the PostgreSQL catalog is unavailable: ${reason}`, { cause });
+  return new GatewayError('storage_unavailable', `the PostgreSQL catalog is unavailable: ${reason}${cure}`, { cause });
 }

@@ -5,6 +5,17 @@ export const UPSTREAM_SETTINGS = {
   registryUrl: { kind: text('url'), description: 'An outside schema registry, in place of the embedded one' },
   registryAuth: { kind: text('user:password'), description: 'Basic credentials for that registry' },
   registryToken: { kind: text('token'), description: 'Bearer token or API key for that registry' },
+  registryOauthTokenUrl: {
+    kind: text('url'),
+    description: "An OAuth server's token endpoint, for tokens that refresh",
+  },
+  registryOauthClientId: { kind: text('id'), description: 'The client id at that server' },
+  registryOauthClientSecret: { kind: text('secret'), description: 'The client secret at that server' },
+  registryOauthScope: { kind: text('scope'), description: 'The scope to ask that server for' },
+  registryLogicalCluster: { kind: text('id'), description: "Confluent Cloud's id of that registry, such as lsrc-123" },
+  registryIdentityPoolId: { kind: text('id'), description: "Confluent Cloud's identity pool, such as pool-abc" },
+  registryCert: { kind: filePath, description: 'PEM file of a client certificate for that registry' },
+  registryKey: { kind: filePath, description: "PEM file of that certificate's private key" },
   registryCa: { kind: filePath, description: "PEM file of the authority that signed that registry's certificate" },
   apicurioId: {
     kind: choice('contentId', 'globalId'),

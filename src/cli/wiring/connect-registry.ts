@@ -1,5 +1,6 @@
 import { GatewayError } from '../../base/errors.js';
 import type { Limits } from '../../base/limits.js';
+import { oauthClientOf } from '../../base/oauth.js';
 import { readTextFile } from '../../base/text-file.js';
 import type { GlueOptions } from '../../registry/glue.js';
 import type { SchemaLookup } from '../../registry/lookup.js';
@@ -9,20 +10,24 @@ import type { ValuesOf } from '../settings/settings.js';
 
 export type RegistryClientSettings = ValuesOf<typeof REGISTRY_CLIENT_SETTINGS>;
 
-export function upstreamOptions({
-  registryUrl,
-  registryAuth,
-  registryToken,
-  registryCa,
-  apicurioId,
-}: Omit<RegistryClientSettings, keyof typeof GLUE_SETTINGS | 'apicurioId'> &
-  Partial<RegistryClientSettings>): UpstreamOptions {
+export function upstreamOptions(settings: Partial<RegistryClientSettings> & { registryUrl: string }): UpstreamOptions {
+  const oauth = {
+    tokenUrl: settings.registryOauthTokenUrl,
+    clientId: settings.registryOauthClientId,
+    clientSecret: settings.registryOauthClientSecret,
+    scope: settings.registryOauthScope,
+  };
   return {
-    url: registryUrl,
-    auth: registryAuth,
-    token: registryToken,
-    ca: registryCa && readTextFile(registryCa),
-    apicurioId,
+    url: settings.registryUrl,
+    auth: settings.registryAuth,
+    token: settings.registryToken,
+    oauth: oauthClientOf(oauth, 'registryOauth'),
+    logicalCluster: settings.registryLogicalCluster,
+    identityPoolId: settings.registryIdentityPoolId,
+    ca: settings.registryCa && readTextFile(settings.registryCa),
+    cert: settings.registryCert && readTextFile(settings.registryCert),
+    key: settings.registryKey && readTextFile(settings.registryKey),
+    apicurioId: settings.apicurioId,
   };
 }
 

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import type { IncomingMessage } from 'node:http';
 import { unescape as unescapeUrl } from 'node:querystring';
 import { GatewayError } from '../../base/errors.js';
+import { type OAuthClient, OAuthTokens, TokenError } from '../../base/oauth.js';
 import { RegistryError } from '../errors.js';
 
 export interface UpstreamOptions {
@@ -11,6 +12,14 @@ export interface UpstreamOptions {
   token?: string;
   /** PEM certificates to trust in place of the system's. */
   ca?: string | Buffer;
+  /** A client certificate and its key, as PEM. */
+  cert?: string;
+  key?: string;
+  /** Where to get bearer tokens that expire. */
+  oauth?: OAuthClient;
+  /** Confluent Cloud's id of the registry, and of the identity pool that a token belongs to. */
+  logicalCluster?: string;
+  identityPoolId?: string;
   /** Whether the registry may be changed. */
   write?: boolean;
   /** How long `latest` and other answers by name are cached. */
@@ -52,31 +61,38 @@ export function encodeSegment(text: string): string {
 export class UpstreamClient {
   /** Without credentials, for messages. */
   readonly address: string;
-  readonly #authorization: string | undefined;
-  readonly #ca: UpstreamOptions['ca'];
+  readonly #headers: Record<string, string>;
+  readonly #tokens?: OAuthTokens;
+  readonly #tls: Pick<UpstreamOptions, 'ca' | 'cert' | 'key'>;
 
-  constructor({ url, auth, token, ca }: UpstreamOptions) {
+  constructor({ url, auth, token, ca, cert, key, oauth, logicalCluster, identityPoolId }: UpstreamOptions) {
     const withScheme = url.includes('://') ? url : `http://${url}`;
     const parsed = URL.canParse(withScheme) ? new URL(withScheme) : undefined;
     if (!parsed || !/^https?:$/.test(parsed.protocol)) {
       throw new GatewayError('invalid_option', "a registry's address must be one http:// or https:// URL");
     }
     const basic = auth ?? (parsed.username ? unescapeUrl(`${parsed.username}:${parsed.password}`) : undefined);
-    if (basic !== undefined && token !== undefined) {
-      throw new GatewayError('invalid_option', 'give a registry either a user and password or a token, not both');
+    if ([basic, token, oauth].filter((each) => each !== undefined).length > 1) {
+      const detail = 'give a registry only one of a user and password, a token and an OAuth client';
+      throw new GatewayError('invalid_option', detail);
     }
-    if (token !== undefined && !/^[!-~]+$/.test(token.trim())) {
-      throw new GatewayError('invalid_option', "the registry's token holds a space or a character outside ASCII");
-    }
+    if (cert !== undefined || key !== undefined) checkCertificate(parsed, cert, key);
     this.address = `${parsed.origin}${parsed.pathname.replace(/\/+$/, '')}`;
-    this.#authorization =
-      basic === undefined ? token && `Bearer ${token.trim()}` : `Basic ${Buffer.from(basic).toString('base64')}`;
-    this.#ca = ca;
+    this.#headers = {
+      accept: `${CONTENT_TYPE}, application/json`,
+      ...(basic !== undefined && { authorization: `Basic ${Buffer.from(basic).toString('base64')}` }),
+      ...(token !== undefined && { authorization: `Bearer ${headerWord(token, 'token')}` }),
+      ...(logicalCluster && { 'target-sr-cluster': headerWord(logicalCluster, 'logical cluster') }),
+      ...(identityPoolId && { 'confluent-identity-pool-id': headerWord(identityPoolId, 'identity pool') }),
+    };
+    this.#tokens = oauth && new OAuthTokens(oauth);
+    this.#tls = { ca, cert, key };
   }
 
   /** Resolves with a success. The registry's own refusal is a RegistryError, and all else is 'registry_unavailable'. */
   async send(method: HttpMethod, route: string, parameters: Parameters = {}, body?: string): Promise<UpstreamReply> {
-    const reply = await this.#exchange(method, `${this.address}${route}${queryOf(parameters)}`, body).catch((cause) => {
+    const reply = await this.#signedIn(method, `${this.address}${route}${queryOf(parameters)}`, body).catch((cause) => {
+      if (cause instanceof TokenError) throw this.unavailable(`needs a token, but ${cause.message}`);
       const reason =
         cause.name === 'AbortError' ? `no answer in ${TIMEOUT_MS / 1000} s` : (cause.code ?? cause.message);
       throw this.unavailable(`cannot be reached (${reason})`, cause);
@@ -111,14 +127,23 @@ export class UpstreamClient {
     return new GatewayError('registry_unavailable', `the registry at ${this.address} ${what}`, { cause });
   }
 
-  async #exchange(method: HttpMethod, url: string, body?: string): Promise<UpstreamReply> {
+  /** A token may be revoked before it expires, so a refused one is replaced once. */
+  async #signedIn(method: HttpMethod, url: string, body?: string, isRetry = false): Promise<UpstreamReply> {
+    const token = await this.#tokens?.current();
+    const reply = await this.#exchange(method, url, body, token?.value);
+    if (!token || reply.status !== 401 || isRetry) return reply;
+    this.#tokens?.discard(token);
+    return this.#signedIn(method, url, body, true);
+  }
+
+  async #exchange(method: HttpMethod, url: string, body?: string, token?: string): Promise<UpstreamReply> {
     const { request } = await (url.startsWith('https:') ? import('node:https') : import('node:http'));
     const headers = {
-      accept: `${CONTENT_TYPE}, application/json`,
+      ...this.#headers,
       ...(body !== undefined && { 'content-type': CONTENT_TYPE }),
-      ...(this.#authorization && { authorization: this.#authorization }),
+      ...(token && { authorization: `Bearer ${token}` }),
     };
-    const outgoing = request(url, { method, headers, ca: this.#ca, signal: AbortSignal.timeout(TIMEOUT_MS) });
+    const outgoing = request(url, { method, headers, ...this.#tls, signal: AbortSignal.timeout(TIMEOUT_MS) });
     // Once the reply has begun, a failure shows in reading it.
     outgoing.on('error', () => {}).end(body);
     const [response] = (await once(outgoing, 'response')) as [IncomingMessage];
@@ -130,6 +155,24 @@ export class UpstreamClient {
       chunks.push(chunk);
     }
     return { status: response.statusCode ?? 0, text: Buffer.concat(chunks).toString() };
+  }
+}
+
+function headerWord(value: string, what: string): string {
+  if (/^[!-~]+$/.test(value.trim())) return value.trim();
+  throw new GatewayError('invalid_option', `the registry's ${what} holds a space or a character outside ASCII`);
+}
+
+/** A mistake would otherwise show at each request, as an outage. */
+function checkCertificate({ protocol }: URL, cert?: string, key?: string): void {
+  const refusal = (what: string): GatewayError =>
+    new GatewayError('invalid_option', `a client certificate for a registry needs ${what}`);
+  if (protocol !== 'https:') throw refusal('an https:// URL');
+  if (cert === undefined || key === undefined) throw refusal('both the certificate and its key');
+  try {
+    process.getBuiltinModule('node:tls').createSecureContext({ cert, key });
+  } catch (error) {
+    throw refusal(`PEM files that match, and a key with no passphrase (${(error as NodeJS.ErrnoException).code})`);
   }
 }
 

@@ -1769,7 +1769,7 @@ export interface components {
             bytes: number;
             /** @description Commits since startedAt. */
             batches: number;
-            /** @description The files of a folder that are empty, do not match its filter or were left out at its start. */
+            /** @description The files of a folder that are empty, do not match its filter, are not committed by Spark or were left out at its start. */
             skippedFiles?: number;
             /** @description What waits: offsets in this process's Kafka partitions, Pub/Sub messages that it has pulled, or files. Absent while unknown. */
             lag?: number;
@@ -1777,10 +1777,12 @@ export interface components {
             partitions?: components["schemas"]["StreamPartition"][];
             /** @description Pub/Sub: messages that were pulled and wait for a batch. */
             numRecordsReadyToProcess?: number;
-            /** @description Pub/Sub: their bytes. */
+            /** @description Pub/Sub: the bytes of the messages that wait for a batch. */
             sizeOfRecordsReadyToProcess?: number;
             /** @description Pub/Sub: redeliveries that were dropped. */
             numDuplicatesSinceStreamStart?: number;
+            /** @description Folder: subfolders that cannot be read, and whose files are not taken. */
+            unreadableFolders?: number;
         };
         /** Receipt */
         Receipt: {

@@ -80,7 +80,7 @@ function pathInSink(path: string): string {
 }
 
 /** The newest compacted batch repeats all those before it. */
-async function readLog(store: FileStore, entries: readonly FileEntry[]): Promise<SparkLog> {
+export async function readLog(store: FileStore, entries: readonly FileEntry[]): Promise<SparkLog> {
   const batches = entries
     .filter(({ path }) => BATCH_NAME.test(nameOf(path)))
     .map(({ path }) => ({ path, id: Number.parseInt(nameOf(path), 10), isCompacted: path.endsWith('.compact') }))

@@ -22,6 +22,8 @@ export const STREAM_TOTALS = {
 export interface StreamCounts extends Record<keyof typeof STREAM_TOTALS, number> {
   /** The files of a watched folder that are not read, as of its last listing. */
   skippedFiles?: number;
+  /** Its subfolders that could not be listed then. */
+  unreadableFolders?: number;
 }
 
 /** What a source knows of its own progress. */

@@ -11,7 +11,8 @@ import type { WriteOptions } from '../gateway/datasets/options.js';
 import { sharedTrailers, UnfitSchemaError } from '../gateway/datasets/partition-sink.js';
 import type { WriteInput } from '../gateway/datasets/write-input.js';
 import { writeParts } from '../gateway/datasets/write-parts.js';
-import { checkWrite, type WriteExtras, writeDeadLetter, writeRecords } from '../gateway/datasets/write-records.js';
+import { checkWrite, type WriteExtras, writeDeadLetters, writeRecords } from '../gateway/datasets/write-records.js';
+import { unpackPayloads } from '../pipeline/split/payloads.js';
 import { type AddedColumns, KEY_COLUMN, withKeptColumns } from './added-columns.js';
 import { type Attempt, RejectionReasons } from './attempt.js';
 import { checkKeySetup } from './change-options.js';
@@ -37,7 +38,7 @@ export interface StreamDestination {
   checkSetup(): Promise<void>;
   /** Stores a delivery with its moves. */
   store(delivery: Delivery, attempt: Attempt): Promise<void>;
-  /** Rejects a whole file. */
+  /** Rejects a whole file, or every message. */
   reject(delivery: Delivery, attempt: Attempt, error: GatewayError): Promise<void>;
 }
 
@@ -91,6 +92,7 @@ export class DatasetDestination implements StreamDestination {
     const { hashKey } = datasets.storage.settings;
     const declaration = declarationFor(existing, { ...this.given, followsChanges: true }, hashKey);
     this.isUndecided = isProtected(declaration) && declaration.deadLetterPayloads === undefined;
+    if (given.rejection) throw given.rejection;
     const delivery = await withKeptColumns(this.context, given, this.options.added);
     try {
       if (isKeyed(delivery)) await this.storeChanges(delivery, attempt, isProtected(declaration));
@@ -144,19 +146,20 @@ export class DatasetDestination implements StreamDestination {
     // Nothing is stored of what was read before the error.
     attempt.records = attempt.skipped = attempt.rescued = 0;
     attempt.reasons = new RejectionReasons();
-    const letter = { origin: delivery.originOf(0), problem: error.toProblem(), payload: new Uint8Array() };
+    const problem = error.toProblem();
+    const rejections =
+      'messages' in delivery
+        ? unpackPayloads(delivery.messages).map((payload, record) => ({ problem: { ...problem, record }, payload }))
+        : [{ problem }];
     // A file has no framing that could choose among the messages of a Protobuf schema.
-    return writeDeadLetter(
-      this.context,
-      this.dataset,
-      { ...this.options, framing: 'raw', followsChanges: true },
-      letter,
-      {
-        guard: (transaction) => attempt.move(delivery.movesIfRejected ?? [], transaction),
-        trailing: trailingOf(delivery, this.options),
-        unfit: error instanceof UnfitSchemaError ? error : undefined,
-      },
-    );
+    const options = { ...this.options, framing: 'raw', followsChanges: true } as const;
+    return writeDeadLetters(this.context, this.dataset, options, rejections, {
+      guard: (transaction) => attempt.move(delivery.movesIfRejected ?? delivery.moves, transaction),
+      originOf: delivery.originOf,
+      envelopeOf: delivery.envelopeOf,
+      trailing: trailingOf(delivery, this.options),
+      unfit: error instanceof UnfitSchemaError ? error : undefined,
+    });
   }
 }
 

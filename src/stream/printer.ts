@@ -78,6 +78,7 @@ export class Printer implements StreamDestination {
   }
 
   async store(given: Delivery, attempt: Attempt): Promise<void> {
+    if (given.rejection) throw given.rejection;
     const delivery = await withKeptColumns(this.context, given, this.options.added);
     /** By the index of the record, or of its message. */
     const lines: Uint8Array[] = [];
@@ -143,8 +144,11 @@ export class Printer implements StreamDestination {
   }
 
   reject(delivery: Delivery, attempt: Attempt, problem: Problem): Promise<void> {
-    this.terminal.warn(warningOf(delivery, problem));
-    return attempt.move(delivery.movesIfRejected ?? []);
+    const count = 'messages' in delivery ? delivery.messages.bounds.length / 2 : 1;
+    const { path, detail, code } = problem;
+    for (let record = 0; record < count; record++)
+      this.terminal.warn(warningOf(delivery, { record, path, detail, code }));
+    return attempt.move(delivery.movesIfRejected ?? delivery.moves);
   }
 
   private async targetOf(layout?: InputForm['layout']): Promise<Type | undefined> {

@@ -1,3 +1,4 @@
+import type { GatewayError } from '../base/errors.js';
 import type { Origin } from '../dataset/dead-letters.js';
 import type { Body } from '../gateway/convert/contract.js';
 import type { ConvertOptions, InputOptions } from '../gateway/convert/options.js';
@@ -24,6 +25,8 @@ export type MessageContent =
 export type Delivery = MessageContent & {
   /** What the source knows of the content's format. It overrides the stream's options. */
   format?: InputOptions & Pick<ConvertOptions, 'repeatedLines'>;
+  /** Why none of its messages can be read. Each becomes a dead letter. */
+  rejection?: GatewayError;
   /** Stored in the transaction that stores the records. */
   moves: readonly Move[];
   /** Stored in their place when a file becomes a dead letter. */
@@ -47,6 +50,8 @@ export const DRAINED = Symbol('drained');
 
 export interface StreamSource {
   readonly checkpoint: Checkpoint;
+  /** Why some or all of its input is not being read, for as long as that lasts. Fetching goes on meanwhile. */
+  readonly fault?: GatewayError;
   /**
    * Returns promptly with the next delivery, nothing if there is none yet, or DRAINED under `availableNow`. It is
    * called while the previous delivery is being stored, but never twice at once. It may be called again after an error.

@@ -21,7 +21,7 @@ const FIXABLE: readonly ErrorCode[] = [
   'broker_refused',
 ];
 
-type Step = 'open' | 'fetch' | 'store' | 'monitor';
+type Step = 'open' | 'fetch' | 'store' | 'monitor' | 'source';
 
 export interface StreamPlan {
   name: string;
@@ -108,14 +108,16 @@ export class Stream {
 
   status(): StreamStatus {
     const { name, source, destination } = this.plan;
+    // A source knows the cause, where the other steps may see only its effects.
     const [retried] = this.retriedErrors.values();
+    const fault = this.retriedErrors.get('source');
     return {
       name,
       source: source.source,
       reads: source.reads,
       dataset: destination.dataset,
       state: this.state,
-      error: (this.failure ?? retried)?.toProblem(),
+      error: (this.failure ?? fault ?? retried)?.toProblem(),
       startedAt: this.startedAt,
       lastCommitAt: this.lastCommitAt,
       ...this.counts,
@@ -154,11 +156,18 @@ export class Stream {
           source.rewind();
           next = fetch();
         }
+        this.heed(source.fault);
       }
     } finally {
       ending = true;
       await next.catch(() => {});
     }
+  }
+
+  private heed(fault: GatewayError | undefined): void {
+    if (!fault) this.retriedErrors.delete('source');
+    else if (this.waitsOut(fault)) this.note('source', fault);
+    else throw fault;
   }
 
   /** False if the position had moved, so that nothing was stored. */
@@ -207,13 +216,15 @@ export class Stream {
 
   private async store(delivery: Delivery, attempt: Attempt): Promise<void> {
     const { destination } = this.plan;
+    const { rejection } = delivery;
+    const count = 'messages' in delivery ? delivery.messages.bounds.length / 2 : 1;
     try {
       await destination.store(delivery, attempt);
     } catch (error) {
       if (!isInputFault(error)) throw error;
       const isFile = 'readFile' in delivery;
-      if (isFile && destination.options.mode !== 'FAILFAST') {
-        await destination.reject(delivery, attempt, error).finally(() => attempt.reasons.add(error.toProblem()));
+      if ((isFile || rejection) && destination.options.mode !== 'FAILFAST') {
+        await destination.reject(delivery, attempt, error).finally(() => attempt.reasons.add(error.toProblem(), count));
         return;
       }
       if (!isFile && error.record === undefined) throw error;
@@ -243,7 +254,9 @@ export class Stream {
   private waitsOut(error: unknown): error is GatewayError {
     if (!(error instanceof GatewayError)) return false;
     const isOutage = error.category === 'unavailable' || error.category === 'overloaded';
-    return isOutage || (this.plan.waitsForSetup && FIXABLE.includes(error.code));
+    // The set-up has been seen to work, so the rights were withdrawn and may be given back.
+    const isWithdrawn = error.code === 'broker_refused' && this.counts.batches > 0;
+    return isOutage || isWithdrawn || (this.plan.waitsForSetup && FIXABLE.includes(error.code));
   }
 
   private note(step: Step, error: GatewayError): void {

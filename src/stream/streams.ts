@@ -2,9 +2,12 @@ import type { Logger } from 'pino';
 import type { Metric } from '../base/metrics.js';
 import { STREAM_STATES, STREAM_TOTALS, type StreamStatus, type Streams } from '../gateway/stream-contract.js';
 import type { Catalog } from '../store/catalog/catalog.js';
+import { SOURCES } from './sources.js';
 import { Stream, type StreamPlan } from './stream.js';
 
 const PAUSE_POLL_MS = 1000;
+
+const metricName = (field: string): string => `stream_${field.replace(/[A-Z]/g, '_$&').toLowerCase()}`;
 
 /** Runs a gateway's streams. A pause is kept in the catalog, so it holds for all replicas and across restarts. */
 export class RunningStreams implements Streams {
@@ -61,15 +64,18 @@ export class RunningStreams implements Streams {
           typeof value === 'number' ? { value, labels: { stream: name } } : [],
         );
     const counters = Object.entries(STREAM_TOTALS).map(([total, help]): Metric => {
-      const name = `stream_${total.replace(/[A-Z]/g, '_$&').toLowerCase()}_total`;
-      return { name, help, type: 'counter', collect: each(total) };
+      return { name: `${metricName(total)}_total`, help, type: 'counter', collect: each(total) };
     });
+    const gauges = SOURCES.flatMap(({ statusFields = {} }) => Object.entries(statusFields)).map(
+      ([field, help]): Metric => ({ name: metricName(field), help, type: 'gauge', collect: each(field) }),
+    );
     const states: Metric['collect'] = () =>
       this.list().flatMap(({ name, state: current }) =>
         STREAM_STATES.map((state) => ({ value: Number(state === current), labels: { stream: name, state } })),
       );
     return [
       ...counters,
+      ...gauges,
       { name: 'stream_lag', help: 'Messages or files that wait', type: 'gauge', collect: each('lag') },
       { name: 'stream_state', help: '1 for the state that a stream is in', type: 'gauge', collect: states },
     ];

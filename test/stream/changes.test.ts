@@ -9,7 +9,7 @@ import { FOLDER } from '../../src/stream/folder/descriptor.js';
 import { KafkaBatch } from '../../src/stream/kafka/batch.js';
 import { KAFKA } from '../../src/stream/kafka/descriptor.js';
 import { KafkaKeys } from '../../src/stream/kafka/keys.js';
-import { nameOf } from '../../src/stream/kafka/positions.js';
+import { nameOf } from '../../src/stream/kafka/marks.js';
 import { Printer } from '../../src/stream/printer.js';
 import { DRAINED } from '../../src/stream/source.js';
 import { Stream } from '../../src/stream/stream.js';

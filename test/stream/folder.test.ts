@@ -5,6 +5,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
 import { afterEach, beforeEach, expect, test } from 'vitest';
 import { encodeBlock, encodeHeader, newSync } from '../../src/pipeline/container/write.js';
+import { DatasetDestination } from '../../src/stream/destination.js';
+import { Stream } from '../../src/stream/stream.js';
 import { decodeContainer } from '../support/avro-files.js';
 import { EVENT, openWorld, type Replica, type World } from '../support/datasets.js';
 import { deadLettersOf, folderSource, range, streamInto, until } from './support.js';
@@ -200,3 +202,38 @@ test.each([false, true])(
     });
   },
 );
+
+test('a subfolder that cannot be read is counted and named, and is taken once it can be', async () => {
+  // No user can read a path that is longer than the system allows. Each half of this one is short enough to be made.
+  const half = Array(12).fill('n'.repeat(200)).join('/');
+  put({ 'a.json': line(0), [`top/${half}/b.json`]: line(1), [`bottom/${half}/c.json`]: line(2) });
+  const [shallow, deep] = [join(folder, 'bottom'), join(folder, 'top', half, 'bottom')];
+  renameSync(shallow, deep);
+  const warnings: string[] = [];
+  const destination = new DatasetDestination(replica.context, 'd', { schema: EVENT });
+  const plan = { name: 's', source: folderSource(folder), destination, waitsForSetup: false };
+  const stream = new Stream({ ...plan, warn: (message) => warnings.push(message) });
+  await stream.run().finally(() => renameSync(deep, shallow));
+  expect(stream.status()).toMatchObject({ records: 2, unreadableFolders: 1 });
+  expect(warnings).toEqual([expect.stringMatching(/bottom.* cannot be read \(ENAMETOOLONG\)/)]);
+  await stream.run();
+  expect(stream.status()).toMatchObject({ records: 3, unreadableFolders: 0 });
+});
+
+test.each(['', 'sink/'])("of Spark's streaming folder at '%s', only committed files are taken", async (sink) => {
+  const batch = (name: string) =>
+    `v1\n${JSON.stringify({ path: `file:///elsewhere/out/${name}`, size: 15, action: 'add' })}`;
+  put({ [`${sink}failed.json`]: line(0), [`${sink}p=1/again.json`]: line(0), [`${sink}p=1/next.json`]: line(1) });
+  mkdirSync(join(folder, sink, '_spark_metadata'));
+  const run = async () => {
+    const stream = watch();
+    await stream.run();
+    return stream.status();
+  };
+  expect(await run()).toMatchObject({ records: 0, skippedFiles: 3 });
+  put({ [`${sink}_spark_metadata/0`]: batch('p=1/again.json') });
+  expect(await run()).toMatchObject({ records: 1, skippedFiles: 2 });
+  put({ [`${sink}_spark_metadata/1`]: batch('p=1/next.json') });
+  expect(await run()).toMatchObject({ records: 1, skippedFiles: 1 });
+  expect(await replica.ids('d')).toEqual([0, 1]);
+});

@@ -5,7 +5,7 @@ import { changeDeclaration } from '../../src/gateway/datasets/change-declaration
 import { replayDeadLetters } from '../../src/gateway/datasets/replay-dead-letters.js';
 import { DatasetDestination } from '../../src/stream/destination.js';
 import { KafkaBatch } from '../../src/stream/kafka/batch.js';
-import { nameOf } from '../../src/stream/kafka/positions.js';
+import { nameOf } from '../../src/stream/kafka/marks.js';
 import { tempFolder } from '../registry/support.js';
 import { startGateway } from '../support/gateway.js';
 import { deadLettersOf, folderSource, parseLines, range, streamInto } from './support.js';

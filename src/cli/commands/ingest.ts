@@ -154,7 +154,16 @@ async function withDatasets<Result>(
 
 /** Prints the counts and the commonest reasons for rejections. A preview has no `deadLetterFolder`. */
 function report(stream: Stream, deadLetterFolder?: string): void {
-  const { records, deadLetters, skipped, rescued, tombstones, duplicates, skippedFiles = 0 } = stream.status();
+  const {
+    records,
+    deadLetters,
+    skipped,
+    rescued,
+    tombstones,
+    duplicates,
+    skippedFiles = 0,
+    unreadableFolders = 0,
+  } = stream.status();
   const [verb, rejected] = deadLetterFolder ? ['stored', 'dead letters'] : ['printed', 'skipped'];
   const counts = Object.entries({
     [rejected]: deadLetters,
@@ -163,6 +172,7 @@ function report(stream: Stream, deadLetterFolder?: string): void {
     tombstones,
     duplicates,
     'skipped files': skippedFiles,
+    'unreadable folders': unreadableFolders,
   });
   const others = counts.filter(([, count]) => count > 0).map(([what, count]) => `; ${what}: ${count}`);
   if (deadLetterFolder || others.length > 0) say(`${verb} ${records} records${others.join('')}`);

@@ -5,7 +5,7 @@ import { readTextFile } from '../../base/text-file.js';
 import type { GlueOptions } from '../../registry/glue.js';
 import type { SchemaLookup } from '../../registry/lookup.js';
 import type { UpstreamOptions } from '../../registry/upstream/client.js';
-import type { GLUE_SETTINGS, REGISTRY_CLIENT_SETTINGS } from '../settings/registry-settings.js';
+import type { REGISTRY_CLIENT_SETTINGS } from '../settings/registry-settings.js';
 import type { ValuesOf } from '../settings/settings.js';
 
 export type RegistryClientSettings = ValuesOf<typeof REGISTRY_CLIENT_SETTINGS>;

@@ -246,7 +246,7 @@ export class PartitionSink implements Sink<'partitions'> {
     return isInDoubt ? this.checkSetup().then(() => this.collector.add(records)) : this.collector.add(records);
   }
 
-  private deadLetterOf({ problem, payload = NO_BYTES, header }: Rejection): DeadLetter {
+  deadLetterOf({ problem, payload = NO_BYTES, header }: Rejection): DeadLetter {
     const { originOf, envelopeOf, reading: options, trailing, target } = this.options;
     const record = problem.record ?? 0;
     if (!this.keepRejected) return { origin: originOf(record), problem, payload: NO_BYTES };

@@ -1,9 +1,9 @@
 import type { Dataset } from '../../dataset/datasets.js';
-import type { DeadLetter } from '../../dataset/dead-letters.js';
 import { isProtected } from '../../dataset/protect/members.js';
 import { errorWithoutValues } from '../../dataset/protect/problems.js';
 import { mergeSchemas } from '../../dataset/stored-schema.js';
 import type { WriteReply } from '../../dataset/write-contract.js';
+import type { Rejection } from '../../pipeline/job.js';
 import type { Counts, InputForm } from '../convert/contract.js';
 import type { DatasetSink } from '../convert/converter.js';
 import { feed } from '../convert/input.js';
@@ -121,18 +121,18 @@ export async function checkWrite(
   await (await emptyWrite(context, name, given, extras)).checkSetup();
 }
 
-/** Stores one dead letter for an input that could not be read at all, unless the set-up is at fault. */
-export async function writeDeadLetter(
+/** Stores dead letters for input that could not be read at all, unless the set-up is at fault. */
+export async function writeDeadLetters(
   context: DatasetContext,
   name: string,
   given: WriteOptions,
-  letter: DeadLetter,
+  rejections: readonly Rejection[],
   { unfit, ...extras }: WriteExtras & { unfit?: UnfitSchemaError },
 ): Promise<void> {
   const write = await emptyWrite(context, name, given, extras);
   await write.checkSetup(unfit);
-  write.collector.addDeadLetter(letter);
-  await write.commit({ records: 0, rejected: 1, lossy: 0, problems: [] });
+  for (const rejection of rejections) write.collector.addDeadLetter(write.deadLetterOf(rejection));
+  await write.commit({ records: 0, rejected: rejections.length, lossy: 0, problems: [] });
 }
 
 /** Serves `dataset=` on a conversion, whose `compression` is that of its output. */

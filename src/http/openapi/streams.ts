@@ -37,7 +37,7 @@ export const STREAM = object('Stream', {
   'lastCommitAt?': instant('When it last stored a batch.'),
   ...TOTALS,
   'skippedFiles?': count(
-    'The files of a folder that are empty, do not match its filter or were left out at its start.',
+    'The files of a folder that are empty, do not match its filter, are not committed by Spark or were left out at its start.',
   ),
   'lag?': count(
     "What waits: offsets in this process's Kafka partitions, Pub/Sub messages that it has pulled, or files. Absent while unknown.",

@@ -21,6 +21,7 @@ export const FOLDER: SourceDescriptor<typeof SETTINGS> = {
   settings: SETTINGS,
   argument: 'path',
   columns: { _file_path: 'string', _file_size: 'long', _file_modification_time: TIMESTAMP },
+  statusFields: { unreadableFolders: 'Folder: subfolders that cannot be read, and whose files are not taken.' },
   plan(given) {
     const path = required(given.path, 'path');
     if (/^\w+:\/\//.test(path)) throw invalidOption('only a folder of this machine can be watched');

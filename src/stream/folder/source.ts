@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { GatewayError } from '../../base/errors.js';
 import type { Body } from '../../gateway/convert/contract.js';
-import type { SourceStatus, StreamCounts } from '../../gateway/stream-contract.js';
+import type { SourceStatus } from '../../gateway/stream-contract.js';
 import { packPayloads } from '../../pipeline/split/payloads.js';
 import { type Checkpoint, type Move, PositionMoved, tryMove } from '../checkpoint.js';
 import { type Delivery, DRAINED, type MessageContent, type SourceContext, type StreamSource } from '../source.js';
@@ -55,7 +55,7 @@ export async function openFolder(options: FolderOptions, context: SourceContext)
     const moves = [BEGUN, ...existing].map((key): Move => ({ key, to: JSON.stringify(skipped) }));
     await tryMove(checkpoint, moves);
   }
-  return new FolderSource(folder, list, options, checkpoint, context.counts);
+  return new FolderSource(folder, list, options, checkpoint, context);
 }
 
 class FolderSource implements StreamSource {
@@ -70,6 +70,7 @@ class FolderSource implements StreamSource {
   /** Files whose schema does not meet the declaration. They wait until the `untried` ones show whether any does. */
   private readonly postponed = new Map<string, Waiting>();
   private untried?: string[];
+  private unreadable = new Map<string, string>();
   private nextListingAt = 0;
   private isHeld = false;
 
@@ -78,7 +79,7 @@ class FolderSource implements StreamSource {
     private readonly list: () => Promise<FolderListing>,
     private readonly options: FolderOptions,
     readonly checkpoint: Checkpoint,
-    private readonly counts: StreamCounts,
+    private readonly context: SourceContext,
   ) {}
 
   async fetch(): Promise<Delivery | undefined | typeof DRAINED> {
@@ -125,7 +126,15 @@ class FolderSource implements StreamSource {
 
   private async relist(): Promise<void> {
     const began = Date.now();
-    const { files, skipped: unmatched } = await this.list();
+    const { files, skipped: unmatched, unreadable } = await this.list();
+    for (const [path, code] of unreadable) {
+      if (this.unreadable.has(path)) continue;
+      this.context.warn(
+        `the folder ${join(this.folder, path)} cannot be read (${code}); its files are not taken until it can`,
+      );
+    }
+    this.unreadable = unreadable;
+    this.context.counts.unreadableFolders = unreadable.size;
     if (this.options.availableNow) this.wanted ??= new Set(files.keys());
     for (const path of this.settled.keys()) if (!files.has(path)) this.settled.delete(path);
     const changed = [...files].filter(
@@ -146,7 +155,7 @@ class FolderSource implements StreamSource {
       }
     }
     this.waiting = waiting;
-    this.counts.skippedFiles = unmatched + [...this.unwanted].filter((path) => files.has(path)).length;
+    this.context.counts.skippedFiles = unmatched + [...this.unwanted].filter((path) => files.has(path)).length;
     this.nextListingAt = Date.now() + Math.max(MIN_LISTING_GAP_MS, LISTING_GAP_FACTOR * (Date.now() - began));
   }
 

@@ -1,12 +1,30 @@
 import type { TopicPartition, TopicPartitionOffset } from '@confluentinc/kafka-javascript';
 import { ask, type KafkaConsumer, kafkaError, REQUEST_TIMEOUT_MS } from './client.js';
-import type { KafkaOptions } from './descriptor.js';
-import { nameOf, type Positions } from './positions.js';
+import { EARLIEST, type KafkaOptions } from './descriptor.js';
+import { markOf, nameOf } from './marks.js';
+import type { PartitionPosition, Positions } from './positions.js';
+
+/** More than one, since markers of transactions take offsets too, and compaction removes messages. */
+const REREAD_OFFSETS = 16;
 
 /** One partition that this consumer reads. Its `offset` is the one that the checkpoint holds. */
-export interface PartitionCursor extends TopicPartitionOffset {
+export interface PartitionCursor extends TopicPartition {
+  offset: number;
   /** The offset after the last message that was fetched. */
   next: number;
+  /** That of the last message that was fetched. */
+  leaderEpoch?: number;
+  /**
+   * Set while messages from before `next` are read again, the last few or all, to see that the log still has them. The
+   * client cannot be given an epoch to ask the broker with.
+   */
+  rereads?: 'last' | 'all';
+  /** What the checkpoint holds once all that was fetched is stored. */
+  mark: string;
+  /** Whether a message or the partition's end has come since the client was last told where to read. */
+  hasAnswered: boolean;
+  /** Whether its leader failed to give its end, when it was last asked. */
+  isOffline?: boolean;
   /** The offset after the broker's last message, when it was last asked. */
   end?: number;
 }
@@ -27,6 +45,8 @@ export class Assignment {
   /** Whether the client must seek to the checkpoint. */
   isStale = false;
   wantsPause = false;
+  /** A run that joins no group goes on without these commits if the group is denied to it. */
+  mayCommit = true;
   private isPaused = false;
   private wasEverPaused = false;
   private isClosing = false;
@@ -68,10 +88,17 @@ export class Assignment {
   /** Commits to the group for tools that show lag. A stream resumes from its checkpoint, so a failure is harmless. */
   commit(cursors: Iterable<PartitionCursor>): void {
     const offsets = Array.from(cursors, ({ topic, partition, offset }) => ({ topic, partition, offset }));
-    if (!this.options.commits || offsets.length === 0) return;
+    const known = offsets.filter(({ offset }) => offset >= 0);
+    if (!this.options.commits || !this.mayCommit || known.length === 0) return;
     try {
-      this.consumer.commit(offsets);
+      this.consumer.commit(known);
     } catch {}
+  }
+
+  /** Makes the next seek read these partitions from their start, to find where their logs were cut. */
+  findCuts(cursors: PartitionCursor[]): void {
+    for (const cursor of cursors) cursor.rereads = 'all';
+    this.isStale = true;
   }
 
   /** From now on rebalances are answered at once: closing the client waits for that. */
@@ -91,9 +118,9 @@ export class Assignment {
 
   private async take(partitions: TopicPartition[]): Promise<void> {
     const located = await this.positions.locate(partitions, true);
-    if (this.isIncremental) this.consumer.incrementalAssign(located);
-    else this.consumer.assign(located);
-    const cursors = located.map((each): PartitionCursor => ({ ...each, next: each.offset }));
+    const cursors = located.map((position) => cursorAt(position, 'last'));
+    if (this.isIncremental) this.consumer.incrementalAssign(cursors.map(startOf));
+    else this.consumer.assign(cursors.map(startOf));
     for (const cursor of cursors) this.cursors.set(nameOf(cursor), cursor);
     // The client remembers a pause from an earlier assignment. A needless resume can race with its own, and stall it.
     if (this.wasEverPaused) this.applyPause(cursors, this.isPaused);
@@ -119,9 +146,22 @@ export class Assignment {
 
   private async seekToCheckpoint(): Promise<void> {
     for (const position of await this.positions.locate([...this.cursors.values()], false)) {
-      await ask<void>(this.options, (done) => this.consumer.seek(position, REQUEST_TIMEOUT_MS, done));
-      Object.assign(this.cursors.get(nameOf(position)) as PartitionCursor, position, { next: position.offset });
+      const held = this.cursors.get(nameOf(position)) as PartitionCursor;
+      const cursor = cursorAt(position, held.rereads ?? 'last');
+      await ask<void>(this.options, (done) => this.consumer.seek(startOf(cursor), REQUEST_TIMEOUT_MS, done));
+      Object.assign(held, cursor);
     }
     this.isStale = false;
   }
+}
+
+function cursorAt(position: PartitionPosition, rereads: PartitionCursor['rereads']): PartitionCursor {
+  const cursor = { ...position, next: position.offset, mark: markOf(position), hasAnswered: false };
+  return { ...cursor, rereads: position.leaderEpoch === undefined ? undefined : rereads };
+}
+
+/** The client moves an offset that retention has passed to the partition's start. */
+function startOf({ topic, partition, next, rereads }: PartitionCursor): TopicPartitionOffset {
+  if (rereads === undefined) return { topic, partition, offset: next };
+  return { topic, partition, offset: rereads === 'all' ? EARLIEST : Math.max(0, next - REREAD_OFFSETS) };
 }

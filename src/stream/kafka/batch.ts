@@ -7,7 +7,8 @@ import type { MetadataColumns } from '../source.js';
 import type { PartitionCursor } from './assignment.js';
 import { KAFKA } from './descriptor.js';
 import type { KafkaKeys } from './keys.js';
-import { nameOf, type Offsets } from './positions.js';
+import { nameOf, wasRead } from './marks.js';
+import type { Offsets } from './positions.js';
 
 const NO_BYTES = Buffer.alloc(0);
 const COLUMNS = columnsType(KAFKA.columns);
@@ -18,6 +19,8 @@ export interface Jump {
   cursor: PartitionCursor;
   from: number;
   to: number;
+  /** The log was cut at `to`, or anywhere before it. */
+  isInexact: boolean;
 }
 
 /**
@@ -25,8 +28,8 @@ export interface Jump {
  * commit, they would outlive the young generation, and collecting them would cost more than converting them.
  */
 export class KafkaBatch {
-  /** Where each partition stood before. */
-  readonly starts = new Map<PartitionCursor, number>();
+  /** The partitions that a message or an end came from. */
+  readonly answered = new Set<PartitionCursor>();
   readonly jumps: Jump[] = [];
   polled = 0;
   bytes = 0;
@@ -68,9 +71,12 @@ export class KafkaBatch {
       const { offset } = message;
       if (message.partition !== cursor?.partition || message.topic !== cursor.topic) cursor = this.switchTo(message);
       if (cursor === undefined) continue;
+      if (cursor.rereads && wasRead(cursor, message)) continue;
       if (offset !== cursor.next) this.jump(cursor, offset);
+      cursor.rereads = undefined;
       if (cursor.next >= this.limit) continue;
       cursor.next++;
+      cursor.leaderEpoch = message.leaderEpoch;
       const value = message.value ?? (this.keys?.takesTombstones ? NO_BYTES : null);
       if (value === null) {
         this.tombstones++;
@@ -92,11 +98,13 @@ export class KafkaBatch {
     this.polled += messages.length;
 
     // The markers of transactions take offsets too, so a partition may end past its last message.
-    const hadMessages = new Set(this.starts.keys());
+    const hadMessages = new Set(this.answered);
     for (const reached of reachedEnds) {
       cursor = this.switchTo(reached);
-      if (cursor === undefined || reached.offset === cursor.next) continue;
-      if (reached.offset > cursor.next || !hadMessages.has(cursor)) this.jump(cursor, reached.offset);
+      if (cursor === undefined) continue;
+      const wentBack = reached.offset < cursor.next && (cursor.rereads || !hadMessages.has(cursor));
+      if (reached.offset > cursor.next || wentBack) this.jump(cursor, reached.offset);
+      cursor.rereads = undefined;
     }
   }
 
@@ -116,16 +124,18 @@ export class KafkaBatch {
   private switchTo(place: TopicPartitionOffset): PartitionCursor | undefined {
     const name = nameOf(place);
     const cursor = this.cursors.get(name);
-    if (cursor && !this.starts.has(cursor)) this.starts.set(cursor, cursor.next);
+    if (cursor) this.answered.add(cursor);
     this.limit = this.limits ? (this.limits.get(name) ?? 0) : Number.POSITIVE_INFINITY;
     return cursor;
   }
 
   private jump(cursor: PartitionCursor, to: number): void {
     const from = cursor.next;
-    if (from >= this.limit) return;
+    const isInexact = to < from && cursor.rereads === 'last';
+    if (to < from) cursor.leaderEpoch = undefined;
+    else if (from >= this.limit) return;
     // Of a partition's gaps, only the first can reach back before its start.
-    if (this.jumps.at(-1)?.cursor !== cursor || to < from) this.jumps.push({ cursor, from, to });
+    if (this.jumps.at(-1)?.cursor !== cursor || to < from) this.jumps.push({ cursor, from, to, isInexact });
     cursor.next = Math.min(to, this.limit);
   }
 }

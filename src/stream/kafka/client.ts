@@ -4,10 +4,13 @@ import { promisify } from 'node:util';
 import type * as Kafka from '@confluentinc/kafka-javascript';
 import { GatewayError } from '../../base/errors.js';
 import { KeyedMutex } from '../../base/keyed-mutex.js';
+import { memoized } from '../../base/memoized.js';
 import { loadDriver } from '../../base/optional-driver.js';
 import { invalidOption } from '../../gateway/options.js';
 import { BrokerError } from '../../gateway/stream-contract.js';
 import type { KafkaCluster } from './descriptor.js';
+import { ClientFailures } from './failures.js';
+import { tokenSettings } from './tokens.js';
 
 const PACKAGE = '@confluentinc/kafka-javascript';
 export const REQUEST_TIMEOUT_MS = 4000;
@@ -46,7 +49,11 @@ const REFUSALS: readonly number[] = Object.values({
   invalidRecord: 87,
 });
 
-const ALIASES: Record<string, string> = { acks: 'request.required.acks', 'metadata.broker.list': 'bootstrap.servers' };
+const ALIASES: Record<string, string> = {
+  acks: 'request.required.acks',
+  'metadata.broker.list': 'bootstrap.servers',
+  'sasl.mechanisms': 'sasl.mechanism',
+};
 
 /** With the methods that the client has, but its types lack. */
 export type KafkaConsumer = Kafka.KafkaConsumer & {
@@ -59,6 +66,8 @@ type Client = Kafka.KafkaConsumer | Kafka.Producer;
 type Callback<Result> = (error: Kafka.LibrdKafkaError | null, result: Result) => void;
 
 const calls = new KeyedMutex();
+
+export const failuresOf: (client: Client) => ClientFailures = memoized((_: Client) => new ClientFailures());
 
 export function loadKafka(): Promise<typeof Kafka> {
   return loadDriver(PACKAGE, 'Kafka', async () => createRequire(import.meta.url)(PACKAGE));
@@ -100,47 +109,59 @@ export async function connect<Kind extends Client>(
   { defaults, fixed }: { defaults: object; fixed: object },
   topic?: string,
 ): Promise<Kind> {
-  const ours = { 'bootstrap.servers': cluster.bootstrapServers, ...fixed };
+  let client: Kind | undefined;
+  const forTokens = await tokenSettings(cluster, (error) => {
+    if (client) failuresOf(client).token = error;
+  });
+  const ours = { 'bootstrap.servers': cluster.bootstrapServers, ...forTokens, ...fixed };
   const given = cluster.client ?? {};
   const clash = Object.keys(given).find((name) => (ALIASES[name] ?? name) in ours);
   if (clash) throw invalidOption(`client: ${clash} follows from the other options, and cannot be set`);
   // The client's own default is Kerberos, which takes no password.
   const isPlain = 'sasl.password' in given && !('sasl.mechanism' in given || 'sasl.mechanisms' in given);
-  let client: Kind;
   try {
     client = new Kind({
       'client.id': 'serdegate',
       ...defaults,
       ...(isPlain && { 'sasl.mechanism': 'PLAIN' }),
+      ...(forTokens && { 'security.protocol': 'sasl_ssl' }),
       ...given,
       ...ours,
     });
   } catch (error) {
     throw invalidOption(`client: ${(error as Error).message}`);
   }
-  // The error of a failed connection says only that it failed, also for a wrong password. The events say why.
-  const failure: { message?: string; code?: number } = {};
-  const events = client as Kafka.Producer;
-  events.on('event.log', ({ fac, message }: { fac: string; message: string }) => {
-    if (fac === 'FAIL') failure.message = message.replace(/^\[thrd:[^\]]*\]: /, '');
-  });
-  events.on('event.error', ({ message }) => {
-    if (/authentication failure/i.test(message)) failure.code = CODES.authentication;
-  });
-  await ask<void>(cluster, (done) => {
-    client.connect({ topic, allTopics: topic === undefined, timeout: REQUEST_TIMEOUT_MS }, (error) => {
-      if (!error) return done(null);
-      const { code, message } = error;
-      // It has no code when the client could not even be made, as with a certificate that is missing.
-      const cause = code === CODES.unknown ? invalidOption(`client: ${message}`) : { code, message, ...failure };
-      done(cause as never);
-    });
-  });
+  await establish(client, cluster, topic);
   return client;
 }
 
+function establish(client: Client, cluster: KafkaCluster, topic?: string): Promise<void> {
+  failuresOf(client).listen(client);
+  return ask<void>(cluster, (done) => {
+    client.connect({ topic, allTopics: topic === undefined, timeout: REQUEST_TIMEOUT_MS }, (error) => {
+      if (!error) return done(null);
+      // It has no code when the client could not even be made, as with a certificate that is missing.
+      const isUnmade = error.code === CODES.unknown;
+      done((isUnmade ? invalidOption(`client: ${error.message}`) : explained(client, error)) as never);
+    });
+  });
+}
+
+/** Gives the cause of an outage, such as a wrong password, in place of the time-out that it led to. */
+export function explained(client: Client, cause: unknown): GatewayError {
+  const error = kafkaError(cause);
+  if (error.code !== 'broker_unavailable') return error;
+  const { token, reason, isRefused } = failuresOf(client);
+  if (token) return token;
+  if (isRefused) return kafkaError({ code: CODES.authentication, message: reason ?? 'the credentials were refused' });
+  return reason === undefined ? error : new GatewayError(error.code, `${error.detail}; last failure: ${reason}`);
+}
+
 export function describeCluster(consumer: KafkaConsumer, cluster: KafkaCluster): Promise<Kafka.Metadata> {
-  return ask(cluster, (done) => consumer.getMetadata({ allTopics: true, timeout: REQUEST_TIMEOUT_MS }, done));
+  const request = { allTopics: true, timeout: REQUEST_TIMEOUT_MS };
+  return ask<Kafka.Metadata>(cluster, (done) => consumer.getMetadata(request, done)).catch((error) => {
+    throw explained(consumer, error);
+  });
 }
 
 /**

@@ -1,4 +1,5 @@
 import { quote } from '../../base/hints.js';
+import { type OAuthClient, oauthClientOf } from '../../base/oauth.js';
 import { integer, mapping, onOff, type SettingKind, scalar, text, type ValuesOf } from '../../base/setting-kinds.js';
 import { invalidOption } from '../../gateway/options.js';
 import { recordSchema, required, type SourceDescriptor, type SourceSetup, TIMESTAMP } from '../descriptor.js';
@@ -8,7 +9,7 @@ export const EARLIEST = -2;
 export const LATEST = -1;
 
 type StartingOffsets = typeof EARLIEST | typeof LATEST | Record<string, Record<string, number>>;
-export type KafkaCluster = ValuesOf<typeof CLUSTER_SETTINGS> & { bootstrapServers: string };
+export type KafkaCluster = ValuesOf<typeof CLUSTER_SETTINGS> & { bootstrapServers: string; oauth?: OAuthClient };
 export type KafkaOptions = ValuesOf<typeof SETTINGS> & KafkaCluster & SourceSetup;
 
 /** A list in the file, or one text with commas. */
@@ -76,7 +77,25 @@ const clientSettings: SettingKind<Record<string, string>> = {
 const CLUSTER_SETTINGS = {
   bootstrapServers: { kind: brokers, description: 'Brokers to ask for the cluster' },
   client: { kind: clientSettings, description: 'A setting of librdkafka, such as security.protocol=sasl_ssl' },
+  oauthTokenUrl: { kind: text('url'), description: "An OAuth server's token endpoint, for SASL OAUTHBEARER" },
+  oauthClientId: { kind: text('id'), description: 'The client id at that server' },
+  oauthClientSecret: { kind: text('secret'), description: 'Its secret; better given as SERDEGATE_OAUTH_CLIENT_SECRET' },
+  oauthScope: { kind: text('scope'), description: 'The scope to ask for' },
+  oauthExtensions: { kind: clientSettings, description: 'A SASL extension, such as logicalCluster=lkc-123' },
+  mskRegion: { kind: text('region'), description: 'Sign in to Amazon MSK by IAM, in this region' },
 } as const;
+
+/** Checks the settings that reading and publishing share. */
+function clusterOf(given: ValuesOf<typeof CLUSTER_SETTINGS>): KafkaCluster {
+  const { oauthTokenUrl: tokenUrl, oauthClientId: clientId, oauthClientSecret: clientSecret, mskRegion } = given;
+  const oauth = oauthClientOf({ tokenUrl, clientId, clientSecret, scope: given.oauthScope }, 'oauth');
+  if (oauth && mskRegion) throw invalidOption('give oauthTokenUrl or mskRegion, not both');
+  if (given.oauthExtensions && !oauth) throw invalidOption('oauthExtensions needs oauthTokenUrl');
+  if ((oauth || mskRegion) && !/^sasl_/i.test(given.client?.['security.protocol'] ?? 'sasl_ssl')) {
+    throw invalidOption('client: tokens are sent only if security.protocol is sasl_ssl or sasl_plaintext');
+  }
+  return { ...given, oauth, bootstrapServers: required(given.bootstrapServers, 'bootstrapServers') };
+}
 
 const SETTINGS = {
   ...CLUSTER_SETTINGS,
@@ -122,7 +141,7 @@ export const KAFKA: SourceDescriptor<typeof SETTINGS, typeof TOPIC_SETTINGS> = {
       throw invalidOption('give either subscribe or subscribePattern');
     }
     if (given.commits && given.dataset === undefined) required(groupId, 'groupId');
-    const options = { ...given, bootstrapServers: required(given.bootstrapServers, 'bootstrapServers') };
+    const options = { ...given, ...clusterOf(given) };
     const inGroup = (subscribe ?? [subscribePattern]).map((topic) => `${options.bootstrapServers} ${groupId} ${topic}`);
     return {
       reads: subscribePattern ?? String(subscribe),
@@ -134,7 +153,7 @@ export const KAFKA: SourceDescriptor<typeof SETTINGS, typeof TOPIC_SETTINGS> = {
     settings: TOPIC_SETTINGS,
     isKafka: true,
     plan(given, name) {
-      const cluster = { ...given, bootstrapServers: required(given.bootstrapServers, 'bootstrapServers') };
+      const cluster = clusterOf(given);
       const isPattern = name.includes('*');
       if (isPattern && given.topic !== undefined)
         throw invalidOption('a pattern stands for the topics that it matches; leave topic out');

@@ -25,6 +25,10 @@ export async function openKafkaProducer(cluster: KafkaCluster, first: string | u
       // Keys go to the partitions that Java's client would choose.
       partitioner: 'murmur2_random',
       'message.timeout.ms': 15_000,
+      // Java's default. A broker refuses a batch above its topic's limit, and this client never splits one.
+      'batch.size': 16_384,
+      // The client waits this long for a missing topic to appear, which by default outlasts a message's time-out.
+      'topic.metadata.propagation.max.ms': 500,
       // The gateway bounds what is in flight. A full queue would refuse the rest of a request that is partly sent.
       'queue.buffering.max.messages': 0,
     },

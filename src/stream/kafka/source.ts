@@ -10,21 +10,15 @@ import { type Checkpoint, tryMove } from '../checkpoint.js';
 import { type Delivery, DRAINED, type SourceContext, type StreamSource } from '../source.js';
 import { Assignment } from './assignment.js';
 import { type Jump, KafkaBatch } from './batch.js';
-import {
-  ask,
-  CODES,
-  connect,
-  disconnect,
-  type KafkaConsumer,
-  kafkaError,
-  loadKafka,
-  REQUEST_TIMEOUT_MS,
-} from './client.js';
+import { CODES, connect, disconnect, failuresOf, type KafkaConsumer, kafkaError, loadKafka } from './client.js';
 import { Damage } from './damage.js';
 import { EARLIEST, type KafkaOptions, LATEST } from './descriptor.js';
+import { Health } from './health.js';
 import { KafkaKeys } from './keys.js';
-import { nameOf, type Offsets, Positions } from './positions.js';
-import { SubscribedTopics } from './topics.js';
+import { markOf, nameOf } from './marks.js';
+import { type Offsets, Positions } from './positions.js';
+import { type ConnectedSource, ReconnectingSource } from './reconnecting.js';
+import { clusterIdOf, SubscribedTopics } from './topics.js';
 
 /** Only a backlog fills a batch. It is then large enough to go straight to files, rather than through the catalog. */
 const STORED_BATCH_BYTES = 16 * 1024 * 1024;
@@ -38,15 +32,32 @@ const MAX_POLL_MESSAGES = 1000;
 const POLL_GAP_MS = 25;
 const BACKLOG_GAP_MS = 2;
 const DISCOVERY_MS = 5000;
+/** The client looks for its group's coordinator even if it never joins, and reports this refusal. */
+const GROUP_DENIED = 30;
+/** The limit of a partition that is offline, until its end is known. */
+const NO_LIMIT = Number.POSITIVE_INFINITY;
 
 export async function openKafka(options: KafkaOptions, context: SourceContext): Promise<StreamSource> {
   const checkpoint = await context.checkpoint('kafka');
+  const first = await connectSource(options, context, checkpoint);
+  return new ReconnectingSource(first, () => connectSource(options, context, checkpoint, first.limits));
+}
+
+function isClassicGroup({ client }: KafkaOptions): boolean {
+  return client?.['group.protocol'] !== 'consumer';
+}
+
+async function connectSource(
+  options: KafkaOptions,
+  context: SourceContext,
+  checkpoint: Checkpoint,
+  limits?: Offsets,
+): Promise<KafkaSource> {
   const { KafkaConsumer, AdminClient } = await loadKafka();
-  const isClassic = options.client?.['group.protocol'] !== 'consumer';
   const consumer = (await connect(KafkaConsumer, options, {
     defaults: {
       // The client's own values wait 45 s for a dead member, 5 min for a new topic and 1 s after each full queue.
-      ...(isClassic && { 'session.timeout.ms': 10_000 }),
+      ...(isClassicGroup(options) && { 'session.timeout.ms': 10_000 }),
       'topic.metadata.refresh.interval.ms': 10_000,
       'fetch.queue.backoff.ms': 5,
       'queued.max.messages.kbytes': 16_384,
@@ -67,12 +78,12 @@ export async function openKafka(options: KafkaOptions, context: SourceContext): 
     },
   })) as KafkaConsumer;
   try {
-    const clusterId = await ask<string>(options, (done) => consumer.clusterId(REQUEST_TIMEOUT_MS, done));
+    const clusterId = await clusterIdOf(consumer, options);
     // The admin client copies the state of the consumer's lock, so no call may be under way.
     const topics = new SubscribedTopics(consumer, AdminClient.createFrom(consumer), options, clusterId);
     const positions = new Positions(consumer, options, checkpoint, topics, context.warn);
     const source = new KafkaSource(consumer, options, checkpoint, positions, new Damage(context.warn));
-    await source.start(context);
+    await source.start(context, limits);
     return source;
   } catch (error) {
     await new Promise((resolve) => consumer.disconnect(resolve));
@@ -87,18 +98,21 @@ async function ownGroup(checkpoint: Checkpoint, dataset = 'preview'): Promise<st
   return (await checkpoint.read(['group'])).get('group') as string;
 }
 
-class KafkaSource implements StreamSource {
+class KafkaSource implements ConnectedSource {
+  /** Under `availableNow`: where each partition ended at the start. */
+  limits?: Offsets;
+  unacknowledged = 0;
   private readonly inGroup: boolean;
   private readonly assignment: Assignment;
-  /** Under `availableNow`: where each partition ended at the start. */
-  private limits?: Offsets;
+  private readonly health: Health;
   private reachedEnds: TopicPartitionOffset[] = [];
   private pollMessages = FIRST_POLL_MESSAGES;
-  private unacknowledged = 0;
   private nextPollAt = 0;
   private nextDiscoveryAt = 0;
   /** The topics that the group was last asked for. */
   private subscribed?: string;
+  /** Whether the group owes it an assignment. Under the `consumer` protocol, a spare member may never get one. */
+  private awaitsGroup = false;
 
   constructor(
     private readonly consumer: KafkaConsumer,
@@ -110,6 +124,7 @@ class KafkaSource implements StreamSource {
     // A run that must read every partition joins no group. The catalog still keeps it from storing a message twice.
     this.inGroup = options.commits && !(options.availableNow && checkpoint.durable);
     this.assignment = new Assignment(consumer, options, positions, this.inGroup);
+    this.health = new Health(this.assignment);
     consumer.setDefaultConsumeTimeout(1);
     consumer.on('partition.eof', (end) => this.reachedEnds.push(end));
     consumer.on('rebalance', ({ code }, partitions) =>
@@ -117,9 +132,25 @@ class KafkaSource implements StreamSource {
     );
   }
 
-  async start({ warn }: SourceContext): Promise<void> {
+  get fault(): GatewayError | undefined {
+    return failuresOf(this.consumer).fatal ?? this.positions.hidden ?? this.health.fault;
+  }
+
+  get isReading(): boolean {
+    return this.health.isReading;
+  }
+
+  get isBroken(): boolean {
+    return failuresOf(this.consumer).fatal !== undefined || this.health.isStuck;
+  }
+
+  /** `limits` are those of an earlier client of the same run. */
+  async start({ warn }: SourceContext, limits?: Offsets): Promise<void> {
     const { subscribe = [], availableNow } = this.options;
+    await this.positions.refuseOtherCluster();
     const topics = await this.positions.discover();
+    const { hidden } = this.positions;
+    if (hidden && (availableNow || topics.size === 0)) throw hidden;
     for (const name of subscribe.filter((wanted) => !topics.has(wanted))) {
       const detail = `Kafka has no topic ${quote(name)} that this client may see`;
       if (availableNow) throw new GatewayError('topic_not_found', detail);
@@ -127,7 +158,7 @@ class KafkaSource implements StreamSource {
     }
     const partitions = [...topics.values()].flat();
     await this.positions.begin(partitions);
-    if (availableNow) this.limits = await this.positions.edges(partitions, LATEST);
+    if (availableNow) this.limits = limits ?? (await this.endsOf(partitions));
     this.follow(topics);
   }
 
@@ -143,9 +174,16 @@ class KafkaSource implements StreamSource {
       this.follow(await this.positions.discover());
       if (!assignment.isSettled) return undefined;
     }
-    const waitMs = this.nextPollAt - Date.now();
-    if (waitMs > 0) await sleep(waitMs);
+    const began = Date.now();
+    if (began < this.nextPollAt) await sleep(this.nextPollAt - began);
     const batch = await this.gather();
+    // While messages flow, a partition may only be waiting for its share of the fetches.
+    this.health.observe(batch.answered, batch.polled === 0 ? Date.now() - began : 0, this.awaitsGroup);
+    const cuts = batch.jumps.filter(({ isInexact }) => isInexact).map(({ cursor }) => cursor);
+    if (cuts.length > 0 && !this.options.failOnDataLoss) {
+      assignment.findCuts(cuts);
+      return undefined;
+    }
     await this.checkJumps(batch.jumps).catch((error: unknown) => {
       assignment.isStale = true;
       throw error;
@@ -165,7 +203,17 @@ class KafkaSource implements StreamSource {
   async monitor(): Promise<void> {
     const cursors = [...this.assignment.cursors.values()];
     const ends = await this.positions.edges(cursors, LATEST);
-    for (const cursor of cursors) cursor.end = ends.get(nameOf(cursor));
+    for (const cursor of cursors) {
+      const name = nameOf(cursor);
+      cursor.end = ends.get(name);
+      cursor.isOffline = cursor.end === undefined;
+      if (this.limits?.get(name) === NO_LIMIT) this.limits.set(name, cursor.end ?? NO_LIMIT);
+    }
+    const [offline, ...others] = cursors.filter(({ isOffline }) => isOffline).map(nameOf);
+    if (offline === undefined) return;
+    const which = others.length === 0 ? offline : `${offline} and ${others.length} more`;
+    const rest = ends.size > 0 ? '; the other partitions are being read' : '';
+    throw new GatewayError('broker_unavailable', `Kafka: no leader answers for ${which}${rest}`);
   }
 
   status(): SourceStatus {
@@ -173,7 +221,7 @@ class KafkaSource implements StreamSource {
       topic,
       partition,
       offset,
-      lag: end === undefined ? undefined : Math.max(0, end - offset),
+      lag: end === undefined ? undefined : Math.max(0, end - Math.max(0, offset)),
     }));
     const isKnown = this.assignment.isAssigned && partitions.every(({ lag }) => lag !== undefined);
     return { lag: isKnown ? sumOf(partitions, ({ lag = 0 }) => lag) : undefined, partitions };
@@ -187,21 +235,32 @@ class KafkaSource implements StreamSource {
   private get isDrained(): boolean {
     const { limits, assignment } = this;
     if (!limits || !assignment.isAssigned) return false;
-    return [...assignment.cursors].every(([name, { next }]) => next >= (limits.get(name) ?? 0));
+    // What is read again may yet show that the log was cut.
+    return [...assignment.cursors].every(
+      ([name, { next, rereads }]) => Math.max(0, next) >= (limits.get(name) ?? 0) && !rereads,
+    );
+  }
+
+  private async endsOf(partitions: TopicPartition[]): Promise<Offsets> {
+    const ends = await this.positions.edges(partitions, LATEST);
+    return new Map(partitions.map(nameOf).map((name) => [name, ends.get(name) ?? NO_LIMIT]));
   }
 
   /** Whether the broker is known to have more, even if the client's queue is empty. */
   private get isBehind(): boolean {
     const { limits, assignment } = this;
     if (!assignment.isSettled || assignment.wantsPause) return false;
-    return [...assignment.cursors].some(([name, { next, end }]) => next < ((limits ? limits.get(name) : end) ?? 0));
+    return [...assignment.cursors].some(
+      ([name, { next, end, isOffline }]) => !isOffline && next < ((limits ? limits.get(name) : end) ?? 0),
+    );
   }
 
   /** Reads these topics from now on. */
   private follow(topics: Map<string, TopicPartition[]>): void {
     const { assignment, consumer } = this;
-    this.nextDiscoveryAt = this.limits ? Number.POSITIVE_INFINITY : Date.now() + DISCOVERY_MS;
+    this.nextDiscoveryAt = this.limits && !this.positions.hidden ? Number.POSITIVE_INFINITY : Date.now() + DISCOVERY_MS;
     const names = [...topics.keys()].sort();
+    this.awaitsGroup = this.inGroup && names.length > 0 && isClassicGroup(this.options);
     if (this.inGroup && names.length > 0) {
       if (String(names) !== this.subscribed) consumer.subscribe(names);
       this.subscribed = String(names);
@@ -221,8 +280,7 @@ class KafkaSource implements StreamSource {
     const deadline = Date.now() + MAX_GATHER_MS;
     while (batch.polled < maxOffsetsPerTrigger && batch.heldBytes < maxBytes && Date.now() < deadline) {
       const wanted = Math.min(this.pollMessages, maxOffsetsPerTrigger - batch.polled);
-      // The cursors are past what the batch has, so it must be delivered. An error that lasts will come again.
-      const messages = await this.poll(wanted).catch((error) => (batch.polled > 0 ? [] : Promise.reject(error)));
+      const messages = await this.poll(wanted);
       batch.add(messages, this.reachedEnds.splice(0));
       if (batch.heldBytes > 0) {
         this.pollMessages = Math.min(MAX_POLL_MESSAGES, Math.ceil((POLL_BYTES * batch.polled) / batch.heldBytes));
@@ -237,26 +295,34 @@ class KafkaSource implements StreamSource {
     return batch;
   }
 
+  /** It never throws: the cursors are past what the batch has so far, so that must be delivered. */
   private async poll(wanted: number): Promise<Message[]> {
     try {
       return await promisify<Message[]>((done) => this.consumer.consume(wanted, done))();
     } catch (cause) {
-      if (this.damage.note(cause)) {
-        this.assignment.isStale = true;
-        return [];
-      }
-      const error = kafkaError(cause);
-      if (error.code !== 'topic_not_found') throw error;
-      // This throws if the missing topic was read before.
-      await this.positions.discover();
+      this.notePollError(cause as { code: number });
       return [];
     }
   }
 
+  private notePollError(cause: { code: number }): void {
+    const { assignment, consumer } = this;
+    // The ends that came in the same poll are lost. After a seek each partition answers again, if it can.
+    assignment.isStale = true;
+    if (this.damage.note(cause)) return;
+    const error = kafkaError(cause);
+    if (cause.code === CODES.fatal) failuresOf(consumer).fatal ??= error;
+    else if (cause.code === GROUP_DENIED && !this.inGroup) assignment.mayCommit = false;
+    else if (error.code === 'topic_not_found') this.nextDiscoveryAt = 0;
+    else this.health.report(error);
+  }
+
   private deliveryOf(batch: KafkaBatch): Delivery | undefined {
-    const moved = Array.from(batch.starts, ([cursor, from]) => ({ cursor, from, to: cursor.next })).filter(
-      ({ from, to }) => from !== to,
-    );
+    const moved = Array.from(batch.answered, (cursor) => {
+      const { mark: from, next: offset, leaderEpoch } = cursor;
+      cursor.mark = markOf({ offset, leaderEpoch });
+      return { cursor, offset, from, to: cursor.mark };
+    }).filter(({ from, to }) => from !== to);
     const messages = batch.takePayloads();
     if (moved.length === 0 && messages.bounds.length === 0) return undefined;
     this.unacknowledged++;
@@ -264,14 +330,14 @@ class KafkaSource implements StreamSource {
       messages,
       bytes: batch.bytes,
       tombstones: batch.tombstones,
-      moves: moved.map(({ cursor, from, to }) => ({ key: this.positions.keyOf(cursor), from: `${from}`, to: `${to}` })),
+      moves: moved.map(({ cursor, from, to }) => ({ key: this.positions.keyOf(cursor), from, to })),
       originOf: (record) => batch.originOf(record),
       envelopeOf: (record) => batch.envelopeOf(record),
       columns: batch.columns,
       keys: batch.keys,
       acknowledge: () => {
         this.unacknowledged--;
-        this.assignment.commit(moved.map(({ cursor, to }) => Object.assign(cursor, { offset: to })));
+        this.assignment.commit(moved.map(({ cursor, offset }) => Object.assign(cursor, { offset })));
       },
     };
   }
@@ -280,10 +346,16 @@ class KafkaSource implements StreamSource {
   private async checkJumps(jumps: Jump[]): Promise<void> {
     await this.positions.followIds(jumps.filter(({ from, to }) => to < from).map(({ cursor }) => cursor.topic));
     const lows = await this.positions.edges([...new Set(jumps.map(({ cursor }) => cursor))], EARLIEST);
-    for (const { cursor, from, to } of jumps) {
+    for (const { cursor, from, to, isInexact } of jumps) {
       const name = nameOf(cursor);
-      if (to < from) this.positions.lose(`${name} went back from offset ${from} to ${to}: it was cut or made anew`);
-      else if (from < (lows.get(name) ?? 0)) this.positions.lose(`${name} lost its offsets ${from} to ${to - 1}`);
+      const low = lows.get(name);
+      if (isInexact)
+        this.positions.lose(`${name} no longer has the messages that were read up to offset ${from}: it was cut`);
+      else if (to < from)
+        this.positions.lose(`${name} went back from offset ${from} to ${to}: it was cut or made anew`);
+      else if (from === EARLIEST) continue;
+      else if (low === undefined) throw new GatewayError('broker_unavailable', `Kafka: no leader answers for ${name}`);
+      else if (from < low) this.positions.lose(`${name} lost its offsets ${from} to ${to - 1}`);
     }
   }
 }

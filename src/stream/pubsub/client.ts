@@ -77,7 +77,7 @@ export class PubSubClient {
   ) {}
 
   static async connect(access: PubSubAccess): Promise<PubSubClient> {
-    const { projectId, keyFile, clientId, clientEmail, privateKey, privateKeyId } = access;
+    const { projectId, endpoint, keyFile, clientId, clientEmail, privateKey, privateKeyId } = access;
     const library = await loadDriver('@google-cloud/pubsub', 'Pub/Sub', () => import('@google-cloud/pubsub'));
     const account = {
       type: 'service_account',
@@ -89,6 +89,8 @@ export class PubSubClient {
     // It knows the emulator's variable and the scopes.
     const pubSub: PubSub = new library.PubSub({
       projectId,
+      // By itself it takes any host outside googleapis.com for an emulator, and drops TLS.
+      ...(endpoint && { apiEndpoint: endpoint.address, emulatorMode: endpoint.isPlain }),
       keyFilename: keyFile,
       credentials: privateKey ? account : undefined,
     });

@@ -19,9 +19,18 @@ const privateKey = scalar('pem|json', (given): { pem: string; email?: string } =
   }
 });
 
+/** Only `http://` switches TLS and credentials off, as an emulator needs. */
+const endpoint = scalar('host:port', (given): { address: string; isPlain: boolean } => {
+  const [, scheme = 'https', host, port] = /^(?:(https?):\/\/)?([\w.-]+)(?::(\d{1,5}))?\/?$/.exec(given.trim()) ?? [];
+  if (host === undefined)
+    throw new Error('expected a host, such as europe-west3-pubsub.googleapis.com, or http://HOST:PORT for an emulator');
+  return { address: `${host}:${port ?? (scheme === 'http' ? 80 : 443)}`, isPlain: scheme === 'http' };
+});
+
 const ACCESS_SETTINGS = {
   projectId: { kind: text('id'), description: 'The Google Cloud project' },
   topicId: { kind: text('id'), description: 'The topic; needed to create a missing subscription' },
+  endpoint: { kind: endpoint, description: 'A regional or private endpoint, or http://HOST:PORT for an emulator' },
   keyFile: { kind: filePath, description: "A service account's JSON key, in place of the default credentials" },
   clientEmail: { kind: text('email'), description: "A service account's address" },
   privateKey: { kind: privateKey, description: 'Its key; better given as SERDEGATE_PRIVATE_KEY' },
@@ -77,7 +86,7 @@ export const PUBSUB: SourceDescriptor<typeof SETTINGS, typeof ACCESS_SETTINGS> =
   },
   statusFields: {
     numRecordsReadyToProcess: 'Pub/Sub: messages that were pulled and wait for a batch.',
-    sizeOfRecordsReadyToProcess: 'Pub/Sub: their bytes.',
+    sizeOfRecordsReadyToProcess: 'Pub/Sub: the bytes of the messages that wait for a batch.',
     numDuplicatesSinceStreamStart: 'Pub/Sub: redeliveries that were dropped.',
   },
   plan(given) {

@@ -1,5 +1,4 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { crc32 } from 'node:zlib';
 import { sumOf } from '../../base/lists.js';
 import type { StreamCounts } from '../../gateway/stream-contract.js';
 import { pubSubError } from './client.js';
@@ -31,10 +30,15 @@ export class Inbox {
   /** Pulled, and in no batch yet. */
   ready: HeldMessage[] = [];
   readyBytes = 0;
+  readonly startedMs = Date.now();
   private readonly held = new Map<string, HeldMessage>();
+  /**
+   * Under `availableNow`: the acknowledgement ids of messages from after the start. They are handed back only at the end,
+   * since each delivery counts towards a dead-letter policy.
+   */
+  private readonly later = new Map<string, string>();
   /** The messages that a preview of the subscription itself has printed. */
   private readonly shown = new Set<string>();
-  private readonly startedMs = Date.now();
   private readonly closing = new AbortController();
   private readonly leaseTimer: NodeJS.Timeout;
   private pullers?: Promise<void>[];
@@ -107,7 +111,7 @@ export class Inbox {
   }
 
   private async leaseAll(seconds: number): Promise<void> {
-    const ackIds = Array.from(this.held.values(), ({ ackId }) => ackId);
+    const ackIds = [...Array.from(this.held.values(), ({ ackId }) => ackId), ...this.later.values()];
     if (this.options.commits) await this.subscription.lease(ackIds, seconds);
   }
 
@@ -152,6 +156,10 @@ export class Inbox {
   }
 
   private add(message: HeldMessage): void {
+    if (this.options.availableNow && message.publishedMs > this.startedMs) {
+      this.later.set(message.key, message.ackId);
+      return;
+    }
     const earlier = this.held.get(message.key);
     if (earlier) {
       earlier.ackId = message.ackId;
@@ -168,14 +176,15 @@ export class Inbox {
 function heldMessageOf({ ackId, message }: ReceivedMessage): HeldMessage {
   const { messageId, attributes, orderingKey, publishTime } = message ?? {};
   const data = (message?.data ?? Buffer.alloc(0)) as Uint8Array;
+  const publishedMs = Number(publishTime?.seconds ?? 0) * 1000 + Math.floor((publishTime?.nanos ?? 0) / 1e6);
   return {
-    // A recreated topic may reuse ids. The checksum keeps its messages from being dropped as duplicates.
-    key: `${messageId} ${crc32(data).toString(36)}`,
+    // A recreated topic may reuse ids, and a subscription's transform may give a redelivery another payload.
+    key: `${messageId}@${publishedMs.toString(36)}`,
     ackId: ackId ?? '',
     messageId: messageId ?? '',
     data,
     attributes: attributes ?? {},
     orderingKey: orderingKey ?? '',
-    publishedMs: Number(publishTime?.seconds ?? 0) * 1000 + Math.floor((publishTime?.nanos ?? 0) / 1e6),
+    publishedMs,
   };
 }

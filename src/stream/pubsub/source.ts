@@ -1,4 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { crc32 } from 'node:zlib';
+import { GatewayError } from '../../base/errors.js';
 import { sumOf } from '../../base/lists.js';
 import type { InputOptions } from '../../gateway/convert/options.js';
 import { namesSchema } from '../../gateway/convert/schemas.js';
@@ -36,14 +38,18 @@ const UNDECODED: InputOptions = {
 export async function openPubSub(options: PubSubOptions, context: SourceContext): Promise<StreamSource> {
   const client = await PubSubClient.connect(options);
   try {
-    const subscription = await Subscription.open(client, options.subscriptionId, options.topicId);
+    const subscription = await Subscription.open(client, options.subscriptionId, options.topicId, !options.commits);
     const checkpoint = await context.checkpoint(`pubsub ${subscription.name}`);
     // The emulator cannot copy a backlog, so a preview there reads the subscription itself, unless that makes dead letters.
-    const inPlace = client.isEmulator && !subscription.description.deadLetterPolicy;
+    const inPlace = client.isEmulator && !subscription.isTemporary && !subscription.description.deadLetterPolicy;
     if (options.commits || inPlace) return new PubSubSource(client, subscription, options, checkpoint, context.counts);
-    if (client.isEmulator) context.warn('with a dead-letter policy, a preview of the emulator shows only new messages');
+    if (subscription.isTemporary)
+      context.warn(`there is no subscription ${options.subscriptionId}, so only new messages are shown`);
+    else if (client.isEmulator)
+      context.warn('with a dead-letter policy, a preview of the emulator shows only new messages');
     const ofCopy = { ...options, commits: true, deleteSubscriptionOnStreamStop: true };
-    return new PubSubSource(client, await subscription.copy(), ofCopy, checkpoint, context.counts);
+    const own = subscription.isTemporary ? subscription : await subscription.copy();
+    return new PubSubSource(client, own, ofCopy, checkpoint, context.counts);
   } catch (error) {
     await client.close();
     throw error;
@@ -83,22 +89,24 @@ class PubSubSource implements StreamSource {
     const schema = this.schemaOf(first);
     const { from, framing } = this.options.reading;
     const namesFormat = this.namesSchema || from !== undefined || framing !== undefined;
-    const format = schema ? await this.client.formatOf(schema) : namesFormat ? undefined : UNDECODED;
+    const { format, rejection } = schema
+      ? await this.readingOf(schema)
+      : { format: namesFormat ? undefined : UNDECODED };
     const batch = inbox.take((message) => {
       const other = this.schemaOf(message);
       return other?.name === schema?.name && other?.isJson === schema?.isJson;
     });
-    const known = await this.checkpoint.read(batch.map(({ key }) => key)).catch((error: unknown) => {
+    const fresh = await this.unstoredOf(batch).catch((error: unknown) => {
       inbox.putBack(batch);
       throw error;
     });
-    const fresh = batch.filter(({ key }) => !known.has(key));
     const expiresMs = Date.now() + 1000 * this.subscription.retentionSeconds + DEFAULT_WINDOW_MS;
     return {
       messages: format === UNDECODED ? undecodedRows(fresh) : packPayloads(fresh.map(({ data }) => data)),
       format,
+      rejection: fresh.length > 0 ? rejection : undefined,
       bytes: sumOf(fresh, ({ data }) => data.length),
-      duplicates: known.size,
+      duplicates: batch.length - fresh.length,
       moves: fresh.map(({ key }) => ({ key, to: '', expiresMs })),
       originOf: (record) => {
         const { messageId } = fresh[record] as HeldMessage;
@@ -148,10 +156,31 @@ class PubSubSource implements StreamSource {
       await Promise.all([this.inbox.close(), this.acknowledging]);
       // After a failure, its messages are still to be stored.
       const { subscription, options } = this;
-      if (options.deleteSubscriptionOnStreamStop && (subscription.isCopy || !isFailure)) await subscription.remove();
+      if (options.deleteSubscriptionOnStreamStop && (subscription.isTemporary || !isFailure))
+        await subscription.remove();
     } finally {
       await this.client.close();
     }
+  }
+
+  /** A message outlives the revision that it was published under, and cannot be read without it. */
+  private async readingOf(schema: TopicSchema): Promise<Pick<Delivery, 'format' | 'rejection'>> {
+    try {
+      return { format: await this.client.formatOf(schema) };
+    } catch (error) {
+      if ((error as GatewayError).code !== 'topic_not_found') throw error;
+      const detail = `the message's schema ${schema.name} was deleted; to read such messages, name a schema`;
+      return { rejection: new GatewayError('schema_not_found', detail, { record: 0 }) };
+    }
+  }
+
+  private async unstoredOf(batch: HeldMessage[]): Promise<HeldMessage[]> {
+    // Release 0.1.0 knew a message by its id and checksum. It can have stored only those from before this start.
+    const keys = batch.map(({ key, messageId, data, publishedMs }) =>
+      publishedMs > this.inbox.startedMs ? [key] : [key, `${messageId} ${crc32(data).toString(36)}`],
+    );
+    const known = await this.checkpoint.read(keys.flat());
+    return batch.filter((_, index) => !keys[index]?.some((key) => known.has(key)));
   }
 
   private schemaOf({ attributes }: HeldMessage): TopicSchema | undefined {

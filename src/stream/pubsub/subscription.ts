@@ -13,6 +13,8 @@ const READER_ROLES = 'both roles/pubsub.subscriber and roles/pubsub.viewer';
 const EDITOR_ROLE = 'roles/pubsub.editor';
 const DAY_SECONDS = 86_400;
 const DEFAULT_RETENTION_SECONDS = 7 * DAY_SECONDS;
+/** The least that the service allows. */
+const SHORT_LIVED = { messageRetentionDuration: { seconds: 600 }, expirationPolicy: { ttl: { seconds: DAY_SECONDS } } };
 /** The statuses that Google's own subscriber tries again, for no longer than a lease lasts. */
 const WITH_RETRIES = {
   retry: {
@@ -49,6 +51,28 @@ async function removing(name: string, call: Promise<unknown>): Promise<void> {
   });
 }
 
+function previewNameBeside(name: string): string {
+  return name.replace(/[^/]+$/, `serdegate-preview-${randomUUID()}`);
+}
+
+async function describe({ subscriber }: PubSubClient, name: string): Promise<Description | undefined> {
+  try {
+    return (await subscriber.getSubscription({ subscription: name }, ONE_TRY))[0];
+  } catch (cause) {
+    if (statusOf(cause) === STATUS.notFound) return undefined;
+    throw refusal(cause, `reading ${name} takes ${READER_ROLES}`);
+  }
+}
+
+/** It is no error if another replica came first. */
+async function create({ subscriber }: PubSubClient, wanted: Description): Promise<void> {
+  await subscriber.createSubscription(wanted, ONE_TRY).catch((cause: unknown) => {
+    const status = statusOf(cause);
+    if (status === STATUS.notFound) throw new GatewayError('topic_not_found', `there is no topic ${wanted.topic}`);
+    if (status !== STATUS.alreadyExists) throw refusal(cause, `creating ${wanted.name} takes ${EDITOR_ROLE}`);
+  });
+}
+
 /** The calls on one subscription. */
 export class Subscription {
   /** Why the last call failed. Pulls and acknowledgements run in the background, so the loop learns of it later. */
@@ -59,37 +83,35 @@ export class Subscription {
     private readonly client: PubSubClient,
     readonly name: string,
     readonly description: Description,
+    /** It was made for a preview, which removes it. */
+    readonly isTemporary = false,
     /** The snapshot that a copy was filled from. */
     private readonly snapshot?: string,
   ) {}
 
-  /** Creates it if it is missing. */
-  static async open(client: PubSubClient, subscriptionId: string, topicId?: string): Promise<Subscription> {
+  /** Creates it if it is missing. A preview gets a temporary one in its place, which expires should we fail to remove it. */
+  static async open(
+    client: PubSubClient,
+    subscriptionId: string,
+    topicId?: string,
+    isPreview = false,
+  ): Promise<Subscription> {
     const name = client.nameOf('subscriptions', subscriptionId);
     const topic = topicId === undefined ? undefined : client.nameOf('topics', topicId);
-    const { subscriber } = client;
-    const describe = (): Promise<Description> =>
-      subscriber.getSubscription({ subscription: name }, ONE_TRY).then(
-        ([found]) => found,
-        (cause) => Promise.reject(refusal(cause, `reading ${name} takes ${READER_ROLES}`)),
-      );
-    const description = await describe().catch(async (error: GatewayError) => {
-      if (error.code !== 'topic_not_found') throw error;
-      if (!topic) throw new GatewayError(error.code, `there is no subscription ${name}; give topicId to create it`);
-      const wanted = {
-        name,
-        topic,
-        enableExactlyOnceDelivery: true,
-        ackDeadlineSeconds: ACK_DEADLINE_SECONDS,
-        // Without a policy, it would be deleted with its backlog after 31 idle days.
-        expirationPolicy: {},
-      };
-      await subscriber.createSubscription(wanted, ONE_TRY).catch((cause: unknown) => {
-        if (statusOf(cause) === STATUS.notFound) throw new GatewayError(error.code, `there is no topic ${topic}`);
-        if (statusOf(cause) !== STATUS.alreadyExists) throw refusal(cause, `creating ${name} takes ${EDITOR_ROLE}`);
-      });
-      return describe();
-    });
+    let description = await describe(client, name);
+    if (!description && topic) {
+      const wanted = { name, topic, ackDeadlineSeconds: ACK_DEADLINE_SECONDS };
+      if (isPreview) {
+        const temporary = { ...wanted, ...SHORT_LIVED, name: previewNameBeside(name) };
+        await create(client, temporary);
+        return new Subscription(client, temporary.name, temporary, true);
+      }
+      // Without a policy, it would be deleted with its backlog after 31 idle days.
+      await create(client, { ...wanted, enableExactlyOnceDelivery: true, expirationPolicy: {} });
+      description = await describe(client, name);
+    }
+    if (!description)
+      throw new GatewayError('topic_not_found', `there is no subscription ${name}; give topicId to create it`);
     // A project may be named by its number on one side and by its id on the other.
     if (topic && description.topic?.split('/').at(-1) !== topic.split('/').at(-1)) {
       throw invalidOption(`the subscription ${name} belongs to ${description.topic}, not to ${topic}`);
@@ -104,7 +126,7 @@ export class Subscription {
   async copy(): Promise<Subscription> {
     const { subscriber } = this.client;
     const { topic, filter, messageTransforms, enableMessageOrdering, messageRetentionDuration } = this.description;
-    const name = this.name.replace(/[^/]+$/, `serdegate-preview-${randomUUID()}`);
+    const name = previewNameBeside(this.name);
     const snapshot = name.replace('/subscriptions/', '/snapshots/');
     const description = {
       ...{ name, topic, filter, messageTransforms, enableMessageOrdering, messageRetentionDuration },
@@ -112,7 +134,7 @@ export class Subscription {
       ackDeadlineSeconds: 60,
       expirationPolicy: { ttl: { seconds: this.retentionSeconds + DAY_SECONDS } },
     };
-    const copy = new Subscription(this.client, name, description, snapshot);
+    const copy = new Subscription(this.client, name, description, true, snapshot);
     try {
       await subscriber.createSubscription(description, ONE_TRY);
       await subscriber.createSnapshot({ name: snapshot, subscription: this.name }, ONE_TRY);
@@ -125,10 +147,6 @@ export class Subscription {
         `a preview copies the subscription, which takes ${EDITOR_ROLE}; --dataset and --commit do not`,
       );
     }
-  }
-
-  get isCopy(): boolean {
-    return this.snapshot !== undefined;
   }
 
   /** For how long after it is published a message may be delivered. */

@@ -5,7 +5,7 @@ import { deleteDeadLetters, deleteRecords } from '../../../src/gateway/datasets/
 import { readDeadLetters } from '../../../src/gateway/datasets/read-dead-letters.js';
 import { readDataset } from '../../../src/gateway/datasets/read-records.js';
 import { replayDeadLetters } from '../../../src/gateway/datasets/replay-dead-letters.js';
-import { writeDeadLetter, writeRecords } from '../../../src/gateway/datasets/write-records.js';
+import { writeDeadLetters, writeRecords } from '../../../src/gateway/datasets/write-records.js';
 import { encodeBlock, encodeHeader, newSync } from '../../../src/pipeline/container/write.js';
 import { decodeContainer } from '../../support/avro-files.js';
 import { type Backend, EVENT, openWorld, type Replica, type World, writeReplayable } from '../../support/datasets.js';
@@ -231,7 +231,9 @@ export function describeDeletions(title: string, backend: Backend = {}) {
         [{ source: 'request' }, '3,1'],
         [{ source: 'file', path: 'a.json' }, ''],
       ]) {
-        await writeDeadLetter(one.context, 'd', {}, { origin, problem, payload: Buffer.from(text) }, {});
+        await writeDeadLetters(one.context, 'd', {}, [{ problem, payload: Buffer.from(text) }], {
+          originOf: () => origin,
+        });
       }
       expect(await replayDeadLetters(one.context, 'd', {})).toEqual({ written: 1, rejected: 2 });
       expect(await rows()).toContainEqual({ id: 2, k: 0, _offset: 17 });

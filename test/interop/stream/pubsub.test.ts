@@ -197,6 +197,26 @@ describe.concurrent('Pub/Sub', () => {
     expect((await now(name)).stdout).toBe('');
   });
 
+  test('a preview of a missing subscription leaves none', async () => {
+    const { name, topic } = await createTopic('unmade');
+    const outcome = await now(`${name}-new`, '--topic-id', name);
+    expect(outcome).toMatchObject({ status: 0, stderr: expect.stringContaining('only new messages') });
+    expect((await topic.getSubscriptions())[0]).toHaveLength(1);
+  });
+
+  test('the metrics say how much waits for a batch', async () => {
+    const { name } = await createTopic('metrics');
+    const pubsub = { projectId, subscriptionId: name, endpoint: `http://${emulator.host}` };
+    const gateway = await startGateway({ streams: { d: { pubsub } } });
+    const metrics = async () => (await gateway.fetch('/metrics')).text();
+    await until(
+      async () => (await metrics()).includes('serdegate_stream_num_records_ready_to_process{stream="d"} 0'),
+      90_000,
+    );
+    expect(await metrics()).toContain('serdegate_stream_size_of_records_ready_to_process{stream="d"} 0');
+    await gateway.stop();
+  });
+
   test('creates a missing subscription with exactly-once delivery, and deletes it if asked', async () => {
     const { name } = await createTopic('fresh');
     const subscription = pubSub.subscription(`${name}-new`);

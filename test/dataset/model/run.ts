@@ -112,7 +112,11 @@ export const OPERATIONS: Record<string, Operation> = {
     async apply(run) {
       await run.call('/flush', { method: 'POST' });
       // The files alone must say as much as the catalog does.
-      await run.expectRows(parseLines(await readLines(run.folder)));
+      // A deletion may have removed the last of them, and then the model must be empty too.
+      const lines = await readLines(run.folder).catch((error) =>
+        error.code === 'file_not_found' ? [] : Promise.reject(error),
+      );
+      await run.expectRows(parseLines(lines));
     },
   },
   compact: {

@@ -1,4 +1,5 @@
 /** Reads dead letters back, in batches that one write can take. */
+import { sumOf } from '../../base/lists.js';
 import { DEFAULT_CODEC_OPTIONS } from '../../codec/plan.js';
 import { findReading } from '../../dataset/commit-log/readings.js';
 import type { DataFile } from '../../dataset/data-file.js';
@@ -17,7 +18,7 @@ import { type Reading, type ReadingOptions, replayOptionsOf } from './reading.js
 /** Letters are held in memory until their batches are given out, at the first of these. */
 const MAX_HELD_BYTES = 32 * 1024 * 1024;
 const MAX_HELD_LETTERS = 100_000;
-const COLUMNS = ['rejectedAt', 'origin', 'reason', 'payload', 'reading', 'metadata'];
+const COLUMNS = ['rejectedAt', 'origin', 'reason', 'payload', 'headers', 'reading', 'metadata'];
 /** The payload of such a letter is the text of a line, and not the message that the line was meant to hold. */
 const UNDECODED_LINE = /^expected a line of (?:base64|hex)/;
 
@@ -27,9 +28,12 @@ export interface Letter {
   rejectedMs: number;
   payload: Buffer;
   metadata: Buffer;
+  /** The topic and headers of a Kafka message, which can say what schema wrote it. */
+  kafka?: { topic: string; headers: Record<string, Buffer>[] };
 }
 
 export interface LetterBatch {
+  /** Either all or none of them are from Kafka. */
   letters: Letter[];
   /** Absent when it is not known how to read them. */
   options?: ReadingOptions;
@@ -43,6 +47,7 @@ interface StoredLetter {
   origin: Origin;
   reason: string;
   payload: string;
+  headers: { key: string; value: string }[];
   reading: string | null;
   metadata: string | null;
 }
@@ -65,11 +70,13 @@ export async function* letterBatches(
     const payload = Buffer.from(stored.payload, 'base64');
     const implied = stored.reading === null ? impliedBy(stored.origin, payload, snapshot) : undefined;
     const key = UNDECODED_LINE.test(stored.reason) ? '' : (stored.reading ?? implied?.key ?? '');
-    const batch = batches.get(key) ?? (await emptyBatch(context, snapshot, key, implied));
+    const kafka = kafkaMessageOf(stored);
+    const batchKey = `${kafka !== undefined} ${key}`;
+    const batch = batches.get(batchKey) ?? (await emptyBatch(context, snapshot, key, implied));
     const metadata = implied?.metadata ?? Buffer.from(stored.metadata ?? '', 'base64');
-    batch.letters.push({ index, rejectedMs: Date.parse(stored.rejectedAt), payload, metadata });
-    batches.set(key, batch);
-    heldBytes += payload.length + metadata.length;
+    batch.letters.push({ index, rejectedMs: Date.parse(stored.rejectedAt), payload, metadata, kafka });
+    batches.set(batchKey, batch);
+    heldBytes += payload.length + metadata.length + sumOf(stored.headers, ({ value }) => value.length);
     if (heldBytes < MAX_HELD_BYTES && ++heldLetters < MAX_HELD_LETTERS) continue;
     yield* batches.values();
     batches.clear();
@@ -84,6 +91,14 @@ async function* storedLetters(file: DataFile, signal?: AbortSignal): AsyncGenera
   for await (const { bytes, ends } of runScan(scan, 'json', { marksEnds: true, signal })) {
     for (const [row, end] of ends.entries()) yield JSON.parse(asBuffer(bytes).toString('utf8', ends[row - 1], end));
   }
+}
+
+function kafkaMessageOf({ origin, headers }: StoredLetter): Letter['kafka'] {
+  if (origin.source !== 'kafka') return undefined;
+  return {
+    topic: String(origin.topic),
+    headers: headers.map(({ key, value }) => ({ [key]: Buffer.from(value, 'base64') })),
+  };
 }
 
 async function emptyBatch(

@@ -1,5 +1,6 @@
 /** A folder has no catalog, so the schemas that a write must go with are those in its files' headers. */
 import { GatewayError } from '../base/errors.js';
+import { FileError } from '../base/file-error.js';
 import { quote } from '../base/hints.js';
 import type { Limits } from '../base/limits.js';
 import { memoized } from '../base/memoized.js';
@@ -8,6 +9,7 @@ import { printAvroSchema } from '../schema/avro/print.js';
 import { familyOf } from '../schema/avro/widen.js';
 import type { RecordType } from '../schema/model.js';
 import { folderOf, nameOf } from '../store/files/file-store.js';
+import { forEachFile } from '../store/files/for-each-file.js';
 import type { Collector } from './collector.js';
 import type { DataFile } from './data-file.js';
 import type { Declaration } from './declaration.js';
@@ -27,6 +29,16 @@ function tableOf(files: readonly InputFile[], limits: Limits): Promise<Table> {
 export async function schemasIn(files: readonly DataFile[], limits: Limits): Promise<DatasetSchema[]> {
   const { merged } = await tableOf(files, limits);
   return merged.sources.map((source) => storedSchema(printAvroSchema(source)));
+}
+
+/** The same for files that are to be replaced, of which some may be damaged. */
+export async function readableSchemasIn(files: readonly DataFile[], limits: Limits): Promise<DatasetSchema[]> {
+  const none = (error: unknown): DataFile[] => {
+    if (error instanceof FileError && error.category !== 'unavailable') return [];
+    throw error;
+  };
+  const readable = await forEachFile(files, (file) => tableOf([file], limits).then(() => [file], none));
+  return schemasIn(readable.flat(), limits);
 }
 
 /** A first row that names none of a folder's columns is likelier a record than a header, and would be lost as one. */

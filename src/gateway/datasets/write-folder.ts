@@ -5,9 +5,15 @@ import { avroFilesAmong, type DataFile } from '../../dataset/data-file.js';
 import type { Origin } from '../../dataset/dead-letters.js';
 import type { Declaration } from '../../dataset/declaration.js';
 import { changeFolder, listDataFiles, requireSamePartitions, settleFolder } from '../../dataset/folder.js';
-import { replacedAmong, requireKnownHeader, requireOneTable, schemasIn } from '../../dataset/folder-schemas.js';
+import {
+  readableSchemasIn,
+  replacedAmong,
+  requireKnownHeader,
+  requireOneTable,
+  schemasIn,
+} from '../../dataset/folder-schemas.js';
 import { notesOf } from '../../dataset/protect/history.js';
-import { pathsOf } from '../../dataset/protect/members.js';
+import { type ProtectionOptions, pathsOf } from '../../dataset/protect/members.js';
 import { folderValuesOf } from '../../dataset/scan/folder-values.js';
 import { type DatasetSchema, mergeSchemas } from '../../dataset/stored-schema.js';
 import type { WriteReply } from '../../dataset/write-contract.js';
@@ -59,7 +65,9 @@ export async function writeFolder(
     await settleFolder(store);
     const earlier = await check();
     const held = await schemasIn(earlier, context.limits);
-    declaration = withProtectionOf(held, declaration, store);
+    if (mode !== 'overwrite') requireSameHash(held, declaration, store);
+    const protecting = mode === 'overwrite' ? await readableSchemasIn(await ownData(store), context.limits) : held;
+    declaration = withProtectionOf(protecting, declaration, mode === 'overwrite' ? options : declaration);
     const isNamed = namesSchema(textSchemaNames(options));
     const input = await resolveBody(body, options, isNamed ? 'store' : 'infer', context.limits);
     sink = new PartitionSink(context, { ...DEFAULT_DATASET_SETTINGS, hashKey }, declaration, options.timeZone, {
@@ -100,16 +108,23 @@ export async function writeFolder(
   }
 }
 
-/** A folder has no declaration, so a write that names no `drop` or `hash` takes those of the newest files. */
-function withProtectionOf(held: readonly DatasetSchema[], declaration: Declaration, store: FileStore): Declaration {
-  if (held.length === 0) return declaration;
-  const { drop = [], hash = [] } = notesOf(held).at(-1) ?? {};
-  if (declaration.hash && String(declaration.hash.toSorted()) !== String(hash.toSorted())) {
-    const cure = 'a column of mixed values could not be searched, so leave --hash out or overwrite the folder';
-    throw new GatewayError('dataset_conflict', `${store.location} hashes ${hash.join(', ') || 'nothing'}; ${cure}`);
-  }
-  const orNone = (entries: string[]): string[] | undefined => (entries.length > 0 ? entries : undefined);
-  return { ...declaration, drop: declaration.drop ?? orNone(drop), hash: orNone(hash) };
+/** A folder has no declaration, so a write takes the `drop` and `hash` of the newest files, unless they are `given`. */
+function withProtectionOf(
+  held: readonly DatasetSchema[],
+  declaration: Declaration,
+  given: ProtectionOptions,
+): Declaration {
+  const note = notesOf(held).at(-1);
+  const pathsTo = (action: 'drop' | 'hash'): string[] | undefined =>
+    given[action] === undefined && note?.[action].length ? note[action] : declaration[action];
+  return { ...declaration, drop: pathsTo('drop'), hash: pathsTo('hash') };
+}
+
+function requireSameHash(held: readonly DatasetSchema[], declaration: Declaration, store: FileStore): void {
+  const hash = notesOf(held).at(-1)?.hash ?? [];
+  if (held.length === 0 || !declaration.hash || String(declaration.hash.toSorted()) === String(hash.toSorted())) return;
+  const cure = 'a column of mixed values could not be searched, so leave --hash out or overwrite the folder';
+  throw new GatewayError('dataset_conflict', `${store.location} hashes ${hash.join(', ') || 'nothing'}; ${cure}`);
 }
 
 function folderExists({ location }: FileStore): GatewayError {

@@ -1,3 +1,4 @@
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { tempFolder } from '../../registry/support.js';
@@ -279,6 +280,21 @@ test('a folder keeps its drop and hash for later writes, and refuses another has
   expect(parseLines(run(['read', out, '--filter', "phone != hash('p1')"]).stdout)).toEqual([
     { id: 2, phone: hmac('p2') },
   ]);
+});
+
+test('an overwrite keeps the drop and hash of a folder, even a damaged one, until it ends them', () => {
+  const out = join(tempFolder({}), 'out');
+  const run = (args: string[], input = '') => runCli(args, { input, env: { SERDEGATE_HASH_KEY: KEY } });
+  const overwrite = (...flags: string[]) => {
+    expect(run(['write', '--out', out, '--save-mode', 'overwrite', ...flags], 'id,phone,token\n1,p,t\n').status).toBe(
+      0,
+    );
+    return parseLines(run(['read', out]).stdout);
+  };
+  overwrite('--drop', 'token', '--hash', 'phone');
+  writeFileSync(join(out, 'cut.avro'), 'Obj\x01\x04');
+  expect(overwrite()).toEqual([{ id: 1, phone: hmac('p') }]);
+  expect(overwrite('--hash', '')).toEqual([{ id: 1, phone: 'p' }]);
 });
 
 describe('later changes', () => {

@@ -36,6 +36,7 @@ import { type ReportFailure, retryingLostClaims, Upkeep } from './commit-log/upk
 import { type DatasetSnapshot, schemaIdsOf, snapshotOf } from './dataset-snapshot.js';
 import { checkDatasetName, type Declaration, parseDeclaration } from './declaration.js';
 import { Deletions } from './deletions.js';
+import { erasuresOf } from './erasures.js';
 import { Expiry } from './expiry.js';
 import { requireSamePartitions } from './folder.js';
 import { datasetRecipeOf } from './spark-recipe.js';
@@ -64,7 +65,7 @@ export interface Dataset {
 export interface Restart {
   /** They replace the schemas of a dataset that has no records. */
   schemas?: readonly DatasetSchema[];
-  /** It is thrown if the dataset has some. */
+  /** It is thrown if the dataset has some, or remembers a deletion, whose filter knows them as they were stored. */
   refusal?: GatewayError;
 }
 
@@ -284,9 +285,9 @@ export class Datasets {
       const { schema } = mergeSchemas(await schemasOf(transaction, row));
       const declaration = JSON.stringify(change(parseDeclaration(row.declaration), schema));
       const { schema_ids: schemaIds } = row;
-      if (restart && (await holdsRecords(transaction, row))) {
-        if (restart.refusal) throw restart.refusal;
-      } else if (restart?.schemas) {
+      const isEmpty = restart && !(await holdsRecords(transaction, row));
+      if (restart?.refusal && (!isEmpty || (await erasuresOf(transaction, row)).length > 0)) throw restart.refusal;
+      if (isEmpty && restart.schemas) {
         row.schema_ids = '[]';
         await addSchemas(transaction, row, restart.schemas);
       }

@@ -223,6 +223,8 @@ describe('keys', () => {
       [2, cut.toString('base64'), '_key.id', ''],
       [3, key(4).toString('base64'), null, 'CQ=='],
     ]);
+    const replayed = await server.fetch(`/v1/datasets/${stored.dataset}/dead-letters/replay`, { method: 'POST' });
+    expect(await replayed.json()).toEqual({ written: 0, rejected: 3 });
     await expect(ingest({ keyFormat: 'auto', mode: 'FAILFAST' }, [batch])).rejects.toThrow(
       /key does not decode.*offset 1/,
     );

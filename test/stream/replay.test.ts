@@ -44,7 +44,10 @@ function store(destination: DatasetDestination, values: string[], includeMetadat
     value: Buffer.from(value),
     key: Buffer.from(`key${index}`),
     headers: [
- schemaIds[index] === undefined ? { trace: Buffer.from(`trace${index}`) } : { __value_schema_id: Buffer.of(0, 0, 0, 0, schemaIds[index]) }],
+      schemaIds[index] === undefined
+        ? { trace: Buffer.from(`trace${index}`) }
+        : { __value_schema_id: Buffer.of(0, 0, 0, 0, schemaIds[index]) },
+    ],
   }));
   batch.add(messages, []);
   const [originOf, envelopeOf] = [batch.originOf.bind(batch), batch.envelopeOf.bind(batch)];
@@ -71,26 +74,33 @@ test.each([true, false])('a message keeps its key and headers, with includeMetad
   expect((await rows())[1]).toEqual({ id: BIG, on: null, ...(includeMetadata && metadata) });
 });
 
-test.each([undefined, 'raw'] as const)('the id in a header serves a replay and a deletion, with framing=%s', async (framing) => {
-  const { server, context, rows } = await setUp();
-  const register = async (subject: string, names: string[]) => {
-    const schema = JSON.stringify({ type: 'record', name: 'Pair', fields: names.map((name) => ({ name, type: 'string' })) });
-    return (await (await server.fetch(`/subjects/${subject}/versions`, { json: { schema } })).json()).id;
-  };
-  const known = await register('pair', ['id', 'to']);
-  const destination = new DatasetDestination(context, 'd', { subject: 'pair', from: 'avro', framing });
-  const pair = (first: string, second: string) => `\x02${first}\x02${second}`;
-  await store(destination, [pair('1', 'a'), pair('b', '2'), pair('c', '3')], false, [known, known + 1, known + 1]);
-  expect(await deadLettersOf(context, 'd')).toHaveLength(2);
+test.each([undefined, 'raw'] as const)(
+  'the id in a header serves a replay and a deletion, with framing=%s',
+  async (framing) => {
+    const { server, context, rows } = await setUp();
+    const register = async (subject: string, names: string[]) => {
+      const schema = JSON.stringify({
+        type: 'record',
+        name: 'Pair',
+        fields: names.map((name) => ({ name, type: 'string' })),
+      });
+      return (await (await server.fetch(`/subjects/${subject}/versions`, { json: { schema } })).json()).id;
+    };
+    const known = await register('pair', ['id', 'to']);
+    const destination = new DatasetDestination(context, 'd', { subject: 'pair', from: 'avro', framing });
+    const pair = (first: string, second: string) => `\x02${first}\x02${second}`;
+    await store(destination, [pair('1', 'a'), pair('b', '2'), pair('c', '3')], false, [known, known + 1, known + 1]);
+    expect(await deadLettersOf(context, 'd')).toHaveLength(2);
 
-  expect(await register('pair', ['to', 'id'])).toBe(known + 1);
-  expect(await deleteRecords(context, 'd', { filter: "id = '3'" })).toEqual({ deleted: 0, deletedDeadLetters: 1 });
-  expect(await replayDeadLetters(context, 'd', {})).toEqual({ written: 1, rejected: 0 });
-  expect(await rows()).toEqual([
-    { id: '1', to: 'a' },
-    { id: '2', to: 'b' },
-  ]);
-});
+    expect(await register('pair', ['to', 'id'])).toBe(known + 1);
+    expect(await deleteRecords(context, 'd', { filter: "id = '3'" })).toEqual({ deleted: 0, deletedDeadLetters: 1 });
+    expect(await replayDeadLetters(context, 'd', {})).toEqual({ written: 1, rejected: 0 });
+    expect(await rows()).toEqual([
+      { id: '1', to: 'a' },
+      { id: '2', to: 'b' },
+    ]);
+  },
+);
 
 test('rows of several large files each get the columns of their own', async () => {
   const { context, register, rows } = await setUp();

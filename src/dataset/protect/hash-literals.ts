@@ -9,6 +9,16 @@ import { type Field, type RecordType, withoutNull } from '../../schema/model.js'
 import { type Comparison, parseFilter, replaceHashCalls } from '../scan/filter-syntax.js';
 import { hashOf, requireHashKey, requireSameKey } from './hash-key.js';
 
+export function fieldOfColumn(schema: RecordType, column: readonly string[]): Field | undefined {
+  return column.reduce<Field | undefined>(
+    (outer, name) => {
+      const type = outer && withoutNull(outer.type);
+      return type?.kind === 'record' ? fieldNamed(type, name) : undefined;
+    },
+    { name: '', type: schema },
+  );
+}
+
 function hashedColumnsIn(condition: Condition<Comparison>): string[][] {
   if ('terms' in condition) return condition.terms.flatMap(hashedColumnsIn);
   return condition.op === 'compare' && condition.literal.kind === 'hash' ? [condition.column] : [];
@@ -29,13 +39,7 @@ function withHashes(filter: string, hashKey: string | undefined, check: (column:
 /** A filter over stored records, with the hash of each `hash('…')` in its place. */
 export function filterWithHashes(filter: string, schema: RecordType, hashKey: string | undefined): string {
   return withHashes(filter, hashKey, (column) => {
-    const field = column.reduce<Field | undefined>(
-      (outer, name) => {
-        const type = outer && withoutNull(outer.type);
-        return type?.kind === 'record' ? fieldNamed(type, name) : undefined;
-      },
-      { name: '', type: schema },
-    );
+    const field = fieldOfColumn(schema, column);
     const keyId = field && hashedUnder(field);
     requireSameKey(keyId, hashKey);
     // A column that does not exist has a better error when the filter is bound.

@@ -25,7 +25,7 @@ export async function checkProtectionChange(
   const versions = subject === undefined ? undefined : () => versionsOf(registry, subject, type);
   const { schema } = await layoutOf(type, after, { earlier, hashKey, versions });
   const isSameHash = String(before.hash?.toSorted()) === String(after.hash?.toSorted());
-  const detail = `hash cannot change while the dataset ${quote(name)} has records, since a column of mixed values could not be erased by its value; write to a new dataset`;
+  const detail = `hash cannot change while the dataset ${quote(name)} has records, or dead letters that a deletion could not read, since a column of mixed values could not be erased by its value; write to a new dataset`;
   return {
     // A dataset that names no schema has only its old ones to read JSON and CSV by.
     schemas: declared ? [schema] : isSameHash ? undefined : [],

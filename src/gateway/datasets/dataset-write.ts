@@ -30,6 +30,8 @@ export interface WriteExtras
   idempotencyKey?: string;
   guard?: Guard;
   ifMatch?: string;
+  /** Passes over `drop` and `where`, for a `finish` that only looks at the records. */
+  keepsAll?: boolean;
   /** Takes the write in place of its commit, to look at its records or to commit it with more. */
   finish?(write: Write, sink: PartitionSink): Promise<WriteReply>;
   signal?: Cancellation;
@@ -65,7 +67,8 @@ export class DatasetWrite extends PartitionSink implements DatasetSink {
       Pick<ConvertOptions, 'keyed'> &
       Pick<SinkOptions, 'target'> & { reading: ConvertOptions; isExport?: boolean },
   ) {
-    super(context, context.datasets.storage.settings, declaration, timeZone, {
+    const applied = extras.keepsAll ? { ...declaration, drop: undefined, where: undefined } : declaration;
+    super(context, context.datasets.storage.settings, applied, timeZone, {
       ...extras,
       originOf: extras.originOf ?? (() => REQUEST_ORIGIN),
     });
@@ -145,7 +148,7 @@ export class DatasetWrite extends PartitionSink implements DatasetSink {
   }
 
   private knownLayouts({ type }: ResolvedSource, targets: TargetSchema[]): Map<string, FileLayout> | undefined {
-    if (!this.existing || this.mode === 'overwrite') return undefined;
+    if (!this.existing || this.mode === 'overwrite' || this.extras.keepsAll) return undefined;
     return targets.reduce((known, target) => known.readInto(target.type), layoutsIn(this.existing)(type)).byTrailing;
   }
 

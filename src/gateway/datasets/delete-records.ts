@@ -142,10 +142,11 @@ async function matchDeadLetters(
     let records = 0;
     for await (const batch of letterBatches(context, snapshot, file, 'all', signal)) {
       const whole = await matchLetters(context, snapshot, batch, [zoned], signal);
-      const rest = { ...batch, letters: batch.letters.filter(({ index }) => !whole.has(index)) };
-      const partial = await matchByTestedColumns(context, rest, zoned, bound.type, snapshot.declaration.hash, signal);
+      // A payload may hold a column that its record would not, as when the schema that it is read into lacks it.
+      const rest = { ...batch, letters: batch.letters.filter(({ index }) => !whole.get(index)) };
+      const partial = await matchByTestedColumns(context, rest, zoned, bound.type, signal);
       for (const { index, rejectedMs } of batch.letters) {
-        const isMatch = whole.get(index) ?? partial.get(index);
+        const isMatch = partial.get(index) ?? whole.get(index);
         if (isMatch) matches.add(index);
         if (isMatch !== undefined) continue;
         unreadable.count++;

@@ -18,7 +18,7 @@ import { type Reading, type ReadingOptions, replayOptionsOf } from './reading.js
 /** Letters are held in memory until their batches are given out, at the first of these. */
 const MAX_HELD_BYTES = 32 * 1024 * 1024;
 const MAX_HELD_LETTERS = 100_000;
-const COLUMNS = ['rejectedAt', 'origin', 'reason', 'payload', 'headers', 'reading', 'metadata'];
+const COLUMNS = ['rejectedAt', 'origin', 'reason', 'payload', 'key', 'headers', 'reading', 'metadata'];
 /** The payload of such a letter is the text of a line, and not the message that the line was meant to hold. */
 const UNDECODED_LINE = /^expected a line of (?:base64|hex)/;
 
@@ -28,6 +28,8 @@ export interface Letter {
   rejectedMs: number;
   payload: Buffer;
   metadata: Buffer;
+  /** Its message's key did not decode, so its record would lack one. */
+  hasBadKey: boolean;
   /** The topic and headers of a Kafka message, which can say what schema wrote it. */
   kafka?: { topic: string; headers: Record<string, Buffer>[] };
 }
@@ -47,6 +49,7 @@ interface StoredLetter {
   origin: Origin;
   reason: string;
   payload: string;
+  key: string | null;
   headers: { key: string; value: string }[];
   reading: string | null;
   metadata: string | null;
@@ -74,7 +77,9 @@ export async function* letterBatches(
     const batchKey = `${kafka !== undefined} ${key}`;
     const batch = batches.get(batchKey) ?? (await emptyBatch(context, snapshot, key, implied));
     const metadata = implied?.metadata ?? Buffer.from(stored.metadata ?? '', 'base64');
-    batch.letters.push({ index, rejectedMs: Date.parse(stored.rejectedAt), payload, metadata, kafka });
+    // The letters of 0.1.0 have no reading either, but they kept no key.
+    const hasBadKey = stored.reading === null && stored.key !== null;
+    batch.letters.push({ index, rejectedMs: Date.parse(stored.rejectedAt), payload, metadata, hasBadKey, kafka });
     batches.set(batchKey, batch);
     heldBytes += payload.length + metadata.length + sumOf(stored.headers, ({ value }) => value.length);
     if (heldBytes < MAX_HELD_BYTES && ++heldLetters < MAX_HELD_LETTERS) continue;

@@ -4,12 +4,15 @@ import { DEFAULT_CODEC_OPTIONS } from '../../codec/plan.js';
 import { type DatasetSnapshot, recordTable } from '../../dataset/dataset-snapshot.js';
 import { encodeScalar } from '../../dataset/dead-letters.js';
 import { avroRecordOf } from '../../dataset/layout.js';
+import { fieldOfColumn } from '../../dataset/protect/hash-literals.js';
 import { bindFilter } from '../../dataset/scan/filter.js';
 import type { ParsedFilter } from '../../dataset/scan/filter-syntax.js';
 import { planScan, runScan } from '../../dataset/scan/scan.js';
 import { STORED_LIMITS } from '../../dataset/stored-schema.js';
 import { VarintReader } from '../../pipeline/bytes.js';
+import { hashedUnder, hashesBytes } from '../../schema/avro/identity.js';
 import { printAvroSchema } from '../../schema/avro/print.js';
+import { protectedType } from '../../schema/avro/protect.js';
 import { withUniqueNames } from '../../schema/avro/unique-names.js';
 import { type Field, type RecordType, type Type, withoutNull } from '../../schema/model.js';
 import { feed, type Sink } from '../convert/input.js';
@@ -31,7 +34,10 @@ export interface ZonedFilter {
 /** Whether each letter matches, by its index. Those that could not be read are absent. */
 export type LetterVerdicts = Map<number, boolean>;
 
-/** Makes the records that a replay would store, and tests those. A letter matches if it passes any of the filters. */
+/**
+ * Makes the records that a replay would store, and tests those. A letter matches if it passes any of the filters. It
+ * also holds what `drop` and `where` would keep out, so those are passed over.
+ */
 export async function matchLetters(
   context: DatasetContext,
   snapshot: DatasetSnapshot,
@@ -68,7 +74,10 @@ export async function matchLetters(
     metadata: Buffer.concat([letter.metadata, ...[letter.index, letter.rejectedMs].flatMap(encodeScalar)]),
   });
   const columns = [...batch.columns, INDEX, REJECTED_MS];
-  await writeLetters(context, name, { ...batch, letters: batch.letters.map(numbered), columns }, test, signal);
+  await writeLetters(context, name, { ...batch, letters: batch.letters.map(numbered), columns }, test, {
+    keepsAll: true,
+    signal,
+  });
   return verdicts;
 }
 
@@ -81,28 +90,25 @@ export async function matchByTestedColumns(
   batch: LetterBatch,
   { filter, timeZone }: ZonedFilter,
   tested: RecordType,
-  hash: string[] | undefined,
   signal?: AbortSignal,
 ): Promise<LetterVerdicts> {
   const { letters, isText } = batch;
   const verdicts: LetterVerdicts = new Map();
   // A value that is absent may be under a misspelt key, so it cannot count as null.
   if (!batch.options || letters.length === 0 || (isText && testsForNull(filter))) return verdicts;
+  const hash = hashedPathsIn(filter, tested);
+  const rules = { drop: [], hash, names: new Map() };
   let first = 0;
   const sink: Sink<'matches'> = {
     consumer: 'matches',
     settings: { findsLeast: false },
     target({ type }) {
-      const row = type as RecordType;
-      const bound = bindFilter(filter, avroRecordOf(type), { ...DEFAULT_CODEC_OPTIONS, timeZone });
       // A letter holds the clear values of the columns that the filter knows by their hashes.
       const { hashKey } = context.datasets.storage.settings;
-      const preparation = hash && {
-        targets: [],
-        rules: { drop: [], hash, names: new Map() },
-        hashKey,
-        record: { ...row },
-      };
+      const record = hash.length > 0 ? protectedType(avroRecordOf(type), rules).record : undefined;
+      const preparation = record && { targets: [], rules, hashKey, record };
+      const row = record ?? (type as RecordType);
+      const bound = bindFilter(filter, avroRecordOf(row), { ...DEFAULT_CODEC_OPTIONS, timeZone });
       return { preparation, row, output: row, filter: bound, folderValues: [], folderZone: timeZone };
     },
     receive({ indexes }, { records, rejections }) {
@@ -127,6 +133,13 @@ function readingOnly(columns: RecordType, options: ReadingOptions): ReadingOptio
   return { ...options, subject: undefined, id: undefined, message: undefined, schema, unknownFields: 'ignore' };
 }
 
+/** The hashed columns as the filter names them. The declaration may know them by names that they had before. */
+function hashedPathsIn(filter: ParsedFilter, tested: RecordType): string[] {
+  if ('terms' in filter) return [...new Set(filter.terms.flatMap((term) => hashedPathsIn(term, tested)))];
+  const field = fieldOfColumn(tested, filter.column);
+  return field && hashedUnder(field) !== undefined ? [filter.column.join('.')] : [];
+}
+
 function testsForNull(filter: ParsedFilter): boolean {
   return 'terms' in filter ? filter.terms.some(testsForNull) : filter.op !== 'compare';
 }
@@ -136,6 +149,10 @@ function allRequired(type: Type): Type {
   if (present.kind !== 'record') return present;
   return {
     ...present,
-    fields: present.fields.map((field) => ({ ...field, defaultJson: undefined, type: allRequired(field.type) })),
+    fields: present.fields.map((field) => ({
+      ...field,
+      defaultJson: undefined,
+      type: hashesBytes(field) ? { kind: 'bytes' } : allRequired(field.type),
+    })),
   };
 }

@@ -78,13 +78,14 @@ class FileReplay {
       counts.skipped += write.reply.skipped ?? 0;
     };
     for await (const batch of letterBatches(context, snapshot, chosen.file, chosen.matches, signal)) {
-      await writeLetters(context, snapshot.row.name, await this.withoutErased(batch), commit, signal);
+      const letters = (await this.withoutErased(batch)).filter(({ hasBadKey }) => !hasBadKey);
+      await writeLetters(context, snapshot.row.name, { ...batch, letters }, commit, { signal });
     }
     counts.rejected += countOf(chosen) - this.gone.size;
   }
 
   /** Removes the letters that an erasure matches. Those that it cannot be tested against stay, and are not written. */
-  private async withoutErased(batch: LetterBatch): Promise<LetterBatch> {
+  private async withoutErased(batch: LetterBatch): Promise<Letter[]> {
     const { context, snapshot, erasures } = this;
     const throughMs = erasures.reduce((latest, erasure) => Math.max(latest, erasure.throughMs), -1);
     const earlier = batch.letters.filter(({ rejectedMs }) => rejectedMs <= throughMs);
@@ -100,10 +101,7 @@ class FileReplay {
       await this.remove(erased, (removal) => context.datasets.deletions.commit(snapshot, removal));
       this.counts.erased += erased.length;
     }
-    const letters = batch.letters.filter(
-      ({ index, rejectedMs }) => rejectedMs > throughMs || verdicts.get(index) === false,
-    );
-    return { ...batch, letters };
+    return batch.letters.filter(({ index, rejectedMs }) => rejectedMs > throughMs || verdicts.get(index) === false);
   }
 
   private async remove(letters: readonly Letter[], commit: (removal: Removal) => Promise<unknown>): Promise<void> {

@@ -8,7 +8,7 @@ import type { DatasetContext } from './declare.js';
 import type { Letter, LetterBatch } from './letter-batches.js';
 import { type PartitionSink, type SinkOptions, sharedTrailers, UnfitSchemaError } from './partition-sink.js';
 import type { WriteInput } from './write-input.js';
-import { writeRecords } from './write-records.js';
+import { type WriteExtras, writeRecords } from './write-records.js';
 
 const LINE_FEED = Buffer.from('\n');
 const NOTHING: WriteReply = { written: 0, rejected: 0 };
@@ -22,7 +22,7 @@ export async function writeLetters(
   name: string,
   batch: LetterBatch,
   take: TakeLetters,
-  signal?: AbortSignal,
+  extras: Pick<WriteExtras, 'keepsAll' | 'signal'>,
 ): Promise<void> {
   const { letters, options } = batch;
   if (options === undefined || letters.length === 0) return;
@@ -38,7 +38,7 @@ export async function writeLetters(
       isReplay: true,
       trailing: trailingOf(batch),
       finish,
-      signal,
+      ...extras,
     });
   } catch (error) {
     if (!leavesLettersAsTheyAre(error)) throw error;
@@ -46,7 +46,7 @@ export async function writeLetters(
     if (letters.length === 1 || !isInputFault(error) || error instanceof UnfitSchemaError) return;
     const middle = Math.ceil(letters.length / 2);
     for (const half of [letters.slice(0, middle), letters.slice(middle)]) {
-      await writeLetters(context, name, { ...batch, letters: half }, take, signal);
+      await writeLetters(context, name, { ...batch, letters: half }, take, extras);
     }
   }
 }

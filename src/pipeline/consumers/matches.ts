@@ -29,17 +29,17 @@ export function matchesConsumer(
     if (value < result.least) result.least = value;
   }
   return {
-    bind(_source, target) {
+    bind(source, target) {
       result.file = target.file ?? 0;
       const passes = compileRowTest(target, codec, findsLeast ? onMiss : undefined);
-      const prepare = target.preparation && compilePreparation(target.row, target.preparation, codec);
+      const prepare = target.preparation && compilePreparation(source.type, target.preparation, codec);
       return () => {
         if (prepare !== undefined) prepare();
         if (passes()) result.indexes.push(index);
         index++;
       };
     },
-    typesRead: ({ filter, preparation, row }) => (preparation ? [row] : filter ? [filter.type] : []),
+    typesRead: ({ filter, preparation }, source) => (preparation ? [source.type] : filter ? [filter.type] : []),
     reject(seen) {
       if (!seen) index++;
     },

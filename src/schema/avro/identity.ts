@@ -13,8 +13,9 @@ const PROTOBUF = `${PREFIX}protobuf`;
 const UNTYPED = `${PREFIX}untyped`;
 const STAMP = `${PREFIX}stamp`;
 const PROTECTION = `${PREFIX}protection`;
-/** It lacks the prefix, since readers are to see it. */
+/** These lack the prefix, since readers are to see them. */
 const HASHED = 'hashedUnder';
+const HASHED_BYTES = 'hashedBytes';
 
 type Properties = Pick<Field, 'properties'>;
 
@@ -127,8 +128,14 @@ export function hashedUnder(field: Properties): string | undefined {
   return typeof keyId === 'string' ? keyId : undefined;
 }
 
-export function asHashed(field: Field, keyId: string | undefined): Field {
-  return withProperty(field, HASHED, keyId);
+/** Whether the clear values of a hashed field are bytes, which JSON and CSV spell in base64. */
+export function hashesBytes(field: Properties): boolean {
+  return propertyOf(field, HASHED_BYTES) === true;
+}
+
+export function asHashed(field: Field, keyId: string | undefined, isOfBytes: boolean): Field {
+  const hashed = withProperty(field, HASHED, keyId);
+  return isOfBytes ? withProperty(hashed, HASHED_BYTES, true) : hashed;
 }
 
 /** One type or field without the properties of this module. JSON text keeps its mark, which is part of its type. */

@@ -17,6 +17,7 @@ import {
   asHashed,
   columnKey,
   hashedUnder,
+  hashesBytes,
   hasIdentity,
   isUntyped,
   keyOf,
@@ -202,7 +203,7 @@ class Merger {
     // Most readers want a default to be of a union's first branch.
     if (defaultJson === 'null' && type.kind === 'union') field.type = nullable(type);
     if (isOfOtherType && older.defaultJson !== undefined) field = madeOptional(field);
-    if (hashedUnder(newer) !== undefined) field = asHashed(field, hashedUnder(newer));
+    if (hashedUnder(newer) !== undefined) field = asHashed(field, hashedUnder(newer), hashesBytes(newer));
     if (!hasIdentity(newer)) return field;
     const identity = mergeIdentities(protobufIdentityOf(older), protobufIdentityOf(newer));
     return withProtobufIdentity(withKey(field, keyOf(older)), identity);

@@ -1,7 +1,7 @@
 /** The Avro type that records have once `drop` and `hash` have acted on them. */
 import { GatewayError } from '../../base/errors.js';
 import { namesIn, type PathRules, type PathState, rootState } from '../field-paths.js';
-import { branchesOf, describeType, type Field, type RecordType, type Type } from '../model.js';
+import { branchesOf, describeType, type Field, type RecordType, type Type, withoutNull } from '../model.js';
 import { withinStack } from '../stack.js';
 import { asHashed, protobufIdentityOf } from './identity.js';
 import { PairMap } from './pair-map.js';
@@ -51,7 +51,7 @@ export function protectedType(root: RecordType, rules: PathRules, how: Protectin
       if (inner.action === 'hash' && protobufIdentityOf(field)?.isEnum) refuse(path + field.name, 'an enum');
       const type = protectType(field.type, inner, path + field.name);
       const kept = { ...field, type, defaultJson: keepsDefault(field, inner) ? field.defaultJson : undefined };
-      return [inner.action === 'hash' ? asHashed(kept, rules.keyId) : kept];
+      return [inner.action === 'hash' ? asHashed(kept, rules.keyId, withoutNull(field.type).kind === 'bytes') : kept];
     });
     return copy;
   }

@@ -78,21 +78,23 @@ test.each([undefined, 'raw'] as const)(
   'the id in a header serves a replay and a deletion, with framing=%s',
   async (framing) => {
     const { server, context, rows } = await setUp();
-    const register = async (subject: string, names: string[]) => {
+    const register = async (names: string[], doc?: string) => {
       const schema = JSON.stringify({
         type: 'record',
         name: 'Pair',
+        doc,
         fields: names.map((name) => ({ name, type: 'string' })),
       });
-      return (await (await server.fetch(`/subjects/${subject}/versions`, { json: { schema } })).json()).id;
+      return (await (await server.fetch('/subjects/pair/versions', { json: { schema } })).json()).id;
     };
-    const known = await register('pair', ['id', 'to']);
+    const known = await register(['id', 'to']);
     const destination = new DatasetDestination(context, 'd', { subject: 'pair', from: 'avro', framing });
     const pair = (first: string, second: string) => `\x02${first}\x02${second}`;
     await store(destination, [pair('1', 'a'), pair('b', '2'), pair('c', '3')], false, [known, known + 1, known + 1]);
     expect(await deadLettersOf(context, 'd')).toHaveLength(2);
 
-    expect(await register('pair', ['to', 'id'])).toBe(known + 1);
+    expect(await register(['to', 'id'])).toBe(known + 1);
+    await register(['id', 'to'], 'The latest version would swap the values.');
     expect(await deleteRecords(context, 'd', { filter: "id = '3'" })).toEqual({ deleted: 0, deletedDeadLetters: 1 });
     expect(await replayDeadLetters(context, 'd', {})).toEqual({ written: 1, rejected: 0 });
     expect(await rows()).toEqual([

@@ -117,7 +117,7 @@ async function formatOf({ schema, subject, version = 'latest' }: Query): Promise
 }
 
 /** The key itself stays out of the clipboard. */
-function curlFor(route: string, query: Query, { shell: [before, body] }: Input): string {
+function curlFor(route: string, query: Query & { to?: string }, { shell: [before, body] }: Input): string {
   const given = Object.entries(query).flatMap(([name, value]) => (value === undefined ? [] : [[name, String(value)]]));
   const url = `${location.origin}/v1/${route}${given.length > 0 ? '?' : ''}${new URLSearchParams(given)}`;
   const key = apiKey() ? ' -H "Authorization: Bearer $API_KEY"' : '';

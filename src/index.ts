@@ -2,6 +2,7 @@ import { buffer } from 'node:stream/consumers';
 import { DEFAULT_LIMITS, LIMIT_CEILINGS, type Limits } from './base/limits.js';
 import type { Body, Converter } from './gateway/convert/contract.js';
 import { createConverter as createUseCase } from './gateway/convert/converter.js';
+import { type GivenSchema, type SchemaOptionName, setGivenSchema } from './gateway/convert/given-schemas.js';
 import { type ConvertOptions, parseConvertOptions } from './gateway/convert/options.js';
 import { invalidOption } from './gateway/options.js';
 import type { Payloads } from './pipeline/split/payloads.js';
@@ -13,7 +14,10 @@ export { type ErrorCode, GatewayError, type Problem } from './base/errors.js';
 export type { Body, Converted, ConvertedPayloads } from './gateway/convert/contract.js';
 export { type Payloads, packPayloads, unpackPayloads } from './pipeline/split/payloads.js';
 export { parseSchema, type Schema, type SchemaSource } from './schema/schema.js';
-export type { Converter, ConvertOptions, Limits };
+export type { LibraryConverter as Converter, LibraryOptions as ConvertOptions, Limits };
+
+type LibraryOptions = Omit<ConvertOptions, SchemaOptionName> & { [Name in SchemaOptionName]?: GivenSchema };
+type LibraryConverter = Converter<LibraryOptions>;
 
 export interface ConverterSettings {
   /** A gateway or another schema registry. Without one, schemas are given inline. */
@@ -38,17 +42,12 @@ const NO_REGISTRY: SchemaLookup = {
 };
 
 /** Programs in plain JavaScript get the same refusal of a misspelt option as a request does. */
-function checked({ schema, avroSchema, toSchema, ...rest }: ConvertOptions): ConvertOptions {
+function checked({ schema, avroSchema, toSchema, ...rest }: LibraryOptions): ConvertOptions {
   const options: ConvertOptions = parseConvertOptions(rest);
-  options.schema ??= checkedSchema(schema);
-  options.avroSchema ??= checkedSchema(avroSchema);
-  options.toSchema ??= checkedSchema(toSchema);
+  setGivenSchema(options, 'schema', schema);
+  setGivenSchema(options, 'avroSchema', avroSchema);
+  setGivenSchema(options, 'toSchema', toSchema);
   return options;
-}
-
-function checkedSchema(schema: ConvertOptions['schema']): ConvertOptions['schema'] {
-  if (typeof schema !== 'object' || (schema !== null && 'format' in schema && !('type' in schema))) return schema;
-  throw invalidOption('a schema is text, or what parseSchema gives; pass Avro JSON through JSON.stringify');
 }
 
 function checkedBody(body: Body): Body {
@@ -62,7 +61,7 @@ function checkedPayloads(payloads: Payloads): Payloads {
 }
 
 /** A converter for streams, lists of payloads and registered schemas. Keep it: it caches what it looks up. */
-export function createConverter({ registry, limits: given, spoolDir }: ConverterSettings = {}): Converter {
+export function createConverter({ registry, limits: given, spoolDir }: ConverterSettings = {}): LibraryConverter {
   const limits = { ...DEFAULT_LIMITS, ...given };
   for (const [name, ceiling] of Object.entries(LIMIT_CEILINGS)) {
     if (!(limits[name as keyof Limits] <= ceiling)) throw invalidOption(`${name} may be at most ${ceiling}`);
@@ -79,7 +78,7 @@ export function createConverter({ registry, limits: given, spoolDir }: Converter
 const standalone = createConverter();
 
 /** Converts what is in memory, with inline schemas or from a container file. */
-export async function convert(options: ConvertOptions, input: string | Uint8Array): Promise<Buffer> {
+export async function convert(options: LibraryOptions, input: string | Uint8Array): Promise<Buffer> {
   const { body } = await standalone.convert(options, { bytes: typeof input === 'string' ? Buffer.from(input) : input });
   return Buffer.isBuffer(body) ? body : buffer(body);
 }

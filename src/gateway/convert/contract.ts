@@ -52,10 +52,10 @@ export interface ConvertedPayloads extends Counts {
 }
 
 /** The conversion use case. All or nothing: a result comes only once the whole input has converted. */
-export interface Converter {
-  convert(options: ConvertOptions, body: Body, signal?: Cancellation): Promise<Converted>;
+export interface Converter<Options = ConvertOptions> {
+  convert(options: Options, body: Body, signal?: Cancellation): Promise<Converted>;
   /** Each payload is one record. With `batch`, CSV or containers, each is a whole body instead. */
-  convertPayloads(options: ConvertOptions, payloads: Payloads, signal?: Cancellation): Promise<ConvertedPayloads>;
+  convertPayloads(options: Options, payloads: Payloads, signal?: Cancellation): Promise<ConvertedPayloads>;
 }
 
 export interface InputContext {

@@ -47,3 +47,14 @@ export function builtInFile(path: string): SourceFile | undefined {
 export function isBuiltInDescriptor({ path, proto }: SourceFile): boolean {
   return DESCRIPTORS.get(path) === proto;
 }
+
+/** The built-in file that declares a top-level message or enum, by its full name. */
+export function builtInPathOf(fullName: string): string | undefined {
+  const folder = fullName.slice(0, fullName.lastIndexOf('.') + 1).replaceAll('.', '/');
+  return BUILT_IN_PATHS.find((path) => {
+    const proto = folder !== '' && path.startsWith(folder) ? builtInFile(path)?.proto : undefined;
+    return (
+      proto && [...proto.messageType, ...proto.enumType].some(({ name }) => `${proto.package}.${name}` === fullName)
+    );
+  });
+}

@@ -79,13 +79,18 @@ let server: TestGateway;
 let bySpark;
 const datasets: Record<string, { location: string; ddl?: string; options?: object }> = {};
 
-async function store(name: string, declaration: object, writes: [query: string, rows: unknown[]][], withDdl = false) {
+async function store(
+  name: string,
+  declaration: object | undefined,
+  writes: [query: string, rows: unknown[]][],
+  withDdl = false,
+) {
   const call = async (path: string, init: object) => {
     const response = await server.fetch(`/v1/datasets/${name}${path}`, init);
     expect(response.ok, await response.clone().text()).toBe(true);
     return response.json();
   };
-  await call('', { method: 'PUT', json: declaration });
+  if (declaration) await call('', { method: 'PUT', json: declaration });
   for (const [query, json] of writes) await call(`/records?mode=PERMISSIVE&${query}`, { json });
   await call('/flush', { method: 'POST' });
   const { sparkDdl } = await call('', {});
@@ -111,12 +116,13 @@ beforeAll(async () => {
   scalars.fields.push({ name: 'x', type: 'double', default: 0.0001 }, { name: 'flag', type: 'boolean', default: true });
   const byScalars = { schema: scalars, partitionBy: ['day', 'at', 'local', 'amount', 'x', 'flag'] };
   await store('scalars', byScalars, [['', TYPED_ROWS.map(asObject)]], true);
+  const v1 = encodeURIComponent(record({ id: 'int', old: ['null', 'string'] }));
   const v2 = encodeURIComponent(record({ added: 'string', id: 'long' }));
   const versions: [string, unknown[]][] = [
-    ['', [{ id: 1, old: 'x' }]],
+    [`schema=${v1}`, [{ id: 1, old: 'x' }]],
     [`schema=${v2}`, [{ id: 2 ** 40, added: 'y' }]],
   ];
-  await store('evolved', { schema: record({ id: 'int', old: ['null', 'string'] }) }, versions, true);
+  await store('evolved', undefined, versions, true);
 
   datasets.legacy = { ...datasets.snappy, options: { datetimeRebaseMode: 'LEGACY' } };
 

@@ -11,12 +11,15 @@ export async function loadDriver<Module>(name: string, feature: string, load: ()
   try {
     return await load();
   } catch (cause) {
-    const { code, message } = cause as NodeJS.ErrnoException;
-    if (code !== 'ERR_MODULE_NOT_FOUND' && code !== 'MODULE_NOT_FOUND' && !/bindings file/.test(message)) throw cause;
-    // Without the range npm may pick a newer major release, and then refuse it as a conflict with ours.
-    const spec = RANGES[name] ? `${name}@${RANGES[name]}` : name;
-    throw new GatewayError('missing_driver', `${feature} needs the package ${name}; run: npm install ${spec}`, {
-      cause,
-    });
+    const need = needOf(name, cause as NodeJS.ErrnoException);
+    throw need ? new GatewayError('missing_driver', `${feature} needs ${need}`, { cause }) : cause;
   }
+}
+
+function needOf(name: string, { code, message }: NodeJS.ErrnoException): string | undefined {
+  // An install without scripts, as in a clone, leaves a package's addon out.
+  if (/bindings file/.test(message)) return `the addon of ${name}; run: npm explore ${name} -- npm run install`;
+  if (code !== 'ERR_MODULE_NOT_FOUND' && code !== 'MODULE_NOT_FOUND') return undefined;
+  // Without the range npm may pick a newer major release, and then refuse it as a conflict with ours.
+  return `the package ${name}; run: npm install ${RANGES[name] ? `${name}@${RANGES[name]}` : name}`;
 }

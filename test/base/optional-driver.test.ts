@@ -20,3 +20,8 @@ test('the command names the releases that work', async () => {
     /npm install @google-cloud\/pubsub@\d/,
   );
 });
+
+test('a package without its addon is named with the command that builds it', async () => {
+  const load = () => Promise.reject(new Error('Could not locate the bindings file. Tried:'));
+  await expect(loadDriver('client', 'Kafka', load)).rejects.toThrow('run: npm explore client -- npm run install');
+});

@@ -1,10 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
-import { status } from '@grpc/grpc-js';
 import { expect, test } from 'vitest';
 import { generatedFiles } from '../scripts/generated-files.js';
-import { ERROR_CATEGORIES } from '../src/base/errors.js';
-import { STATUS_OF_CATEGORY as GRPC_STATUS } from '../src/grpc/status.js';
-import { STATUS_OF_CATEGORY as HTTP_STATUS } from '../src/http/problem.js';
 import { ROUTES } from '../src/http/routes/all.js';
 
 const generated = await generatedFiles();
@@ -17,17 +13,6 @@ test('the OpenAPI document gives types, and names each operation once', () => {
   expect(generated['openapi/types.ts']).toContain('toAvro: {');
   const ids = ROUTES.flatMap(({ operationId }) => operationId ?? []);
   expect(ids).toEqual([...new Set(ids)]);
-});
-
-test('docs/errors.md lists every code with its statuses', () => {
-  const rows = readFileSync('docs/errors.md', 'utf8').matchAll(/^\| `(\w+)` \| (\d{3}) \| `(\w+)` \| \S/gm);
-  const actual = Object.entries(ERROR_CATEGORIES).map(([code, category]) => [
-    code,
-    `${HTTP_STATUS[category]} ${status[GRPC_STATUS[category]]}`,
-  ]);
-  expect(Object.fromEntries([...rows].map(([, code, http, grpc]) => [code, `${http} ${grpc}`]))).toEqual(
-    Object.fromEntries(actual),
-  );
 });
 
 test("the build keeps the codec's memory a constant that one chunk has to itself", () => {

@@ -8,7 +8,8 @@ import type { ReadOptions, RowStream } from './read-records.js';
 /** How rows are written as one file. */
 export function rowOutput(options: Pick<ReadOptions, 'to' | 'compression'>): BodyOutput {
   const { compression } = options;
-  const output = outputFormat(options).output({ framing: 'container', compression }, true);
+  const format = outputFormat(options);
+  const output = format.output({ framing: format.text ? undefined : 'container', compression }, true);
   if (compression === undefined || output.settings.layout === 'blocks') return output;
   throw invalidOption('compression is for container files; add to=avro');
 }

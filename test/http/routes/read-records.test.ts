@@ -26,6 +26,15 @@ test('sealed and pending records come with their partition columns', async () =>
   expect(JSON.parse(await (await get('stays/records?limit=1')).text())).toMatchObject({ amount: '9.50', year: 2025 });
 });
 
+test.each(['records', 'records?to=json', 'records?to=ndjson', 'dead-letters'])(
+  '%s is labelled as NDJSON',
+  async (path) => {
+    const reply = await get(`stays/${path}`);
+    await reply.text();
+    expect(reply.headers.get('content-type')).toBe('application/x-ndjson');
+  },
+);
+
 test('what is wrong with the request gets a status', async () => {
   expect((await get('stay/records')).status).toBe(404);
   expect(await (await get('stays/records?columns=amuont')).json()).toMatchObject({ code: 'invalid_option' });

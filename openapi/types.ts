@@ -133,6 +133,28 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/infer": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Infer a schema from JSON or CSV
+         * @description Reads all of the body for an Avro schema that holds its values exactly. Nothing is registered.
+         *
+         *     Scope: `read`.
+         */
+        post: operations["inferSchema"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/sample": {
         parameters: {
             query?: never;
@@ -362,6 +384,28 @@ export interface paths {
          *     Scope: `admin`.
          */
         delete: operations["deleteDeadLetters"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/datasets/{name}/dead-letters/reading": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Say how a rejected payload was read
+         * @description With these options, and under this header, a conversion or an explanation reads it in the same way.
+         *
+         *     Scope: `read`.
+         */
+        get: operations["describeReading"];
+        put?: never;
+        post?: never;
+        delete?: never;
         options?: never;
         head?: never;
         patch?: never;
@@ -1419,6 +1463,8 @@ export interface components {
              * @enum {unknown}
              */
             kind: "file" | "record";
+            /** @description A record's place in the input, from 0. */
+            record?: number;
             /** @description In base64. A record has its framing, and is decoded and decompressed. */
             bytes: string;
             /**
@@ -1426,6 +1472,11 @@ export interface components {
              * @enum {unknown}
              */
             format?: "json" | "avro" | "protobuf";
+            /**
+             * @description The language of its schema.
+             * @enum {unknown}
+             */
+            schemaFormat?: "avro" | "protobuf" | "json";
             /** @enum {unknown} */
             framing?: "confluent" | "raw" | "single-object" | "confluent-guid" | "confluent-header" | "glue" | "apicurio" | "apicurio-header" | "grpc" | "container";
             /** @description The id of the registered schema. */
@@ -1679,6 +1730,15 @@ export interface components {
             records: number;
             /** @description The files that are damaged or gone. */
             damaged: components["schemas"]["DamagedFile"][];
+        };
+        /** Reading */
+        Reading: {
+            /** @description Input options of a conversion. */
+            options: {
+                [key: string]: string;
+            };
+            /** @description The line that stood above a row of CSV. */
+            header?: string;
         };
         /** ReplayResult */
         ReplayResult: {
@@ -3043,6 +3103,8 @@ export interface operations {
                 protoNames?: boolean;
                 /** @description Print Protobuf fields that hold their default value. */
                 emitDefaults?: boolean;
+                /** @description Records to pass over first. Default: none. */
+                skip?: number;
                 /** @description Records to explain: 20 by default, 100 at most. */
                 limit?: number;
             };
@@ -3112,6 +3174,140 @@ export interface operations {
                      *     }
                      */
                     "application/json": components["schemas"]["Explanation"];
+                };
+            };
+            /** @description Bad Request: `invalid_option` */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Unauthorized: `unauthenticated` */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Forbidden: `forbidden` */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Not Found: `subject_not_found`, `version_not_found`, `schema_not_found`, `message_not_found` */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Payload Too Large: `limit_exceeded` */
+            413: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Unprocessable Entity: `invalid_schema`, `schema_mismatch` */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Service Unavailable: `registry_unavailable`, `overloaded` */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    inferSchema: {
+        parameters: {
+            query?: {
+                /** @description The format of the input. Default: what its name says, else JSON if it starts so, else CSV. */
+                from?: "ndjson" | "json" | "csv";
+                /** @description The name of the record. Default: topLevelRecord. */
+                recordName?: string;
+                /** @description Its namespace. Default: none. */
+                recordNamespace?: string;
+                /** @description FAILFAST (default) refuses the whole input for one bad record. PERMISSIVE counts it and goes on. */
+                mode?: "FAILFAST" | "PERMISSIVE";
+                /** @description The character set of text, such as windows-1252. Default: the content type's, else UTF-8. A byte order mark overrides it. */
+                encoding?: string;
+                /** @description CSV: the separator between cells. Default: the comma, semicolon, tab or bar that the header uses. */
+                sep?: string;
+                /** @description CSV: the character before a quote inside a quoted cell. Default: another quote. */
+                escape?: string;
+                /** @description CSV: how many rows stand above the header, blank ones included. Default: those that can only be a title. */
+                skipRows?: number;
+                /** @description CSV: the language tag that numbers and month names follow, such as de-DE for 1.234,5. */
+                locale?: string;
+                /** @description CSV: the pattern of dates, such as dd/MM/yyyy. */
+                dateFormat?: string;
+                /** @description CSV: the pattern of timestamps, such as "dd/MM/yyyy HH:mm", or epoch for the underlying integer. */
+                timestampFormat?: string;
+                /** @description CSV: text that stands for null, such as NA. An empty cell always does. */
+                nullValue?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                /**
+                 * @example {
+                 *       "review_id": "r1",
+                 *       "rating": 5,
+                 *       "comment": null
+                 *     }
+                 */
+                "application/json": unknown;
+                /**
+                 * @example {"review_id":"r1","rating":5,"comment":null}
+                 *     {"review_id":"r2","rating":3,"comment":"Fine"}
+                 */
+                "application/x-ndjson": string | Blob;
+                /**
+                 * @example review_id,rating,comment
+                 *     r1,5,
+                 *     r2,3,Fine
+                 */
+                "text/csv": string;
+                "application/octet-stream": Uint8Array | ArrayBuffer | Blob;
+                /** @example AGUYdfcEcjEKAA== */
+                "text/plain": string;
+                "application/avro": Uint8Array | ArrayBuffer | Blob;
+            };
+        };
+        responses: {
+            /** @description The schema. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": Record<string, unknown>;
                 };
             };
             /** @description Bad Request: `invalid_option` */
@@ -4620,6 +4816,86 @@ export interface operations {
             };
             /** @description Conflict: `data_loss`, `store_mismatch` */
             409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Service Unavailable: `storage_unavailable`, `overloaded` */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    describeReading: {
+        parameters: {
+            query?: {
+                /** @description The `reading` column of a dead letter, which a read gives when `columns` names it. */
+                id?: string;
+            };
+            header?: never;
+            path: {
+                /** @description The dataset's name, which is also its folder's. */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The reading. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "options": {
+                     *         "from": "csv",
+                     *         "subject": "review"
+                     *       },
+                     *       "header": "id,rating"
+                     *     }
+                     */
+                    "application/json": components["schemas"]["Reading"];
+                };
+            };
+            /** @description Bad Request: `invalid_option` */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Unauthorized: `unauthenticated` */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Forbidden: `forbidden` */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Not Found: `dataset_not_found` */
+            404: {
                 headers: {
                     [name: string]: unknown;
                 };

@@ -42,3 +42,7 @@ export function bareWordCure(text: string): string {
   const [word] = /^-?(?:NaN|Infinity)\b/.exec(text) ?? [];
   return word === undefined ? '' : `; JSON has no bare ${word}, so put it in quotes or write null`;
 }
+
+export function counted(count: number | bigint, one: string, many = `${one}s`): string {
+  return `${count} ${Number(count) === 1 ? one : many}`;
+}

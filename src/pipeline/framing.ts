@@ -1,4 +1,5 @@
 import { isInputFault, type Problem } from '../base/errors.js';
+import { counted } from '../base/hints.js';
 import type { Frame, MessageSegment } from './job.js';
 
 const MAX_KNOWN_FRAMES = 10_000;
@@ -133,7 +134,7 @@ export class FrameReader<Framing extends FramingMark> {
   async #learn(message: Buffer, framing: Framing): Promise<KnownFrame | Problem> {
     const { fixedBytes, hasId } = framing;
     if (message.length < fixedBytes) {
-      const detail = `the message has ${message.length} bytes, but its framing alone takes ${fixedBytes}`;
+      const detail = `the message has ${counted(message.length, 'byte')}, but its framing alone takes ${fixedBytes}`;
       return { code: 'truncated_input', detail };
     }
     const unknown = this.#unknownIds?.get(message.toString('hex', 0, fixedBytes));

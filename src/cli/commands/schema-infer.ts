@@ -1,8 +1,7 @@
 import type { Command } from 'commander';
 import { resolveBody } from '../../gateway/convert/resolve.js';
 import { inferSchema } from '../../gateway/datasets/infer-schema.js';
-import { WRITE_OPTIONS } from '../../gateway/datasets/options.js';
-import { FORMAT_NAMES, FORMAT_OPTIONS, FORMATS } from '../../gateway/formats/table.js';
+import { INFER_OPTIONS } from '../../gateway/datasets/options.js';
 import { withInputFile } from '../arguments/input-file.js';
 import { addOptionFlags, optionsFromFlags } from '../arguments/option-flags.js';
 import { addSettingFlags, resolveSettings } from '../settings/resolve.js';
@@ -13,30 +12,18 @@ export const EXAMPLES = [
   'serdegate schema infer events.ndjson.gz',
 ];
 
-const OPTIONS = {
-  from: {
-    ...WRITE_OPTIONS.from,
-    values: FORMAT_NAMES.filter((name) => FORMATS[name].text),
-    description: 'The format of the input. Default: what its name says, else JSON if it starts so, else CSV.',
-  },
-  recordName: { type: 'text', description: 'The name of the record. Default: topLevelRecord.' },
-  recordNamespace: { type: 'text', description: 'Its namespace. Default: none.' },
-  mode: WRITE_OPTIONS.mode,
-  encoding: WRITE_OPTIONS.encoding,
-  ...FORMAT_OPTIONS,
-} as const;
 const SETTINGS = { maxRecordBytes: LIMIT_SETTINGS.maxRecordBytes, maxDepth: LIMIT_SETTINGS.maxDepth };
 
 export function define(command: Command): void {
   command.argument('[file]', 'JSON, NDJSON or CSV; standard input when absent or -');
-  addOptionFlags(command, OPTIONS);
+  addOptionFlags(command, INFER_OPTIONS);
   addSettingFlags(command, SETTINGS).action(infer);
 }
 
 async function infer(path: string | undefined, flags: Record<string, unknown>): Promise<void> {
   const settings = await resolveSettings(SETTINGS, flags);
   const limits = limitsOf({ ...settings, maxRequestBytes: Number.POSITIVE_INFINITY });
-  const options = optionsFromFlags(OPTIONS, flags);
+  const options = optionsFromFlags(INFER_OPTIONS, flags);
   const inferred = await withInputFile(path, async (body) =>
     inferSchema(await resolveBody(body, options, 'infer', limits), options, limits),
   );

@@ -1,4 +1,4 @@
-import { clip } from '../../base/hints.js';
+import { clip, counted } from '../../base/hints.js';
 import type { Part } from '../../codec/explain/outline.js';
 import type { Explanation, Section } from '../../gateway/explain/explain.js';
 
@@ -7,17 +7,14 @@ const MAX_VALUE_LENGTH = 100;
 
 /** A table for each section: where a part starts, its bytes, its name, its type and its value. */
 export function explanationText({ sections, hasMore }: Explanation): string {
-  const firstRecord = sections.findIndex(({ kind }) => kind === 'record');
-  const tables = sections.map((section, index) =>
-    [heading(section, index - firstRecord), ...lines(section)].join('\n'),
-  );
+  const tables = sections.map((section) => [heading(section), ...lines(section)].join('\n'));
   return `${[...tables, ...(hasMore ? ['More records follow.'] : [])].join('\n\n')}\n`;
 }
 
-function heading({ kind, bytes, format, framing, schemaId, typeName }: Section, record: number): string {
+function heading({ kind, record, bytes, format, framing, schemaId, typeName }: Section): string {
   const facts = [format, framing && `${framing} framing`, schemaId !== undefined && `schema ${schemaId}`, typeName];
   const title = kind === 'file' ? 'File' : `Record ${record}`;
-  return `${title}: ${[...facts.filter(Boolean), `${bytes.length} bytes`].join(', ')}`;
+  return `${title}: ${[...facts.filter(Boolean), counted(bytes.length, 'byte')].join(', ')}`;
 }
 
 function lines({ bytes, parts, isCut, problem }: Section): string[] {

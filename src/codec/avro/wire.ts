@@ -1,4 +1,5 @@
 /** Avro's encoding below the level of values: lengths, branches and the headers of blocks. */
+import { counted } from '../../base/hints.js';
 import { describeType } from '../../schema/model.js';
 import { state, TEMP_SLOT, tape } from '../arena.js';
 import { type Fault, limitFault, malformed, truncated } from '../fault.js';
@@ -87,5 +88,5 @@ function badLength(position: number): Fault {
   const first = readZigzag(position, state.end, TEMP_SLOT);
   const length = toBigInt(TEMP_SLOT, false);
   if (length < 0) return malformed(`expected a length, found ${length}`, position);
-  return truncated(`a value of ${length} bytes, after ${state.end - first} of them`, position);
+  return truncated(`a value of ${counted(length, 'byte')}, after ${state.end - first} of them`, position);
 }

@@ -1,10 +1,10 @@
-import { quote } from '../../base/hints.js';
+import { counted, quote } from '../../base/hints.js';
 import { ROOT_SLOT, state, tape, textOf } from '../arena.js';
 import { readAvro } from '../avro/reader.js';
 import { approximate } from '../int64.js';
 import { Kind, type Node } from '../node.js';
 import { readZigzag } from '../varint.js';
-import { addNote, counted, type Outline, type Part, printed, Stop, typeName } from './outline.js';
+import { addNote, type Outline, type Part, printed, Stop, typeName } from './outline.js';
 
 export function outlineAvro(outline: Outline, node: Node, start: number): number {
   return node.kind === Kind.Record ? addFields(outline, node, start) : addValue(outline, 'value', node, start);

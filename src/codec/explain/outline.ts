@@ -77,10 +77,6 @@ export function addNote(part: Part, note: string): void {
   part.note = part.note === undefined ? note : `${part.note}, ${note}`;
 }
 
-export function counted(count: number, one: string, many = `${one}s`): string {
-  return `${count} ${count === 1 ? one : many}`;
-}
-
 /** The value in `slot` as the JSON writer prints it. The output is left as it was. */
 export function printed(node: Node, slot: number): string {
   const start = state.outputTop;

@@ -2,6 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { isNamed, shortName } from '../../schema/model.js';
 import { ROOT_SLOT, tape, textOf, viewOf } from '../arena.js';
 import { nodeOf } from '../compile.js';
+import { Fault } from '../fault.js';
 import { type FieldNode, Kind, type Node, WireType } from '../node.js';
 import { readProtobuf } from '../protobuf/reader.js';
 import { readScalar, readSpan, readTag, skipField } from '../protobuf/wire.js';
@@ -16,6 +17,8 @@ const UNKNOWN_TYPES: Readonly<Record<number, [string, Node]>> = {
   [WireType.Fixed32]: ['fixed32', nodeOf({ kind: 'uint', encoding: 'fixed' })],
 };
 const TEXT = nodeOf({ kind: 'string' });
+/** Deeper bytes are not tried as a message, so that a guess does not run into `maxDepth`. */
+const MAX_GUESSED_DEPTH = 16;
 
 type Member = Pick<FieldNode, 'name' | 'node' | 'wireType'>;
 type Members = (fieldNumber: number) => Member | undefined;
@@ -121,9 +124,14 @@ function addUnknown(outline: Outline, tag: number, start: number, tagEnd: number
     addNote(part, 'unknown field');
     if (node === undefined) return skipField(tag, tagEnd, end);
     const valueEnd = readInto(part, node, end);
-    if (node.kind === Kind.Bytes && looksLikeText(ROOT_SLOT)) {
+    if (node.kind !== Kind.Bytes) return valueEnd;
+    if (looksLikeText(ROOT_SLOT)) {
       part.type = 'text';
       part.value = printed(TEXT, ROOT_SLOT);
+    } else if (part.depth < MAX_GUESSED_DEPTH && looksLikeMessage(part.valueStart, valueEnd)) {
+      part.type = 'message';
+      part.value = undefined;
+      addFields(outline, () => undefined, part.valueStart, valueEnd, 0);
     }
     return valueEnd;
   });
@@ -131,4 +139,18 @@ function addUnknown(outline: Outline, tag: number, start: number, tagEnd: number
 
 function looksLikeText(slot: number): boolean {
   return isUtf8(viewOf(tape[slot]!, tape[slot + 1]!)) && !/\p{Cc}/u.test(textOf(slot));
+}
+
+function looksLikeMessage(start: number, end: number): boolean {
+  try {
+    for (let position = start; position < end; ) {
+      const tag = readTag(position, end);
+      if ((tag & 7) === WireType.StartGroup) return false;
+      position = skipField(tag, varint.end, end);
+    }
+    return true;
+  } catch (error) {
+    if (error instanceof Fault) return false;
+    throw error;
+  }
 }

@@ -1,5 +1,5 @@
 /** Values that JSON gives as a string or a keyword. */
-import { didYouMean, listSome } from '../../base/hints.js';
+import { counted, didYouMean, listSome } from '../../base/hints.js';
 import { bytes, keepScratch, setWords, state, TEMP_SLOT, tape, textOf } from '../arena.js';
 import { Kind, type Node, Token } from '../node.js';
 import { decodeBase64 } from '../text/base64.js';
@@ -37,7 +37,8 @@ export function readText(node: Node, start: number, slot: number): number {
 export function readBytes(node: Node, start: number, slot: number): number {
   const end = usesForms() ? readBase64(node, start, slot) : readLatin1(node, start, slot);
   const length = tape[slot + 1]! - tape[slot]!;
-  if (node.kind === Kind.Fixed && length !== node.size) throw wrongValue(node, start, `, which is ${length} bytes`);
+  if (node.kind === Kind.Fixed && length !== node.size)
+    throw wrongValue(node, start, `, which is ${counted(length, 'byte')}`);
   return end;
 }
 

@@ -1,4 +1,5 @@
 /** Protobuf's wire format below the level of messages: tags, lengths and scalars. */
+import { counted } from '../../base/hints.js';
 import { ascend, descend, doubles, Loss, noteLoss, setWords, TEMP_SLOT, view, wordAt } from '../arena.js';
 import { type Fault, malformed, truncated } from '../fault.js';
 import { toBigInt } from '../int64.js';
@@ -35,7 +36,7 @@ export function readSpan(start: number, end: number): number {
 }
 
 function badLength(position: number, end: number, low: number): Fault {
-  return truncated(`a value of ${wholeVarint(low)} bytes, after ${end - varint.end} of them`, position);
+  return truncated(`a value of ${counted(wholeVarint(low), 'byte')}, after ${end - varint.end} of them`, position);
 }
 
 function take(start: number, end: number, length: number): number {

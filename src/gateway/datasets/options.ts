@@ -1,5 +1,6 @@
 import { SAVE_MODES, type SaveMode } from '../../dataset/write-contract.js';
 import { CONVERT_OPTIONS, INPUT_OPTIONS, type WithParsedSchemas } from '../convert/options.js';
+import { FORMAT_NAMES, FORMAT_OPTIONS, FORMATS } from '../formats/table.js';
 import { invalidOption, type OptionDeclarations, type OptionsOf, optionParser } from '../options.js';
 
 const { subject, schema, message } = INPUT_OPTIONS;
@@ -88,3 +89,16 @@ export function saveModeOf({ saveMode, partitionOverwriteMode }: WriteOptions, b
   }
   return saveMode === 'overwrite' && partitionOverwriteMode === 'dynamic' ? 'dynamic' : (saveMode ?? byDefault);
 }
+
+export const INFER_OPTIONS = {
+  from: {
+    ...WRITE_OPTIONS.from,
+    values: FORMAT_NAMES.filter((name) => FORMATS[name].text),
+    description: 'The format of the input. Default: what its name says, else JSON if it starts so, else CSV.',
+  },
+  recordName: { type: 'text', description: 'The name of the record. Default: topLevelRecord.' },
+  recordNamespace: { type: 'text', description: 'Its namespace. Default: none.' },
+  mode: WRITE_OPTIONS.mode,
+  encoding: WRITE_OPTIONS.encoding,
+  ...FORMAT_OPTIONS,
+} as const;

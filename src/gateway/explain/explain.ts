@@ -10,8 +10,9 @@ import { optionsFor } from '../../pipeline/job.js';
 import { limitedSource } from '../../pipeline/split/body.js';
 import { SEGMENT_BYTES } from '../../pipeline/split/byte-source.js';
 import { isNamed } from '../../schema/model.js';
+import type { SchemaFormat } from '../../schema/schema.js';
 import { codecOptions } from '../convert/codec-options.js';
-import type { Body, InputContext, InputForm, ResolvedBody } from '../convert/contract.js';
+import type { Body, InputContext, InputForm, ResolvedBody, ResolvedSource } from '../convert/contract.js';
 import { withLikelyCure } from '../convert/likely-cure.js';
 import { openInput } from '../convert/open.js';
 import { type ConvertOptions, INPUT_OPTIONS, JSON_OUTPUT_OPTIONS } from '../convert/options.js';
@@ -29,6 +30,7 @@ const { mode: _mode, ...READING_OPTIONS } = INPUT_OPTIONS;
 export const EXPLAIN_OPTIONS = {
   ...READING_OPTIONS,
   ...JSON_OUTPUT_OPTIONS,
+  skip: { type: 'integer', description: 'Records to pass over first. Default: none.' },
   limit: { type: 'integer', description: `Records to explain: ${DEFAULT_RECORDS} by default, ${MAX_RECORDS} at most.` },
 } as const satisfies OptionDeclarations;
 
@@ -36,8 +38,11 @@ export const EXPLAIN_OPTIONS = {
 export interface Section extends ExplainedRecord {
   /** `file` is the start of the input: a container's header and blocks, or what could not be cut into records. */
   kind: 'file' | 'record';
+  /** A record's place in the input, from 0. */
+  record?: number;
   bytes: Buffer;
   format?: RecordFormat;
+  schemaFormat?: SchemaFormat;
   framing?: FramingName | 'container';
   schemaId?: number;
   /** The full name of the record or message. */
@@ -52,7 +57,7 @@ export interface Explanation {
 
 export async function explain(
   context: InputContext,
-  { limit = DEFAULT_RECORDS, ...given }: ConvertOptions & { limit?: number },
+  { skip = 0, limit = DEFAULT_RECORDS, ...given }: ConvertOptions & { skip?: number; limit?: number },
   body: Body,
   signal?: Cancellation,
 ): Promise<Explanation> {
@@ -63,7 +68,7 @@ export async function explain(
   await source.fill(MAX_EXPLAINED_BYTES);
   const head = Buffer.from(source.bytes.subarray(0, MAX_EXPLAINED_BYTES));
 
-  const finder = new RecordFinder(codec, limit, signal);
+  const finder = new RecordFinder(codec, skip, limit, signal);
   let input: ResolvedBody | undefined;
   let problem: Problem | undefined;
   try {
@@ -75,10 +80,10 @@ export async function explain(
     problem = error.toProblem();
   }
 
-  const sections = finder.records.map((record, index) => {
+  const sections = finder.records.map((record): Section => {
     const section = explainFound(record, codec, input?.layout, options.framing);
-    section.problem &&= withCure({ ...section.problem, record: index }, input, options);
-    return section;
+    section.problem &&= withCure({ ...section.problem, record: record.index }, input, options);
+    return { ...section, record: record.index };
   });
   const isFile = isContainer(head) && input?.layout !== 'messages';
   if (isFile || problem) {
@@ -124,6 +129,7 @@ function explainFound(
     kind: 'record',
     bytes,
     format,
+    schemaFormat: schemaFormatOf(source),
     framing,
     schemaId: registered?.foreignId ? undefined : registered?.id,
     typeName: isNamed(type) ? type.name : undefined,
@@ -132,6 +138,11 @@ function explainFound(
     // The cursor's own problem lies around the record, or is told in the terms of a CSV file.
     problem: record.problem ? { ...record.problem, offset: explained.problem?.offset } : explained.problem,
   };
+}
+
+function schemaFormatOf({ type, jsonSchema }: ResolvedSource): SchemaFormat {
+  if (jsonSchema) return 'json';
+  return type.kind === 'record' && type.protobuf ? 'protobuf' : 'avro';
 }
 
 /** Confluent's bare bytes: one value that nothing reads any further. */

@@ -1,4 +1,5 @@
-/** The first records of an input, cut out by the cursors that a conversion uses. */
+/** Some records of an input, cut out by the cursors that a conversion uses. */
+import { setImmediate } from 'node:timers/promises';
 import type { Cancellation } from '../../base/cancellation.js';
 import { GatewayError, type Problem } from '../../base/errors.js';
 import type { Limits } from '../../base/limits.js';
@@ -15,6 +16,8 @@ import type { ResolvedSource, Segmenter } from '../convert/contract.js';
 export const MAX_EXPLAINED_BYTES = 1024 * 1024;
 
 export interface FoundRecord {
+  /** Its place in the input. */
+  index: number;
   /** With its framing. */
   bytes: Buffer;
   /** Absent when the framing was refused. */
@@ -30,9 +33,11 @@ export class RecordFinder {
   /** Whether the input goes on after the records. */
   hasMore = false;
   private byteCount = 0;
+  private index = 0;
 
   constructor(
     private readonly codec: CodecOptions,
+    private readonly first: number,
     private readonly limit: number,
     private readonly signal?: Cancellation,
   ) {}
@@ -44,12 +49,19 @@ export class RecordFinder {
         if (!this.take(segment, bound)) return;
       }
       if (this.hasMore) return;
+      // Records are passed over on the main thread, where other requests must get their turn.
+      await setImmediate();
+      this.signal?.throwIfAborted();
     }
   }
 
   private async *readable({ segment }: BoundSegment, limits: Limits): AsyncGenerator<Segment> {
     if (segment.layout !== 'blocks') return yield segment;
     for (const block of segment.blocks) {
+      if (this.index < this.first && this.index + block.count <= this.first) {
+        this.index += block.count;
+        continue;
+      }
       // Blocks of no records would otherwise go on without bound.
       this.hasMore = this.isFull || this.blockCount >= this.limit;
       if (this.hasMore) return;
@@ -80,9 +92,12 @@ export class RecordFinder {
   private take(segment: Segment, bound: BoundSegment): boolean {
     const cursor = openCursor(segment, this.codec.limits);
     const messages = segment.layout === 'messages' ? segment : undefined;
-    for (let index = 0; cursor.advance(); index++) {
+    for (let index = 0; cursor.advance(); index++, this.index++) {
       this.hasMore = this.isFull;
       if (this.hasMore) return false;
+      const isPassed = this.index < this.first;
+      // Only in a container does a record have to be read to find its end.
+      if (isPassed && segment.layout !== 'blocks' && cursor.skip()) continue;
       const frame = messages?.refused?.has(index) ? undefined : messages?.frames?.[cursor.frame];
       const binding: Binding | undefined = bound.binding ?? frame?.binding;
       const source = binding?.source;
@@ -98,9 +113,10 @@ export class RecordFinder {
         bound.explain?.(rejection as { problem: Problem }, index);
         canGoOn = cursor.skip();
       }
+      if (isPassed && canGoOn) continue;
       const end = canGoOn ? cursor.end : cursor.start + this.codec.limits.maxRecordBytes;
       const bytes = json ?? Buffer.from(cursor.bytes.subarray(cursor.start, end));
-      this.records.push({ bytes, source, frame, ...rejection });
+      this.records.push({ index: this.index, bytes, source, frame, ...rejection });
       this.byteCount += bytes.length;
       if (!canGoOn) return false;
     }

@@ -74,6 +74,10 @@ export const DELETE_RESULT = object('DeleteResult', {
   ),
   'unreadableFiles?': count('Files in `_set_aside/damaged/` that stay for the same reason, if any.'),
 });
+export const READING = object('Reading', {
+  options: { type: 'object', additionalProperties: { type: 'string' }, description: 'Input options of a conversion.' },
+  'header?': text('The line that stood above a row of CSV.'),
+});
 export const REPLAY_RESULT = object('ReplayResult', {
   written: count('Dead letters that became records.'),
   rejected: count('Dead letters that stay.'),

@@ -8,6 +8,7 @@ import {
   deleteRecords,
 } from '../../gateway/datasets/delete-records.js';
 import { describeDataset } from '../../gateway/datasets/describe.js';
+import { describeReading, READING_OPTIONS } from '../../gateway/datasets/describe-reading.js';
 import { CHANGEABLE_OPTIONS, DECLARATION_OPTIONS, WRITE_OPTIONS } from '../../gateway/datasets/options.js';
 import { DEAD_LETTER_OPTIONS, readDeadLetters } from '../../gateway/datasets/read-dead-letters.js';
 import { READ_OPTIONS, type RowStream, readDataset } from '../../gateway/datasets/read-records.js';
@@ -202,6 +203,18 @@ export const DATASET_ROUTES: Route[] = [
       type: rowOutput(options).contentType,
       body: readDeadLetters(gateway.datasetContextFor(call.caller), call.param('name'), options),
     }),
+  }),
+  onOne('GET', `${DATASET}/dead-letters/reading`, 'read', {
+    operationId: 'describeReading',
+    summary: 'Say how a rejected payload was read',
+    description: 'With these options, and under this header, a conversion or an explanation reads it in the same way.',
+    query: READING_OPTIONS,
+    replies: okJson('The reading.', shapes.READING, {
+      options: { from: 'csv', subject: 'review' },
+      header: 'id,rating',
+    }),
+    handle: async (call, gateway, options) =>
+      jsonReply(await describeReading(gateway.datasetContextFor(call.caller), call.param('name'), options)),
   }),
   onOne('DELETE', `${DATASET}/dead-letters`, 'admin', {
     operationId: 'deleteDeadLetters',

@@ -1,5 +1,7 @@
 import { ANY_READER } from '../../base/access.js';
+import { INFER_OPTIONS } from '../../gateway/datasets/options.js';
 import { EXPLAIN_OPTIONS, explain } from '../../gateway/explain/explain.js';
+import { inferBodySchema } from '../../gateway/explain/infer.js';
 import { SAMPLE_OPTIONS, sampleRecord } from '../../gateway/explain/sample.js';
 import { ANY_RECORDS } from '../openapi/convert.js';
 import { EXPLANATION, EXPLANATION_EXAMPLE } from '../openapi/explain.js';
@@ -25,6 +27,18 @@ export const EXPLAIN_ROUTES: Route[] = [
       const { sections, hasMore } = await explain(gateway.datasetContextFor(call.caller), options, body, call);
       const encoded = sections.map((section) => ({ ...section, bytes: section.bytes.toString('base64') }));
       return jsonReply({ sections: encoded, hasMore });
+    },
+  }),
+  route('POST', '/v1/infer', ANY_READER, {
+    operationId: 'inferSchema',
+    summary: 'Infer a schema from JSON or CSV',
+    description: 'Reads all of the body for an Avro schema that holds its values exactly. Nothing is registered.',
+    query: INFER_OPTIONS,
+    body: ANY_RECORDS,
+    replies: okJson('The schema.', { type: 'object', description: 'An Avro record.' }),
+    async handle(call, gateway, options) {
+      const schema = await inferBodySchema(gateway.datasetContextFor(call.caller), options, await call.body(), call);
+      return { type: 'application/json', body: schema };
     },
   }),
   route('GET', '/v1/sample', ANY_READER, {

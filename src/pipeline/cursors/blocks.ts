@@ -1,4 +1,5 @@
 import { GatewayError } from '../../base/errors.js';
+import { counted } from '../../base/hints.js';
 import { type Limits, limitExceeded } from '../../base/limits.js';
 import type { Reader } from '../../codec/plan.js';
 import { loadInput, readNextRecord } from '../../codec/transcode.js';
@@ -32,7 +33,7 @@ export class BlockCursor implements Cursor {
     this.#wasRead = false;
     while (this.#left === 0) {
       if (this.end < this.bytes.length) {
-        const detail = `a block holds ${this.bytes.length - this.end} bytes more than its records take`;
+        const detail = `a block holds ${counted(this.bytes.length - this.end, 'byte')} more than its records take`;
         throw new GatewayError('trailing_bytes', detail);
       }
       const block = this.segment.blocks[this.#nextBlock];

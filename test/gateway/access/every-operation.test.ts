@@ -13,7 +13,7 @@ const OPEN = /^GET \/(healthz|readyz|ui(\/.*)?)$|^grpc\.health\.v1\.Health /;
 const CHANGES_NOTHING = [
   /^GET /,
   /^POST \/v1\/datasets\/:name\/verify$/,
-  /^POST \/(v1\/(to_avro|to_protobuf|from_avro|from_protobuf|convert|explain))?$/,
+  /^POST \/(v1\/(to_avro|to_protobuf|from_avro|from_protobuf|convert|explain|infer))?$/,
   /^POST (\/contexts\/:within)?\/(subjects\/:subject|compatibility\/.*)$/,
   /^serdegate\.v1\.(CodecService \w+|\w+ (Get|Check|Read|Verify)\w*)$/,
   /^grpc\.reflection\./,

@@ -208,3 +208,39 @@ describe('a sample', () => {
     await expect(sampleRecord(context, { schema })).rejects.toMatchObject({ code: 'invalid_schema' });
   });
 });
+
+test('bytes of an unknown field that read as a message show as one', async () => {
+  const section = await first({}, hex('0801 1209 0a03416461 1202 0807 1a02ff00'));
+  expect(sketch(section)).toEqual([
+    'field 1 08|01 "1"',
+    'field 2 1209|0a0341646112020807',
+    ' field 1 0a03|416461 "Ada"',
+    ' field 2 1202|0807',
+    '  field 1 08|07 "7"',
+    'field 3 1a02|ff00 "/wA="',
+  ]);
+});
+
+describe('skip', () => {
+  const rows = Array.from({ length: 60_000 }, (_, n) => `{"n":${n}}`).join('\n');
+  const as = async (query) => (await convert(`from=ndjson&id=1&${query}`, rows)).bytes;
+
+  test.each([
+    ['NDJSON', { from: 'ndjson', id: 1 }, () => rows],
+    ['a JSON array', { id: 1 }, () => `[${rows.replaceAll('\n', ',')}]`],
+    ['CSV', { from: 'csv', id: 1 }, () => as('to=csv')],
+    ['messages', { batch: 'delimited' }, () => as('to=avro&batch=delimited')],
+    ['a container', {}, () => as('to=avro&framing=container')],
+  ])('reaches any record of %s', async (_, options, input) => {
+    const { sections, hasMore } = await explained({ ...options, skip: 59_998 }, await input());
+    const records = sections.filter(({ kind }) => kind === 'record').map(({ record, json }) => `${record} ${json}`);
+    expect([records, hasMore]).toEqual([['59998 {"n":59998}', '59999 {"n":59999}'], false]);
+  });
+
+  test('counts bad records, and stops at one that nothing can follow', async () => {
+    const [third] = (await explained({ from: 'ndjson', id: 1, skip: 2 }, '{"n":"x"}\n{oops\n{"n":3}')).sections;
+    expect(third).toMatchObject({ record: 2, json: '{"n":3}' });
+    const [cut] = (await explained({ from: 'csv', id: 1, skip: 5 }, 'n\n1\n"2\n3\n')).sections;
+    expect(cut).toMatchObject({ record: 1, problem: { record: 1 } });
+  });
+});

@@ -1,5 +1,5 @@
 import { existsSync, statSync } from 'node:fs';
-import { extname, join } from 'node:path';
+import { extname, join, relative, sep } from 'node:path';
 import { GatewayError } from '../base/errors.js';
 import { quote } from '../base/hints.js';
 import { type Limits, limitExceeded } from '../base/limits.js';
@@ -9,15 +9,18 @@ import { readIdlFile } from '../schema/avro/idl.js';
 import { namesInAvroSchema } from '../schema/avro/parse.js';
 import { protobufImports } from '../schema/protobuf/imports.js';
 import type { SchemaFormat, SchemaSource } from '../schema/schema.js';
+import { attempt, JsonSchemaFiles, jsonFilesIn, languageOf } from './json-files.js';
 
 export interface SchemaFile {
   path: string;
   subject: string;
   format: SchemaFormat;
   text: string;
-  /** By Avro full name or import path. */
+  /** By Avro full name, import path or `$ref`. */
   dependencies: Map<string, SchemaFile>;
 }
+
+export const SCHEMA_FILES = '.avsc, .avdl, .proto or JSON Schema files';
 
 type Faults = Map<string, GatewayError> | undefined;
 
@@ -37,33 +40,71 @@ export async function inFile<Result>(path: string, work: () => Result | Promise<
   }
 }
 
+/** The schema files under a folder, each after those that it depends on. Hidden ones are left out. */
+export async function readSchemaFolder(
+  folder: string,
+  limits: Limits,
+  protoPath?: readonly string[],
+): Promise<SchemaFile[]> {
+  const files = new Map(
+    (await readAvroAndProtobufFiles(folder, limits, protoPath)).map((file) => [file.subject, file]),
+  );
+  for (const file of inDependencyOrder(await readJsonSchemaFiles(folder, limits))) addFile(files, file);
+  return [...files.values()];
+}
+
+function addFile(files: Map<string, SchemaFile>, file: SchemaFile): void {
+  const other = files.get(file.subject);
+  if (other)
+    throw new GatewayError('invalid_schema', `${other.path} and ${file.path} would share one subject; rename one`);
+  files.set(file.subject, file);
+}
+
+/** The .json files that declare themselves JSON Schemas, and those of the folder that they refer to. */
+async function readJsonSchemaFiles(folder: string, limits: Limits): Promise<SchemaFile[]> {
+  const reader = new JsonSchemaFiles(limits);
+  const files = new Map<SchemaSource, SchemaFile>();
+  const schemas = new Set<SchemaSource>();
+  for (const path of await jsonFilesIn(folder)) {
+    const source = attempt(() => reader.read(path));
+    // Data may lie beside the schemas, in any size and encoding.
+    const isSchema = languageOf(path, source instanceof GatewayError ? '' : source.text) === 'json';
+    if (source instanceof GatewayError) {
+      if (isSchema) throw source;
+      continue;
+    }
+    const subject = relative(folder, path).replaceAll(sep, '/').slice(0, -'.json'.length);
+    files.set(source, { path, subject, format: 'json', text: source.text, dependencies: new Map() });
+    if (isSchema) schemas.add(source);
+  }
+  reader.link([...schemas], [...files.keys()]);
+  for (const schema of schemas) {
+    for (const { name, source } of schema.references.filter(({ source }) => files.has(source))) {
+      files.get(schema)?.dependencies.set(name, files.get(source) as SchemaFile);
+      schemas.add(source);
+    }
+  }
+  return [...schemas].map((schema) => files.get(schema) as SchemaFile);
+}
+
 /**
- * The .avsc, .avdl and .proto files under a folder, each after those that it depends on. Hidden ones are left out.
+ * The .avsc, .avdl and .proto files under a folder, each after those that it depends on.
  * An import that the folder lacks is taken from the first folder of `protoPath` that has it. Given `faults`, a file
  * that cannot be read is noted there by its path, and the others are read all the same.
  */
-export async function readSchemaFolder(
+export async function readAvroAndProtobufFiles(
   folder: string,
   limits: Limits,
   protoPath: readonly string[] = [],
   faults?: Faults,
 ): Promise<SchemaFile[]> {
   if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
-    throw new GatewayError(
-      'invalid_option',
-      `${folder} is not a folder; give one that holds .avsc, .avdl or .proto files`,
-    );
+    throw new GatewayError('invalid_option', `${folder} is not a folder; give one that holds ${SCHEMA_FILES}`);
   }
   const { glob } = await import('tinyglobby');
   const names = await glob('**/*.{avsc,avdl,proto}', { cwd: folder, caseSensitiveMatch: false });
   const files = new Map<string, SchemaFile>();
-  for (const name of names.sort()) {
-    const file = await readFile(folder, name, limits, faults);
-    const other = files.get(file.subject);
-    if (other)
-      throw new GatewayError('invalid_schema', `${other.path} and ${file.path} would share one subject; rename one`);
-    files.set(file.subject, file);
-  }
+  for (const name of names.sort()) addFile(files, await readFile(folder, name, limits, faults));
   await linkAvro(
     [...files.values()].filter(({ format }) => format === 'avro'),
     limits,

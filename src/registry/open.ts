@@ -4,7 +4,7 @@ import type { Backend } from './backend.js';
 import { CachedLookup } from './cached-lookup.js';
 import { EmbeddedRegistry } from './embedded/embedded.js';
 import { loadFiles } from './embedded/load-files.js';
-import { readSchemaFolder } from './folder.js';
+import { readSchemaFolder, SCHEMA_FILES } from './folder.js';
 import type { GlueOptions } from './glue.js';
 import { foreignRegistries } from './remote.js';
 import { DEFAULT_CONTEXT } from './subjects.js';
@@ -43,7 +43,7 @@ export async function openRegistry({
   let backend: Backend = primary;
   if (schemas !== undefined) {
     const files = await readSchemaFolder(schemas, limits);
-    if (files.length === 0) warn(`${schemas} holds no .avsc, .avdl or .proto files`);
+    if (files.length === 0) warn(`${schemas} holds no ${SCHEMA_FILES}`);
     const context = upstream ? FILES_CONTEXT : DEFAULT_CONTEXT;
     await embedded.change((reader) => loadFiles(reader, files, { context, limits, warn }));
     if (primary instanceof UpstreamRegistry) backend = withFiles(primary, embedded);

@@ -131,3 +131,40 @@ test.each([
 
 test('a missing folder is named', () =>
   expect(start('no/such/folder', () => {})).rejects.toThrow('no/such/folder is not a folder'));
+
+const DRAFT_7 = 'http://json-schema.org/draft-07/schema#';
+
+test('JSON Schemas are registered with the files that they refer to, and other JSON is left alone', async () => {
+  const properties = {
+    total: { $ref: '../common/money.json' },
+    state: { $ref: 'urn:shop:state' },
+    code: { $ref: 'urn:shop:order#/definitions/code' },
+  };
+  const order = { $schema: DRAFT_7, $id: 'urn:shop:order', properties, definitions: { code: { type: 'string' } } };
+  const folder = tempFolder();
+  writeFiles(folder, {
+    'shop/order.json': JSON.stringify(order).replace('../common/', '..\\/common\\/'),
+    'common/money.json': '{"properties":{"cents":{"type":"integer"}}}',
+    'state.json': '{"$id":"urn:shop:state","enum":["new"]}',
+    'sample.json': '{"type":"Feature","properties":{"name":"x"}}',
+    'broken.json': '{',
+  });
+  await start(folder, async ({ lookup, backend }) => {
+    expect((await backend.version('shop/order', 'latest')).references).toEqual([
+      { name: '../common/money.json', subject: 'common/money', version: 1 },
+      { name: 'urn:shop:state', subject: 'state', version: 1 },
+    ]);
+    await expect(lookup.bySubject('sample')).rejects.toThrow('not found');
+  });
+});
+
+test.each([
+  [{ 'a.json': `{"$schema":"${DRAFT_7}","type":"banana"}` }, /a\.json.*banana/],
+  [{ 'a.schema.json': '{' }, /a\.schema\.json/],
+  [{ 'a.json': '{"type":"object","$ref":"b.json"}', 'b.json': '{"$ref":"a.json"}' }, /depend on each other/],
+  [{ 'a.json': '{"type":"object"}', 'a.avsc': '"int"' }, /share one subject/],
+])('a fault among JSON Schemas refuses the start: %j', async (files, message) => {
+  const folder = tempFolder();
+  writeFiles(folder, files);
+  await expect(start(folder, () => {})).rejects.toThrow(message);
+});

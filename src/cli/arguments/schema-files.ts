@@ -3,7 +3,7 @@ import { text } from 'node:stream/consumers';
 import type { Command } from 'commander';
 import type { Limits } from '../../base/limits.js';
 import { invalidOption } from '../../gateway/options.js';
-import { inFile, readSchemaFolder, type SchemaFile } from '../../registry/folder.js';
+import { inFile, readSchemaFolder, SCHEMA_FILES, type SchemaFile } from '../../registry/folder.js';
 import { filesOf } from '../../registry/upstream/push.js';
 import { UpstreamRegistry } from '../../registry/upstream/upstream.js';
 import { REGISTRY_CLIENT_SETTINGS } from '../settings/registry-settings.js';
@@ -27,7 +27,10 @@ export type SchemaFileFlags = {
 /** The arguments that `schema register` and `schema check` share. */
 export function addSchemaFileArguments(command: Command): Command {
   command
-    .argument('<schema>', 'An .avsc, .avdl or .proto file, a descriptor set, - for standard input, or a folder tree')
+    .argument(
+      '<schema>',
+      'An .avsc, .avdl, .proto or .json file, a descriptor set, - for standard input, or a folder tree',
+    )
     .option('--subject <name>', "The subject of a file. A folder's subjects are its paths, as with serve --schemas")
     .option('--message <name>', 'Picks the file of a descriptor set by a message in it')
     .option('--json-schema', 'The file is a JSON Schema')
@@ -52,7 +55,7 @@ async function readFiles(given: string, flags: SchemaFileFlags, limits: Limits):
     if (subject !== undefined) throw invalidOption("a folder's subjects are its paths, so leave out --subject");
     refuseFlags(flags, ['message', 'jsonSchema'], 'is for one file, not for a folder');
     const files = await readSchemaFolder(given, limits, flags.protoPath);
-    if (files.length === 0) throw invalidOption(`${given} holds no .avsc, .avdl or .proto files`);
+    if (files.length === 0) throw invalidOption(`${given} holds no ${SCHEMA_FILES}`);
     refuseUnusedProtoPath(flags, files);
     return files;
   }

@@ -33,7 +33,10 @@ export const GLUE_SETTINGS = {
 
 export const REGISTRY_SETTINGS = {
   catalog: { kind: text('url'), description: 'A postgres:// URL, in place of SQLite in the data folder' },
-  schemas: { kind: text('dir'), description: 'Folder tree of .avsc, .avdl and .proto files to register at start' },
+  schemas: {
+    kind: text('dir'),
+    description: 'Folder tree of .avsc, .avdl, .proto and JSON Schema files to register at start',
+  },
   ...UPSTREAM_SETTINGS,
   ...GLUE_SETTINGS,
   registryWrite: { kind: onOff(), default: 'false', description: 'Let callers change the outside registry' },

@@ -6,10 +6,11 @@ import type { Incompatibility } from '../../schema/incompatibility.js';
 import { protobufImports } from '../../schema/protobuf/imports.js';
 import { parseSchema, type Schema, type SchemaSource } from '../../schema/schema.js';
 import { clashesBetween } from '../compatibility.js';
+import { attempt } from '../json-files.js';
 import type { Config } from '../protocol.js';
 import { avroChanges, type BreakingChange, protobufChanges } from './changes.js';
 import { avroLine, avroPlace, faultLine, jsonLine, protobufLine } from './lines.js';
-import { attempt, type SchemaTree, type TreeFile } from './tree.js';
+import type { SchemaTree, TreeFile } from './tree.js';
 
 export interface Finding {
   file: string;

@@ -1,6 +1,7 @@
 /** Matches the paths of `drop` and `hash` against fields, one name at a time, so that it serves recursive types too. */
 import { GatewayError } from '../base/errors.js';
 import { quote } from '../base/hints.js';
+import { EXTRA_FIELD, isKeyless } from './json-schema/mapped.js';
 import type { Field, RecordType } from './model.js';
 
 export type ProtectAction = 'drop' | 'hash';
@@ -45,8 +46,10 @@ export function fieldKey(record: Pick<RecordType, 'name'>, field: Pick<Field, 'n
   return `${record.name} ${field.name}`;
 }
 
-export function namesIn({ names }: PathRules, record: RecordType, field: Field): readonly string[] {
-  return names.get(fieldKey(record, field)) ?? [field.name, ...(field.aliases ?? [])];
+/** The state in a field of a record. A path may leave out a field that stands for no key of the record's JSON. */
+export function stateInField({ names }: PathRules, outer: PathState, record: RecordType, field: Field): PathState {
+  const state = outer.inField(names.get(fieldKey(record, field)) ?? [field.name, ...(field.aliases ?? [])]);
+  return isKeyless(record, field) ? state.joined(outer) : state;
 }
 
 /** `accessToken`, `Access-Token` and `access_token` are one name, since JSON and CSV respell a schema's names. */
@@ -104,7 +107,11 @@ export class PathState {
 
   static of(places: readonly Place[], states: Map<string, PathState>, reached: readonly number[]): PathState {
     const all = new Set(reached);
-    for (const index of all) if (places[index]?.name === ANY_DEPTH) all.add(index + 1);
+    for (const index of all) {
+      // A property of the extra field stays protected when a later version gives it a column.
+      const leadsIntoExtra = places[index]?.name === EXTRA_FIELD && places[index + 1]?.name !== undefined;
+      if (places[index]?.name === ANY_DEPTH || leadsIntoExtra) all.add(index + 1);
+    }
     const indexes = [...all].sort((a, b) => a - b);
     const state = states.get(indexes.join()) ?? new PathState(places, states, indexes);
     if (states.set(indexes.join(), state).size <= MAX_STATES) return state;
@@ -155,6 +162,11 @@ export class PathState {
   /** The state in the records of a map, whatever their keys. A path may leave the key out, or give it as `*`. */
   inMapOfRecords(): PathState {
     return this.stepped(({ name }) => name === '*', [this]);
+  }
+
+  /** The state of a value that both lead to. */
+  joined(other: PathState): PathState {
+    return other === this ? this : PathState.of(this.places, this.states, [...this.indexes, ...other.indexes]);
   }
 
   private stepped(matches: (place: Place) => boolean, others: PathState[]): PathState {

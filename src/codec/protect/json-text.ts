@@ -1,10 +1,17 @@
 /** Protects the members of JSON that a field holds as text. All else keeps its spelling, so no number is rounded. */
-import type { PathState, ProtectAction } from '../../schema/field-paths.js';
+import type { ProtectAction } from '../../schema/field-paths.js';
 import { ascend, descend } from '../arena.js';
 import { Fault } from '../fault.js';
 
 const STARTS_AS_JSON = /^\s*[[{]/;
 const BARE_TOKEN = /[[\]{}:,"]|[^\s[\]{}:,"]+/g;
+
+/** How far the paths have got at a JSON value. */
+export interface JsonPaths {
+  readonly action: ProtectAction | undefined;
+  reaches(action: ProtectAction): boolean;
+  atKey(key: string): JsonPaths;
+}
 
 export function notText(): Fault {
   return new Fault('type_mismatch', 'hash takes text or bytes, and this value is neither');
@@ -13,7 +20,7 @@ export function notText(): Fault {
 /** Gives the text itself unless it is a JSON object or array in which something changes. */
 export function protectJsonText(
   text: string,
-  paths: PathState,
+  paths: JsonPaths,
   action: ProtectAction,
   hash: (clear: string) => string,
 ): string {
@@ -31,7 +38,7 @@ export function protectJsonText(
   }
 
   /** `at` is absent in a value that is only passed over. */
-  function value(token: string, at: PathState | undefined): string {
+  function value(token: string, at: JsonPaths | undefined): string {
     if (token === '[' || token === '{') return container(token, at);
     if (!at?.reaches(action) || token === 'null') return token;
     const isHashed = action === 'hash' && at.action === 'hash';
@@ -45,7 +52,7 @@ export function protectJsonText(
     return kept === clear ? token : JSON.stringify(kept);
   }
 
-  function container(opening: string, at: PathState | undefined): string {
+  function container(opening: string, at: JsonPaths | undefined): string {
     const closing = opening === '[' ? ']' : '}';
     const parts: string[] = [];
     descend();

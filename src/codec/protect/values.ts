@@ -4,7 +4,14 @@
  */
 import { isUtf8 } from 'node:buffer';
 import { PairMap } from '../../schema/avro/pair-map.js';
-import { namesIn, type PathRules, type PathState, type ProtectAction, rootState } from '../../schema/field-paths.js';
+import {
+  type PathRules,
+  type PathState,
+  type ProtectAction,
+  rootState,
+  stateInField,
+} from '../../schema/field-paths.js';
+import { EXTRA_FIELD, isKeyless } from '../../schema/json-schema/mapped.js';
 import type { RecordType, Type } from '../../schema/model.js';
 import {
   allocate,
@@ -31,8 +38,9 @@ import { keyText, moveEntry } from '../map-keys.js';
 import { type FieldNode, Kind, type Node } from '../node.js';
 import { readProtobuf } from '../protobuf/reader.js';
 import { encodeAsBytes } from '../protobuf/writer.js';
+import { pathsAlong } from './extra-members.js';
 import { type HmacKey, hashInPlace, hmacKeyOf } from './hmac.js';
-import { notText, protectJsonText } from './json-text.js';
+import { type JsonPaths, notText, protectJsonText } from './json-text.js';
 import { discardUnknownFields } from './unknown-fields.js';
 
 /** Protects the value in a slot. */
@@ -110,18 +118,24 @@ class Protector {
   }
 
   private fieldVisits(record: Node, paths: PathState): FieldVisit[] {
+    const type = record.type as RecordType;
     return record.fields.flatMap((field): FieldVisit[] => {
       // JSON shows no fields of the wrappers, `Struct` and `Value`, so paths name none.
-      const inner = isPlainRecord(record.form)
-        ? paths.inField(namesIn(this.rules, record.type as RecordType, field.field))
-        : paths;
+      const inner = isPlainRecord(record.form) ? stateInField(this.rules, paths, type, field.field) : paths;
       const isProtobuf = field.number !== 0;
       if (inner.action === 'drop')
         return this.action === 'drop' && isProtobuf ? [{ field, visit: undefined, hashesUnset: false }] : [];
-      const visit = this.visitOf(field.node, inner);
+      const isExtra = field.field.name === EXTRA_FIELD && isKeyless(type, field.field);
+      const visit = isExtra ? this.extraVisit(type, field.node, inner) : this.visitOf(field.node, inner);
       const hashesUnset = isProtobuf && !field.hasPresence && isText(field.node) && this.hashes(inner);
       return visit === PASS ? [] : [{ field, visit, hashesUnset }];
     });
+  }
+
+  private extraVisit(record: RecordType, { nullBranch }: Node, paths: PathState): Visit {
+    if (!paths.reaches(this.action)) return PASS;
+    const along = pathsAlong(record, this.rules, paths);
+    return (slot) => (nullBranch < 0 || tape[slot + BRANCH] !== nullBranch) && this.visitJson(slot, along);
   }
 
   /** Keys count as names of fields. All the records of a map have one stored type, so their fields fare alike. */
@@ -164,7 +178,7 @@ class Protector {
     ascend();
   }
 
-  private visitJson(slot: number, paths: PathState): void {
+  private visitJson(slot: number, paths: JsonPaths): void {
     if (!isUtf8(viewOf(tape[slot]!, tape[slot + 1]!))) return;
     const text = textOf(slot);
     const kept = protectJsonText(text, paths, this.action, (clear) => {

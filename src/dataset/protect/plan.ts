@@ -7,6 +7,7 @@ import { withProtectionNote } from '../../schema/avro/identity.js';
 import { MergedSchema } from '../../schema/avro/merged-schema.js';
 import { protectedType } from '../../schema/avro/protect.js';
 import type { PathRules } from '../../schema/field-paths.js';
+import { EXTRA_FIELD } from '../../schema/json-schema/mapped.js';
 import type { RecordType } from '../../schema/model.js';
 import { bindFilter } from '../scan/filter.js';
 import { type DatasetSchema, mergeSchemas } from '../stored-schema.js';
@@ -80,7 +81,10 @@ function requireMatches(protection: Protection, records: RecordType[], rules: Pa
     if (entry === undefined) continue;
     const names = records.flatMap(({ fields }) => fields.map(({ name }) => name));
     const cure = didYouMean(entry, names) || '; a nested field needs its whole path, or **. before its name';
-    throw new GatewayError('schema_mismatch', `${option}: ${quote(entry)} matches no field${cure}`);
+    const undeclared = names.includes(EXTRA_FIELD)
+      ? `; for a property that the schema lacks, give ${EXTRA_FIELD}.${entry}`
+      : '';
+    throw new GatewayError('schema_mismatch', `${option}: ${quote(entry)} matches no field${cure}${undeclared}`);
   }
 }
 

@@ -1,6 +1,7 @@
 /** The Avro type that records have once `drop` and `hash` have acted on them. */
 import { GatewayError } from '../../base/errors.js';
-import { namesIn, type PathRules, type PathState, rootState } from '../field-paths.js';
+import { type PathRules, type PathState, rootState, stateInField } from '../field-paths.js';
+import { isJsonText } from '../json-schema/mapped.js';
 import { branchesOf, describeType, type Field, type RecordType, type Type, withoutNull } from '../model.js';
 import { withinStack } from '../stack.js';
 import { asHashed, protobufIdentityOf } from './identity.js';
@@ -44,7 +45,7 @@ export function protectedType(root: RecordType, rules: PathRules, how: Protectin
     if (known) return known;
     const copy = records.set(record, state, { ...record });
     copy.fields = record.fields.flatMap((field): Field[] => {
-      const inner = state.inField(namesIn(rules, record, field));
+      const inner = stateInField(rules, state, record, field);
       note(inner.ended);
       if (inner.action === 'drop' && !how.keepsDropped) return [];
       if (!inner.isLive) return [field];
@@ -76,11 +77,13 @@ export function protectedType(root: RecordType, rules: PathRules, how: Protectin
     }
     const isText = type.kind === 'string' || (type.kind === 'bytes' && type.logical === undefined);
     if (state.action === 'hash') {
+      // The hash of JSON text would be that of its quotes and escapes too, and no filter would find it.
+      if (isJsonText(type)) refuse(path, 'JSON text, which may hold any value');
       if (!isText) refuse(path, describeType(type));
       return TEXT;
     }
     if (type.kind === 'record' && !isOpenMessage(type)) return protectRecord(type, state, `${path}.`);
-    if (isText || type.kind === 'record') note(state.leadingIn(isText));
+    if (isText || type.kind === 'record') note(state.leadingIn(isText && !isJsonText(type)));
     return type;
   }
 

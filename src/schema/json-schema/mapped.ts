@@ -1,8 +1,9 @@
 /** The properties by which an Avro schema says how it holds JSON that a JSON Schema describes. */
-import type { Field, Type } from '../model.js';
+import { type Field, type RecordType, type Type, withoutNull } from '../model.js';
 
 const ROLE = 'serdegate.json';
 const KEY = 'serdegate.key';
+export const EXTRA_FIELD = '_extra';
 
 /**
  * `object` and `value` mark the root: a record that is the JSON object, or one whose only field holds the JSON value.
@@ -24,6 +25,12 @@ export function isJsonText(type: Type): boolean {
 
 export function isMappedRoot(type: Type): boolean {
   return type.kind === 'record' && (roleOf(type) === 'object' || (roleOf(type) === 'value' && type.fields.length > 0));
+}
+
+/** Whether a field stands for no key of the JSON, so that what it holds lies at the path of its record. */
+export function isKeyless(record: RecordType, field: Field): boolean {
+  // A dataset's export keeps the mark of a type, but not that of a field.
+  return roleOf(record) === 'value' || (field.name === EXTRA_FIELD && isJsonText(withoutNull(field.type)));
 }
 
 /** For a field whose name is not its JSON key. */

@@ -13,11 +13,10 @@ import {
 } from '../json-schema/alternatives.js';
 import { compareExact, parseExact } from '../json-schema/exact-number.js';
 import { type FlatJsonSchema, flatten } from '../json-schema/flat.js';
-import { withJsonKey, withRole } from '../json-schema/mapped.js';
+import { EXTRA_FIELD, withJsonKey, withRole } from '../json-schema/mapped.js';
 import { annotationOf, type JsonTypeName, type Subschema } from '../json-schema/model.js';
 import { type Field, isNullable, nullable, type RecordType, type Type } from '../model.js';
 
-const EXTRA_FIELD = '_extra';
 const JSON_TEXT: Type = { kind: 'string', ...withRole('text') };
 
 // Past any of these, what is left is JSON text.
@@ -187,7 +186,7 @@ class JsonSchemaMapper {
       // A null with no default is a value of the JSON, and not a property that is missing.
       if (isNullable(field.type) && !(isRequired && isNullable(mapped.type))) field.defaultJson = 'null';
       record.fields.push(field.name === key ? field : { ...field, ...withJsonKey(key) });
-      hasExtra ||= mayNotFit;
+      hasExtra ||= mayNotFit || (!isRequired && isNullable(mapped.type));
     }
     for (const owner of owners) this.open.delete(owner);
     if (hasExtra)

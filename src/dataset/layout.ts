@@ -3,13 +3,14 @@ import { memoized } from '../base/memoized.js';
 import { compileWriter, DEFAULT_CODEC_OPTIONS } from '../codec/plan.js';
 import type { PartitionTarget } from '../pipeline/consumers/partitions.js';
 import { childrenOf } from '../schema/avro/equality.js';
-import { stampOf, withProtectionNote, withStamp } from '../schema/avro/identity.js';
+import { columnKey, stampOf, withKey, withProtectionNote, withStamp } from '../schema/avro/identity.js';
 import { MergedSchema } from '../schema/avro/merged-schema.js';
 import { namespaceOf } from '../schema/avro/names.js';
 import { printAvroSchema } from '../schema/avro/print.js';
 import { fieldNamed } from '../schema/avro/select.js';
 import { withUniqueNames } from '../schema/avro/unique-names.js';
 import { requireSharedField } from '../schema/field-pairs.js';
+import { EXTRA_FIELD, roleOf } from '../schema/json-schema/mapped.js';
 import { numberedRecordOf } from '../schema/mapping/field-numbers.js';
 import { protobufAsAvro } from '../schema/mapping/protobuf-to-avro.js';
 import {
@@ -88,7 +89,9 @@ export async function layoutOf(read: Type, declaration: Declaration, options: La
   const { held = [], targets = [] } = options;
   const source = targets.reduce(requireReadable, read);
   const message = avroRecordOf(source) === source ? undefined : (source as RecordType);
-  const unprotected = message ? numberedRecordOf(message) : withProtectionNote(source as RecordType, undefined);
+  const unprotected = message
+    ? numberedRecordOf(message)
+    : withJsonKeys(withProtectionNote(source as RecordType, undefined));
   const plan = await protectionPlanOf(unprotected, message, declaration, options);
   const numbered = plan?.protect(unprotected) ?? unprotected;
   const isReshaped = targets.length > 0 || plan?.rules !== undefined;
@@ -203,6 +206,14 @@ export async function layoutOf(read: Type, declaration: Declaration, options: La
   };
 }
 
+/** A JSON Schema's columns are known by their keys, since the name that a key gets depends on the keys beside it. */
+function withJsonKeys(record: RecordType): RecordType {
+  if (roleOf(record) !== 'object') return record;
+  return withUniqueNames(record, (part) =>
+    'kind' in part || part.name === EXTRA_FIELD ? part : (withKey(part, columnKey(part)) as typeof part),
+  );
+}
+
 /**
  * Files declare the logical types that a schema only implies, so that Spark knows them too. Where earlier files do not,
  * later ones do not either: other readers then see one type in all of them, and folders keep their spelling.
@@ -240,7 +251,7 @@ async function protectionPlanOf(
   return planProtection(declaration, {
     record,
     known: message ? withEarlierNames(message, versions) : record,
-    versions: message ? versions.map(numberedRecordOf) : versions,
+    versions: message ? versions.map(numberedRecordOf) : versions.map(withJsonKeys),
     messages: message?.protobuf?.messages,
     earlier,
     hashKey,

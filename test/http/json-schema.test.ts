@@ -36,3 +36,24 @@ test('JSON and its messages flow into a dataset, through an evolution', async ()
   const refused = JSON.parse(await call(`${records}?subject=clicks`, { json: { id: 4, 'page-kind': 'home' } }));
   expect(refused).toMatchObject({ code: 'dataset_conflict' });
 });
+
+test('a key keeps its column when later versions bring keys that are spelt alike', async () => {
+  const gateway = await startGateway();
+  onTestFinished(() => gateway.stop());
+  await gateway.fetch('/config', { method: 'PUT', json: { compatibility: 'NONE' } });
+  for (const keys of [['a b', 'c_d'], ['a_b', 'a b', 'c d', 'c_d'], ['a_b']]) {
+    const properties = Object.fromEntries(keys.map((key) => [key, { type: 'string' }]));
+    const schema = JSON.stringify({ type: 'object', properties, additionalProperties: false });
+    await gateway.fetch('/subjects/s/versions', { json: { schemaType: 'JSON', schema } });
+    const json = Object.fromEntries(keys.map((key) => [key, key]));
+    expect(await (await gateway.fetch('/v1/datasets/d/records?subject=s', { json })).json()).toMatchObject({
+      written: 1,
+    });
+  }
+  const rows = (await (await gateway.fetch('/v1/datasets/d/records')).text()).trim().split('\n');
+  expect(rows.map((row) => JSON.parse(row))).toEqual([
+    { a_b: 'a b', c_d: 'c_d', a_b_2: null, c_d_2: null },
+    { a_b: 'a b', c_d: 'c_d', a_b_2: 'a_b', c_d_2: 'c d' },
+    { a_b: null, c_d: null, a_b_2: 'a_b', c_d_2: null },
+  ]);
+});

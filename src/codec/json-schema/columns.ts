@@ -25,6 +25,8 @@ export class Column extends Literal {
   readonly confirmedTokens: number;
   /** `check`, if the reader confirms the column's own kind of value. Its parts then have their checks too. */
   readonly rules: Check | undefined;
+  /** Whether its null stands for a missing property, so that a null in the JSON goes to the extra field. */
+  isNullMissing = false;
   /** The key that followed this one last time. */
   next: Column | undefined = undefined;
   /** Both are made on first use, since a mapped schema that somebody has edited may be recursive. */
@@ -107,6 +109,7 @@ export function membersOf(record: Column): Members {
   });
   const extra = columns.find(({ field, isText, branch }) => roleOf(field!.field) === 'extra' && isText && branch >= 0);
   const all = columns.filter((column) => column !== extra);
+  for (const column of all) column.isNullMissing = extra !== undefined && column.field!.defaultText.length > 0;
   record.members = { first: all[0], all, byKey: new NameTable(all.map((column) => [column.key, column])), extra };
   return record.members;
 }

@@ -81,7 +81,7 @@ function readColumn(column: Column, start: number, slot: number): number {
   if (column.branch >= 0) {
     const isNull = token === Token.Null && !column.isText;
     tape[slot + BRANCH] = isNull ? column.nullBranch : column.branch;
-    if (isNull) return skipKeyword(NULL, start);
+    if (isNull) return column.isNullMissing ? UNCONFIRMED : skipKeyword(NULL, start);
   }
   const isRuled = rules !== undefined && (rules.ruledTokens & (1 << token)) !== 0;
   if (form === Kind.String && !column.isText) {

@@ -4,6 +4,7 @@ import { limitExceeded } from '../../base/limits.js';
 import type { CsvField } from '../../codec/csv/reader.js';
 import { type FieldNode, Kind, type Node } from '../../codec/node.js';
 import { keyOf } from '../../schema/avro/identity.js';
+import { jsonKeyOf } from '../../schema/json-schema/mapped.js';
 import type { EvidenceColumns } from './conventions.js';
 import type { CsvReadOptions } from './options.js';
 import { malformedCsv } from './rows.js';
@@ -63,7 +64,7 @@ function fieldNamed(record: Node, name: string): CsvField | undefined {
   if (index === undefined) {
     index = new Map();
     for (const field of record.fields) {
-      for (const known of [field.name, field.jsonName, ...(field.field.aliases ?? [])]) {
+      for (const known of [field.name, field.jsonName, ...(field.field.aliases ?? []), jsonKeyOf(field.field)]) {
         // A loose name that two fields share names neither. An inferred column has been matched to its header already.
         const loose = `~${looseName(known)}`;
         const isVague = keyOf(field.field) !== undefined || (index.has(loose) && index.get(loose) !== field);

@@ -63,12 +63,15 @@ export class SchemaDocument {
     let resource = start;
     let value: unknown = start.root.json;
     let { place } = start.root;
-    for (const [index, step] of pointer.split('/').slice(1).entries()) {
+    const keys = pointer
+      .split('/')
+      .slice(1)
+      .map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'));
+    for (let [index, key] of keys.entries()) {
       if (!isJsonObject(value) && !Array.isArray(value)) return undefined;
       const members = value as JsonObject;
-      let key = step.replaceAll('~1', '/').replaceAll('~0', '~');
       // Confluent's registry finds `#/$defs/X` among the top-level `definitions` too.
-      if (index === 0 && key === '$defs' && members.$defs === undefined) key = 'definitions';
+      if (index === 0 && key === '$defs' && !Object.hasOwn(members.$defs ?? {}, keys[1] ?? '')) key = 'definitions';
       if (!Object.hasOwn(members, key)) return undefined;
       value = members[key];
       place = placeOf(place, key);

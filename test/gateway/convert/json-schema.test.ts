@@ -134,6 +134,23 @@ describe('the mapped schema', () => {
     });
   });
 
+  test.each(['{}', '{"a":null}', '{"o":null}', '{"o":{"a":null}}', '{"o":{"a":"x"},"a":null}'])(
+    'tells a null from a missing property: %s',
+    async (json) => {
+      const a = { type: ['string', 'null'], default: 'x' };
+      const o = { type: ['object', 'null'], properties: { a } };
+      const schema = text({ type: 'object', properties: { a, o }, additionalProperties: false });
+      const { bytes } = await convert({ schema, to: 'avro' }, json);
+      expect((await convert({ schema, from: 'avro' }, bytes)).text).toBe(json);
+    },
+  );
+
+  test('takes a CSV header that is the key of a property', async () => {
+    expect((await convert({ schema: ORDER, from: 'csv' }, 'ID,unit price\n1,2\n')).text).toBe(
+      '{"id":1,"unit price":2}\n',
+    );
+  });
+
   test('may be named as the schema to read into, and so may any other', async () => {
     const json = '{"id":1,"x":2}';
     const mapped = await convert({ schema: ORDER, to: 'avro', toSchema: translated(ORDER, 'avro') }, json);

@@ -12,6 +12,7 @@ import exceptions from './json-schema-exceptions.json' with { type: 'json' };
 const SUITE = join(corpusFolder(), 'json-schema');
 const DRAFTS = {
   draft4: 'http://json-schema.org/draft-04/schema#',
+  draft6: 'http://json-schema.org/draft-06/schema#',
   draft7: 'http://json-schema.org/draft-07/schema#',
   'draft2020-12': 'https://json-schema.org/draft/2020-12/schema',
 };
@@ -29,10 +30,6 @@ function remotesFor(draft: string) {
     }));
 }
 
-/** A column does not tell an optional property that is null from one that is missing. */
-const withoutNulls = (json) =>
-  JSON.parse(json.toString(), (key, value) => (value === null && /^\D/.test(key) ? undefined : value));
-
 const converter = createConverter({});
 
 async function convertOne(options, payload: Buffer): Promise<Buffer | GatewayError> {
@@ -46,8 +43,12 @@ async function convertOne(options, payload: Buffer): Promise<Buffer | GatewayErr
 
 describe.each(Object.entries(DRAFTS))('%s', (draft, $schema) => {
   const references = remotesFor(draft);
-  test.each(filesUnder(join(SUITE, 'tests', draft)))('%s', async (file) => {
-    const groups = parseJson(readFileSync(join(SUITE, 'tests', draft, file), 'utf8')) as {
+  // Draft 6 is draft 7 without conditionals, so it takes the other cases of that.
+  const isDerived = draft === 'draft6';
+  const folder = join(SUITE, 'tests', isDerived ? 'draft7' : draft);
+  test.each(filesUnder(folder).filter((file) => !isDerived || file !== 'if-then-else.json'))('%s', async (file) => {
+    const written = readFileSync(join(folder, file), 'utf8');
+    const groups = parseJson(isDerived ? written.replace(/(draft-?0?)7/g, '$16') : written) as {
       description: string;
       schema: boolean | object;
       tests: { description: string; data: unknown; valid: boolean }[];
@@ -55,6 +56,7 @@ describe.each(Object.entries(DRAFTS))('%s', (draft, $schema) => {
     const wrong: string[] = [];
     for (const group of groups) {
       const text = toJsonText(typeof group.schema === 'boolean' ? group.schema : { $schema, ...group.schema });
+      if (isDerived && /"(if|then|else)":/.test(text)) continue;
       const schema = parseSchema({ format: 'json', text, references });
       for (const { description, data, valid } of group.tests) {
         const json = Buffer.from(toJsonText(data));
@@ -72,7 +74,7 @@ describe.each(Object.entries(DRAFTS))('%s', (draft, $schema) => {
           continue;
         }
         const back = await convertOne({ from: 'avro', framing: 'raw', schema }, avro);
-        expect(withoutNulls(back), `${group.description}: ${description}`).toEqual(withoutNulls(json));
+        expect(JSON.parse(String(back)), `${group.description}: ${description}`).toEqual(JSON.parse(String(json)));
       }
     }
     const excepted = (exceptions as { case: string; reason: string }[]).map((exception) => exception.case);

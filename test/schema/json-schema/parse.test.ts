@@ -46,6 +46,18 @@ describe('parsing a JSON Schema', () => {
     expect(root.properties?.get('to')?.ref).toMatchObject({ place: 'who.json#/definitions/n', types: ['string'] });
   });
 
+  test('looks among the definitions for a name that $defs lacks', () => {
+    const root = parse({ items: { $ref: '#/$defs/n' }, $defs: { other: {} }, definitions: { n: { type: 'string' } } });
+    expect(root.items?.ref?.types).toEqual(['string']);
+  });
+
+  test("gives draft 6 the keywords that draft 4 lacks, and none of draft 7's conditionals", () => {
+    const later = { const: 1, contains: true, propertyNames: false, if: false, else: false };
+    const keywordsIn = (draft) => Object.keys(parse({ $schema: `http://json-schema.org/${draft}/schema#`, ...later }));
+    expect(keywordsIn('draft-04').slice(3)).toEqual([]);
+    expect(keywordsIn('draft-06').slice(3)).toEqual(['const', 'contains', 'propertyNames']);
+  });
+
   test.each(['draft-04', 'draft-06', 'draft-07', 'draft/2019-09', 'draft/2020-12'])(
     'knows the meta-schema of %s',
     (draft) => {

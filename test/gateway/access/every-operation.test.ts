@@ -5,6 +5,7 @@ import { loadDefinitions } from '../../../src/grpc/definitions.js';
 import { fullNameOf } from '../../../src/grpc/rpc.js';
 import { SERVICES } from '../../../src/grpc/services/all.js';
 import { standardServices } from '../../../src/grpc/services/standard.js';
+import { templateOf } from '../../../src/http/route.js';
 import { ROUTES } from '../../../src/http/routes/all.js';
 import { startGateway, type TestGateway } from '../../support/gateway.js';
 
@@ -58,7 +59,7 @@ const routes = ROUTES.map(({ method, url, access }) => ({
   access,
   attempt(key?: string) {
     const values = { id: covert.id, guid: covert.guid, version: 1, within: ':.:' };
-    const path = url.replace(/:(\w+)/g, (_, name) => values[name] ?? 'covert');
+    const path = templateOf(url).replace(/{(\w+)}/g, (_, name) => values[name] ?? 'covert');
     if (method === 'GET' || method === 'DELETE') return [overHttp(method, path, key)];
     if (!/^\/v1\/(?!datasets\/:name$)/.test(url)) {
       const bodies = [

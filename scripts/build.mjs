@@ -12,6 +12,7 @@ const ENTRIES = {
   index: 'src/index.ts',
   client: 'src/client/index.ts',
   worker: 'src/pipeline/worker.ts',
+  'duckdb-worker': 'src/pipeline/duckdb/worker.ts',
 };
 
 // A package that the manifest does not install for users is bundled. The large ones are left out of it on purpose:

@@ -1,12 +1,13 @@
-import { mkdtempSync, statSync } from 'node:fs';
+import { mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Command } from 'commander';
+import { rowSourceOf } from '../../dataset/scan/scan.js';
 import { WRITE_OPTIONS, type WriteOptions } from '../../gateway/datasets/options.js';
 import { ROW_OUTPUT_OPTIONS } from '../../gateway/datasets/read-records.js';
 import { writeFolder } from '../../gateway/datasets/write-folder.js';
 import { formatOfOutputFile, outputFormat } from '../../gateway/formats/table.js';
-import { resultBytes, resultRows } from '../../gateway/sql/result-rows.js';
+import { resultRows } from '../../gateway/sql/result-rows.js';
 import { runQuery } from '../../gateway/sql/run-query.js';
 import { addOptionFlags, optionsFromFlags } from '../arguments/option-flags.js';
 import { openOutFolder } from '../arguments/out-folder.js';
@@ -18,7 +19,7 @@ import { addSettingFlags, resolveSettings } from '../settings/resolve.js';
 import { LIMIT_SETTINGS, limitsOf } from '../settings/settings.js';
 import { describeWrite } from '../terminal/counts-text.js';
 import { printRows } from '../terminal/print-rows.js';
-import { withScanProgress } from '../terminal/scan-progress.js';
+import { rowSourceWithProgress } from '../terminal/scan-progress.js';
 import { connectLookup } from '../wiring/connect-registry.js';
 
 export const EXAMPLES = [
@@ -68,22 +69,27 @@ async function sql(query: string, flags: Record<string, unknown> & { out?: strin
   const store = folder === undefined ? undefined : await openOutFolder(folder, settings, layout);
 
   const timeZone = layout.timeZone ?? 'UTC';
-  const result = await runQuery(query, {
-    ...settings,
-    limits,
-    timeZone,
-    becomesAvro,
-    scratch: removeOnExit(mkdtempSync(join(tmpdir(), 'serdegate-sql-'))),
-    watch: withScanProgress,
+  const scratch = removeOnExit(mkdtempSync(join(tmpdir(), 'serdegate-sql-')));
+  // Rows that are printed would run into the bar.
+  const read = out === undefined && process.stdout.isTTY ? rowSourceOf : rowSourceWithProgress;
+  await runQuery(query, { ...settings, limits, timeZone, becomesAvro, scratch, read }, async (result) => {
+    if (store === undefined) {
+      const options = { to, json, int64, compression: layout.compression };
+      return printRows(await resultRows(result, options, limits), options, out);
+    }
+    const options: WriteOptions = { ...layout, from: 'ndjson', schema: { format: 'avro', root: result.type } };
+    const context = { registry: connectLookup(await resolveSettings(REGISTRY_CLIENT_SETTINGS, {}), limits), limits };
+    const written = await writeFolder(context, store, options, { bytes: batchOf(result.lines) }, { source: 'query' });
+    process.stderr.write(describeWrite(written, String(out)));
   });
-  if (store === undefined) {
-    const options = { to, json, int64, compression: layout.compression };
-    return printRows(await resultRows(result, options, limits), options, out);
+}
+
+/** A write takes an empty input for a mistake. */
+async function* batchOf(lines: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+  let isEmpty = true;
+  for await (const bytes of lines) {
+    isEmpty = false;
+    yield bytes;
   }
-  const options: WriteOptions = { ...layout, from: 'ndjson', schema: { format: 'avro', root: result.type } };
-  const context = { registry: connectLookup(await resolveSettings(REGISTRY_CLIENT_SETTINGS, {}), limits), limits };
-  const body = { bytes: statSync(result.path).size > 0 ? resultBytes(result) : Buffer.from('[]') };
-  process.stderr.write(
-    describeWrite(await writeFolder(context, store, options, body, { source: 'query' }), String(out)),
-  );
+  if (isEmpty) yield Buffer.from('[]');
 }

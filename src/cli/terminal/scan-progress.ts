@@ -1,17 +1,35 @@
 import { sumOf } from '../../base/lists.js';
-import type { Scan } from '../../dataset/scan/scan.js';
+import { rowSourceOf, type Scan } from '../../dataset/scan/scan.js';
+import type { RowSource } from '../../pipeline/duckdb/session.js';
 import { startProgress } from './progress.js';
 
-/** Runs `work` on the scan, showing on a terminal how much of its files has been read. */
-export async function withScanProgress(scan: Scan, label: string, work: (scan: Scan) => Promise<void>): Promise<void> {
+/** The same scan, which shows on a terminal how much of its files has been read until it is told to `stop`. */
+async function watched(scan: Scan, label: string): Promise<{ scan: Scan; stop?(): void }> {
   const progress = await startProgress(
     label,
     sumOf(scan.files, ({ file }) => file.bytes),
   );
-  if (progress === undefined) return work(scan);
+  if (progress === undefined) return { scan };
   const files = scan.files.map(({ file, ...rest }) => ({
     ...rest,
     file: { ...file, read: () => progress.count(file.read()) },
   }));
-  await work({ ...scan, files }).finally(progress.stop);
+  return { scan: { ...scan, files }, stop: progress.stop };
+}
+
+export async function withScanProgress(given: Scan, label: string, work: (scan: Scan) => Promise<void>): Promise<void> {
+  const { scan, stop } = await watched(given, label);
+  await work(scan).finally(stop);
+}
+
+export function rowSourceWithProgress(given: Scan, label: string): RowSource {
+  async function* segments(): RowSource['segments'] {
+    const { scan, stop } = await watched(given, label);
+    try {
+      yield* rowSourceOf(scan).segments;
+    } finally {
+      stop?.();
+    }
+  }
+  return { codec: given.codec, segments: segments() };
 }

@@ -61,21 +61,23 @@ export function compileRowScan(plan: RowPlan, format: RecordFormat, options: Cod
 }
 
 /**
- * The function says whether the record on the tape passes the plan's filter, and writes nothing. `onMiss` is for a
- * filter that is one test of an integer column, and gets that column of each record that fails.
+ * The function adds the folders' values to the record on the tape, and says whether it passes the plan's filter.
+ * `onMiss` is for a filter that is one test of an integer column, and gets that column of each record that fails.
  */
 export function compileRowTest(plan: RowPlan, options: CodecOptions, onMiss?: (value: number) => void): () => boolean {
   const { filter } = plan;
-  if (!filter) return () => true;
   const folderValues = plan.folderValues.length > 0 ? new FolderValues(plan, options) : undefined;
-  const tested = compileWriter('avro', plan.row, filter.type, options);
-  const passes = compileFilter(tested.node, filter.condition);
+  const tested = filter && compileWriter('avro', plan.row, filter.type, options);
+  const passes = filter && compileFilter(tested!.node, filter.condition);
   const column =
-    onMiss && 'fields' in filter.condition ? compileInteger(tested.node, filter.condition.fields) : undefined;
+    onMiss && filter && 'fields' in filter.condition
+      ? compileInteger(tested!.node, filter.condition.fields)
+      : undefined;
   return () => {
     try {
       folderValues?.add();
-      const slot = resolveRecord(tested);
+      if (passes === undefined) return true;
+      const slot = resolveRecord(tested!);
       if (passes(slot)) return true;
       if (column !== undefined) onMiss!(column(slot));
       return false;

@@ -1,6 +1,7 @@
 import { GatewayError } from '../../base/errors.js';
 import { type CodecOptions, compileWriter, type RecordFormat } from '../../codec/plan.js';
 import type { Rows } from '../../pipeline/consumers/rows.js';
+import type { RowSource } from '../../pipeline/duckdb/session.js';
 import type { Job } from '../../pipeline/job.js';
 import { runJob } from '../../pipeline/run.js';
 import { isSameType } from '../../schema/avro/equality.js';
@@ -148,6 +149,11 @@ function settledColumns(
 function mayBeFloat(value: number): boolean {
   const float = Math.fround(value);
   return float !== value && shortestFloat(float) === value;
+}
+
+/** A scan as SQL reads it. */
+export function rowSourceOf({ files, codec }: Scan): RowSource {
+  return { codec, segments: segmentsOf(files, codec.limits) };
 }
 
 /** The rows of a scan, in the order of its files. Nothing is read far ahead of the caller. */

@@ -1,20 +1,15 @@
-import { createReadStream } from 'node:fs';
 import type { Limits } from '../../base/limits.js';
 import type { RowPlan } from '../../codec/dataset/scan-row.js';
 import type { Rows } from '../../pipeline/consumers/rows.js';
 import type { Binding, Job } from '../../pipeline/job.js';
 import { runJob } from '../../pipeline/run.js';
-import { ByteSource, SEGMENT_BYTES } from '../../pipeline/split/byte-source.js';
+import { ByteSource } from '../../pipeline/split/byte-source.js';
 import { JSON_LINES } from '../../pipeline/split/json.js';
 import { split, withBinding } from '../../pipeline/split/split.js';
 import { codecOptions } from '../convert/codec-options.js';
 import { mappingFor, type ReadOptions, type RowStream } from '../datasets/read-records.js';
 import { outputFormat } from '../formats/table.js';
-import type { QueryResult } from './run-query.js';
-
-export function resultBytes({ path }: QueryResult): AsyncIterable<Buffer> {
-  return createReadStream(path, { highWaterMark: SEGMENT_BYTES });
-}
+import type { QueryResult } from './select-lines.js';
 
 /** A query's result, printed as any other rows are. */
 export async function resultRows(result: QueryResult, options: ReadOptions, limits: Limits): Promise<RowStream> {
@@ -34,7 +29,7 @@ export async function resultRows(result: QueryResult, options: ReadOptions, limi
   };
   const binding: Binding = { source: { format: 'json', type, plain: true }, targets: [plan] };
   async function* rows(): AsyncGenerator<Rows> {
-    const segments = split(new ByteSource(resultBytes(result)), JSON_LINES, limits);
+    const segments = split(new ByteSource(result.lines), JSON_LINES, limits);
     for await (const { results } of runJob(job, withBinding(segments, binding))) yield results[0] as Rows;
   }
   return { type, format, rows: rows() };

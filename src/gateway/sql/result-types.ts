@@ -1,4 +1,4 @@
-import type { DuckDBType, DuckDBTypeId } from '@duckdb/node-api';
+import type { SqlType } from '../../pipeline/duckdb/protocol.js';
 import { claimName, columnNames } from '../../schema/avro/names.js';
 import {
   describeType,
@@ -37,7 +37,7 @@ function scalar(kind: PrimitiveKind, rewrite = UNCHANGED, logical?: LogicalType)
 const LOCAL_MICROS = scalar('long', asMicros, { name: 'local-timestamp-micros' });
 
 /** Any other type is text. */
-const SCALARS: Partial<Record<keyof typeof DuckDBTypeId, ResultColumn>> = {
+const SCALARS: Partial<Record<SqlType['id'], ResultColumn>> = {
   BOOLEAN: scalar('boolean'),
   TINYINT: scalar('int'),
   UTINYINT: scalar('int'),
@@ -85,8 +85,7 @@ export function printedNames(headers: readonly string[]): string[] {
 /** The record of a query's columns, all nullable, and the rewrite of each. */
 export function resultRecordOf(
   names: readonly string[],
-  types: readonly DuckDBType[],
-  ids: typeof DuckDBTypeId,
+  types: readonly SqlType[],
   fieldNames: (headers: readonly string[]) => string[],
   hasInfinities = false,
 ): { type: RecordType; columns: { name: string; rewrite: Rewrite }[] } {
@@ -95,34 +94,34 @@ export function resultRecordOf(
   function recordOf(
     name: string,
     headers: readonly string[],
-    members: readonly DuckDBType[],
+    members: readonly SqlType[],
     depth: number,
   ): ReturnType<typeof resultRecordOf> {
     const recordName = claimName(name, recordNames);
     const columns = fieldNames(headers).map((field, index) => ({
       name: field,
-      ...visit(members[index] as DuckDBType, field, depth),
+      ...visit(members[index] as SqlType, field, depth),
     }));
     const fields = columns.map((column) => ({ name: column.name, type: nullable(column.type), defaultJson: 'null' }));
     return { type: { kind: 'record', name: recordName, fields }, columns };
   }
 
-  function visit(type: DuckDBType, fieldName: string, depth: number): ResultColumn {
-    if ('entryNames' in type) {
+  function visit(type: SqlType, fieldName: string, depth: number): ResultColumn {
+    if (type.entryNames && type.entryTypes) {
       const record = recordOf(`${fieldName}_record`, type.entryNames, type.entryTypes, depth);
       return { type: record.type, rewrite: inStruct(record.columns) };
     }
-    if ('valueType' in type) {
+    if (type.valueType) {
       const inner = visit(type.valueType, fieldName, depth + 1);
-      return 'keyType' in type
+      return type.keyType
         ? { type: { kind: 'map', values: nullable(inner.type) }, rewrite: inMap(inner.rewrite, depth) }
         : { type: { kind: 'array', items: nullable(inner.type) }, rewrite: inList(inner.rewrite, depth) };
     }
-    if ('scale' in type) {
-      const { width: precision, scale } = type;
+    if (type.id === 'DECIMAL') {
+      const { width: precision = 0, scale = 0 } = type;
       return scalar('bytes', precision > scale ? asText : asDecimal, { name: 'decimal', precision, scale });
     }
-    const column = SCALARS[ids[type.typeId] as keyof typeof DuckDBTypeId] ?? scalar('string', asText);
+    const column = SCALARS[type.id] ?? scalar('string', asText);
     return hasInfinities ? keepingInfinities(column) : column;
   }
 

@@ -1,10 +1,4 @@
-export function sqlString(text: string): string {
-  return `'${text.replaceAll("'", "''")}'`;
-}
-
-export function sqlName(name: string): string {
-  return `"${name.replaceAll('"', '""')}"`;
-}
+import { sqlName } from '../../pipeline/duckdb/text.js';
 
 /** Makes an expression of another. */
 export type Rewrite = (expression: string) => string;

@@ -1,3 +1,4 @@
+import { columnsConsumer } from './columns.js';
 import type { ConsumerFactory } from './consumer.js';
 import { lengthsConsumer } from './lengths.js';
 import { matchesConsumer } from './matches.js';
@@ -8,6 +9,7 @@ import { rowsConsumer } from './rows.js';
 
 /** Every consumer, under the name by which a job asks a thread for it. */
 export const CONSUMERS = {
+  columns: columnsConsumer,
   lengths: lengthsConsumer,
   matches: matchesConsumer,
   output: outputConsumer,

@@ -1,6 +1,7 @@
 import { text } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
 import { DEFAULT_LIMITS } from '../../../src/base/limits.js';
+import { rowSourceOf } from '../../../src/dataset/scan/scan.js';
 import { rowFile, rowOutput } from '../../../src/gateway/datasets/row-file.js';
 import { resultRows } from '../../../src/gateway/sql/result-rows.js';
 import { runQuery } from '../../../src/gateway/sql/run-query.js';
@@ -30,16 +31,15 @@ const lake = () =>
 
 async function sql(query) {
   const read: string[][] = [];
-  const watch = (scan, _label, work) => {
+  const start = (scan) => {
     read.push(scan.output.fields.map(({ name }) => name));
-    return work(scan);
+    return rowSourceOf(scan);
   };
-  const context = { limits: DEFAULT_LIMITS, timeZone: 'UTC', scratch: await folderWith({}), watch };
-  const result = await runQuery(query.replaceAll('DIR', await lake()), context);
-  return {
-    read,
-    lines: (await text(rowFile(await resultRows(result, {}, DEFAULT_LIMITS), rowOutput({})))).split('\n').slice(0, -1),
-  };
+  const context = { limits: DEFAULT_LIMITS, timeZone: 'UTC', scratch: await folderWith({}), read: start };
+  const printed = await runQuery(query.replaceAll('DIR', await lake()), context, async (result) =>
+    text(rowFile(await resultRows(result, {}, DEFAULT_LIMITS), rowOutput({}))),
+  );
+  return { read, lines: printed.split('\n').slice(0, -1) };
 }
 
 test('every value comes through a query unchanged', async () => {
@@ -50,10 +50,9 @@ test('every value comes through a query unchanged', async () => {
 test('only the columns that a query uses are read', async () => {
   const query =
     "SELECT k, count(*), sum(amount) AS total, max(t.who.name) IS NULL AS nobody FROM read_files('DIR', filter => 'k > 1') t GROUP BY k";
-  expect(await sql(query)).toEqual({
-    read: [['amount', 'who', 'k']],
-    lines: ['{"k":2,"count_star":2,"total":"246913578024691357802469135780.10","nobody":true}'],
-  });
+  const { read, lines } = await sql(query);
+  expect(read.map((columns) => columns.sort())).toEqual([['amount', 'k', 'who']]);
+  expect(lines).toEqual(['{"k":2,"count_star":2,"total":"246913578024691357802469135780.10","nobody":true}']);
   expect((await sql("SELECT t FROM read_files('DIR') t")).read[0]).toHaveLength(11);
 });
 
@@ -86,9 +85,18 @@ test('the members of a row get names', async () => {
   expect((await sql('SELECT (1, 2) AS r')).lines).toEqual(['{"r":{"_":1,"__2":2}}']);
 });
 
-test('a date that SQL cannot take is refused in plain words', async () => {
-  const far = await folderWith({
-    'a.avro': ourFile(record({ d: { type: 'int', logicalType: 'date' } }), ['{"d":3000000}']),
+test('a date of any year comes through, and one that SQL cannot take is refused by record and field', async () => {
+  const days = (...all) =>
+    folderWith({
+      'a.avro': ourFile(
+        record({ d: { type: 'int', logicalType: 'date' } }),
+        all.map((d) => `{"d":${d}}`),
+      ),
+    });
+  expect((await sql(`FROM read_files('${await days(3000000)}')`)).lines).toEqual(['{"d":3000000}']);
+  await expect(sql(`FROM read_files('${await days(1, 2147483647)}')`)).rejects.toMatchObject({
+    code: 'invalid_value',
+    record: 1,
+    path: 'd',
   });
-  await expect(sql(`FROM read_files('${far}')`)).rejects.toThrow(/Error: Unable to cast '3000000' to DATE; SQL takes/);
 });

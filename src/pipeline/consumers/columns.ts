@@ -1,0 +1,34 @@
+import type { SqlType } from '../../codec/columns/chunk.js';
+import type { Finding } from '../../codec/columns/sql-type.js';
+import { ColumnWriter } from '../../codec/columns/writer.js';
+import type { RowPlan } from '../../codec/dataset/scan-row.js';
+import type { CodecOptions } from '../../codec/plan.js';
+import { type Consumer, takeOutput } from './consumer.js';
+
+export interface ColumnsSettings {
+  /** A struct of the fields to write. */
+  row: SqlType;
+}
+
+export interface Columns {
+  /** Chunks back to back, as `codec/columns/chunk.ts` describes them. */
+  bytes: Uint8Array;
+  findings: Finding[];
+}
+
+/** Writes the rows of a scan that pass its filter as column buffers. A pass has one source, and rejects no record. */
+export function columnsConsumer({ row }: ColumnsSettings, codec: CodecOptions): Consumer<RowPlan, Columns> {
+  let writer: ColumnWriter;
+  return {
+    bind(_source, plan) {
+      writer = new ColumnWriter(plan, row, codec);
+      return () => writer.write();
+    },
+    typesRead: ({ output, filter }) => (filter ? [output, filter.type] : [output]),
+    heldBytes: () => writer.tree.usage.bytes / 2,
+    finish() {
+      writer.flush();
+      return { bytes: takeOutput(), findings: writer.tree.findings };
+    },
+  };
+}

@@ -1,0 +1,88 @@
+/** The main thread's half of the table function: it runs the scans that DuckDB asks for. */
+import type { Cancellation } from '../../base/cancellation.js';
+import { type Finding, layoutOf, type TableLayout } from '../../codec/columns/sql-type.js';
+import type { CodecOptions } from '../../codec/plan.js';
+import type { RecordType } from '../../schema/model.js';
+import type { Columns } from '../consumers/columns.js';
+import type { Job } from '../job.js';
+import { recycle } from '../memory.js';
+import { type BoundSegment, runJob } from '../run.js';
+import type { Batch, SqlType } from './protocol.js';
+
+/** Segments whose target is a `RowPlan`. */
+export interface RowSource {
+  codec: CodecOptions;
+  segments: AsyncIterable<BoundSegment>;
+}
+
+export interface SqlTable {
+  name: string;
+  /** An Avro record. Fields whose SQL type depends on their values are scanned once beforehand. */
+  type: RecordType;
+  /** Called for each scan, with the names of the fields that it needs. */
+  scan(columns: string[]): RowSource;
+}
+
+/** The fields at `indexes`, as the SQL types at those indexes. */
+export async function* columnsOf(
+  table: SqlTable,
+  types: readonly SqlType[],
+  indexes: readonly number[],
+  signal: Cancellation,
+): AsyncGenerator<Columns> {
+  const entryNames = indexes.map((index) => table.type.fields[index]!.name);
+  const row: SqlType = { id: 'STRUCT', entryNames, entryTypes: indexes.map((index) => types[index]!) };
+  const { codec, segments } = table.scan(entryNames);
+  const job: Job = { codec, consumers: [{ consumer: 'columns', settings: { row } }], permissive: false };
+  const source = segments[Symbol.asyncIterator]();
+  try {
+    for await (const { results } of runJob(job, { [Symbol.asyncIterator]: () => source }, { signal }))
+      yield results[0] as Columns;
+  } finally {
+    // A job does not wait for its input to close.
+    await source.return?.();
+  }
+}
+
+export async function settledLayoutOf(table: SqlTable, signal: Cancellation): Promise<TableLayout> {
+  const open = layoutOf(table.type);
+  if (open.surveyedFields.length === 0) return open;
+  const all: Finding[] = [];
+  for await (const { bytes, findings } of columnsOf(table, open.columns, open.surveyedFields, signal)) {
+    recycle(bytes);
+    for (const [index, found] of findings.entries()) {
+      const { hasMisfits, wholeDigits, scale } = all[index] ?? found;
+      all[index] = {
+        hasMisfits: hasMisfits || found.hasMisfits,
+        wholeDigits: Math.max(wholeDigits, found.wholeDigits),
+        scale: Math.max(scale, found.scale),
+      };
+    }
+  }
+  return layoutOf(table.type, all);
+}
+
+/** Hands the passes of one scan to DuckDB's thread, through memory that they share. */
+export class RunningScan {
+  #memory = new SharedArrayBuffer(0);
+
+  constructor(private readonly passes: AsyncGenerator<Columns>) {}
+
+  async next(): Promise<Omit<Batch, 'scan'>> {
+    for (;;) {
+      const { done, value } = await this.passes.next();
+      if (done) return { length: 0 };
+      const { length } = value.bytes;
+      if (length === 0) continue;
+      if (this.#memory.byteLength < length) this.#memory = new SharedArrayBuffer(2 * length);
+      // `fill` is a plain copy, where `set` goes a byte at a time.
+      Buffer.from(this.#memory).fill(value.bytes, 0, length);
+      recycle(value.bytes);
+      return { memory: this.#memory, length };
+    }
+  }
+
+  async stop(): Promise<void> {
+    await this.passes.return(undefined).catch(() => {});
+  }
+}

@@ -6,6 +6,9 @@ import { childTypesOf, HEADER_BYTES, MAX_INLINE_BYTES, type SqlType, STRING_BYTE
 import { type Driver, toDuckDbType } from './driver.js';
 import { type Batch, type BatchRequest, type EngineData, type ResultShape, SCAN_FUNCTION } from './protocol.js';
 
+/** Reading ahead starts after so many, since a `LIMIT` often needs just one and a look at the next. */
+const BATCHES_ON_DEMAND = 3;
+
 const { batches, batchCount } = workerData as EngineData;
 /** Those that came while another scan was waited for. */
 const arrived = new Map<number, Batch>();
@@ -59,9 +62,8 @@ class Scan {
     this.bindings.data_chunk_set_size(chunk, rows);
   }
 
-  /** Reading ahead starts with the second batch, since a `LIMIT` is often content with the first. */
   private takeBatch(): void {
-    if (this.batchesTaken < 2) parentPort!.postMessage(this.request);
+    if (this.batchesTaken < BATCHES_ON_DEMAND) parentPort!.postMessage(this.request);
     const { memory, length } = awaitBatch(this.request.scan);
     if (length < 0) throw new Error('the scan failed');
     this.hasEnded = memory === undefined;
@@ -70,7 +72,7 @@ class Scan {
     this.memory.fill(new Uint8Array(memory, 0, length), 0, length);
     this.position = 0;
     this.length = length;
-    if (++this.batchesTaken >= 2) parentPort!.postMessage(this.request);
+    if (++this.batchesTaken >= BATCHES_ON_DEMAND) parentPort!.postMessage(this.request);
   }
 
   private copy(type: SqlType, vector: Vector): void {

@@ -68,12 +68,12 @@ function runHere(job: Job, segment: Segment, binding: Binding | undefined): Pass
 
 /**
  * Runs a job over its input, on all cores when it is large, and gives the passes in input order. It reads only a few
- * segments ahead of its caller. The first error in input order ends it.
+ * segments ahead of its caller, and at first none for one that `mayStopEarly`. The first error in input order ends it.
  */
 export async function* runJob(
   job: Job,
   input: BoundSegment | AsyncIterable<BoundSegment>,
-  { signal }: { signal?: Cancellation } = {},
+  { signal, mayStopEarly }: { signal?: Cancellation; mayStopEarly?: boolean } = {},
 ): AsyncGenerator<PassResult> {
   const running: Running[] = [];
   let jobBytes = 0;
@@ -104,7 +104,7 @@ export async function* runJob(
   if ('segment' in input) start(input);
   try {
     for (;;) {
-      while (source !== undefined && running.length < MAX_SEGMENTS_AHEAD) {
+      while (source !== undefined && running.length < (mayStopEarly && firstRecord === 0 ? 1 : MAX_SEGMENTS_AHEAD)) {
         // Other requests get to run, and so do the replies that tell which threads are free.
         if (jobBytes > MAX_INLINE_BYTES) await setImmediate();
         signal?.throwIfAborted();

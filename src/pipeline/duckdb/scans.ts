@@ -36,8 +36,8 @@ export async function* columnsOf(
   const job: Job = { codec, consumers: [{ consumer: 'columns', settings: { row } }], permissive: false };
   const source = segments[Symbol.asyncIterator]();
   try {
-    for await (const { results } of runJob(job, { [Symbol.asyncIterator]: () => source }, { signal }))
-      yield results[0] as Columns;
+    const passes = runJob(job, { [Symbol.asyncIterator]: () => source }, { signal, mayStopEarly: true });
+    for await (const { results } of passes) yield results[0] as Columns;
   } finally {
     // A job does not wait for its input to close.
     await source.return?.();

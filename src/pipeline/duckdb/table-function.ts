@@ -6,8 +6,8 @@ import { childTypesOf, HEADER_BYTES, MAX_INLINE_BYTES, type SqlType, STRING_BYTE
 import { type Driver, toDuckDbType } from './driver.js';
 import { type Batch, type BatchRequest, type EngineData, type ResultShape, SCAN_FUNCTION } from './protocol.js';
 
-/** Reading ahead starts after so many, since a `LIMIT` often needs just one and a look at the next. */
-const BATCHES_ON_DEMAND = 3;
+/** Reading ahead starts after so many, since a `LIMIT` often needs just one. */
+const BATCHES_ON_DEMAND = 2;
 
 const { batches, batchCount } = workerData as EngineData;
 /** Those that came while another scan was waited for. */

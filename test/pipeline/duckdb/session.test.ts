@@ -52,8 +52,7 @@ test('rows keep their values and their order across chunks', async () => {
 test('LIMIT stops the scan, which reads only the named columns', async () => {
   const { session, seen } = await sessionOver(manyFiles());
   expect(await session.run('SELECT n FROM t LIMIT 2')).toEqual([[0], [1]]);
-  expect(seen).toMatchObject({ columns: [['n']], open: 0 });
-  expect(seen.segments).toBeLessThanOrEqual(2);
+  expect(seen).toEqual({ columns: [['n']], segments: 1, open: 0 });
 });
 
 test('a table can be counted, and joined to itself', async () => {

@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { stringify as toCsv } from 'csv-stringify/sync';
 import { stringify as toExactJson } from 'lossless-json';
@@ -146,6 +147,12 @@ export class Cell {
       ...(to === 'container' && { framing: 'container' }),
       ...(target && { [isText ? 'subject' : 'toSubject']: subjectOf(target) }),
     };
+  }
+
+  /** The library's options for one raw record, with the schemas' text. */
+  inlineOptions(): Record<string, string> {
+    const [schema, toSchema] = this.schemaPaths.map((path) => readFileSync(path, 'utf8'));
+    return { from: this.route.from, to: this.route.to, schema: schema!, ...(toSchema && { toSchema }) };
   }
 
   private ndjson(): Buffer {

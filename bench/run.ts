@@ -7,6 +7,7 @@ import { measureSuite } from './measure-suite.js';
 import { SIDE_NAMES, writePage, writeSection } from './report/page.js';
 import { isMeasured, loadResults, merge, type Result, saveResults } from './report/results.js';
 import { failuresList, meansLine, ratesTable } from './report/tables.js';
+import { MAIN_TARGETS, targetsTable } from './report/targets.js';
 import type { Place, Settings, Suite } from './suite.js';
 import { datasets } from './suites/datasets.js';
 import { files, filesBatch, filesOne } from './suites/files.js';
@@ -14,16 +15,20 @@ import { grpcLarge, grpcOne, grpcStream, grpcUnary } from './suites/grpc.js';
 import { httpBatch, httpLarge, httpOne } from './suites/http.js';
 import { ingest } from './suites/ingest.js';
 import { validation, validationToAvro } from './suites/json-schema.js';
-import { library, libraryLarge, libraryOne } from './suites/library.js';
+import { library, libraryLarge, libraryOne, libraryPrepared } from './suites/library.js';
 import { growth, scaling } from './suites/scaling.js';
 import type { Pace } from './support/measure.js';
 import { markdownTable } from './support/table.js';
 
-/** Those that carry a target come first, so that a run that is cut short has them. */
+/** Those of the first table of targets. They come first, so that a run that is cut short has them. */
+const MAIN_SUITES: Suite<Place>[] = [
+  ...[library, httpBatch, grpcStream, libraryPrepared, libraryOne, httpOne, grpcOne],
+  ...[filesBatch, filesOne, files, datasets, ingest],
+];
 const SUITES: Suite<Place>[] = [
-  ...[library, httpBatch, grpcStream, httpOne, grpcOne, files, scaling, growth, datasets, ingest],
-  ...[validation, validationToAvro],
-  ...[httpLarge, libraryLarge, grpcLarge, grpcUnary, libraryOne, filesBatch, filesOne],
+  ...MAIN_SUITES,
+  ...[scaling, growth, validation, validationToAvro],
+  ...[httpLarge, libraryLarge, grpcLarge, grpcUnary],
 ];
 const SCRIPTS = join(PROJECT_ROOT, 'bench/scripts');
 
@@ -41,6 +46,7 @@ interface Flags {
   full?: boolean;
   rivals?: boolean;
   spark?: boolean;
+  targets?: boolean;
   list?: boolean;
   write?: boolean;
 }
@@ -89,6 +95,7 @@ async function runSuites(suites: Suite<Place>[], flags: Flags): Promise<void> {
     saveResults(merge(loadResults(), results, isWhole));
     writePage(loadResults(), new Map(SUITES.map(({ name, description }) => [name, description])));
   }
+  if (flags.targets) console.log(targetsTable(all, MAIN_TARGETS));
   if (!all.every(isMeasured)) program.error(failuresList(all));
 }
 
@@ -121,6 +128,7 @@ program
   .option('--rivals', 'run Python and Java too (default: with --write, or without --shape and --route)')
   .option('--no-rivals', 'leave them out')
   .option('--spark', 'run Spark too, beside the large cells of datasets')
+  .option('--targets', 'run the suites of the first table of targets, and print it')
   .option('--list', 'list the suites, scripts, shapes and routes')
   .option('--write', 'put the results in docs/benchmarks.md, in the place of those of the same cells')
   .action(async (names: string[], flags: Flags) => {
@@ -129,7 +137,7 @@ program
     if (script) return runScript(script, names.slice(1), flags);
     const find = (name: string): Suite<Place> =>
       SUITES.find((suite) => suite.name === name) ?? program.error(`There is no suite ${name}; see --list`);
-    return runSuites(names.length > 0 ? names.map(find) : SUITES, flags);
+    return runSuites(names.length > 0 ? names.map(find) : flags.targets ? MAIN_SUITES : SUITES, flags);
   });
 
 // An orderly exit stops the servers and removes the scratch files.

@@ -61,10 +61,11 @@ function isAvailable(shape: Shape): boolean {
   }
 }
 
-/** Every shape on every route that suits it. */
-export const PAIRINGS: Pairing[] = [...CORE_SHAPES, ...FURTHER_SHAPES]
-  .filter(isAvailable)
-  .flatMap((shape) => ROUTES.filter((route) => suits(shape, route)).map((route) => ({ shape, route })));
+/** Each shape on every route that suits it. */
+export const pairingsOf = (shapes: Shape[]): Pairing[] =>
+  shapes.flatMap((shape) => ROUTES.filter((route) => suits(shape, route)).map((route) => ({ shape, route })));
+
+export const PAIRINGS = pairingsOf([...CORE_SHAPES, ...FURTHER_SHAPES].filter(isAvailable));
 
 /** Those whose input can be cut anywhere between records, and repeated. */
 export const LARGE_PAIRINGS = PAIRINGS.filter(({ shape }) => !shape.indent && !shape.schemas);

@@ -4,6 +4,7 @@ import type { Body, Converter } from './gateway/convert/contract.js';
 import { createConverter as createUseCase } from './gateway/convert/converter.js';
 import { type GivenSchema, type SchemaOptionName, setGivenSchema } from './gateway/convert/given-schemas.js';
 import { type ConvertOptions, parseConvertOptions } from './gateway/convert/options.js';
+import { prepareConversion } from './gateway/convert/prepare.js';
 import { invalidOption } from './gateway/options.js';
 import type { Payloads } from './pipeline/split/payloads.js';
 import type { SchemaLookup } from './registry/lookup.js';
@@ -27,8 +28,8 @@ export interface ConverterSettings {
   spoolDir?: string;
 }
 
-function refuseLookup(): Promise<never> {
-  return Promise.reject(invalidOption('there is no registry; give the schema, or use createConverter({ registry })'));
+function refuseLookup(): never {
+  throw invalidOption('there is no registry; give the schema, or use createConverter({ registry })');
 }
 
 const NO_REGISTRY: SchemaLookup = {
@@ -42,17 +43,44 @@ const NO_REGISTRY: SchemaLookup = {
 };
 
 /** Programs in plain JavaScript get the same refusal of a misspelt option as a request does. */
-function checked({ schema, avroSchema, toSchema, ...rest }: LibraryOptions): ConvertOptions {
+function parsed({ schema, avroSchema, toSchema, ...rest }: LibraryOptions): ConvertOptions {
   const options: ConvertOptions = parseConvertOptions(rest);
   setGivenSchema(options, 'schema', schema);
   setGivenSchema(options, 'avroSchema', avroSchema);
   setGivenSchema(options, 'toSchema', toSchema);
+  return Object.freeze(options);
+}
+
+/** The last few options, each beside a copy of what was given, since the caller may change that. The newest is first. */
+const remembered: { names: string[]; values: unknown[]; options: ConvertOptions }[] = [];
+const MAX_REMEMBERED = 16;
+
+/** Equal options give one object, and so find the plan that was made for them. */
+function checked(given: LibraryOptions): ConvertOptions {
+  for (const { names, values, options } of remembered) if (hasEntries(given, names, values)) return options;
+  const options = parsed(given);
+  const values = Object.values(given);
+  // A list may change and yet stay the same object.
+  if (!values.some(Array.isArray)) remembered.unshift({ names: Object.keys(given), values, options });
+  remembered.splice(MAX_REMEMBERED);
   return options;
+}
+
+function hasEntries(given: LibraryOptions, names: string[], values: unknown[]): boolean {
+  let index = 0;
+  for (const name in given) {
+    if (name !== names[index] || given[name as keyof LibraryOptions] !== values[index++]) return false;
+  }
+  return index === names.length;
 }
 
 function checkedBody(body: Body): Body {
   if (body?.bytes instanceof Uint8Array || Symbol.asyncIterator in Object(body?.bytes)) return body;
   throw invalidOption('expected the input as a Buffer or a stream; pass a record through JSON.stringify');
+}
+
+function bytesOf(input: string | Uint8Array): Uint8Array {
+  return typeof input === 'string' ? Buffer.from(input) : input;
 }
 
 function checkedPayloads(payloads: Payloads): Payloads {
@@ -79,6 +107,23 @@ const standalone = createConverter();
 
 /** Converts what is in memory, with inline schemas or from a container file. */
 export async function convert(options: LibraryOptions, input: string | Uint8Array): Promise<Buffer> {
-  const { body } = await standalone.convert(options, { bytes: typeof input === 'string' ? Buffer.from(input) : input });
+  const { body } = await standalone.convert(options, { bytes: bytesOf(input) });
   return Buffer.isBuffer(body) ? body : buffer(body);
+}
+
+export interface Prepared {
+  /** Converts one record or a batch. It gives what `convert` would, and throws what that would reject with. */
+  convert(input: string | Uint8Array): Buffer;
+}
+
+/** Resolves the options once, for a program that converts many small inputs. Its schemas are given inline. */
+export async function prepare(options: LibraryOptions): Promise<Prepared> {
+  const convertBytes = await prepareConversion({ registry: NO_REGISTRY, limits: DEFAULT_LIMITS }, parsed(options));
+  return {
+    convert(input) {
+      const bytes = bytesOf(input);
+      if (bytes instanceof Uint8Array) return convertBytes(bytes).body as Buffer;
+      throw invalidOption('expected the input as a Buffer or a string; pass a record through JSON.stringify');
+    },
+  };
 }

@@ -1,5 +1,5 @@
 import { geometricMean } from '../support/measure.js';
-import { type Measured, speedup, speedupPerCore, times } from './results.js';
+import { forMeans, type Measured, speedup, speedupPerCore, times } from './results.js';
 
 const WIDTH = 760;
 const LEFT = 130;
@@ -22,11 +22,11 @@ export function speedupChart(suites: Measured[][]): string {
   ]);
   const rows = suites.flatMap((cells, row) => {
     const y = TOP + row * ROW_HEIGHT + 28;
-    const mean = geometricMean(cells.map(speedup));
+    const mean = geometricMean(forMeans(cells).map(speedup));
     return [
       `<text x="${LEFT - 12}" y="${y + 4}" text-anchor="end">${cells[0]!.suite}</text>`,
       ...cells.map((cell) => `<circle cx="${x(speedup(cell))}" cy="${y}" r="4" fill="#0969da" fill-opacity="0.35"/>`),
-      `<path d="M${x(geometricMean(cells.map(speedupPerCore)))} ${y - 9}v18" stroke="#cf222e" stroke-width="2"/>`,
+      `<path d="M${x(geometricMean(forMeans(cells).map(speedupPerCore)))} ${y - 9}v18" stroke="#cf222e" stroke-width="2"/>`,
       `<path d="M${x(mean)} ${y - 9}v18" stroke="#24292f" stroke-width="2"/>`,
       `<text x="${x(mean)}" y="${y - 13}" text-anchor="middle" font-weight="bold">${times(mean)}</text>`,
     ];

@@ -5,7 +5,7 @@ import { markdownTable } from '../support/table.js';
 import { speedupChart } from './chart.js';
 import { isMeasured, nameOf, type Result } from './results.js';
 import { failuresList, groupBy, lossesList, ratesTable, ratioMatrix, rivalMatrix, unique } from './tables.js';
-import { targetsTable } from './targets.js';
+import { FURTHER_TARGETS, MAIN_TARGETS, targetsTable } from './targets.js';
 
 const PAGE = join(PROJECT_ROOT, 'docs/benchmarks.md');
 const CHART = join(PROJECT_ROOT, 'docs/benchmarks.svg');
@@ -13,7 +13,7 @@ const CHART = join(PROJECT_ROOT, 'docs/benchmarks.svg');
 /** The suites of conversions, by the matrix that they share. */
 const MATRICES = {
   batches: ['library', 'http', 'grpc-stream', 'grpc-unary', 'files-thousand'],
-  one: ['library-one', 'http-one', 'grpc-one', 'files-one'],
+  one: ['library-prepared', 'library-one', 'http-one', 'grpc-one', 'files-one'],
   million: ['library-million', 'http-million', 'grpc-million', 'files'],
 };
 const CONVERSIONS = Object.values(MATRICES).flat();
@@ -35,7 +35,14 @@ function sectionsOf(results: Result[], descriptions: Map<string, string>): Recor
   ]);
   const runs = unique(results.map(({ run }) => run));
   return {
-    targets: [targetsTable(results), failuresList(results), `From ${runs.join('; ')}.`].filter(Boolean).join('\n\n'),
+    targets: [
+      targetsTable(results, MAIN_TARGETS),
+      targetsTable(results, FURTHER_TARGETS),
+      failuresList(results),
+      `From ${runs.join('; ')}.`,
+    ]
+      .filter(Boolean)
+      .join('\n\n'),
     losses: lossesList(of(...AGAINST_PEER).filter(isMeasured)),
     suites: markdownTable(['Suite', 'Measures', 'Its first cell', 'Ours, records/s', 'Peer'], rates),
     ...Object.fromEntries(Object.entries(MATRICES).map(([name, suites]) => [name, ratioMatrix(of(...suites))])),

@@ -22,6 +22,10 @@ export const isMeasured = (result: Result): result is Measured => 'ours' in resu
 export const speedup = ({ ours, peer }: Measured): number => ours.perSecond / peer.perSecond;
 export const speedupPerCore = ({ ours, peer }: Measured): number => ours.perCpuSecond / peer.perCpuSecond;
 export const times = (ratio: number): string => `${ratio.toFixed(ratio < 2 ? 2 : 1)}x`;
+/** The `sparse` shape measures a weakness of the peer, so it is in no mean. */
+export const forMeans = (cells: Measured[]): Measured[] =>
+  cells.every(isSparse) ? cells : cells.filter((cell) => !isSparse(cell));
+const isSparse = ({ shape }: Origin): boolean => shape === 'sparse';
 export const nameOf = ({ shape, route }: Origin): string => `${shape} ${route}`;
 
 /** `fresh`, all of one suite, in the place of the same cells of `stored`, or with `isWhole` of all that suite's. */

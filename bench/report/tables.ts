@@ -1,7 +1,7 @@
 import { ROUTES } from '../cells.js';
 import { geometricMean } from '../support/measure.js';
 import { figure, markdownTable } from '../support/table.js';
-import { isMeasured, type Measured, nameOf, type Result, speedup, speedupPerCore, times } from './results.js';
+import { forMeans, isMeasured, type Measured, nameOf, type Result, speedup, speedupPerCore, times } from './results.js';
 
 export const unique = <Item>(items: Item[]): Item[] => [...new Set(items)];
 
@@ -57,7 +57,7 @@ export function ratesTable(results: Result[], [ourName, peerName] = ['Ours', 'Pe
 }
 
 export function meansLine(cells: Measured[]): string {
-  const [byClock, perCore] = [speedup, speedupPerCore].map((ratio) => times(geometricMean(cells.map(ratio))));
+  const [byClock, perCore] = [speedup, speedupPerCore].map((ratio) => times(geometricMean(forMeans(cells).map(ratio))));
   return `Geometric mean: ${byClock} by the clock and ${perCore} per core.`;
 }
 

@@ -1,6 +1,6 @@
-import { geometricMean, median } from '../support/measure.js';
+import { geometricMean } from '../support/measure.js';
 import { markdownTable } from '../support/table.js';
-import { isMeasured, type Measured, type Result, speedup, speedupPerCore, times } from './results.js';
+import { forMeans, isMeasured, type Measured, type Result, speedup, speedupPerCore, times } from './results.js';
 import { lead } from './tables.js';
 
 interface Verdict {
@@ -10,7 +10,9 @@ interface Verdict {
 
 interface Target {
   work: string;
-  suite: string;
+  suites: string[];
+  /** Which of the suites' cells count. Default: all. */
+  covers?(cell: Result): boolean;
   goal: string;
   byClock(cells: Measured[]): Verdict;
   perCore?(cells: Measured[]): Verdict;
@@ -19,34 +21,42 @@ interface Target {
 /** Peak memory that is within this of another counts as the same. */
 const SAME_MEMORY = 1.1;
 
-function reach(ratios: number[], mean: number, each = 0): Verdict {
-  const short = ratios.filter((ratio) => ratio < each).length;
-  const middle = ratios.length > 20 ? `, median ${times(median(ratios))}` : '';
+function reach(cells: Measured[], ratio: (cell: Measured) => number, mean: number, each: number): Verdict {
+  const ratios = cells.map(ratio);
+  const short = ratios.filter((one) => one < each).length;
   const shortfall = short > 0 ? `; ${short} of ${ratios.length} cells under ${each}x` : '';
+  const found = geometricMean(forMeans(cells).map(ratio));
   return {
-    text: `**${times(geometricMean(ratios))}**${middle}, lowest ${times(Math.min(...ratios))}${shortfall}`,
-    isMet: geometricMean(ratios) >= mean && short === 0,
+    text: `**${times(found)}**, lowest ${times(Math.min(...ratios))}${shortfall}`,
+    isMet: found >= mean && short === 0,
   };
 }
 
-function overPeer(work: string, suite: string, mean: number, each?: number): Target {
+function overPeer(work: string, suites: string[], { mean = 0, each = 0 }, covers?: Target['covers']): Target {
   return {
     work,
-    suite,
-    goal: each ? `${mean}x, and every cell ${each}x` : `${mean}x`,
-    byClock: (cells) => reach(cells.map(speedup), mean, each),
-    perCore: (cells) => reach(cells.map(speedupPerCore), mean, each),
+    suites,
+    covers,
+    goal: !each ? `${mean}x` : mean ? `${mean}x, and every cell ${each}x` : `Every cell ${each}x`,
+    byClock: (cells) => reach(cells, speedup, mean, each),
+    perCore: (cells) => reach(cells, speedupPerCore, mean, each),
   };
+}
+
+function cellsLike(shapes: RegExp, routes: RegExp): Target['covers'] {
+  return ({ shape, route }) => shapes.test(shape) && routes.test(route);
 }
 
 function aheadOf(rival: string): Target {
   return {
     work: `Large files, against ${rival}`,
-    suite: 'files',
+    suites: ['files'],
     goal: 'Ahead in every cell',
     byClock(cells) {
-      const leads = cells.filter(({ rivals }) => rivals?.[rival]).map((cell) => lead(cell, rival));
-      return leads.length > 0 ? reach(leads, 1, 1) : { text: 'not measured', isMet: false };
+      const raced = cells.filter(({ rivals }) => rivals?.[rival]);
+      return raced.length > 0
+        ? reach(raced, (cell) => lead(cell, rival), 1, 1)
+        : { text: 'not measured', isMet: false };
     },
   };
 }
@@ -58,28 +68,48 @@ function tenfold(ratio: (cell: Measured) => number): (cells: Measured[]) => Verd
   };
 }
 
-const TARGETS: Target[] = [
-  overPeer('Batches in process, one thread', 'library', 4, 2),
-  overPeer('Batches over HTTP', 'http', 4, 2),
-  overPeer('Batches over gRPC streams', 'grpc-stream', 4, 2),
-  overPeer('One record a request, HTTP', 'http-one', 1.1),
-  overPeer('One record a request, gRPC', 'grpc-one', 1.1),
-  overPeer('Validating batches against a JSON Schema', 'json-schema', 1.5),
-  overPeer('Validating batches into Avro', 'json-schema-avro', 3),
-  overPeer('Large files on the command line', 'files', 4),
+export const MAIN_TARGETS: Target[] = [
+  overPeer('Batches over HTTP', ['http'], { mean: 7, each: 2.5 }),
+  overPeer('Batches over gRPC streams', ['grpc-stream'], { mean: 7, each: 2.5 }),
+  overPeer('Batches in process, one thread', ['library'], { mean: 6, each: 2 }),
+  overPeer('One record in process, with `prepare`', ['library-prepared'], { mean: 3 }),
+  overPeer('One record in process, with `convert`', ['library-one'], { mean: 1 }),
+  overPeer('One record a request, HTTP', ['http-one'], { each: 1.1 }),
+  overPeer('One record a request, gRPC', ['grpc-one'], { each: 1.1 }),
+  overPeer('Small files on the command line', ['files-one', 'files-thousand'], { mean: 1 }),
+  overPeer('Large files on the command line', ['files'], { mean: 5 }),
+  overPeer(
+    'A small dataset read, over HTTP and gRPC',
+    ['datasets'],
+    { mean: 1 },
+    cellsLike(/^one$/, /^scan-(http|grpc)/),
+  ),
+  overPeer(
+    'A durable write of one record, likewise',
+    ['datasets'],
+    { mean: 1 },
+    cellsLike(/^one$/, /^write-(http|grpc)/),
+  ),
+  overPeer('Ingest of small Kafka messages', ['ingest'], { mean: 1.3 }, cellsLike(/^flat$/, /^kafka/)),
+  overPeer('Ingest of folders', ['ingest'], { mean: 3 }, cellsLike(/^flat$/, /^files/)),
+];
+
+export const FURTHER_TARGETS: Target[] = [
+  overPeer('Validating batches against a JSON Schema', ['json-schema'], { mean: 1.5 }),
+  overPeer('Validating batches into Avro', ['json-schema-avro'], { mean: 3 }),
   aheadOf('fastavro'),
   aheadOf('Java Avro'),
-  { ...overPeer('Two cores against one, on batches', 'scaling', 1.6), perCore: undefined },
+  { ...overPeer('Two cores against one, on batches', ['scaling'], { mean: 1.6 }), perCore: undefined },
   {
     work: 'Ten times the input: time',
-    suite: 'growth',
+    suites: ['growth'],
     goal: 'At most 11x',
     byClock: tenfold(speedup),
     perCore: tenfold(speedupPerCore),
   },
   {
     work: 'Ten times the input: memory',
-    suite: 'growth',
+    suites: ['growth'],
     goal: `The same: at most ${SAME_MEMORY}x`,
     byClock(cells) {
       const memory = Math.max(...cells.map(({ ours, peer }) => ours.peakMegabytes! / peer.peakMegabytes!));
@@ -89,9 +119,9 @@ const TARGETS: Target[] = [
 ];
 
 /** A row for each target. One whose suite has a failed cell is not met. */
-export function targetsTable(results: Result[]): string {
-  const rows = TARGETS.map(({ work, suite, goal, byClock, perCore }) => {
-    const all = results.filter((result) => result.suite === suite);
+export function targetsTable(results: Result[], targets: Target[]): string {
+  const rows = targets.map(({ work, suites, covers, goal, byClock, perCore }) => {
+    const all = results.filter((result) => suites.includes(result.suite) && (covers?.(result) ?? true));
     const cells = all.filter(isMeasured);
     if (cells.length === 0) return [work, goal, 'not measured', '', 'No'];
     const [clock, core] = [byClock(cells), perCore?.(cells)];

@@ -32,6 +32,13 @@ export const flat: Shape = {
   tabular: true,
 };
 
+/** A reading of about 35 bytes, on which the cost of a call or a request shows most. */
+export const small: Shape = {
+  name: 'small',
+  avro: record('Reading', { sensor: 'int', value: 'int', unit: 'string' }),
+  make: (random) => ({ sensor: random.int(1, 999), value: random.int(-40, 120), unit: random.pick(['C', 'hPa']) }),
+};
+
 /** An order: records in records, arrays, a map, an enum and doubles. About 700 bytes. */
 export const nested: Shape = {
   name: 'nested',

@@ -11,7 +11,7 @@ export type Input = { one: Buffer } | { batch: Buffer } | { file: string };
 export type Side =
   | { conversion: Conversion }
   | { jsonSchema: string; target?: SchemaFile }
-  | { libraryPath: string; registryUrl?: string; options: ConvertOptions; contentType: string };
+  | { libraryPath: string; registryUrl?: string; options: ConvertOptions; contentType: string; isPrepared?: boolean };
 
 export type Order = { side: Side; input: Input } | { times: number; file?: string };
 
@@ -32,6 +32,10 @@ async function converterOf(side: Side): Promise<Convert> {
   }
   const { libraryPath, registryUrl, options, contentType } = side;
   const library: typeof import('../../src/index.js') = await import(libraryPath);
+  if (side.isPrepared) {
+    const prepared = await library.prepare(options);
+    return (input) => prepared.convert((input as { one: Buffer }).one);
+  }
   const converter = library.createConverter(registryUrl === undefined ? {} : { registry: { url: registryUrl } });
   return async (input, take) => {
     const bytes = 'one' in input ? input.one : 'batch' in input ? input.batch : readFile(input.file);

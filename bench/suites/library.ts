@@ -24,19 +24,30 @@ import { atCleanUp, OUR_NODE_FLAGS, onCores, startGateway } from '../support/pro
 import type { Input, Order } from './library-side.js';
 import { ONE_RECORD } from './servers.js';
 
-export const libraryOne: Suite = {
-  name: 'library-one',
-  description: 'One record a call',
-  cells: ONE_RECORD.cells,
-  isUsual: ({ shape }) => shape === flat,
-  async start(cells, { pace }) {
-    const prepare = await startSides(cells);
+function oneRecord(isPrepared: boolean): Suite['start'] {
+  return async (cells, { pace }) => {
+    const prepare = await startSides(cells, isPrepared);
     return async (pairing) => {
       const sides = await prepare(pairing, 1, async (cell) => ({ one: (await cell.payloads())[0]! }));
       await assertSameAnswer(sides.cell, ...sides.outputs, false);
       return figuresOf(await measureWarm(sides.jobs(), pace, sides.coldness), 1);
     };
-  },
+  };
+}
+
+export const libraryOne: Suite = {
+  name: 'library-one',
+  description: 'One record a call of `convert`, with registered schemas',
+  ...ONE_RECORD,
+  start: oneRecord(false),
+};
+
+export const libraryPrepared: Suite = {
+  name: 'library-prepared',
+  description: 'One raw record a call, after `prepare`',
+  cells: ONE_RECORD.cells.filter(({ shape }) => !shape.schemas && !shape.proto),
+  isUsual: ONE_RECORD.isUsual,
+  start: oneRecord(true),
 };
 
 export const library: Suite = {
@@ -91,11 +102,11 @@ interface Sides {
 type Prepare = (pairing: Pairing, records: number, inputOf: (cell: Cell) => Promise<Input>) => Promise<Sides>;
 
 /** Each shape gets a new process for each side, so that neither's compiled code is shaped by the others. */
-async function startSides(cells: Pairing[]): Promise<Prepare> {
+async function startSides(cells: Pairing[], isPrepared = false): Promise<Prepare> {
   const schemas = new SchemaFolder(shapesOf(cells));
   // It serves only as the registry, and is idle once each schema has been fetched.
-  const { url: registryUrl } = await startGateway(['--schemas', schemas.path]);
-  await schemas.learnIds(registryUrl);
+  const registryUrl = isPrepared ? undefined : (await startGateway(['--schemas', schemas.path])).url;
+  if (registryUrl) await schemas.learnIds(registryUrl);
   const program = await bundle('suites/library-side.ts');
   const libraryPath = join(PROJECT_ROOT, 'dist/index.js');
 
@@ -116,8 +127,8 @@ async function startSides(cells: Pairing[]): Promise<Prepare> {
     }
     const cell = new Cell(shape, route, schemas, records);
     const input = await inputOf(cell);
-    const options = cell.options(!('one' in input));
-    const ours = { libraryPath, registryUrl, options, contentType: cell.contentType('file' in input) };
+    const options = isPrepared ? cell.inlineOptions() : cell.options(!('one' in input));
+    const ours = { libraryPath, registryUrl, options, isPrepared, contentType: cell.contentType('file' in input) };
     return {
       cell,
       outputs: [

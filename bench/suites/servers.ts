@@ -1,7 +1,7 @@
 import { Cell, MAIN_ROUTES, takesOne } from '../cells.js';
 import { SchemaFolder } from '../schemas.js';
-import { CORE_SHAPES, flat } from '../shapes/core.js';
-import { PAIRINGS, type Pairing, shapesOf } from '../suite.js';
+import { CORE_SHAPES, flat, small } from '../shapes/core.js';
+import { PAIRINGS, type Pairing, pairingsOf, shapesOf } from '../suite.js';
 import { bundle } from '../support/bundle.js';
 import { send } from '../support/load.js';
 import { type Server, startGateway, startServer } from '../support/processes.js';
@@ -15,9 +15,9 @@ export interface Servers {
 
 /** The cells of the suites that send one record a request. */
 export const ONE_RECORD = {
-  cells: PAIRINGS.filter(({ route }) => takesOne(route)),
+  cells: [...pairingsOf([small]), ...PAIRINGS].filter(({ route }) => takesOne(route)),
   isUsual: ({ shape, route }: Pairing): boolean =>
-    shape === flat || (CORE_SHAPES.includes(shape) && MAIN_ROUTES.includes(route)),
+    shape === small || shape === flat || (CORE_SHAPES.includes(shape) && MAIN_ROUTES.includes(route)),
 };
 
 /** Starts the gateway, on its default settings, and the peer's server, each in a process of its own. */

@@ -1,3 +1,4 @@
+import { type Eventually, type Steps, wait } from '../base/eager.js';
 import { isInputFault, type Problem } from '../base/errors.js';
 import { counted } from '../base/hints.js';
 import type { Frame, MessageSegment } from './job.js';
@@ -22,7 +23,7 @@ export type FrameTest = (bytes: Uint8Array, start: number, end: number) => boole
 
 interface FrameRules<Framing> {
   /** Finds what a message's prefix stands for. */
-  resolve(message: Buffer, framing: Framing): Promise<{ frame: Frame; test?: FrameTest }>;
+  resolve(message: Buffer, framing: Framing): Eventually<{ frame: Frame; test?: FrameTest }>;
   /** A clause to add to the error of a message that is refused, or an empty one. */
   advise(message: Buffer): string;
   permissive: boolean;
@@ -84,13 +85,13 @@ export class FrameReader<Framing extends FramingMark> {
    * Fills in the segment's `frames`, `frameOf` and `refused` for the messages up to `stop`, of which `first` is one that
    * `assignKnown` stopped at. False if a refusal ends the job.
    */
-  async assign(segment: MessageSegment, first: number, stop: number): Promise<boolean> {
+  *assign(segment: MessageSegment, first: number, stop: number): Steps<boolean> {
     const { bytes, bounds } = segment;
     for (let index = first; index < stop; index = this.assignKnown(segment, index + 1, stop)) {
       const [start, end] = [bounds[2 * index]!, bounds[2 * index + 1]!];
       const message = Buffer.from(bytes.buffer, bytes.byteOffset + start, end - start);
       const framing = this.#framingOf(bytes, start, end);
-      const outcome = framing === undefined ? this.#unframed(message) : await this.#learn(message, framing);
+      const outcome = framing === undefined ? this.#unframed(message) : yield* this.#learn(message, framing);
       if ('code' in outcome) {
         const advice = this.rules.advise(message) || (framing === undefined ? BARE_RECORD_ADVICE : '');
         segment.refused ??= new Map();
@@ -131,7 +132,7 @@ export class FrameReader<Framing extends FramingMark> {
     return undefined;
   }
 
-  async #learn(message: Buffer, framing: Framing): Promise<KnownFrame | Problem> {
+  *#learn(message: Buffer, framing: Framing): Steps<KnownFrame | Problem> {
     const { fixedBytes, hasId } = framing;
     if (message.length < fixedBytes) {
       const detail = `the message has ${counted(message.length, 'byte')}, but its framing alone takes ${fixedBytes}`;
@@ -140,7 +141,7 @@ export class FrameReader<Framing extends FramingMark> {
     const unknown = this.#unknownIds?.get(message.toString('hex', 0, fixedBytes));
     if (unknown !== undefined) return unknown;
     try {
-      const { frame, test } = await this.rules.resolve(message, framing);
+      const { frame, test } = yield* wait(this.rules.resolve(message, framing));
       const prefix = new Uint8Array(hasId ? frame.prefixLength : 0);
       for (let index = 0; index < prefix.length; index++) prefix[index] = message[index]!;
       const isToldByPrefix = prefix.length > 0 && test === undefined;

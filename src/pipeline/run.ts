@@ -122,12 +122,7 @@ export async function* runJob(
       for (let pending = head.pass; ; ) {
         const pass = pending instanceof Promise ? await pending : pending;
         signal?.throwIfAborted();
-        const failure = pass.failure && { problem: pass.failure };
-        for (const rejection of failure ? [failure] : pass.rejections) {
-          rejection.problem.record! += firstRecord;
-          bound.explain?.(rejection, rejection.problem.record! - segmentStart);
-        }
-        if (failure) throw GatewayError.from(failure.problem);
+        placeProblems(pass, bound, firstRecord, segmentStart);
         firstRecord += pass.records;
         yield pass;
         if (pass.rest === undefined) break;
@@ -141,8 +136,50 @@ export async function* runJob(
     // Not awaited: the source may be waiting for bytes that never come.
     source?.return?.().catch(() => {});
   }
-  if (inputFailure === undefined) return;
-  const { error } = inputFailure;
-  if (error instanceof GatewayError && error.offset !== undefined) error.record ??= firstRecord;
-  throw error;
+  if (inputFailure !== undefined) throw placeFailure(inputFailure.error, firstRecord);
+}
+
+/**
+ * Runs a job on this thread and never waits, so it takes no container's blocks. With `isBrief` it gives up, and returns
+ * false, as soon as a segment proves too much for one pass.
+ */
+export function runJobNow(
+  job: Job,
+  input: Iterable<BoundSegment>,
+  receiver: { receive(pass: PassResult): unknown },
+  isBrief: boolean,
+): boolean {
+  let firstRecord = 0;
+  try {
+    for (const bound of input) {
+      const segmentStart = firstRecord;
+      for (let segment: Segment | undefined = bound.segment; segment !== undefined; ) {
+        const pass = runPass(job, segment, bound.binding) as Pass;
+        if (isBrief && pass.rest !== undefined) return false;
+        placeProblems(pass, bound, firstRecord, segmentStart);
+        firstRecord += pass.records;
+        receiver.receive(pass);
+        segment = pass.rest;
+      }
+    }
+  } catch (error) {
+    throw placeFailure(error, firstRecord);
+  }
+  return true;
+}
+
+/** Counts the records of a pass's problems from the start of the input, and throws the one that ends the job. */
+function placeProblems(pass: Pass, bound: BoundSegment, firstRecord: number, segmentStart: number): void {
+  const failure = pass.failure && { problem: pass.failure };
+  for (const rejection of failure ? [failure] : pass.rejections) {
+    rejection.problem.record! += firstRecord;
+    bound.explain?.(rejection, rejection.problem.record! - segmentStart);
+  }
+  if (failure) throw GatewayError.from(failure.problem);
+}
+
+/** An error in cutting the input belongs to the record that would have come next. */
+function placeFailure(error: unknown, nextRecord: number): unknown {
+  if (error instanceof GatewayError && error.offset !== undefined) error.record ??= nextRecord;
+  return error;
 }

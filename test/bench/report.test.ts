@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { type Measured, merge, type Result } from '../../bench/report/results.js';
 import { lossesList, ratioMatrix } from '../../bench/report/tables.js';
-import { targetsTable } from '../../bench/report/targets.js';
+import { FURTHER_TARGETS, MAIN_TARGETS, targetsTable } from '../../bench/report/targets.js';
 
 const cell = (suite: string, route: string, byClock: number, perCore: number, rest = {}): Measured => ({
   ...{ suite, shape: 'flat', route, run: '' },
@@ -20,22 +20,30 @@ const rowOf = (table: string, start: string) =>
     .map((text) => text.trim());
 
 test.each([
-  [[cell('http', 'to_avro', 2, 2), cell('http', 'from_avro', 12.5, 12.5)], '**5.0x**, lowest 2.0x', 'Yes'],
-  [[cell('http', 'to_avro', 5, 3)], '**5.0x**, lowest 5.0x', 'By the clock only'],
+  [[cell('http', 'to_avro', 4, 4), cell('http', 'from_avro', 16, 16)], '**8.0x**, lowest 4.0x', 'Yes'],
+  [[cell('http', 'to_avro', 8, 3)], '**8.0x**, lowest 8.0x', 'By the clock only'],
   [
-    [cell('http', 'to_avro', 1, 5), cell('http', 'from_avro', 25, 5)],
-    '**5.0x**, lowest 1.00x; 1 of 2 cells under 2x',
+    [cell('http', 'to_avro', 2, 8), cell('http', 'from_avro', 32, 8)],
+    '**8.0x**, lowest 2.0x; 1 of 2 cells under 2.5x',
     'No',
   ],
-  [[cell('http', 'to_avro', 5, 5), failed], '**5.0x**, lowest 5.0x', 'No: a cell failed'],
+  [
+    [cell('http', 'to_avro', 5, 5), cell('http', 'to_avro', 50, 50, { shape: 'sparse' })],
+    '**5.0x**, lowest 5.0x',
+    'No',
+  ],
+  [[cell('http', 'to_avro', 8, 8), failed], '**8.0x**, lowest 8.0x', 'No: a cell failed'],
   [[cell('library', 'to_avro', 5, 5)], 'not measured', 'No'],
 ])('a target is met only by its mean and by every cell: %#', (results, byClock, met) => {
-  const row = rowOf(targetsTable(results), 'Batches over HTTP');
+  const row = rowOf(targetsTable(results, MAIN_TARGETS), 'Batches over HTTP');
   expect([row[1], row[3]]).toEqual([byClock, met]);
 });
 
 test('ten times the input at four fifths of the rate takes 12.5 times as long', () => {
-  const row = rowOf(targetsTable([cell('growth', 'to_container', 0.8, 1)]), 'Ten times the input: time');
+  const row = rowOf(
+    targetsTable([cell('growth', 'to_container', 0.8, 1)], FURTHER_TARGETS),
+    'Ten times the input: time',
+  );
   expect(row.slice(1)).toEqual(['**12.5x** at most', '**10.0x** at most', 'No']);
 });
 

@@ -1,3 +1,4 @@
+import type { Eventually } from '../../base/eager.js';
 import { quote } from '../../base/hints.js';
 import { bomLength } from '../../pipeline/bytes.js';
 import { startsAsUtf8, utf16Encoding } from '../../pipeline/split/body.js';
@@ -18,19 +19,20 @@ export function mayHaveCharset(form: InputForm, options: ConvertOptions): boolea
 }
 
 /** The character set to decode from, or nothing for UTF-8. A byte order mark is always right. */
-export async function charsetOf(
+export function charsetOf(
   input: ByteSource,
   form: InputForm,
   options: ConvertOptions,
   label: Label,
-): Promise<string | undefined> {
+): Eventually<string | undefined> {
   const marked = utf16Encoding(input.bytes);
   const declared = options.encoding ?? label.charset;
   if (marked || declared === undefined || bomLength(input.bytes) > 0 || !isText(form, options)) return marked;
-  const charset = standardName(declared);
+  const charset = /^utf-8$/i.test(declared) ? 'utf-8' : standardName(declared);
   // Clients add `charset=ISO-8859-1` or `us-ascii` to JSON by default, whatever they send. Both name windows-1252.
   const mayBeDefault = charset === 'windows-1252' && options.encoding === undefined && form.format?.codec === 'json';
-  return charset === 'utf-8' || (mayBeDefault && (await startsAsUtf8(input))) ? undefined : charset;
+  if (mayBeDefault) return startsAsUtf8(input).then((isUtf8) => (isUtf8 ? undefined : charset));
+  return charset === 'utf-8' ? undefined : charset;
 }
 
 function standardName(charset: string): string {

@@ -1,5 +1,6 @@
 import type { Readable } from 'node:stream';
 import type { Cancellation } from '../../base/cancellation.js';
+import type { Eventually, Sequence } from '../../base/eager.js';
 import type { Problem } from '../../base/errors.js';
 import type { Limits } from '../../base/limits.js';
 import type { Binding, RecordSource } from '../../pipeline/job.js';
@@ -107,11 +108,21 @@ export interface TargetSchema {
 }
 
 /** Says what each consumer is to make of a source's records. */
-export type Bind = (source: ResolvedSource) => Promise<Binding>;
+export type Bind = (source: ResolvedSource) => Eventually<Binding>;
 
 /** An input that is ready to be cut into segments. */
 export interface Segmenter {
   /** A batch, even if it turns out to hold one record or none. */
   many: boolean;
-  segments(bind: Bind): Promise<BoundSegment | AsyncIterable<BoundSegment>>;
+  segments(bind: Bind): Eventually<Segments>;
+  /** Call it once the segments have been read. Absent for files, whose headers differ from one to the next. */
+  recut?(): Recut;
 }
+
+export type Segments = BoundSegment | Sequence<BoundSegment> | AsyncIterable<BoundSegment>;
+
+/**
+ * Cuts another input of the same form, which is all in memory, under the schemas that were found for the first. It gives
+ * nothing if that input needs anything else, and leaves it as it is.
+ */
+export type Recut = (input: ResolvedInput) => BoundSegment[] | undefined;

@@ -1,8 +1,12 @@
 import { buffer } from 'node:stream/consumers';
 import type { Cancellation } from '../../base/cancellation.js';
+import { eagerly, type Steps, wait } from '../../base/eager.js';
 import { GatewayError, type Problem } from '../../base/errors.js';
+import type { BoundSegment } from '../../pipeline/run.js';
 import { joinPayloads, type Payloads, packPayloads, unpackPayloads } from '../../pipeline/split/payloads.js';
 import { SPOOL_MEMORY_BYTES, Spool } from '../../pipeline/spool.js';
+import { LookupLog } from '../../registry/lookup-log.js';
+import type { BodyOutput } from '../formats/format.js';
 import { isFramed } from '../formats/format.js';
 import { outputFormat } from '../formats/table.js';
 import { framingNamed } from '../framings/table.js';
@@ -15,16 +19,18 @@ import type {
   Counts,
   InputContext,
   InputForm,
+  ResolvedBody,
   ResolvedInput,
   Segmenter,
 } from './contract.js';
 import type { Purpose } from './form.js';
-import { feed, type Sink } from './input.js';
+import { feed, feedNow, jobOf, type Sink } from './input.js';
 import { openInput } from './open.js';
 import type { ConvertOptions } from './options.js';
 import { BodySink, PayloadSink, requireRoomInMemory } from './output.js';
+import { type Match, type Plan, PlanCache, type Plans } from './plans.js';
 import { holdsBodies, resolveBody, resolvePayloads } from './resolve.js';
-import { outputBatch, planOutput } from './target.js';
+import { type OutputPlan, outputBatch, planOutput } from './target.js';
 
 /** A write to a dataset that is under way. Nothing of it is stored before `commit`. */
 export interface DatasetSink extends Sink {
@@ -41,7 +47,12 @@ export interface ConvertContext extends InputContext {
   openDataset?(options: ConvertOptions, input: InputForm): Promise<DatasetSink>;
 }
 
-export function createConverter(context: ConvertContext): Converter {
+interface CachingContext extends ConvertContext {
+  cache: PlanCache;
+}
+
+export function createConverter(given: ConvertContext): Converter {
+  const context = { ...given, cache: new PlanCache() };
   return {
     convert: (options, body, signal) => convert(context, options, body, signal),
     convertPayloads: (options, payloads, signal) => convertPayloads(context, options, payloads, signal),
@@ -50,44 +61,90 @@ export function createConverter(context: ConvertContext): Converter {
 
 /** `admit` may refuse the output by its size. It is asked as the output grows, and so before anything is stored. */
 async function convert(
-  context: ConvertContext,
+  context: CachingContext,
   options: ConvertOptions,
   body: Body,
   signal?: Cancellation,
   admit?: (byteLength: number) => void,
 ): Promise<Converted> {
-  const isBatch = options.batch !== undefined || asksForFile(options);
-  const input = await resolveBody(body, options, purposeOf(options), context.limits, isBatch);
-  const segmenter = await openInput(context, options, input);
-  const plan = await planOutput(context, options, input);
-  const batch = outputBatch(options, input, plan);
-  const output = plan.format.output({ batch, compression: options.compression, framing: plan.framing }, segmenter.many);
+  const resolving = resolveBody(body, options, purposeOf(options), context.limits, isBatchOf(options));
+  const input = resolving instanceof Promise ? await resolving : resolving;
+  const plans = context.cache.of(options, input);
+  const match = plans?.match(input);
+  if (plans && match && (match.plan.lookups?.isEmpty || (await isCurrent(match, plans)))) {
+    signal?.throwIfAborted();
+    const converted = convertNow(match.plan, options, input, match.segments, true, admit);
+    if (converted !== undefined) return converted;
+  }
+
+  const lookups = plans && new LookupLog(context.registry);
+  const planning = lookups ? { ...context, registry: lookups } : context;
+  const { segmenter, output, bodyOutput } = await eagerly(openBody(planning, options, input));
   // A caller that holds its input in memory has room for an output of that order.
   const maxMemoryBytes = Math.max(SPOOL_MEMORY_BYTES, body.bytes instanceof Uint8Array ? 4 * body.bytes.length : 0);
   const spool = new Spool(context.spoolDir, { path: context.spoolFile, maxMemoryBytes, ownsChunks: true });
-  const sink = new BodySink(plan, output, context.limits, spool, admit);
+  const sink = new BodySink(output, bodyOutput, context.limits, spool, admit);
   try {
-    const { records, rejected, lossy, problems, stored } = await run(context, options, input, sink, signal, segmenter);
+    const counts = await run(planning, options, input, sink, signal, segmenter);
     if (sink.lacksHeader) await sink.writeHeader();
-    const { contentType } = output;
-    return {
-      contentType,
-      body: spool.finish(),
-      byteLength: spool.byteLength,
-      records,
-      rejected,
-      lossy,
-      problems,
-      stored,
-    };
+    if (lookups?.isRepeatable && segmenter.recut && bodyOutput.header === undefined) {
+      const job = jobOf(options, context.limits, [sink]);
+      plans?.add({ form: input, recut: segmenter.recut(), job, output, body: bodyOutput, lookups });
+    }
+    return convertedOf(counts, bodyOutput, spool);
   } catch (error) {
     await spool.discard();
     throw error;
   }
 }
 
+/** Finds the schemas that the options name for a body, and how its output is written. */
+export function* openBody(
+  context: InputContext,
+  options: ConvertOptions,
+  input: ResolvedBody,
+): Steps<{ segmenter: Segmenter; output: OutputPlan; bodyOutput: BodyOutput }> {
+  const segmenter = yield* wait(openInput(context, options, input));
+  const output = yield* wait(planOutput(context, options, input));
+  const layout = {
+    batch: outputBatch(options, input, output),
+    compression: options.compression,
+    framing: output.framing,
+  };
+  return { segmenter, output, bodyOutput: output.format.output(layout, segmenter.many) };
+}
+
+const IN_MEMORY = { maxMemoryBytes: Number.POSITIVE_INFINITY, ownsChunks: true };
+
+/** Converts a body's segments in memory and on this thread. See `runJobNow` for `isBrief`. */
+export function convertNow(
+  { job, output, body }: Pick<Plan, 'job' | 'output' | 'body'>,
+  options: ConvertOptions,
+  input: ResolvedBody,
+  segments: Iterable<BoundSegment>,
+  isBrief: boolean,
+  admit?: (byteLength: number) => void,
+): Converted | undefined {
+  const spool = new Spool(undefined, IN_MEMORY);
+  const sink = new BodySink(output, body as BodyOutput, job.codec.limits, spool, admit);
+  const counts = feedNow(job, options, input, sink, segments, isBrief);
+  return counts && convertedOf(counts, body as BodyOutput, spool);
+}
+
+function convertedOf(counts: Counts, { contentType }: BodyOutput, spool: Spool): Converted {
+  const { records, rejected, lossy, problems, stored } = counts;
+  const { byteLength } = spool;
+  return { contentType, body: spool.finish(), byteLength, records, rejected, lossy, problems, stored };
+}
+
+async function isCurrent({ plan }: Match, plans: Plans): Promise<boolean> {
+  if (await plan.lookups?.holds()) return true;
+  plans.drop(plan);
+  return false;
+}
+
 async function convertPayloads(
-  context: ConvertContext,
+  context: CachingContext,
   options: ConvertOptions,
   payloads: Payloads,
   signal?: Cancellation,
@@ -95,16 +152,37 @@ async function convertPayloads(
   if (asksForFile(options) || holdsBodies(payloads, options)) {
     return convertBodies(context, options, unpackPayloads(payloads), signal);
   }
+  const { limits } = context;
   const input = resolvePayloads(payloads, options, purposeOf(options));
-  const plan = await planOutput(context, options, input);
-  if (plan.framing === 'container') return convertBodies(context, options, unpackPayloads(payloads), signal);
-  const sink = new PayloadSink(plan, context.limits, signal);
-  const { records, rejected, lossy, problems } = await run(context, options, input, sink, signal);
+  const plans = context.cache.of(options, input);
+  const match = plans?.match(input);
+  if (plans && match && (match.plan.lookups?.isEmpty || (await isCurrent(match, plans)))) {
+    signal?.throwIfAborted();
+    const sink = new PayloadSink(match.plan.output, limits, signal);
+    const counts = feedNow(match.plan.job, options, input, sink, match.segments, true);
+    if (counts !== undefined) return convertedPayloadsOf(counts, sink);
+  }
+
+  const lookups = plans && new LookupLog(context.registry);
+  const planning = lookups ? { ...context, registry: lookups } : context;
+  const output = await planOutput(planning, options, input);
+  if (output.framing === 'container') return convertBodies(context, options, unpackPayloads(payloads), signal);
+  const segmenter = await openInput(planning, options, input);
+  const sink = new PayloadSink(output, limits, signal);
+  const counts = await run(planning, options, input, sink, signal, segmenter);
+  if (lookups?.isRepeatable && segmenter.recut) {
+    const job = jobOf(options, limits, [sink]);
+    plans?.add({ form: input, recut: segmenter.recut(), job, output, body: undefined, lookups });
+  }
+  return convertedPayloadsOf(counts, sink);
+}
+
+function convertedPayloadsOf({ records, rejected, lossy, problems }: Counts, sink: PayloadSink): ConvertedPayloads {
   return { payloads: joinPayloads(sink.parts), records, rejected, lossy, problems };
 }
 
 async function convertBodies(
-  context: ConvertContext,
+  context: CachingContext,
   options: ConvertOptions,
   bodies: readonly Uint8Array[],
   signal?: Cancellation,
@@ -132,13 +210,17 @@ async function convertBodies(
   return { ...total, payloads: packPayloads(outputs) };
 }
 
-function purposeOf(options: ConvertOptions): Purpose {
+export function purposeOf(options: ConvertOptions): Purpose {
   const isFramedJson = options.to === 'json' && isFramed(options.toFraming ?? options.framing);
   return outputFormat(options).text && !isFramedJson ? 'decode' : 'encode';
 }
 
+export function isBatchOf(options: ConvertOptions): boolean {
+  return options.batch !== undefined || asksForFile(options);
+}
+
 /** Whether either side is a file with a header, which is a batch however few records it has. */
-function asksForFile(options: ConvertOptions): boolean {
+export function asksForFile(options: ConvertOptions): boolean {
   const { framing, toFraming, compression } = options;
   const isCompressedFile = compression !== undefined && !framingNamed(toFraming ?? framing)?.decompress;
   return framing === 'container' || toFraming === 'container' || isCompressedFile || !outputFormat(options).hasMessages;

@@ -1,40 +1,64 @@
 /** Opens a resolved input: a file by its format, and messages by their framing. */
+
+import { awaited, type Eventually, eagerly, type Sequence, type Steps, wait } from '../../base/eager.js';
+import type { Limits } from '../../base/limits.js';
 import { compileReader } from '../../codec/plan.js';
 import { bomLength } from '../../pipeline/bytes.js';
 import type { MessageSegment } from '../../pipeline/job.js';
 import type { BoundSegment } from '../../pipeline/run.js';
-import { decompressed } from '../../pipeline/split/compressed.js';
+import { ByteSource } from '../../pipeline/split/byte-source.js';
+import { type BoundMessages, decompressed } from '../../pipeline/split/compressed.js';
 import { concatenatedCutter } from '../../pipeline/split/concatenated.js';
 import { delimitedCutter, encodedLineCutter } from '../../pipeline/split/messages.js';
 import { payloadSegments, wholeMessage } from '../../pipeline/split/payloads.js';
-import { type Cutter, split } from '../../pipeline/split/split.js';
+import { type Cutter, cuts } from '../../pipeline/split/split.js';
+import type { Schema } from '../../schema/schema.js';
 import { acceptedFramings, InputFrames } from '../framings/frames.js';
-import type { MessageOptions } from '../framings/framing.js';
+import type { Framing, MessageOptions } from '../framings/framing.js';
 import { framingNamed, framingShownBy } from '../framings/table.js';
 import { invalidOption } from '../options.js';
 import { codecOptions } from './codec-options.js';
-import type { Bind, InputContext, ResolvedInput, Segmenter } from './contract.js';
-import { firstMessage, messageFraming } from './form.js';
+import type { Bind, InputContext, Recut, ResolvedInput, Segmenter, Segments } from './contract.js';
+import { firstMessage, isLinesOfText, messageFraming } from './form.js';
 import type { ConvertOptions } from './options.js';
 import { findSchema, namesSchema, textSchemaNames } from './schemas.js';
 
-export function openInput(
-  context: InputContext,
-  options: ConvertOptions,
-  input: ResolvedInput,
-): Segmenter | Promise<Segmenter> {
+export function openInput(context: InputContext, options: ConvertOptions, input: ResolvedInput): Eventually<Segmenter> {
   const { format, layout } = input;
   if ('bytes' in input && layout !== 'messages' && format?.open) return format.open(context, options, input);
   const many = 'payloads' in input || options.batch !== undefined || !!framingNamed(options.framing)?.cutter;
-  return { many, segments: (bind) => messageSegments(context, options, input, bind) };
+  let reading: MessageReading;
+  function* segments(bind: Bind): Steps<Segments> {
+    reading = yield* readingOf(context, options, input, bind);
+    return withFrames(cutMessages(reading, input), reading.frames);
+  }
+  return { many, segments: (bind) => eagerly(segments(bind)), recut: () => recutter(reading) };
 }
 
-async function messageSegments(
+/** The segments as `runJob` takes them. */
+export function inTurn(segments: Segments): BoundSegment | AsyncIterable<BoundSegment> {
+  return Symbol.iterator in segments ? awaited(segments) : segments;
+}
+
+/** How messages are cut and framed, which the options and the start of the first message decide. */
+interface MessageReading {
+  options: MessageOptions;
+  limits: Limits;
+  inline: Schema | undefined;
+  isFramed: boolean;
+  accepted: Framing[];
+  /** Absent for a list of payloads, and for a body that is one message. */
+  cutter: Cutter<MessageSegment> | undefined;
+  decompress: Framing['decompress'];
+  frames: InputFrames;
+}
+
+function* readingOf(
   context: InputContext,
   given: ConvertOptions,
   input: ResolvedInput,
   bind: Bind,
-): Promise<BoundSegment | AsyncIterable<BoundSegment>> {
+): Steps<MessageReading> {
   const { registry, limits } = context;
   const { batch } = given;
   const isText = input.layout === 'text';
@@ -44,54 +68,93 @@ async function messageSegments(
     : { ...given, format: input.format?.codec };
   if (!isText && batch !== undefined) options.framing = messageFraming(given);
   const first = firstMessage(input.head, batch);
-  const isFramed = !given.unrelatedPayloads && framingShownBy(first) !== undefined;
-  const framing = framingNamed(options.framing);
+  const isFramed = showsFraming(given, first);
   // A message that does not describe itself is in the format of the schema that is named.
   const needsFormat = options.format === undefined && !isFramed && namesSchema(options);
   const needsSchema = needsFormat || options.schema !== undefined || (isText && !namesSchema(options));
-  const named = needsSchema ? await findSchema(options, registry, limits) : undefined;
+  const named = needsSchema ? yield* wait(findSchema(options, registry, limits)) : undefined;
   if (needsFormat) options.format = named?.schema.format;
 
   const inline = options.schema === undefined ? undefined : named?.schema;
   const accepted = acceptedFramings(options, inline, first);
   const envelopes = 'payloads' in input ? input.payloads.envelopes : undefined;
   const frames = new InputFrames(context, options, inline, accepted, bind, envelopes);
-  let segments: MessageSegment[] | AsyncIterable<MessageSegment>;
-  if ('payloads' in input) segments = payloadSegments(input.payloads, limits);
-  else if (batch === 'delimited') segments = split(input.bytes, delimitedCutter(limits), limits);
-  else if (batch === 'base64' || batch === 'hex') {
-    input.bytes.skip(bomLength(input.bytes.bytes));
-    const blankIsEmpty = options.format === 'protobuf' && namesSchema(options) && !isFramed && !framing?.fixedBytes;
-    segments = split(input.bytes, encodedLineCutter(batch, blankIsEmpty), limits);
-  } else if (framing?.cutter) segments = split(input.bytes, framing.cutter(limits), limits);
-  else if (batch === 'concatenated') segments = split(input.bytes, await avroCutter(context, options), limits);
-  else segments = [await wholeMessage(input.bytes, limits)];
-
-  if (framing?.decompress) return withFrames(decompressed(segments, framing.decompress, limits), frames);
-  const only = Array.isArray(segments) && segments.length === 1 ? segments[0] : undefined;
-  if (only === undefined) return withFrames(segments, frames);
-  await frames.assign(only);
-  return { segment: only };
+  const cutter = 'payloads' in input ? undefined : yield* cutterOf(context, options, isFramed);
+  const decompress = framingNamed(options.framing)?.decompress;
+  return { options, limits, inline, isFramed, accepted, cutter, decompress, frames };
 }
 
-async function avroCutter(
+function showsFraming({ unrelatedPayloads }: ConvertOptions, first: Buffer): boolean {
+  return !unrelatedPayloads && framingShownBy(first) !== undefined;
+}
+
+function* cutterOf(
   { registry, limits }: InputContext,
   options: MessageOptions,
-): Promise<Cutter<MessageSegment>> {
-  const { schema } = await findSchema(options, registry, limits);
+  isFramed: boolean,
+): Steps<Cutter<MessageSegment> | undefined> {
+  const { batch } = options;
+  const framing = framingNamed(options.framing);
+  if (batch === 'delimited') return delimitedCutter(limits);
+  if (batch === 'base64' || batch === 'hex') {
+    const blankIsEmpty = options.format === 'protobuf' && namesSchema(options) && !isFramed && !framing?.fixedBytes;
+    return encodedLineCutter(batch, blankIsEmpty);
+  }
+  if (framing?.cutter || batch === undefined) return framing?.cutter?.(limits);
+  const { schema } = yield* wait(findSchema(options, registry, limits));
   if (options.framing !== 'raw' || schema.format !== 'avro' || options.format === 'json') {
     throw invalidOption('batch=concatenated is for raw Avro, whose records show their own ends; use batch=delimited');
   }
   return concatenatedCutter(compileReader('avro', schema.root, codecOptions(options, limits)));
 }
 
-async function* withFrames(
-  segments: AsyncIterable<MessageSegment | (BoundSegment & { segment: MessageSegment })> | MessageSegment[],
-  frames: InputFrames,
-): AsyncGenerator<BoundSegment> {
-  for await (const next of segments) {
+function cutMessages(reading: MessageReading, input: ResolvedInput): Sequence<MessageSegment | BoundMessages> {
+  const { options, cutter, decompress, limits } = reading;
+  let segments: Sequence<MessageSegment>;
+  if ('payloads' in input) segments = payloadSegments(input.payloads, limits);
+  else if (cutter === undefined) segments = oneMessage(input.bytes, limits);
+  else {
+    if (isLinesOfText(options)) input.bytes.skip(bomLength(input.bytes.bytes));
+    segments = cuts(input.bytes, cutter, limits);
+  }
+  return decompress ? decompressed(segments, decompress, limits) : segments;
+}
+
+function oneMessage(input: ByteSource, limits: Limits): Sequence<MessageSegment> {
+  const whole = wholeMessage(input, limits);
+  if (!(whole instanceof Promise)) return [whole];
+  // An array's iterator also gives what is added while it waits.
+  const sequence: (MessageSegment | Promise<void>)[] = [whole.then((segment) => void sequence.push(segment))];
+  return sequence;
+}
+
+function* withFrames(segments: Sequence<MessageSegment | BoundMessages>, frames: InputFrames): Sequence<BoundSegment> {
+  for (const next of segments) {
+    if (next instanceof Promise) {
+      yield next;
+      continue;
+    }
     const bound = 'segment' in next ? next : { segment: next };
-    await frames.assign(bound.segment);
+    const assigning = eagerly(frames.assign(bound.segment));
+    if (assigning instanceof Promise) yield assigning;
     yield bound;
   }
+}
+
+function recutter(reading: MessageReading): Recut {
+  const { options, inline, isFramed, accepted, cutter, decompress, frames } = reading;
+  return (input) => {
+    // Compressed messages may come to any size, so they are cut only as they are converted.
+    if (decompress) return undefined;
+    const first = firstMessage(input.head, options.batch);
+    if (showsFraming(options, first) !== isFramed) return undefined;
+    if (inline !== undefined && acceptedFramings(options, inline, first)[0] !== accepted[0]) return undefined;
+    const own = cutter && 'bytes' in input ? { ...input, bytes: new ByteSource(input.bytes.bytes) } : input;
+    const segments: BoundSegment[] = [];
+    for (const segment of cutMessages(reading, own) as Iterable<MessageSegment>) {
+      if (!frames.assignKnown(segment)) return undefined;
+      segments.push({ segment });
+    }
+    return segments;
+  };
 }

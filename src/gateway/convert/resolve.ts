@@ -1,13 +1,16 @@
 /** Settles what an input is, for every entry point, and takes its gzip and its character set off. */
+
+import { after, type Eventually } from '../../base/eager.js';
 import type { Limits } from '../../base/limits.js';
 import { gunzip, isGzip, limitedSource, toUtf8 } from '../../pipeline/split/body.js';
+import type { ByteSource } from '../../pipeline/split/byte-source.js';
 import { type Payloads, packPayloads, payloadAt } from '../../pipeline/split/payloads.js';
 import { FORMATS } from '../formats/table.js';
 import { invalidOption } from '../options.js';
 import { charsetOf, mayHaveCharset } from './charset.js';
 import type { Body, InputForm, ResolvedBody, ResolvedInput, ResolvedPayloads } from './contract.js';
 import { formOf, HEAD_BYTES, isLinesOfText, messageFraming, type Purpose } from './form.js';
-import { labelOf, NO_LABEL } from './label.js';
+import { type Label, labelOf, NO_LABEL } from './label.js';
 import type { ConvertOptions } from './options.js';
 import { checkSchemaNames } from './schemas.js';
 import { refuseUnused } from './unused-options.js';
@@ -18,7 +21,7 @@ export function resolveInput(
   options: ConvertOptions,
   purpose: Purpose,
   limits: Limits,
-): ResolvedInput | Promise<ResolvedInput> {
+): Eventually<ResolvedInput> {
   const input = 'bytes' in given ? given : packPayloads(given);
   if (!('bounds' in input)) return resolveBody(input, options, purpose, limits);
   if (input.bounds.length === 0 || !holdsBodies(input, options)) return resolvePayloads(input, options, purpose);
@@ -27,26 +30,56 @@ export function resolveInput(
 }
 
 /** `isBatch` takes several JSON values whatever the content type. */
-export async function resolveBody(
+export function resolveBody(
   body: Body,
   options: ConvertOptions,
   purpose: Purpose,
   limits: Limits,
   isBatch = purpose === 'store' || purpose === 'infer',
-): Promise<ResolvedBody> {
+): Eventually<ResolvedBody> {
   checkSchemaNames(options);
-  const label = labelOf(body);
-  let bytes = limitedSource(body.bytes, limits, body.isDisposable);
-  if (!bytes.ended) await bytes.fill(HEAD_BYTES);
-  let form = formOf(options, label, purpose, bytes.bytes);
-  async function decode(chunks: AsyncIterable<Uint8Array>): Promise<void> {
-    bytes = limitedSource(chunks, limits);
-    await bytes.fill(HEAD_BYTES);
-    form = formOf(options, label, purpose, bytes.bytes);
+  const request = { body, options, purpose, limits, isBatch, label: labelOf(body) };
+  return unwrap(request, limitedSource(body.bytes, limits, body.isDisposable), 'gzip');
+}
+
+interface BodyRequest {
+  body: Body;
+  options: ConvertOptions;
+  purpose: Purpose;
+  limits: Limits;
+  isBatch: boolean;
+  label: Label;
+}
+
+/** Takes off the body's layers, from the `outermost` that may be left. Plain bytes in memory need no waiting. */
+function unwrap(
+  request: BodyRequest,
+  bytes: ByteSource,
+  outermost: 'gzip' | 'charset' | 'none',
+): Eventually<ResolvedBody> {
+  if (!bytes.ended && bytes.bytes.length < HEAD_BYTES) {
+    return bytes.fill(HEAD_BYTES).then(() => unwrap(request, bytes, outermost));
   }
-  if (label.isGzip || (isGzip(bytes.bytes) && !mayBeRawAvro(form, options))) await decode(gunzip(bytes));
-  const charset = mayHaveCharset(form, options) ? await charsetOf(bytes, form, options, label) : undefined;
-  if (charset !== undefined) await decode(toUtf8(bytes, charset, form.format?.text?.malformed ?? 'malformed_request'));
+  const { options, label, purpose, limits } = request;
+  const form = formOf(options, label, purpose, bytes.bytes);
+  if (outermost === 'gzip' && (label.isGzip || (isGzip(bytes.bytes) && !mayBeRawAvro(form, options)))) {
+    return unwrap(request, limitedSource(gunzip(bytes), limits), 'charset');
+  }
+  const mayBeEncoded = outermost !== 'none' && mayHaveCharset(form, options);
+  const declared = mayBeEncoded ? charsetOf(bytes, form, options, label) : undefined;
+  if (declared === undefined) return resolved(request, bytes, form);
+  return after(declared, (charset) => {
+    if (charset === undefined) return resolved(request, bytes, form);
+    const text = toUtf8(bytes, charset, form.format?.text?.malformed ?? 'malformed_request');
+    return unwrap(request, limitedSource(text, limits), 'none');
+  });
+}
+
+function resolved(
+  { body, options, purpose, isBatch, label }: BodyRequest,
+  bytes: ByteSource,
+  form: InputForm,
+): ResolvedBody {
   const head = bytes.isOwned ? Buffer.from(bytes.bytes.subarray(0, HEAD_BYTES)) : bytes.bytes;
   refuseUnused(options, form, purpose);
   const isLines = !!(form.format?.isAlwaysBatch || label.format?.isAlwaysBatch);

@@ -1,4 +1,5 @@
 import { LRUCache } from 'lru-cache';
+import { after, type Eventually, eagerly, type Steps, wait } from '../../base/eager.js';
 import { GatewayError } from '../../base/errors.js';
 import type { Limits } from '../../base/limits.js';
 import type { RecordFormat } from '../../codec/plan.js';
@@ -84,13 +85,13 @@ export function textSchemaNames(options: ConvertOptions): SchemaNames {
   return namesSchema(options) ? options : (targetNames(options) ?? options);
 }
 
-export async function textSource(
+export function textSource(
   { registry, limits }: InputContext,
   options: ConvertOptions,
   format: RecordFormat,
-): Promise<ResolvedSource> {
+): Eventually<ResolvedSource> {
   const names = textSchemaNames(options);
-  return sourceOf(format, await findSchema(names, registry, limits), names.message);
+  return after(findSchema(names, registry, limits), (named) => sourceOf(format, named, names.message));
 }
 
 /** Records of a format under a schema. Those under a JSON Schema are validated, and have its mapped type. */
@@ -101,14 +102,18 @@ export function sourceOf(format: RecordFormat, { schema, registered }: NamedSche
   return { format, type, registered, jsonSchema, isArrayValid: takesArray };
 }
 
-export async function findSchema(names: SchemaNames, lookup: SchemaLookup, limits: Limits): Promise<NamedSchema> {
-  const { schema, subject, version, id, message } = names;
-  if (typeof schema === 'string') return { schema: inlineSchemas.get(schema) ?? (await parseInline(schema, limits)) };
-  if (schema !== undefined) return { schema };
+export function findSchema(names: SchemaNames, lookup: SchemaLookup, limits: Limits): Eventually<NamedSchema> {
+  const { schema } = names;
+  if (schema === undefined) return eagerly(findRegistered(names, lookup));
+  if (typeof schema !== 'string') return { schema };
+  return after(inlineSchemas.get(schema) ?? parseInline(schema, limits), (parsed) => ({ schema: parsed }));
+}
+
+function* findRegistered({ subject, version, id, message }: SchemaNames, lookup: SchemaLookup): Steps<NamedSchema> {
   let registered: RegisteredSchema;
-  if (id !== undefined) registered = await findById(id, subject, lookup);
-  else if (subject !== undefined) registered = await lookup.bySubject(subject, version);
-  else if (message !== undefined) registered = await lookup.byMessageName(message.replace(/^\./, ''));
+  if (id !== undefined) registered = yield* wait(findById(id, subject, lookup));
+  else if (subject !== undefined) registered = yield* wait(lookup.bySubject(subject, version));
+  else if (message !== undefined) registered = yield* wait(lookup.byMessageName(message.replace(/^\./, '')));
   else throw invalidOption('no schema is named; give subject, id or schema');
   return { schema: registered.schema, registered };
 }

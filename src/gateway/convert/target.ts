@@ -1,4 +1,6 @@
 /** The schema and the framing that a conversion writes its records in. */
+
+import { type Eventually, eagerly, type Steps, wait } from '../../base/eager.js';
 import { GatewayError } from '../../base/errors.js';
 import type { OutputTarget } from '../../pipeline/consumers/output.js';
 import { requireSharedField } from '../../schema/field-pairs.js';
@@ -10,6 +12,7 @@ import { defaultFraming, FRAMINGS, framingNamed } from '../framings/table.js';
 import { invalidOption } from '../options.js';
 import type { InputContext, InputForm, ResolvedSource, TargetSchema } from './contract.js';
 import type { ConvertOptions } from './options.js';
+import { avroAsProtobuf, loadProtobufMapping } from './protobuf-mapping.js';
 import { findSchema, namesSchema, SCHEMA_LANGUAGES, type SchemaNames, sourceOf, targetNames } from './schemas.js';
 
 export interface OutputPlan {
@@ -22,12 +25,9 @@ export interface OutputPlan {
   isCompressed?: boolean;
 }
 
-let avroAsProtobuf: (type: Type) => RecordType;
-
-/** Must precede an `inLanguageOf` that gives Protobuf. That mapping needs the `.proto` parser, which is slow to load. */
-export async function loadMappingTo({ schemaFormat }: Format): Promise<void> {
-  if (schemaFormat !== 'protobuf') return;
-  avroAsProtobuf ??= (await import('../../schema/mapping/avro-as-protobuf.js')).avroAsProtobuf;
+/** Must precede an `inLanguageOf` that gives Protobuf. */
+export function loadMappingTo({ schemaFormat }: Format): Eventually<unknown> {
+  return schemaFormat === 'protobuf' ? loadProtobufMapping() : undefined;
 }
 
 function languageOf(type: Type): 'avro' | 'protobuf' {
@@ -40,16 +40,16 @@ export function inLanguageOf({ schemaFormat }: Format, type: Type): Type {
   return schemaFormat === 'avro' ? protobufAsAvro(type as RecordType).type : avroAsProtobuf(type);
 }
 
-export async function planOutput(
-  context: InputContext,
-  options: ConvertOptions,
-  input: InputForm,
-): Promise<OutputPlan> {
+export function planOutput(context: InputContext, options: ConvertOptions, input: InputForm): Eventually<OutputPlan> {
+  return eagerly(planningOutput(context, options, input));
+}
+
+function* planningOutput(context: InputContext, options: ConvertOptions, input: InputForm): Steps<OutputPlan> {
   const format = outputFormat(options);
   // A container brings its writer schema, so the one that is named with it can only be to read into.
   const names = targetNames(options) ?? (input.layout === 'container' && namesSchema(options) ? options : undefined);
-  const target = names && (await findTarget(context, names, format));
-  if (!target && format.schemaFormat === 'protobuf') await loadMappingTo(format);
+  const target = names && (yield* wait(findTarget(context, names, format)));
+  if (!target && format.schemaFormat === 'protobuf') yield* wait(loadMappingTo(format));
   const framing = outputFraming(options, input, target);
   if (framingNamed(framing)?.headers) {
     throw invalidOption(`${framing} framing puts the id in a Kafka header, so it is written only by publishing`);
@@ -57,15 +57,15 @@ export async function planOutput(
   return { format, target, framing, isCompressed: compressesMessages(options, framing) };
 }
 
-export async function findTarget(
-  { registry, limits }: InputContext,
-  names: SchemaNames,
-  format: Format,
-): Promise<TargetSchema> {
-  const { schema, registered } = await findSchema(names, registry, limits);
+export function findTarget(context: InputContext, names: SchemaNames, format: Format): Eventually<TargetSchema> {
+  return eagerly(findingTarget(context, names, format));
+}
+
+function* findingTarget({ registry, limits }: InputContext, names: SchemaNames, format: Format): Steps<TargetSchema> {
+  const { schema, registered } = yield* wait(findSchema(names, registry, limits));
   const { type, jsonSchema } = sourceOf(format.codec, { schema }, names.message);
   if (jsonSchema) {
-    await loadMappingTo(format);
+    yield* wait(loadMappingTo(format));
     return {
       type: inLanguageOf(format, type),
       jsonSchema,

@@ -1,4 +1,5 @@
 /** Some records of an input, cut out by the cursors that a conversion uses. */
+
 import { setImmediate } from 'node:timers/promises';
 import type { Cancellation } from '../../base/cancellation.js';
 import { GatewayError, type Problem } from '../../base/errors.js';
@@ -11,6 +12,7 @@ import { type Binding, type Frame, optionsFor, type RecordSource, type Segment }
 import { openCursor } from '../../pipeline/record-loop.js';
 import type { BoundSegment } from '../../pipeline/run.js';
 import type { ResolvedSource, Segmenter } from '../convert/contract.js';
+import { inTurn } from '../convert/open.js';
 
 /** No further record is taken once those before it are this large. */
 export const MAX_EXPLAINED_BYTES = 1024 * 1024;
@@ -43,7 +45,7 @@ export class RecordFinder {
   ) {}
 
   async search(input: Segmenter): Promise<void> {
-    const segments = await input.segments(async (source) => ({ source, targets: [] }));
+    const segments = inTurn(await input.segments((source) => ({ source, targets: [] })));
     for await (const bound of Symbol.asyncIterator in segments ? segments : [segments]) {
       for await (const segment of this.readable(bound, this.codec.limits)) {
         if (!this.take(segment, bound)) return;

@@ -1,3 +1,4 @@
+import type { Eventually } from '../../base/eager.js';
 import type { ErrorCode } from '../../base/errors.js';
 import type { Limits } from '../../base/limits.js';
 import type { RecordFormat } from '../../codec/plan.js';
@@ -35,7 +36,7 @@ export interface Format {
   /** Options of the input that mean nothing to other formats. */
   options?: OptionDeclarations;
   /** Opens a body that is a file of records. Absent: the format has only messages. */
-  open?(context: InputContext, options: ConvertOptions, input: ResolvedBody): Promise<Segmenter>;
+  open?(context: InputContext, options: ConvertOptions, input: ResolvedBody): Eventually<Segmenter>;
   /** `framing` is that of the output. */
   output(options: Pick<ConvertOptions, 'framing' | 'batch' | 'compression'>, many: boolean): BodyOutput;
 }

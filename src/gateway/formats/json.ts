@@ -1,11 +1,15 @@
+import { after, type Eventually, type Sequence } from '../../base/eager.js';
+import type { Limits } from '../../base/limits.js';
 import { Char } from '../../codec/json/tokens.js';
 import { bomLength, skipSpace } from '../../pipeline/bytes.js';
-import { SEGMENT_BYTES } from '../../pipeline/split/byte-source.js';
+import type { Binding } from '../../pipeline/job.js';
+import type { BoundSegment } from '../../pipeline/run.js';
+import { ByteSource, SEGMENT_BYTES } from '../../pipeline/split/byte-source.js';
 import { JSON_LINES, JsonArrayCutter, lastLineBoundary } from '../../pipeline/split/json.js';
 import { wholeMessage } from '../../pipeline/split/payloads.js';
-import { split, withBinding } from '../../pipeline/split/split.js';
+import { cuts } from '../../pipeline/split/split.js';
 import { branchesOf, type Type } from '../../schema/model.js';
-import type { ResolvedBody, ResolvedSource } from '../convert/contract.js';
+import type { Recut, ResolvedBody, ResolvedSource, Segmenter, Segments } from '../convert/contract.js';
 import { textSource } from '../convert/schemas.js';
 import { type Format, isFramed, messagesOutput } from './format.js';
 
@@ -26,30 +30,12 @@ export const JSON_FORMAT: Format = {
   },
   hasMessages: true,
 
-  async open(context, options, input) {
-    const { limits } = context;
-    const { bytes } = input;
-    const source = await textSource(context, options, 'json');
-    if (!bytes.ended) await bytes.fill(SEGMENT_BYTES);
-    const bom = bomLength(bytes.bytes);
-    const start = skipSpace(bytes.bytes, bom, bytes.bytes.length);
-    const isArray = bytes.bytes[start] === Char.OpenBracket && !takesArray(source);
-    const many = isArray || isLines(input, start);
-    return {
-      many,
-      async segments(bind) {
-        const binding = await bind(source);
-        if (!many) {
-          const segment = await wholeMessage(bytes, limits);
-          segment.bounds = [bom, segment.bytes.length];
-          segment.offset = 0;
-          return { segment, binding };
-        }
-        bytes.skip(isArray ? start + 1 : bom);
-        return withBinding(split(bytes, isArray ? new JsonArrayCutter() : JSON_LINES, limits), binding);
-      },
-    };
-  },
+  open: (context, options, input) =>
+    after(textSource(context, options, 'json'), (source) =>
+      after(input.bytes.ended ? undefined : input.bytes.fill(SEGMENT_BYTES), () =>
+        segmenterOf(input, source, context.limits),
+      ),
+    ),
 
   output({ framing, batch }, many) {
     if (isFramed(framing)) return messagesOutput('json', batch, many);
@@ -68,6 +54,66 @@ export const NDJSON: Format = {
   isAlwaysBatch: true,
   output: (options) => JSON_FORMAT.output(options, true),
 };
+
+type Arrangement = 'one' | 'array' | 'lines';
+
+function segmenterOf(input: ResolvedBody, source: ResolvedSource, limits: Limits): Segmenter {
+  const isArrayRecord = takesArray(source);
+  const arrangement = arrangementOf(input, isArrayRecord);
+  const many = arrangement !== 'one';
+  let binding: Binding;
+  return {
+    many,
+    segments: (bind) =>
+      after(bind(source), (bound): Eventually<Segments> => {
+        binding = bound;
+        return many ? batchSegments(input.bytes, arrangement, bound, limits) : oneSegment(input.bytes, bound, limits);
+      }),
+    recut: () => recutter(isArrayRecord, many, binding, limits),
+  };
+}
+
+function recutter(isArrayRecord: boolean, many: boolean, binding: Binding, limits: Limits): Recut {
+  return (input) => {
+    const { bytes } = input as ResolvedBody;
+    const arrangement = arrangementOf(input as ResolvedBody, isArrayRecord);
+    if (many === (arrangement === 'one')) return undefined;
+    if (!many) return [oneSegment(bytes, binding, limits) as BoundSegment];
+    return [...batchSegments(new ByteSource(bytes.bytes), arrangement, binding, limits)] as BoundSegment[];
+  };
+}
+
+function arrangementOf(input: ResolvedBody, isArrayRecord: boolean): Arrangement {
+  const { bytes } = input.bytes;
+  const start = firstValueAt(bytes);
+  if (bytes[start] === Char.OpenBracket && !isArrayRecord) return 'array';
+  return isLines(input, start) ? 'lines' : 'one';
+}
+
+function firstValueAt(bytes: Buffer): number {
+  return skipSpace(bytes, bomLength(bytes), bytes.length);
+}
+
+function oneSegment(input: ByteSource, binding: Binding, limits: Limits): Eventually<BoundSegment> {
+  return after(wholeMessage(input, limits), (segment) => {
+    segment.bounds = [bomLength(segment.bytes), segment.bytes.length];
+    segment.offset = 0;
+    return { segment, binding };
+  });
+}
+
+function* batchSegments(
+  input: ByteSource,
+  arrangement: Arrangement,
+  binding: Binding,
+  limits: Limits,
+): Sequence<BoundSegment> {
+  const isArray = arrangement === 'array';
+  input.skip(isArray ? firstValueAt(input.bytes) + 1 : bomLength(input.bytes));
+  for (const next of cuts(input, isArray ? new JsonArrayCutter() : JSON_LINES, limits)) {
+    yield next instanceof Promise ? next : { segment: next, binding };
+  }
+}
 
 /** `start` is where the first value begins. */
 function isLines({ bytes: { bytes }, many, mayBeEmpty }: ResolvedBody, start: number): boolean {

@@ -31,7 +31,7 @@ export const APICURIO_HEADER: Framing = {
     },
   },
 
-  async read(context, options, message) {
+  read(context, options, message) {
     const last = (pattern: RegExp): MessageHeader | undefined =>
       options.headers?.findLast(([name]) => pattern.test(name));
     const [name, value] = (last(/contentId$/) ?? last(/globalId$/)) as MessageHeader;

@@ -27,11 +27,11 @@ export const CONFLUENT_HEADER: Framing = {
     },
   },
 
-  async read(context, options) {
+  *read(context, options) {
     const { headers = [] } = options;
     const [name, value] = headers.findLast(([other]) => other.endsWith('_schema_id')) as MessageHeader;
     const prefix = [CONFLUENT, CONFLUENT_GUID].find((framing) => hasMark(framing, value, 0, value.length));
-    if (prefix !== undefined && value.length >= prefix.fixedBytes) return prefix.read(context, options, value);
+    if (prefix !== undefined && value.length >= prefix.fixedBytes) return yield* prefix.read(context, options, value);
     const found = value.toString('hex', 0, CONFLUENT_GUID.fixedBytes);
     throw new GatewayError(
       'bad_framing',

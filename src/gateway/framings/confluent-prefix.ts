@@ -1,4 +1,5 @@
 /** What Confluent's framings share: after the id come Protobuf's message indexes, and Avro's `bytes` go bare. */
+import type { Steps } from '../../base/eager.js';
 import { GatewayError } from '../../base/errors.js';
 import type { Part } from '../../codec/explain/outline.js';
 import { VarintReader, zigzagBytes } from '../../pipeline/bytes.js';
@@ -21,7 +22,7 @@ export function readAfterId(
   id: SchemaId,
   bytes: Buffer,
   idEnd: number,
-): Promise<FramedSource> {
+): Steps<FramedSource> {
   const isHeader = options.headers !== undefined;
   const choose: ChooseMessage = (schema, isExcerpt) => {
     const first = bytes[idEnd] ?? 0;

@@ -1,7 +1,8 @@
 /** Chooses the framings that an input's messages may have, and gives each message its frame. */
+import { eagerly, type Steps, wait } from '../../base/eager.js';
 import { GatewayError } from '../../base/errors.js';
-import { FrameReader } from '../../pipeline/framing.js';
-import type { MessageSegment } from '../../pipeline/job.js';
+import { FrameReader, type FrameTest } from '../../pipeline/framing.js';
+import type { Frame, MessageSegment } from '../../pipeline/job.js';
 import type { Envelope, EnvelopeRun } from '../../pipeline/split/payloads.js';
 import { describeType, isNamed, shortName, type Type } from '../../schema/model.js';
 import type { Schema } from '../../schema/schema.js';
@@ -51,6 +52,8 @@ export class InputFrames {
   /** For messages that come with no envelope. */
   #plainReader: FrameReader<Framing> | undefined = undefined;
   #run = 0;
+  /** False once a frame has depended on all of its message. */
+  #isToldByPrefix = true;
 
   constructor(
     private readonly context: InputContext,
@@ -62,7 +65,7 @@ export class InputFrames {
   ) {}
 
   /** Fills in a segment's frames. Segments come in order. */
-  async assign(segment: MessageSegment): Promise<void> {
+  *assign(segment: MessageSegment): Steps<void> {
     const { runs } = this;
     const { firstRecord = 0 } = segment;
     const count = segment.bounds.length / 2;
@@ -72,9 +75,16 @@ export class InputFrames {
       const to = Math.min(count, (runs[this.#run + 1]?.first ?? Infinity) - firstRecord);
       const reader = this.#readerFor(runs[this.#run]?.envelope);
       const next = reader.assignKnown(segment, from, to);
-      if (next < to && !(await reader.assign(segment, next, to))) return;
+      if (next < to && !(yield* reader.assign(segment, next, to))) return;
       from = to;
     }
+  }
+
+  /** Fills in the frames of another input's segment, if they are all among those found so far. It learns nothing. */
+  assignKnown(segment: MessageSegment): boolean {
+    const count = segment.bounds.length / 2;
+    segment.frames = [];
+    return this.#isToldByPrefix && this.#plainReader?.assignKnown(segment, 0, count) === count;
   }
 
   #readerFor(envelope: Envelope | undefined): FrameReader<Framing> {
@@ -97,17 +107,27 @@ export class InputFrames {
     const headers = inHeaders && envelope.headers;
     const options = envelope ? { ...this.options, topicSubject: envelope.subject, headers } : this.options;
     return new FrameReader(accepted, {
-      resolve: async (message, framing) => {
-        const { source, prefixLength, bareBytes, test } = await this.#read(framing, options, message);
-        if (test !== undefined && isUndescribed(options) && likelyFraming(message, accepted) !== '') {
-          const detail = `the message reads in two ways; if it does start with ${framing.title}, name that framing`;
-          throw new GatewayError('bad_framing', detail);
-        }
-        return { frame: { prefixLength, bareBytes, binding: await this.bind(source) }, test };
-      },
+      resolve: (message, framing) => eagerly(this.#resolve(framing, accepted, options, message)),
       advise: (message) => (inHeaders ? '' : likelyFraming(message, accepted)),
       permissive: options.mode === 'PERMISSIVE',
     });
+  }
+
+  *#resolve(
+    framing: Framing,
+    accepted: readonly Framing[],
+    options: MessageOptions,
+    message: Buffer,
+  ): Steps<{ frame: Frame; test?: FrameTest }> {
+    const { source, prefixLength, bareBytes, test } = yield* this.#read(framing, options, message);
+    if (test !== undefined && isUndescribed(options)) {
+      this.#isToldByPrefix = false;
+      if (likelyFraming(message, accepted) !== '') {
+        const detail = `the message reads in two ways; if it does start with ${framing.title}, name that framing`;
+        throw new GatewayError('bad_framing', detail);
+      }
+    }
+    return { frame: { prefixLength, bareBytes, binding: yield* wait(this.bind(source)) }, test };
   }
 
   /** A header that names the writer's schema comes before a prefix, and `framing=raw` does not switch it off. */
@@ -119,7 +139,7 @@ export class InputFrames {
       .find((row) => row.headers?.names(part).ids.some((id) => headers.some(([name]) => name === id)));
   }
 
-  #read(framing: Framing, options: MessageOptions, message: Buffer): Promise<FramedSource> {
+  #read(framing: Framing, options: MessageOptions, message: Buffer): Steps<FramedSource> {
     const { inline } = this;
     const isUnnamed = framing.headers !== undefined && (options.framing ?? 'raw') === 'raw';
     return isUnnamed && inline?.format === 'avro' && options.format !== 'json'
@@ -131,15 +151,10 @@ export class InputFrames {
    * Avro that is read by any schema but its writer's can give wrong values with no error. So an inline schema stands
    * in for the one that a header names only when that framing is named too.
    */
-  async #readByWriterSchema(
-    framing: Framing,
-    options: MessageOptions,
-    message: Buffer,
-    given: Type,
-  ): Promise<FramedSource> {
+  *#readByWriterSchema(framing: Framing, options: MessageOptions, message: Buffer, given: Type): Steps<FramedSource> {
     const byRegistry = { ...options, schema: undefined };
     try {
-      const framed = await framing.read(this.context, byRegistry, message);
+      const framed = yield* framing.read(this.context, byRegistry, message);
       const { type } = framed.source;
       if (nameOf(type) === nameOf(given)) return framed;
       throw new GatewayError('schema_mismatch', `the registry has ${describeType(type)}, not ${describeType(given)}`);

@@ -1,3 +1,4 @@
+import type { Steps } from '../../base/eager.js';
 import { GatewayError } from '../../base/errors.js';
 import type { Limits } from '../../base/limits.js';
 import type { Part } from '../../codec/explain/outline.js';
@@ -32,7 +33,7 @@ export interface Framing extends FramingMark {
     write(target: TargetSchema, part: MessagePart): MessageHeader[];
   };
   /** Finds the schema of a message. `format` is absent unless the input is said to have one. */
-  read(context: InputContext, options: MessageOptions, message: Buffer): Promise<FramedSource>;
+  read(context: InputContext, options: MessageOptions, message: Buffer): Steps<FramedSource>;
   write(target: TargetSchema, isCompressed?: boolean): OutputTarget;
   /** The parts of a prefix. Without its length, which comes with the schema, those that any such prefix has. */
   explain(message: Buffer, prefixLength?: number): Part[];

@@ -48,10 +48,12 @@ export const GRPC: Framing = {
     return plain;
   },
 
-  read: async (context, options, message) => ({
-    ...(await RAW.read(context, options, message)),
-    prefixLength: PREFIX_BYTES,
-  }),
+  *read(context, options, message) {
+    return {
+      ...(yield* RAW.read(context, options, message)),
+      prefixLength: PREFIX_BYTES,
+    };
+  },
 
   write: ({ type }, isCompressed) => ({
     type,

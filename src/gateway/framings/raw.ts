@@ -1,3 +1,4 @@
+import { wait } from '../../base/eager.js';
 import { mappedSource } from '../convert/mapped-source.js';
 import { findSchema, sourceOf } from '../convert/schemas.js';
 import { type Framing, requireFormat } from './framing.js';
@@ -10,10 +11,10 @@ export const RAW: Framing = {
   hasId: false,
   formats: ['avro', 'protobuf', 'json'],
 
-  async read({ registry, limits }, options, _message) {
-    const { schema, registered } = await findSchema(options, registry, limits);
+  *read({ registry, limits }, options, _message) {
+    const { schema, registered } = yield* wait(findSchema(options, registry, limits));
     if (schema.format === 'json' && (options.format === 'avro' || options.format === 'protobuf'))
-      return { source: await mappedSource(options.format, schema), prefixLength: 0 };
+      return { source: yield* wait(mappedSource(options.format, schema)), prefixLength: 0 };
     // JSON carries its own names, so any Avro or Protobuf schema can give it types.
     if (options.format !== 'json') requireFormat(options, { schema, registered });
     const legacyCalendar = options.fileHeader?.container?.legacyCalendar;

@@ -1,4 +1,5 @@
 /** What the framings that name a schema by an id have in common. */
+import { type Steps, wait } from '../../base/eager.js';
 import { GatewayError } from '../../base/errors.js';
 import type { ForeignId, RegisteredSchema, SchemaLookup } from '../../registry/lookup.js';
 import type { Type } from '../../schema/model.js';
@@ -21,25 +22,25 @@ export type ChosenMessage = Omit<FramedSource, 'source'> & { type: Type };
 export type ChooseMessage = (schema: ProtobufSchema, isExcerpt: boolean) => ChosenMessage;
 
 /** Reads a message whose record follows `prefixLength` bytes, or in Protobuf whatever `choose` says. */
-export async function readById(
+export function* readById(
   { registry, limits }: InputContext,
   options: MessageOptions,
   id: SchemaId,
   prefixLength: number,
   choose: ChooseMessage,
   leavesBytesBare = false,
-): Promise<FramedSource> {
+): Steps<FramedSource> {
   if (options.format === 'json' && namesSchema(options)) {
     // JSON carries its own names, so any Avro or Protobuf schema can give it types, whatever its id.
-    const { schema, registered } = await findSchema(options, registry, limits);
+    const { schema, registered } = yield* wait(findSchema(options, registry, limits));
     if (schema.format !== 'json') {
       const source: ResolvedSource = { format: 'json', type: typeOf(schema, options.message), registered };
       return { source, prefixLength };
     }
   }
   // An inline schema stands in for the registry, which a person with one message from a log may not reach.
-  const registered = options.schema === undefined ? await findWriterSchema(id, options, registry) : undefined;
-  const { schema } = registered ?? (await findSchema(options, registry, limits));
+  const registered = options.schema === undefined ? yield* findWriterSchema(id, options, registry) : undefined;
+  const { schema } = registered ?? (yield* wait(findSchema(options, registry, limits)));
   requireFormat(options, { schema, registered });
   if (schema.format === 'json') {
     return { source: sourceOf('json', { schema, registered }), prefixLength };
@@ -57,20 +58,17 @@ export async function readById(
   return { source, prefixLength: chosen.prefixLength, test: chosen.test };
 }
 
-async function findWriterSchema(
-  id: SchemaId,
-  options: MessageOptions,
-  registry: SchemaLookup,
-): Promise<RegisteredSchema> {
+function* findWriterSchema(id: SchemaId, options: MessageOptions, registry: SchemaLookup): Steps<RegisteredSchema> {
   const { subject, topicSubject } = options;
-  const foreign = typeof id === 'object' ? await registry.byForeignId(id, subject) : undefined;
+  const foreign = typeof id === 'object' ? yield* wait(registry.byForeignId(id, subject)) : undefined;
   // With no registry of that kind, ours is asked for the same number or GUID.
   const own = typeof id === 'object' ? id.value : id;
   if (foreign === undefined && typeof own === 'number') requireNamedId(own, options);
   const registered =
-    foreign ?? (await (typeof own === 'number' ? registry.byId(own, subject ?? topicSubject) : registry.byGuid(own)));
+    foreign ??
+    (yield* wait(typeof own === 'number' ? registry.byId(own, subject ?? topicSubject) : registry.byGuid(own)));
   requireNamedId(registered.id, options);
-  if (subject !== undefined && foreign === undefined) await requireVersionOf(registered.id, subject, registry);
+  if (subject !== undefined && foreign === undefined) yield* wait(requireVersionOf(registered.id, subject, registry));
   return registered;
 }
 

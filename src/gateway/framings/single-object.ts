@@ -1,3 +1,4 @@
+import { wait } from '../../base/eager.js';
 import { GatewayError } from '../../base/errors.js';
 import { fingerprintOf } from '../../schema/avro/fingerprint.js';
 import type { Type } from '../../schema/model.js';
@@ -21,18 +22,18 @@ export const SINGLE_OBJECT: Framing = {
   formats: ['avro'],
   resembles: (message) => message.length > PREFIX_BYTES && MAGIC.every((byte, index) => message[index] === byte),
 
-  async read({ registry, limits }, options, message) {
+  *read({ registry, limits }, options, message) {
     const { schema, subject, id } = options;
     // Schemas that differ only in logical types share a fingerprint, so the one that is named comes first.
-    let named = namesSchema(options) ? await findSchema(options, registry, limits) : undefined;
+    let named = namesSchema(options) ? yield* wait(findSchema(options, registry, limits)) : undefined;
     if (named === undefined || !hasFingerprintOf(typeOf(named.schema, undefined), message)) {
       const fingerprint = message.toString('hex', MAGIC.length, PREFIX_BYTES);
       if (schema !== undefined || id !== undefined) {
         const detail = `the message's fingerprint ${fingerprint} is not that of the given schema`;
         throw new GatewayError('schema_mismatch', detail);
       }
-      const registered = await registry.byFingerprint(fingerprint, subject);
-      if (subject !== undefined) await requireVersionOf(registered.id, subject, registry);
+      const registered = yield* wait(registry.byFingerprint(fingerprint, subject));
+      if (subject !== undefined) yield* wait(requireVersionOf(registered.id, subject, registry));
       named = { schema: registered.schema, registered };
     }
     const type = typeOf(named.schema, undefined);

@@ -1,5 +1,7 @@
 /** Messages that are each compressed by themselves. */
+
 import { unzipSync, type Zlib } from 'node:zlib';
+import type { Sequence } from '../../base/eager.js';
 import { GatewayError, isInputFault, type Problem } from '../../base/errors.js';
 import { type Limits, limitExceeded } from '../../base/limits.js';
 import type { MessageSegment } from '../job.js';
@@ -9,7 +11,7 @@ import { SEGMENT_BYTES } from './byte-source.js';
 import { FRAMING_ALLOWANCE, packPayloads, payloadAt } from './payloads.js';
 
 type Decompress = (message: Buffer, limits: Limits) => Buffer;
-type BoundMessages = BoundSegment & { segment: MessageSegment };
+export type BoundMessages = BoundSegment & { segment: MessageSegment };
 
 /** A copy of a message in which the zlib or gzip stream from `start` on is inflated. That stops at the limit. */
 export function inflateAfter(message: Buffer, start: number, limits: Limits): Buffer {
@@ -31,13 +33,17 @@ export function inflateAfter(message: Buffer, start: number, limits: Limits): Bu
 }
 
 /** Cuts segments anew as their messages grow, so that memory stays at one segment. A rejection keeps the original bytes. */
-export async function* decompressed(
-  segments: AsyncIterable<MessageSegment> | Iterable<MessageSegment>,
+export function* decompressed(
+  segments: Sequence<MessageSegment>,
   decompress: Decompress,
   limits: Limits,
-): AsyncGenerator<BoundMessages> {
+): Sequence<BoundMessages> {
   let totalBytes = 0;
-  for await (const original of segments) {
+  for (const original of segments) {
+    if (original instanceof Promise) {
+      yield original;
+      continue;
+    }
     for (let first = 0; 2 * first < original.bounds.length; ) {
       const { bound, grownBytes } = decompressFrom(original, first, decompress, limits);
       totalBytes += grownBytes;

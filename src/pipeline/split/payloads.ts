@@ -1,3 +1,4 @@
+import type { Eventually } from '../../base/eager.js';
 import { type Limits, limitExceeded } from '../../base/limits.js';
 import { asBuffer } from '../bytes.js';
 import type { MessageSegment } from '../job.js';
@@ -107,10 +108,12 @@ export function payloadSegments({ bytes, bounds }: Payloads, limits: Limits): Me
 }
 
 /** All of the input as one message. */
-export async function wholeMessage(input: ByteSource, limits: Limits): Promise<MessageSegment> {
-  if (!input.ended) await input.fill(limits.maxRecordBytes + FRAMING_ALLOWANCE + 1);
-  if (!input.ended) throw limitExceeded('a record', 'maxRecordBytes', limits);
-  return oneMessage(input.bytes, limits);
+export function wholeMessage(input: ByteSource, limits: Limits): Eventually<MessageSegment> {
+  if (input.ended) return oneMessage(input.bytes, limits);
+  return input.fill(limits.maxRecordBytes + FRAMING_ALLOWANCE + 1).then(() => {
+    if (!input.ended) throw limitExceeded('a record', 'maxRecordBytes', limits);
+    return oneMessage(input.bytes, limits);
+  });
 }
 
 /** One that the codec could not even load is refused beforehand. */

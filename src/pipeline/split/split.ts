@@ -1,3 +1,4 @@
+import { awaited, type Sequence } from '../../base/eager.js';
 import { type Limits, limitExceeded } from '../../base/limits.js';
 import type { Binding, Segment } from '../job.js';
 import type { BoundSegment } from '../run.js';
@@ -14,15 +15,11 @@ export interface Cutter<Cut extends Segment> {
 }
 
 /** Cuts an input into segments. Memory stays at one segment, or one record where that is larger. */
-export async function* split<Cut extends Segment>(
-  input: ByteSource,
-  cutter: Cutter<Cut>,
-  limits: Limits,
-): AsyncGenerator<Cut> {
+export function* cuts<Cut extends Segment>(input: ByteSource, cutter: Cutter<Cut>, limits: Limits): Sequence<Cut> {
   const { maxRecordBytes } = limits;
   const maxWindow = (cutter.encodedBytes?.(maxRecordBytes) ?? maxRecordBytes) + SEGMENT_BYTES;
   for (let wanted = SEGMENT_BYTES; ; ) {
-    if (!input.ended) await input.fill(wanted);
+    if (!input.ended) yield input.fill(wanted);
     const { length } = input.bytes;
     // Finding a cut takes a scan, which is worth it only when there are several segments to share out.
     const window = length <= Math.min(4 * wanted, maxWindow) ? length : wanted;
@@ -40,6 +37,14 @@ export async function* split<Cut extends Segment>(
       wanted = Math.min(2 * window, maxWindow);
     }
   }
+}
+
+export function split<Cut extends Segment>(
+  input: ByteSource,
+  cutter: Cutter<Cut>,
+  limits: Limits,
+): AsyncGenerator<Cut> {
+  return awaited(cuts(input, cutter, limits));
 }
 
 export async function* withBinding(segments: AsyncIterable<Segment>, binding: Binding): AsyncGenerator<BoundSegment> {

@@ -1,0 +1,84 @@
+/** Keeps what a conversion has resolved, since resolving costs several times as much as converting a small record. */
+import { isInputFault } from '../../base/errors.js';
+import type { Job } from '../../pipeline/job.js';
+import type { BoundSegment } from '../../pipeline/run.js';
+import type { LookupLog } from '../../registry/lookup-log.js';
+import type { BodyOutput } from '../formats/format.js';
+import type { InputForm, Recut, ResolvedInput } from './contract.js';
+import type { ConvertOptions } from './options.js';
+import type { OutputPlan } from './target.js';
+
+/** A larger input hardly gains, and may belong on another thread. */
+const MAX_SMALL_BYTES = 16 * 1024;
+/** Inputs with the same options differ in their form, and in the schemas that their messages name. */
+const MAX_PLANS = 8;
+
+/** All that one set of options comes to for inputs of one kind. It holds nothing of any one conversion. */
+export interface Plan {
+  form: InputForm;
+  recut: Recut;
+  job: Job;
+  output: OutputPlan;
+  /** Absent for a list of payloads. */
+  body: BodyOutput | undefined;
+  /** Absent where there is no registry. */
+  lookups: LookupLog | undefined;
+}
+
+export interface Match {
+  plan: Plan;
+  segments: BoundSegment[];
+}
+
+/** The plans of one set of options, the newest first. */
+export class Plans {
+  #plans: Plan[] = [];
+
+  /** Finds a plan that can cut the input, which stays as it is. Check its `lookups` before using it. */
+  match(input: ResolvedInput): Match | undefined {
+    const isList = 'payloads' in input;
+    try {
+      for (const plan of this.#plans) {
+        const { form, body } = plan;
+        if (form.format !== input.format || form.layout !== input.layout || isList !== (body === undefined)) continue;
+        const segments = plan.recut(input);
+        if (segments !== undefined) return { plan, segments };
+      }
+    } catch (error) {
+      // An earlier record may be bad too, so this is reported in its turn when the input is cut with no plan.
+      if (!isInputFault(error)) throw error;
+    }
+    return undefined;
+  }
+
+  add(plan: Plan): void {
+    this.#plans = [plan, ...this.#plans.slice(0, MAX_PLANS - 1)];
+  }
+
+  drop(plan: Plan): void {
+    this.#plans = this.#plans.filter((other) => other !== plan);
+  }
+}
+
+/** The plans of one converter, and so of one caller. */
+export class PlanCache {
+  /** Held weakly, so that no plan keeps a schema in memory that the bounded caches have let go. */
+  readonly #plans = new WeakMap<ConvertOptions, WeakRef<Plans>>();
+
+  /** Nothing unless the input is small, nothing is stored, and the options are frozen, as remembered ones are. */
+  of(options: ConvertOptions, input: ResolvedInput): Plans | undefined {
+    if (!isSmall(input)) return undefined;
+    let plans = this.#plans.get(options)?.deref();
+    if (plans === undefined && options.dataset === undefined && Object.isFrozen(options)) {
+      plans = new Plans();
+      this.#plans.set(options, new WeakRef(plans));
+    }
+    return plans;
+  }
+}
+
+function isSmall(input: ResolvedInput): boolean {
+  if (!('payloads' in input)) return input.bytes.ended && input.bytes.bytes.length < MAX_SMALL_BYTES;
+  const { bytes, bounds, envelopes } = input.payloads;
+  return envelopes === undefined && bytes.length + bounds.length < MAX_SMALL_BYTES;
+}

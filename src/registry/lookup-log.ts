@@ -1,0 +1,64 @@
+import type { SchemaLookup } from './lookup.js';
+
+/** Asking more than this again would cost as much as planning anew. */
+const MAX_QUESTIONS = 8;
+
+interface Question {
+  ask(): Promise<unknown>;
+  answer: unknown;
+}
+
+/**
+ * Notes what some work asks a registry. What was made of the answers may be used again only if the registry, asked
+ * again, gives the very same. So freshness and access are decided where they always are.
+ */
+export class LookupLog implements SchemaLookup {
+  readonly #questions = new Map<string, Question>();
+  #isSpoilt = false;
+
+  constructor(private readonly lookup: SchemaLookup) {}
+
+  byId = this.#noted('byId');
+  byGuid = this.#noted('byGuid');
+  byForeignId = this.#noted('byForeignId');
+  bySubject = this.#noted('bySubject');
+  isVersionOf = this.#noted('isVersionOf');
+  byFingerprint = this.#noted('byFingerprint');
+  byMessageName = this.#noted('byMessageName');
+
+  #noted<Name extends keyof SchemaLookup>(name: Name): SchemaLookup[Name] {
+    return (async (subject: never, detail: never) => {
+      const ask = (): Promise<unknown> => this.lookup[name](subject, detail);
+      const key = JSON.stringify([name, subject, detail]);
+      try {
+        const answer = await ask();
+        const earlier = this.#questions.get(key);
+        this.#isSpoilt ||= earlier ? earlier.answer !== answer : this.#questions.size === MAX_QUESTIONS;
+        if (!this.#isSpoilt) this.#questions.set(key, { ask, answer });
+        return answer;
+      } catch (error) {
+        this.#isSpoilt = true;
+        throw error;
+      }
+    }) as SchemaLookup[Name];
+  }
+
+  /** Whether the questions were few, and each had one answer. */
+  get isRepeatable(): boolean {
+    return !this.#isSpoilt;
+  }
+
+  get isEmpty(): boolean {
+    return this.#questions.size === 0;
+  }
+
+  /** Whether every answer is still the same. The work itself reports a failure, once it is done anew. */
+  async holds(): Promise<boolean> {
+    try {
+      for (const { ask, answer } of this.#questions.values()) if ((await ask()) !== answer) return false;
+      return true;
+    } catch {
+      return false;
+    }
+  }
+}

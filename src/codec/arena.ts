@@ -228,7 +228,10 @@ export function checkOutput(position: number): void {
   if (position > state.outputLimit) throw limitFault('the output of this record', 'maxRecordBytes');
 }
 
-/** Copies a span to `out` and returns where it ends there. May overwrite up to 16 bytes past that. */
+/**
+ * Copies a span to `out` and returns where it ends there. May overwrite up to 16 bytes past that. The two may overlap if
+ * `out` comes first.
+ */
 export function copyBytes(start: number, end: number, out: number): number {
   'use inline';
   const length = end - start;
@@ -239,7 +242,10 @@ export function copyBytes(start: number, end: number, out: number): number {
     const second = doubleAt(start + done + 8);
     // The bits of a NaN might change on their way through a number.
     // biome-ignore lint/suspicious/noSelfCompare: `Number.isNaN` is a call until V8 has optimised the loop.
-    if (length >= NATIVE_COPY_BYTES || first !== first || second !== second) return copyNatively(start, end, out) | 0;
+    if (length >= NATIVE_COPY_BYTES || first !== first || second !== second) {
+      // What is done may have overwritten the start of the span.
+      return copyNatively(start + done, end, out + done) | 0;
+    }
     putDouble(out + done, first);
     putDouble(out + done + 8, second);
     done += 16;

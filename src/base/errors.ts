@@ -193,3 +193,13 @@ export function toGatewayError(thrown: unknown): GatewayError {
   if (thrown instanceof GatewayError) return thrown;
   return new GatewayError('internal', 'the gateway failed; its log has the cause', { cause: thrown });
 }
+
+/** What `work` returns, or the refusal that it throws. */
+export function attempt<Result>(work: () => Result): Result | GatewayError {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof GatewayError) return error;
+    throw error;
+  }
+}

@@ -1,6 +1,6 @@
 import { existsSync, statSync } from 'node:fs';
 import { extname, join, relative, sep } from 'node:path';
-import { GatewayError } from '../base/errors.js';
+import { attempt, GatewayError } from '../base/errors.js';
 import { quote } from '../base/hints.js';
 import { type Limits, limitExceeded } from '../base/limits.js';
 import { memoized } from '../base/memoized.js';
@@ -9,7 +9,7 @@ import { readIdlFile } from '../schema/avro/idl.js';
 import { namesInAvroSchema } from '../schema/avro/parse.js';
 import { protobufImports } from '../schema/protobuf/imports.js';
 import type { SchemaFormat, SchemaSource } from '../schema/schema.js';
-import { attempt, JsonSchemaFiles, jsonFilesIn, languageOf } from './json-files.js';
+import { JsonSchemaFiles, jsonFilesIn, languageOf } from './json-files.js';
 
 export interface SchemaFile {
   path: string;

@@ -1,7 +1,7 @@
 // Finds the JSON Schemas among .json files, and the files that their references name.
 import { existsSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { GatewayError } from '../base/errors.js';
+import { attempt, GatewayError } from '../base/errors.js';
 import { type Limits, limitExceeded } from '../base/limits.js';
 import { readTextFile } from '../base/text-file.js';
 import { isJsonObject, parseJson } from '../schema/avro/json.js';
@@ -17,16 +17,6 @@ export async function jsonFilesIn(folder: string): Promise<string[]> {
   const { glob } = await import('tinyglobby');
   const names = await glob('**/*.json', { cwd: folder, caseSensitiveMatch: false, ignore: ['**/node_modules/**'] });
   return names.sort().map((name) => join(folder, name));
-}
-
-/** What `work` returns, or the refusal that it throws. */
-export function attempt<Result>(work: () => Result): Result | GatewayError {
-  try {
-    return work();
-  } catch (error) {
-    if (error instanceof GatewayError) return error;
-    throw error;
-  }
 }
 
 /** The language of a .json file, if it looks like a schema. `likely-json` has only keys that data may have too. */

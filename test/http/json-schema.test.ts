@@ -57,3 +57,24 @@ test('a key keeps its column when later versions bring keys that are spelt alike
     { a_b: null, c_d: null, a_b_2: 'a_b', c_d_2: null },
   ]);
 });
+
+test.each([true, false])(
+  'an export is written back unchanged, where additionalProperties is %s',
+  async (additionalProperties) => {
+    const gateway = await startGateway();
+    onTestFinished(() => gateway.stop());
+    const properties = { any: {}, 'a b': { type: 'string' } };
+    const schema = JSON.stringify({ type: 'object', properties, additionalProperties });
+    await gateway.fetch('/subjects/s/versions', { json: { schemaType: 'JSON', schema } });
+    const records = '/v1/datasets/d/records';
+    await gateway.fetch(`${records}?subject=s`, {
+      json: [{ any: 's', 'a b': 'x' }, additionalProperties ? { n: 1 } : {}],
+    });
+    const body = await (await gateway.fetch(records)).text();
+    expect(await (await gateway.fetch(`${records}?saveMode=overwrite`, { body })).json()).toMatchObject({ written: 2 });
+    expect(await (await gateway.fetch(records)).text()).toBe(body);
+    expect(await (await gateway.fetch(records, { body: '{"a b":1,"_extra":null}\n' })).json()).toMatchObject({
+      code: 'type_mismatch',
+    });
+  },
+);

@@ -1,8 +1,9 @@
 import { statSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { attempt } from '../../base/errors.js';
 import type { Limits } from '../../base/limits.js';
 import { invalidOption } from '../../gateway/options.js';
-import { attempt, JsonSchemaFiles, languageOf } from '../../registry/json-files.js';
+import { JsonSchemaFiles, languageOf } from '../../registry/json-files.js';
 import { readSchemaTree, type SchemaTree } from '../../registry/offline/tree.js';
 import type { SchemaSource } from '../../schema/source.js';
 import { REGISTRY_CLIENT_SETTINGS } from '../settings/registry-settings.js';

@@ -1,5 +1,6 @@
 /** Settles the schema that a write's input is read by. */
 
+import { attempt } from '../../base/errors.js';
 import { memoized } from '../../base/memoized.js';
 import type { Dataset } from '../../dataset/datasets.js';
 import type { Declaration } from '../../dataset/declaration.js';
@@ -8,11 +9,13 @@ import { parsePartitionBy, partitionColumnsOf } from '../../dataset/partition-by
 import type { Payloads } from '../../pipeline/split/payloads.js';
 import { childrenOf } from '../../schema/avro/equality.js';
 import { columnKey, withKey, withStamp } from '../../schema/avro/identity.js';
+import { isJsonObject, parseJson } from '../../schema/avro/json.js';
 import type { MergedSchema } from '../../schema/avro/merged-schema.js';
 import { isLegalName } from '../../schema/avro/names.js';
 import { printAvroSchema } from '../../schema/avro/print.js';
 import { fieldNamed } from '../../schema/avro/select.js';
 import { withUniqueNames } from '../../schema/avro/unique-names.js';
+import { EXTRA_FIELD, isMappedRoot } from '../../schema/json-schema/mapped.js';
 import { type Field, nullable, type RecordType, type Type } from '../../schema/model.js';
 import type { Body } from '../convert/contract.js';
 import { targetNames } from '../convert/schemas.js';
@@ -81,6 +84,18 @@ export function startsAsExport(head: Buffer, declaration: Declaration): boolean 
   const rescued = isInferred ? -1 : head.subarray(0, end).lastIndexOf(RESCUED_DATA.name);
   if (rescued > 0 && RESCUED_COLUMN.test(head.toString('latin1', Math.max(0, rescued - 2), end))) return true;
   return exportEndingOf(declaration).test(head.toString('utf8', Math.max(0, end - EXPORT_ENDING_BYTES), end));
+}
+
+/**
+ * The export of a JSON Schema's records has their columns, and is not the JSON that the schema describes. It is known by
+ * a first line with every column, the extra field among them.
+ */
+export async function startsAsMappedExport(head: Buffer, merged: () => Promise<MergedSchema>): Promise<boolean> {
+  const line = head.subarray(0, Math.max(0, head.indexOf('\n')));
+  const row = line.includes(`"${EXTRA_FIELD}":`) && attempt(() => parseJson(line.toString()));
+  if (!isJsonObject(row) || !Object.hasOwn(row, EXTRA_FIELD)) return false;
+  const { columns } = await merged();
+  return isMappedRoot(columns) && columns.fields.every(({ name }) => Object.hasOwn(row, name));
 }
 
 /** The schema that a dataset's records are exported in. */

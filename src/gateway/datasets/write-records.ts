@@ -4,6 +4,7 @@ import { errorWithoutValues } from '../../dataset/protect/problems.js';
 import { mergeSchemas } from '../../dataset/stored-schema.js';
 import type { WriteReply } from '../../dataset/write-contract.js';
 import type { Rejection } from '../../pipeline/job.js';
+import type { MergedSchema } from '../../schema/avro/merged-schema.js';
 import type { Counts, InputForm } from '../convert/contract.js';
 import type { DatasetSink } from '../convert/converter.js';
 import { feed } from '../convert/input.js';
@@ -16,7 +17,13 @@ import type { InferOptions } from './infer-schema.js';
 import { KeyedRequest, storedKeyOf } from './keyed-request.js';
 import { saveModeOf, type WriteOptions } from './options.js';
 import type { UnfitSchemaError } from './partition-sink.js';
-import { exportSchemaOf, inputOptionsOf, startsAsExport, type WriteInput } from './write-input.js';
+import {
+  exportSchemaOf,
+  inputOptionsOf,
+  startsAsExport,
+  startsAsMappedExport,
+  type WriteInput,
+} from './write-input.js';
 import { refuseEmptyOverwrite } from './write-reply.js';
 import { storedAs } from './write-target.js';
 import { feedText } from './write-text.js';
@@ -46,9 +53,10 @@ export async function writeRecords(
   const { signal, trailing } = extras;
   const mayBeExport = existing && body.layout === 'text' && !namesSchema(textSchemaNames(given)) && !trailing;
   let isExport = false;
-  if (mayBeExport && startsAsExport(body.head, declaration)) {
-    const held = await context.datasets.schemasOf(name);
-    const schema = held.length > 0 ? exportSchemaOf(mergeSchemas(held), declaration) : undefined;
+  const merged = async (): Promise<MergedSchema> => mergeSchemas(await context.datasets.schemasOf(name));
+  if (mayBeExport && (startsAsExport(body.head, declaration) || (await startsAsMappedExport(body.head, merged)))) {
+    const held = await merged();
+    const schema = held.sources.length > 0 ? exportSchemaOf(held, declaration) : undefined;
     if (schema) options = { ...options, subject: undefined, message: undefined, schema, exact: true };
     isExport = schema !== undefined;
   }

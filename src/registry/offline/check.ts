@@ -1,12 +1,11 @@
 // Compares two versions of a tree of schemas, with no registry.
 import { join, relative } from 'node:path';
-import { GatewayError } from '../../base/errors.js';
+import { attempt, GatewayError } from '../../base/errors.js';
 import type { Limits } from '../../base/limits.js';
 import type { Incompatibility } from '../../schema/incompatibility.js';
 import { protobufImports } from '../../schema/protobuf/imports.js';
 import { parseSchema, type Schema, type SchemaSource } from '../../schema/schema.js';
 import { clashesBetween } from '../compatibility.js';
-import { attempt } from '../json-files.js';
 import type { Config } from '../protocol.js';
 import { avroChanges, type BreakingChange, protobufChanges } from './changes.js';
 import { avroLine, avroPlace, faultLine, jsonLine, protobufLine } from './lines.js';

@@ -1,10 +1,10 @@
 // Reads the schemas of a folder or a file for a check that has no registry.
 import { join, relative } from 'node:path';
-import { GatewayError } from '../../base/errors.js';
+import { attempt, GatewayError } from '../../base/errors.js';
 import type { Limits } from '../../base/limits.js';
 import type { SchemaSource } from '../../schema/source.js';
 import { readAvroAndProtobufFiles, sourceOf } from '../folder.js';
-import { attempt, JsonSchemaFiles, jsonFilesIn, languageOf } from '../json-files.js';
+import { JsonSchemaFiles, jsonFilesIn, languageOf } from '../json-files.js';
 
 export interface TreeFile {
   path: string;

@@ -79,6 +79,7 @@ class JsonSchemaMapper {
   private readonly names = new Set<string>();
   /** The subschemas whose records are being made. Spark has no recursive types. */
   private readonly open = new Set<Subschema>();
+  private hasText = false;
   private columns = 0;
   private steps = 0;
 
@@ -119,6 +120,12 @@ class JsonSchemaMapper {
   }
 
   private value(alternatives: Alternative[], name: string, level: number): MappedValue {
+    const mapped = this.typedValue(alternatives, name, level);
+    this.hasText ||= mapped === AS_TEXT;
+    return mapped;
+  }
+
+  private typedValue(alternatives: Alternative[], name: string, level: number): MappedValue {
     if (level > MAX_LEVELS || alternatives.some((one) => typesOf(one) === undefined)) return AS_TEXT;
     const types = new Set(alternatives.flatMap((one) => typesOf(one) ?? []));
     const hasNull = types.delete('null');
@@ -189,7 +196,8 @@ class JsonSchemaMapper {
       hasExtra ||= mayNotFit || (!isRequired && isNullable(mapped.type));
     }
     for (const owner of owners) this.open.delete(owner);
-    if (hasExtra)
+    // The extra field also tells a dataset's export from JSON, which would read a column of JSON text as a string.
+    if (hasExtra || (level === 0 && this.hasText))
       record.fields.push({ name: extraName, type: nullable(JSON_TEXT), defaultJson: 'null', ...withRole('extra') });
     return record;
   }

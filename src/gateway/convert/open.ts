@@ -77,8 +77,8 @@ function* readingOf(
 
   const inline = options.schema === undefined ? undefined : named?.schema;
   const accepted = acceptedFramings(options, inline, first);
-  const envelopes = 'payloads' in input ? input.payloads.envelopes : undefined;
-  const frames = new InputFrames(context, options, inline, accepted, bind, envelopes);
+  const hints = 'payloads' in input ? input.payloads.hints : undefined;
+  const frames = new InputFrames(context, options, inline, accepted, bind, hints);
   const cutter = 'payloads' in input ? undefined : yield* cutterOf(context, options, isFramed);
   const decompress = framingNamed(options.framing)?.decompress;
   return { options, limits, inline, isFramed, accepted, cutter, decompress, frames };

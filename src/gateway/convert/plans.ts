@@ -79,6 +79,6 @@ export class PlanCache {
 
 function isSmall(input: ResolvedInput): boolean {
   if (!('payloads' in input)) return input.bytes.ended && input.bytes.bytes.length < MAX_SMALL_BYTES;
-  const { bytes, bounds, envelopes } = input.payloads;
-  return envelopes === undefined && bytes.length + bounds.length < MAX_SMALL_BYTES;
+  const { bytes, bounds, hints } = input.payloads;
+  return hints === undefined && bytes.length + bounds.length < MAX_SMALL_BYTES;
 }

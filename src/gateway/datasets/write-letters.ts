@@ -2,8 +2,8 @@
 import { GatewayError, isInputFault } from '../../base/errors.js';
 import type { Write } from '../../dataset/commit-log/admission.js';
 import type { WriteReply } from '../../dataset/write-contract.js';
-import { type EnvelopeRun, packPayloads } from '../../pipeline/split/payloads.js';
-import { Envelopes } from '../framings/envelopes.js';
+import { packPayloads, type SchemaHintRun } from '../../pipeline/split/payloads.js';
+import { SchemaHints } from '../framings/schema-hints.js';
 import type { DatasetContext } from './declare.js';
 import type { Letter, LetterBatch } from './letter-batches.js';
 import { type PartitionSink, type SinkOptions, sharedTrailers, UnfitSchemaError } from './partition-sink.js';
@@ -63,17 +63,17 @@ export function leavesLettersAsTheyAre(error: unknown): boolean {
 export function inputOf({ letters, options }: LetterBatch): WriteInput {
   const payloads = letters.map(({ payload }) => payload);
   const names = options?.fileHeader?.csv?.names;
-  if (names === undefined) return { ...packPayloads(payloads), envelopes: envelopesOf(letters) };
+  if (names === undefined) return { ...packPayloads(payloads), hints: hintsOf(letters) };
   // The reader skips this line. It is there for whatever looks at the start of an input.
   const header = Buffer.from(names.join().replace(/[\r\n]/g, ' '));
   return { bytes: Buffer.concat([header, ...payloads].flatMap((line) => [line, LINE_FEED])) };
 }
 
 /** Without them, Avro whose id is in a header would be read by another schema than its writer's. */
-function envelopesOf(letters: readonly Letter[]): EnvelopeRun[] {
-  const envelopes = new Envelopes('value');
-  for (const { kafka } of letters) if (kafka) envelopes.add(kafka.topic, kafka.headers);
-  return envelopes.runs;
+function hintsOf(letters: readonly Letter[]): SchemaHintRun[] {
+  const hints = new SchemaHints('value');
+  for (const { kafka } of letters) if (kafka) hints.add(kafka.topic, kafka.headers);
+  return hints.runs;
 }
 
 function trailingOf({ letters, columns }: LetterBatch): SinkOptions['trailing'] {

@@ -3,7 +3,7 @@ import { eagerly, type Steps, wait } from '../../base/eager.js';
 import { GatewayError } from '../../base/errors.js';
 import { FrameReader, type FrameTest } from '../../pipeline/framing.js';
 import type { Frame, MessageSegment } from '../../pipeline/job.js';
-import type { Envelope, EnvelopeRun } from '../../pipeline/split/payloads.js';
+import type { SchemaHint, SchemaHintRun } from '../../pipeline/split/payloads.js';
 import { describeType, isNamed, shortName, type Type } from '../../schema/model.js';
 import type { Schema } from '../../schema/schema.js';
 import type { Bind, InputContext } from '../convert/contract.js';
@@ -14,7 +14,7 @@ import { hasFingerprintOf } from './single-object.js';
 import { FRAMING_NAMES, FRAMINGS, framingsReadAs, likelyFraming, MARKED_FRAMINGS } from './table.js';
 
 const MARKED = MARKED_FRAMINGS.map((name) => FRAMINGS[name]);
-const NO_RUNS: EnvelopeRun[] = [];
+const NO_RUNS: SchemaHintRun[] = [];
 
 /** The prefixes that are read under each name. */
 const PREFIXES = new Map(
@@ -46,10 +46,10 @@ export function acceptedFramings(options: MessageOptions, inline: Schema | undef
   return [...MARKED.filter(({ formats }) => formats.includes(format)), ...bare];
 }
 
-/** One lives for one input. The same id may mean another schema in another topic, so each envelope has its own reader. */
+/** One lives for one input. The same id may mean another schema in another topic, so each hint has its own reader. */
 export class InputFrames {
-  #readers: Map<Envelope, FrameReader<Framing>> | undefined = undefined;
-  /** For messages that come with no envelope. */
+  #readers: Map<SchemaHint, FrameReader<Framing>> | undefined = undefined;
+  /** For messages that come with no hint. */
   #plainReader: FrameReader<Framing> | undefined = undefined;
   #run = 0;
   /** False once a frame has depended on all of its message. */
@@ -61,7 +61,7 @@ export class InputFrames {
     private readonly inline: Schema | undefined,
     private readonly accepted: readonly Framing[],
     private readonly bind: Bind,
-    private readonly runs: readonly EnvelopeRun[] = NO_RUNS,
+    private readonly runs: readonly SchemaHintRun[] = NO_RUNS,
   ) {}
 
   /** Fills in a segment's frames. Segments come in order. */
@@ -73,7 +73,7 @@ export class InputFrames {
     for (let from = 0; from < count; ) {
       while ((runs[this.#run + 1]?.first ?? Infinity) <= firstRecord + from) this.#run++;
       const to = Math.min(count, (runs[this.#run + 1]?.first ?? Infinity) - firstRecord);
-      const reader = this.#readerFor(runs[this.#run]?.envelope);
+      const reader = this.#readerFor(runs[this.#run]?.hint);
       const next = reader.assignKnown(segment, from, to);
       if (next < to && !(yield* reader.assign(segment, next, to))) return;
       from = to;
@@ -87,25 +87,25 @@ export class InputFrames {
     return this.#isToldByPrefix && this.#plainReader?.assignKnown(segment, 0, count) === count;
   }
 
-  #readerFor(envelope: Envelope | undefined): FrameReader<Framing> {
-    if (envelope === undefined) {
+  #readerFor(hint: SchemaHint | undefined): FrameReader<Framing> {
+    if (hint === undefined) {
       this.#plainReader ??= this.#newReader(undefined);
       return this.#plainReader;
     }
     this.#readers ??= new Map();
-    let reader = this.#readers.get(envelope);
+    let reader = this.#readers.get(hint);
     if (reader === undefined) {
-      reader = this.#newReader(envelope);
-      this.#readers.set(envelope, reader);
+      reader = this.#newReader(hint);
+      this.#readers.set(hint, reader);
     }
     return reader;
   }
 
-  #newReader(envelope: Envelope | undefined): FrameReader<Framing> {
-    const inHeaders = envelope && this.#framingIn(envelope);
+  #newReader(hint: SchemaHint | undefined): FrameReader<Framing> {
+    const inHeaders = hint && this.#framingIn(hint);
     const accepted = inHeaders ? [inHeaders] : this.accepted;
-    const headers = inHeaders && envelope.headers;
-    const options = envelope ? { ...this.options, topicSubject: envelope.subject, headers } : this.options;
+    const headers = inHeaders && hint.headers;
+    const options = hint ? { ...this.options, topicSubject: hint.subject, headers } : this.options;
     return new FrameReader(accepted, {
       resolve: (message, framing) => eagerly(this.#resolve(framing, accepted, options, message)),
       advise: (message) => (inHeaders ? '' : likelyFraming(message, accepted)),
@@ -131,7 +131,7 @@ export class InputFrames {
   }
 
   /** A header that names the writer's schema comes before a prefix, and `framing=raw` does not switch it off. */
-  #framingIn({ part, headers }: Envelope): Framing | undefined {
+  #framingIn({ part, headers }: SchemaHint): Framing | undefined {
     const { framing = 'raw' } = this.options;
     if (framing === 'container') return undefined;
     return (framing === 'raw' ? FRAMING_NAMES : framingsReadAs(framing))

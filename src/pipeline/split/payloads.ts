@@ -14,14 +14,14 @@ export interface Payloads {
   /** The start and end of each in `bytes`, ascending. There may be gaps between them. */
   bounds: number[] | Uint32Array;
   /** Present for a Kafka topic's keys or values. The first run starts at 0. */
-  envelopes?: readonly EnvelopeRun[];
+  hints?: readonly SchemaHintRun[];
 }
 
 export type MessagePart = 'key' | 'value';
 export type MessageHeader = [name: string, value: Buffer];
 
 /** What a broker's message says of a payload's schema, outside of the payload itself. */
-export interface Envelope {
+export interface SchemaHint {
   part: MessagePart;
   /** The subject that Confluent's clients derive from the topic. */
   subject: string;
@@ -29,10 +29,10 @@ export interface Envelope {
   headers: readonly MessageHeader[];
 }
 
-/** The envelope of the payloads from the index `first` up to the next run. Equal envelopes are one object. */
-export interface EnvelopeRun {
+/** The hint of the payloads from the index `first` up to the next run. Equal hints are one object. */
+export interface SchemaHintRun {
   first: number;
-  envelope: Envelope;
+  hint: SchemaHint;
 }
 
 export function packPayloads(list: readonly Uint8Array[]): Payloads {
@@ -61,16 +61,16 @@ export function pickPayloads(payloads: Payloads, indexes: readonly number[]): Pa
     bounds[2 * at] = payloads.bounds[2 * index]!;
     bounds[2 * at + 1] = payloads.bounds[2 * index + 1]!;
   }
-  return { bytes: payloads.bytes, bounds, envelopes: payloads.envelopes && pickRuns(payloads.envelopes, indexes) };
+  return { bytes: payloads.bytes, bounds, hints: payloads.hints && pickRuns(payloads.hints, indexes) };
 }
 
-function pickRuns(runs: readonly EnvelopeRun[], indexes: readonly number[]): EnvelopeRun[] {
-  const picked: EnvelopeRun[] = [];
+function pickRuns(runs: readonly SchemaHintRun[], indexes: readonly number[]): SchemaHintRun[] {
+  const picked: SchemaHintRun[] = [];
   let run = 0;
   for (const [first, index] of indexes.entries()) {
     while ((runs[run + 1]?.first ?? Number.POSITIVE_INFINITY) <= index) run++;
-    const { envelope } = runs[run]!;
-    if (picked.at(-1)?.envelope !== envelope) picked.push({ first, envelope });
+    const { hint } = runs[run]!;
+    if (picked.at(-1)?.hint !== hint) picked.push({ first, hint });
   }
   return picked;
 }

@@ -1,6 +1,6 @@
 import type { Message, TopicPartitionOffset } from '@confluentinc/kafka-javascript';
 import type { Origin } from '../../dataset/dead-letters.js';
-import { Envelopes } from '../../gateway/framings/envelopes.js';
+import { SchemaHints } from '../../gateway/framings/schema-hints.js';
 import { joinPayloads, type Payloads, payloadAt } from '../../pipeline/split/payloads.js';
 import { AvroRows, columnsType } from '../columns.js';
 import type { MetadataColumns } from '../source.js';
@@ -37,7 +37,7 @@ export class KafkaBatch {
   private readonly metadata?: AvroRows;
   /** Any message may become a dead letter, and its key and headers are needed then. */
   private readonly envelopes = new AvroRows();
-  private readonly schemaHints = new Envelopes('value');
+  private readonly schemaHints = new SchemaHints('value');
   private readonly parts: Payloads[] = [];
   private readonly partitions: PartitionCursor[] = [];
   private readonly offsets: number[] = [];
@@ -109,7 +109,7 @@ export class KafkaBatch {
   }
 
   takePayloads(): Payloads {
-    return { ...joinPayloads(this.parts.splice(0)), envelopes: this.schemaHints.runs };
+    return { ...joinPayloads(this.parts.splice(0)), hints: this.schemaHints.runs };
   }
 
   originOf(record: number): Origin {

@@ -1,5 +1,5 @@
 import type { Message } from '@confluentinc/kafka-javascript';
-import { Envelopes } from '../../gateway/framings/envelopes.js';
+import { SchemaHints } from '../../gateway/framings/schema-hints.js';
 import type { Payloads } from '../../pipeline/split/payloads.js';
 import { AvroRows } from '../columns.js';
 import type { MessageKeys } from '../keys.js';
@@ -9,12 +9,12 @@ export class KafkaKeys implements MessageKeys {
   readonly keyless = new Set<number>();
   readonly tombstones = new Set<number>();
   private readonly rows = new AvroRows();
-  private readonly envelopes = new Envelopes('key');
+  private readonly hints = new SchemaHints('key');
 
   constructor(readonly takesTombstones: boolean) {}
 
   get payloads(): Payloads {
-    return { bytes: this.rows.bytes, bounds: this.rows.bounds, envelopes: this.envelopes.runs };
+    return { bytes: this.rows.bytes, bounds: this.rows.bounds, hints: this.hints.runs };
   }
 
   get heldBytes(): number {
@@ -27,6 +27,6 @@ export class KafkaKeys implements MessageKeys {
     if (key === null || key === undefined) this.keyless.add(index);
     else this.rows.encoded(typeof key === 'string' ? Buffer.from(key) : key);
     this.rows.endRow();
-    this.envelopes.add(topic, headers);
+    this.hints.add(topic, headers);
   }
 }

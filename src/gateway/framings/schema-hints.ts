@@ -1,14 +1,14 @@
 import { asBuffer } from '../../pipeline/bytes.js';
-import type { Envelope, EnvelopeRun, MessageHeader, MessagePart } from '../../pipeline/split/payloads.js';
+import type { MessageHeader, MessagePart, SchemaHint, SchemaHintRun } from '../../pipeline/split/payloads.js';
 import { FRAMING_NAMES, FRAMINGS } from './table.js';
 
 const NO_HEADERS: MessageHeader[] = [];
 
 /** Gathers what Kafka's topics and headers say of the schemas of a list of keys, or of values. */
-export class Envelopes {
-  /** For `Payloads.envelopes`. */
-  readonly runs: EnvelopeRun[] = [];
-  readonly #known = new Map<string, Envelope>();
+export class SchemaHints {
+  /** For `Payloads.hints`. */
+  readonly runs: SchemaHintRun[] = [];
+  readonly #known = new Map<string, SchemaHint>();
   readonly #names: ReadonlySet<string>;
   #count = 0;
   #topic: string | undefined = undefined;
@@ -27,9 +27,9 @@ export class Envelopes {
     this.#topic = topic;
     this.#headers = headers;
     const key = [topic, ...headers.map(([name, value]) => name + value.toString('hex'))].join();
-    const envelope = this.#known.get(key) ?? { part: this.part, subject: `${topic}-${this.part}`, headers };
-    this.#known.set(key, envelope);
-    this.runs.push({ first, envelope });
+    const hint = this.#known.get(key) ?? { part: this.part, subject: `${topic}-${this.part}`, headers };
+    this.#known.set(key, hint);
+    this.runs.push({ first, hint });
   }
 
   /** An empty header counts as absent, since Kafka's client does not tell it from a null one. */

@@ -3,7 +3,7 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { DEFAULT_LIMITS } from '../../../src/base/limits.js';
 import { feed } from '../../../src/gateway/convert/input.js';
 import { resolvePayloads } from '../../../src/gateway/convert/resolve.js';
-import { Envelopes } from '../../../src/gateway/framings/envelopes.js';
+import { SchemaHints } from '../../../src/gateway/framings/schema-hints.js';
 import { packPayloads, unpackPayloads } from '../../../src/pipeline/split/payloads.js';
 import { remoteLookup } from '../../../src/registry/remote.js';
 import { startGateway, type TestGateway } from '../../support/gateway.js';
@@ -38,11 +38,11 @@ type Message = [value: string, headers?: Record<string, string>, topic?: string]
 
 /** Reads messages as a stream does. Each gives its JSON, or its rejection. */
 async function read(options: object, messages: Message[], part: 'key' | 'value' = 'value') {
-  const envelopes = new Envelopes(part);
+  const hints = new SchemaHints(part);
   for (const [, headers, topic = 'trips'] of messages) {
-    envelopes.add(topic, headers && Object.entries(headers).map(([name, value]) => ({ [name]: hex(value) })));
+    hints.add(topic, headers && Object.entries(headers).map(([name, value]) => ({ [name]: hex(value) })));
   }
-  const payloads = { ...packPayloads(messages.map(([value]) => hex(value))), envelopes: envelopes.runs };
+  const payloads = { ...packPayloads(messages.map(([value]) => hex(value))), hints: hints.runs };
   const given = { ...options, mode: 'PERMISSIVE', unrelatedPayloads: true } as const;
   const results: unknown[] = [];
   const sink = {

@@ -56,14 +56,26 @@ export function openCursor(segment: Segment, limits: Limits): Cursor {
   }
 }
 
-function bind(job: Job, consumers: Consumer<unknown, unknown>[], { source, targets }: Binding): Bound {
-  const codec = optionsFor(source, job.codec);
+/** The reader of each binding under its last job. A plan's small inputs would otherwise spend a third of their time on it. */
+const readers = new WeakMap<Binding, { job: Job; reader: Reader }>();
+
+function readerFor(job: Job, consumers: Consumer<unknown, unknown>[], binding: Binding): Reader {
+  const last = readers.get(binding);
+  if (last?.job === job) return last.reader;
+  const { source, targets } = binding;
   const typesRead = consumers.flatMap((consumer, index) => consumer.typesRead?.(targets[index], source) ?? source.type);
-  const reader = compileReader(source.format, source.type, codec, typesRead);
+  const reader = compileReader(source.format, source.type, optionsFor(source, job.codec), typesRead);
+  readers.set(binding, { job, reader });
+  return reader;
+}
+
+function bind(job: Job, consumers: Consumer<unknown, unknown>[], binding: Binding): Bound {
+  const { source, targets } = binding;
+  const reader = readerFor(job, consumers, binding);
   const handlers = consumers.map((consumer, index) => consumer.bind(source, targets[index]));
   if (source.legacyCalendar) {
     // Joining the first handler costs other inputs nothing.
-    const rebase = compileRebase(reader!, source.legacyCalendar.timeZone ?? codec.timeZone);
+    const rebase = compileRebase(reader!, source.legacyCalendar.timeZone ?? job.codec.timeZone);
     const first = handlers[0]!;
     handlers[0] = (bytes, start, end, index) => {
       rebase();

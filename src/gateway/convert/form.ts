@@ -13,7 +13,8 @@ import type { ConvertOptions } from './options.js';
 
 /** So much of an input's start is enough to tell its form. */
 export const HEAD_BYTES = 256;
-const ZEROS = Buffer.alloc(16);
+/** No framed message starts with so many zeros. */
+const ZEROS = 16;
 
 /**
  * What the input is read for. With `encode` the output is binary, so `framing` and `batch` describe that unless the
@@ -82,9 +83,9 @@ export function messageFraming({ framing, batch }: ConvertOptions): ConvertOptio
 
 /** A file of zeros, as a crash leaves it, would otherwise pass for a message of schema 0. */
 function startsFramed(message: Buffer): boolean {
-  return (
-    framingShownBy(message) !== undefined && ZEROS.compare(message, 0, Math.min(message.length, ZEROS.length)) !== 0
-  );
+  if (framingShownBy(message) === undefined) return false;
+  for (let index = 0; index < ZEROS && index < message.length; index++) if (message[index] !== 0) return true;
+  return false;
 }
 
 /** The first bytes of a body's first message: enough to tell its framing. */

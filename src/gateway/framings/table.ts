@@ -47,8 +47,16 @@ export function framingNamed(name: FramingName | 'container' | undefined): Frami
   return name === undefined || name === 'container' ? undefined : FRAMINGS[name];
 }
 
-export function framingShownBy(message: Uint8Array, among = MARKED_FRAMINGS): FramingName | undefined {
-  return among.find((name) => !FRAMINGS[name].headers && hasMark(FRAMINGS[name], message, 0, message.length));
+const marksOf = (names: readonly FramingName[]): { name: FramingName; mark: Framing }[] =>
+  names.map((name) => ({ name, mark: FRAMINGS[name] })).filter(({ mark }) => !mark.headers);
+
+const EVIDENT_MARKS = marksOf(MARKED_FRAMINGS);
+
+export function framingShownBy(message: Uint8Array, among?: readonly FramingName[]): FramingName | undefined {
+  for (const { name, mark } of among ? marksOf(among) : EVIDENT_MARKS) {
+    if (hasMark(mark, message, 0, message.length)) return name;
+  }
+  return undefined;
 }
 
 /** What is written when no framing is named: that of the schema's own registry. */

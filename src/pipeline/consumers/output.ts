@@ -51,11 +51,17 @@ export interface OutputTarget {
 export type Output = Payloads;
 
 interface BoundTarget {
+  target: OutputTarget;
+  codec: CodecOptions;
+  settings: OutputSettings;
   writer: Writer;
   prefix: Uint8Array | undefined;
   /** Present if a message needs more work once its record is written. */
   unfinished: OutputTarget | undefined;
 }
+
+/** What each source was last written as, which the small inputs of one plan share. */
+const boundTargets = new WeakMap<RecordSource, BoundTarget>();
 
 const JSON_NULL = Buffer.from('null');
 
@@ -78,14 +84,22 @@ class OutputConsumer implements Consumer<OutputTarget, Output> {
   }
 
   bind(source: RecordSource, target: OutputTarget): RecordHandler {
+    let bound = boundTargets.get(source);
+    if (bound?.target !== target || bound.codec !== this.codec || bound.settings !== this.settings) {
+      bound = this.compile(source, target);
+      boundTargets.set(source, bound);
+    }
+    // V8 folds the codec's constants into a method, and not into a closure.
+    return () => this.write(bound);
+  }
+
+  private compile(source: RecordSource, target: OutputTarget): BoundTarget {
     const { type, jsonSchema, prefix, bareBytes, deflateFrom, lengthAt } = target;
     const unfinished = bareBytes || deflateFrom !== undefined || lengthAt !== undefined ? target : undefined;
     const writer = jsonSchema
       ? compileValidatedWriter(source.type, textSchemaOf(source), jsonSchema, this.codec)
       : compileWriter(this.settings.format, source.type, type, this.codec);
-    const bound: BoundTarget = { writer, prefix, unfinished };
-    // V8 folds the codec's constants into a method, and not into a closure.
-    return () => this.write(bound);
+    return { target, codec: this.codec, settings: this.settings, writer, prefix, unfinished };
   }
 
   private write({ writer, prefix, unfinished }: BoundTarget): void {

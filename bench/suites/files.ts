@@ -102,10 +102,12 @@ async function compare(
 export function ourConversion(cell: Cell): FileConversion {
   const { from, to, sources, target } = cell.conversion;
   const [schema, toSchema] = cell.schemaPaths;
+  const hasProto = cell.schemaPaths.some((path) => path.endsWith('.proto'));
   const flags = {
     from: cell.options(true).from,
     to: cell.options(true).to,
-    ...(from !== 'container' && { schema, 'proto-path': (target ?? sources[0]!).folder }),
+    ...(from !== 'container' && { schema }),
+    ...(from !== 'container' && hasProto && { 'proto-path': (target ?? sources[0]!).folder }),
     ...(toSchema && { 'to-schema': toSchema }),
     ...(to === 'container' ? { framing: 'container' } : from !== 'container' && { batch: 'delimited' }),
   };

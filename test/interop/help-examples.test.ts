@@ -4,7 +4,7 @@ import { gzipSync } from 'node:zlib';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { COMMANDS } from '../../src/cli/commands.js';
 import { INVOICE, MONEY, registryClient } from '../http/registry/client.js';
-import { tempFolder } from '../registry/support.js';
+import { tempFolder, writeFiles } from '../registry/support.js';
 import { runCli, spawnGateway } from '../support/gateway.js';
 import { run } from './support/install.js';
 import { startService } from './support/service.js';
@@ -29,7 +29,8 @@ afterAll(() => Promise.all([gateway.stop(), other.stop()]));
 
 /** A folder with the files that an example reads. */
 function folderFor(example: string) {
-  const cwd = tempFolder({
+  const cwd = join(tempFolder(), 'branch');
+  writeFiles(cwd, {
     'bookings.csv': BOOKINGS,
     'incoming/bookings.csv': BOOKINGS,
     'march.ndjson': BOOKING,
@@ -40,7 +41,8 @@ function folderFor(example: string) {
     'protos/acme/invoice.proto': INVOICE,
     'serdegate.yaml': 'schemas: schemas\n',
   });
-  for (const folder of ['.', 'schemas']) cpSync('examples/schemas', join(cwd, folder), { recursive: true });
+  for (const folder of ['.', 'schemas', '../main/schemas'])
+    cpSync('examples/schemas', join(cwd, folder), { recursive: true });
   const make = (args: string) => expect(runCli(args.split(' '), { cwd }).status).toBe(0);
   const folder = /(?:read |verify |read_files\(')([\w/]+)/.exec(example)?.[1];
   const partitions = folder === 'raw' ? '' : ' --partition-by year(check_in)';

@@ -100,13 +100,26 @@ export class BrokerError extends GatewayError {
 
 export type SendOutcome = { partition: number; offset: number } | GatewayError;
 
-/** Sends messages that are already encoded. Each succeeds or fails by itself. */
-export type KafkaSender = (messages: readonly OutgoingMessage[]) => Promise<SendOutcome[]>;
+export interface EncodedMessage extends OutgoingMessage {
+  /** The value is known to start with Confluent's prefix. */
+  hasPrefix?: boolean;
+}
+
+/** A Kafka topic, for messages that are already encoded. */
+export interface KafkaTopic {
+  name: string;
+  /** The subject of the values, if the configuration names one. */
+  subject?: string;
+  /** Why values are no records of the schema that the configuration names, by the index of their message. */
+  check(messages: readonly EncodedMessage[]): Promise<Map<number, GatewayError>>;
+  /** Each message succeeds or fails by itself. */
+  send(messages: readonly OutgoingMessage[]): Promise<SendOutcome[]>;
+}
 
 /** The topics of the configuration file. */
 export interface Topics {
   /** Resolves once the broker has acknowledged every message. */
   publish(caller: Caller, name: string, request: PublishRequest): Promise<Receipt[]>;
   /** Throws unless the configuration allows the topic, and it is Kafka's. */
-  kafkaSender(name: string): KafkaSender;
+  kafkaTopic(name: string): KafkaTopic;
 }

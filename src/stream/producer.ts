@@ -1,6 +1,6 @@
 import { sumOf } from '../base/lists.js';
 import type { ConvertOptions } from '../gateway/convert/options.js';
-import type { KafkaSender, OutgoingMessage, Receipt } from '../gateway/stream-contract.js';
+import type { KafkaTopic, OutgoingMessage, Receipt } from '../gateway/stream-contract.js';
 
 export type Headers = NonNullable<OutgoingMessage['headers']>;
 
@@ -19,7 +19,7 @@ export interface Producer {
   /** Resolves once the broker has acknowledged them all. */
   send(messages: readonly RecordMessage[], headers: Headers): Promise<Receipt[]>;
   /** Kafka's producer has these two. The second gives a producer for another topic, on the same connection. */
-  sendEach?: KafkaSender;
+  sendEach?: KafkaTopic['send'];
   forTopic?(topic: string): Producer;
   /** After a fault that it cannot recover from. */
   readonly isBroken?: boolean;

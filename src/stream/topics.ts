@@ -15,7 +15,7 @@ import { outputFormat } from '../gateway/formats/table.js';
 import { defaultFraming, framingNamed } from '../gateway/framings/table.js';
 import { invalidOption } from '../gateway/options.js';
 import {
-  type KafkaSender,
+  type KafkaTopic,
   MAX_PUBLISHED_MESSAGES,
   type OutgoingMessage,
   type PublishRequest,
@@ -29,6 +29,7 @@ import type { PassResult } from '../pipeline/job.js';
 import { joinPayloads, unpackPayloads } from '../pipeline/split/payloads.js';
 import { exactKeyOf, keyOf, keyPath } from './message-key.js';
 import type { Headers, Producer, RecordMessage } from './producer.js';
+import { checkValues } from './topic-values.js';
 
 /** What is sent before waiting for the broker: well within the queue of Kafka's client. */
 const WINDOW_BYTES = 8 * 1024 * 1024;
@@ -86,27 +87,36 @@ export class ConfiguredTopics implements Topics {
     return receipts.flat();
   }
 
-  kafkaSender(name: string): KafkaSender {
+  kafkaTopic(name: string): KafkaTopic {
     const plan = this.planOf(name);
     if (!plan?.isKafka) throw notAllowed(`Kafka topic ${quote(name)}`);
-    return async (messages) => {
-      const outcomes: SendOutcome[][] = [];
-      for (const window of runsOf(messages, weigh, WINDOW_BYTES)) {
-        try {
-          const producer = (await this.producerFor(plan, name)) as Required<Producer>;
-          outcomes.push(await producer.sendEach(window));
-          this.dropIfBroken(plan, producer);
-        } catch (error) {
-          if (!(error instanceof GatewayError)) throw error;
-          outcomes.push(window.map(() => error));
-        }
-      }
-      return outcomes.flat();
+    const { options } = plan;
+    return {
+      name,
+      subject: options.subject,
+      check: async (messages) =>
+        namesSchema(options) ? checkValues(this.context, name, options, messages) : new Map(),
+      send: (messages) => this.sendEach(plan, name, messages),
     };
   }
 
   async close(): Promise<void> {
     await Promise.allSettled(Array.from(this.producers.values(), async (producer) => (await producer).close()));
+  }
+
+  private async sendEach(plan: TopicPlan, name: string, messages: readonly OutgoingMessage[]): Promise<SendOutcome[]> {
+    const outcomes: SendOutcome[][] = [];
+    for (const window of runsOf(messages, weigh, WINDOW_BYTES)) {
+      try {
+        const producer = (await this.producerFor(plan, name)) as Required<Producer>;
+        outcomes.push(await producer.sendEach(window));
+        this.dropIfBroken(plan, producer);
+      } catch (error) {
+        if (!(error instanceof GatewayError)) throw error;
+        outcomes.push(window.map(() => error));
+      }
+    }
+    return outcomes.flat();
   }
 
   /** An entry of that very name comes before the patterns, which are tried in order. */

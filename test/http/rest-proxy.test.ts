@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { request } from 'node:http';
 import { gzipSync } from 'node:zlib';
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from 'vitest';
+import { UNRESTRICTED } from '../../src/base/access.js';
 import { GatewayError } from '../../src/base/errors.js';
 import { BrokerError } from '../../src/gateway/stream-contract.js';
 import { ConfiguredTopics } from '../../src/stream/topics.js';
@@ -17,6 +18,16 @@ const FAILURES = {
   7: new BrokerError('topic_not_found', 'no such partition', 'partition'),
   8: new BrokerError('broker_refused', 'denied', 'authorization'),
   9: new GatewayError('broker_unavailable', 'timed out'),
+};
+const COUNT = '{"type":"object","properties":{"n":{"type":"integer"}},"required":["n"]}';
+const TYPED = {
+  avro: { subject: 'order' },
+  raw: { subject: 'order', framing: 'raw' },
+  inline: { schema: ORDER },
+  printed: { subject: 'order', to: 'json' },
+  proto: { subject: 'first', message: 'shop.First' },
+  counts: { subject: 'count' },
+  lost: { subject: 'missing' },
 };
 
 let gateway: TestGateway;
@@ -36,7 +47,9 @@ beforeAll(async () => {
       ),
   });
   const plan = (name: string, isKafka = true) => ({ name, isKafka, options: {}, open: async () => forTopic(name) });
-  gateway.gateway.topics = new ConfiguredTopics([plan('orders'), plan('logs.*'), plan('reviews', false)], undefined);
+  const typed = Object.entries(TYPED).map(([name, options]) => ({ ...plan(name), options }));
+  const plans = [plan('orders'), plan('logs.*'), plan('reviews', false), ...typed];
+  gateway.gateway.topics = new ConfiguredTopics(plans, gateway.gateway.datasetContextFor(UNRESTRICTED));
 });
 afterAll(() => gateway.stop());
 beforeEach(() => {
@@ -256,6 +269,99 @@ describe('v3', () => {
     for (const entries of [[], [{}], [{ id: 'a' }, { id: 'a' }], [{ id: 'x'.repeat(81) }], eleven]) {
       expect(await batch(...entries)).toMatchObject({ status: 422, error_code: 42208 });
     }
+  });
+});
+
+test('data under a JSON Schema is validated', async () => {
+  const produce = (...values: string[]) =>
+    v2(
+      'jsonschema',
+      `{"value_schema":${JSON.stringify(COUNT)},"records":[${values.map((v) => `{"value":${v}}`)}]}`,
+      'logs.n',
+    );
+  for (const bad of ['{"n":"x"}', '{}', '[{"n":1}]', 'null']) {
+    expect(await produce('{"n":1}', bad)).toMatchObject({ status: 400, message: expect.stringMatching(/^record 1/) });
+  }
+  expect(await v3({ value: { data: { n: 1.5 } } }, 'logs.n')).toMatchObject({ error_code: 400 });
+  expect(sent).toEqual([]);
+  const { value_schema_id } = await produce(`{"z": 1.10, "n": ${BIG}}`);
+  expect(sent).toMatchObject([
+    { value: framed(value_schema_id, Buffer.from(`{"z":1.10,"n":${BIG}}`).toString('hex')) },
+  ]);
+});
+
+describe('a topic whose entry names a schema', () => {
+  const ids: Record<string, number> = {};
+  beforeAll(async () => {
+    const schemas = {
+      order: ['AVRO', ORDER],
+      other: ['AVRO', record('Other', { a: 'int', b: 'int' })],
+      first: ['PROTOBUF', PROTO],
+      count: ['JSON', COUNT],
+    };
+    for (const [subject, [schemaType, schema]] of Object.entries(schemas)) {
+      ids[subject] = (await post(`/subjects/${subject}/versions`, 'application/json', { schemaType, schema })).id;
+    }
+  });
+  const data = { id: 1, note: null };
+  const binary = (bytes: Buffer) => ({ type: 'BINARY', data: bytes.toString('base64') });
+  const json = (value: unknown) => ({ type: 'JSON', data: value });
+  const text = (value: string) => Buffer.from(value).toString('hex');
+
+  test.each([
+    [
+      'avro',
+      () => [{ data }, binary(framed(ids.order, '02 00'))],
+      () => [
+        json(data),
+        binary(hex('')),
+        binary(hex('02 00')),
+        binary(framed(ids.order, '02')),
+        binary(framed(ids.other, '02 00')),
+        { subject: 'other', data: { a: 1, b: 0 } },
+      ],
+    ],
+    ['raw', () => [binary(hex('02 00'))], () => [{ data }, binary(hex('02 00 00'))]],
+    ['inline', () => [binary(hex('02 00'))], () => [{ subject: 'order', data }, binary(hex('02'))]],
+    ['printed', () => [json(data)], () => [{ data }, json({ id: 'x' }), json({ ...data, more: 1 }), json([data])]],
+    ['proto', () => [{ data: { id: 1 } }], () => [binary(framed(ids.first, '02 02 0a 01 61')), binary(hex('08 01'))]],
+    [
+      'counts',
+      () => [{ data: { n: 1 } }, binary(framed(ids.count, text('{"n":1}')))],
+      () => [json({ n: 1 }), binary(framed(ids.count, text('{}')))],
+    ],
+  ])('%s takes its records and tombstones, and nothing else', async (topic, goodOf, badOf) => {
+    const [good, bad] = [
+      [...goodOf(), null],
+      [...badOf(), { type: 'STRING', data: 'any' }],
+    ];
+    const { reports } = await v3([...bad, ...good].map((value) => JSON.stringify({ value })).join(''), topic);
+    expect(reports).toMatchObject([...bad.map(() => ({ error_code: 400 })), ...good.map(() => ({ error_code: 200 }))]);
+    expect(sent).toHaveLength(good.length);
+  });
+
+  test('a header cannot name another schema', async () => {
+    const headers = [{ name: '__value_schema_id', value: framed(ids.other, '').toString('base64') }];
+    expect(await v3({ headers, value: binary(hex('02 00')) }, 'raw')).toMatchObject({ error_code: 400 });
+    expect(await v3({ headers, value: { data } }, 'avro')).toMatchObject({ error_code: 400 });
+    expect(sent).toEqual([]);
+  });
+
+  test('v2 sends all or nothing, and finds an id under that subject', async () => {
+    const records = [framed(ids.order, '02 00'), hex('02 00')].map((bytes) => ({ value: bytes.toString('base64') }));
+    expect(await v2('binary', { records }, 'avro')).toMatchObject({
+      status: 400,
+      message: expect.stringMatching(/^record 1: the topic takes only records of its schema/),
+    });
+    expect(sent).toEqual([]);
+    await v2('avro', { value_schema_id: ids.order, records: [{ value: data }] }, 'avro');
+    expect(sent).toMatchObject([{ value: framed(ids.order, '02 00') }]);
+  });
+
+  test('takes nothing while its subject is missing', async () => {
+    expect(await v3({ value: json(1) }, 'lost')).toMatchObject({ error_code: 42207 });
+    expect(await v2('json', { records: [{ value: 1 }] }, 'lost')).toMatchObject({ error_code: 42207 });
+    expect(sent).toEqual([]);
   });
 });
 

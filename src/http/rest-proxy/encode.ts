@@ -1,5 +1,4 @@
 /** Turns the data of a request into the bytes of keys or values. Absent data is JSON's null. */
-import { CONFLUENT } from '../../gateway/framings/confluent.js';
 import type { Gateway } from '../../gateway/gateway.js';
 import { type MessagePart, packPayloads, unpackPayloads } from '../../pipeline/split/payloads.js';
 import type { SubjectSchema } from '../../registry/lookup.js';
@@ -45,14 +44,14 @@ export async function encodeBySchema(
   data: readonly (Buffer | undefined)[],
 ): Promise<Buffer[]> {
   const { id, subject, schema } = registered;
-  const texts = data.map((text) => text ?? NULL);
-  if (schema.format === 'json') {
-    const { prefix = NULL } = CONFLUENT.write({ type: { kind: 'null' }, registered });
-    return texts.map((text) => Buffer.concat([prefix, compact(text)]));
-  }
-  const own =
-    schema.format === 'avro' ? ({ json: 'avro' } as const) : { message: (rootOf(schema) as RecordType)?.name };
-  const options = { from: 'json', to: schema.format, id, subject, ...own } as const;
+  // JSON under a JSON Schema is sent as the text that was validated.
+  const texts = data.map((text = NULL) => (schema.format === 'json' ? compact(text) : text));
+  const own = {
+    avro: { json: 'avro' },
+    json: { toFraming: 'confluent' },
+    protobuf: { message: (rootOf(schema) as RecordType)?.name },
+  } as const;
+  const options = { from: 'json', to: schema.format, id, subject, ...own[schema.format] } as const;
   const { payloads } = await gateway.converterFor(call.caller).convertPayloads(options, packPayloads(texts), call);
   return unpackPayloads(payloads);
 }

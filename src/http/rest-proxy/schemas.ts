@@ -5,6 +5,7 @@ import { GatewayError } from '../../base/errors.js';
 import { quote } from '../../base/hints.js';
 import { memoized } from '../../base/memoized.js';
 import type { Gateway } from '../../gateway/gateway.js';
+import type { KafkaTopic } from '../../gateway/stream-contract.js';
 import type { MessagePart } from '../../pipeline/split/payloads.js';
 import { unlessNotFound } from '../../registry/errors.js';
 import type { SubjectSchema } from '../../registry/lookup.js';
@@ -44,7 +45,7 @@ const chosenIn = memoized(
 export async function chooseSchema(
   gateway: Gateway,
   caller: Caller,
-  topic: string,
+  topic: KafkaTopic,
   part: MessagePart,
   choice: SchemaChoice,
 ): Promise<SubjectSchema> {
@@ -74,11 +75,11 @@ export function rootOf(schema: Schema): Type | undefined {
 async function subjectByStrategy(
   { registry, limits }: Gateway,
   caller: Caller,
-  topic: string,
+  topic: KafkaTopic,
   part: MessagePart,
   { strategy = 'TOPIC_NAME', inline, id }: SchemaChoice,
 ): Promise<string> {
-  if (strategy === 'TOPIC_NAME') return `${topic}-${part}`;
+  if (strategy === 'TOPIC_NAME') return (part === 'value' && topic.subject) || `${topic.name}-${part}`;
   let schema: Schema;
   if (inline !== undefined) schema = await loadSchema({ ...inline, references: [] }, { limits });
   else if (id !== undefined) ({ schema } = await lookupFor(caller, registry).byId(id));
@@ -86,7 +87,7 @@ async function subjectByStrategy(
   const root = rootOf(schema);
   const name = schema.format === 'json' ? JSON.parse(schema.text)?.title : root && isNamed(root) && root.name;
   if (typeof name !== 'string') throw new ProxyError(`the strategy ${strategy} needs a schema with a name or title`);
-  return strategy === 'RECORD_NAME' ? name : `${topic}-${name}`;
+  return strategy === 'RECORD_NAME' ? name : `${topic.name}-${name}`;
 }
 
 async function findOrRegister(

@@ -1,7 +1,12 @@
 import { GatewayError } from '../../base/errors.js';
 import { quote } from '../../base/hints.js';
 import type { Gateway } from '../../gateway/gateway.js';
-import { MAX_PUBLISHED_MESSAGES, type SendOutcome, tooManyMessages } from '../../gateway/stream-contract.js';
+import {
+  type KafkaTopic,
+  MAX_PUBLISHED_MESSAGES,
+  type SendOutcome,
+  tooManyMessages,
+} from '../../gateway/stream-contract.js';
 import type { MessagePart } from '../../pipeline/split/payloads.js';
 import type { HttpCall } from '../call.js';
 import { jsonReply, type Reply } from '../route.js';
@@ -25,10 +30,9 @@ interface Encoded {
   payloads: (Buffer | null)[];
 }
 
-/** Every record is encoded before any is sent. */
+/** Every record is encoded and checked before any is sent. */
 export async function produceV2(call: HttpCall, gateway: Gateway): Promise<Reply> {
-  const topic = call.param('name');
-  const send = gateway.topics.kafkaSender(topic);
+  const topic = gateway.topics.kafkaTopic(call.param('name'));
   const type = dataTypeOf(call);
   const inPath = call.param('partition') === '' ? undefined : integerOf(call.param('partition'), 'the partition');
   const body = Fields.parse(await wholeBody(call, gateway.limits), BODY, 'the body');
@@ -41,6 +45,7 @@ export async function produceV2(call: HttpCall, gateway: Gateway): Promise<Reply
     encodePart(
       call,
       gateway,
+      topic,
       type,
       body,
       part,
@@ -49,14 +54,15 @@ export async function produceV2(call: HttpCall, gateway: Gateway): Promise<Reply
   const keys = await encode('key');
   const values = await encode('value');
 
-  const outcomes = await send(
-    partitions.map((partition, index) => ({
-      partition,
-      key: keys.payloads[index] ?? undefined,
-      value: values.payloads[index] ?? null,
-    })),
-  );
-  const offsets = outcomes.map(offsetOf);
+  const messages = partitions.map((partition, index) => ({
+    partition,
+    key: keys.payloads[index] ?? undefined,
+    value: values.payloads[index] ?? null,
+  }));
+  const hasPrefix = values.schemaId !== null;
+  const [refusal] = await topic.check(messages.map((message) => ({ ...message, hasPrefix })));
+  if (refusal) throw Object.assign(refusal[1], { record: refusal[0] });
+  const offsets = (await topic.send(messages)).map(offsetOf);
   call.tally.records += offsets.filter(({ error }) => error === null).length;
   const denial = DENIALS.find((code) => offsets.some(({ error_code }) => error_code === code));
   const reply = { offsets, key_schema_id: keys.schemaId, value_schema_id: values.schemaId };
@@ -74,6 +80,7 @@ function dataTypeOf({ headers }: HttpCall): DataType {
 async function encodePart(
   call: HttpCall,
   gateway: Gateway,
+  topic: KafkaTopic,
   type: DataType,
   body: Fields<(typeof BODY)[number]>,
   part: MessagePart,
@@ -96,7 +103,7 @@ async function encodePart(
     throw new ProxyError(`records with a ${part} need ${names}`, PROXY_CODES[`${part}SchemaMissing`]);
   }
   const inline = text === undefined ? undefined : { format: SCHEMA_FORMATS[type], text };
-  const schema = await chooseSchema(gateway, call.caller, call.param('name'), part, { inline, id });
+  const schema = await chooseSchema(gateway, call.caller, topic, part, { inline, id });
   if (typeOfSchema(schema) !== type) {
     throw new ProxyError(`schema ${schema.id} is ${typeOfSchema(schema)}, but the content type says ${type}`);
   }

@@ -1,7 +1,7 @@
 /** Makes a Kafka message of one record of the v3 API. */
 import { quote } from '../../base/hints.js';
 import type { Gateway } from '../../gateway/gateway.js';
-import type { OutgoingMessage } from '../../gateway/stream-contract.js';
+import type { KafkaTopic, OutgoingMessage } from '../../gateway/stream-contract.js';
 import type { MessageHeader, MessagePart } from '../../pipeline/split/payloads.js';
 import type { HttpCall } from '../call.js';
 import {
@@ -40,12 +40,17 @@ export interface EncodedRecord {
   report: { timestamp: string; key?: DataReport; value?: DataReport };
 }
 
-export async function encodeRecord(call: HttpCall, gateway: Gateway, record: RecordFields): Promise<EncodedRecord> {
+export async function encodeRecord(
+  call: HttpCall,
+  gateway: Gateway,
+  topic: KafkaTopic,
+  record: RecordFields,
+): Promise<EncodedRecord> {
   const partition = record.integer('partition_id');
   const headers = record.list('headers').map(headerOf);
   const timestamp = timestampOf(record.string('timestamp'));
-  const key = await encodeData(call, gateway, 'key', record.json('key'));
-  const value = await encodeData(call, gateway, 'value', record.json('value'));
+  const key = await encodeData(call, gateway, topic, 'key', record.json('key'));
+  const value = await encodeData(call, gateway, topic, 'value', record.json('value'));
   return {
     message: { partition, headers, timestamp, key: key.bytes ?? undefined, value: value.bytes },
     report: { timestamp: new Date(timestamp).toISOString(), key: key.report, value: value.report },
@@ -73,6 +78,7 @@ function timestampOf(text: string | undefined): number {
 async function encodeData(
   call: HttpCall,
   gateway: Gateway,
+  topic: KafkaTopic,
   part: MessagePart,
   text: Buffer | undefined,
 ): Promise<{ bytes: Buffer | null; report?: DataReport }> {
@@ -87,7 +93,7 @@ async function encodeData(
     return { bytes, report: { type, size: bytes?.length ?? 0 } };
   }
   const choice = choiceOf(fields, part, type && SCHEMA_FORMATS[type]);
-  const schema = await chooseSchema(gateway, call.caller, call.param('name'), part, choice);
+  const schema = await chooseSchema(gateway, call.caller, topic, part, choice);
   const [bytes] = (await encodeBySchema(call, gateway, schema, [data]).catch((error) => {
     // The converter counts only this one record, so its index would mislead.
     throw Object.assign(error, { record: undefined });

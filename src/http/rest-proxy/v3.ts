@@ -1,6 +1,6 @@
 import { GatewayError, toGatewayError } from '../../base/errors.js';
 import type { Gateway } from '../../gateway/gateway.js';
-import type { KafkaSender, SendOutcome } from '../../gateway/stream-contract.js';
+import type { KafkaTopic, SendOutcome } from '../../gateway/stream-contract.js';
 import type { HttpCall } from '../call.js';
 import { jsonReply, type Reply } from '../route.js';
 import { concatenatedObjects, wholeBody } from './body.js';
@@ -12,6 +12,7 @@ const SUCCESS = 200;
 const MULTI_STATUS = 207;
 const MAX_BATCH_ENTRIES = 10;
 const MAX_ID_LENGTH = 80;
+const NO_VALUE = { value: null };
 
 interface Report {
   error_code: number;
@@ -19,7 +20,7 @@ interface Report {
 
 /** Each record gets a report as soon as the broker has answered, while the client may go on sending. */
 export function produceV3(call: HttpCall, gateway: Gateway): Reply {
-  const send = gateway.topics.kafkaSender(call.param('name'));
+  const topic = gateway.topics.kafkaTopic(call.param('name'));
   const lines = (reports: Report[]): Buffer =>
     Buffer.from(reports.map((each) => `${JSON.stringify(each)}\r\n`).join(''));
 
@@ -28,7 +29,7 @@ export function produceV3(call: HttpCall, gateway: Gateway): Reply {
     try {
       for await (const texts of concatenatedObjects(call, gateway.limits)) {
         const records = texts.map((text) => () => Fields.parse(text, RECORD_FIELDS, 'the record'));
-        yield lines(await produceEach(call, gateway, send, records));
+        yield lines(await produceEach(call, gateway, topic, records));
         hasReported = true;
       }
     } catch (error) {
@@ -43,7 +44,7 @@ export function produceV3(call: HttpCall, gateway: Gateway): Reply {
 }
 
 export async function produceV3Batch(call: HttpCall, gateway: Gateway): Promise<Reply> {
-  const send = gateway.topics.kafkaSender(call.param('name'));
+  const topic = gateway.topics.kafkaTopic(call.param('name'));
   const body = await wholeBody(call, gateway.limits);
   if (body.length === 0) throw new ProxyError('the body is empty; expected entries', PROXY_CODES.emptyBody);
   const texts = Fields.parse(body, ['entries'], 'the body').list('entries');
@@ -61,7 +62,7 @@ export async function produceV3Batch(call: HttpCall, gateway: Gateway): Promise<
   const reports = await produceEach(
     call,
     gateway,
-    send,
+    topic,
     entries.map((entry) => () => entry),
   );
   const named = reports.map((report, index) => ({ id: ids[index], ...report }));
@@ -73,21 +74,25 @@ export async function produceV3Batch(call: HttpCall, gateway: Gateway): Promise<
 async function produceEach(
   call: HttpCall,
   gateway: Gateway,
-  send: KafkaSender,
+  topic: KafkaTopic,
   records: readonly (() => RecordFields)[],
 ): Promise<Report[]> {
-  const encoded: (EncodedRecord | GatewayError)[] = [];
-  for (const read of records) {
-    try {
-      encoded.push(await encodeRecord(call, gateway, read()));
-    } catch (error) {
-      if (toGatewayError(error).category === 'internal') throw error;
-      encoded.push(error as GatewayError);
-    }
-  }
+  const converted: (EncodedRecord | GatewayError)[] = [];
+  for (const read of records) converted.push(await orRefusal(() => encodeRecord(call, gateway, topic, read())));
+  const values = converted.map((each) =>
+    each instanceof GatewayError
+      ? NO_VALUE
+      : { ...each.message, hasPrefix: each.report.value?.schema_id !== undefined },
+  );
+  const refusals = await orRefusal(() => topic.check(values));
+  const encoded = converted.map((each, index) => {
+    if (each instanceof GatewayError) return each;
+    return refusals instanceof GatewayError ? refusals : (refusals.get(index) ?? each);
+  });
   call.throwIfAborted();
-  const outcomes = (await send(encoded.flatMap((each) => (each instanceof GatewayError ? [] : each.message)))).values();
-  const place = { cluster_id: call.param('cluster'), topic_name: call.param('name') };
+  const messages = encoded.flatMap((each) => (each instanceof GatewayError ? [] : each.message));
+  const outcomes = (await topic.send(messages)).values();
+  const place = { cluster_id: call.param('cluster'), topic_name: topic.name };
   return encoded.map((record) => {
     if (record instanceof GatewayError) return failureOf(record);
     const outcome = outcomes.next().value as SendOutcome;
@@ -95,4 +100,13 @@ async function produceEach(
     call.tally.records++;
     return { error_code: SUCCESS, ...place, partition_id: outcome.partition, offset: outcome.offset, ...record.report };
   });
+}
+
+async function orRefusal<Result>(work: () => Promise<Result>): Promise<Result | GatewayError> {
+  try {
+    return await work();
+  } catch (error) {
+    if (toGatewayError(error).category === 'internal') throw error;
+    return error as GatewayError;
+  }
 }

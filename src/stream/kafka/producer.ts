@@ -1,6 +1,6 @@
 import type { LibrdKafkaError } from '@confluentinc/kafka-javascript';
 import { GatewayError } from '../../base/errors.js';
-import type { KafkaSender, SendOutcome } from '../../gateway/stream-contract.js';
+import type { KafkaTopic, SendOutcome } from '../../gateway/stream-contract.js';
 import { type Producer, sizer } from '../producer.js';
 import { CODES, connect, kafkaError, loadKafka } from './client.js';
 import type { KafkaCluster } from './descriptor.js';
@@ -42,7 +42,7 @@ export async function openKafkaProducer(cluster: KafkaCluster, first: string | u
     (opaque as Report)(error, { partition, offset }),
   );
 
-  function sendEach(topic: string, messages: Parameters<KafkaSender>[0]): Promise<SendOutcome[]> {
+  function sendEach(topic: string, messages: Parameters<KafkaTopic['send']>[0]): Promise<SendOutcome[]> {
     return new Promise((resolve) => {
       const outcomes: SendOutcome[] = [];
       let waiting = messages.length;

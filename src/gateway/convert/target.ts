@@ -89,8 +89,9 @@ export function outputFraming(
     const framing = toFraming ?? (layout === 'text' ? options.framing : undefined);
     const fits = framing !== undefined && framing !== 'container' && FRAMINGS[framing].formats.includes(format.codec);
     if (fits && compression === undefined) return framing;
-    if (toFraming === undefined && compression === undefined) return undefined;
-    throw invalidOption(`${toFraming ? 'toFraming' : 'compression'} is for binary output; add to=avro`);
+    if (toFraming === undefined && (framing ?? 'raw') === 'raw' && compression === undefined) return undefined;
+    const unused = compression === undefined ? `framing=${framing}` : 'compression';
+    throw invalidOption(`${toFraming ? 'toFraming' : unused} is for binary output; add to=avro`);
   }
   let framing = toFraming ?? (layout === 'text' ? options.framing : undefined);
   const keepsContainer = layout === 'container' && batch === undefined && target?.registered === undefined;

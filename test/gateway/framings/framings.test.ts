@@ -120,6 +120,7 @@ describe('writing', () => {
     ['to=avro&id=1&framing=glue&compression=snappy', 'only with deflate'],
     ['to=avro&id=1&framing=apicurio&compression=deflate', 'compression is for container files'],
     [{ to: 'avro', schema: record('N', { n: 'int' }), framing: 'glue' }, 'needs the UUID'],
+    [{ to: 'json', subject: 'n', framing: 'single-object' }, 'single-object is for binary output'],
   ])('%j is refused', async (query, detail) => {
     expect(await refusal(query, '{"n":1}')).toMatchObject({
       code: 'invalid_option',

@@ -1,5 +1,5 @@
 /** Sorts a delivery's messages into parts that each add the same columns: one for each schema of key, and for tombstones. */
-import { GatewayError, isInputFault, SetupError } from '../base/errors.js';
+import { GatewayError, isInputFault, type Problem, SetupError } from '../base/errors.js';
 import { memoized } from '../base/memoized.js';
 import type { DeadLetter } from '../dataset/dead-letters.js';
 import type { InputContext } from '../gateway/convert/contract.js';
@@ -57,11 +57,19 @@ export async function sortChanges(
   context: InputContext,
   delivery: KeyedDelivery,
   { added, mode }: StreamOptions,
+  unfitAmong?: (keyTypes: Set<Type>) => Map<Type, Problem>,
 ): Promise<{ parts: ChangePart[]; rejected: DeadLetter[] }> {
   const { messages, keys, columns, originOf, envelopeOf } = delivery;
   const plan = added as Required<AddedColumns>;
   const decoded = await decodeKeys(context, keys, plan.changes.keys);
-  const rejected = [...decoded.problems].map(([message, problem]): DeadLetter => {
+  const problems = new Map(decoded.problems);
+  const readable = Array.from({ length: messages.bounds.length / 2 }, (_, at) => at).filter((at) => !problems.has(at));
+  const unfit = unfitAmong?.(new Set(readable.map(decoded.typeOf)));
+  for (const message of readable) {
+    const problem = unfit?.get(decoded.typeOf(message));
+    if (problem && !keys.keyless.has(message)) problems.set(message, { ...problem, record: message, path: KEY_COLUMN });
+  }
+  const rejected = [...problems].map(([message, problem]): DeadLetter => {
     if (mode === 'FAILFAST') throw GatewayError.from(problem);
     return {
       origin: originOf(message),
@@ -72,8 +80,8 @@ export async function sortChanges(
   });
 
   const groups = [new Map<Type, number[]>(), new Map<Type, number[]>()] as const;
-  for (let message = 0; message < messages.bounds.length / 2; message++) {
-    if (decoded.problems.has(message)) continue;
+  for (const message of readable) {
+    if (problems.has(message)) continue;
     const byType = groups[keys.tombstones.has(message) ? 1 : 0];
     const type = decoded.typeOf(message);
     if (!byType.has(type)) byType.set(type, []);

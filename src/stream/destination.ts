@@ -1,7 +1,7 @@
 import { GatewayError, isInputFault } from '../base/errors.js';
 import { DeclarationChanged } from '../dataset/commit-log/admission.js';
 import { parsePartitionBy } from '../dataset/partition-by.js';
-import { isProtected } from '../dataset/protect/members.js';
+import { isProtected, type Protection } from '../dataset/protect/members.js';
 import { errorWithoutValues } from '../dataset/protect/problems.js';
 import { mergeSchemas } from '../dataset/stored-schema.js';
 import type { ConvertOptions } from '../gateway/convert/options.js';
@@ -25,6 +25,7 @@ import {
   TOMBSTONE_FIELD,
 } from './changes.js';
 import { CatalogCheckpoint, type Checkpoint } from './checkpoint.js';
+import { requireKeyChoice, unfitKeyTypes } from './key-protection.js';
 import type { Delivery } from './source.js';
 
 export type StreamOptions = WriteOptions & ConvertOptions & { added?: AddedColumns };
@@ -95,7 +96,7 @@ export class DatasetDestination implements StreamDestination {
     if (given.rejection) throw given.rejection;
     const delivery = await withKeptColumns(this.context, given, this.options.added);
     try {
-      if (isKeyed(delivery)) await this.storeChanges(delivery, attempt, isProtected(declaration));
+      if (isKeyed(delivery)) await this.storeChanges(delivery, attempt, declaration);
       else await this.storeRecords(delivery, attempt);
     } catch (error) {
       // The stream tries again, by the new declaration.
@@ -117,10 +118,10 @@ export class DatasetDestination implements StreamDestination {
     await ('messages' in delivery ? write(delivery.messages) : delivery.readFile(write));
   }
 
-  private async storeChanges(delivery: KeyedDelivery, attempt: Attempt, hidesValues: boolean): Promise<void> {
-    const { parts, rejected } = await sortChanges(this.context, delivery, this.options).catch((error: unknown) => {
-      throw hidesValues ? errorWithoutValues(error, []) : error;
-    });
+  private async storeChanges(delivery: KeyedDelivery, attempt: Attempt, protection: Protection): Promise<void> {
+    const { parts, rejected } = await (isProtected(protection)
+      ? this.sortProtected(delivery, protection)
+      : sortChanges(this.context, delivery, this.options));
     const extras: WriteExtras = {
       guard: (transaction) => attempt.move(delivery.moves, transaction),
       onPass: (pass, stored) => attempt.count(pass, stored),
@@ -139,6 +140,17 @@ export class DatasetDestination implements StreamDestination {
         await written.catch((error) => Promise.reject(inDelivery(error, part)));
       }
     });
+  }
+
+  private async sortProtected(delivery: KeyedDelivery, protection: Protection): ReturnType<typeof sortChanges> {
+    const { context, options } = this;
+    requireKeyChoice(protection, options.keepMetadata);
+    const { sources } = mergeSchemas(await context.datasets.schemasOf(this.dataset));
+    try {
+      return await sortChanges(context, delivery, options, (types) => unfitKeyTypes(protection, types, sources));
+    } catch (error) {
+      throw errorWithoutValues(error, []);
+    }
   }
 
   async reject(given: Delivery, attempt: Attempt, error: GatewayError): Promise<void> {

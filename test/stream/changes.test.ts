@@ -1,4 +1,5 @@
-import { readdirSync } from 'node:fs';
+import { createHmac } from 'node:crypto';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import avsc from 'avsc';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
@@ -19,6 +20,7 @@ import { folderWith } from '../support/scan.js';
 import { parseLines } from './support.js';
 
 const MARCH = Date.UTC(2026, 2, 1);
+const HASH_KEY = 'k'.repeat(64);
 const DAY = 86_400_000;
 const KEY = recordJson('Key', { id: 'int' });
 const WIDER_KEY = recordJson('Key', { id: 'long', shop: withField('string', { default: 'main' }) });
@@ -32,7 +34,7 @@ const ids = new Map<object, number>();
 let count = 0;
 
 beforeAll(async () => {
-  server = await startGateway();
+  server = await startGateway({ hashKey: HASH_KEY });
   for (const [subject, schemas] of Object.entries({ 't-key': [KEY, WIDER_KEY], 't-value': [ROW, LATER_ROW] })) {
     for (const schema of schemas) {
       const response = await server.fetch(`/subjects/${subject}/versions`, {
@@ -339,6 +341,106 @@ describe('tombstones', () => {
       { name: 'a', size: 1, _key: { id: 2 }, _tombstone: false },
     ]);
     expect(warnings).toEqual([expect.stringMatching(/offset 1: _key: the key does not decode/)]);
+  });
+});
+
+describe('under drop and hash', () => {
+  const SECRET = 'ada@secret.example';
+  const HASHED = createHmac('sha256', HASH_KEY).update(SECRET).digest('hex');
+  const PERSON = recordJson('Person', { id: 'int', email: 'string' });
+  const CHANGE = recordJson('Change', { op: 'string', after: PERSON });
+  const person = raw(PERSON, { id: 1, email: SECRET });
+  const change = raw(CHANGE, { op: 'c', after: { id: 1, email: SECRET } });
+  const base = { from: 'avro', schema: JSON.stringify(CHANGE), compression: 'uncompressed', deadLetterPayloads: false };
+  const decoded = { ...base, keySchema: JSON.stringify(PERSON) };
+  /** A tombstone comes first, before the dataset has a column. */
+  const batchesOf = (key: Buffer): Message[][] => [
+    [[key, null]],
+    [
+      [key, change],
+      [key, null],
+      [key, change.subarray(0, -1)],
+    ],
+  ];
+
+  async function expectNoSecret(dataset: string) {
+    await server.fetch(`/v1/datasets/${dataset}/flush`, { method: 'POST' });
+    const files = readdirSync(server.dataDir, { recursive: true, withFileTypes: true }).filter((entry) =>
+      entry.isFile(),
+    );
+    const paths = files.map(({ parentPath, name }) => join(parentPath, name));
+    expect(paths.filter((path) => path.includes('secret') || readFileSync(path).includes('ada@secret'))).toEqual([]);
+  }
+
+  test.each([
+    [{ ...decoded, hash: 'after.email,_key.email' }, person, { id: 1, email: HASHED }],
+    [
+      { ...decoded, hash: '**.email', keepMetadata: '_key', partitionBy: '_key.email' },
+      person,
+      { id: 1, email: HASHED },
+    ],
+    [{ ...decoded, drop: 'after.email,_key.email', includeMetadata: true }, person, { id: 1 }],
+    [{ ...decoded, drop: 'after.email,_key' }, person, undefined],
+    [{ ...base, keyFormat: 'string', hash: 'after.email,_key' }, Buffer.from(SECRET), HASHED],
+    [
+      { ...base, keyFormat: 'string', drop: 'after.email,_key.**.email' },
+      Buffer.from(`{"id":1,"email":"${SECRET}"}`),
+      '{"id":1}',
+    ],
+    [{ ...base, tombstones: 'store', hash: 'after.email,_key' }, Buffer.from(SECRET), HASHED],
+  ])('the key of a record and of a tombstone is protected (%#)', async (options, key, expected) => {
+    const stored = await ingest(options, batchesOf(key));
+    expect(stored).toMatchObject({ records: 3, deadLetters: 1 });
+    expect((await stored.rows()).map(({ _key }) => _key)).toEqual([expected, expected, expected]);
+    expect(await stored.letters()).toMatchObject([{ key: null, payload: '' }]);
+    await expectNoSecret(stored.dataset);
+  });
+
+  test.each([
+    [{ ...decoded, hash: 'after.email' }, person, /a key can repeat/],
+    [{ ...decoded, drop: 'after.email', partitionBy: '_key.id' }, person, /a key can repeat/],
+    [{ ...base, keyFormat: 'string', hash: '**.email' }, Buffer.from(SECRET), /a key can repeat/],
+    [{ ...base, tombstones: 'store', drop: 'after.email' }, Buffer.from(SECRET), /a key can repeat/],
+    [{ ...decoded, hash: 'after.email,_key.emial' }, person, /_key.emial.* matches no field/],
+    [{ ...base, keyFormat: 'string', hash: 'after.email,_key.email' }, Buffer.from(SECRET), /matches no field/],
+  ])('a stream whose paths may miss the key stops (%#)', async (options, key, reason) => {
+    const dataset = `d${++count}`;
+    // A message with no key shows nothing of whether the paths fit.
+    await expect(ingest(options, [[[null, change]], ...batchesOf(key)], dataset)).rejects.toThrow(reason);
+    await expectNoSecret(dataset);
+  });
+
+  test('a key that does not decode is neither kept nor quoted', async () => {
+    const options = { ...base, keyFormat: 'json', keySchema: decoded.keySchema, hash: 'after.email,_key.email' };
+    const batch: Message[] = [
+      [`{"id":"${SECRET}"}`, change],
+      [`{"${SECRET}":1}`, null],
+    ];
+    const stored = await ingest(options, [batch]);
+    expect(await stored.letters()).toMatchObject([
+      { key: null, payload: '' },
+      { key: null, payload: '' },
+    ]);
+    const error = await ingest({ ...options, mode: 'FAILFAST' }, [batch]).catch((thrown) => thrown);
+    expect(error.message).toMatch(/no value is shown/);
+    expect(error.message).not.toContain('secret');
+    await expectNoSecret(stored.dataset);
+  });
+
+  test("a key's field that is renamed is protected by its alias, and otherwise refused", async () => {
+    const options = { ...decoded, drop: 'after.email,_key.email' };
+    const renamed = (aliases: string[]) => ({
+      ...options,
+      keySchema: JSON.stringify(recordJson('Person', { id: 'int', mail: withField('string', { aliases }) })),
+    });
+    const { dataset } = await ingest(options, [[[person, change]]]);
+    const batch: Message[] = [
+      [person, change],
+      [person, null],
+    ];
+    expect(await ingest(renamed(['email']), [batch], dataset)).toMatchObject({ records: 2 });
+    expect(await ingest(renamed([]), [batch], dataset)).toMatchObject({ records: 0, deadLetters: 2 });
+    await expectNoSecret(dataset);
   });
 });
 

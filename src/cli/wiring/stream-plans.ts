@@ -65,7 +65,6 @@ export function withParsedSchema<Options extends OptionsOf<typeof CONVERT_OPTION
 function checkOptions({ delivers, columns }: SourceDescriptor, given: GivenOptions): void {
   const { from, batch, framing, dataset } = given;
   if (dataset !== undefined) checkDatasetName(dataset);
-  if (!given.includeMetadata) refuseUnused(given, ['keepMetadata'], 'without includeMetadata');
   const stray = parseFieldPaths('keepMetadata', given.keepMetadata).find((name) => !Object.hasOwn(columns, name));
   if (stray) throw invalidOption(`keepMetadata takes ${Object.keys(columns).join(', ')}, not ${quote(stray)}`);
   const format = from && FORMATS[from];
@@ -104,14 +103,13 @@ export function planStream(
   const changes = planChanges({ ...given, keySchema });
   if (!(KEY_COLUMN in descriptor.columns))
     refuseUnused(given, Object.keys(CHANGE_OPTIONS), `on ${descriptor.name}, whose input has no keys`);
+  if (!given.includeMetadata && !changes) refuseUnused(given, ['keepMetadata'], 'without includeMetadata');
   const added = planAddedColumns(descriptor, given, changes);
   declarationOf(parsed);
   // An undefined option would hide what the dataset declares.
   const defined = Object.entries({ ...parsed, added }).filter(([, value]) => value !== undefined);
   const options: StreamOptions = Object.fromEntries(defined);
   if (descriptor.delivers === 'files' && !namesSchema(textSchemaNames(options))) options.inferSchema = true;
-  // The options of keys and tombstones ask for the key by name.
-  if (changes) options.keepMetadata = `${given.keepMetadata ?? ''},${KEY_COLUMN}`;
   const { dataset } = given;
   const includeMetadata = added !== undefined && added.fields.length > 0;
   const plan = descriptor.plan({ ...settings, ...setup, dataset, includeMetadata, changes, reading: options });

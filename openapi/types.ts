@@ -2019,7 +2019,7 @@ export interface operations {
         parameters: {
             query?: {
                 /** @description The format of the input. Default: what its name or content type says, else its first bytes. */
-                from?: "ndjson" | "json" | "csv" | "avro" | "protobuf";
+                from?: "ndjson" | "json" | "csv" | "avro" | "protobuf" | "parquet";
                 /** @description The subject of the registered schema. */
                 subject?: string;
                 /** @description The version of the subject. Default: latest. */
@@ -2076,7 +2076,7 @@ export interface operations {
                 toVersion?: number | "latest";
                 /** @description The Protobuf message to read the records into. */
                 toMessage?: string;
-                /** @description The compression of a container file (default: snappy). Glue and gRPC messages take deflate. */
+                /** @description The compression of a container or Parquet file (default: snappy). Glue and gRPC messages take deflate. */
                 compression?: "snappy" | "deflate" | "zstandard" | "bzip2" | "xz" | "uncompressed";
                 /** @description Also store the records in this dataset, and reply once they are durable. */
                 dataset?: string;
@@ -2225,7 +2225,7 @@ export interface operations {
         parameters: {
             query?: {
                 /** @description The format of the input. Default: what its name or content type says, else its first bytes. */
-                from?: "ndjson" | "json" | "csv" | "avro" | "protobuf";
+                from?: "ndjson" | "json" | "csv" | "avro" | "protobuf" | "parquet";
                 /** @description The subject of the registered schema. */
                 subject?: string;
                 /** @description The version of the subject. Default: latest. */
@@ -2282,7 +2282,7 @@ export interface operations {
                 toVersion?: number | "latest";
                 /** @description The Protobuf message to read the records into. */
                 toMessage?: string;
-                /** @description The compression of a container file (default: snappy). Glue and gRPC messages take deflate. */
+                /** @description The compression of a container or Parquet file (default: snappy). Glue and gRPC messages take deflate. */
                 compression?: "snappy" | "deflate" | "zstandard" | "bzip2" | "xz" | "uncompressed";
                 /** @description Also store the records in this dataset, and reply once they are durable. */
                 dataset?: string;
@@ -2474,7 +2474,7 @@ export interface operations {
                 /** @description Print Protobuf fields that hold their default value. */
                 emitDefaults?: boolean;
                 /** @description The format of the output. Default: json. */
-                to?: "ndjson" | "json" | "csv" | "avro" | "protobuf";
+                to?: "ndjson" | "json" | "csv" | "avro" | "protobuf" | "parquet";
                 /** @description The framing of the output when both sides are binary. */
                 toFraming?: "confluent" | "raw" | "single-object" | "confluent-guid" | "confluent-header" | "glue" | "apicurio" | "apicurio-header" | "grpc" | "container";
                 /** @description The text of an Avro schema to read the records into. */
@@ -2487,7 +2487,7 @@ export interface operations {
                 toVersion?: number | "latest";
                 /** @description The Protobuf message to read the records into. */
                 toMessage?: string;
-                /** @description The compression of a container file (default: snappy). Glue and gRPC messages take deflate. */
+                /** @description The compression of a container or Parquet file (default: snappy). Glue and gRPC messages take deflate. */
                 compression?: "snappy" | "deflate" | "zstandard" | "bzip2" | "xz" | "uncompressed";
                 /** @description Also store the records in this dataset, and reply once they are durable. */
                 dataset?: string;
@@ -2674,7 +2674,7 @@ export interface operations {
                 /** @description Print Protobuf fields that hold their default value. */
                 emitDefaults?: boolean;
                 /** @description The format of the output. Default: json. */
-                to?: "ndjson" | "json" | "csv" | "avro" | "protobuf";
+                to?: "ndjson" | "json" | "csv" | "avro" | "protobuf" | "parquet";
                 /** @description The framing of the output when both sides are binary. */
                 toFraming?: "confluent" | "raw" | "single-object" | "confluent-guid" | "confluent-header" | "glue" | "apicurio" | "apicurio-header" | "grpc" | "container";
                 /** @description The text of an Avro schema to read the records into. */
@@ -2687,7 +2687,7 @@ export interface operations {
                 toVersion?: number | "latest";
                 /** @description The Protobuf message to read the records into. */
                 toMessage?: string;
-                /** @description The compression of a container file (default: snappy). Glue and gRPC messages take deflate. */
+                /** @description The compression of a container or Parquet file (default: snappy). Glue and gRPC messages take deflate. */
                 compression?: "snappy" | "deflate" | "zstandard" | "bzip2" | "xz" | "uncompressed";
                 /** @description Also store the records in this dataset, and reply once they are durable. */
                 dataset?: string;
@@ -2829,7 +2829,7 @@ export interface operations {
         parameters: {
             query?: {
                 /** @description The format of the input. Default: what its name or content type says, else its first bytes. */
-                from?: "ndjson" | "json" | "csv" | "avro" | "protobuf";
+                from?: "ndjson" | "json" | "csv" | "avro" | "protobuf" | "parquet";
                 /** @description The subject of the registered schema. */
                 subject?: string;
                 /** @description The version of the subject. Default: latest. */
@@ -2875,7 +2875,7 @@ export interface operations {
                 /** @description Print Protobuf fields that hold their default value. */
                 emitDefaults?: boolean;
                 /** @description The format of the output. Default: json. */
-                to?: "ndjson" | "json" | "csv" | "avro" | "protobuf";
+                to?: "ndjson" | "json" | "csv" | "avro" | "protobuf" | "parquet";
                 /** @description The framing of the output when both sides are binary. */
                 toFraming?: "confluent" | "raw" | "single-object" | "confluent-guid" | "confluent-header" | "glue" | "apicurio" | "apicurio-header" | "grpc" | "container";
                 /** @description The text of an Avro schema to read the records into. */
@@ -2888,7 +2888,7 @@ export interface operations {
                 toVersion?: number | "latest";
                 /** @description The Protobuf message to read the records into. */
                 toMessage?: string;
-                /** @description The compression of a container file (default: snappy). Glue and gRPC messages take deflate. */
+                /** @description The compression of a container or Parquet file (default: snappy). Glue and gRPC messages take deflate. */
                 compression?: "snappy" | "deflate" | "zstandard" | "bzip2" | "xz" | "uncompressed";
                 /** @description Also store the records in this dataset, and reply once they are durable. */
                 dataset?: string;
@@ -2971,6 +2971,7 @@ export interface operations {
                     /** @example AGUYdfcEcjEKAA== */
                     "text/plain": string;
                     "application/avro": Uint8Array;
+                    "application/vnd.apache.parquet": Uint8Array;
                 };
             };
             /** @description Bad Request: `invalid_option`, `malformed_json`, `malformed_csv`, `malformed_binary`, `truncated_input`, `trailing_bytes`, `bad_framing` */
@@ -3060,7 +3061,7 @@ export interface operations {
         parameters: {
             query?: {
                 /** @description The format of the input. Default: what its name or content type says, else its first bytes. */
-                from?: "ndjson" | "json" | "csv" | "avro" | "protobuf";
+                from?: "ndjson" | "json" | "csv" | "avro" | "protobuf" | "parquet";
                 /** @description The subject of the registered schema. */
                 subject?: string;
                 /** @description The version of the subject. Default: latest. */
@@ -3919,13 +3920,13 @@ export interface operations {
     readRecords: {
         parameters: {
             query?: {
-                /** @description The format of the output: lines of JSON (default), CSV, an Avro container file, or Protobuf messages each after its length. */
-                to?: "ndjson" | "json" | "csv" | "avro" | "protobuf";
+                /** @description The format of the output: lines of JSON (default), CSV, an Avro container file, a Parquet file, or Protobuf messages each after its length. */
+                to?: "ndjson" | "json" | "csv" | "avro" | "protobuf" | "parquet";
                 /** @description The JSON of Avro records: plain (default), or the specification's JSON encoding. */
                 json?: "plain" | "avro";
                 /** @description How 64-bit integers are printed in JSON. Default: number. */
                 int64?: "number" | "string";
-                /** @description The compression of a container file (default: snappy). Glue and gRPC messages take deflate. */
+                /** @description The compression of a container or Parquet file (default: snappy). Glue and gRPC messages take deflate. */
                 compression?: "snappy" | "deflate" | "zstandard" | "bzip2" | "xz" | "uncompressed";
                 /** @description The columns to read, with commas between; dotted for nested ones. */
                 columns?: string;
@@ -3964,6 +3965,7 @@ export interface operations {
                     /** @example AGUYdfcEcjEKAA== */
                     "text/plain": string;
                     "application/avro": Uint8Array;
+                    "application/vnd.apache.parquet": Uint8Array;
                 };
             };
             /** @description Bad Request: `invalid_option` */
@@ -4035,7 +4037,7 @@ export interface operations {
         parameters: {
             query?: {
                 /** @description The format of the input. Default: what its name or content type says, else its first bytes. */
-                from?: "ndjson" | "json" | "csv" | "avro" | "protobuf";
+                from?: "ndjson" | "json" | "csv" | "avro" | "protobuf" | "parquet";
                 /** @description The subject of the registered schema. */
                 subject?: string;
                 /** @description The version of the subject. Default: latest. */
@@ -4665,8 +4667,8 @@ export interface operations {
     readDeadLetters: {
         parameters: {
             query?: {
-                /** @description The format of the output: lines of JSON (default), CSV, an Avro container file, or Protobuf messages each after its length. */
-                to?: "ndjson" | "json" | "csv" | "avro" | "protobuf";
+                /** @description The format of the output: lines of JSON (default), CSV, an Avro container file, a Parquet file, or Protobuf messages each after its length. */
+                to?: "ndjson" | "json" | "csv" | "avro" | "protobuf" | "parquet";
                 /** @description The columns to read, with commas between; dotted for nested ones. */
                 columns?: string;
                 /** @description A condition as in SQL, such as code = 'type_mismatch'. */

@@ -107,7 +107,7 @@ export class Collector {
     return this.full.map(({ bucket: { folder, schemaId }, count, bytes }) => ({ folder, schemaId, count, bytes }));
   }
 
-  /** The files' content can be read until `discard` is called. */
+  /** The files' content can be read any number of times until `discard` is called. */
   async files(): Promise<NewFile[]> {
     this.closeBlocks();
     await this.spill();
@@ -141,7 +141,9 @@ export class Collector {
   private fileOf({ folder, schemaId }: Group, extents: readonly Extent[]): NewFile {
     const { compression } = this.options;
     const { fileText } = this.schemas.get(schemaId) ?? DEAD_LETTER_SCHEMA;
-    const content = containerOfSpooled(fileText, compression, () => this.openSpool().read(extents));
+    const open = (): AsyncIterable<Buffer> =>
+      containerOfSpooled(fileText, compression, () => this.openSpool().read(extents));
+    const content = { [Symbol.asyncIterator]: () => open()[Symbol.asyncIterator]() };
     return {
       folder,
       schemaId,

@@ -17,7 +17,7 @@ export function recogniseInput(bytes: Uint8Array): string {
   if (bytes[0] === 0x1f && bytes[1] === 0x8b) return '; this is gzip: send it with Content-Encoding: gzip';
   const text = sampleOf(bytes);
   if (/^(\xff\xfe|\xfe\xff)/.test(text)) return '; this is UTF-16 text: save it as UTF-8';
-  if (text.startsWith('PAR1\x15')) return '; this is a Parquet file, which is not supported';
+  if (text.startsWith('PAR1\x15')) return '; this is a Parquet file: read it with serdegate convert --from parquet';
   if (text.startsWith('PK\x03\x04') || text.startsWith('\xd0\xcf\x11\xe0'))
     return '; this is a zip file or a workbook: unpack it, or save it as CSV';
   if (/^<(!doctype|\?xml|html|head|body|h1|error>|!--)/i.test(text))

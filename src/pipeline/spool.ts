@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { GatewayError } from '../base/errors.js';
 import { asBuffer } from './bytes.js';
-import { allocate, concatenate, recycle } from './memory.js';
+import { allocate, concatenate, giveUp, recycle } from './memory.js';
 
 export const SPOOL_MEMORY_BYTES = 8 * 1024 * 1024;
 const READ_BYTES = 512 * 1024;
@@ -18,10 +18,20 @@ export interface SpoolOptions {
   ownsChunks?: boolean;
 }
 
-/**
- * Holds output until it is known to be complete: in memory, and past a few megabytes in a file. The file loses its name
- * before anything is written to it, so the system frees it however the process ends.
- */
+/** The file loses its name before anything is written to it, so the system frees it however the process ends. */
+export async function openNamelessFile(folder = tmpdir()): Promise<FileHandle> {
+  const path = join(folder, `serdegate-${randomUUID()}.spool`);
+  const file = await open(path, 'wx+', 0o600);
+  await unlink(path);
+  return file;
+}
+
+export function cannotSpool(cause: unknown): GatewayError {
+  const reason = (cause as NodeJS.ErrnoException).code ?? 'a write failed';
+  return new GatewayError('storage_unavailable', `a large output could not be spooled to disk (${reason})`, { cause });
+}
+
+/** Holds output until it is known to be complete: in memory, and past a few megabytes in a file with no name. */
 export class Spool {
   byteLength = 0;
   #chunks: Uint8Array[] = [];
@@ -41,21 +51,15 @@ export class Spool {
 
   async #flush(): Promise<void> {
     try {
-      if (this.#file === undefined) {
-        const path = this.options.path ?? join(this.folder ?? tmpdir(), `serdegate-${randomUUID()}.spool`);
-        this.#file = await open(path, 'wx+', 0o600);
-        if (this.options.path === undefined) await unlink(path);
-      }
+      const { path } = this.options;
+      this.#file ??= await (path === undefined ? openNamelessFile(this.folder) : open(path, 'wx+', 0o600));
       for (const chunk of this.#chunks.splice(0)) {
         // `writeFile` would wait for the event loop after every 512 KiB.
         for (let done = 0; done < chunk.length; ) done += (await this.#file.write(chunk, done)).bytesWritten;
         this.#drop(chunk);
       }
     } catch (cause) {
-      const reason = (cause as NodeJS.ErrnoException).code;
-      throw new GatewayError('storage_unavailable', `a large output could not be spooled to disk (${reason})`, {
-        cause,
-      });
+      throw cannotSpool(cause);
     }
   }
 
@@ -89,7 +93,8 @@ export class Spool {
   /** All that was written, in parts. Unlike `finish`, it can be called again. */
   async *parts(length: number): AsyncGenerator<Buffer> {
     for (let start = 0; start < this.byteLength; start += length) {
-      yield asBuffer(await this.read(start, Math.min(length, this.byteLength - start)));
+      const part = asBuffer(await this.read(start, Math.min(length, this.byteLength - start)));
+      yield this.#file === undefined ? part : giveUp(part);
     }
   }
 

@@ -102,6 +102,8 @@ describe.each([
 
   test('a missing driver is named with the command that installs it', async () => {
     await expect(serdegate(['sql', 'SELECT 1'])).rejects.toThrow('npm install @duckdb/node-api');
+    const toParquet = ['convert', '--schema', join(SCHEMAS, 'booking.avsc'), '--to', 'parquet'];
+    await expect(serdegate(toParquet, BOOKING)).rejects.toThrow('Parquet needs the package @duckdb/node-api');
   });
 
   test('the library, the client and the examples type-check and run in the project', async () => {

@@ -26,7 +26,6 @@ export function randomTable(seed: number, columns: number, rows: number) {
 }
 
 const withoutZeros = (text: string) => text.replace(/(?:\.0*|(\.\d*?)0+)(Z?)$/, '$1$2');
-const numberOf = (text: string) => (/^-?\d+$/.test(text) && text !== '-0' ? BigInt(text) : Number(text));
 
 /**
  * A line of plain JSON of `type`, in a form that compares equal to the same values as SQL and Parquet hold them: with
@@ -43,7 +42,13 @@ export function comparable(type, line: string, isFromColumns: boolean) {
     if (fields) return Object.keys(value).map((name, index) => [name, below(fields[index].type, value[name])]);
     if (kind === 'array') return value.map((item) => below(type.items, item));
     if (kind === 'map') return Object.entries(value).map(([key, item]) => [key, below(type.values, item)]);
-    if (isLosslessNumber(value)) return numberOf(value.value);
+    if (logical?.name === 'duration') return Object.entries(value).map(String);
+    if (isLosslessNumber(value))
+      return kind === 'float'
+        ? Math.fround(Number(value.value))
+        : kind === 'double'
+          ? Number(value.value)
+          : BigInt(value.value);
     return /time|big-decimal/.test(logical?.name) ? withoutZeros(value) : value;
   }
   return visit(type, parse(line), []);

@@ -46,6 +46,6 @@ export async function readInputFlags<Declarations extends OptionDeclarations, Mo
     schemas.push(options[name]);
   }
   refuseUnusedProtoPath(flags, schemas);
-  const context = { registry: connectLookup(common, limits), limits };
+  const context = { registry: connectLookup(common, limits), limits, isTrusted: true };
   return { options: options as WithParsedSchemas<OptionsOf<Declarations>>, settings, context };
 }

@@ -71,7 +71,8 @@ async function refuseOutputFlags(flags: Flags): Promise<void> {
 async function explainInput(context: InputContext, options: ConvertOptions, input: Body, out?: string): Promise<void> {
   const { explain } = await import('../../gateway/explain/explain.js');
   const { explanationText } = await import('../terminal/explanation-text.js');
-  const explanation = await explain(context, options, input);
+  // Of a Parquet file, it would show the Avro that is made from it.
+  const explanation = await explain({ ...context, isTrusted: false }, options, input);
   await new OutputFile(out).deliver(Buffer.from(explanationText(explanation)));
   const problem = explanation.sections.find((section) => section.problem)?.problem;
   if (problem) throw GatewayError.from(problem);

@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
-import { findFiles } from '../../dataset/scan/find-files.js';
 import type { Scan } from '../../dataset/scan/scan.js';
 import { type InputFile, openTable } from '../../dataset/scan/table.js';
 import { planRead, READ_OPTIONS, type ReadOptions, rowsOf } from '../../gateway/datasets/read-records.js';
 import { formatOfOutputFile, outputFormat } from '../../gateway/formats/table.js';
 import { invalidOption } from '../../gateway/options.js';
+import { asContainer, findRecordFiles } from '../../gateway/parquet/files.js';
 import { SEGMENT_BYTES } from '../../pipeline/split/byte-source.js';
 import { Spool } from '../../pipeline/spool.js';
 import { addOptionFlags, optionsFromFlags } from '../arguments/option-flags.js';
@@ -28,7 +28,7 @@ const SETTINGS = { ...S3_SETTINGS, ...HASH_SETTINGS, ...READ_LIMITS };
 export function define(command: Command): void {
   command.argument(
     '[path...]',
-    'Avro files, globs or partitioned folders, on disk or at s3://bucket/prefix; standard input when absent or -',
+    'Avro or Parquet files, globs or partitioned folders, on disk or at s3://bucket/prefix; standard input when absent or -',
   );
   command.option('-o, --out <file>', 'Write to this file, in the format of its ending, instead of standard output');
   addOptionFlags(command, READ_OPTIONS);
@@ -45,8 +45,8 @@ async function read(paths: string[], flags: Record<string, unknown> & { out?: st
   const options: ReadOptions = { ...given, to: given.to ?? formatOfOutputFile(flags.out), avroSchema };
   refuseJsonFlags(flags, ['json', 'int64'], outputFormat(options));
   const named = paths.filter((path) => path !== '-');
-  const files = await findFiles(named, settings);
-  if (paths.length === 0 || named.length < paths.length) files.push(await standardInput());
+  const files = await findRecordFiles(named, settings, limits);
+  if (paths.length === 0 || named.length < paths.length) files.push(await asContainer(await standardInput(), limits));
   const planned = planRead(await openTable({ files }, limits), options, limits, settings.hashKey);
   const print = async (scan: Scan): Promise<void> => printRows(await rowsOf(scan, options), options, flags.out);
   // On a terminal the rows are the progress.

@@ -1,7 +1,9 @@
 import type { Command } from 'commander';
 import { resolveBody } from '../../gateway/convert/resolve.js';
-import { inferSchema } from '../../gateway/datasets/infer-schema.js';
+import { inferSchema, recordNameOf } from '../../gateway/datasets/infer-schema.js';
 import { INFER_OPTIONS } from '../../gateway/datasets/options.js';
+import { FORMAT_NAMES, FORMATS } from '../../gateway/formats/table.js';
+import { printAvroSchema } from '../../schema/avro/print.js';
 import { withInputFile } from '../arguments/input-file.js';
 import { addOptionFlags, optionsFromFlags } from '../arguments/option-flags.js';
 import { addSettingFlags, resolveSettings } from '../settings/resolve.js';
@@ -12,20 +14,28 @@ export const EXAMPLES = [
   'serdegate schema infer events.ndjson.gz',
 ];
 
+const OPTIONS = {
+  ...INFER_OPTIONS,
+  from: { ...INFER_OPTIONS.from, values: FORMAT_NAMES.filter((name) => FORMATS[name].text ?? FORMATS[name].schemaOf) },
+};
 const SETTINGS = { maxRecordBytes: LIMIT_SETTINGS.maxRecordBytes, maxDepth: LIMIT_SETTINGS.maxDepth };
 
 export function define(command: Command): void {
-  command.argument('[file]', 'JSON, NDJSON or CSV; standard input when absent or -');
-  addOptionFlags(command, INFER_OPTIONS);
+  command.argument('[file]', 'JSON, NDJSON, CSV or Parquet; standard input when absent or -');
+  addOptionFlags(command, OPTIONS);
   addSettingFlags(command, SETTINGS).action(infer);
 }
 
 async function infer(path: string | undefined, flags: Record<string, unknown>): Promise<void> {
   const settings = await resolveSettings(SETTINGS, flags);
   const limits = limitsOf({ ...settings, maxRequestBytes: Number.POSITIVE_INFINITY });
-  const options = optionsFromFlags(INFER_OPTIONS, flags);
-  const inferred = await withInputFile(path, async (body) =>
-    inferSchema(await resolveBody(body, options, 'infer', limits), options, limits),
-  );
-  process.stdout.write(`${JSON.stringify(JSON.parse(inferred.schema), undefined, 2)}\n`);
+  const options = optionsFromFlags(OPTIONS, flags);
+  const schema = await withInputFile(path, async (body) => {
+    const input = await resolveBody(body, options, 'infer', limits);
+    const own = await input.format?.schemaOf?.(input);
+    return own
+      ? printAvroSchema({ ...own, name: recordNameOf(options) })
+      : (await inferSchema(input, options, limits)).schema;
+  });
+  process.stdout.write(`${JSON.stringify(JSON.parse(schema), undefined, 2)}\n`);
 }

@@ -9,7 +9,10 @@ import { type ListOptions, listDataFiles } from '../folder.js';
 import { readLogAbove, type SparkLog } from '../spark-log.js';
 import { inPathOrder } from './folder-values.js';
 
-type FindOptions = StoreOptions & Pick<ListOptions, 'includesDeadLetters'>;
+interface FindOptions extends StoreOptions, Pick<ListOptions, 'includesDeadLetters'> {
+  /** The names of the files to take from a folder that has no Avro file. */
+  otherwise?: RegExp;
+}
 
 /** The Avro files that files, folders and globs name, on disk or in S3. Each comes once. */
 export async function findFiles(paths: readonly string[], options: FindOptions): Promise<DataFile[]> {
@@ -48,7 +51,9 @@ async function filesBelow(
     includesDeadLetters: options.includesDeadLetters,
     logAbove: await sparkLogAbove(store.location, options),
   });
-  const files = await avroFilesAmong(listed.filter(({ path }) => matches(path)));
+  const matching = listed.filter(({ path }) => matches(path));
+  const avro = await avroFilesAmong(matching.filter(({ path }) => !options.otherwise?.test(path)));
+  const files = avro.length > 0 ? avro : matching.filter(({ path }) => options.otherwise?.test(path));
   return inPathOrder(files).map((file) => ({ ...file, location: joinPath(store.location, file.path) }));
 }
 

@@ -62,6 +62,8 @@ export interface Converter<Options = ConvertOptions> {
 export interface InputContext {
   registry: SchemaLookup;
   limits: Limits;
+  /** The input is the user's own, as on the command line. */
+  isTrusted?: boolean;
 }
 
 /** What an input is. */

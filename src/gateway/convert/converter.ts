@@ -83,10 +83,18 @@ async function convert(
   // A caller that holds its input in memory has room for an output of that order.
   const maxMemoryBytes = Math.max(SPOOL_MEMORY_BYTES, body.bytes instanceof Uint8Array ? 4 * body.bytes.length : 0);
   const spool = new Spool(context.spoolDir, { path: context.spoolFile, maxMemoryBytes, ownsChunks: true });
-  const sink = new BodySink(output, bodyOutput, context.limits, spool, admit);
-  try {
-    const counts = await run(planning, options, input, sink, signal, segmenter);
+  const written = bodyOutput.encode ? new Spool(context.spoolDir, { ownsChunks: true }) : spool;
+  const sink = new BodySink(output, bodyOutput, context.limits, written, bodyOutput.encode ? undefined : admit);
+  async function finish(): Promise<void> {
     if (sink.lacksHeader) await sink.writeHeader();
+    if (bodyOutput.encode === undefined) return;
+    for await (const chunk of bodyOutput.encode(written, { spoolDir: context.spoolDir, signal })) {
+      admit?.(spool.byteLength + chunk.length);
+      await spool.write(chunk);
+    }
+  }
+  try {
+    const counts = await run(planning, options, input, sink, signal, segmenter, finish);
     if (lookups?.isRepeatable && segmenter.recut && bodyOutput.header === undefined) {
       const job = jobOf(options, context.limits, [sink]);
       plans?.add({ form: input, recut: segmenter.recut(), job, output, body: bodyOutput, lookups });
@@ -95,6 +103,8 @@ async function convert(
   } catch (error) {
     await spool.discard();
     throw error;
+  } finally {
+    if (written !== spool) await written.discard();
   }
 }
 
@@ -226,6 +236,7 @@ export function asksForFile(options: ConvertOptions): boolean {
   return framing === 'container' || toFraming === 'container' || isCompressedFile || !outputFormat(options).hasMessages;
 }
 
+/** `finish` ends the output, and may still fail, so it comes before anything is stored. */
 async function run(
   context: ConvertContext,
   options: ConvertOptions,
@@ -233,16 +244,20 @@ async function run(
   sink: Sink,
   signal?: Cancellation,
   segmenter?: Segmenter,
+  finish?: () => Promise<void>,
 ): Promise<Counts> {
   if (options.dataset === undefined) {
     if (options.partitionBy !== undefined) throw invalidOption('partitionBy describes a dataset; name it with dataset');
-    return await feed(context, options, input, [sink], signal, segmenter);
+    const counts = await feed(context, options, input, [sink], signal, segmenter);
+    await finish?.();
+    return counts;
   }
   if (context.openDataset === undefined) throw invalidOption('dataset needs a running gateway');
   const dataset = await context.openDataset(options, input);
   let counts: Counts;
   try {
     counts = await feed(context, options, input, [sink, dataset], signal, segmenter);
+    await finish?.();
   } catch (error) {
     await dataset.abort();
     throw error;

@@ -37,6 +37,8 @@ export function formOf(options: ConvertOptions, label: Label, purpose: Purpose, 
     return { format, layout: isMessages ? 'messages' : 'text' };
   }
 
+  if (!format.hasMessages) return { format, layout: 'container' };
+
   // Binary input is a container file if `framing` says so, or else if its first bytes or its name do.
   const isBatchOfMessages = options.batch !== undefined && purpose !== 'encode';
   const framing = isBatchOfMessages ? messageFraming(options) : options.framing;

@@ -95,7 +95,8 @@ export const CONVERT_OPTIONS = {
     type: 'keyword',
     values: COMPRESSIONS,
     synonyms: { null: 'uncompressed', none: 'uncompressed', zstd: 'zstandard' },
-    description: 'The compression of a container file (default: snappy). Glue and gRPC messages take deflate.',
+    description:
+      'The compression of a container or Parquet file (default: snappy). Glue and gRPC messages take deflate.',
   },
   dataset: { type: 'text', description: 'Also store the records in this dataset, and reply once they are durable.' },
   partitionBy: {

@@ -94,6 +94,10 @@ export function outputFraming(
     throw invalidOption(`${toFraming ? 'toFraming' : unused} is for binary output; add to=avro`);
   }
   let framing = toFraming ?? (layout === 'text' ? options.framing : undefined);
+  if (!format.hasMessages) {
+    if (framing === undefined && (batch === undefined || layout === 'messages')) return 'container';
+    throw invalidOption(`${framing ? 'a framing' : 'batch'} is for messages, and the output is a ${format.title} file`);
+  }
   const keepsContainer = layout === 'container' && batch === undefined && target?.registered === undefined;
   const hasContainer = format.open !== undefined;
   if (hasContainer && (compression !== undefined || keepsContainer)) framing ??= 'container';

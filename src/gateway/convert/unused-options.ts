@@ -27,7 +27,7 @@ export function refuseUnused(options: ConvertOptions, form: InputForm, purpose: 
 }
 
 function refuse(name: string, meantFor: string, { format, layout }: InputForm): never {
-  const what =
-    layout === 'container' ? 'an Avro container file' : layout === 'text' ? format?.title : 'binary messages';
+  const file = layout === 'container' && format?.hasMessages ? 'an Avro container file' : format?.title;
+  const what = layout === 'messages' ? 'binary messages' : file;
   throw invalidOption(`${name} describes ${meantFor}, but the input is read as ${what}; leave it out, or set from`);
 }

@@ -28,10 +28,15 @@ export interface Inferred {
   records: number;
 }
 
-/** Reads all of a JSON or CSV body for an Avro schema that holds its values exactly. */
-export async function inferSchema(input: ResolvedInput, options: InferOptions, limits: Limits): Promise<Inferred> {
+export function recordNameOf(options: WriteOptions): string {
   const name = qualify(options.recordName ?? 'topLevelRecord', options.recordNamespace ?? '');
   if (!name.split('.').every(isLegalName)) throw invalidOption(`${quote(name)} is no legal name for an Avro record`);
+  return name;
+}
+
+/** Reads all of a JSON or CSV body for an Avro schema that holds its values exactly. */
+export async function inferSchema(input: ResolvedInput, options: InferOptions, limits: Limits): Promise<Inferred> {
+  const name = recordNameOf(options);
   const text = input.layout === 'text' ? input.format?.text : undefined;
   if (text === undefined) throw invalidOption('the input is binary; a schema is inferred from JSON or CSV');
   const { object } = await text.infer(asBody(input), options, limits);

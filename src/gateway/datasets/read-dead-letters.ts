@@ -25,7 +25,11 @@ export async function* readDeadLetters(
   try {
     const table = await deadLetterTable(snapshot.deadLetters, limits);
     const columns = options.columns?.trim() || DEAD_LETTER_COLUMNS.join();
-    yield* rowFile(await rowsOf(planRead(table, { ...options, columns }, limits), options), rowOutput(options));
+    yield* rowFile(
+      await rowsOf(planRead(table, { ...options, columns }, limits), options),
+      rowOutput(options),
+      context,
+    );
   } finally {
     await snapshot.release();
   }

@@ -23,7 +23,7 @@ export const ROW_OUTPUT_OPTIONS = {
   to: {
     ...to,
     description:
-      'The format of the output: lines of JSON (default), CSV, an Avro container file, or Protobuf messages each after its length.',
+      'The format of the output: lines of JSON (default), CSV, an Avro container file, a Parquet file, or Protobuf messages each after its length.',
   },
   json,
   int64: { ...int64, description: 'How 64-bit integers are printed in JSON. Default: number.' },

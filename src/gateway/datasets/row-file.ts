@@ -1,6 +1,7 @@
 import { compress } from '../../pipeline/container/compression.js';
 import { encodeBlock } from '../../pipeline/container/write.js';
-import type { BodyOutput } from '../formats/format.js';
+import { Spool } from '../../pipeline/spool.js';
+import type { BodyOutput, EncodeContext } from '../formats/format.js';
 import { outputFormat } from '../formats/table.js';
 import { invalidOption } from '../options.js';
 import type { ReadOptions, RowStream } from './read-records.js';
@@ -14,8 +15,23 @@ export function rowOutput(options: Pick<ReadOptions, 'to' | 'compression'>): Bod
   throw invalidOption('compression is for container files; add to=avro');
 }
 
+export async function* rowFile(
+  stream: RowStream,
+  output: BodyOutput,
+  context: EncodeContext = {},
+): AsyncGenerator<Uint8Array> {
+  if (output.encode === undefined) return yield* written(stream, output);
+  const spool = new Spool(context.spoolDir, { ownsChunks: true });
+  try {
+    for await (const chunk of written(stream, output)) await spool.write(chunk);
+    yield* output.encode(spool, context);
+  } finally {
+    await spool.discard();
+  }
+}
+
 /** The header waits for the first rows, so that an early failure leaves no output at all. */
-export async function* rowFile({ type, rows }: RowStream, output: BodyOutput): AsyncGenerator<Uint8Array> {
+async function* written({ type, rows }: RowStream, output: BodyOutput): AsyncGenerator<Uint8Array> {
   const { settings } = output;
   let header = output.header?.(type);
   for await (const { bytes, count } of rows) {

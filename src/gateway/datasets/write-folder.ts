@@ -22,6 +22,8 @@ import type { Body } from '../convert/contract.js';
 import { feed } from '../convert/input.js';
 import { resolveBody } from '../convert/resolve.js';
 import { namesSchema, textSchemaNames } from '../convert/schemas.js';
+import { PARQUET_NAME, parquetCodecOf } from '../formats/parquet.js';
+import type { ParquetFiles } from '../parquet/folder.js';
 import { declarationFor } from './declare.js';
 import { saveModeOf, type WriteOptions } from './options.js';
 import { PartitionSink, type SinkContext } from './partition-sink.js';
@@ -38,10 +40,15 @@ const SUCCESS_MARKER = '_SUCCESS';
 export async function writeFolder(
   context: SinkContext & { hashKey?: string },
   store: FileStore,
-  options: WriteOptions,
+  { to, ...given }: WriteOptions & { to?: 'avro' | 'parquet' },
   body: Body,
   origin: Origin,
 ): Promise<WriteReply | undefined> {
+  const parquet = to === 'parquet' ? await import('../parquet/folder.js') : undefined;
+  // pyarrow refuses a folder whose files have a column of the folders too.
+  const options =
+    parquet && given.partitionBy ? { ...given, keepPartitionColumns: given.keepPartitionColumns ?? false } : given;
+  const ownData = (): Promise<DataFile[]> => dataIn(store, parquet !== undefined);
   if (options.retain !== undefined || options.retainBy !== undefined) {
     const cure = 'write to a dataset of a gateway, or use serdegate ingest files --dataset';
     throw new GatewayError(
@@ -52,21 +59,24 @@ export async function writeFolder(
   const mode = saveModeOf(options, 'errorIfExists');
   const { hashKey } = context;
   let declaration = declarationFor(undefined, options, hashKey);
+  if (parquet) parquetCodecOf(declaration.compression);
   /** The files that the write has to go with. It is asked early, to refuse at once, and again once no other write runs. */
   const check = async (): Promise<DataFile[]> => {
     if ((mode === 'errorIfExists' || mode === 'ignore') && (await store.exists())) throw folderExists(store);
-    const earlier = mode === 'overwrite' ? [] : await ownData(store);
+    const earlier = mode === 'overwrite' ? [] : await ownData();
     requireSamePartitions(store.location, earlier, declaration);
     return earlier;
   };
 
   let sink: PartitionSink | undefined;
+  let encoded: ParquetFiles | undefined;
   try {
     await settleFolder(store);
     const earlier = await check();
-    const held = await schemasIn(earlier, context.limits);
+    const held = await (parquet?.schemasInParquet ?? schemasIn)(earlier, context.limits);
     if (mode !== 'overwrite') requireSameHash(held, declaration, store);
-    const protecting = mode === 'overwrite' ? await readableSchemasIn(await ownData(store), context.limits) : held;
+    const readSchemas = parquet?.schemasInParquet ?? readableSchemasIn;
+    const protecting = mode === 'overwrite' ? await readSchemas(await ownData(), context.limits) : held;
     declaration = withProtectionOf(protecting, declaration, mode === 'overwrite' ? options : declaration);
     const isNamed = namesSchema(textSchemaNames(options));
     const input = await resolveBody(body, options, isNamed ? 'store' : 'infer', context.limits);
@@ -90,12 +100,14 @@ export async function writeFolder(
     if (reply.written === 0 && mode !== 'append' && declaration.partitionBy.length === 0) {
       files.push(...collector.emptyFile());
     }
-    await changeFolder(store, files, async () => {
-      if (mode === 'overwrite') return ownData(store);
+    encoded = await parquet?.asParquetFiles(files, collector, declaration.compression, context.spoolDir);
+    await changeFolder(store, encoded?.files ?? files, async () => {
+      if (mode === 'overwrite') return ownData();
       const present = await check();
       const replaced = new Set(mode === 'dynamic' ? replacedAmong(present, held, collector, declaration) : []);
       const staying = present.filter((file) => !replaced.has(file));
-      await requireOneTable(staying, collector, new Set(checkKeys.values()), context.limits);
+      if (encoded) await encoded.requireSameColumns(staying);
+      else await requireOneTable(staying, collector, new Set(checkKeys.values()), context.limits);
       return [...replaced];
     });
     await store.put(SUCCESS_MARKER, new Uint8Array());
@@ -104,6 +116,7 @@ export async function writeFolder(
     if (mode === 'ignore' && error instanceof GatewayError && error.code === 'dataset_exists') return undefined;
     throw sink?.disclosable(error) ?? error;
   } finally {
+    await encoded?.close();
     await sink?.collector.discard();
   }
 }
@@ -132,8 +145,16 @@ function folderExists({ location }: FileStore): GatewayError {
   return new GatewayError('dataset_exists', `${location} exists already; ${cure}`);
 }
 
-/** The Avro files in the folder itself and in its partitions. Those in other subfolders are not its data. */
-async function ownData(store: FileStore): Promise<DataFile[]> {
+/** The files of one format in the folder itself and in its partitions. Those in other subfolders are not its data. */
+async function dataIn(store: FileStore, isParquet: boolean): Promise<DataFile[]> {
   const isOwn = ({ path }: DataFile): boolean => path.split('/').slice(0, -1).every(parsePartitionFolderName);
-  return avroFilesAmong((await listDataFiles(store)).filter(isOwn));
+  const all = (await listDataFiles(store)).filter(isOwn);
+  const parquet = all.filter(({ path }) => PARQUET_NAME.test(path));
+  const avro = await avroFilesAmong(all.filter(({ path }) => !PARQUET_NAME.test(path)));
+  // Readers of either format would pass over the other's records, or fail on them.
+  if (isParquet ? avro.length > 0 : avro.length === 0 && parquet.length > 0) {
+    const detail = `${store.location} holds ${isParquet ? 'Avro' : 'Parquet'} files`;
+    throw new GatewayError('dataset_conflict', `${detail}; write the same format with --to, or choose another folder`);
+  }
+  return isParquet ? parquet : avro;
 }

@@ -10,7 +10,7 @@ import { type Format, messagesOutput } from './format.js';
 
 const schemaTexts = new WeakMap<Type, string>();
 
-export const AVRO: Format = {
+export const AVRO: Format & Required<Pick<Format, 'open'>> = {
   title: 'Avro',
   codec: 'avro',
   mediaTypes: /avro/,

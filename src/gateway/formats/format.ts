@@ -1,10 +1,12 @@
+import type { Cancellation } from '../../base/cancellation.js';
 import type { Eventually } from '../../base/eager.js';
 import type { ErrorCode } from '../../base/errors.js';
 import type { Limits } from '../../base/limits.js';
 import type { RecordFormat } from '../../codec/plan.js';
 import type { OutputSettings } from '../../pipeline/consumers/output.js';
 import type { Shape } from '../../pipeline/infer/shape.js';
-import type { Type } from '../../schema/model.js';
+import type { Spool } from '../../pipeline/spool.js';
+import type { RecordType, Type } from '../../schema/model.js';
 import type { InputContext, ResolvedBody, Segmenter } from '../convert/contract.js';
 import type { ConvertOptions } from '../convert/options.js';
 import type { OptionDeclarations } from '../options.js';
@@ -33,6 +35,10 @@ export interface Format {
   hasMessages: boolean;
   /** Whether a body is a batch whatever its content type says. */
   isAlwaysBatch?: boolean;
+  /** Native code parses it, so it is read only from a user's own files, and never from a gateway's callers. */
+  needsTrust?: boolean;
+  /** The Avro schema that a file is read with, where it has a schema of another kind. */
+  schemaOf?(input: ResolvedBody): Promise<RecordType>;
   /** Options of the input that mean nothing to other formats. */
   options?: OptionDeclarations;
   /** Opens a body that is a file of records. Absent: the format has only messages. */
@@ -47,6 +53,13 @@ export interface BodyOutput {
   settings: OutputSettings;
   /** What stands before the records. A body that has a header holds one schema. */
   header?(type: Type): Uint8Array;
+  /** Makes the body of all that the settings and the header gave. Absent: that is the body. */
+  encode?(written: Spool, context: EncodeContext): AsyncIterable<Uint8Array>;
+}
+
+export interface EncodeContext {
+  spoolDir?: string;
+  signal?: Cancellation;
 }
 
 export function isFramed(framing: ConvertOptions['framing']): boolean {

@@ -5,17 +5,25 @@ import { AVRO } from './avro.js';
 import { CSV } from './csv.js';
 import type { Format } from './format.js';
 import { JSON_FORMAT, NDJSON } from './json.js';
+import { PARQUET } from './parquet.js';
 import { PROTOBUF } from './protobuf.js';
 
 /** Every format, by its name in `from` and `to`. The first that matches a content type is the one that it states. */
-export const FORMATS = { ndjson: NDJSON, json: JSON_FORMAT, csv: CSV, avro: AVRO, protobuf: PROTOBUF };
+export const FORMATS = {
+  ndjson: NDJSON,
+  json: JSON_FORMAT,
+  csv: CSV,
+  avro: AVRO,
+  protobuf: PROTOBUF,
+  parquet: PARQUET,
+};
 
 export type FormatName = keyof typeof FORMATS;
 
 export const FORMAT_NAMES = Object.keys(FORMATS) as FormatName[];
 export const FORMAT_SYNONYMS = { jsonl: 'ndjson', proto: 'protobuf' } as const;
 
-const UNWRITTEN_ENDINGS = ['tsv', 'gz', 'zip', 'xlsx', 'parquet'];
+const UNWRITTEN_ENDINGS = ['tsv', 'gz', 'zip', 'xlsx'];
 
 /** The `options` of all the formats. */
 export const FORMAT_OPTIONS = { ...CSV_OPTIONS };

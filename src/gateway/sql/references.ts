@@ -61,9 +61,9 @@ function filesOf(call: SyntaxNode): FilesReference {
   }
   const [path, format = 'avro', filter = ''] = ['path', 'format', 'filter'].map((key) => given.get(key));
   if (path === undefined) throw usage();
-  if (format.toLowerCase() !== 'avro') {
-    const cure = "DuckDB's own read_csv, read_json and read_parquet read the others";
-    throw new GatewayError('invalid_query', `read_files reads the format avro, not ${quote(format)}; ${cure}`);
+  if (!['avro', 'parquet'].includes(format.toLowerCase())) {
+    const cure = "DuckDB's own read_csv and read_json read the others";
+    throw new GatewayError('invalid_query', `read_files reads avro and parquet, not ${quote(format)}; ${cure}`);
   }
   return { path, filter };
 }

@@ -2,7 +2,6 @@ import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { GatewayError } from '../../base/errors.js';
 import type { Limits } from '../../base/limits.js';
-import { findFiles } from '../../dataset/scan/find-files.js';
 import { planScan, type Scan } from '../../dataset/scan/scan.js';
 import { openTable, type Table } from '../../dataset/scan/table.js';
 import { DuckDbError, openSession, type RowSource, type Session } from '../../pipeline/duckdb/session.js';
@@ -10,6 +9,7 @@ import { sqlString } from '../../pipeline/duckdb/text.js';
 import { columnNames } from '../../schema/avro/names.js';
 import type { StoreOptions } from '../../store/files/open.js';
 import { codecOptions } from '../convert/codec-options.js';
+import { findRecordFiles } from '../parquet/files.js';
 import { withNumeralCasts } from './numeral-columns.js';
 import { type FilesReference, findReferences } from './references.js';
 import { printedNames } from './result-types.js';
@@ -44,7 +44,10 @@ export async function runQuery<Used>(
     let hasInfinities = false;
     await session.run(`SET TimeZone = ${sqlString(context.timeZone)}; ${READ_FILES}`);
     for (const [view, reference] of new Map(files.map((one) => [viewName(one), one]))) {
-      const table = await openTable({ files: await findFiles([reference.path], context) }, context.limits);
+      const table = await openTable(
+        { files: await findRecordFiles([reference.path], context, context.limits) },
+        context.limits,
+      );
       tables.push(table);
       if ((await addFiles(session, view, table, reference, columns, context)).mayHoldInfinities) hasInfinities = true;
     }

@@ -4,7 +4,9 @@ import type { WriteReply } from '../../dataset/write-contract.js';
 import { type DatasetDescription, describeDataset } from '../../gateway/datasets/describe.js';
 import { parseWriteOptions, type WriteOptions } from '../../gateway/datasets/options.js';
 import { parseReadOptions, type RowStream, readDataset } from '../../gateway/datasets/read-records.js';
+import { rowFile } from '../../gateway/datasets/row-file.js';
 import { writeRecords } from '../../gateway/datasets/write-records.js';
+import type { EncodeContext } from '../../gateway/formats/format.js';
 import { invalidOption } from '../../gateway/options.js';
 import { VarintReader } from '../../pipeline/bytes.js';
 import { type Payloads, packPayloads } from '../../pipeline/split/payloads.js';
@@ -55,7 +57,9 @@ const read: Rpc<Record<string, unknown> & { dataset?: string; limit?: number }, 
     const options = parseReadOptions({ ...givenFields({ ...fields, columns: String(fields.columns) }), limit });
     const mayName = (name: string): boolean => caller.may('read', name);
     let etag = '';
-    return readDataset(gateway.datasetContextFor(caller), dataset, options, (rows) => responses(rows, etag), {
+    const context = gateway.datasetContextFor(caller);
+    const encoding = { spoolDir: context.spoolDir, signal };
+    return readDataset(context, dataset, options, (rows) => responses(rows, etag, encoding), {
       onEtag(current) {
         etag = current;
       },
@@ -66,10 +70,17 @@ const read: Rpc<Record<string, unknown> & { dataset?: string; limit?: number }, 
   },
 };
 
-async function* responses({ type, format, rows }: RowStream, etag: string): AsyncGenerator<ReadResponse> {
+async function* responses(stream: RowStream, etag: string, context?: EncodeContext): AsyncGenerator<ReadResponse> {
+  const { type, format, rows } = stream;
   yield { schema: printAvroSchema(type), etag };
+  const output = format.output({}, true);
+  // Such a file has no rows to cut at, so its payloads are its parts.
+  if (output.encode) {
+    for await (const part of rowFile(stream, output, context)) yield { payloads: packPayloads([part]) };
+    return;
+  }
   // A payload is one row, without the line feed after it or the length before it.
-  const { header, settings } = format.output({}, true);
+  const { header, settings } = output;
   const lineFeed = settings.layout === 'lines' ? 1 : 0;
   const isDelimited = format.codec === 'protobuf';
   if (header) yield { payloads: packPayloads([header(type).subarray(0, -lineFeed)]) };

@@ -25,6 +25,7 @@ export const TEXT_RECORDS: MediaContent = {
   ...plain('text/csv', REVIEW_ROWS, 'A batch, with a header row that names the fields.'),
 };
 export const AVRO: MediaContent = { ...MESSAGES, 'application/avro': BINARY };
+export const PARQUET: MediaContent = { 'application/vnd.apache.parquet': BINARY };
 export const ANY_RECORDS: MediaContent = { ...TEXT_RECORDS, ...AVRO };
 
 export const COUNT_HEADERS = {
@@ -94,6 +95,6 @@ export const CONVERSIONS = {
     summary: 'Convert between any two formats',
     description: 'Avro and Protobuf convert into each other directly, by the mapped schema or one that you name.',
     body: ANY_RECORDS,
-    reply: ANY_RECORDS,
+    reply: { ...ANY_RECORDS, ...PARQUET },
   },
 };

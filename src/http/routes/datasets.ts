@@ -18,7 +18,7 @@ import { writeRecords } from '../../gateway/datasets/write-records.js';
 import type { Gateway } from '../../gateway/gateway.js';
 import type { HttpCall } from '../call.js';
 import { countHeaders } from '../count-headers.js';
-import { ANY_RECORDS, AVRO, RECORD_ERRORS } from '../openapi/convert.js';
+import { ANY_RECORDS, AVRO, PARQUET, RECORD_ERRORS } from '../openapi/convert.js';
 import * as shapes from '../openapi/datasets.js';
 import { json, listOf, ok, okJson, plain, text } from '../openapi/shapes.js';
 import { jsonReply, type Reply, type Route, routeGroup } from '../route.js';
@@ -134,17 +134,20 @@ export const DATASET_ROUTES: Route[] = [
       ...plain(NDJSON, '{"review_id":"r1","rating":5}\n'),
       ...plain('text/csv', 'review_id,rating\nr1,5\n'),
       ...AVRO,
+      ...PARQUET,
     }),
     errors: ['dataset_conflict', 'schema_mismatch', 'data_loss', 'store_mismatch'],
     handle(call, gateway, options) {
       const { caller, signal } = call;
       const output = rowOutput(options);
-      const encode = (rows: RowStream): AsyncIterable<Uint8Array> => rowFile(rows, output);
+      const context = gateway.datasetContextFor(caller);
+      const encode = (rows: RowStream): AsyncIterable<Uint8Array> =>
+        rowFile(rows, output, { spoolDir: context.spoolDir, signal: call });
       // The headers go out with the first chunk, by when the snapshot has been taken.
       const headers: Record<string, string> = {};
       const onEtag = (etag: string): unknown => Object.assign(headers, { etag });
       const extras = { signal, onEtag, mayName: (name: string) => caller.may('read', name) };
-      const body = readDataset(gateway.datasetContextFor(caller), call.param('name'), options, encode, extras);
+      const body = readDataset(context, call.param('name'), options, encode, extras);
       return { type: output.contentType, headers, body };
     },
   }),

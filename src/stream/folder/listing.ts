@@ -10,7 +10,7 @@ import { FORMATS } from '../../gateway/formats/table.js';
 import { DiskStore } from '../../store/files/disk.js';
 import { joinPath } from '../../store/files/file-store.js';
 
-const DATA_FILES = `*.{${Object.values(FORMATS).flatMap(({ endings }) => endings)}}{,.gz}`;
+const DATA_FILES = `*.{${Object.values(FORMATS).flatMap(({ endings, needsTrust }) => (needsTrust ? [] : endings))}}{,.gz}`;
 const CONCURRENT_STATS = 16;
 
 export interface FolderListing {

@@ -37,7 +37,9 @@ describe('a gateway', () => {
     expect(reply.headers.get('content-type')).toBe('application/vnd.apache.parquet');
     expect(await bytesOf(reply)).toEqual(file);
     expect(await bytesOf(await gateway.fetch('/v1/datasets/d/records?to=parquet'))).toEqual(file);
-    expect((await createConverter().convert({ schema, to: 'parquet' }, Buffer.from(LINES))).body).toEqual(file);
+    expect((await createConverter().convert({ schema, to: 'parquet' }, { bytes: Buffer.from(LINES) })).body).toEqual(
+      file,
+    );
 
     const [codec, datasets] = ['CodecService', 'DatasetService'].map((name) => grpcClient(gateway.grpcAddress, name));
     const { payloads } = await codec.call('Convert', { schema, to: 'parquet', payloads: [Buffer.from(LINES)] });

@@ -41,7 +41,8 @@ export function comparable(type, line: string, isFromColumns: boolean) {
     const below = (inner, item) => visit(inner, item, [...enclosing, type]);
     if (fields) return Object.keys(value).map((name, index) => [name, below(fields[index].type, value[name])]);
     if (kind === 'array') return value.map((item) => below(type.items, item));
-    if (kind === 'map') return Object.entries(value).map(([key, item]) => [key, below(type.values, item)]);
+    // No key is "map", so that is the name of a union's branch.
+    if (kind === 'map') return Object.entries(value.map ?? value).map(([key, item]) => [key, below(type.values, item)]);
     if (logical?.name === 'duration') return Object.entries(value).map(String);
     if (isLosslessNumber(value))
       return kind === 'float'

@@ -71,14 +71,16 @@ async function inspect(session: Session, path: string): Promise<ParquetFile> {
   if (areInstants.includes(true) && metadata.has(`${SPARK}legacyINT96`) !== metadata.has(`${SPARK}legacyDateTime`))
     throw unreadable('Spark wrote its dates and its timestamps in different calendars');
 
-  const query = `FROM read_parquet(${path}, hive_partitioning = false)`;
+  // Spark's INT96 has microseconds of any year. That of others may have nanoseconds.
+  const unit = [...metadata.keys()].some((key) => key?.startsWith(SPARK)) ? 'timestamp' : 'timestamp_ns';
+  const query = `FROM read_parquet(${path}, hive_partitioning = false, int96_as = '${unit}')`;
   const { type, lines } = await selectLines(session, query, columnNames);
   const retyped = areInstants.includes(true) ? (withInstants(type, areInstants) as RecordType) : type;
   if (retyped !== type && areInstants.length > 0) throw unreadable('a map has timestamps as its keys');
   return { session, query, metadata, type: retyped, lines };
 }
 
-/** Spark's timestamps are INT96, which DuckDB takes for local ones. `areInstants` gives up an entry for each of those. */
+/** INT96 holds instants, which DuckDB takes for local timestamps. Each of those takes the next of `areInstants`. */
 function withInstants(type: Type, areInstants: boolean[]): Type {
   const below = (inner: Type): Type => withInstants(inner, areInstants);
   switch (type.kind) {
@@ -91,8 +93,9 @@ function withInstants(type: Type, areInstants: boolean[]): Type {
     case 'map':
       return { ...type, values: below(type.values) };
     default: {
-      const isInstant = describeType(type).startsWith('local-timestamp') && areInstants.shift();
-      return isInstant ? { kind: 'long', logical: { name: 'timestamp-micros' } } : type;
+      const name = describeType(type);
+      if (!name.startsWith('local-timestamp') || !areInstants.shift()) return type;
+      return { kind: 'long', logical: { name: name.endsWith('nanos') ? 'timestamp-nanos' : 'timestamp-micros' } };
     }
   }
 }

@@ -1,4 +1,5 @@
 import type { SqlType } from '../../pipeline/duckdb/protocol.js';
+import { sqlName } from '../../pipeline/duckdb/text.js';
 import { claimName, columnNames } from '../../schema/avro/names.js';
 import {
   describeType,
@@ -29,6 +30,11 @@ const asNanos: Rewrite = (value) => `epoch_ns(${finite(value)})`;
 const asFloating: Rewrite = (value) =>
   `CASE WHEN isfinite(${value}) THEN to_json(${value}) WHEN isnan(${value}) THEN to_json('NaN') ` +
   `WHEN ${value} > 0 THEN to_json('Infinity') WHEN ${value} < 0 THEN to_json('-Infinity') END`;
+
+/** Names the branch of an object, whose one key could otherwise pass for that name, as in `{"null": 1}`. */
+function asBranch(name: string, rewrite: Rewrite): Rewrite {
+  return (value) => `CASE WHEN ${value} IS NOT NULL THEN {${sqlName(name)}: ${rewrite(value)}} END`;
+}
 
 function scalar(kind: PrimitiveKind, rewrite = UNCHANGED, logical?: LogicalType): ResultColumn {
   return { type: logical ? { kind, logical } : { kind }, rewrite };
@@ -109,12 +115,16 @@ export function resultRecordOf(
   function visit(type: SqlType, fieldName: string, depth: number): ResultColumn {
     if (type.entryNames && type.entryTypes) {
       const record = recordOf(`${fieldName}_record`, type.entryNames, type.entryTypes, depth);
-      return { type: record.type, rewrite: inStruct(record.columns) };
+      const rewrite = inStruct(record.columns);
+      return {
+        type: record.type,
+        rewrite: record.columns.length === 1 ? asBranch(record.type.name, rewrite) : rewrite,
+      };
     }
     if (type.valueType) {
       const inner = visit(type.valueType, fieldName, depth + 1);
       return type.keyType
-        ? { type: { kind: 'map', values: nullable(inner.type) }, rewrite: inMap(inner.rewrite, depth) }
+        ? { type: { kind: 'map', values: nullable(inner.type) }, rewrite: asBranch('map', inMap(inner.rewrite, depth)) }
         : { type: { kind: 'array', items: nullable(inner.type) }, rewrite: inList(inner.rewrite, depth) };
     }
     if (type.id === 'DECIMAL') {

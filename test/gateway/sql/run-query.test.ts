@@ -81,6 +81,13 @@ test.each(['TIMESTAMP', 'TIMESTAMPTZ', 'DATE'])('an infinite %s is refused', asy
   await expect(sql(`SELECT ${type} 'infinity'`)).rejects.toMatchObject({ code: 'invalid_value' });
 });
 
+test('a key that is named as a branch of a union stays a key', async () => {
+  const { lines } = await sql(
+    `SELECT MAP {'null': NULL::INT} AS a, MAP {'map': MAP {'k': 1}} AS b, {"null": NULL::INT} AS c`,
+  );
+  expect(lines).toEqual(['{"a":{"map":{"null":null}},"b":{"map":{"map":{"k":1}}},"c":{"c_record":{"null":null}}}']);
+});
+
 test('the members of a row get names', async () => {
   expect((await sql('SELECT (1, 2) AS r')).lines).toEqual(['{"r":{"_":1,"__2":2}}']);
 });

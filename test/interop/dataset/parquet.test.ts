@@ -42,7 +42,7 @@ columns = {
 }
 pq.write_table(pa.table(columns), "types.parquet")
 pq.write_table(pa.table({"wide": pa.array([decimal.Decimal("1" * 50)], pa.decimal256(50))}), "wide.parquet")
-pq.write_table(pa.table({"at": pa.array([1000], pa.timestamp("ns"))}), "int96.parquet", use_deprecated_int96_timestamps=True)
+pq.write_table(pa.table({"at": pa.array([2**55], pa.timestamp("us"))}), "far.parquet", use_deprecated_int96_timestamps=True)
 pq.write_table(pa.table({"at": pa.array([1001], pa.timestamp("ns"))}), "finer.parquet", use_deprecated_int96_timestamps=True)`;
   await runArrow(script, null, cwd);
   expect(JSON.parse(read(cwd, 'types.parquet')[0])).toEqual({
@@ -51,8 +51,8 @@ pq.write_table(pa.table({"at": pa.array([1001], pa.timestamp("ns"))}), "finer.pa
     ...{ clock: '00:00:00.001000', fine: '00:00:00.000000001', by_number: { 1: 'x' }, pair: [1, 2] },
   });
   expect(runCli(['read', 'wide.parquet'], { cwd }).stderr).toContain('"wide" has more than 38 digits');
-  expect(read(cwd, 'int96.parquet')).toEqual(['{"at":"1970-01-01T00:00:00.000001Z"}']);
-  expect(runCli(['read', 'finer.parquet'], { cwd }).stderr).toContain('nanoseconds');
+  expect(read(cwd, 'finer.parquet')).toEqual(['{"at":"1970-01-01T00:00:00.000001001Z"}']);
+  expect(runCli(['read', 'far.parquet'], { cwd })).toMatchObject({ status: 1, stdout: '' });
 });
 
 test('pandas and Spark work as docs/parquet.md shows, and we read what Spark writes', async () => {

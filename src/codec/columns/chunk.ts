@@ -25,7 +25,7 @@ export interface SqlType {
   entryTypes?: SqlType[];
   keyType?: SqlType;
   valueType?: SqlType;
-  /** The type depends on the values, which are not written but noted in the finding of this index. */
+  /** The type depends on the values, which are not written but noted in the survey of this index. */
   surveyed?: number;
 }
 

@@ -7,7 +7,7 @@ import { writeMeaning } from '../semantic/value.js';
 import { writeDecimal } from '../text/decimal.js';
 import type { ColumnBuffer } from './buffer.js';
 import type { SqlType } from './chunk.js';
-import { type Finding, MAX_DECIMAL_WIDTH } from './sql-type.js';
+import { MAX_DECIMAL_WIDTH, type Survey } from './sql-type.js';
 
 const NUMBER = /^(-?)(\d+)(?:\.(\d+))?(?:e([-+]?\d+))?$/i;
 const MAX_QUOTED_DIGITS = 60;
@@ -67,8 +67,8 @@ export function addRescaled(buffer: ColumnBuffer, node: Node, slot: number, { wi
     buffer.data.setUint16(out + index, Number(value & 0xffffn), true);
 }
 
-export function surveyDecimal(finding: Finding, node: Node, slot: number): void {
+export function surveyDecimal(survey: Survey, node: Node, slot: number): void {
   const { digits, exponent, scale } = parse(node, slot);
-  finding.wholeDigits = Math.max(finding.wholeDigits, digits.length + exponent);
-  finding.scale = Math.max(finding.scale, scale);
+  survey.wholeDigits = Math.max(survey.wholeDigits, digits.length + exponent);
+  survey.scale = Math.max(survey.scale, scale);
 }

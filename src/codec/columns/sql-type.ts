@@ -4,7 +4,7 @@ import { hasInfinities, isImplied, meaningOf } from '../../schema/semantic.js';
 import type { SqlType } from './chunk.js';
 
 /** What the values of one such type showed. */
-export interface Finding {
+export interface Survey {
   /** Some date or time is partial, or too fine or too large for its SQL type. */
   hasMisfits: boolean;
   /** Of decimals: the most digits before the point, and after it. */
@@ -54,8 +54,8 @@ export interface TableLayout {
   mayHoldInfinities: boolean;
 }
 
-/** Without `findings`, the types that depend on values are left open, and numbered in order. */
-export function layoutOf(record: RecordType, findings?: readonly (Finding | undefined)[]): TableLayout {
+/** Without `surveys`, the types that depend on values are left open, and numbered in order. */
+export function layoutOf(record: RecordType, surveys?: readonly (Survey | undefined)[]): TableLayout {
   const surveyedFields: number[] = [];
   let mayHoldInfinities = false;
   let surveyed = 0;
@@ -63,8 +63,8 @@ export function layoutOf(record: RecordType, findings?: readonly (Finding | unde
 
   function byValues(wanted: SqlType): SqlType {
     const index = surveyed++;
-    if (findings === undefined) return { ...wanted, surveyed: index };
-    const { hasMisfits = false, wholeDigits = 0, scale = 0 } = findings[index] ?? {};
+    if (surveys === undefined) return { ...wanted, surveyed: index };
+    const { hasMisfits = false, wholeDigits = 0, scale = 0 } = surveys[index] ?? {};
     if (wanted.id !== 'DECIMAL') return hasMisfits ? TEXT : wanted;
     return decimal(Math.min(Math.max(scale, wanted.scale ?? 0), MAX_DECIMAL_WIDTH - wholeDigits));
   }
@@ -103,7 +103,7 @@ export function layoutOf(record: RecordType, findings?: readonly (Finding | unde
     const before = surveyed;
     valuesLeft = MAX_VALUES;
     const column = visit(type, []);
-    if (surveyed > before && findings === undefined) surveyedFields.push(index);
+    if (surveyed > before && surveys === undefined) surveyedFields.push(index);
     return column;
   });
   return { columns, surveyedFields, mayHoldInfinities };

@@ -14,7 +14,7 @@ import { resolveRecord } from '../transcode.js';
 import { ColumnBuffer, type Usage } from './buffer.js';
 import { CHUNK_ROWS, childTypesOf, type SqlType, STRING_BYTES } from './chunk.js';
 import { addRescaled, addUnscaled, decimalBound, decimalBytes, surveyDecimal } from './decimals.js';
-import type { Finding } from './sql-type.js';
+import type { Survey } from './sql-type.js';
 import { loadTime } from './times.js';
 
 /** How a value gets from the tape into its buffer. */
@@ -66,7 +66,7 @@ class Column {
   readonly symbols: Literal[];
   /** Decimal: the bound of the values that need no rescaling, and so 0 if they all do. */
   readonly bound: number;
-  readonly finding: Finding | undefined;
+  readonly survey: Survey | undefined;
 
   constructor(
     declared: Node,
@@ -86,8 +86,8 @@ class Column {
     this.isAlwaysNull = node.kind === Kind.Null;
     this.symbols = node.type.kind === 'enum' ? node.type.symbols.map((symbol) => new Literal(symbol)) : [];
     this.bound = node.form === Kind.Decimal && node.scale === type.scale ? decimalBound(type.width!) : 0;
-    if (type.surveyed !== undefined) tree.findings[type.surveyed] = { hasMisfits: false, wholeDigits: 0, scale: 0 };
-    this.finding = tree.findings[type.surveyed ?? -1];
+    if (type.surveyed !== undefined) tree.surveys[type.surveyed] = { hasMisfits: false, wholeDigits: 0, scale: 0 };
+    this.survey = tree.surveys[type.surveyed ?? -1];
     tree.buffers.push(this.buffer);
     this.children = childTypesOf(type).map((child, index) => {
       if (op === Op.List) return new Column(node.items, child, tree);
@@ -105,7 +105,7 @@ interface Tree {
   usage: Usage;
   /** Parents first. */
   buffers: ColumnBuffer[];
-  findings: Finding[];
+  surveys: Survey[];
 }
 
 function refinedOp(op: Op, { kind }: Node, type: SqlType): Op {
@@ -118,7 +118,7 @@ function refinedOp(op: Op, { kind }: Node, type: SqlType): Op {
 
 /** Turns the rows of a scan into chunks in the codec's output. `row` is a struct of fields of the plan's output. */
 export class ColumnWriter {
-  readonly tree: Tree = { usage: { bytes: 0 }, buffers: [], findings: [] };
+  readonly tree: Tree = { usage: { bytes: 0 }, buffers: [], surveys: [] };
   private readonly passes: () => boolean;
   private readonly writer: Writer;
   private readonly root: Column;
@@ -226,10 +226,10 @@ function addOther(column: Column, slot: number): void {
   }
 }
 
-function addRare({ op, buffer, node, children, type, finding }: Column, slot: number): void {
+function addRare({ op, buffer, node, children, type, survey }: Column, slot: number): void {
   if (op === Op.Survey) {
-    if (type.id === 'DECIMAL') surveyDecimal(finding!, node, slot);
-    else finding!.hasMisfits ||= !loadTime(node, slot);
+    if (type.id === 'DECIMAL') surveyDecimal(survey!, node, slot);
+    else survey!.hasMisfits ||= !loadTime(node, slot);
   } else if (op === Op.Duration) {
     buffer.add();
     for (const [index, part] of children.entries()) {

@@ -1,5 +1,5 @@
 import type { Compression } from '../../pipeline/container/format.js';
-import type { OpenFile } from '../../pipeline/duckdb/open-file.js';
+import type { DuckDbFile } from '../../pipeline/duckdb/file.js';
 import { limitedSource } from '../../pipeline/split/body.js';
 import { SEGMENT_BYTES } from '../../pipeline/split/byte-source.js';
 import type { ResolvedBody } from '../convert/contract.js';
@@ -28,9 +28,9 @@ export function isParquet(head: Buffer): boolean {
 }
 
 /** The schema and the places of the rows are at a file's end, so all of it is stored first. */
-async function stored({ bytes }: ResolvedBody): Promise<OpenFile> {
-  const { OpenFile } = await import('../../pipeline/duckdb/open-file.js');
-  return OpenFile.temporary(undefined, bytes.rest(SEGMENT_BYTES));
+async function stored({ bytes }: ResolvedBody): Promise<DuckDbFile> {
+  const { DuckDbFile } = await import('../../pipeline/duckdb/file.js');
+  return DuckDbFile.temporary(undefined, bytes.rest(SEGMENT_BYTES));
 }
 
 /** DuckDB writes it from an Avro container file and reads it into one, so the codec sees only Avro. */

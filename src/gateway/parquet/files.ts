@@ -5,7 +5,7 @@ import type { DataFile } from '../../dataset/data-file.js';
 import { inFile } from '../../dataset/read-file.js';
 import { findFiles } from '../../dataset/scan/find-files.js';
 import { newSync } from '../../pipeline/container/write.js';
-import { OpenFile } from '../../pipeline/duckdb/open-file.js';
+import { DuckDbFile } from '../../pipeline/duckdb/file.js';
 import { forEachFile } from '../../store/files/for-each-file.js';
 import type { StoreOptions } from '../../store/files/open.js';
 import { isParquet, PARQUET_NAME } from '../formats/parquet.js';
@@ -25,10 +25,10 @@ export async function findRecordFiles(
 }
 
 /** DuckDB reads parts of a file in any order, so one that is not on disk is copied there. */
-export function openForDuckDb({ location, read }: DataFile): Promise<OpenFile> {
+export function openForDuckDb({ location, read }: DataFile): Promise<DuckDbFile> {
   return location === undefined || location.includes('://')
-    ? OpenFile.temporary(undefined, read())
-    : OpenFile.at(location);
+    ? DuckDbFile.temporary(undefined, read())
+    : DuckDbFile.at(location);
 }
 
 /** A file that reads as an Avro container, whichever of the two it is. */

@@ -4,7 +4,7 @@ import { quote } from '../../base/hints.js';
 import type { Limits } from '../../base/limits.js';
 import { MAX_DECIMAL_WIDTH } from '../../codec/columns/sql-type.js';
 import { encodeBlock, encodeHeader, newSync } from '../../pipeline/container/write.js';
-import type { OpenFile } from '../../pipeline/duckdb/open-file.js';
+import type { DuckDbFile } from '../../pipeline/duckdb/file.js';
 import { DuckDbError, openSession, type Session } from '../../pipeline/duckdb/session.js';
 import { sqlString } from '../../pipeline/duckdb/text.js';
 import { columnNames } from '../../schema/avro/names.js';
@@ -26,7 +26,7 @@ export interface ParquetFile extends QueryResult {
 
 /** Opens a file for as long as `use` goes on, and then closes `file`. */
 export async function* withParquet<Item>(
-  file: OpenFile,
+  file: DuckDbFile,
   use: (parquet: ParquetFile) => AsyncIterable<Item>,
 ): AsyncGenerator<Item> {
   let session: Session | undefined;
@@ -45,7 +45,7 @@ export async function* withParquet<Item>(
 
 /** What `use` makes of a file's footer. */
 export async function fromFooter<Result>(
-  file: OpenFile,
+  file: DuckDbFile,
   use: (parquet: ParquetFile) => Result | Promise<Result>,
 ): Promise<Result> {
   const results: Result[] = [];
@@ -124,7 +124,7 @@ export async function* containerBlocksOf(
   for await (const { count, bytes } of rows) yield encodeBlock(count, bytes, sync);
 }
 
-export function containerOfParquet(file: OpenFile, limits: Limits): AsyncGenerator<Buffer> {
+export function containerOfParquet(file: DuckDbFile, limits: Limits): AsyncGenerator<Buffer> {
   const sync = newSync();
   return withParquet(file, async function* (parquet) {
     yield containerHeaderOf(parquet, sync);

@@ -9,7 +9,7 @@ import { DEFAULT_CODEC_OPTIONS } from '../../codec/plan.js';
 import type { DataFile } from '../../dataset/data-file.js';
 import { planScan, rowSourceOf } from '../../dataset/scan/scan.js';
 import { openTable, type Table } from '../../dataset/scan/table.js';
-import { OpenFile } from '../../pipeline/duckdb/open-file.js';
+import { DuckDbFile } from '../../pipeline/duckdb/file.js';
 import { DuckDbError, openSession, type RowSource, type Session } from '../../pipeline/duckdb/session.js';
 import { sqlString } from '../../pipeline/duckdb/text.js';
 import { cannotSpool, SPOOL_MEMORY_BYTES } from '../../pipeline/spool.js';
@@ -65,9 +65,9 @@ export class ParquetWriter {
   }
 
   /** The file of one of the inputs. `metadata` goes into its footer. */
-  async write(input: DataFile, metadata?: [key: string, value: string]): Promise<OpenFile> {
+  async write(input: DataFile, metadata?: [key: string, value: string]): Promise<DuckDbFile> {
     const { codec, spoolDir } = this.options;
-    const output = await OpenFile.temporary(spoolDir);
+    const output = await DuckDbFile.temporary(spoolDir);
     const pairs = metadata ? `, KV_METADATA {${metadata.map(sqlString).join(': ')}}` : '';
     const options = `COMPRESSION ${codec}, ROW_GROUP_SIZE_BYTES ${ROW_GROUP_BYTES}, USE_TMP_FILE false${pairs}`;
     this.#files = this.table.files.filter(({ file }) => file === input);

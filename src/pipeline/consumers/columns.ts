@@ -1,5 +1,5 @@
 import type { SqlType } from '../../codec/columns/chunk.js';
-import type { Finding } from '../../codec/columns/sql-type.js';
+import type { Survey } from '../../codec/columns/sql-type.js';
 import { ColumnWriter } from '../../codec/columns/writer.js';
 import type { RowPlan } from '../../codec/dataset/scan-row.js';
 import type { CodecOptions } from '../../codec/plan.js';
@@ -10,14 +10,14 @@ export interface ColumnsSettings {
   row: SqlType;
 }
 
-export interface Columns {
+export interface ColumnChunks {
   /** Chunks back to back, as `codec/columns/chunk.ts` describes them. */
   bytes: Uint8Array;
-  findings: Finding[];
+  surveys: Survey[];
 }
 
 /** Writes the rows of a scan that pass its filter as column buffers. A pass has one source, and rejects no record. */
-export function columnsConsumer({ row }: ColumnsSettings, codec: CodecOptions): Consumer<RowPlan, Columns> {
+export function columnsConsumer({ row }: ColumnsSettings, codec: CodecOptions): Consumer<RowPlan, ColumnChunks> {
   let writer: ColumnWriter;
   return {
     bind(_source, plan) {
@@ -28,7 +28,7 @@ export function columnsConsumer({ row }: ColumnsSettings, codec: CodecOptions): 
     heldBytes: () => writer.tree.usage.bytes / 2,
     finish() {
       writer.flush();
-      return { bytes: takeOutput(), findings: writer.tree.findings };
+      return { bytes: takeOutput(), surveys: writer.tree.surveys };
     },
   };
 }

@@ -14,7 +14,7 @@ export interface ResultShape {
 }
 
 /** The calls that the thread takes. */
-export interface Engine {
+export interface DuckDbCalls {
   open(feature: string, settings: Record<string, string>): Promise<void>;
   /** Tables are numbered in the order of their declaration. */
   declare(table: ResultShape): void;
@@ -29,13 +29,13 @@ export interface Engine {
   close(): Promise<void>;
 }
 
-export interface Call {
+export interface DuckDbCall {
   id: number;
-  name: keyof Engine;
+  name: keyof DuckDbCalls;
   args: unknown[];
 }
 
-export type Reply = { id: number } & ({ result: unknown } | { problem: Problem } | { message: string });
+export type DuckDbReply = { id: number } & ({ result: unknown } | { problem: Problem } | { message: string });
 
 /** The thread asks for a scan's next batch. The first request starts the scan. */
 export interface BatchRequest {

@@ -1,9 +1,9 @@
 /** The main thread's half of the table function: it runs the scans that DuckDB asks for. */
 import type { Cancellation } from '../../base/cancellation.js';
-import { type Finding, layoutOf, type TableLayout } from '../../codec/columns/sql-type.js';
+import { layoutOf, type Survey, type TableLayout } from '../../codec/columns/sql-type.js';
 import type { CodecOptions } from '../../codec/plan.js';
 import type { RecordType } from '../../schema/model.js';
-import type { Columns } from '../consumers/columns.js';
+import type { ColumnChunks } from '../consumers/columns.js';
 import type { Job } from '../job.js';
 import { recycle } from '../memory.js';
 import { type BoundSegment, runJob } from '../run.js';
@@ -29,7 +29,7 @@ export async function* columnsOf(
   types: readonly SqlType[],
   indexes: readonly number[],
   signal: Cancellation,
-): AsyncGenerator<Columns> {
+): AsyncGenerator<ColumnChunks> {
   const entryNames = indexes.map((index) => table.type.fields[index]!.name);
   const row: SqlType = { id: 'STRUCT', entryNames, entryTypes: indexes.map((index) => types[index]!) };
   const { codec, segments } = table.scan(entryNames);
@@ -37,7 +37,7 @@ export async function* columnsOf(
   const source = segments[Symbol.asyncIterator]();
   try {
     const passes = runJob(job, { [Symbol.asyncIterator]: () => source }, { signal, mayStopEarly: true });
-    for await (const { results } of passes) yield results[0] as Columns;
+    for await (const { results } of passes) yield results[0] as ColumnChunks;
   } finally {
     // A job does not wait for its input to close.
     await source.return?.();
@@ -47,10 +47,10 @@ export async function* columnsOf(
 export async function settledLayoutOf(table: SqlTable, signal: Cancellation): Promise<TableLayout> {
   const open = layoutOf(table.type);
   if (open.surveyedFields.length === 0) return open;
-  const all: Finding[] = [];
-  for await (const { bytes, findings } of columnsOf(table, open.columns, open.surveyedFields, signal)) {
+  const all: Survey[] = [];
+  for await (const { bytes, surveys } of columnsOf(table, open.columns, open.surveyedFields, signal)) {
     recycle(bytes);
-    for (const [index, found] of findings.entries()) {
+    for (const [index, found] of surveys.entries()) {
       const { hasMisfits, wholeDigits, scale } = all[index] ?? found;
       all[index] = {
         hasMisfits: hasMisfits || found.hasMisfits,
@@ -66,7 +66,7 @@ export async function settledLayoutOf(table: SqlTable, signal: Cancellation): Pr
 export class RunningScan {
   #memory = new SharedArrayBuffer(0);
 
-  constructor(private readonly passes: AsyncGenerator<Columns>) {}
+  constructor(private readonly passes: AsyncGenerator<ColumnChunks>) {}
 
   async next(): Promise<Omit<Batch, 'scan'>> {
     for (;;) {

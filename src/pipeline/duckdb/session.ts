@@ -1,6 +1,6 @@
 /** DuckDB in a thread of its own, over tables that the pipeline scans. */
 import { claimName } from '../../schema/avro/names.js';
-import { type BatchRequest, type Engine, type ResultShape, SCAN_FUNCTION, type SqlType } from './protocol.js';
+import { type BatchRequest, type DuckDbCalls, type ResultShape, SCAN_FUNCTION, type SqlType } from './protocol.js';
 import { columnsOf, RunningScan, type SqlTable, settledLayoutOf } from './scans.js';
 import { sqlName } from './text.js';
 import { EngineThread } from './thread.js';
@@ -131,10 +131,10 @@ export class Session {
     this.#thread.giveBack();
   }
 
-  async #call<Name extends keyof Engine>(
+  async #call<Name extends keyof DuckDbCalls>(
     name: Name,
-    ...args: Parameters<Engine[Name]>
-  ): Promise<Awaited<ReturnType<Engine[Name]>>> {
+    ...args: Parameters<DuckDbCalls[Name]>
+  ): Promise<Awaited<ReturnType<DuckDbCalls[Name]>>> {
     const { signal } = this.#stop;
     const call = inTurn(signal, () => this.#thread.call(name, ...args));
     this.#lastCall = Promise.allSettled([this.#lastCall, call]).then(() => {});

@@ -1,7 +1,7 @@
 import { MessageChannel, Worker } from 'node:worker_threads';
 import { GatewayError } from '../../base/errors.js';
 import { packageFile } from '../../base/package-file.js';
-import type { Batch, BatchRequest, Engine, EngineData, Reply } from './protocol.js';
+import type { Batch, BatchRequest, DuckDbCalls, DuckDbReply, EngineData } from './protocol.js';
 
 const IDLE_MS = 30_000;
 
@@ -34,17 +34,17 @@ export class EngineThread {
   }
 
   private constructor() {
-    this.#worker.on('message', (message: Reply | BatchRequest) =>
+    this.#worker.on('message', (message: DuckDbReply | BatchRequest) =>
       'scan' in message ? this.onRequest?.(message) : this.#finish(message),
     );
     this.#worker.on('error', (error) => this.#fail(error));
     this.#worker.on('exit', (code) => this.#fail(new Error(`DuckDB's thread stopped with status ${code}`)));
   }
 
-  call<Name extends keyof Engine>(
+  call<Name extends keyof DuckDbCalls>(
     name: Name,
-    ...args: Parameters<Engine[Name]>
-  ): Promise<Awaited<ReturnType<Engine[Name]>>> {
+    ...args: Parameters<DuckDbCalls[Name]>
+  ): Promise<Awaited<ReturnType<DuckDbCalls[Name]>>> {
     return new Promise((resolve, reject) => {
       if (this.#failure !== undefined) throw this.#failure;
       const id = this.#callsMade++;
@@ -67,7 +67,7 @@ export class EngineThread {
     else idle = { thread: this, timer: setTimeout(() => this.#end(), IDLE_MS).unref() };
   }
 
-  #finish(reply: Reply): void {
+  #finish(reply: DuckDbReply): void {
     const call = this.#calls.get(reply.id);
     this.#calls.delete(reply.id);
     if (this.#calls.size === 0) this.#worker.unref();

@@ -3,7 +3,7 @@ import { parentPort } from 'node:worker_threads';
 import type { DuckDBConnection, DuckDBInstance, DuckDBResult, DuckDBTableFunction } from '@duckdb/node-api';
 import { GatewayError } from '../../base/errors.js';
 import { type Driver, fromDuckDbType, loadDuckDb } from './driver.js';
-import type { Call, Engine, Reply, ResultShape } from './protocol.js';
+import type { DuckDbCall, DuckDbCalls, DuckDbReply, ResultShape } from './protocol.js';
 import { createTableFunction, forgetBatches } from './table-function.js';
 
 /** DuckDB forgets an interruption that comes before a statement has begun, so it is repeated. */
@@ -23,7 +23,7 @@ function destroy(result: DuckDBResult): void {
   driver.bindings.destroy_result_sync((result as unknown as { result: never }).result);
 }
 
-const engine: Engine = {
+const engine: DuckDbCalls = {
   async open(feature, settings) {
     driver ??= await loadDuckDb(feature);
     instance = await driver.api.DuckDBInstance.create(':memory:', settings);
@@ -92,7 +92,7 @@ const engine: Engine = {
   },
 };
 
-async function perform({ id, name, args }: Call): Promise<Reply> {
+async function perform({ id, name, args }: DuckDbCall): Promise<DuckDbReply> {
   try {
     return { id, result: await (engine[name] as (...args: unknown[]) => unknown)(...args) };
   } catch (error) {
@@ -102,4 +102,4 @@ async function perform({ id, name, args }: Call): Promise<Reply> {
   }
 }
 
-parentPort!.on('message', async (call: Call) => parentPort!.postMessage(await perform(call)));
+parentPort!.on('message', async (call: DuckDbCall) => parentPort!.postMessage(await perform(call)));

@@ -4,20 +4,20 @@ import { SEGMENT_BYTES } from '../split/byte-source.js';
 import { cannotSpool, openNamelessFile } from '../spool.js';
 
 /** A file that DuckDB reaches by its descriptor. So a temporary one needs no name, and no name is taken for a glob. */
-export class OpenFile {
+export class DuckDbFile {
   private constructor(private readonly handle: FileHandle) {}
 
-  static async at(path: string): Promise<OpenFile> {
-    return new OpenFile(await open(path));
+  static async at(path: string): Promise<DuckDbFile> {
+    return new DuckDbFile(await open(path));
   }
 
   /** The system frees it once it is closed, however the process ends. */
-  static async temporary(folder?: string, content?: AsyncIterable<Uint8Array>): Promise<OpenFile> {
+  static async temporary(folder?: string, content?: AsyncIterable<Uint8Array>): Promise<DuckDbFile> {
     const fail = (cause: unknown): Promise<never> => Promise.reject(cannotSpool(cause));
     const handle = await openNamelessFile(folder).catch(fail);
     try {
       for await (const chunk of content ?? []) await handle.writeFile(chunk).catch(fail);
-      return new OpenFile(handle);
+      return new DuckDbFile(handle);
     } catch (error) {
       await handle.close();
       throw error;

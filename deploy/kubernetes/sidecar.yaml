@@ -40,8 +40,9 @@ spec:
             httpGet: { path: /healthz, port: 9464 }
             timeoutSeconds: 5
           resources:
-            requests: { cpu: 100m, memory: 128Mi }
-            limits: { memory: 1Gi }
+            requests: { cpu: 100m, memory: 256Mi }
+            # The gateway reads this limit and stays within it.
+            limits: { memory: 256Mi }
           securityContext:
             runAsNonRoot: true
             allowPrivilegeEscalation: false

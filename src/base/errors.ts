@@ -99,7 +99,7 @@ export const ERROR_CATEGORIES = {
   /** Something is past a limit. The detail names the setting, where there is one. */
   limit_exceeded: 'too-large',
 
-  /** Requests hold all of `maxInFlightBytes`, or a batch has waited two seconds to start. */
+  /** Requests hold all of `maxInFlightBytes`, or one has waited two seconds to start. */
   overloaded: 'overloaded',
 
   /** The upstream registry does not answer, and the schema is not cached. */

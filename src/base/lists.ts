@@ -15,8 +15,8 @@ export function runsOf<Item>(items: readonly Item[], sizeOf: (item: Item) => num
 }
 
 /** `Map.groupBy`, which Node 20 lacks. */
-export function groupsOf<Item>(items: Iterable<Item>, keyOf: (item: Item) => string): Map<string, [Item, ...Item[]]> {
-  const groups = new Map<string, [Item, ...Item[]]>();
+export function groupsOf<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, [Item, ...Item[]]> {
+  const groups = new Map<Key, [Item, ...Item[]]>();
   for (const item of items) {
     const key = keyOf(item);
     const group = groups.get(key);

@@ -15,6 +15,8 @@ export interface Setting {
   description: string;
   /** As a user would type it. */
   default?: string;
+  /** The default under a `memory` of so many bytes. */
+  defaultWithin?(memory: number): number;
   /** Too structured for a flag or a variable. */
   fileOnly?: boolean;
 }
@@ -121,6 +123,12 @@ export const mebibytes = (bytes: number): string => `${bytes / 2 ** 20}MiB`;
 
 export function sizeSetting(defaultBytes: number, description: string, maxBytes?: number): NumberSetting {
   return { kind: byteSize(maxBytes), default: mebibytes(defaultBytes), description };
+}
+
+/** Makes a size's default no more than a share of `memory`. */
+export function withinMemory(share: number, setting: NumberSetting): NumberSetting {
+  const usual = byteSize().parse(setting.default);
+  return { ...setting, defaultWithin: (memory) => Math.min(usual, Math.floor(memory * share)) };
 }
 
 /** A section of the file, which its user checks. An empty one is allowed. */

@@ -1,4 +1,7 @@
 import { setFlagsFromString } from 'node:v8';
+import { memoryBytes } from '../base/memory-bounds.js';
+
+const MIN_BYTES_FOR_GROWTH = 512 * 2 ** 20;
 
 /**
  * Tunes V8 for a process that converts for a long time. Call it after start-up: once a flag has changed, V8 rejects the
@@ -8,7 +11,19 @@ export function tuneEngine(): void {
   // Buffers count as growth of the heap, which is small here. With V8's smallest growth factor, full collections
   // come every few dozen batches and take a fifth of the time. This sets its largest factor.
   setFlagsFromString('--heap-growing-percent=300');
+  if (memoryBytes() < Number.POSITIVE_INFINITY) {
+    // A collection must have freed its buffers when it returns, for its effect to be seen.
+    setFlagsFromString('--no-concurrent-array-buffer-sweeping');
+  }
+  if (memoryBytes() < MIN_BYTES_FOR_GROWTH) stopYoungGeneration();
   avoidStuckCode();
+}
+
+/** It would grow to 32 MB or more. V8 resets this flag whenever a thread starts. */
+function stopYoungGeneration(): void {
+  const stop = (): void => setFlagsFromString('--semi-space-growth-factor=1');
+  stop();
+  process.on('worker', (worker) => worker.once('online', stop));
 }
 
 /**

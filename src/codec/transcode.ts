@@ -5,6 +5,7 @@
 
 import { isUtf8 } from 'node:buffer';
 import { type Limits, limitExceeded } from '../base/limits.js';
+import { memoryBytes } from '../base/memory-bounds.js';
 import {
   allocate,
   bytes,
@@ -39,6 +40,9 @@ export const MAX_INPUT_BYTES = INPUT_CAPACITY;
 
 /** A few bytes can stand for a wide record, so its tape, scratch space and output may each take this multiple of its limit. */
 const EXPANSION = 16;
+/** A thread keeps the pages that a record has touched, so each also stays within a share of `memory`. */
+const WORKING_SHARE = 1 / 32;
+const MIN_EXPANSION = 2;
 const MIN_WORKING_BYTES = 1024 * 1024;
 /** Below this, a loop beats the cost of calling into native code. */
 const NATIVE_SET_BYTES = 16;
@@ -61,7 +65,8 @@ export function loadInput(source: Uint8Array): void {
 const allowance = { outputBytes: 0, lookaheadBytes: 0 };
 
 function applyLimits(limits: Limits): void {
-  const workingBytes = Math.max(EXPANSION * limits.maxRecordBytes, MIN_WORKING_BYTES);
+  const affordable = Math.max(memoryBytes() * WORKING_SHARE, MIN_EXPANSION * limits.maxRecordBytes);
+  const workingBytes = Math.max(Math.min(EXPANSION * limits.maxRecordBytes, affordable), MIN_WORKING_BYTES);
   state.limits = limits;
   state.tapeLimit = Math.min(workingBytes / 4, TAPE_WORDS - 2 * SLOT_WORDS) | 0;
   state.scratchLimit = Math.min(SCRATCH_START + workingBytes, SCRATCH_END) | 0;

@@ -1,5 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import { runsOf, sumOf } from '../base/lists.js';
+import { scaledToMemory } from '../base/memory-bounds.js';
 import { Spool } from '../pipeline/spool.js';
 import type { Records } from './new-file.js';
 
@@ -23,7 +24,7 @@ export interface Extent {
 /** Keeps a large write's blocks until its files are made. Those of neighbouring small partitions share one read. */
 export class BlockSpool {
   private readonly spool: Spool;
-  private readonly pages = new LRUCache<Page, Promise<Uint8Array>>({ max: MAX_CACHED_PAGES });
+  private readonly pages = new LRUCache<Page, Promise<Uint8Array>>({ max: scaledToMemory(MAX_CACHED_PAGES) });
 
   constructor(folder: string | undefined) {
     this.spool = new Spool(folder);

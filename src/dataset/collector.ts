@@ -1,5 +1,6 @@
 import { type Limits, limitExceeded } from '../base/limits.js';
 import { runsOf, sumOf } from '../base/lists.js';
+import { scaledToMemory } from '../base/memory-bounds.js';
 import type { PartitionedRecords } from '../pipeline/consumers/partitions.js';
 import { compress } from '../pipeline/container/compression.js';
 import type { Compression } from '../pipeline/container/format.js';
@@ -98,7 +99,7 @@ export class Collector {
       }
       this.append(bucket, counts[index] as number, bytes, start, ends[index] as number);
     }
-    if (this.bufferedBytes > MAX_BUFFERED_BYTES) this.closeBlocks();
+    if (this.bufferedBytes > scaledToMemory(MAX_BUFFERED_BYTES)) this.closeBlocks();
     return this.isSmall ? undefined : this.spill();
   }
 

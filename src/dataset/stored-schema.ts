@@ -4,6 +4,7 @@ import { GatewayError } from '../base/errors.js';
 import { quote } from '../base/hints.js';
 import { DEFAULT_LIMITS, LIMIT_CEILINGS, type Limits } from '../base/limits.js';
 import { sumOf } from '../base/lists.js';
+import { cachedSize } from '../base/memory-bounds.js';
 import { columnOf, MergedSchema } from '../schema/avro/merged-schema.js';
 import { parseAvroType } from '../schema/avro/parse.js';
 import { isNullable, type RecordType } from '../schema/model.js';
@@ -36,7 +37,7 @@ export function mergeSchemas(schemas: readonly DatasetSchema[]): MergedSchema {
   // Schemas come one at a time, so the merge of all but the last is likely at hand.
   const start = merges.get(ids.slice(0, -1).join()) ?? MergedSchema.EMPTY;
   const merged = start.with(schemas.slice(start.sources.length).map(({ text }) => parseStoredSchema(text)));
-  const size = 1 + sumOf(schemas, ({ text }) => text.length);
+  const size = cachedSize(1 + sumOf(schemas, ({ text }) => text.length));
   // However large they are, a few fit, such as a dataset's merge and the one that a write would make of it.
   merges.set(ids.join(), merged, { size: Math.min(size, MAX_CACHED_TEXT / 4) });
   return merged;

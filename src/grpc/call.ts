@@ -3,8 +3,9 @@ import { createUnzip } from 'node:zlib';
 import { type Metadata, type ServerInterceptingCallInterface, type StatusObject, status } from '@grpc/grpc-js';
 import { GatewayError } from '../base/errors.js';
 import { quote } from '../base/hints.js';
-import { type Admission, cancelled, stalled, type Ticket } from '../gateway/access/admission.js';
+import { type Admission, cancelled, stalled } from '../gateway/access/admission.js';
 import type { RequestHeaders } from '../gateway/access/headers.js';
+import type { Ticket } from '../gateway/access/ticket.js';
 import { bufferPool } from '../pipeline/buffer-pool.js';
 import { markHeadersSent, takeOverStream } from './grpc-js-internals.js';
 import { PREFIX_BYTES } from './payload-field.js';
@@ -22,7 +23,7 @@ const RESPONSE_OPTIONS = { waitForTrailers: true, sendDate: false, endStream: fa
 const widened = new WeakSet<Http2Session>();
 
 /** Is told a message's size before the memory is used, and throws to refuse it. `added` is the part that is new. */
-export type SizeCheck = (size: number, added: number, ticket: Ticket) => void;
+export type SizeCheck = (size: number) => void;
 
 /** Reads and writes the messages of one call on its HTTP/2 stream. grpc-js handles its headers, deadline and status. */
 export class Call {
@@ -93,9 +94,11 @@ export class Call {
     const prefix = this.takeWhole(PREFIX_BYTES) ?? (await this.gather(PREFIX_BYTES, ticket));
     const length = prefix.readUInt32BE(1);
     if (mayRead && !mayRead(length)) await this.until(() => mayRead(length));
-    checkSize(length, length, ticket);
+    checkSize(length);
     if (length > DEFAULT_WINDOW_BYTES / 2) widenWindows(this.stream.session);
     const message = this.takeWhole(length) ?? (await this.gather(length, ticket));
+    ticket.reserveUpTo(length);
+    ticket.keepPeak();
     if (this.unreadBytes < DEFAULT_WINDOW_BYTES) this.setPaused(false);
     return prefix[0] === 0 ? message : decompress(message, this.encoding, checkSize, ticket);
   }
@@ -197,10 +200,16 @@ export class Call {
 
   /** Copies the next bytes as they arrive, so that their chunks can be freed. */
   private async gather(length: number, ticket: Ticket): Promise<Buffer> {
-    const bytes = bufferPool.take(length);
+    let bytes: Buffer = Buffer.alloc(0);
     for (let filled = 0; filled < length; ) {
-      if (this.unreadBytes === 0) await this.moreBytes(ticket);
-      else filled += this.takeUpTo(length - filled).copy(bytes, filled);
+      while (this.unreadBytes === 0) await this.moreBytes(ticket);
+      const chunk = this.takeUpTo(length - filled);
+      if (filled + chunk.length > bytes.length) {
+        const room = ticket.roomForBody(filled + chunk.length, length);
+        await ticket.awaitRoom(room);
+        bytes = bufferPool.enlarge(bytes, filled, room);
+      }
+      filled += chunk.copy(bytes, filled);
     }
     return bytes;
   }
@@ -235,7 +244,8 @@ async function decompress(message: Buffer, encoding: string, checkSize: SizeChec
   try {
     for await (const part of createUnzip({ chunkSize: DEFAULT_WINDOW_BYTES }).end(message)) {
       size += part.length;
-      checkSize(size, part.length, ticket);
+      checkSize(size);
+      ticket.reserve(part.length);
       parts.push(part);
     }
   } catch (error) {

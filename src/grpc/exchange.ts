@@ -3,8 +3,8 @@ import { authorize, type Caller, NOBODY } from '../base/access.js';
 import { GatewayError, toGatewayError } from '../base/errors.js';
 import { sumOf } from '../base/lists.js';
 import type { AccessControl } from '../gateway/access/access-control.js';
-import type { Ticket } from '../gateway/access/admission.js';
 import { endOfTurn } from '../gateway/access/end-of-turn.js';
+import type { Ticket } from '../gateway/access/ticket.js';
 import type { Tally } from '../gateway/access/traffic.js';
 import type { Gateway } from '../gateway/gateway.js';
 import { bufferPool } from '../pipeline/buffer-pool.js';
@@ -55,6 +55,10 @@ class Request implements RpcCall {
 
   reserveUpTo(bytes: number): void {
     this.ticket.reserveUpTo(bytes);
+  }
+
+  awaitRoom(bytes: number): Promise<void> | undefined {
+    return this.ticket.awaitRoom(bytes);
   }
 }
 

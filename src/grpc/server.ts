@@ -3,7 +3,6 @@ import { logVerbosity, Server, ServerCredentials, ServerInterceptingCall, setLog
 import type { PackageDefinition } from '@grpc/proto-loader';
 import { GatewayError } from '../base/errors.js';
 import type { AccessControl } from '../gateway/access/access-control.js';
-import type { Ticket } from '../gateway/access/admission.js';
 import { IndexedSet } from '../gateway/access/indexed-set.js';
 import type { Gateway } from '../gateway/gateway.js';
 import { type RpcEndpoint, RpcExchange } from './exchange.js';
@@ -45,12 +44,11 @@ export function createGrpcServer(
     return createWire(service, name, await definitions);
   }
 
-  function reserveMessage(size: number, added: number, ticket: Ticket): void {
+  function checkMessageSize(size: number): void {
     if (size > maxMessageBytes) {
       const cure = 'send fewer payloads at a time, or raise maxGrpcMessageBytes';
       throw new GatewayError('limit_exceeded', `the message is past the limit of ${maxMessageBytes}; ${cure}`);
     }
-    ticket.reserve(added);
   }
 
   async function serve(exchange: RpcExchange): Promise<void> {
@@ -80,7 +78,7 @@ export function createGrpcServer(
       const tally = access.traffic.tally('grpc', path);
       let wire: Promise<Wire> | undefined;
       const loadWire = (): Promise<Wire> => (wire ??= readWire(service, name));
-      const checkSize = rpc.access === 'public' ? checkPublicSize : reserveMessage;
+      const checkSize = rpc.access === 'public' ? checkPublicSize : checkMessageSize;
       endpoints.set(path, { rpc, loadWire, checkSize, tally, access, gateway });
       // Only registered paths reach the interceptor. The handler and the serializers are never called.
       server.register(path, () => {}, Buffer.from, Buffer.from, 'unary');

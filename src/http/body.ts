@@ -4,8 +4,10 @@ import { gunzip } from 'node:zlib';
 import { GatewayError } from '../base/errors.js';
 import { quote } from '../base/hints.js';
 import { type Limits, limitExceeded } from '../base/limits.js';
-import { cancelled, LARGE_REQUEST_BYTES, stalled, type Ticket } from '../gateway/access/admission.js';
+import { scaledToMemory } from '../base/memory-bounds.js';
+import { cancelled, stalled } from '../gateway/access/admission.js';
 import { endOfTurn, MAX_GATHERED_BYTES } from '../gateway/access/end-of-turn.js';
+import type { Ticket } from '../gateway/access/ticket.js';
 import { bufferPool } from '../pipeline/buffer-pool.js';
 import { isGzip } from '../pipeline/split/body.js';
 import { acceptGate } from './accept-gate.js';
@@ -17,6 +19,8 @@ const MAX_BUFFERED_BYTES = 2 * MIB;
 const STREAMED_BODY_BYTES = 16 * MIB;
 /** Room for what stands around a schema in a request: its references, and the escapes of a JSON string. */
 const ENVELOPE = { factor: 2, bytes: 64 * 1024 };
+
+const heldOf = (bodyBytes: number): number => Math.min(bodyBytes, scaledToMemory(STREAMED_BODY_BYTES));
 
 /** Reads one request's body, within the request's share of memory and time. */
 export class BodyReader {
@@ -43,8 +47,8 @@ export class BodyReader {
   /** One buffer when the body is small, else its chunks as they come. */
   async read(): Promise<Buffer | AsyncIterable<Buffer>> {
     if (this.declaredBytes > this.limits.maxRequestBytes) throw this.tooLarge();
-    // It is cheaper to shed a body before reading it.
-    if (this.declaredBytes > LARGE_REQUEST_BYTES) this.reserveFor(this.declaredBytes);
+    // A client that asks first is refused before it uploads.
+    if (this.request.headers.expect) this.ticket.requireRoom(heldOf(this.declaredBytes || 0));
     if (this.declaredBytes > MAX_BUFFERED_BYTES) return this.stream();
     const bytes = await this.collect(Number.isNaN(this.declaredBytes) ? MAX_BUFFERED_BYTES : Infinity);
     if (this.receivedBytes > MAX_GATHERED_BYTES) {
@@ -53,7 +57,7 @@ export class BodyReader {
     }
     if (!this.finished) return this.stream(bytes);
     // Gzip ends with the size that it inflates to.
-    if (bytes.length > 4 && isGzip(bytes)) this.reserveFor(bytes.readUInt32LE(bytes.length - 4));
+    if (bytes.length > 4 && isGzip(bytes)) await this.awaitRoom(heldOf(bytes.readUInt32LE(bytes.length - 4)));
     return bytes;
   }
 
@@ -99,13 +103,14 @@ export class BodyReader {
         await this.moreData();
         continue;
       }
-      this.reserveUpTo(this.declaredBytes || this.receivedBytes);
-      if (start === 0 && this.finished && chunk.length <= MAX_GATHERED_BYTES) return chunk;
+      if (start === 0 && this.finished && chunk.length <= MAX_GATHERED_BYTES) {
+        this.reserveUpTo(chunk.length);
+        return chunk;
+      }
       if (this.receivedBytes > bytes.length) {
-        const larger = bufferPool.take(this.declaredBytes || 2 * this.receivedBytes);
-        larger.set(bytes.subarray(0, start));
-        bufferPool.giveBack(bytes);
-        bytes = larger;
+        const room = this.ticket.roomForBody(this.receivedBytes, this.declaredBytes);
+        await this.awaitRoom(room);
+        bytes = bufferPool.enlarge(bytes, start, room);
       }
       bytes.set(chunk, start);
     }
@@ -119,7 +124,7 @@ export class BodyReader {
       if (chunk === null) {
         await this.moreData();
       } else {
-        this.reserveFor(this.receivedBytes);
+        await this.awaitRoom(heldOf(this.ticket.roomForBody(this.receivedBytes, this.declaredBytes)));
         yield chunk;
       }
     }
@@ -151,8 +156,8 @@ export class BodyReader {
     });
   }
 
-  private reserveFor(recordBytes: number): void {
-    this.reserveUpTo(Math.min(recordBytes, STREAMED_BODY_BYTES));
+  awaitRoom(bytes: number): Promise<void> | undefined {
+    return this.response.headersSent ? undefined : this.ticket.awaitRoom(bytes);
   }
 
   reserveUpTo(bytes: number): void {

@@ -56,6 +56,10 @@ export class HttpCall implements Cancellation {
     this.reader.reserveUpTo(bytes);
   }
 
+  awaitRoom(bytes: number): Promise<void> | undefined {
+    return this.reader.awaitRoom(bytes);
+  }
+
   /** A path parameter, percent-decoded. */
   param(name: string): string {
     return this.params[name] ?? '';

@@ -2,7 +2,8 @@ import type { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from 'node:
 import { authorize } from '../base/access.js';
 import { type GatewayError, toGatewayError } from '../base/errors.js';
 import type { AccessControl } from '../gateway/access/access-control.js';
-import { cancelled, type Ticket } from '../gateway/access/admission.js';
+import { cancelled } from '../gateway/access/admission.js';
+import type { Ticket } from '../gateway/access/ticket.js';
 import type { Tally } from '../gateway/access/traffic.js';
 import type { Gateway } from '../gateway/gateway.js';
 import { BodyReader } from './body.js';
@@ -12,9 +13,6 @@ import type { ParameterReader } from './parameters.js';
 import { errorReply } from './problem.js';
 import { isStreamed, type Reply, type Route } from './route.js';
 import { withLength } from './spooled-reply.js';
-
-/** A reply that is made as it is sent holds about this much. */
-const STREAMED_REPLY_BYTES = 4 * 1024 * 1024;
 
 /** A route as it is mounted on one listener. */
 export interface Endpoint {
@@ -93,14 +91,10 @@ export class Exchange {
   private async sendChunks(reply: Reply, chunks: AsyncIterable<Uint8Array>): Promise<void> {
     const { request, response, ticket } = this;
     for await (const chunk of chunks) {
-      if (!response.headersSent) {
-        // Only a read may still be shed: anything else has taken effect by now.
-        if (request.method === 'GET') ticket.reserve(STREAMED_REPLY_BYTES);
-        else ticket.hold(STREAMED_REPLY_BYTES);
-        this.writeHead(reply);
-      }
+      if (!response.headersSent) this.writeHead(reply);
       if (request.method === 'HEAD') break;
       this.endpoint.tally.sentBytes += chunk.length;
+      ticket.holdUpTo(chunk.length);
       if (!response.write(chunk, reply.onWritten?.bind(undefined, chunk))) await this.taken(chunk.length, 'drain');
       if (request.socket.destroyed) throw cancelled();
     }

@@ -1,6 +1,6 @@
 import { limitExceeded } from '../base/limits.js';
 import type { Gateway } from '../gateway/gateway.js';
-import { SPOOL_MEMORY_BYTES, Spool } from '../pipeline/spool.js';
+import { Spool, spoolMemoryBytes } from '../pipeline/spool.js';
 import type { HttpCall } from './call.js';
 import { isStreamed, type Reply } from './route.js';
 
@@ -18,7 +18,7 @@ export async function withLength(reply: Reply, call: HttpCall, gateway: Gateway)
       call.throwIfAborted();
       const bytes = spool.byteLength + chunk.length;
       if (bytes > limits.maxRequestBytes) throw limitExceeded('a reply over HTTP/1.0', 'maxRequestBytes', limits);
-      call.reserveUpTo(Math.min(bytes, SPOOL_MEMORY_BYTES));
+      call.reserveUpTo(Math.min(bytes, spoolMemoryBytes()));
       await spool.write(chunk);
     }
   } catch (error) {

@@ -6,4 +6,11 @@ export const bufferPool = {
   take: allocate,
   /** For a buffer that the caller owns and nobody will read again, such as an output once it has been written. */
   giveBack: recycle,
+  /** Moves the `used` bytes of a buffer to one of `length`, and gives the first back. */
+  enlarge(bytes: Buffer, used: number, length: number): Buffer {
+    const larger = allocate(length);
+    bytes.copy(larger, 0, 0, used);
+    recycle(bytes);
+    return larger;
+  },
 };

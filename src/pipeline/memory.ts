@@ -1,3 +1,5 @@
+import { scaledToMemory } from '../base/memory-bounds.js';
+
 /**
  * Reuses the memory of segments and their output. A conversion makes almost no other garbage, so the collector would
  * let tens of megabytes of it pile up, and each fresh page costs a fault. Other folders use `buffer-pool.ts`.
@@ -72,7 +74,7 @@ export function release({ buffer }: Uint8Array): void {
   }
   spares.push(buffer);
   spareBytes += buffer.byteLength;
-  while (spareBytes > MAX_SPARE_BYTES) takeSpare(0);
+  while (spareBytes > scaledToMemory(MAX_SPARE_BYTES)) takeSpare(0);
 }
 
 /** Gives up the caller's own bytes if they can be reused, or are so many that detaching them is worth its cost. */

@@ -1,12 +1,14 @@
 import { GatewayError } from '../base/errors.js';
 import { sumOf } from '../base/lists.js';
 import { decompressHere, moreRoom, UNRESERVED_BLOCK_BYTES } from './container/codecs.js';
+import { collectGarbageIfDue } from './garbage.js';
 import type { Binding, BlockSegment, Job, Segment } from './job.js';
 import { release, spare } from './memory.js';
-import { consume, MAX_PASS_BYTES, type Pass, placed } from './record-loop.js';
+import { consume, maxPassBytes, type Pass, placed } from './record-loop.js';
 
 /** Runs the job's consumers over a segment, or over as much of it as makes a pass, on this thread. */
 export function runPass(job: Job, segment: Segment, binding: Binding | undefined): Pass | Promise<Pass> {
+  collectGarbageIfDue();
   return segment.layout === 'blocks' ? inflateAndConsume(job, segment, binding) : consume(job, segment, binding, 0);
 }
 
@@ -18,7 +20,7 @@ async function inflateAndConsume(job: Job, segment: BlockSegment, binding: Bindi
   let readyBytes = 0;
   let neededRoom: number | undefined;
   for (const [index, block] of blocks.entries()) {
-    if (readyBytes >= MAX_PASS_BYTES) break;
+    if (readyBytes >= maxPassBytes()) break;
     if (block.compression !== 'uncompressed') {
       const room = (index === 0 && segment.room) || UNRESERVED_BLOCK_BYTES;
       let bytes: Uint8Array | undefined;

@@ -1,6 +1,7 @@
 import { isMainThread } from 'node:worker_threads';
 import { GatewayError, isInputFault, type Problem } from '../base/errors.js';
 import type { Limits } from '../base/limits.js';
+import { scaledToMemory } from '../base/memory-bounds.js';
 import { compileRebase } from '../codec/avro/legacy-calendar.js';
 import { wasValidationCostly } from '../codec/json-schema/budget.js';
 import { compileReader, type Reader } from '../codec/plan.js';
@@ -21,13 +22,16 @@ import {
   type Rejection,
   type Segment,
 } from './job.js';
+import { threadCount } from './threads/pool.js';
 
 // A few bytes of input can stand for a great deal of output or work, so a pass ends at the first of these.
-export const MAX_PASS_BYTES = 4 * 1024 * 1024;
+export const maxPassBytes = (): number => scaledToMemory(4 * 1024 * 1024);
 const MAX_PASS_RECORDS = 200_000;
 const MAX_PASS_REJECTIONS = 200;
-/** On the main thread only, where other requests wait. */
-const MAX_PASS_MS = 100;
+/** Other requests wait meanwhile. */
+const MAX_PASS_MS = 25;
+/** For a main thread that leaves the rest to a worker, which may have to start first. */
+const MAX_FIRST_PASS_MS = 100;
 const RECORDS_PER_CLOCK_READING = 1024;
 
 /** One pass of the loop. Its records count from its own first. */
@@ -110,11 +114,12 @@ class RecordLoop {
 
   run(): void {
     const { cursor } = this;
+    const maxBytes = maxPassBytes();
     // The list of refused messages travels with every rest, so they are all dealt with in one pass.
     const maxRejections = MAX_PASS_REJECTIONS + (this.messages?.refused?.size ?? 0);
     for (; cursor.advance() && this.records < MAX_PASS_RECORDS; this.records++) {
       const mark = outputLength();
-      if ((this.holdsBytes ? mark + this.heldBytes() : mark) >= MAX_PASS_BYTES) return;
+      if ((this.holdsBytes ? mark + this.heldBytes() : mark) >= maxBytes) return;
       if (this.rejections.length >= maxRejections) return;
       const isTimeToLook = (this.records + 1) % RECORDS_PER_CLOCK_READING === 0 || wasValidationCostly();
       if (isTimeToLook && this.isOverdue()) return;
@@ -135,8 +140,8 @@ class RecordLoop {
 
   private isOverdue(): boolean {
     const now = performance.now();
-    this.deadline ||= now + MAX_PASS_MS;
-    return isMainThread && now > this.deadline;
+    this.deadline ||= now + (isMainThread && threadCount() > 1 ? MAX_FIRST_PASS_MS : MAX_PASS_MS);
+    return now > this.deadline;
   }
 
   private heldBytes(): number {

@@ -2,18 +2,18 @@ import { setImmediate } from 'node:timers/promises';
 import type { Cancellation } from '../base/cancellation.js';
 import { GatewayError } from '../base/errors.js';
 import { sumOf } from '../base/lists.js';
+import { UNRESERVED_BLOCK_BYTES } from './container/codecs.js';
 import { isQuick } from './container/compression.js';
 import type { Binding, Job, PassResult, Rejection, Segment } from './job.js';
 import { release, spare } from './memory.js';
 import { runPass } from './pass.js';
+import { ReadAhead } from './read-ahead.js';
 import type { Pass } from './record-loop.js';
-import { TASKS_PER_THREAD } from './threads/channel.js';
 import { belongsOnThread, MAX_INLINE_BYTES } from './threads/placement.js';
-import { runOnThread, THREAD_COUNT } from './threads/pool.js';
+import { runOnThreadFor, threadCount, withdrawTasks } from './threads/pool.js';
 
 /** Making an error takes as long as converting this many bytes. */
 const REJECTION_WEIGHT = 2048;
-const MAX_SEGMENTS_AHEAD = THREAD_COUNT * TASKS_PER_THREAD + 2;
 
 /** A segment, with what only the main thread knows of it. */
 export interface BoundSegment {
@@ -51,8 +51,8 @@ function bytesOf(segment: Segment): Uint8Array[] {
 }
 
 /** The memory of what a worker leaves is ours alone, so a large block can return without a copy. */
-async function runThere(job: Job, segment: Segment, binding: Binding | undefined): Promise<Pass> {
-  const pass = await runOnThread('runPass', job, segment, binding);
+async function runThere(owner: object, job: Job, segment: Segment, binding: Binding | undefined): Promise<Pass> {
+  const pass = await runOnThreadFor(owner, 'runPass', job, segment, binding);
   if (pass.rest !== undefined) for (const bytes of bytesOf(pass.rest)) spare(new Uint8Array(bytes.buffer));
   return pass;
 }
@@ -76,19 +76,23 @@ export async function* runJob(
   { signal, mayStopEarly }: { signal?: Cancellation; mayStopEarly?: boolean } = {},
 ): AsyncGenerator<PassResult> {
   const running: Running[] = [];
+  const ahead = new ReadAhead();
   let jobBytes = 0;
   let firstRecord = 0;
   let heldBytes = 0;
 
   function hold(pass: Pass): Pass {
     heldBytes += keptBytes(pass);
-    signal?.reserveUpTo?.(heldBytes);
+    // A small block counts only once its turn has come. Until then it is within what `ReadAhead` lends.
+    if (keptBytes(pass) > UNRESERVED_BLOCK_BYTES) signal?.reserveUpTo?.(heldBytes);
     return pass;
   }
 
   function run(segment: Segment, binding: Binding | undefined, bytes: number): Pass | Promise<Pass> {
     jobBytes += bytes;
-    const pass = (belongsOnThread(bytes, jobBytes) ? runThere : runHere)(job, segment, binding);
+    const pass = belongsOnThread(bytes, jobBytes)
+      ? runThere(running, job, segment, binding)
+      : runHere(job, segment, binding);
     return pass instanceof Promise ? pass.then(hold) : hold(pass);
   }
 
@@ -104,7 +108,8 @@ export async function* runJob(
   if ('segment' in input) start(input);
   try {
     for (;;) {
-      while (source !== undefined && running.length < (mayStopEarly && firstRecord === 0 ? 1 : MAX_SEGMENTS_AHEAD)) {
+      while (source !== undefined && ahead.allows(running.length)) {
+        if (mayStopEarly && firstRecord === 0 && running.length > 0) break;
         // Other requests get to run, and so do the replies that tell which threads are free.
         if (jobBytes > MAX_INLINE_BYTES) await setImmediate();
         signal?.throwIfAborted();
@@ -124,15 +129,18 @@ export async function* runJob(
         signal?.throwIfAborted();
         placeProblems(pass, bound, firstRecord, segmentStart);
         firstRecord += pass.records;
+        if (keptBytes(pass) <= UNRESERVED_BLOCK_BYTES) signal?.reserveUpTo?.(keptBytes(pass));
         yield pass;
         if (pass.rest === undefined) break;
         await setImmediate();
         heldBytes -= keptBytes(pass);
-        // What was too much for one pass is more work than its size says.
-        pending = run(pass.rest, bound.binding, Number.POSITIVE_INFINITY);
+        // What was too much for one pass is more work than its size says, which matters where there are threads to share it.
+        pending = run(pass.rest, bound.binding, threadCount() > 1 ? Number.POSITIVE_INFINITY : weigh(pass.rest));
       }
     }
   } finally {
+    ahead.end();
+    withdrawTasks(running);
     // Not awaited: the source may be waiting for bytes that never come.
     source?.return?.().catch(() => {});
   }

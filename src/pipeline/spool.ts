@@ -4,10 +4,11 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { GatewayError } from '../base/errors.js';
+import { scaledToMemory } from '../base/memory-bounds.js';
 import { asBuffer } from './bytes.js';
 import { allocate, concatenate, giveUp, recycle } from './memory.js';
 
-export const SPOOL_MEMORY_BYTES = 8 * 1024 * 1024;
+export const spoolMemoryBytes = (): number => scaledToMemory(8 * 1024 * 1024);
 const READ_BYTES = 512 * 1024;
 
 export interface SpoolOptions {
@@ -46,7 +47,7 @@ export class Spool {
   write(bytes: Uint8Array): Promise<void> | undefined {
     this.#chunks.push(bytes);
     this.byteLength += bytes.length;
-    return this.byteLength > (this.options.maxMemoryBytes ?? SPOOL_MEMORY_BYTES) ? this.#flush() : undefined;
+    return this.byteLength > (this.options.maxMemoryBytes ?? spoolMemoryBytes()) ? this.#flush() : undefined;
   }
 
   async #flush(): Promise<void> {

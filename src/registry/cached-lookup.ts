@@ -2,6 +2,7 @@ import { LRUCache } from 'lru-cache';
 import { GatewayError } from '../base/errors.js';
 import { quote } from '../base/hints.js';
 import type { Limits } from '../base/limits.js';
+import { cachedSize } from '../base/memory-bounds.js';
 import { parseSchema, type Schema, type SchemaSource } from '../schema/schema.js';
 import type { Backend, Freshness } from './backend.js';
 import { isNotFound, schemaNotFound, unlessNotFound } from './errors.js';
@@ -207,7 +208,7 @@ export class CachedLookup implements SchemaLookup {
  * fit.
  */
 function weigh(source: SchemaSource, { max, maxSize }: typeof PARSED_BOUND): number {
-  return Math.min(Math.max(sizeOf(source), Math.floor(maxSize / max)), maxSize);
+  return Math.min(Math.max(cachedSize(sizeOf(source)), Math.floor(maxSize / max)), maxSize);
 }
 
 /** Cached schemas go on working while the registry is down or does not answer. */

@@ -5,6 +5,7 @@ import { deflateSync, gzipSync } from 'node:zlib';
 import { credentials, makeClientConstructor, status } from '@grpc/grpc-js';
 import { service as healthService } from 'grpc-health-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { Ticket } from '../../src/gateway/access/ticket.js';
 import { startGateway } from '../support/gateway.js';
 import { grpcClient } from '../support/grpc.js';
 import { metricOf } from '../support/metrics.js';
@@ -158,9 +159,24 @@ test('the answers to earlier requests of a stream come before the refusal of an 
   });
 });
 
+/** No client counts as slow then. */
+function holdClockStill() {
+  const tick = vi.spyOn(Ticket.prototype, 'tick').mockImplementation(() => {});
+  onTestFinished(() => tick.mockRestore());
+}
+
+test('a message is charged for what has come of it, not for what it declares', async () => {
+  const { server, startMessage } = await start();
+  const { stream } = startMessage('Convert', 10_000);
+  await expect.poll(() => metricOf(server.gateway, 'in_flight_bytes')).toBeGreaterThan(26_000);
+  expect(await metricOf(server.gateway, 'in_flight_bytes')).toBeLessThan(40_000);
+  stream.close();
+});
+
 test('what a compressed message grows to counts against the bound', async () => {
+  holdClockStill();
   const { server, rawCall, startMessage } = await start({ maxInFlightBytes: '8MB' });
-  const first = startMessage('Convert', 10);
+  const first = startMessage('Convert', 200_000);
   await expect.poll(() => metricOf(server.gateway, 'in_flight_bytes')).toBeGreaterThan(4_000_000);
   const bytes = frameMessage(gzipSync(Buffer.alloc(5e6))).fill(1, 0, 1);
   expect(await rawCall('Convert', bytes, { 'grpc-encoding': 'gzip' })).toMatchObject({
@@ -213,7 +229,8 @@ test('a credential that is no valid metadata is not printed', async () => {
   expect([reply['serdegate-code'], printed.mock.calls]).toEqual(['unauthenticated', []]);
 });
 
-test('messages count from their start, so past the bound a call is shed and small ones go on', async () => {
+test('past the bound a call is shed and small ones go on', async () => {
+  holdClockStill();
   const { server, codec, startMessage } = await start({ maxInFlightBytes: '2MB' });
   const first = startMessage('Convert', 1_000_000);
   await expect.poll(() => metricOf(server.gateway, 'in_flight_bytes'), { timeout: 10_000 }).toBeGreaterThan(1_000_000);

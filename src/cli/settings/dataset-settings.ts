@@ -1,4 +1,4 @@
-import { duration, onOff, type Setting, sizeSetting, text } from '../../base/setting-kinds.js';
+import { duration, onOff, type Setting, sizeSetting, text, withinMemory } from '../../base/setting-kinds.js';
 import { DEFAULT_DATASET_SETTINGS as DEFAULTS } from '../../dataset/commit-log/storage.js';
 
 export const S3_SETTINGS = {
@@ -22,10 +22,9 @@ export const DATASET_SETTINGS = {
     description: 'Age at which they do so, whatever their size',
   },
   maxPendingBytes: sizeSetting(DEFAULTS.maxPendingBytes, 'Pending records of one dataset; past it writes get 503'),
-  maxCatalogWriteBytes: sizeSetting(
-    DEFAULTS.maxCatalogWriteBytes,
-    'A write that converts to more goes straight to files',
-    64 * 2 ** 20,
+  maxCatalogWriteBytes: withinMemory(
+    1 / 128,
+    sizeSetting(DEFAULTS.maxCatalogWriteBytes, 'A write that converts to more goes straight to files', 64 * 2 ** 20),
   ),
   idempotencyWindow: {
     kind: duration(Number.MAX_SAFE_INTEGER / 2, 1),

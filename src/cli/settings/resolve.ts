@@ -1,5 +1,6 @@
 import { type Command, Option } from 'commander';
 import { GatewayError } from '../../base/errors.js';
+import { containerMemory, MIN_MEMORY_BYTES } from '../../base/memory-bounds.js';
 import { readConfigFile } from './config-file.js';
 import { SETTINGS, type Setting, type ValuesOf } from './settings.js';
 
@@ -34,19 +35,25 @@ export async function resolveSettings<Of extends Table>(
 ): Promise<ValuesOf<Of>> {
   const path = (flags.config as string | undefined) ?? env.SERDEGATE_CONFIG;
   const file = path ? await readConfigFile(path, Object.keys({ ...SETTINGS, ...table }), env) : {};
-  const values = Object.entries(table).map(([key, setting]) => {
+  function resolve(key: string, setting: Setting, fallback = setting.default): unknown {
     const sources: [origin: string, given: unknown][] = [
       [flagOf(key), flags[key]],
       [variableOf(key), fromVariable(env[variableOf(key)], setting)],
       [`${key} in ${path}`, file[key]],
-      [key, setting.default],
+      [key, fallback],
     ];
     const [origin, given] = sources.find(([, candidate]) => candidate !== undefined) ?? [];
     try {
-      return [key, given === undefined ? undefined : setting.kind.parse(given)];
+      return given === undefined ? undefined : setting.kind.parse(given);
     } catch (error) {
       throw new GatewayError('invalid_option', `${origin}: ${(error as Error).message}`);
     }
+  }
+  const memory = table.memory && (resolve('memory', table.memory, containerMemory()?.toString()) as number | undefined);
+  const values = Object.entries(table).map(([key, setting]) => {
+    if (key === 'memory') return [key, memory];
+    const within = memory && setting.defaultWithin?.(Math.max(memory, MIN_MEMORY_BYTES));
+    return [key, resolve(key, setting, within?.toString())];
   });
   return Object.fromEntries(values);
 }

@@ -1,5 +1,7 @@
 import { DEFAULT_LIMITS, LIMIT_CEILINGS, type Limits } from '../../base/limits.js';
+import { inFlightBytesWithin } from '../../base/memory-bounds.js';
 import {
+  byteSize,
   choice,
   commaList,
   duration,
@@ -11,6 +13,7 @@ import {
   sizeSetting,
   text,
   type ValuesOf,
+  withinMemory,
 } from '../../base/setting-kinds.js';
 import { apiKeys, hostAndPort, hostname, listenHost, origin } from './access-kinds.js';
 import { DATASET_SETTINGS } from './dataset-settings.js';
@@ -19,14 +22,20 @@ import { REGISTRY_SETTINGS } from './registry-settings.js';
 export type { Setting, ValuesOf };
 
 export const LIMIT_SETTINGS = {
-  maxRecordBytes: sizeSetting(
-    DEFAULT_LIMITS.maxRecordBytes,
-    `Encoded size of one record, at most ${mebibytes(LIMIT_CEILINGS.maxRecordBytes)}`,
-    LIMIT_CEILINGS.maxRecordBytes,
+  maxRecordBytes: withinMemory(
+    1 / 64,
+    sizeSetting(
+      DEFAULT_LIMITS.maxRecordBytes,
+      `Encoded size of one record, at most ${mebibytes(LIMIT_CEILINGS.maxRecordBytes)}`,
+      LIMIT_CEILINGS.maxRecordBytes,
+    ),
   ),
   maxRequestBytes: sizeSetting(DEFAULT_LIMITS.maxRequestBytes, 'Size of one request body, after decompression'),
-  maxSchemaBytes: sizeSetting(DEFAULT_LIMITS.maxSchemaBytes, 'Size of one schema'),
-  maxBlockBytes: sizeSetting(DEFAULT_LIMITS.maxBlockBytes, 'Size of one container block, after decompression'),
+  maxSchemaBytes: withinMemory(1 / 256, sizeSetting(DEFAULT_LIMITS.maxSchemaBytes, 'Size of one schema')),
+  maxBlockBytes: withinMemory(
+    1 / 16,
+    sizeSetting(DEFAULT_LIMITS.maxBlockBytes, 'Size of one container block, after decompression'),
+  ),
   maxDepth: {
     kind: integer(1, LIMIT_CEILINGS.maxDepth),
     default: String(DEFAULT_LIMITS.maxDepth),
@@ -82,8 +91,16 @@ export const SETTINGS = {
     kind: text('dir'),
     description: "Where large replies and new files wait; by default the system's temporary folder",
   },
-  maxInFlightBytes: sizeSetting(256 * 2 ** 20, 'Memory that requests may hold together; past it they get 503'),
-  maxGrpcMessageBytes: sizeSetting(64 * 2 ** 20, 'Size of one gRPC request message', 2 ** 30),
+  memory: {
+    kind: byteSize(),
+    description:
+      "The most that the process should hold, from which other bounds follow; by default the container's limit",
+  },
+  maxInFlightBytes: {
+    ...sizeSetting(256 * 2 ** 20, 'Memory that requests may hold together; past it they wait or get 503'),
+    defaultWithin: inFlightBytesWithin,
+  },
+  maxGrpcMessageBytes: withinMemory(1 / 16, sizeSetting(64 * 2 ** 20, 'Size of one gRPC request message', 2 ** 30)),
   clientTimeout: {
     kind: duration(undefined, 1),
     default: '30s',

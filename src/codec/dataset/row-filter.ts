@@ -1,5 +1,7 @@
 /** Tests the record on the tape against a condition, without making a value of any field. */
+
 import { createHash } from 'node:crypto';
+import { groupsOf } from '../../base/lists.js';
 import type { EnumType } from '../../schema/model.js';
 import { bytes, doubles, ROOT_SLOT, state, tape, textOf } from '../arena.js';
 import { toBigInt } from '../int64.js';
@@ -54,8 +56,15 @@ export type RowFilter = (slot?: number) => boolean;
 
 export function compileFilter(record: Node, condition: Condition): RowFilter {
   if ('terms' in condition) {
-    const terms = condition.terms.map((term) => compileFilter(record, term));
     const decisive = condition.op === 'or';
+    // IN is a list of equalities of which one must hold, and NOT IN one of inequalities that all must.
+    const listed = decisive ? EQUAL : LESS | GREATER;
+    const groups = groupsOf(condition.terms, (term) =>
+      term.op === 'compare' && term.accepts === listed && isOrdered(term.constant) ? term.fields.join() : term,
+    );
+    const terms = [...groups.values()].map((group) =>
+      group.length === 1 ? compileFilter(record, group[0]) : compileList(record, group as [Comparing], listed),
+    );
     return (slot) => {
       for (let index = 0; index < terms.length; index++) if (terms[index]!(slot) === decisive) return decisive;
       return !decisive;
@@ -72,6 +81,39 @@ export function compileFilter(record: Node, condition: Condition): RowFilter {
     const slot = slotAt(steps, root);
     return slot !== NULL_SLOT && (compare(slot) & accepts) !== 0;
   };
+}
+
+type Comparing = Extract<Test, { op: 'compare' }>;
+
+/** Looks a column's value up among many constants, by halving them. */
+function compileList(record: Node, tests: [Comparing, ...Comparing[]], accepts: number): RowFilter {
+  const { steps, node } = pathTo(record, tests[0].fields);
+  const constants = tests.map(({ constant }) => constant).sort(compareConstants);
+  const comparers = constants.map((constant) => comparer(node, constant));
+  return (root = ROOT_SLOT) => {
+    const slot = slotAt(steps, root);
+    let order = slot === NULL_SLOT ? 0 : LESS;
+    for (let low = 0, high = comparers.length; low < high && (order === LESS || order === GREATER); ) {
+      const middle = (low + high) >> 1;
+      order = comparers[middle]!(slot);
+      if (order === LESS) high = middle;
+      else low = middle + 1;
+    }
+    return (order & accepts) !== 0;
+  };
+}
+
+function isOrdered({ kind }: Constant): boolean {
+  return kind !== 'digest' && kind !== 'orders';
+}
+
+/** For two constants of one column, in the order in which `comparer` sees them. */
+function compareConstants(a: Constant, b: Constant): number {
+  if (a.kind === 'integer' && b.kind === 'integer') return Number(a.value - b.value) || +a.hasFraction - +b.hasFraction;
+  if (a.kind === 'bytes' && b.kind === 'bytes') return Buffer.compare(a.value, b.value);
+  if (a.kind === 'double' && b.kind === 'double')
+    return a.value - b.value || +Number.isNaN(a.value) - +Number.isNaN(b.value);
+  return compareSemantic(a as SemanticConstant, b as SemanticConstant) - EQUAL;
 }
 
 /** The integer that was last read as a record of its own, such as a date's days. */

@@ -1,3 +1,4 @@
+import { scaledToMemory } from '../../base/memory-bounds.js';
 import { OUTPUT_START, state, wordAt } from '../arena.js';
 
 /** Copies into `held` run in whole words, so they may pass their end by this much. */
@@ -52,7 +53,7 @@ export class SortedOutput {
       measure(words, sorted.counts, sorted.ends);
       scatter(words, new DataView(bytes.buffer, bytes.byteOffset, heldBytes), sorted.ends);
     }
-    if (held.byteLength > MAX_KEPT_BYTES) held = new DataView(new ArrayBuffer(FIRST_BYTES));
+    if (held.byteLength > scaledToMemory(MAX_KEPT_BYTES)) held = new DataView(new ArrayBuffer(FIRST_BYTES));
     return sorted;
   }
 }

@@ -2,6 +2,7 @@ import { setImmediate } from 'node:timers/promises';
 import { GatewayError } from '../../base/errors.js';
 import { quote } from '../../base/hints.js';
 import { groupsOf, runsOf, sumOf } from '../../base/lists.js';
+import { scaledToMemory } from '../../base/memory-bounds.js';
 import type { CatalogTransaction } from '../../store/catalog/catalog.js';
 import { inChunks } from '../../store/catalog/chunks.js';
 import { BLOCK_BYTES, type Group, groupKey, type Records } from '../new-file.js';
@@ -45,7 +46,7 @@ export class GroupCommit {
     this.running = true;
     while (this.waiting.length > 0) {
       await this.gather();
-      const [group = []] = runsOf(this.waiting, ({ bytes }) => bytes, MAX_COMMIT_BYTES);
+      const [group = []] = runsOf(this.waiting, ({ bytes }) => bytes, scaledToMemory(MAX_COMMIT_BYTES));
       await this.commit(this.waiting.splice(0, group.length));
     }
     this.running = false;

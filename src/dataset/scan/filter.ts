@@ -57,21 +57,32 @@ export function folderTest(
   options: CodecOptions,
   records: 'some' | 'every' = 'some',
 ): (known: Map<string, string>, days: DayRanges) => boolean {
-  if ('terms' in condition) {
+  const paths = new Map(testsOf(condition).map(({ fields }) => [fields.join(), fields]));
+  if ('terms' in condition && paths.size > 1) {
     const terms = condition.terms.map((term) => folderTest({ type, condition: term }, options, records));
     return (known, days) => terms[condition.op === 'and' ? 'every' : 'some']((term) => term(known, days));
   }
-  const fields = fieldsOnPath(type, condition.fields);
+  // Tests of one column, such as a long IN, are made together.
+  const fields = fieldsOnPath(type, [...paths.values()][0] as number[]);
   const path = fields.map(({ name }) => name).join('.');
   const field = fields.at(-1) as Field;
   const record: RecordType = { kind: 'record', name: 'Folder', fields: [{ name: 'value', type: field.type }] };
-  const passes = compileFilter(compileReader('json', record, options).node, { ...condition, fields: [0] });
-  const byDays = records === 'some' ? mayLieIn : mustLieIn;
+  const ofValue = (part: Condition): Condition =>
+    'terms' in part ? { op: part.op, terms: part.terms.map(ofValue) } : { ...part, fields: [0] };
+  const passes = compileFilter(compileReader('json', record, options).node, ofValue(condition));
+  const liesIn = records === 'some' ? mayLieIn : mustLieIn;
   return (known, days) => {
     const value = known.get(path);
-    if (value === undefined) return byDays(days.get(path), field.type, condition);
-    return readOntoTape(`{"value":${value}}`, record, options) ? records === 'some' : passes();
+    if (value !== undefined) return readOntoTape(`{"value":${value}}`, record, options) ? records === 'some' : passes();
+    const range = days.get(path);
+    const byDays = (part: Condition): boolean =>
+      'terms' in part ? part.terms[part.op === 'and' ? 'every' : 'some'](byDays) : liesIn(range, field.type, part);
+    return byDays(condition);
   };
+}
+
+function testsOf(condition: Condition): Test[] {
+  return 'terms' in condition ? condition.terms.flatMap(testsOf) : [condition];
 }
 
 /** The same filter, with a digest in place of each value that it asks for by equality. */

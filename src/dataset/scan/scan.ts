@@ -1,8 +1,11 @@
+import type { Cancellation } from '../../base/cancellation.js';
 import { GatewayError } from '../../base/errors.js';
+import { sumOf } from '../../base/lists.js';
 import { type CodecOptions, compileWriter, type RecordFormat } from '../../codec/plan.js';
 import type { Rows } from '../../pipeline/consumers/rows.js';
 import type { RowSource } from '../../pipeline/duckdb/session.js';
 import type { Job } from '../../pipeline/job.js';
+import { maxPassBytes } from '../../pipeline/record-loop.js';
 import { runJob } from '../../pipeline/run.js';
 import { isSameType } from '../../schema/avro/equality.js';
 import { withCurrentNames } from '../../schema/avro/follow-columns.js';
@@ -18,6 +21,9 @@ import type { ParsedFilter } from './filter-syntax.js';
 import { folderValueJson, numeralsOf } from './folder-values.js';
 import { type FileScan, segmentsOf } from './segments.js';
 import { type Table, type TableFile, withFields } from './table.js';
+
+/** Rows as text seldom come to more than this multiple of their files. */
+const USUAL_GROWTH = 16;
 
 export interface ScanQuery {
   columns?: string[];
@@ -160,12 +166,14 @@ export function rowSourceOf({ files, codec }: Scan): RowSource {
 export async function* runScan(
   { files, limit, codec }: Scan,
   format: RecordFormat,
-  { marksEnds = false, signal }: { marksEnds?: boolean; signal?: AbortSignal } = {},
+  { marksEnds = false, signal }: { marksEnds?: boolean; signal?: Cancellation } = {},
 ): AsyncGenerator<Rows> {
   const settings = { format, marksEnds: marksEnds || limit !== undefined };
   const job: Job = { codec, consumers: [{ consumer: 'rows', settings }], permissive: false };
   let left = limit ?? Number.POSITIVE_INFINITY;
   if (left === 0) return;
+  // A scan holds one pass's input and its output, however long its caller takes over them.
+  await signal?.awaitRoom?.(Math.min(2 * maxPassBytes(), USUAL_GROWTH * sumOf(files, ({ file }) => file.bytes)));
   for await (const { results } of runJob(job, segmentsOf(files, codec.limits), { signal })) {
     const rows = results[0] as Rows;
     if (rows.count > left) {

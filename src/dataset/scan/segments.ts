@@ -1,5 +1,6 @@
 import { GatewayError } from '../../base/errors.js';
 import type { Limits } from '../../base/limits.js';
+import { scaledToMemory } from '../../base/memory-bounds.js';
 import type { RowPlan } from '../../codec/dataset/scan-row.js';
 import { legacyCalendarOf } from '../../pipeline/container/schema.js';
 import type { Binding, Rejection } from '../../pipeline/job.js';
@@ -27,7 +28,7 @@ export async function* segmentsOf(files: readonly FileScan[], limits: Limits): A
   let next = 0;
   try {
     for (const scan of files) {
-      for (const { file } of files.slice(next, next + FILES_AHEAD - opened.length)) {
+      for (const { file } of files.slice(next, next + scaledToMemory(FILES_AHEAD) - opened.length)) {
         const open = openFile(file);
         const started = open.input.fill(1);
         // It is awaited when its file is reached, or never if the scan ends first.

@@ -1,14 +1,27 @@
 import { GatewayError } from '../../base/errors.js';
+import { sumOf } from '../../base/lists.js';
+import { isMemoryShort } from '../../pipeline/garbage.js';
 import { IndexedSet } from './indexed-set.js';
+import { LARGE_REQUEST_BYTES, overloaded, Ticket } from './ticket.js';
 
-/** What a request costs before its body: its objects, its headers and a socket buffer. */
-const REQUEST_BYTES = 16 * 1024;
-/** Requests past this size may fill only a share of the bound, which keeps room for small ones. */
-export const LARGE_REQUEST_BYTES = 256 * 1024;
+/** Large requests may fill only this share of the bound, which keeps room for small ones. */
 const LARGE_SHARE = 0.75;
-/** The lowest rates at which a client may send a body and receive a reply. */
-const MIN_UPLOAD_BYTES_PER_MS = 1;
-const MIN_DOWNLOAD_BYTES_PER_MS = 100;
+/** Requests that wait for room hold their first bytes, and those may fill this share. */
+const WAITING_SHARE = 0.125;
+/** Slow clients keep this share even when others wait. */
+const SLOW_SHARE = 0.25;
+const MAX_WAIT_MS = 2000;
+/** A request waits this long for others to finish before slow clients are cut off for it. */
+const PATIENCE_MS = 250;
+const QUEUE_TICK_MS = 25;
+
+interface Waiter {
+  ticket: Ticket;
+  bytes: number;
+  waitedMs: number;
+  resolve(): void;
+  reject(error: GatewayError): void;
+}
 
 /** Bounds the memory that requests hold, and the time for which a slow client can hold it. */
 export class Admission {
@@ -18,6 +31,11 @@ export class Admission {
   draining = false;
   readonly tickets = new IndexedSet<Ticket>();
   private readonly clock: NodeJS.Timeout;
+  /** Oldest first. */
+  readonly waiting: Waiter[] = [];
+  private queueClock: NodeJS.Timeout | undefined = undefined;
+  /** As of the last tick. The one that holds most comes last. */
+  private slow: Ticket[] = [];
 
   constructor(
     readonly maxBytes: number,
@@ -25,9 +43,11 @@ export class Admission {
   ) {
     // One timer for all requests is cheaper than one each. Time in which this process is busy counts as a single tick,
     // so clients are not blamed for it.
-    const tickMs = Math.min(1000, clientTimeoutMs / 4);
+    const tickMs = Math.min(250, clientTimeoutMs / 4);
     this.clock = setInterval(() => {
-      for (const ticket of this.tickets.list()) ticket.tick(tickMs);
+      const tickets = this.tickets.list();
+      for (const ticket of tickets) ticket.tick(tickMs);
+      this.slow = tickets.filter((ticket) => ticket.isSlow).sort((a, b) => a.bytes - b.bytes);
     }, tickMs).unref();
   }
 
@@ -43,96 +63,74 @@ export class Admission {
     return ticket;
   }
 
+  /** Whether a ticket can take more bytes, if need be at the cost of the slow clients that are past their share. */
+  makeRoom(ticket: Ticket, bytes: number): boolean {
+    if (this.fits(ticket, bytes)) return true;
+    this.slow = this.slow.filter((other) => other.isSlow && other !== ticket);
+    let slowBytes = sumOf(this.slow, (other) => other.bytes);
+    while (slowBytes > this.maxBytes * SLOW_SHARE) {
+      const largest = this.slow.pop() as Ticket;
+      slowBytes -= largest.bytes;
+      largest.cutOff();
+      if (this.fits(ticket, bytes)) return true;
+    }
+    // One that fits only alone does not wait for the slow.
+    const slowLargeBytes = sumOf(this.slow, (other) => other.largeBytes);
+    return ticket.bytes + bytes > LARGE_REQUEST_BYTES && this.largeBytes === ticket.largeBytes + slowLargeBytes;
+  }
+
+  /** Adds bytes to a ticket once there is room, in order of arrival. It returns nothing when there is room now. */
+  whenRoom(ticket: Ticket, bytes: number): Promise<void> | undefined {
+    const { waiting } = this;
+    // Small requests have room of their own, and one that is under way frees its memory only by finishing.
+    const goesFirst = ticket.bytes + bytes <= LARGE_REQUEST_BYTES || ticket.largeBytes > 0;
+    if ((goesFirst || waiting.length === 0) && this.fits(ticket, bytes)) return void ticket.hold(bytes);
+    const isQueueFull = sumOf(waiting, (waiter) => waiter.ticket.bytes) > this.maxBytes * WAITING_SHARE;
+    if (isQueueFull && !goesFirst) throw overloaded();
+    this.queueClock ??= setInterval(() => this.tickQueue(), QUEUE_TICK_MS);
+    return new Promise((resolve, reject) => {
+      waiting[goesFirst ? 'unshift' : 'push']({ ticket, bytes, waitedMs: 0, resolve, reject });
+    });
+  }
+
+  /** Lets in those at the head of the queue that fit. */
+  serveWaiting(): void {
+    const { waiting } = this;
+    while (waiting.length > 0) {
+      const { ticket, bytes, waitedMs, resolve } = waiting[0] as Waiter;
+      if (!(waitedMs < PATIENCE_MS ? this.fits(ticket, bytes) : this.makeRoom(ticket, bytes))) return;
+      waiting.shift();
+      if (ticket.isOpen) ticket.hold(bytes);
+      resolve();
+    }
+  }
+
   close(): void {
     clearInterval(this.clock);
   }
-}
 
-/** One request's share of the bound. */
-export class Ticket {
-  place = -1;
-  private bytes = 0;
-  private peakBytes = 0;
-  private allowedWaitMs: number;
-  private onStall: (() => void) | undefined = undefined;
-
-  constructor(private readonly admission: Admission) {
-    this.allowedWaitMs = admission.clientTimeoutMs;
-  }
-
-  private get largeBytes(): number {
-    return this.bytes > LARGE_REQUEST_BYTES ? this.bytes : 0;
-  }
-
-  admit(): void {
-    this.reserve(REQUEST_BYTES);
-  }
-
-  /**
-   * Throws when the bytes do not fit. A large request always fits when it is the only one, or it might never be served.
-   */
-  reserve(bytes: number): void {
-    const { heldBytes, maxBytes } = this.admission;
-    const isLarge = this.bytes + bytes > LARGE_REQUEST_BYTES;
+  /** A large request always fits when it is the only one, or it might never be served. */
+  private fits(ticket: Ticket, bytes: number): boolean {
+    const { heldBytes, largeBytes, maxBytes } = this;
     const share = maxBytes * LARGE_SHARE;
-    // Large requests may be past their share, since replies cannot be refused. Small ones keep their room even then.
-    const fits = isLarge
-      ? heldBytes + bytes <= share || this.admission.largeBytes === this.largeBytes
-      : heldBytes + bytes - Math.max(0, this.admission.largeBytes - share) <= maxBytes;
-    if (!fits && heldBytes > this.bytes) {
-      throw new GatewayError('overloaded', 'too much is in flight; try again shortly, or raise maxInFlightBytes');
+    if (ticket.bytes + bytes > LARGE_REQUEST_BYTES) {
+      return largeBytes === ticket.largeBytes || (heldBytes + bytes <= share && !isMemoryShort());
     }
-    this.hold(bytes);
+    // Large requests may be past their share, since replies cannot be refused. Small ones keep their room even then.
+    return heldBytes + bytes - Math.max(0, largeBytes - share) <= maxBytes || heldBytes === ticket.bytes;
   }
 
-  /** Reserves memory whose use varies, of which the peak counts. It does nothing once the request has ended. */
-  reserveUpTo(bytes: number): void {
-    if (bytes <= this.peakBytes || this.place < 0) return;
-    this.reserve(bytes - this.peakBytes);
-    this.peakBytes = bytes;
-  }
-
-  /** Counts bytes that can no longer be refused, such as a reply's. */
-  hold(bytes: number): void {
-    this.admission.largeBytes -= this.largeBytes;
-    this.bytes += bytes;
-    this.admission.largeBytes += this.largeBytes;
-    this.admission.heldBytes += bytes;
-  }
-
-  /**
-   * Starts waiting for the client to send more. Waiting uses up its allowed time, and each byte that it sends gives
-   * some back.
-   */
-  awaitUpload(onStall: () => void): void {
-    this.onStall = onStall;
-  }
-
-  uploaded(bytes: number): void {
-    this.allowedWaitMs = Math.min(this.admission.clientTimeoutMs, this.allowedWaitMs + bytes / MIN_UPLOAD_BYTES_PER_MS);
-  }
-
-  awaitDownload(bytes: number, onStall: () => void): void {
-    this.allowedWaitMs = this.admission.clientTimeoutMs + bytes / MIN_DOWNLOAD_BYTES_PER_MS;
-    this.onStall = onStall;
-  }
-
-  stopWaiting(): void {
-    this.onStall = undefined;
-  }
-
-  tick(elapsedMs: number): void {
-    const { onStall } = this;
-    if (!onStall) return;
-    this.allowedWaitMs -= elapsedMs;
-    if (this.allowedWaitMs >= 0) return;
-    this.stopWaiting();
-    onStall();
-  }
-
-  release(): void {
-    this.hold(-this.bytes);
-    this.admission.tickets.delete(this);
+  private tickQueue(): void {
+    const { waiting } = this;
+    for (const waiter of waiting) waiter.waitedMs += QUEUE_TICK_MS;
+    this.serveWaiting();
+    for (const waiter of waiting.splice(0)) {
+      if (waiter.waitedMs < MAX_WAIT_MS) waiting.push(waiter);
+      else waiter.reject(overloaded());
+    }
+    if (waiting.length > 0) return;
+    clearInterval(this.queueClock);
+    this.queueClock = undefined;
   }
 }
 

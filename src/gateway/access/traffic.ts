@@ -98,6 +98,7 @@ export class Traffic {
       counter('records_total', 'Records converted or written', (tally) => tally.records),
       counter('rejected_records_total', 'Records that PERMISSIVE mode left out', (tally) => tally.rejected),
       gauge('in_flight_requests', 'Requests being served', () => admission.tickets.size),
+      gauge('waiting_requests', 'Requests that wait for room in memory', () => admission.waiting.length),
       gauge('in_flight_bytes', 'Bytes counted against maxInFlightBytes', () => admission.heldBytes),
     ];
   }

@@ -4,7 +4,7 @@ import { eagerly, type Steps, wait } from '../../base/eager.js';
 import { GatewayError, type Problem } from '../../base/errors.js';
 import type { BoundSegment } from '../../pipeline/run.js';
 import { joinPayloads, type Payloads, packPayloads, unpackPayloads } from '../../pipeline/split/payloads.js';
-import { SPOOL_MEMORY_BYTES, Spool } from '../../pipeline/spool.js';
+import { Spool, spoolMemoryBytes } from '../../pipeline/spool.js';
 import { LookupLog } from '../../registry/lookup-log.js';
 import type { BodyOutput } from '../formats/format.js';
 import { isFramed } from '../formats/format.js';
@@ -81,7 +81,7 @@ async function convert(
   const planning = lookups ? { ...context, registry: lookups } : context;
   const { segmenter, output, bodyOutput } = await eagerly(openBody(planning, options, input));
   // A caller that holds its input in memory has room for an output of that order.
-  const maxMemoryBytes = Math.max(SPOOL_MEMORY_BYTES, body.bytes instanceof Uint8Array ? 4 * body.bytes.length : 0);
+  const maxMemoryBytes = Math.max(spoolMemoryBytes(), body.bytes instanceof Uint8Array ? 4 * body.bytes.length : 0);
   const spool = new Spool(context.spoolDir, { path: context.spoolFile, maxMemoryBytes, ownsChunks: true });
   const written = bodyOutput.encode ? new Spool(context.spoolDir, { ownsChunks: true }) : spool;
   const sink = new BodySink(output, bodyOutput, context.limits, written, bodyOutput.encode ? undefined : admit);

@@ -2,6 +2,7 @@ import { LRUCache } from 'lru-cache';
 import { after, type Eventually, eagerly, type Steps, wait } from '../../base/eager.js';
 import { GatewayError } from '../../base/errors.js';
 import type { Limits } from '../../base/limits.js';
+import { cachedSize } from '../../base/memory-bounds.js';
 import type { RecordFormat } from '../../codec/plan.js';
 import type { RegisteredSchema, SchemaLookup, VersionSelector } from '../../registry/lookup.js';
 import { isJsonSchemaText } from '../../schema/json-schema/recognise.js';
@@ -34,7 +35,7 @@ export interface SchemaNames {
 const inlineSchemas = new LRUCache<string, Schema>({
   max: 500,
   maxSize: 8 * 1024 * 1024,
-  sizeCalculation: (_schema, text) => text.length + 1,
+  sizeCalculation: (_schema, text) => cachedSize(text.length + 1),
 });
 
 const COMMENTS = /\/\/[^\n]*|\/\*[\s\S]*?(?:\*\/|$)/g;

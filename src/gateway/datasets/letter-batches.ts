@@ -1,5 +1,7 @@
 /** Reads dead letters back, in batches that one write can take. */
+
 import { sumOf } from '../../base/lists.js';
+import { scaledToMemory } from '../../base/memory-bounds.js';
 import { DEFAULT_CODEC_OPTIONS } from '../../codec/plan.js';
 import { findReading } from '../../dataset/commit-log/readings.js';
 import type { DataFile } from '../../dataset/data-file.js';
@@ -82,7 +84,7 @@ export async function* letterBatches(
     batch.letters.push({ index, rejectedMs: Date.parse(stored.rejectedAt), payload, metadata, hasBadKey, kafka });
     batches.set(batchKey, batch);
     heldBytes += payload.length + metadata.length + sumOf(stored.headers, ({ value }) => value.length);
-    if (heldBytes < MAX_HELD_BYTES && ++heldLetters < MAX_HELD_LETTERS) continue;
+    if (heldBytes < scaledToMemory(MAX_HELD_BYTES) && ++heldLetters < MAX_HELD_LETTERS) continue;
     yield* batches.values();
     batches.clear();
     heldBytes = heldLetters = 0;

@@ -1,3 +1,4 @@
+import type { Cancellation } from '../../base/cancellation.js';
 import type { Limits } from '../../base/limits.js';
 import type { RowPlan } from '../../codec/dataset/scan-row.js';
 import { etagOf } from '../../dataset/commit-log/dataset-row.js';
@@ -69,7 +70,7 @@ export async function mappingFor(format: Format, output: RecordType): Promise<Pi
 export async function rowsOf(
   scan: Scan,
   options: ReadOptions,
-  extras?: { marksEnds?: boolean; signal?: AbortSignal },
+  extras?: { marksEnds?: boolean; signal?: Cancellation },
 ): Promise<RowStream> {
   const format = outputFormat(options);
   const mapping = await mappingFor(format, scan.output);
@@ -85,7 +86,7 @@ export async function* readDataset<Item>(
   present: (stream: RowStream) => AsyncIterable<Item>,
   extras: {
     marksEnds?: boolean;
-    signal?: AbortSignal;
+    signal?: Cancellation;
     mayName?: (name: string) => boolean;
     onEtag?(etag: string): void;
   },

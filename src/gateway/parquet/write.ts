@@ -12,7 +12,7 @@ import { openTable, type Table } from '../../dataset/scan/table.js';
 import { DuckDbFile } from '../../pipeline/duckdb/file.js';
 import { DuckDbError, openSession, type RowSource, type Session } from '../../pipeline/duckdb/session.js';
 import { sqlString } from '../../pipeline/duckdb/text.js';
-import { cannotSpool, SPOOL_MEMORY_BYTES } from '../../pipeline/spool.js';
+import { cannotSpool, spoolMemoryBytes } from '../../pipeline/spool.js';
 import type { EncodeContext } from '../formats/format.js';
 import { invalidOption } from '../options.js';
 
@@ -109,7 +109,7 @@ export async function* parquetOf(
 ): AsyncGenerator<Buffer> {
   const { signal } = options;
   const input = { ...container, path: 'records' };
-  const output = await turns.run(input.bytes > SPOOL_MEMORY_BYTES ? 'large' : 'small', async () => {
+  const output = await turns.run(input.bytes > spoolMemoryBytes() ? 'large' : 'small', async () => {
     signal?.throwIfAborted();
     signal?.reserveUpTo?.(BASE_BYTES + BYTES_PER_BYTE * Math.min(input.bytes, ROW_GROUP_BYTES));
     const writer = await ParquetWriter.open([input], options);

@@ -53,18 +53,19 @@ const RESPONSE_BYTES = 1024 * 1024;
 
 const read: Rpc<Record<string, unknown> & { dataset?: string; limit?: number }, ReadResponse> = {
   access: { scope: 'read', resource: (request) => request.dataset },
-  handle({ dataset = '', limit, ...fields }, { caller, signal }, gateway) {
+  handle({ dataset = '', limit, ...fields }, call, gateway) {
+    const { caller } = call;
     const options = parseReadOptions({ ...givenFields({ ...fields, columns: String(fields.columns) }), limit });
     const mayName = (name: string): boolean => caller.may('read', name);
     let etag = '';
     const context = gateway.datasetContextFor(caller);
-    const encoding = { spoolDir: context.spoolDir, signal };
+    const encoding = { spoolDir: context.spoolDir, signal: call };
     return readDataset(context, dataset, options, (rows) => responses(rows, etag, encoding), {
       onEtag(current) {
         etag = current;
       },
       marksEnds: true,
-      signal,
+      signal: call,
       mayName,
     });
   },

@@ -1,9 +1,11 @@
 /** Finds or registers the schema that a request names for its keys or its values. */
+
 import { LRUCache } from 'lru-cache';
 import type { Caller } from '../../base/access.js';
 import { GatewayError } from '../../base/errors.js';
 import { quote } from '../../base/hints.js';
 import { memoized } from '../../base/memoized.js';
+import { cachedSize } from '../../base/memory-bounds.js';
 import type { Gateway } from '../../gateway/gateway.js';
 import type { KafkaTopic } from '../../gateway/stream-contract.js';
 import type { MessagePart } from '../../pipeline/split/payloads.js';
@@ -37,7 +39,7 @@ const chosenIn = memoized(
   (_registry: Registry) =>
     new LRUCache<string, Chosen>({
       maxSize: 8 * 1024 * 1024,
-      sizeCalculation: (_, key) => key.length + 256,
+      sizeCalculation: (_, key) => cachedSize(key.length + 256),
       ttl: 30_000,
     }),
 );

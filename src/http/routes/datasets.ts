@@ -138,7 +138,7 @@ export const DATASET_ROUTES: Route[] = [
     }),
     errors: ['dataset_conflict', 'schema_mismatch', 'data_loss', 'store_mismatch'],
     handle(call, gateway, options) {
-      const { caller, signal } = call;
+      const { caller } = call;
       const output = rowOutput(options);
       const context = gateway.datasetContextFor(caller);
       const encode = (rows: RowStream): AsyncIterable<Uint8Array> =>
@@ -146,7 +146,7 @@ export const DATASET_ROUTES: Route[] = [
       // The headers go out with the first chunk, by when the snapshot has been taken.
       const headers: Record<string, string> = {};
       const onEtag = (etag: string): unknown => Object.assign(headers, { etag });
-      const extras = { signal, onEtag, mayName: (name: string) => caller.may('read', name) };
+      const extras = { signal: call, onEtag, mayName: (name: string) => caller.may('read', name) };
       const body = readDataset(context, call.param('name'), options, encode, extras);
       return { type: output.contentType, headers, body };
     },

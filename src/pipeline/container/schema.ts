@@ -1,5 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import type { Limits } from '../../base/limits.js';
+import { cachedSize } from '../../base/memory-bounds.js';
 import type { LegacyCalendar } from '../../codec/avro/legacy-calendar.js';
 import { parseAvroType } from '../../schema/avro/parse.js';
 import type { Type } from '../../schema/model.js';
@@ -8,7 +9,7 @@ import type { ContainerHeader } from './format.js';
 const types = new LRUCache<string, Type>({
   max: 200,
   maxSize: 8 * 1024 * 1024,
-  sizeCalculation: (_type, text) => text.length + 1,
+  sizeCalculation: (_type, text) => cachedSize(text.length + 1),
 });
 
 /** A file's schema, read tolerantly. Files with the same schema text share one Type, and so its compiled plans. */

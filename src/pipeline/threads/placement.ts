@@ -1,4 +1,4 @@
-import { hasFreeThread, hasRunningTasks, hasThreads, leaveCoreToMainThread, THREAD_COUNT } from './pool.js';
+import { hasFreeThread, hasRunningTasks, hasThreads, leaveCoreToMainThread, threadCount } from './pool.js';
 
 /** The main thread may convert this much of one job itself, which takes a few milliseconds. */
 export const MAX_INLINE_BYTES = 1024 * 1024;
@@ -37,7 +37,7 @@ function isContended(): boolean {
  */
 export function belongsOnThread(bytes: number, jobBytes: number): boolean {
   if (isDedicated) return jobBytes > (hasThreads() ? MAX_INLINE_BYTES : LONG_JOB_BYTES) && hasFreeThread();
-  if (THREAD_COUNT === 1) return bytes > MAX_TURN_BYTES;
+  if (threadCount() === 1) return bytes > MAX_TURN_BYTES;
   if (jobBytes > MAX_INLINE_BYTES) return true;
   if (bytes < MIN_SHARED_BYTES) return false;
   if (isContended() && hasFreeThread()) return true;

@@ -1,12 +1,13 @@
 import { availableParallelism } from 'node:os';
 import { Worker } from 'node:worker_threads';
 import { GatewayError } from '../../base/errors.js';
+import { threadsWithinMemory } from '../../base/memory-bounds.js';
 import { packageFile } from '../../base/package-file.js';
 import { createChannelMemory, TASKS_PER_THREAD, ThreadChannel, type ThreadMessage } from './channel.js';
 import type { TaskArguments, TaskName, TaskReply, TaskRequest, TaskResult } from './tasks.js';
 
 /** More than four gain nothing, since the main thread cannot receive and split the input any faster. */
-export const THREAD_COUNT = Math.min(availableParallelism(), 4);
+const MAX_THREADS = Math.min(availableParallelism(), 4);
 const IDLE_MS = 30_000;
 /** A thread returns its memory to the system only when it ends, so one that has held this much ends sooner. */
 const LARGE_TASK_BYTES = 16 * 1024 * 1024;
@@ -21,9 +22,18 @@ interface Task {
 }
 
 const threads = new Set<Thread>();
-const waiting: Task[] = [];
+/** By owner, in the order of their turns. */
+const waiting = new Map<object, Task[]>();
+let coresForThreads = MAX_THREADS;
+
+export function threadCount(): number {
+  return Math.min(MAX_THREADS, threadsWithinMemory());
+}
+
 /** Threads past this many start only when the others are full. */
-let usualThreads = THREAD_COUNT;
+function usualThreads(): number {
+  return Math.min(coresForThreads, threadCount());
+}
 
 /** A worker thread. It remembers the types that it has been sent, which a general-purpose pool would not allow. */
 class Thread {
@@ -94,30 +104,35 @@ function freeThread(): Thread | undefined {
   for (const thread of threads) {
     if (!thread.isRetired && thread.tasks.length < (best?.tasks.length ?? TASKS_PER_THREAD)) best = thread;
   }
-  const wanted = best === undefined ? THREAD_COUNT : usualThreads;
+  const wanted = best === undefined ? threadCount() : usualThreads();
   return best?.tasks.length === 0 || threads.size >= wanted ? best : new Thread();
 }
 
 /** Leaves one core to the main thread, which converts too. */
 export function leaveCoreToMainThread(): void {
-  usualThreads = Math.min(availableParallelism() - 1, THREAD_COUNT);
+  coresForThreads = availableParallelism() - 1;
 }
 
 /** Starts the threads before their first task, since starting one takes as long as converting several megabytes. */
 export function startThreads(): void {
-  while (threads.size < usualThreads) new Thread();
+  while (threads.size < usualThreads()) new Thread();
 }
 
+/** Takes one task from each owner in rotation. An owner that is set again comes round again in the same loop. */
 function dispatch(): void {
-  while (waiting.length > 0) {
+  for (const [owner, tasks] of waiting) {
     const thread = freeThread();
     if (thread === undefined) return;
-    thread.start(waiting.shift()!);
+    const task = tasks.shift()!;
+    waiting.delete(owner);
+    if (tasks.length > 0) waiting.set(owner, tasks);
+    thread.start(task);
   }
 }
 
 function taskCount(): number {
-  let count = waiting.length;
+  let count = 0;
+  for (const tasks of waiting.values()) count += tasks.length;
   for (const thread of threads) count += thread.tasks.length;
   return count;
 }
@@ -131,7 +146,7 @@ export function hasRunningTasks(): boolean {
 }
 
 export function hasFreeThread(): boolean {
-  return taskCount() < usualThreads * TASKS_PER_THREAD;
+  return taskCount() < usualThreads() * TASKS_PER_THREAD;
 }
 
 /** Runs a task on a worker thread. Threads start on first need, end when idle, and never keep the process alive. */
@@ -139,8 +154,24 @@ export function runOnThread<Name extends TaskName>(
   name: Name,
   ...args: TaskArguments<Name>
 ): Promise<TaskResult<Name>> {
+  return runOnThreadFor(args, name, ...args);
+}
+
+/** The same for one of a job's many tasks, which wait for their `owner`'s turns. */
+export function runOnThreadFor<Name extends TaskName>(
+  owner: object,
+  name: Name,
+  ...args: TaskArguments<Name>
+): Promise<TaskResult<Name>> {
   return new Promise((resolve, reject) => {
-    waiting.push({ request: { name, args }, resolve: resolve as Task['resolve'], reject });
+    const tasks = waiting.get(owner) ?? [];
+    tasks.push({ request: { name, args }, resolve: resolve as Task['resolve'], reject });
+    waiting.set(owner, tasks);
     dispatch();
   });
+}
+
+/** Drops an owner's tasks that no thread has yet. Their promises never settle. */
+export function withdrawTasks(owner: object): void {
+  waiting.delete(owner);
 }

@@ -1,6 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import { GatewayError } from '../../base/errors.js';
 import type { Limits } from '../../base/limits.js';
+import { cachedSize } from '../../base/memory-bounds.js';
 import type { Backend, CheckOptions, Freshness } from '../backend.js';
 import { CODES, RegistryError, schemaNotFound, unlessNotFound } from '../errors.js';
 import type { VersionSelector } from '../lookup.js';
@@ -46,7 +47,7 @@ export class UpstreamRegistry implements Backend {
   #epochEndsAt = 0;
   readonly #replies = new LRUCache<string, UpstreamReply, () => Promise<UpstreamReply>>({
     maxSize: MAX_CACHED_REPLY_BYTES,
-    sizeCalculation: ({ text }, key) => text.length + key.length,
+    sizeCalculation: ({ text }, key) => cachedSize(text.length + key.length),
     ignoreFetchAbort: true,
     fetchMethod: (_key, _stale, { context: send }) => send(),
   });

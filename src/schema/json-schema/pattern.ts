@@ -2,6 +2,7 @@
  * Matches a pattern against UTF-8 where it lies. Each set of instructions that text reaches becomes a state of a
  * deterministic automaton, so a character that has been seen in that state costs one lookup. Making states is charged.
  */
+import { scaledToMemory } from '../../base/memory-bounds.js';
 import { WorkBudget } from '../avro/work-budget.js';
 import { type Assertion, type Instruction, programOf } from './pattern-program.js';
 
@@ -76,7 +77,7 @@ class Automaton {
   }
 
   stateOf(instructions: Instruction[], before: Side): MatchState {
-    if (cache.bytes > MAX_CACHE_BYTES) forgetStates();
+    if (cache.bytes > scaledToMemory(MAX_CACHE_BYTES)) forgetStates();
     const key = `${before}:${instructions.map(({ id }) => id).sort((a, b) => a - b)}`;
     let state = this.states.get(key);
     if (state === undefined) {

@@ -3,6 +3,7 @@ import { mkdir, open, readdir, realpath, rename, rm, rmdir, stat, writeFile } fr
 import { dirname, join, resolve } from 'node:path';
 import { GatewayError } from '../../base/errors.js';
 import { KeyedMutex } from '../../base/keyed-mutex.js';
+import { scaledToMemory } from '../../base/memory-bounds.js';
 import {
   type FileEntry,
   type FileStore,
@@ -66,7 +67,7 @@ export class DiskStore implements FileStore {
         // A stream allocates two whole chunks for even a tiny file, which was most of the cost of scanning thousands.
         const { size } = await file.stat();
         for (let position = start; position < size; ) {
-          const buffer = Buffer.allocUnsafeSlow(Math.min(size - position, READ_CHUNK_BYTES));
+          const buffer = Buffer.allocUnsafeSlow(Math.min(size - position, scaledToMemory(READ_CHUNK_BYTES)));
           const { bytesRead } = await file.read({ buffer, position });
           if (bytesRead === 0) break;
           position += bytesRead;

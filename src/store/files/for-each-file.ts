@@ -1,4 +1,5 @@
 import pMap from 'p-map';
+import { scaledToMemory } from '../../base/memory-bounds.js';
 
 const FILES_AT_ONCE = 8;
 
@@ -10,7 +11,7 @@ export async function forEachFile<Item, Result>(
   const failures: unknown[] = [];
   const attempt = (item: Item): Promise<unknown> | undefined =>
     failures.length > 0 ? undefined : operation(item).catch((error: unknown) => failures.push(error));
-  const results = await pMap(items, attempt, { concurrency: FILES_AT_ONCE });
+  const results = await pMap(items, attempt, { concurrency: scaledToMemory(FILES_AT_ONCE) });
   if (failures.length > 0) throw failures[0];
   return results as Result[];
 }

@@ -1,8 +1,10 @@
+import { once } from 'node:events';
 import { readdirSync, readlinkSync } from 'node:fs';
+import { setTimeout } from 'node:timers/promises';
 import { deflateRawSync, gzipSync } from 'node:zlib';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { encodeBlock, encodeHeader, newSync } from '../../../src/pipeline/container/write.js';
-import { startGateway } from '../../support/gateway.js';
+import { startGateway, type TestGateway } from '../../support/gateway.js';
 import { grpcClient } from '../../support/grpc.js';
 import { metricOf } from '../../support/metrics.js';
 import { openSocket, postHead } from '../../support/raw-http.js';
@@ -10,33 +12,81 @@ import { openSocket, postHead } from '../../support/raw-http.js';
 const PATH = '/v1/to_avro?schema=%22string%22';
 const LINE = `"${'x'.repeat(997)}"\n`;
 
-test('past the bound large requests get 503 before they upload, while small ones and probes go on', async () => {
-  const server = await startGateway({ maxInFlightBytes: '4MB' });
-  onTestFinished(server.stop);
-  async function startUpload() {
-    const upload = await openSocket(server.url);
-    upload.socket.write(postHead(PATH, 'content-length: 5000000', 'expect: 100-continue'));
-    await expect.poll(upload.received).not.toBe('');
-    return upload;
-  }
+/** An upload that sends briskly and never ends. It is slow only by the clock, which these tests hold still. */
+async function startUpload(server: TestGateway, declaredBytes: number, sentLines = 200) {
+  const upload = await openSocket(server.url);
+  upload.socket.write(postHead(PATH, `content-length: ${declaredBytes}`) + LINE.repeat(sentLines));
+  onTestFinished(() => void upload.socket.destroy());
+  return upload;
+}
 
+async function startWithStillClock(settings: Record<string, unknown>) {
+  vi.useFakeTimers({ toFake: ['setInterval', 'clearInterval'] });
+  onTestFinished(() => void vi.useRealTimers());
+  const server = await startGateway(settings);
+  onTestFinished(server.stop);
+  // `expect.poll` would move the clock.
+  async function until(name: string, isMet: (value: number) => boolean) {
+    while (!isMet(await metricOf(server.gateway, name))) await setTimeout(5);
+  }
+  return { server, until };
+}
+
+test('past the bound large requests wait and then get 503, while small ones and probes go on', async () => {
+  const { server, until } = await startWithStillClock({ maxInFlightBytes: '4MB' });
   // Alone, it is let in although it is past the bound.
-  const first = await startUpload();
-  expect(first.received()).toContain('100 Continue');
-  expect((await startUpload()).received()).toMatch(/^HTTP\/1.1 503.*retry-after: 1.*overloaded/s);
-  expect((await server.fetch(PATH, { body: gzipSync(LINE.repeat(2000)) })).status).toBe(503);
+  const first = await startUpload(server, 5_000_000);
+  await until('in_flight_bytes', (bytes) => bytes > 5_000_000);
+
+  const asking = await openSocket(server.url);
+  asking.socket.write(postHead(PATH, 'content-length: 5000000', 'expect: 100-continue'));
+  await once(asking.socket, 'data');
+  expect(asking.received()).toMatch(/^HTTP\/1.1 503.*retry-after: 1.*overloaded/s);
+  asking.socket.destroy();
   expect((await server.fetch(PATH, { json: 'small' })).status).toBe(200);
   expect((await server.fetch('/readyz')).status).toBe(200);
 
+  const refused = server.fetch(PATH, { body: gzipSync(LINE.repeat(2000)) });
+  await until('waiting_requests', (count) => count === 1);
+  for (let elapsed = 0; elapsed < 2000; elapsed += 250) {
+    await new Promise((resolve) => first.socket.write(LINE.repeat(400), resolve));
+    await setTimeout(20);
+    vi.advanceTimersByTime(250);
+  }
+  expect((await refused).status).toBe(503);
+
+  const waiting = server.fetch(PATH, { body: Buffer.from(LINE.repeat(2000)) });
+  await until('waiting_requests', (count) => count === 1);
   first.socket.destroy();
-  await expect.poll(() => metricOf(server.gateway, 'in_flight_bytes')).toBe(0);
+  expect((await waiting).status).toBe(200);
+});
+
+test('an upload is charged for what it has sent, not for what it declares', async () => {
+  const { server, until } = await startWithStillClock({ maxInFlightBytes: '24MiB' });
+  for (let count = 0; count < 12; count++) await startUpload(server, count % 2 ? 16_000_000 : 2_000_000, 4);
+  await until('in_flight_bytes', (bytes) => bytes >= 12 * 20_000);
+  expect(await metricOf(server.gateway, 'in_flight_bytes')).toBeLessThan(12 * 32_000);
   expect((await server.fetch(PATH, { body: Buffer.from(LINE.repeat(2000)) })).status).toBe(200);
 });
 
+test('slow clients that hold more than their share are cut off for a request that waits', async () => {
+  const { server, until } = await startWithStillClock({ maxInFlightBytes: '8MB' });
+  const uploads = [await startUpload(server, 1_900_000), await startUpload(server, 3_900_000)];
+  await until('in_flight_bytes', (bytes) => bytes > 5_800_000);
+  await setTimeout(50);
+  vi.advanceTimersByTime(5000);
+  expect(await metricOf(server.gateway, 'in_flight_requests')).toBe(2);
+
+  const waiting = server.fetch(PATH, { body: Buffer.from(LINE.repeat(2000)) });
+  await until('waiting_requests', (count) => count === 1);
+  vi.advanceTimersByTime(250);
+  expect((await waiting).status).toBe(200);
+  expect(uploads.map((upload) => upload.received().slice(0, 12))).toEqual(['', 'HTTP/1.1 408']);
+});
+
 test('what a small request grows to counts too: a decompressed block, or a list of payloads', async () => {
-  const server = await startGateway({ maxInFlightBytes: '4MB' });
+  const { server, until } = await startWithStillClock({ maxInFlightBytes: '4MB' });
   const codec = grpcClient(server.grpcAddress, 'CodecService');
-  onTestFinished(() => server.stop());
   onTestFinished(() => codec.close());
   const sync = newSync();
   const header = encodeHeader({ schema: '{"type":"fixed","name":"F","size":1000}', compression: 'deflate', sync });
@@ -48,14 +98,13 @@ test('what a small request grows to counts too: a decompressed block, or a list 
     const reply = await server.fetch('/v1/from_avro', { body });
     await reply.arrayBuffer();
     // The client may have its reply a moment before the gateway gives the bytes back.
-    await expect.poll(() => metricOf(server.gateway, 'in_flight_bytes')).toBe(before);
+    await until('in_flight_bytes', (bytes) => bytes === before);
     const call = codec.call('ToAvro', { schema, payloads: Array(2000).fill(Buffer.from('{}')) });
     return [reply.status, await call.then(({ records }) => records).catch(({ details }) => details)];
   }
 
-  const other = await openSocket(server.url);
-  other.socket.write(postHead(PATH, 'content-length: 2000000', 'expect: 100-continue'));
-  await expect.poll(other.received).toContain('100 Continue');
+  const other = await startUpload(server, 2_000_000);
+  await until('in_flight_bytes', (bytes) => bytes > 2_000_000);
   expect(await outcomes()).toEqual([503, expect.stringContaining('too much is in flight')]);
 
   other.socket.destroy();

@@ -1,0 +1,62 @@
+/**
+ * Keeps garbage within its share of `memory`. V8 would let 64 MB of dead buffers lie on each thread, and its heap grow
+ * to several times what is live.
+ */
+import { getHeapStatistics, setFlagsFromString } from 'node:v8';
+import { runInNewContext } from 'node:vm';
+import { isMainThread } from 'node:worker_threads';
+import { memoryBytes } from '../base/memory-bounds.js';
+
+const GARBAGE_SHARE = isMainThread ? 1 / 16 : 1 / 32;
+/** Past this share of `memory`, the process starts no large request beside another. */
+const SHORT_SHARE = 0.85;
+const CHECK_EVERY_MS = 5;
+const WATCH_EVERY_MS = 20;
+
+let collect: ((options?: { type: 'minor' }) => void) | undefined;
+let leastBytes = Number.POSITIVE_INFINITY;
+let checkedAtMs = 0;
+let isShort = false;
+
+function allocatedBytes(): number {
+  const heap = getHeapStatistics();
+  return heap.used_heap_size + heap.external_memory;
+}
+
+/** It is cheap enough to call for each pass. */
+export function collectGarbageIfDue(): void {
+  const memory = memoryBytes();
+  if (memory === Number.POSITIVE_INFINITY || performance.now() - checkedAtMs < CHECK_EVERY_MS) return;
+  const allowed = memory * GARBAGE_SHARE;
+  const bytes = allocatedBytes();
+  leastBytes = Math.min(leastBytes, bytes);
+  if (bytes - leastBytes > allowed) {
+    collect ??= exposeCollector();
+    collect({ type: 'minor' });
+    if (allocatedBytes() - leastBytes > allowed * 0.75) {
+      collect();
+      leastBytes = allocatedBytes();
+    }
+  }
+  isShort = process.memoryUsage.rss() > memory * SHORT_SHARE;
+  checkedAtMs = performance.now();
+}
+
+function exposeCollector(): NonNullable<typeof collect> {
+  setFlagsFromString('--expose-gc');
+  return runInNewContext('gc');
+}
+
+/** Whether the process was close to `memory` when it last looked. This covers what no request is charged for. */
+export function isMemoryShort(): boolean {
+  return isShort;
+}
+
+/** For work that runs no passes, such as sealing. The function that it returns stops it. */
+export function watchGarbage(): () => void {
+  const timer = setInterval(collectGarbageIfDue, WATCH_EVERY_MS).unref();
+  return () => {
+    clearInterval(timer);
+    isShort = false;
+  };
+}

@@ -1,0 +1,97 @@
+import { setTimeout } from 'node:timers/promises';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { resolveSettings } from '../src/cli/settings/resolve.js';
+import { SETTINGS } from '../src/cli/settings/settings.js';
+import { ReadAhead } from '../src/pipeline/read-ahead.js';
+import { runOnThreadFor, withdrawTasks } from '../src/pipeline/threads/pool.js';
+import { startGateway } from './support/gateway.js';
+import { metricOf } from './support/metrics.js';
+import { openSocket } from './support/raw-http.js';
+
+const MIB = 2 ** 20;
+
+async function start() {
+  const server = await startGateway({ memory: '256MiB' });
+  onTestFinished(server.stop);
+  return server;
+}
+
+test('the bounds follow memory, or the limit of the container, unless they are given', async () => {
+  const limit = vi.spyOn(process, 'constrainedMemory');
+  onTestFinished(() => limit.mockRestore());
+  const small = { memory: 256 * MIB, maxInFlightBytes: 24 * MIB, maxRecordBytes: 4 * MIB, maxSchemaBytes: MIB };
+  for (const none of [0, 2 ** 64]) {
+    limit.mockReturnValue(none);
+    expect(await resolveSettings(SETTINGS, {}, {})).toMatchObject({ memory: undefined, maxInFlightBytes: 256 * MIB });
+    expect(await resolveSettings(SETTINGS, {}, { SERDEGATE_MEMORY: '256MiB' })).toMatchObject(small);
+  }
+  limit.mockReturnValue(256 * MIB);
+  expect(await resolveSettings(SETTINGS, {}, {})).toMatchObject(small);
+  expect(await resolveSettings(SETTINGS, { memory: '8GiB', maxInFlightBytes: '1MiB' }, {})).toMatchObject({
+    maxInFlightBytes: MIB,
+    maxRecordBytes: 16 * MIB,
+  });
+});
+
+test('a small record that would grow past its share of memory is refused', async () => {
+  const server = await start();
+  const fields = Array.from({ length: 200 }, (_, at) => ({ name: `f${at}`, type: ['null', 'int'], default: null }));
+  const items = { type: 'array', items: { type: 'record', name: 'Wide', fields } };
+  const schema = JSON.stringify({ type: 'record', name: 'R', fields: [{ name: 'items', type: items }] });
+  await server.fetch('/subjects/wide/versions', { json: { schema } });
+  const convert = (count: number) =>
+    server.fetch('/v1/to_avro?subject=wide', { json: { items: Array(count).fill({}) } });
+  expect((await convert(2000)).status).toBe(200);
+  // Each item takes 3.2 kB, so these would take 10 MB.
+  expect(await (await convert(3000)).json()).toMatchObject({
+    code: 'limit_exceeded',
+    path: expect.stringMatching(/^items/),
+  });
+});
+
+test('stalled readers are charged before they scan, do not lock others out, and free it all when they leave', async () => {
+  const server = await start();
+  const schema = JSON.stringify({ type: 'record', name: 'R', fields: [{ name: 'text', type: 'string' }] });
+  const body = `{"text":"${'x'.repeat(1000)}"}\n`.repeat(30_000);
+  await server.fetch(`/v1/datasets/large/records?schema=${schema}`, { body });
+  const readers = await Promise.all(Array.from({ length: 48 }, () => openSocket(server.url)));
+  for (const { socket } of readers)
+    socket.pause().write('GET /v1/datasets/large/records HTTP/1.1\r\nhost: localhost\r\n\r\n');
+  await expect.poll(() => metricOf(server.gateway, 'waiting_requests'), { timeout: 10_000 }).toBeGreaterThan(30);
+  expect(await metricOf(server.gateway, 'in_flight_bytes')).toBeLessThan(24 * MIB);
+
+  await expect.poll(() => metricOf(server.gateway, 'waiting_requests'), { timeout: 20_000 }).toBe(0);
+  expect((await (await server.fetch('/v1/datasets/large/records')).text()).length).toBe(body.length);
+  for (const { socket } of readers) socket.destroy();
+  await expect.poll(() => metricOf(server.gateway, 'in_flight_bytes'), { timeout: 10_000 }).toBe(0);
+});
+
+test('jobs borrow the segments that they start ahead from one stock, and each may always have one', () => {
+  const jobs = Array.from({ length: 48 }, () => new ReadAhead());
+  function fill(job: ReadAhead): number {
+    let running = 0;
+    while (job.allows(running)) running++;
+    return running;
+  }
+  const [first, ...others] = jobs.map(fill);
+  expect(first).toBeGreaterThan(4);
+  expect(others).toEqual([first, first, ...Array(45).fill(1)]);
+  for (const job of jobs) job.end();
+  expect(fill(jobs[47])).toBe(first);
+  jobs[47].end();
+});
+
+test('threads serve jobs in rotation, and drop the tasks of one that has ended', async () => {
+  const [long, short] = [{}, {}];
+  const finished: object[] = [];
+  const run = (owner: object) =>
+    runOnThreadFor(owner, 'compressHere', 'deflate', Buffer.alloc(100_000)).then(() => finished.push(owner));
+  await Promise.all(Array.from({ length: 12 }, () => run({})));
+  finished.length = 0;
+  for (let count = 0; count < 500; count++) void run(long);
+  await run(short);
+  withdrawTasks(long);
+  await run(short);
+  await setTimeout(100);
+  expect(finished.length).toBeLessThan(250);
+});

@@ -1694,6 +1694,8 @@ export interface components {
             deletedDeadLetters?: number;
             /** @description Records in `_set_aside/`, if any. */
             deletedSetAside?: number;
+            /** @description Records that stay because the filter could not be tested against their `_extra` or `_rescued_data`, if any. */
+            unreadableRecords?: number;
             /** @description Dead letters that stay because the filter could not be tested against them, if any. */
             unreadableDeadLetters?: number;
             /** @description Files in `_set_aside/damaged/` that stay for the same reason, if any. */

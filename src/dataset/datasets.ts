@@ -37,7 +37,7 @@ import { type DatasetSnapshot, schemaIdsOf, snapshotOf } from './dataset-snapsho
 import { checkDatasetName, type Declaration, parseDeclaration } from './declaration.js';
 import { Deletions } from './deletions.js';
 import { erasuresOf } from './erasures.js';
-import { Expiry } from './expiry.js';
+import { Expiry, type MessageFinder } from './expiry.js';
 import { requireSamePartitions } from './folder.js';
 import { datasetRecipeOf } from './spark-recipe.js';
 import { type DatasetSchema, mergeSchemas } from './stored-schema.js';
@@ -82,10 +82,11 @@ export class Datasets {
   constructor(
     readonly storage: Storage,
     private readonly report: ReportFailure,
+    messageFinder?: MessageFinder,
   ) {
     this.upkeep = new Upkeep(storage, report);
     this.deletions = new Deletions(storage, this.upkeep, (name) => this.snapshot(name, undefined, true));
-    this.expiry = new Expiry(storage, this.deletions, report);
+    this.expiry = new Expiry(storage, this.deletions, report, messageFinder);
     this.groupCommit = new GroupCommit(storage);
   }
 

@@ -12,10 +12,14 @@ import type { Storage } from './commit-log/storage.js';
 import type { ReportFailure } from './commit-log/upkeep.js';
 import { DAMAGED_FOLDER, type DataFile } from './data-file.js';
 import { type DatasetSnapshot, deadLetterTable, recordTable } from './dataset-snapshot.js';
-import { parseDeclaration } from './declaration.js';
+import { type Declaration, parseDeclaration } from './declaration.js';
 import type { Deletions } from './deletions.js';
 import { cutoffIn, retainMs, timeColumnOf } from './retention.js';
-import { countOf, type FileMatches, findMatches, planMatches } from './scan/find-matches.js';
+import type { ParsedFilter } from './scan/filter-syntax.js';
+import { countOf } from './scan/find-matches.js';
+import { matchRecords, type RecordMatches, unreadableOf } from './scan/match-records.js';
+import type { FindMessage } from './scan/rescued-columns.js';
+import type { FileScan } from './scan/segments.js';
 import type { Table } from './scan/table.js';
 import { type DeleteReply, deleteReply } from './write-contract.js';
 
@@ -26,6 +30,9 @@ const GRACE_PER_RETAIN = 1 / 20;
 /** The earliest time in each file, by a digest of the file and the column. It is null where all are null. */
 type FileAges = Map<string, number | null>;
 
+/** Gives a dataset's way to read `_rescued_data`, which takes a registry. */
+export type MessageFinder = (declaration: Declaration) => FindMessage;
+
 interface ExpiryRun {
   instantMs: number;
   /** A file that was read before is read again only once it holds a record that is this much past the cutoff. */
@@ -34,6 +41,7 @@ interface ExpiryRun {
   known: FileAges;
   /** Gets the ages of the files that stay as they are. */
   current: FileAges;
+  findMessage: FindMessage;
   signal?: AbortSignal;
 }
 
@@ -44,6 +52,7 @@ export class Expiry {
     private readonly storage: Storage,
     private readonly deletions: Deletions,
     private readonly report: ReportFailure,
+    private readonly messageFinder: MessageFinder = () => async () => undefined,
   ) {}
 
   /** Removes all that has expired by now. */
@@ -83,7 +92,16 @@ export class Expiry {
     const { db } = this.storage.catalog;
     const ages = await db.selectFrom('dataset_file_ages').selectAll().where('dataset_id', '=', row.id).execute();
     const known = new Map(ages.map(({ file, earliest_ms }) => [file, earliest_ms]));
-    const run = { instantMs: Date.now() - retainMs(retain), graceMs, timeZone, known, current: new Map(), signal };
+    const findMessage = this.messageFinder(declaration);
+    const run = {
+      instantMs: Date.now() - retainMs(retain),
+      graceMs,
+      timeZone,
+      known,
+      current: new Map(),
+      findMessage,
+      signal,
+    };
     const among = async (files: DataFile[], open: (files: DataFile[]) => Promise<Table>, column: string) => {
       // What was set aside as damaged cannot be relied on to decode, and must not hold up the rest.
       const whole = files.filter(({ path }) => !path.startsWith(DAMAGED_FOLDER));
@@ -107,6 +125,7 @@ export class Expiry {
       deleted: sumOf(records, countOf),
       deletedDeadLetters: sumOf(letters, countOf),
       deletedSetAside: sumOf(setAside, countOf),
+      unreadableRecords: sumOf([...records, ...setAside], unreadableOf),
     });
   }
 
@@ -125,30 +144,36 @@ export class Expiry {
   }
 }
 
-async function findExpired(table: Table, retainBy: string, run: ExpiryRun): Promise<FileMatches[]> {
-  const { instantMs, graceMs, timeZone, known, current, signal } = run;
+async function findExpired(table: Table, retainBy: string, run: ExpiryRun): Promise<RecordMatches[]> {
+  const { instantMs, graceMs, timeZone, known, current, findMessage, signal } = run;
   const column = timeColumnOf(table.schema, retainBy);
   const { text } = cutoffIn(column, instantMs, timeZone);
   const dueMs = cutoffIn(column, instantMs - graceMs, timeZone).ms;
-  const scan = planMatches(table, {
+  const filter: ParsedFilter = {
     column: column.path,
     op: 'compare',
     accepts: LESS,
     literal: { kind: 'text', text },
-  });
+  };
   const keyOf = (file: DataFile): string => {
     // Pending records keep their path while their blocks change.
     const identity = [column, file.path, file.bytes, file.modifiedMs, 'ticks' in file && file.ticks];
     return createHash('sha256').update(JSON.stringify(identity)).digest('base64url');
   };
-  const files = scan.files.filter(({ file, matchesAll }) => {
+  const needsReading = ({ file, matchesAll }: FileScan): boolean => {
     const earliestMs = known.get(keyOf(file));
     if (earliestMs === undefined || (earliestMs !== null && earliestMs < dueMs) || matchesAll()) return true;
     current.set(keyOf(file), earliestMs);
     return false;
+  };
+  const found = await matchRecords(table, filter, {
+    timeZone: 'UTC',
+    findMessage,
+    findsLeast: true,
+    needsReading,
+    signal,
   });
-  const found = await findMatches({ ...scan, files }, { findsLeast: true, signal });
-  for (const { file, least = 0 } of found.filter((entry) => countOf(entry) === 0)) {
+  for (const { file, least = 0 } of found.filter((entry) => countOf(entry) + unreadableOf(entry) === 0)) {
     const earliestMs = Math.min(Math.floor(least * column.unitMs), Number.MAX_SAFE_INTEGER);
     current.set(keyOf(file), Number.isFinite(least) ? earliestMs : null);
   }

@@ -21,6 +21,8 @@ export interface DeleteReply {
   deletedDeadLetters?: number;
   /** Records in `_set_aside/`, which no reader sees. */
   deletedSetAside?: number;
+  /** Records that stay because it is not known whether their `_extra` or `_rescued_data` matches. */
+  unreadableRecords?: number;
   /** Dead letters that stay because it is not known whether they match. */
   unreadableDeadLetters?: number;
   /** Files in `_set_aside/damaged/` that stay for the same reason. */

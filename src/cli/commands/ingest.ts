@@ -145,7 +145,7 @@ async function withDatasets<Result>(
     throw new GatewayError(error.code, `another serdegate process is using ${settings.dataDir}; ${cure}`);
   });
   try {
-    const datasets = await openDatasets(settings, catalog, createLog('warn'));
+    const datasets = await openDatasets(settings, catalog, { registry, limits }, createLog('warn'));
     return await work({ datasets, registry, limits }).finally(() => datasets.close());
   } finally {
     await catalog.close();

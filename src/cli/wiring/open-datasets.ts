@@ -3,6 +3,8 @@ import type { Logger } from 'pino';
 import { FileError } from '../../base/file-error.js';
 import { MarkerMismatch } from '../../dataset/commit-log/marker.js';
 import { Datasets } from '../../dataset/datasets.js';
+import type { InputContext } from '../../gateway/convert/contract.js';
+import { messageFinder } from '../../gateway/datasets/later-schemas.js';
 import type { Catalog } from '../../store/catalog/catalog.js';
 import { openFileStore } from '../../store/files/open.js';
 import type { DATASET_SETTINGS } from '../settings/dataset-settings.js';
@@ -11,6 +13,7 @@ import type { ValuesOf } from '../settings/settings.js';
 export async function openDatasets(
   settings: ValuesOf<typeof DATASET_SETTINGS> & { dataDir: string; spoolDir?: string },
   catalog: Catalog,
+  schemas: InputContext,
   log: Logger,
 ): Promise<Datasets> {
   const { sealBytes, sealAfter, maxPendingBytes, maxCatalogWriteBytes, idempotencyWindow } = settings;
@@ -30,6 +33,7 @@ export async function openDatasets(
       },
     },
     (error, dataset) => logFailure(log, error, dataset),
+    (declaration) => messageFinder(schemas, declaration),
   );
   for (const dataset of await datasets.start({ adopt: settings.adoptFiles })) {
     log.warn(

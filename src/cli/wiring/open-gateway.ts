@@ -23,7 +23,7 @@ export async function openGateway(settings: Settings, log: Logger, onClose: OnCl
   onClose(() => catalog.close());
   const registry = await openConfiguredRegistry(settings, catalog, log);
 
-  const datasets = await openDatasets(settings, catalog, log);
+  const datasets = await openDatasets(settings, catalog, { registry: lookupFor(UNRESTRICTED, registry), limits }, log);
   onClose(() => datasets.close());
   const { spoolDir } = settings;
   if (spoolDir) mkdirSync(spoolDir, { recursive: true });

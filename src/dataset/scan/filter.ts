@@ -103,7 +103,7 @@ export function withDigests(parsed: ParsedFilter, { type, condition }: Filter, s
   return { ...parsed, literal: { kind: 'digest', text: `${salt} ${digestOf(value, scale, salt)}` } };
 }
 
-function fieldsOnPath(record: RecordType, indexes: readonly number[]): Field[] {
+export function fieldsOnPath(record: RecordType, indexes: readonly number[]): Field[] {
   let type: Type = record;
   return indexes.map((index) => {
     const field = (type as RecordType).fields[index] as Field;

@@ -1,4 +1,4 @@
-import { DEFAULT_CODEC_OPTIONS } from '../../codec/plan.js';
+import { type CodecOptions, DEFAULT_CODEC_OPTIONS } from '../../codec/plan.js';
 import type { PassMatches } from '../../pipeline/consumers/matches.js';
 import type { Job } from '../../pipeline/job.js';
 import { runJob } from '../../pipeline/run.js';
@@ -27,7 +27,11 @@ export function countOf({ records, matches }: FileMatches): number {
 
 /** Plans to read only the columns that a filter tests. `timeZone` is that of its instants that have no offset. */
 export function planMatches(table: Table, filter: ParsedFilter | undefined, timeZone = 'UTC'): Scan {
-  return planScan(table, { filter }, { ...DEFAULT_CODEC_OPTIONS, timeZone, limits: STORED_LIMITS });
+  return planScan(table, { filter }, matchCodec(timeZone));
+}
+
+export function matchCodec(timeZone: string): CodecOptions {
+  return { ...DEFAULT_CODEC_OPTIONS, timeZone, limits: STORED_LIMITS };
 }
 
 /** Gives an entry for each file of the scan, in order, whether or not it holds a match. */

@@ -18,7 +18,7 @@ import { inFile } from '../read-file.js';
 import { dayRangesOf } from './day-ranges.js';
 import { bindFilter, folderTest } from './filter.js';
 import type { ParsedFilter } from './filter-syntax.js';
-import { folderValueJson, numeralsOf } from './folder-values.js';
+import { folderValueJson } from './folder-values.js';
 import { type FileScan, segmentsOf } from './segments.js';
 import { type Table, type TableFile, withFields } from './table.js';
 
@@ -58,7 +58,7 @@ export function planScan(table: Table, query: ScanQuery, options: CodecOptions):
   if (readerSchema) requireSharedField(schema, readerSchema);
   const whole = readerSchema ?? schema;
   const output = query.columns ? selectColumns(whole, query.columns) : whole;
-  const filter = query.filter === undefined ? undefined : bindFilter(query.filter, schema, codec, numeralsOf(table));
+  const filter = query.filter === undefined ? undefined : bindFilter(query.filter, schema, codec, table.numerals);
   const folderZone = table.timeZone ?? codec.timeZone;
   const mayMatch = filter && folderTest(filter, { ...codec, timeZone: folderZone });
   const mustMatch = filter && folderTest(filter, { ...codec, timeZone: folderZone }, 'every');

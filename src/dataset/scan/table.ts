@@ -13,7 +13,7 @@ import { type DataFile, holdsData } from '../data-file.js';
 import type { PartitionColumn, PartitionExpression } from '../partition-by.js';
 import { openFile, whileReading } from '../read-file.js';
 import { type DatasetSchema, mergeSchemas } from '../stored-schema.js';
-import { type FolderValue, folderValuesOf, inferFolderType } from './folder-values.js';
+import { type FolderValue, folderValuesOf, inferFolderType, numeralsOf } from './folder-values.js';
 
 export type InputFile = DataFile;
 
@@ -46,6 +46,8 @@ export interface Table {
   schema: RecordType;
   /** The names of those last columns. */
   inferred: string[];
+  /** Taken from all the files, so that a filter means the same for any part of them. */
+  numerals: Map<string, string[]>;
   partitionBy: PartitionExpression[];
   timeZone: string | undefined;
 }
@@ -69,12 +71,15 @@ export async function openTable(source: TableSource, limits: Limits): Promise<Ta
   if (merged.sources.length === 0 && failure instanceof GatewayError) throw failure;
   const stored = merged.schema;
   const added = folderFields(files, stored, source.partitionColumns ?? []);
+  const inferred = added.map(({ name }) => name);
+  const { partitionBy = [] } = source;
   return {
     files,
     merged,
     schema: withFolderFields(stored, added),
-    inferred: added.map(({ name }) => name),
-    partitionBy: source.partitionBy ?? [],
+    inferred,
+    numerals: numeralsOf({ files, inferred, partitionBy }),
+    partitionBy,
     timeZone: source.timeZone,
   };
 }

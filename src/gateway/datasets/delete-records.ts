@@ -9,11 +9,12 @@ import { filterWithHashes } from '../../dataset/protect/hash-literals.js';
 import { RecordSet } from '../../dataset/record-set.js';
 import { bindFilter, type Filter } from '../../dataset/scan/filter.js';
 import { type ParsedFilter, parseFilter } from '../../dataset/scan/filter-syntax.js';
-import { countOf, type FileMatches, findMatches, planMatches } from '../../dataset/scan/find-matches.js';
-import { numeralsOf } from '../../dataset/scan/folder-values.js';
+import { countOf, type FileMatches, findMatches, matchCodec, planMatches } from '../../dataset/scan/find-matches.js';
+import { type MatchOptions, matchRecords, type RecordMatches, unreadableOf } from '../../dataset/scan/match-records.js';
 import { type DeleteReply, deleteReply } from '../../dataset/write-contract.js';
 import { invalidOption, type OptionsOf } from '../options.js';
 import type { DatasetContext } from './declare.js';
+import { messageFinder, schemasForFilter } from './later-schemas.js';
 import { letterBatches } from './letter-batches.js';
 import { matchByTestedColumns, matchLetters, type ZonedFilter } from './match-letters.js';
 import { DEAD_LETTER_OPTIONS } from './read-dead-letters.js';
@@ -41,16 +42,17 @@ export async function deleteRecords(
   if (text === undefined)
     throw invalidOption('a filter is required; to remove all records, overwrite them with the JSON []');
   const given = text;
-  parseGivenFilter(given);
+  const parsed = parseGivenFilter(given);
   timeZoneOf(timeZone);
   const { deletions, storage } = context.datasets;
-  async function job(snapshot: DatasetSnapshot): Promise<DeleteReply> {
+  async function job(held: DatasetSnapshot): Promise<DeleteReply> {
+    const snapshot = { ...held, schemas: await schemasForFilter(context, held, parsed) };
     const table = await recordTable(snapshot, snapshot.files);
     const zoned = { filter: parseFilter(filterWithHashes(given, table.schema, storage.settings.hashKey)), timeZone };
-    const scan = planMatches(table, zoned.filter, timeZone);
-    const bound = bindFilter(zoned.filter, table.schema, scan.codec, numeralsOf(table));
-    const records = await findMatches(scan, { signal });
-    const { setAside, unreadableFiles } = await matchSetAside(snapshot, zoned, signal);
+    const bound = bindFilter(zoned.filter, table.schema, matchCodec(timeZone), table.numerals);
+    const options = { timeZone, findMessage: messageFinder(context, snapshot.declaration), signal };
+    const records = await matchRecords(table, zoned.filter, options);
+    const { setAside, unreadableFiles } = await matchSetAside(snapshot, zoned.filter, options);
     const { letters, unreadable } = await matchDeadLetters(context, snapshot, zoned, bound, signal);
     const removal = new Removal(storage, snapshot.row, [...records, ...setAside, ...letters]);
     if (!dryRun) {
@@ -65,6 +67,7 @@ export async function deleteRecords(
       deleted: sumOf(records, countOf),
       deletedDeadLetters: sumOf(letters, countOf),
       deletedSetAside: sumOf(setAside, countOf),
+      unreadableRecords: sumOf([...records, ...setAside], unreadableOf),
       unreadableDeadLetters: unreadable.count,
       unreadableFiles,
     });
@@ -98,23 +101,19 @@ export function parseGivenFilter(text: string): ParsedFilter {
 
 async function matchSetAside(
   snapshot: DatasetSnapshot,
-  { filter, timeZone }: ZonedFilter,
-  signal?: AbortSignal,
-): Promise<{ setAside: FileMatches[]; unreadableFiles: number }> {
+  filter: ParsedFilter,
+  options: MatchOptions,
+): Promise<{ setAside: RecordMatches[]; unreadableFiles: number }> {
   const { records, deadLetters } = snapshot.hidden;
-  const setAside: FileMatches[] = [];
+  const setAside: RecordMatches[] = [];
   let unreadableFiles = deadLetters.filter(isKnownDamaged).length;
   if (records.length === 0) return { setAside, unreadableFiles };
   // The other files come along for their columns, which the filter may name.
   const table = await recordTable(snapshot, [...snapshot.files, ...records]);
   for (const file of records) {
     try {
-      const scan = planMatches(
-        { ...table, files: table.files.filter((entry) => entry.file === file) },
-        filter,
-        timeZone,
-      );
-      setAside.push(...(await findMatches(scan, { signal })));
+      const own = { ...table, files: table.files.filter((entry) => entry.file === file) };
+      setAside.push(...(await matchRecords(own, filter, options)));
     } catch (error) {
       if (!isKnownDamaged(file) || !(error instanceof FileError) || error.category === 'unavailable') throw error;
       unreadableFiles++;

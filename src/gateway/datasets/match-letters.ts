@@ -7,8 +7,9 @@ import { avroRecordOf } from '../../dataset/layout.js';
 import { fieldOfColumn } from '../../dataset/protect/hash-literals.js';
 import { bindFilter } from '../../dataset/scan/filter.js';
 import type { ParsedFilter } from '../../dataset/scan/filter-syntax.js';
+import { countOf, matchCodec } from '../../dataset/scan/find-matches.js';
+import { matchRecords, unreadableOf } from '../../dataset/scan/match-records.js';
 import { planScan, runScan } from '../../dataset/scan/scan.js';
-import { STORED_LIMITS } from '../../dataset/stored-schema.js';
 import { VarintReader } from '../../pipeline/bytes.js';
 import { hashedUnder, hashesBytes } from '../../schema/avro/identity.js';
 import { printAvroSchema } from '../../schema/avro/print.js';
@@ -18,6 +19,7 @@ import { type Field, type RecordType, type Type, withoutNull } from '../../schem
 import { feed, type Sink } from '../convert/input.js';
 import { resolveInput } from '../convert/resolve.js';
 import type { DatasetContext } from './declare.js';
+import { messageFinder, schemasForFilter } from './later-schemas.js';
 import type { Letter, LetterBatch } from './letter-batches.js';
 import type { ReadingOptions } from './reading.js';
 import { inputOf, leavesLettersAsTheyAre, type TakeLetters, writeLetters } from './write-letters.js';
@@ -47,26 +49,35 @@ export async function matchLetters(
 ): Promise<LetterVerdicts> {
   const { name } = snapshot.row;
   const verdicts: LetterVerdicts = new Map();
+  const findMessage = messageFinder(context, snapshot.declaration);
   const test: TakeLetters = async (accepted, _write, { collector }) => {
     const held = await context.datasets.schemasOf(name);
     const schemas = [
       ...new Map([...held.map((schema) => [schema.id, schema] as const), ...collector.schemas]).values(),
     ];
-    const matches = new Set<number>();
+    const [matched, unread] = [new Set<number>(), new Set<number>()];
+    const files = await collector.asDataFiles();
     for (const { filter, timeZone } of filters) {
-      const table = await recordTable({ ...snapshot, schemas }, await collector.asDataFiles());
-      const readerSchema: RecordType = { ...table.schema, fields: [INDEX] };
-      const scan = planScan(
-        table,
-        { filter, readerSchema },
-        { ...DEFAULT_CODEC_OPTIONS, timeZone, limits: STORED_LIMITS },
-      );
-      for await (const { bytes, count } of runScan(scan, 'avro', { signal })) {
-        const indexes = new VarintReader(bytes);
-        for (let row = 0; row < count; row++) matches.add(indexes.zigzag());
+      const known = await schemasForFilter(context, { ...snapshot, schemas }, filter);
+      const table = await recordTable({ ...snapshot, schemas: known }, files);
+      for (const found of await matchRecords(table, filter, { timeZone, findMessage, signal })) {
+        if (countOf(found) + unreadableOf(found) === 0) continue;
+        const { file, matches, unreadable } = found;
+        const own = { ...table, files: table.files.filter((entry) => entry.file === file) };
+        const scan = planScan(own, { readerSchema: { ...table.schema, fields: [INDEX] } }, matchCodec(timeZone));
+        let place = 0;
+        for await (const { bytes, count } of runScan(scan, 'avro', { signal })) {
+          const indexes = new VarintReader(bytes);
+          for (const end = place + count; place < end; place++) {
+            const index = indexes.zigzag();
+            if (matches === 'all' || matches.has(place)) matched.add(index);
+            else if (unreadable?.has(place)) unread.add(index);
+          }
+        }
       }
     }
-    for (const { index } of accepted) verdicts.set(index, matches.has(index));
+    for (const { index } of accepted)
+      if (matched.has(index) || !unread.has(index)) verdicts.set(index, matched.has(index));
   };
   // Records are sorted by partition as they are written, so each takes its letter's index along.
   const numbered = (letter: Letter): Letter => ({

@@ -1,5 +1,4 @@
 /** Folder values such as `month=03` are text to DuckDB, which would neither compare nor sort them as numbers. */
-import { numeralsOf } from '../../dataset/scan/folder-values.js';
 import type { Table } from '../../dataset/scan/table.js';
 import { withoutNull } from '../../schema/model.js';
 
@@ -56,7 +55,7 @@ function numeralTexts(tables: readonly Table[]): Map<string, string[]> {
   const valuesByName = new Map<string, string[]>();
   const others = new Set<string>();
   for (const table of tables) {
-    const numerals = numeralsOf(table);
+    const { numerals } = table;
     for (const { name, type } of table.schema.fields) {
       const [key, values] = [name.toLowerCase(), numerals.get(name)];
       if (values && withoutNull(type).kind === 'string')

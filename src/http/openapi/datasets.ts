@@ -69,6 +69,9 @@ export const DELETE_RESULT = object('DeleteResult', {
   deleted: count('Records, or dead letters where those were asked for.'),
   'deletedDeadLetters?': count('Dead letters that went with the records, if any.'),
   'deletedSetAside?': count('Records in `_set_aside/`, if any.'),
+  'unreadableRecords?': count(
+    'Records that stay because the filter could not be tested against their `_extra` or `_rescued_data`, if any.',
+  ),
   'unreadableDeadLetters?': count(
     'Dead letters that stay because the filter could not be tested against them, if any.',
   ),

@@ -105,6 +105,17 @@ test('the commands read Parquet, and write it where --out names it', async () =>
   ]);
 });
 
+test('an Avro file gives the same Parquet, or the same error, by its name and through a pipe', async () => {
+  const file = await converted({ schema, to: 'avro', framing: 'container' }, LINES);
+  const cwd = await folderWith({ 'a.avro': file, 'cut.avro': file.subarray(0, -20) });
+  succeed(['convert', 'a.avro', '--out', 'a.parquet'], { cwd });
+  expect(readFileSync(join(cwd, 'a.parquet'))).toEqual(succeed(['convert', '--to', 'parquet'], { input: file }).bytes);
+  const cutOff = { status: 1, stderr: expect.stringContaining('truncated_input') };
+  expect(runCli(['convert', 'cut.avro', '--out', 'cut.parquet'], { cwd })).toMatchObject(cutOff);
+  expect(runCli(['convert', '--to', 'parquet'], { input: file.subarray(0, -20) })).toMatchObject(cutOff);
+  expect(readdirSync(cwd)).toEqual(['a.avro', 'a.parquet', 'cut.avro']);
+});
+
 test('a file that is cut off is refused', async () => {
   const cwd = await folderWith({ 'a.parquet': (await toParquet()).subarray(0, -20) });
   for (const command of ['convert', 'read']) {

@@ -1,5 +1,6 @@
-import { createReadStream, fstatSync, openSync } from 'node:fs';
+import { closeSync, createReadStream, fstatSync, openSync, statSync } from 'node:fs';
 import type { Body } from '../../gateway/convert/contract.js';
+import type { Rereadable } from '../../gateway/formats/format.js';
 import { fileChunks } from '../../pipeline/split/file-chunks.js';
 import { withProgress } from '../terminal/progress.js';
 
@@ -21,4 +22,18 @@ export async function withInputFile<Result>(
     stream?.destroy();
     return bytes.return(undefined);
   });
+}
+
+/** Nothing for a pipe, or for a file of no bytes. */
+export function rereadableFile(path: string): Rereadable | undefined {
+  const stats = statSync(path);
+  async function* parts(): AsyncGenerator<Buffer> {
+    const descriptor = openSync(path, 'r');
+    try {
+      yield* withProgress(fileChunks(descriptor), path, stats.size);
+    } finally {
+      closeSync(descriptor);
+    }
+  }
+  return stats.isFile() && stats.size > 0 ? { byteLength: stats.size, parts } : undefined;
 }

@@ -5,6 +5,7 @@ import { dirname, join } from 'node:path';
 import type { Readable } from 'node:stream';
 import { promisify } from 'node:util';
 import { bufferPool } from '../../pipeline/buffer-pool.js';
+import { Spool } from '../../pipeline/spool.js';
 import { removeOnExit } from '../remove-on-exit.js';
 
 /** A file beside the output, and the name and mode that it takes once it is whole. */
@@ -39,6 +40,12 @@ export class OutputFile {
   /** Where a large output may be spooled so that it needs no copy, only a new name. */
   get spoolFile(): string | undefined {
     return this.#draft?.path;
+  }
+
+  async write(chunks: AsyncIterable<Uint8Array>): Promise<void> {
+    const spool = new Spool(undefined, { path: this.spoolFile, ownsChunks: true });
+    for await (const chunk of chunks) await spool.write(chunk);
+    await this.deliver(spool.finish());
   }
 
   async deliver(output: Buffer | Readable): Promise<void> {

@@ -5,7 +5,7 @@ import { createConverter } from '../../gateway/convert/converter.js';
 import { CONVERT_OPTIONS, type ConvertOptions, JSON_OUTPUT_OPTIONS } from '../../gateway/convert/options.js';
 import { FORMATS, formatOfOutputFile, outputFormat } from '../../gateway/formats/table.js';
 import { invalidOption } from '../../gateway/options.js';
-import { withInputFile } from '../arguments/input-file.js';
+import { rereadableFile, withInputFile } from '../arguments/input-file.js';
 import { addInputFlags, type InputFlags, readInputFlags } from '../arguments/input-flags.js';
 import { OutputFile } from '../arguments/output-file.js';
 import { refuseFlags, refuseJsonFlags } from '../arguments/refuse-flags.js';
@@ -33,7 +33,9 @@ export function define(command: Command): void {
     if (flags.explain) return withInputFile(path, (body) => explainInput(context, options, body, out));
     const converting = forOutputFile(options, out);
     refuseJsonFlags(flags, Object.keys(JSON_OUTPUT_OPTIONS), outputFormat(converting));
-    await withInputFile(path, (body) => convert(context, converting, body, out));
+    const encoded = out === undefined ? undefined : await encodedInPlace(path, converting, context);
+    if (encoded) await new OutputFile(out).write(encoded);
+    else await withInputFile(path, (body) => convert(context, converting, body, out));
   });
 }
 
@@ -52,6 +54,19 @@ async function convert(context: InputContext, options: ConvertOptions, input: Bo
   }
   if (rejected > 0) process.stderr.write(`serdegate: rejected ${rejected} of ${records + rejected} records\n`);
   process.stderr.write(describeLoss(lossy));
+}
+
+/** Parquet is made from an Avro container file. Where the input is one and nothing is to change, it needs no copy. */
+async function encodedInPlace(
+  path: string | undefined,
+  { to, compression, ...others }: ConvertOptions,
+  { limits }: InputContext,
+): Promise<AsyncIterable<Uint8Array> | undefined> {
+  const isPlain = Object.values(others).every((value) => value === undefined) && limits.maxRequestBytes === Infinity;
+  const format = outputFormat({ to });
+  if (!isPlain || format.text || format.hasMessages || path === undefined || !/\.avro$/i.test(path)) return undefined;
+  const file = rereadableFile(path);
+  return file && format.output({ compression }, true).encode?.(file, { limits });
 }
 
 /** The file's ending gives the format. Whatever opens a file that is named `.avro` expects a container. */

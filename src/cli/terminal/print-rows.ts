@@ -3,7 +3,6 @@ import { isLosslessNumber, parse, stringify } from 'lossless-json';
 import type { ReadOptions, RowStream } from '../../gateway/datasets/read-records.js';
 import { rowFile, rowOutput } from '../../gateway/datasets/row-file.js';
 import { invalidOption } from '../../gateway/options.js';
-import { Spool } from '../../pipeline/spool.js';
 import { OutputFile } from '../arguments/output-file.js';
 
 const DEFAULT_TABLE_ROWS = 100;
@@ -14,12 +13,7 @@ const ROWS_PER_TABLE = 200;
 /** Writes rows to a file, or else prints them: as a table on a terminal, unless a format was asked for. */
 export async function printRows(stream: RowStream, options: ReadOptions, path?: string): Promise<void> {
   const chunks = rowFile(stream, rowOutput(options));
-  if (path !== undefined) {
-    const file = new OutputFile(path);
-    const spool = new Spool(undefined, { path: file.spoolFile });
-    for await (const chunk of chunks) await spool.write(chunk);
-    return file.deliver(spool.finish());
-  }
+  if (path !== undefined) return new OutputFile(path).write(chunks);
   const { isTTY } = process.stdout;
   if (isTTY && !stream.format.text) throw invalidOption('the output is binary; redirect it, or use --out FILE');
   const isTable = isTTY && options.to === undefined;

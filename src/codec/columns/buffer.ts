@@ -4,9 +4,11 @@ import { writeBytes } from '../transcode.js';
 import { HEADER_BYTES, MAX_INLINE_BYTES, STRING_BYTES } from './chunk.js';
 
 const FIRST_CAPACITY = 64;
+const FIRST_HEAP_WORDS = 256;
 /** From here on, a native copy beats the loop. */
 const NATIVE_COPY_BYTES = 128;
 const EMPTY: DataView = new DataView(new ArrayBuffer(0));
+const NO_WORDS: Int32Array = new Int32Array(0);
 
 /** What the buffers of one tree have allocated. */
 export interface Usage {
@@ -17,12 +19,14 @@ export interface Usage {
 export class ColumnBuffer {
   count = 0;
   data = EMPTY;
+  /** The same memory as `data`. */
+  words = NO_WORDS;
   private capacity = 0;
   private validity = EMPTY;
   private hasNulls = false;
-  private heap = EMPTY;
+  private heap = NO_WORDS;
+  /** In words. */
   private heapTop = 0;
-  private heapCapacity = 0;
 
   constructor(
     /** The bytes of one value. */
@@ -38,33 +42,36 @@ export class ColumnBuffer {
 
   addNull(): void {
     const at = this.add();
-    const { data, validity, width } = this;
+    const { words, validity, width } = this;
     const index = this.count - 1;
     validity.setUint8(index >> 3, validity.getUint8(index >> 3) & ~(1 << (index & 7)));
     this.hasNulls = true;
     // DuckDB may look at the length of a string or a list that is null.
-    if (width === STRING_BYTES) for (let word = 0; word < width; word += 4) data.setInt32(at + word, 0);
+    if (width === STRING_BYTES) for (let word = 0; word < 4; word++) words[(at >> 2) + word] = 0;
   }
 
   /** Adds a span of the arena as a string. */
   addSpan(start: number, end: number): void {
-    const at = this.add();
-    const { data } = this;
-    const length = end - start;
-    data.setInt32(at, length, true);
-    data.setInt32(at + 4, wordAt(start) & maskOf(length), true);
+    const at = this.add() >> 2;
+    const { words } = this;
+    const length = (end - start) | 0;
+    words[at] = length;
+    words[at + 1] = wordAt(start) & maskOf(length);
     if (length <= MAX_INLINE_BYTES) {
-      data.setInt32(at + 8, wordAt(start + 4) & maskOf(length - 4), true);
-      data.setInt32(at + 12, wordAt(start + 8) & maskOf(length - 8), true);
+      words[at + 2] = wordAt(start + 4) & maskOf(length - 4);
+      words[at + 3] = wordAt(start + 8) & maskOf(length - 8);
       return;
     }
     const top = this.heapTop;
-    if (top + length + 4 > this.heapCapacity) this.growHeap(top + length + 4);
+    const whole = length >> 2;
+    if (top + whole >= this.heap.length) this.growHeap(top + whole + 1);
     const { heap } = this;
-    if (length >= NATIVE_COPY_BYTES) new Uint8Array(heap.buffer).set(viewOf(start, end), top);
-    else for (let done = 0; done < length; done += 4) heap.setInt32(top + done, wordAt(start + done), true);
-    data.setInt32(at + 8, top, true);
-    this.heapTop = top + length;
+    if (length >= NATIVE_COPY_BYTES) new Uint8Array(heap.buffer).set(viewOf(start, end), 4 * top);
+    else for (let word = 0; word < whole; word++) heap[top + word] = wordAt(start + 4 * word);
+    // Zeros fill the last word, so that the heap as a whole is UTF-8.
+    heap[top + whole] = wordAt(start + 4 * whole) & maskOf(length & 3);
+    words[at + 2] = 4 * top;
+    this.heapTop = top + ((length + 3) >> 2);
   }
 
   /** Moves the values to the codec's output. */
@@ -73,7 +80,7 @@ export class ColumnBuffer {
     const parts = [
       new Uint8Array(validity.buffer, 0, this.hasNulls ? 8 * Math.ceil(count / 64) : 0),
       new Uint8Array(this.data.buffer, 0, count * this.width),
-      new Uint8Array(this.heap.buffer, 0, this.heapTop),
+      new Uint8Array(this.heap.buffer, 0, 4 * this.heapTop),
     ];
     const header = state.outputTop;
     state.outputTop += HEADER_BYTES;
@@ -89,22 +96,23 @@ export class ColumnBuffer {
 
   private grow(): void {
     this.capacity = Math.max(FIRST_CAPACITY, 2 * this.capacity);
-    this.data = this.enlarged(this.data, this.capacity * this.width, 0);
-    this.validity = this.enlarged(this.validity, this.capacity / 8, 0xff);
+    this.data = new DataView(this.enlarged(this.data, this.capacity * this.width, 0));
+    this.words = new Int32Array(this.data.buffer);
+    this.validity = new DataView(this.enlarged(this.validity, this.capacity / 8, 0xff));
   }
 
-  private growHeap(needed: number): void {
-    this.heapCapacity = Math.max(needed, 2 * this.heapCapacity, FIRST_CAPACITY * STRING_BYTES);
-    this.heap = this.enlarged(this.heap, this.heapCapacity, 0);
+  private growHeap(neededWords: number): void {
+    const words = Math.max(neededWords, 2 * this.heap.length, FIRST_HEAP_WORDS);
+    this.heap = new Int32Array(this.enlarged(this.heap, 4 * words, 0));
   }
 
-  private enlarged(old: DataView, length: number, filler: number): DataView {
+  private enlarged(old: ArrayBufferView, length: number, filler: number): ArrayBuffer {
     this.usage.bytes += length - old.byteLength;
     // Doubling leaves up to half of the room unused.
     checkOutput(state.outputTop + this.usage.bytes / 2);
     const memory = new Uint8Array(length);
     if (filler !== 0) memory.fill(filler);
     memory.set(new Uint8Array(old.buffer));
-    return new DataView(memory.buffer);
+    return memory.buffer;
   }
 }

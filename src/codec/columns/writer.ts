@@ -177,9 +177,9 @@ function addValue(column: Column, slot: number): void {
 
 function addWords(buffer: ColumnBuffer, slot: number): void {
   'use inline';
-  const at = buffer.add();
-  buffer.data.setInt32(at, tape[slot]!, true);
-  if (buffer.width === 8) buffer.data.setInt32(at + 4, tape[slot + 1]!, true);
+  const at = buffer.add() >> 2;
+  buffer.words[at] = tape[slot]!;
+  if (buffer.width === 8) buffer.words[at + 1] = tape[slot + 1]!;
 }
 
 /** The fields of a struct that is null are null too. */
@@ -246,10 +246,9 @@ function addRare({ op, buffer, node, children, type, survey }: Column, slot: num
 
 /** A list is its first item's index and its count, each in 64 bits. */
 function addList(buffer: ColumnBuffer, first: number, count: number): void {
-  const at = buffer.add();
-  const { data } = buffer;
-  data.setInt32(at, first, true);
-  data.setInt32(at + 8, count, true);
+  const at = buffer.add() >> 2;
+  buffer.words[at] = first;
+  buffer.words[at + 2] = count;
 }
 
 function addItems({ buffer, node, children }: Column, list: number): void {

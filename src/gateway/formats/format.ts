@@ -5,7 +5,6 @@ import type { Limits } from '../../base/limits.js';
 import type { RecordFormat } from '../../codec/plan.js';
 import type { OutputSettings } from '../../pipeline/consumers/output.js';
 import type { Shape } from '../../pipeline/infer/shape.js';
-import type { Spool } from '../../pipeline/spool.js';
 import type { RecordType, Type } from '../../schema/model.js';
 import type { InputContext, ResolvedBody, Segmenter } from '../convert/contract.js';
 import type { ConvertOptions } from '../convert/options.js';
@@ -54,10 +53,18 @@ export interface BodyOutput {
   /** What stands before the records. A body that has a header holds one schema. */
   header?(type: Type): Uint8Array;
   /** Makes the body of all that the settings and the header gave. Absent: that is the body. */
-  encode?(written: Spool, context: EncodeContext): AsyncIterable<Uint8Array>;
+  encode?(written: Rereadable, context: EncodeContext): AsyncIterable<Uint8Array>;
+}
+
+/** Bytes that can be read any number of times, as those of a spool can. */
+export interface Rereadable {
+  byteLength: number;
+  parts(length: number): AsyncIterable<Buffer>;
 }
 
 export interface EncodeContext {
+  /** Given for records that have not passed any yet. */
+  limits?: Limits;
   spoolDir?: string;
   signal?: Cancellation;
 }

@@ -23,8 +23,7 @@ const BASE_BYTES = 16 * 1024 * 1024;
 const BYTES_PER_BYTE = 3;
 /** A row group's bytes can be bounded only where order is not asked for. One thread keeps the order all the same. */
 const SETTINGS = { threads: '1', preserve_insertion_order: 'false', temp_directory: '' };
-/** The records have passed the caller's limits already. */
-const CODEC = { ...DEFAULT_CODEC_OPTIONS, limits: { ...DEFAULT_LIMITS, ...LIMIT_CEILINGS } };
+const ANY_RECORDS = { ...DEFAULT_LIMITS, ...LIMIT_CEILINGS };
 
 export interface ParquetOptions extends EncodeContext {
   /** DuckDB's name for the compression. */
@@ -46,7 +45,9 @@ export class ParquetWriter {
 
   /** The columns hold the records of all of `inputs`, which may be read several times. */
   static async open(inputs: DataFile[], options: ParquetOptions): Promise<ParquetWriter> {
-    const table = await openTable({ files: inputs }, CODEC.limits);
+    const table = await openTable({ files: inputs }, options.limits ?? ANY_RECORDS).catch((error: unknown) =>
+      Promise.reject(explained(error)),
+    );
     const names = table.schema.fields.map(({ name }) => name);
     if (names.length === 0) throw invalidOption('Parquet needs a record with at least one field');
     const twin = clashingName(names);
@@ -81,8 +82,9 @@ export class ParquetWriter {
   }
 
   #scan(columns: string[]): RowSource {
-    const { codec, segments } = rowSourceOf(planScan({ ...this.table, files: this.#files }, { columns }, CODEC));
-    const { signal } = this.options;
+    const { signal, limits = ANY_RECORDS } = this.options;
+    const scan = planScan({ ...this.table, files: this.#files }, { columns }, { ...DEFAULT_CODEC_OPTIONS, limits });
+    const { codec, segments } = rowSourceOf(scan);
     async function* untilCancelled(): RowSource['segments'] {
       for await (const segment of segments) {
         signal?.throwIfAborted();
@@ -93,7 +95,7 @@ export class ParquetWriter {
   }
 }
 
-/** The scanned file is our own, so its name and offsets would mean nothing to the caller. */
+/** The scanned file has no name that the caller knows. */
 function explained(error: unknown): unknown {
   if (error instanceof FileError)
     return new GatewayError(error.code, error.reason, { path: error.path, record: error.record });

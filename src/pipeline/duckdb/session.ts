@@ -50,6 +50,7 @@ export class Session {
   readonly #tables: { table: SqlTable; types: SqlType[] }[] = [];
   readonly #scans = new Map<number, RunningScan>();
   readonly #stop = new AbortController();
+  readonly #hasThreadCount: boolean;
   readonly #signal: AbortSignal | undefined;
   readonly #onAbort = (): void => this.interrupt(this.#signal?.reason);
   /** DuckDB learns only that a scan failed. The statement then fails with this. */
@@ -57,15 +58,17 @@ export class Session {
   #lastCall: Promise<unknown> = Promise.resolve();
   #closed?: Promise<void>;
 
-  private constructor(signal: AbortSignal | undefined) {
+  private constructor({ signal, settings }: SessionOptions) {
+    this.#hasThreadCount = settings?.threads !== undefined;
     this.#signal = signal;
     this.#thread.onRequest = (request) => this.#serve(request);
     signal?.addEventListener('abort', this.#onAbort);
   }
 
-  static async open({ feature, settings, signal }: SessionOptions): Promise<Session> {
+  static async open(options: SessionOptions): Promise<Session> {
+    const { feature, settings, signal } = options;
     signal?.throwIfAborted();
-    const session = new Session(signal);
+    const session = new Session(options);
     try {
       await session.#call('open', feature, { autoinstall_known_extensions: 'false', ...settings });
       return session;
@@ -82,6 +85,8 @@ export class Session {
     const names = table.type.fields.map(({ name }) => claimName(name, taken, (key) => key.toLowerCase()));
     const number = this.#tables.push({ table, types }) - 1;
     await this.#call('declare', { names, types });
+    // A scan has one thread in DuckDB, and a caller that waits for another thread spins, taking a core from the decoding.
+    if (number === 0 && !this.#hasThreadCount) await this.run('SET threads = 1');
     await this.run(`CREATE VIEW ${sqlName(table.name)} AS FROM ${SCAN_FUNCTION}(${number})`);
     return { mayHoldInfinities };
   }

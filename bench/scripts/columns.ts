@@ -16,7 +16,7 @@ const earlier = process.argv[3];
 /** More than a row group holds, so that no dictionary of Parquet's gains from the repeats. */
 const DISTINCT = 250_000;
 const FEW = 1000;
-const ROUNDS = 3;
+const ROUNDS = flatRecords < DISTINCT ? 1 : 3;
 /** A side that takes longer than this runs once. */
 const SLOW_SECONDS = 10;
 

@@ -25,3 +25,8 @@ test.each([
   const report = await run(process.execPath, ['--import', 'tsx', 'bench/run.ts', ...args], { cwd: PROJECT_ROOT });
   expect(report).toMatch(new RegExp(`^\\| ${shape} +\\| ${route} +(\\| [\\d,.]+ +){2}\\| [\\d.]+x.*${ending}`, 'm'));
 });
+
+test('the columns benchmark gets the same answers from every side', async () => {
+  const args = ['--import', 'tsx', 'bench/run.ts', 'columns', '5000'];
+  expect(await run(process.execPath, args, { cwd: PROJECT_ROOT })).toMatch(/\| polars +\| [\d.]+ +\| [\d.]+x/);
+});

@@ -14,7 +14,16 @@ import { resultRows } from '../sql/result-rows.js';
 import { type QueryResult, selectLines } from '../sql/select-lines.js';
 
 const SPARK = 'org.apache.spark.';
-const SETTINGS = { threads: '1', temp_directory: '' };
+/** Files are known by their descriptors, whose numbers come again, so nothing may be cached. */
+const SETTINGS = {
+  threads: '1',
+  temp_directory: '',
+  enable_external_file_cache: 'false',
+  parquet_metadata_cache: 'false',
+};
+
+/** Opening a session takes longer than reading a small file, and a folder may have thousands. */
+const idleSessions: Session[] = [];
 
 /** A file that DuckDB has open, with what its footer says. */
 export interface ParquetFile extends QueryResult {
@@ -31,8 +40,10 @@ export async function* withParquet<Item>(
 ): AsyncGenerator<Item> {
   let session: Session | undefined;
   try {
-    session = await openSession({ feature: 'Parquet', settings: SETTINGS });
+    session = idleSessions.pop() ?? (await openSession({ feature: 'Parquet', settings: SETTINGS }));
     yield* use(await inspect(session, sqlString(file.path)));
+    idleSessions.push(session);
+    session = undefined;
   } catch (cause) {
     if (!(cause instanceof DuckDbError)) throw cause;
     const reason = cause.message.replace(/^[\w ]+ Error: |\s+LINE \d+:.*| ?["']?\/dev\/fd\/\d+["']?/gs, '');

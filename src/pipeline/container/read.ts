@@ -16,7 +16,8 @@ import {
   SYNC_BYTES,
 } from './format.js';
 
-const HEADER_READ_BYTES = 16 * 1024;
+/** So much of another kind of input tells what it is. */
+const SAMPLE_BYTES = 256;
 const MAX_METADATA_ENTRIES = 10_000;
 const MAX_BLOCKS_PER_GROUP = 2000;
 
@@ -29,8 +30,10 @@ function cutOff(where: string, offset: number): GatewayError {
 }
 
 export async function readHeader(input: ByteSource, limits: Limits): Promise<ContainerHeader> {
-  await input.fill(HEADER_READ_BYTES);
+  // No more is asked for than is needed, since what follows a header can be costly to make.
+  await input.fill(CONTAINER_MAGIC.length);
   if (!isContainer(input.bytes)) {
+    await input.fill(SAMPLE_BYTES);
     const found = input.bytes.length === 0 ? '; it is empty' : guessInput(input.bytes);
     throw new GatewayError('bad_framing', `the input is no Avro container file, which starts with "Obj"${found}`, {
       offset: 0,

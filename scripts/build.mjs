@@ -7,29 +7,34 @@ import { build } from 'rolldown';
 import { buildConsole } from './build-console.mjs';
 import { codecPlugin } from './codec-plugin/plugin.mjs';
 
+// The chunks are CommonJS, which loads sooner than modules do, and which V8's code cache can serve.
 const ENTRIES = {
-  serdegate: 'src/cli/main.ts',
-  index: 'src/index.ts',
-  client: 'src/client/index.ts',
-  worker: 'src/pipeline/worker.ts',
+  'code-cache': 'src/cli/code-cache.ts',
+  main: 'src/cli/main.ts',
+  library: 'src/index.ts',
+  passes: 'src/pipeline/worker.ts',
   'duckdb-worker': 'src/pipeline/duckdb/worker.ts',
 };
 
-// A package that the manifest does not install for users is bundled. The large ones are left out of it on purpose:
-// each is hundreds of files, and finding and compiling those one by one would be most of the start-up.
+const STUBS = {
+  'serdegate.js': `#!/usr/bin/env node
+process.getBuiltinModule('node:module').createRequire(import.meta.url)('./code-cache.cjs').loadChunk('./main.cjs');`,
+  'worker.cjs': `const { loadChunk, saveCodeCache } = require('./code-cache.cjs');
+loadChunk('./passes.cjs');
+saveCodeCache();`,
+  'index.js': "export * from './library.cjs';",
+  // Code that comes from a cache cannot call `import()` itself.
+  'import.cjs': 'module.exports = (id) => import(id);',
+};
+
+// A package that the manifest does not install for users is bundled, since finding and compiling hundreds of files one by
+// one would be most of the start-up. Those that face the network are installed, so that users can audit and update them.
 const manifest = JSON.parse(readFileSync('package.json', 'utf8'));
 const INSTALLED = Object.keys({
   ...manifest.dependencies,
   ...manifest.optionalDependencies,
   ...manifest.peerDependencies,
 });
-// What bundled packages require only for features that are not used here.
-const NEVER_LOADED = [
-  '@fastify/ajv-compiler',
-  '@fastify/fast-json-stringify-compiler',
-  '@grpc/proto-loader',
-  'light-my-request',
-];
 
 // Each takes along what it imports, unless an earlier one has that.
 const CHUNKS = [
@@ -37,13 +42,23 @@ const CHUNKS = [
   { name: 'codec', test: /[\\/]src[\\/](codec[\\/]|pipeline[\\/]pass)/ },
   // Every file that a command loads at its start costs about a millisecond.
   { name: 'converter', test: /[\\/]src[\\/](gateway[\\/]convert[\\/]converter|stream[\\/]sources)/ },
+  { name: 'command', test: /[\\/]src[\\/]cli[\\/]commands[\\/]convert/ },
+  { name: 'protobuf', test: /[\\/]src[\\/](schema[\\/]schema|cli[\\/]arguments[\\/]schema-source)\.ts/ },
 ];
 
 function isExternal(id, importer) {
   if (importer === undefined || /^[./\0]/.test(id) || isAbsolute(id)) return false;
   const [name] = /^(@[^/]+\/)?[^/]+/.exec(id);
-  return isBuiltin(id) || (importer.includes('node_modules') ? NEVER_LOADED : INSTALLED).includes(name);
+  return isBuiltin(id) || (!importer.includes('node_modules') && INSTALLED.includes(name));
 }
+
+const importPlugin = {
+  name: 'import',
+  renderChunk: (code) => ({
+    code: code.replaceAll(/\bimport(?=\("[\w@][\w@:/.-]*"\))/g, 'require("./import.cjs")'),
+    map: null,
+  }),
+};
 
 function licensesOf(chunks) {
   const paths = chunks.flatMap((chunk) => chunk.moduleIds ?? []).map((path) => path.replaceAll('\\', '/'));
@@ -57,25 +72,35 @@ function licensesOf(chunks) {
 }
 
 rmSync('dist', { recursive: true, force: true });
+const COMMON = { platform: 'node', external: isExternal };
+const OUTPUT = {
+  dir: 'dist',
+  comments: false,
+  // Node reads the maps only under --enable-source-maps. The sources' text would double the package.
+  sourcemap: true,
+  sourcemapExcludeSources: true,
+  // One character past Latin-1 would double the memory that its chunk's text takes.
+  minify: { compress: false, mangle: false, codegen: { removeWhitespace: false, asciiOnly: true } },
+};
 const { output } = await build({
+  ...COMMON,
   input: ENTRIES,
-  platform: 'node',
-  external: isExternal,
-  plugins: [codecPlugin()],
+  plugins: [codecPlugin(), importPlugin],
   optimization: { inlineConst: { mode: 'all', pass: 3 } },
   output: {
-    dir: 'dist',
-    format: 'esm',
+    ...OUTPUT,
+    format: 'cjs',
+    // The codec's plugin moves functions above the usual place of this.
+    postBanner: '"use strict";',
+    entryFileNames: '[name].cjs',
+    chunkFileNames: '[name]-[hash].cjs',
     codeSplitting: { groups: CHUNKS },
-    comments: false,
-    // Node reads the maps only under --enable-source-maps. The sources' text would double the package.
-    sourcemap: true,
-    sourcemapExcludeSources: true,
-    // One character past Latin-1 would double the memory that its chunk's text takes.
-    minify: { compress: false, mangle: false, codegen: { removeWhitespace: false, asciiOnly: true } },
   },
 });
-writeFileSync('dist/THIRD-PARTY-LICENSES.txt', licensesOf([...output, ...(await buildConsole())]).join('\n\n\n'));
+const client = await build({ ...COMMON, input: { client: 'src/client/index.ts' }, output: OUTPUT });
+for (const [name, code] of Object.entries(STUBS)) writeFileSync(`dist/${name}`, `${code}\n`);
+const chunks = [...output, ...client.output, ...(await buildConsole())];
+writeFileSync('dist/THIRD-PARTY-LICENSES.txt', licensesOf(chunks).join('\n\n\n'));
 
 cpSync('node_modules/grpc-health-check/proto', 'dist/proto/grpc', { recursive: true });
 cpSync('node_modules/@grpc/reflection/build/proto/grpc', 'dist/proto/grpc', { recursive: true });

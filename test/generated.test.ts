@@ -17,9 +17,11 @@ test('the OpenAPI document gives types, and names each operation once', () => {
 
 test("the build keeps the codec's memory a constant that one chunk has to itself", () => {
   const chunks = readdirSync('dist')
-    .filter((file) => file.endsWith('.js'))
+    .filter((file) => file.endsWith('.cjs'))
     .map((file) => readFileSync(`dist/${file}`, 'utf8'));
   const owners = chunks.filter((code) => /^const tape = /m.test(code));
   expect(owners).toHaveLength(1);
-  expect(owners[0].slice(owners[0].lastIndexOf('\nexport {'))).not.toMatch(/\btape\b/);
+  const exported = owners[0].indexOf('\nObject.defineProperty(exports');
+  expect(exported).toBeGreaterThan(0);
+  expect(owners[0].slice(exported)).not.toMatch(/\btape\b/);
 });

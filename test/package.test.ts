@@ -1,10 +1,37 @@
-import { readdirSync, readFileSync } from 'node:fs';
-import { expect, test } from 'vitest';
+import { execFileSync } from 'node:child_process';
+import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, truncateSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
 import manifest from '../package.json' with { type: 'json' };
 
 test('every package that users install is loaded by the build', () => {
-  const chunks = readdirSync('dist').filter((name) => name.endsWith('.js'));
+  const chunks = readdirSync('dist').filter((name) => /\.c?js$/.test(name));
   const code = chunks.map((name) => readFileSync(`dist/${name}`, 'utf8')).join('');
   const installed = Object.keys({ ...manifest.dependencies, ...manifest.optionalDependencies });
-  expect(installed.filter((name) => !new RegExp(`(from |import\\(|require\\()"${name}["/]`).test(code))).toEqual([]);
+  expect(
+    installed.filter((name) => !new RegExp(`(from |import\\.cjs"\\)\\(|require\\()"${name}["/]`).test(code)),
+  ).toEqual([]);
+});
+
+test('a command works with no cache of compiled code, with one, and with a damaged one, and loads no server', () => {
+  const folder = mkdtempSync(join(tmpdir(), 'serdegate-package-'));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  // No packages are installed here.
+  cpSync('dist', join(folder, 'dist'), { recursive: true, filter: (path) => !/cache$|\.map$/.test(path) });
+  cpSync('package.json', join(folder, 'package.json'));
+  const args = [join(folder, 'dist/serdegate.js'), 'convert', '--to', 'avro', '--schema', '"int"', '--batch', 'hex'];
+  const convert = () => execFileSync(process.execPath, args, { input: '1', encoding: 'utf8' });
+  const cache = join(folder, 'dist/cache');
+  const sizes = () => readdirSync(cache).map((name) => statSync(join(cache, name)).size);
+
+  expect([convert(), convert()]).toEqual(['02\n', '02\n']);
+  expect(Math.max(...sizes())).toBeGreaterThan(100_000);
+  for (const name of readdirSync(cache)) truncateSync(join(cache, name), 100);
+  expect(convert()).toBe('02\n');
+  expect(Math.min(...sizes())).toBeGreaterThan(100);
+
+  rmSync(cache, { recursive: true });
+  writeFileSync(cache, 'in the way');
+  expect(convert()).toBe('02\n');
 });

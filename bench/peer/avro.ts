@@ -1,8 +1,13 @@
 import { avroType } from './avro-types.js';
 import { type Decoder, type Encoder, headerOf, messageDecoder, type SchemaFile } from './codec.js';
 
-/** Batches are encoded into one buffer, which is much quicker than joining a `toBuffer` of each record. */
-const scratch = Buffer.allocUnsafeSlow(2 ** 30);
+/**
+ * Batches are encoded into one buffer, which is much quicker than joining a `toBuffer` of each record. It grows on need,
+ * since V8 answers a very large one with a collection.
+ */
+let scratch = Buffer.allocUnsafeSlow(2 ** 22);
+/** For a longer length before a record. */
+const SPARE_BYTES = 4;
 
 export function avroDecoder(sources: SchemaFile[], projection?: SchemaFile): Decoder {
   return messageDecoder(sources, (source) => {
@@ -18,10 +23,16 @@ export function avroEncoder(schema: SchemaFile): Encoder {
   const header = headerOf(schema);
   const encodeAt = (value: object, start: number): number => {
     for (let at = 0; at < header.length; at++) scratch[start + at] = header[at]!;
-    return type.encode(value, scratch, start + header.length);
+    const end = type.encode(value, scratch, start + header.length);
+    if (end >= 0 && end + SPARE_BYTES < scratch.length) return end;
+    scratch = Buffer.concat([scratch], 2 * scratch.length);
+    return encodeAt(value, start);
   };
   return {
-    one: (value) => Buffer.from(scratch.subarray(0, encodeAt(value, 0))),
+    one: (value) => {
+      const end = encodeAt(value, 0);
+      return Buffer.from(scratch.subarray(0, end));
+    },
     batch: () => {
       let position = 0;
       const write = (value: object): void => {

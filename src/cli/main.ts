@@ -1,4 +1,4 @@
-#!/usr/bin/env node
+import { saveCodeCache } from './code-cache.js';
 import { createProgram } from './program.js';
 import { describeFailure } from './terminal/failure.js';
 
@@ -13,6 +13,8 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   if (error.code !== 'EPIPE') fail(error);
   process.exit();
 });
+
+process.on('exit', saveCodeCache);
 
 const args = process.argv.slice(2);
 createProgram(args)

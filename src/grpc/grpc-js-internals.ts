@@ -1,5 +1,5 @@
 // All use of grpc-js's private fields is here. Its public interface shows a message only once all of it has arrived,
-// which is too late to bound memory. The build bundles grpc-js, so users run the version that the tests pin.
+// which is too late to bound memory. So the manifest allows only patches of the version that the tests pin.
 import type { ServerHttp2Stream } from 'node:http2';
 import type { ServerInterceptingCallInterface } from '@grpc/grpc-js';
 

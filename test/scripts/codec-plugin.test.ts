@@ -116,7 +116,7 @@ test.each([
 });
 
 test("the build's source map leads from each copy of an inline function to its source", () => {
-  const chunk = readdirSync('dist').find((name) => /^codec-.*\.js$/.test(name));
+  const chunk = readdirSync('dist').find((name) => /^codec-.*\.cjs$/.test(name));
   const map = new SourceMap(JSON.parse(readFileSync(`dist/${chunk}.map`, 'utf8')));
   const places = readFileSync(`dist/${chunk}`, 'utf8')
     .split('\n')

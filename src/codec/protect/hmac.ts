@@ -13,9 +13,9 @@ const ROUNDS = 64;
 /** The first bit of the padding, in a word of its own. */
 const PADDING = 1 << 31;
 
-const PRIMES = Array.from({ length: 310 }, (_, index) => index + 2).filter((number, _, all) =>
-  all.every((divisor) => divisor >= number || number % divisor !== 0),
-);
+const PRIMES: number[] = [];
+for (let number = 2; PRIMES.length < ROUNDS; number++)
+  if (PRIMES.every((prime) => number % prime !== 0)) PRIMES.push(number);
 const fractionBits = (root: number): number => (root % 1) * 2 ** 32;
 const ROUND_CONSTANTS = Int32Array.from(PRIMES, (prime) => fractionBits(Math.cbrt(prime)));
 const INITIAL = Int32Array.from(PRIMES.slice(0, DIGEST_WORDS), (prime) => fractionBits(Math.sqrt(prime)));

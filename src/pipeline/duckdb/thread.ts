@@ -16,7 +16,7 @@ export class EngineThread {
   readonly #calls = new Map<number, { resolve(result: never): void; reject(error: unknown): void }>();
   readonly #channel = new MessageChannel();
   readonly #batchCount = new Int32Array(new SharedArrayBuffer(4));
-  readonly #worker = new Worker(packageFile('dist/duckdb-worker.js'), {
+  readonly #worker = new Worker(packageFile('dist/duckdb-worker.cjs'), {
     workerData: { batches: this.#channel.port2, batchCount: this.#batchCount } satisfies EngineData,
     transferList: [this.#channel.port2],
     execArgv: [],

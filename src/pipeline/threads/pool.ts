@@ -40,7 +40,7 @@ class Thread {
   readonly tasks: Task[] = [];
   readonly #memory = createChannelMemory();
   readonly #channel = new ThreadChannel('pool', this.#memory);
-  readonly #worker = new Worker(packageFile('dist/worker.js'), {
+  readonly #worker = new Worker(packageFile('dist/worker.cjs'), {
     workerData: this.#memory,
     // Flags such as --input-type or --inspect are meant for the main thread.
     execArgv: [],

@@ -11,10 +11,11 @@ export interface IdlFile {
   imports: { kind: string; path: string }[];
 }
 
-const IDL: Lexicon = {
+/** Made on need, since its classes of letters take a millisecond. */
+const idlLexicon = (): Lexicon => ({
   blank: /\s+|\/\/.*|\/\*[\s\S]*?(?:\*\/|$)/y,
-  token: new RegExp(`${quoted('"')}|${/[-+\p{L}\p{N}_.`]+|./u.source}`, 'suy'),
-};
+  token: new RegExp(`${quoted('"')}|[-+\\p{L}\\p{N}_.\`]+|.`, 'suy'),
+});
 
 const NAME = /^[\p{L}_`]/u;
 const DECLARATION = /^(record|error|enum|fixed)$/;
@@ -28,7 +29,7 @@ const KEYWORD_TYPES = new Map<string, JsonObject>([
 ]);
 
 function tokensOf(text: string): Tokens {
-  return new Tokens(text, IDL, refuserOf('Avro IDL', text));
+  return new Tokens(text, idlLexicon(), refuserOf('Avro IDL', text));
 }
 
 function docOf({ docComment }: Tokens): string | undefined {

@@ -8,7 +8,9 @@ import manifest from '../package.json' with { type: 'json' };
 test('every package that users install is loaded by the build', () => {
   const chunks = readdirSync('dist').filter((name) => /\.c?js$/.test(name));
   const code = chunks.map((name) => readFileSync(`dist/${name}`, 'utf8')).join('');
-  const installed = Object.keys({ ...manifest.dependencies, ...manifest.optionalDependencies });
+  // fastify brings this one. It is named only to hold it at a version that supports Node 20.
+  const { 'light-my-request': _held, ...dependencies } = manifest.dependencies;
+  const installed = Object.keys({ ...dependencies, ...manifest.optionalDependencies });
   expect(
     installed.filter((name) => !new RegExp(`(from |import\\.cjs"\\)\\(|require\\()"${name}["/]`).test(code)),
   ).toEqual([]);

@@ -79,8 +79,9 @@ describe.each([
         .join(' ')
         .trim(),
     ).toBe('LICENSE dist openapi package.json proto');
-    const unwanted = [...Object.keys(manifest.peerDependencies), 'fastify', '@grpc/grpc-js', 'typescript'];
-    expect(unwanted.filter((name) => existsSync(join(project, 'node_modules', name)))).toEqual([]);
+    const isInstalled = (name: string) => existsSync(join(project, 'node_modules', name));
+    expect([...Object.keys(manifest.peerDependencies), 'typescript'].filter(isInstalled)).toEqual([]);
+    expect(['fastify', '@grpc/grpc-js'].every(isInstalled)).toBe(true);
   });
 
   test('it serves, converts and stores', async () => {
@@ -107,7 +108,7 @@ describe.each([
   });
 
   test('the library, the client and the examples type-check and run in the project', async () => {
-    const { devDependencies: versions } = manifest;
+    const versions = { ...manifest.dependencies, ...manifest.devDependencies };
     const tools = ['@types/node', '@grpc/grpc-js'].map((tool) => `'${tool}@${versions[tool]}'`);
     await shell(`npm install --no-audit --no-fund ${tools.join(' ')}`, project);
     writeFileSync(join(project, 'use.ts'), LIBRARY_USE);

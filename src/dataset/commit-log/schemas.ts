@@ -1,18 +1,30 @@
+import { LRUCache } from 'lru-cache';
 import { GatewayError } from '../../base/errors.js';
+import { sumOf } from '../../base/lists.js';
 import type { CatalogTransaction, Queries } from '../../store/catalog/catalog.js';
 import { DEAD_LETTER_SCHEMAS } from '../dead-letters.js';
 import type { DatasetSchema } from '../stored-schema.js';
 import type { DatasetRow } from './dataset-row.js';
 import { heldAt } from './pending.js';
 
+/** By their ids, which are digests of the texts, so no entry is ever stale. */
+const lists = new LRUCache<string, readonly DatasetSchema[]>({ max: 200, maxSize: 12 * 1024 * 1024 });
+
 /** A dataset's schemas, oldest first. */
 export async function schemasOf(db: Queries, row: DatasetRow): Promise<DatasetSchema[]> {
+  const known = lists.get(row.schema_ids);
+  if (known) return [...known];
   const stored = await db
     .selectFrom('dataset_schemas')
     .select(['id', 'text', 'file_text as fileText'])
     .where('dataset_id', '=', row.id)
     .execute();
-  return (JSON.parse(row.schema_ids) as string[]).flatMap((id) => stored.filter((schema) => schema.id === id));
+  const byId = new Map(stored.map((schema) => [schema.id, schema]));
+  const ids = JSON.parse(row.schema_ids) as string[];
+  const schemas = ids.flatMap((id) => byId.get(id) ?? []);
+  const size = 1 + sumOf(schemas, ({ text, fileText }) => text.length + fileText.length);
+  if (schemas.length === ids.length) lists.set(row.schema_ids, schemas, { size });
+  return [...schemas];
 }
 
 /** Gives the text of the schema that a block or file was written with. */

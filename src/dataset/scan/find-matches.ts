@@ -7,7 +7,7 @@ import { RecordSet } from '../record-set.js';
 import { STORED_LIMITS } from '../stored-schema.js';
 import type { ParsedFilter } from './filter-syntax.js';
 import { planScan, type Scan } from './scan.js';
-import { segmentsOf } from './segments.js';
+import { segmentsOf, withPlan } from './segments.js';
 import type { Table } from './table.js';
 
 /** The records of one file that pass a filter. */
@@ -43,9 +43,7 @@ export async function findMatches(
     if (file.records !== undefined && matchesAll()) return { file, records: file.records, matches: 'all' };
     return { file, records: 0, matches: new RecordSet(), least: Number.POSITIVE_INFINITY };
   });
-  const undecided = files.flatMap((scan, file) =>
-    found[file]?.matches === 'all' ? [] : { ...scan, plan: { ...scan.plan, file } },
-  );
+  const undecided = files.flatMap((scan, file) => (found[file]?.matches === 'all' ? [] : withPlan(scan, { file })));
   const job: Job = { codec, consumers: [{ consumer: 'matches', settings: { findsLeast } }], permissive: false };
   for await (const { results, records } of runJob(job, segmentsOf(undecided, codec.limits), { signal })) {
     const { file, indexes, least } = results[0] as PassMatches;

@@ -1,14 +1,19 @@
+import { LRUCache } from 'lru-cache';
 import type { Cancellation } from '../../base/cancellation.js';
 import { GatewayError } from '../../base/errors.js';
 import { sumOf } from '../../base/lists.js';
+import { memoized } from '../../base/memoized.js';
 import { type CodecOptions, compileWriter, type RecordFormat } from '../../codec/plan.js';
 import type { Rows } from '../../pipeline/consumers/rows.js';
 import type { RowSource } from '../../pipeline/duckdb/session.js';
+import { collectGarbageIfDue } from '../../pipeline/garbage.js';
 import type { Job } from '../../pipeline/job.js';
 import { maxPassBytes } from '../../pipeline/record-loop.js';
 import { runJob } from '../../pipeline/run.js';
 import { isSameType } from '../../schema/avro/equality.js';
 import { withCurrentNames } from '../../schema/avro/follow-columns.js';
+import type { MergedSchema } from '../../schema/avro/merged-schema.js';
+import { printAvroSchema } from '../../schema/avro/print.js';
 import { fieldNamed, selectColumns } from '../../schema/avro/select.js';
 import { isTombstoneRecord } from '../../schema/avro/tombstones.js';
 import { requireSharedField } from '../../schema/field-pairs.js';
@@ -24,6 +29,8 @@ import { type Table, type TableFile, withFields } from './table.js';
 
 /** Rows as text seldom come to more than this multiple of their files. */
 const USUAL_GROWTH = 16;
+/** A scan keeps what it has compiled for so many schemas. */
+const MAX_SHAPES = 32;
 
 export interface ScanQuery {
   columns?: string[];
@@ -50,6 +57,16 @@ interface RowShape {
   added: [string, Field][];
 }
 
+/**
+ * By the columns that a query asks for, the schemas of a table that are known to give them. A later scan then plans only
+ * the files that it reaches, however many versions the table has.
+ */
+const readableSources = memoized((_merged: MergedSchema) =>
+  memoized(
+    (_schema: RecordType) => new LRUCache<string, WeakSet<RecordType>>({ max: 16, memoMethod: () => new WeakSet() }),
+  ),
+);
+
 /** Settles all that can be known without reading a record, so that such errors come before any output. */
 export function planScan(table: Table, query: ScanQuery, options: CodecOptions): Scan {
   const codec = { ...options, convertsValues: true };
@@ -69,8 +86,11 @@ export function planScan(table: Table, query: ScanQuery, options: CodecOptions):
 
   const isWanted = (key: string): boolean => !!(fieldNamed(output, key) ?? (filter && fieldNamed(filter.type, key)));
   const wantedFolders = [...folderColumns].filter(([key]) => isWanted(key));
-  const shapes = new Map<RecordType, RowShape>();
+  const shapes = new LRUCache<RecordType, RowShape>({ max: MAX_SHAPES });
   function shapeOf(source: RecordType, type: RecordType): RowShape {
+    const known = shapes.get(source);
+    if (known) return known;
+    collectGarbageIfDue();
     const view = table.merged.viewOf(source);
     // No folder has a value for the columns that a tombstone lacks, so they are null whatever their defaults.
     const lacking = isTombstoneRecord(source) ? table.merged.schema.fields : [];
@@ -80,10 +100,17 @@ export function planScan(table: Table, query: ScanQuery, options: CodecOptions):
     // Where the types of a column clash, a reader's schema may still take both.
     const shape = rowShapeOf(source, type, readerSchema ? table.merged.namedAsColumns(source) : view, added);
     if (filter) compileWriter('avro', rowShapeOf(source, type, view, added).row, filter.type, codec);
-    const row = isSameType(shape.row, output) ? output : shape.row;
-    compileWriter('avro', row, output, codec);
-    return { ...shape, row };
+    if (isSameType(shape.row, output)) shape.row = output;
+    compileWriter('avro', shape.row, output, codec);
+    shapes.set(source, shape);
+    return shape;
   }
+  const asked = JSON.stringify([
+    query.columns,
+    filter && printAvroSchema(filter.type),
+    wantedFolders.map(([key]) => key),
+  ]);
+  const readable = readerSchema ? new WeakSet() : readableSources(table.merged)(schema).memo(asked);
 
   const files = table.files.flatMap((entry): FileScan[] => {
     const { file, type, folders } = entry;
@@ -93,18 +120,19 @@ export function planScan(table: Table, query: ScanQuery, options: CodecOptions):
       !test || test(settledColumns(entry, folderColumns), dayRangesOf(schema, partitionBy, folders));
     if (!byFolders(mayMatch)) return [];
     if (type instanceof GatewayError) throw type;
+    const source = entry.source ?? type;
     try {
-      const source = entry.source ?? type;
-      const shape = shapes.get(source) ?? shapeOf(source, type);
-      shapes.set(source, shape);
-      const folderValues = shape.added.map(([key, field]) =>
-        folderValueJson(folders.get(key)?.value ?? null, field.type),
-      );
-      const plan = { row: shape.row, folderValues, folderZone, filter, output };
-      return [{ file, type: shape.stored, plan, matchesAll: () => byFolders(mustMatch) }];
+      if (!readable.has(source)) shapeOf(source, type);
+      readable.add(source);
     } catch (error) {
       throw inFile(error, file);
     }
+    function prepare(): ReturnType<FileScan['prepare']> {
+      const { stored, row, added } = shapeOf(source, type as RecordType);
+      const folderValues = added.map(([key, field]) => folderValueJson(folders.get(key)?.value ?? null, field.type));
+      return { type: stored, plan: { row, folderValues, folderZone, filter, output } };
+    }
+    return [{ file, prepare, matchesAll: () => byFolders(mustMatch) }];
   });
   return { output, files, limit: query.limit, codec };
 }

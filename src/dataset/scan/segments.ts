@@ -16,10 +16,19 @@ const FILES_CHECKED_FIRST = 32;
 
 export interface FileScan {
   file: DataFile;
-  type: RecordType;
-  plan: RowPlan;
+  /** Called when the scan reaches the file. */
+  prepare(): { type: RecordType; plan: RowPlan };
   /** Whether its folders show that all its records pass the filter. */
   matchesAll(): boolean;
+}
+
+/** The same file, with more in its plan. */
+export function withPlan(scan: FileScan, added: object): FileScan {
+  function prepare(): ReturnType<FileScan['prepare']> {
+    const { type, plan } = scan.prepare();
+    return { type, plan: { ...plan, ...added } };
+  }
+  return { ...scan, prepare };
 }
 
 /** The blocks of the files, in order, each group with the plan of its file. */
@@ -47,11 +56,12 @@ export async function* segmentsOf(files: readonly FileScan[], limits: Limits): A
 }
 
 async function* segmentsOfFile(
-  { file, type, plan }: FileScan,
+  { file, prepare }: FileScan,
   { input, started }: OpenFile & { started: Promise<void> },
   limits: Limits,
 ): AsyncGenerator<BoundSegment> {
   await started.catch((error: unknown) => Promise.reject(whileReading(error, file, { offset: 0 })));
+  const { type, plan } = prepare();
   let binding: Binding | undefined;
   let records = 0;
   for await (const { header, blocks } of checkedBlocks(file, input, limits)) {

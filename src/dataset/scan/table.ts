@@ -12,7 +12,8 @@ import { forEachFile } from '../../store/files/for-each-file.js';
 import { type DataFile, holdsData } from '../data-file.js';
 import type { PartitionColumn, PartitionExpression } from '../partition-by.js';
 import { openFile, whileReading } from '../read-file.js';
-import { type DatasetSchema, mergeSchemas } from '../stored-schema.js';
+
+import { type DatasetSchema, mergeSchemas, parseStoredSchema } from '../stored-schema.js';
 import { type FolderValue, folderValuesOf, inferFolderType, numeralsOf } from './folder-values.js';
 
 export type InputFile = DataFile;
@@ -53,16 +54,19 @@ export interface Table {
 }
 
 const lastWidened = new WeakMap<RecordType, { key: string; schema: RecordType }>();
+const fileTypes = new WeakMap<RecordType, RecordType>();
 const wrappedTypes = new WeakMap<Type, RecordType>();
 
 export async function openTable(source: TableSource, limits: Limits): Promise<Table> {
   const { schemas = [] } = source;
   const known = mergeSchemas(schemas);
-  const sourceById = new Map(schemas.map(({ id }, index) => [id, known.sourceAt(index)]));
+  const byId = new Map(schemas.map((schema, index) => [schema.id, { schema, source: known.sourceAt(index) }]));
   const files = await forEachFile(source.files.filter(holdsData), async (file): Promise<TableFile> => {
-    const { type, ...found } = await inspect(file, limits);
-    const own = type instanceof GatewayError ? undefined : (sourceById.get(file.schemaId ?? '') ?? type);
-    return { file, type, ...found, source: own, folders: folderValuesOf(file.path) };
+    const folders = folderValuesOf(file.path);
+    const own = byId.get(file.schemaId ?? '');
+    if (own) return { file, type: fileTypeOf(own.source, own.schema), source: own.source, isOurs: true, folders };
+    const { type, isOurs } = await inspect(file, limits);
+    return { file, type, isOurs, source: type instanceof GatewayError ? undefined : type, folders };
   });
   const others = new Set(files.flatMap((file) => file.source ?? []));
   for (const type of known.sources) others.delete(type);
@@ -82,6 +86,13 @@ export async function openTable(source: TableSource, limits: Limits): Promise<Ta
     partitionBy,
     timeZone: source.timeZone,
   };
+}
+
+/** It lasts as long as the dataset's merge, so no scan parses it again. */
+function fileTypeOf(source: RecordType, { text, fileText }: DatasetSchema): RecordType {
+  const type = fileTypes.get(source) ?? (fileText === text ? source : parseStoredSchema(fileText));
+  fileTypes.set(source, type);
+  return type;
 }
 
 /** Files have no order of their own, so those that we wrote say where their schemas stand. */

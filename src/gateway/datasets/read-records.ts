@@ -5,6 +5,7 @@ import { etagOf } from '../../dataset/commit-log/dataset-row.js';
 import { recordTable } from '../../dataset/dataset-snapshot.js';
 import { filterWithHashes } from '../../dataset/protect/hash-literals.js';
 import { planScan, runScan, type Scan } from '../../dataset/scan/scan.js';
+import { withPlan } from '../../dataset/scan/segments.js';
 import type { Table } from '../../dataset/scan/table.js';
 import type { Rows } from '../../pipeline/consumers/rows.js';
 import { parseAvroSchema } from '../../schema/avro/parse.js';
@@ -74,7 +75,7 @@ export async function rowsOf(
 ): Promise<RowStream> {
   const format = outputFormat(options);
   const mapping = await mappingFor(format, scan.output);
-  const files = scan.files.map((file) => ({ ...file, plan: { ...file.plan, ...mapping } }));
+  const files = scan.files.map((file) => withPlan(file, mapping));
   return { type: scan.output, format, rows: runScan({ ...scan, files }, format.codec, extras) };
 }
 

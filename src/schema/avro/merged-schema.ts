@@ -1,5 +1,7 @@
+import { LRUCache } from 'lru-cache';
 import type { GatewayError } from '../../base/errors.js';
 import { memoized } from '../../base/memoized.js';
+import { MIN_MEMORY_BYTES, memoryBytes } from '../../base/memory-bounds.js';
 import { describeType, type Field, type RecordType, type Type } from '../model.js';
 import { withinStack } from '../stack.js';
 import { isSameType } from './equality.js';
@@ -20,6 +22,8 @@ import { isTombstoneRecord } from './tombstones.js';
 import { withUniqueNames } from './unique-names.js';
 import { fitsIn, mayNotFit } from './widen.js';
 
+/** What is compiled for a view lasts as long as the view, and takes about a kilobyte for each field. */
+const maxViewedFields = (): number => Math.floor(Math.min(250_000, Math.max(memoryBytes(), MIN_MEMORY_BYTES) / 32_768));
 const NO_COLUMNS: RecordType = { kind: 'record', name: 'topLevelRecord', fields: [] };
 
 /** How to copy one of the merged schemas. The copy has the same fields in the same order, and so the same encoding. */
@@ -56,7 +60,10 @@ export class MergedSchema {
   static readonly EMPTY = new MergedSchema([], NO_COLUMNS, [], 0);
 
   private shown: RecordType | undefined;
-  private readonly views = new Map<RecordType, RecordType>();
+  private readonly views = new LRUCache<RecordType, RecordType>({
+    maxSize: maxViewedFields(),
+    sizeCalculation: ({ fields }) => Math.min(fields.length + 1, maxViewedFields() >> 2),
+  });
   private readonly checks = new Map<RecordType, ValueCheck | undefined>();
 
   private constructor(

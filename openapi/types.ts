@@ -455,6 +455,28 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/sql": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Run SQL
+         * @description Tables are the datasets that the caller may read, all at one instant, pending records included. `CREATE TABLE` needs the write scope over its name. A failure after the first byte breaks the connection, so a reply that ends normally is whole.
+         *
+         *     Scope: `read`.
+         */
+        post: operations["runSql"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/streams": {
         parameters: {
             query?: never;
@@ -1752,6 +1774,33 @@ export interface components {
             skipped?: number;
             /** @description Dead letters that an earlier deletion by filter covers, if any. They are removed. */
             erased?: number;
+        };
+        /** SqlRequest */
+        SqlRequest: {
+            /** @description One SELECT in DuckDB's dialect, or CREATE TABLE name USING AVRO AS SELECT … */
+            query: string;
+            /**
+             * @description The format of the output: lines of JSON (default), CSV, an Avro container file, or Protobuf messages each after its length.
+             * @enum {string}
+             */
+            to?: "ndjson" | "json" | "csv" | "avro" | "protobuf";
+            /**
+             * @description The JSON of Avro records: plain (default), or the specification's JSON encoding.
+             * @enum {string}
+             */
+            json?: "plain" | "avro";
+            /**
+             * @description How 64-bit integers are printed in JSON. Default: number.
+             * @enum {string}
+             */
+            int64?: "number" | "string";
+            /**
+             * @description The compression of a container file (default: snappy). Glue and gRPC messages take deflate.
+             * @enum {string}
+             */
+            compression?: "snappy" | "deflate" | "zstandard" | "bzip2" | "xz" | "uncompressed";
+            /** @description The zone in which instants fall on dates and hours. Default: UTC. */
+            timeZone?: string;
         };
         /**
          * StreamError
@@ -5051,6 +5100,130 @@ export interface operations {
             };
             /** @description Conflict: `data_loss`, `store_mismatch` */
             409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Service Unavailable: `storage_unavailable`, `overloaded` */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    runSql: {
+        parameters: {
+            query?: {
+                /** @description One SELECT in DuckDB's dialect, or CREATE TABLE name USING AVRO AS SELECT … */
+                query?: string;
+                /** @description The format of the output: lines of JSON (default), CSV, an Avro container file, or Protobuf messages each after its length. */
+                to?: "ndjson" | "json" | "csv" | "avro" | "protobuf";
+                /** @description The JSON of Avro records: plain (default), or the specification's JSON encoding. */
+                json?: "plain" | "avro";
+                /** @description How 64-bit integers are printed in JSON. Default: number. */
+                int64?: "number" | "string";
+                /** @description The compression of a container file (default: snappy). Glue and gRPC messages take deflate. */
+                compression?: "snappy" | "deflate" | "zstandard" | "bzip2" | "xz" | "uncompressed";
+                /** @description The zone in which instants fall on dates and hours. Default: UTC. */
+                timeZone?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                /**
+                 * @example {
+                 *       "query": "SELECT 1 + 1 AS two"
+                 *     }
+                 */
+                "application/json": components["schemas"]["SqlRequest"];
+            };
+        };
+        responses: {
+            /** @description The rows. `CREATE TABLE` gives one, with `created` and `written`. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /** @example {"review_id":"r1","rating":5} */
+                    "application/x-ndjson": unknown[];
+                    /**
+                     * @example review_id,rating
+                     *     r1,5
+                     */
+                    "text/csv": string;
+                    "application/octet-stream": Uint8Array;
+                    /** @example AGUYdfcEcjEKAA== */
+                    "text/plain": string;
+                    "application/avro": Uint8Array;
+                };
+            };
+            /** @description Bad Request: `invalid_option`, `malformed_json`, `invalid_query`, `missing_driver` */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Unauthorized: `unauthenticated` */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Forbidden: `forbidden` */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Not Found: `dataset_not_found` */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Conflict: `dataset_exists`, `data_loss`, `store_mismatch` */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Payload Too Large: `limit_exceeded` */
+            413: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Unprocessable Entity: `invalid_value`, `schema_mismatch` */
+            422: {
                 headers: {
                     [name: string]: unknown;
                 };

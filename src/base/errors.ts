@@ -4,7 +4,7 @@ export const ERROR_CATEGORIES = {
   invalid_option: 'usage',
   /** An optional package is not installed. The detail has the command that installs it. */
   missing_driver: 'usage',
-  /** The query of `serdegate sql` is not one valid `SELECT`. */
+  /** The SQL is not one valid statement, or asks for something that a query may not do. */
   invalid_query: 'usage',
   /** A running gateway holds the data folder. */
   data_dir_in_use: 'usage',
@@ -80,7 +80,7 @@ export const ERROR_CATEGORIES = {
   registry_refused: 'conflict',
   /** The declaration or the schema does not agree with the dataset's. */
   dataset_conflict: 'conflict',
-  /** There is data already, and `saveMode` is `errorIfExists`. */
+  /** There is data already, and `saveMode` is `errorIfExists`; or `CREATE TABLE` names a dataset that exists. */
   dataset_exists: 'conflict',
   /** The `Idempotency-Key` was used for another body. */
   idempotency_conflict: 'conflict',

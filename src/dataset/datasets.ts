@@ -316,9 +316,26 @@ export class Datasets {
     }
   }
 
+  /** Several datasets as of one instant. The caller releases each. */
+  async snapshots(names: readonly string[]): Promise<DatasetSnapshot[]> {
+    const pins = await PinnedDataset.open(this.storage, names);
+    try {
+      const snapshots: DatasetSnapshot[] = [];
+      for (const pinned of pins) {
+        if (!isDeclared(pinned.row)) throw datasetNotFound(pinned.row.name);
+        await this.upkeep.finish(pinned.row);
+        snapshots.push(await snapshotOf(this.storage, pinned, pinned.row, false));
+      }
+      return snapshots;
+    } catch (error) {
+      await Promise.all(pins.map((pinned) => pinned.release()));
+      throw error;
+    }
+  }
+
   private async pin(name: string): Promise<PinnedDataset> {
     checkDatasetName(name);
-    const pinned = await PinnedDataset.open(this.storage, name);
+    const [pinned] = (await PinnedDataset.open(this.storage, [name])) as [PinnedDataset];
     try {
       await this.upkeep.finish(pinned.row);
       return pinned;

@@ -6,6 +6,7 @@ import type { Datasets } from '../dataset/datasets.js';
 import type { Registry } from '../registry/open.js';
 import type { Converter } from './convert/contract.js';
 import type { DatasetContext } from './datasets/declare.js';
+import type { SqlService } from './sql/service.js';
 import type { Streams, Topics } from './stream-contract.js';
 
 /** Everything that routes and RPCs may use. */
@@ -15,6 +16,7 @@ export interface Gateway {
   datasets: Datasets;
   /** What the dataset use cases need, with only the caller's subjects in sight. */
   datasetContextFor(caller: Caller): DatasetContext;
+  sql: SqlService;
   streams: Streams;
   topics: Topics;
   limits: Limits;

@@ -101,6 +101,11 @@ export const SETTINGS = {
     defaultWithin: inFlightBytesWithin,
   },
   maxGrpcMessageBytes: withinMemory(1 / 16, sizeSetting(64 * 2 ** 20, 'Size of one gRPC request message', 2 ** 30)),
+  sqlMemory: {
+    kind: byteSize(),
+    description: 'Memory of one SQL query; by default a quarter of `maxInFlightBytes`, against which it counts',
+  },
+  sqlTimeout: { kind: duration(undefined, 1), default: '60s', description: 'How long one SQL query may run' },
   clientTimeout: {
     kind: duration(undefined, 1),
     default: '30s',

@@ -19,15 +19,19 @@ export async function callGateway(
   method: string,
   path: string,
   options: object = {},
+  json?: object,
 ): Promise<IncomingMessage> {
   if (!/^https?:\/\//i.test(url) || !URL.canParse(url)) {
     throw new GatewayError('invalid_option', '--url must be an http:// or https:// URL');
   }
   const target = new URL(url.replace(/\/+$/, '') + path);
   for (const [name, value] of Object.entries(options)) target.searchParams.set(name, String(value));
-  const headers = token === undefined ? {} : { authorization: `Bearer ${token}` };
+  const headers = {
+    ...(token !== undefined && { authorization: `Bearer ${token}` }),
+    ...(json && { 'content-type': 'application/json' }),
+  };
   const send = target.protocol === 'https:' ? httpsRequest : httpRequest;
-  const request = send(target, { method, headers, ca: ca && readTextFile(ca) }).end();
+  const request = send(target, { method, headers, ca: ca && readTextFile(ca) }).end(json && JSON.stringify(json));
   const [response] = (await once(request, 'response').catch(({ code }: NodeJS.ErrnoException) => {
     throw new GatewayError('storage_unavailable', `no gateway answered at ${target.origin} (${code}); check --url`);
   })) as [IncomingMessage];
@@ -38,4 +42,14 @@ export async function callGateway(
     : undefined;
   if (problem && problem.code in ERROR_CATEGORIES) throw GatewayError.from(problem);
   throw new GatewayError('storage_unavailable', `${target.origin} answered ${response.statusCode}; is it a gateway?`);
+}
+
+/** A reply that is streamed. The gateway breaks the connection when it fails after the first byte. */
+export async function* wholeReply(reply: IncomingMessage, what: string): AsyncGenerator<Buffer> {
+  try {
+    yield* reply;
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== 'ECONNRESET') throw error;
+    throw new GatewayError('truncated_input', `${what} was cut off; the gateway's log has the cause`);
+  }
 }

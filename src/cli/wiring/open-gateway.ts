@@ -5,6 +5,7 @@ import { sumOf } from '../../base/lists.js';
 import { gauge } from '../../base/metrics.js';
 import { convertersOver } from '../../gateway/convert/access.js';
 import type { Gateway } from '../../gateway/gateway.js';
+import { SqlService } from '../../gateway/sql/service.js';
 import { lookupFor } from '../../registry/narrowed-lookup.js';
 import { openCatalog } from '../../store/catalog/catalog.js';
 import { limitsOf, type Settings } from '../settings/settings.js';
@@ -34,6 +35,11 @@ export async function openGateway(settings: Settings, log: Logger, onClose: OnCl
     spoolDir,
   });
 
+  const sql = new SqlService(datasetContextFor, {
+    memoryBytes: settings.sqlMemory ?? Math.floor(settings.maxInFlightBytes / 4),
+    timeoutMs: settings.sqlTimeout,
+  });
+
   const { streams, topics } = await openStreams(settings, datasetContextFor(UNRESTRICTED), log);
   onClose(() => Promise.all([streams.close(), topics.close()]));
 
@@ -43,6 +49,7 @@ export async function openGateway(settings: Settings, log: Logger, onClose: OnCl
     converterFor: convertersOver(datasetContextFor),
     datasets,
     datasetContextFor,
+    sql,
     streams,
     topics,
     limits,
@@ -50,6 +57,7 @@ export async function openGateway(settings: Settings, log: Logger, onClose: OnCl
     metrics: [
       gauge('cached_schemas', 'Registered schemas held parsed, with their plans', () => registry.lookup.parsedCount),
       gauge('pending_bytes', 'Bytes of records that are durable in the catalog but not yet sealed', pendingBytes),
+      gauge('running_queries', 'SQL statements that are running', () => sql.running),
       ...streams.metrics(),
     ],
     readinessChecks: { catalog: () => catalog.probe(), store: () => datasets.probe() },

@@ -42,12 +42,15 @@ export class PinnedDataset {
     this.renewal = setInterval(() => this.renew(), PIN_LIFETIME_MS / 5).unref();
   }
 
-  /** A name that is not declared has no files of ours, but its folder may hold others'. */
-  static async open(storage: Storage, name: string): Promise<PinnedDataset> {
-    const pin = await storage.catalog.transaction([lockOf(name)], async (transaction) =>
-      addPin(transaction, (await findRow(transaction, name)) ?? blankRow(name)),
-    );
-    return new PinnedDataset(storage, pin.id, pin.row, pin.schemas);
+  /** Pins them all at one instant. A name that is not declared has no files of ours, but its folder may hold others'. */
+  static async open(storage: Storage, names: readonly string[]): Promise<PinnedDataset[]> {
+    const pins = await storage.catalog.transaction(names.map(lockOf), async (transaction) => {
+      const added = [];
+      for (const name of names)
+        added.push(await addPin(transaction, (await findRow(transaction, name)) ?? blankRow(name)));
+      return added;
+    });
+    return pins.map(({ id, row, schemas }) => new PinnedDataset(storage, id, row, schemas));
   }
 
   /** For a caller that has the catalog to itself. */

@@ -37,6 +37,8 @@ export interface ScanQuery {
   /** The schema to read into. */
   readerSchema?: RecordType;
   filter?: string | ParsedFilter;
+  /** Only skips folders: the records of the others are not tested against it. */
+  folderFilter?: ParsedFilter;
   limit?: number;
 }
 
@@ -79,6 +81,9 @@ export function planScan(table: Table, query: ScanQuery, options: CodecOptions):
   const folderZone = table.timeZone ?? codec.timeZone;
   const mayMatch = filter && folderTest(filter, { ...codec, timeZone: folderZone });
   const mustMatch = filter && folderTest(filter, { ...codec, timeZone: folderZone }, 'every');
+  const isNeeded =
+    query.folderFilter &&
+    folderTest(bindFilter(query.folderFilter, schema, codec, numeralsOf(table)), { ...codec, timeZone: folderZone });
   const folderColumns = new Map<string, Field>();
   for (const key of new Set(table.files.flatMap(({ folders }) => [...folders.keys()]))) {
     folderColumns.set(key, fieldNamed(schema, key) as Field);
@@ -118,7 +123,7 @@ export function planScan(table: Table, query: ScanQuery, options: CodecOptions):
     const partitionBy = file.schemaText === undefined ? [] : table.partitionBy;
     const byFolders = (test: typeof mayMatch): boolean =>
       !test || test(settledColumns(entry, folderColumns), dayRangesOf(schema, partitionBy, folders));
-    if (!byFolders(mayMatch)) return [];
+    if (!byFolders(mayMatch) || !byFolders(isNeeded)) return [];
     if (type instanceof GatewayError) throw type;
     const source = entry.source ?? type;
     try {

@@ -1,33 +1,15 @@
 /** Folder values such as `month=03` are text to DuckDB, which would neither compare nor sort them as numbers. */
 import type { Table } from '../../dataset/scan/table.js';
 import { withoutNull } from '../../schema/model.js';
-
-/** The members that matter here, of any node in the tree that `json_serialize_sql` gives. Locations count bytes. */
-interface Expression {
-  class?: string;
-  type?: string;
-  alias?: string;
-  column_names?: string[];
-  query_location: number;
-  query_location_length: number;
-  literal?: { kind: string };
-  left?: Expression;
-  right?: Expression;
-  input?: Expression;
-  lower?: Expression;
-  modifiers?: { orders?: { expression: Expression }[] }[];
-}
+import { nodesOf, type SyntaxNode, withReplaced } from './syntax.js';
 
 /** The query, with a cast around each such column where it is compared with a number, or where rows are sorted by it. */
-export function withNumeralCasts(query: string, tree: unknown, tables: readonly Table[]): string {
+export function withNumeralCasts(query: string, tree: SyntaxNode, tables: readonly Table[]): string {
   const valuesByName = numeralTexts(tables);
   if (valuesByName.size === 0) return query;
-  const compared: (Expression | undefined)[] = [];
-  const sorted: Expression[] = [];
-  const nodes = [tree] as (Expression | null)[];
-  for (const node of nodes) {
-    if (typeof node !== 'object' || node === null) continue;
-    for (const member of Object.values(node)) nodes.push(member);
+  const compared: (SyntaxNode | undefined)[] = [];
+  const sorted: SyntaxNode[] = [];
+  for (const node of nodesOf(tree)) {
     // The query gives this name a meaning of its own.
     if (node.alias && nameOf(node) !== node.alias.toLowerCase()) valuesByName.delete(node.alias.toLowerCase());
     if (node.class === 'COMPARISON' && isNumber(node.right)) compared.push(node.left);
@@ -37,17 +19,14 @@ export function withNumeralCasts(query: string, tree: unknown, tables: readonly 
     for (const { expression } of orders ?? []) sorted.push(expression);
   }
   const columns = [
-    ...compared.filter((column): column is Expression => valuesByName.has(nameOf(column))),
+    ...compared.filter((column): column is SyntaxNode => valuesByName.has(nameOf(column))),
     ...sorted.filter((column) => !sortsAsText(valuesByName.get(nameOf(column)) ?? [])),
   ];
-  let text = Buffer.from(query);
-  for (const column of columns.sort((a, b) => b.query_location - a.query_location)) {
-    const [start, end] = [column.query_location, column.query_location + column.query_location_length];
+  const castOf = (column: SyntaxNode): [SyntaxNode, (text: string) => string] => {
     const isWhole = valuesByName.get(nameOf(column))?.every((value) => /^[-+]?\d{1,29}$/.test(value));
-    const cast = `CAST(${text.subarray(start, end)} AS ${isWhole ? 'DECIMAL(38, 9)' : 'DOUBLE'})`;
-    text = Buffer.concat([text.subarray(0, start), Buffer.from(cast), text.subarray(end)]);
-  }
-  return text.toString();
+    return [column, (text) => `CAST(${text} AS ${isWhole ? 'DECIMAL(38, 9)' : 'DOUBLE'})`];
+  };
+  return withReplaced(query, columns.map(castOf));
 }
 
 /** The values of the text columns that hold only numbers in every table that has them, by name in lower case. */
@@ -67,11 +46,11 @@ function numeralTexts(tables: readonly Table[]): Map<string, string[]> {
   return valuesByName;
 }
 
-function nameOf(expression: Expression | undefined): string {
+function nameOf(expression: SyntaxNode | undefined): string {
   return expression?.column_names?.at(-1)?.toLowerCase() ?? '';
 }
 
-function isNumber(expression: Expression | undefined): boolean {
+function isNumber(expression: SyntaxNode | undefined): boolean {
   return expression?.literal?.kind === 'INTEGER' || expression?.literal?.kind === 'NUMERIC';
 }
 

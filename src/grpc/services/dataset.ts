@@ -1,3 +1,4 @@
+import { ANY_READER } from '../../base/access.js';
 import { quote } from '../../base/hints.js';
 import type { Verification } from '../../dataset/verify.js';
 import type { WriteReply } from '../../dataset/write-contract.js';
@@ -8,6 +9,7 @@ import { rowFile } from '../../gateway/datasets/row-file.js';
 import { writeRecords } from '../../gateway/datasets/write-records.js';
 import type { EncodeContext } from '../../gateway/formats/format.js';
 import { invalidOption } from '../../gateway/options.js';
+import { parseSqlOptions } from '../../gateway/sql/options.js';
 import { VarintReader } from '../../pipeline/bytes.js';
 import { type Payloads, packPayloads } from '../../pipeline/split/payloads.js';
 import { printAvroSchema } from '../../schema/avro/print.js';
@@ -71,6 +73,12 @@ const read: Rpc<Record<string, unknown> & { dataset?: string; limit?: number }, 
   },
 };
 
+const query: Rpc<object, ReadResponse> = {
+  access: ANY_READER,
+  handle: (request, call, { sql }) =>
+    sql.run(parseSqlOptions(givenFields(request)), call, (rows, encoding) => responses(rows, '', encoding), true),
+};
+
 async function* responses(stream: RowStream, etag: string, context?: EncodeContext): AsyncGenerator<ReadResponse> {
   const { type, format, rows } = stream;
   yield { schema: printAvroSchema(type), etag };
@@ -120,7 +128,7 @@ const verify: Rpc<{ dataset?: string }, Verification> = {
 export const DATASET_SERVICE: Service = {
   name: 'DatasetService',
   file: 'dataset.proto',
-  rpcs: { Write: write, Read: read, GetDataset: getDataset, Verify: verify, ...ADMIN_RPCS },
+  rpcs: { Write: write, Read: read, Query: query, GetDataset: getDataset, Verify: verify, ...ADMIN_RPCS },
 };
 
 /** The messages say how they are to be read. The options may repeat that, but not contradict it. */

@@ -1,5 +1,6 @@
 import { CHANGEABLE_OPTIONS, DECLARATION_OPTIONS } from '../../gateway/datasets/options.js';
-import { count, describeOptions, listOf, object, text } from './shapes.js';
+import { AVRO, PARQUET } from './convert.js';
+import { count, describeOptions, listOf, object, plain, text } from './shapes.js';
 
 export const DATASET_NAME = text("The dataset's name, which is also its folder's.");
 
@@ -111,3 +112,11 @@ export const VERIFY_RESULT = object('VerifyResult', {
 
 export const DEAD_LETTER_EXAMPLE =
   '{"rejectedAt":"2026-03-01T12:00:00.000Z","origin":{"source":"request"},"code":"missing_field","reason":"…","path":"rating","record":1,"offset":32,"payload":"e30=","key":null,"headers":[]}\n';
+
+/** The rows of a read or a query. */
+export const ROWS = {
+  ...plain('application/x-ndjson', '{"review_id":"r1","rating":5}\n'),
+  ...plain('text/csv', 'review_id,rating\nr1,5\n'),
+  ...AVRO,
+  ...PARQUET,
+};

@@ -6,12 +6,14 @@ import { DATASET_ROUTES } from './datasets.js';
 import { EXPLAIN_ROUTES } from './explain.js';
 import { OPERATIONS_ROUTES } from './operations.js';
 import { PAGE_ROUTES } from './pages.js';
+import { SQL_ROUTES } from './sql.js';
 import { STREAM_ROUTES } from './streams.js';
 
 export const ROUTES: readonly Route[] = [
   ...CONVERT_ROUTES,
   ...EXPLAIN_ROUTES,
   ...DATASET_ROUTES,
+  ...SQL_ROUTES,
   ...STREAM_ROUTES,
   ...OPERATIONS_ROUTES,
   ...PAGE_ROUTES,

@@ -18,7 +18,7 @@ import { writeRecords } from '../../gateway/datasets/write-records.js';
 import type { Gateway } from '../../gateway/gateway.js';
 import type { HttpCall } from '../call.js';
 import { countHeaders } from '../count-headers.js';
-import { ANY_RECORDS, AVRO, PARQUET, RECORD_ERRORS } from '../openapi/convert.js';
+import { ANY_RECORDS, RECORD_ERRORS } from '../openapi/convert.js';
 import * as shapes from '../openapi/datasets.js';
 import { json, listOf, ok, okJson, plain, text } from '../openapi/shapes.js';
 import { jsonReply, type Reply, type Route, routeGroup } from '../route.js';
@@ -130,12 +130,7 @@ export const DATASET_ROUTES: Route[] = [
     description:
       'Streams the records that the dataset holds now, pending ones included. A failure after the first byte breaks the connection, so a reply that ends normally is whole.',
     query: READ_OPTIONS,
-    replies: ok('The records.', {
-      ...plain(NDJSON, '{"review_id":"r1","rating":5}\n'),
-      ...plain('text/csv', 'review_id,rating\nr1,5\n'),
-      ...AVRO,
-      ...PARQUET,
-    }),
+    replies: ok('The records.', shapes.ROWS),
     errors: ['dataset_conflict', 'schema_mismatch', 'data_loss', 'store_mismatch'],
     handle(call, gateway, options) {
       const { caller } = call;

@@ -3,8 +3,8 @@ import { expect, test } from 'vitest';
 import { DEFAULT_LIMITS } from '../../../src/base/limits.js';
 import { rowSourceOf } from '../../../src/dataset/scan/scan.js';
 import { rowFile, rowOutput } from '../../../src/gateway/datasets/row-file.js';
+import { queryFiles } from '../../../src/gateway/sql/query-files.js';
 import { resultRows } from '../../../src/gateway/sql/result-rows.js';
-import { runQuery } from '../../../src/gateway/sql/run-query.js';
 import { runCli } from '../../support/gateway.js';
 import { folderWith, ourFile, readLines, record } from '../../support/scan.js';
 
@@ -36,7 +36,7 @@ async function sql(query) {
     return rowSourceOf(scan);
   };
   const context = { limits: DEFAULT_LIMITS, timeZone: 'UTC', scratch: await folderWith({}), read: start };
-  const printed = await runQuery(query.replaceAll('DIR', await lake()), context, async (result) =>
+  const printed = await queryFiles(query.replaceAll('DIR', await lake()), context, async (result) =>
     text(rowFile(await resultRows(result, {}, DEFAULT_LIMITS), rowOutput({}))),
   );
   return { read, lines: printed.split('\n').slice(0, -1) };

@@ -1,0 +1,140 @@
+/** SQL over a gateway's datasets, within its bounds on time, memory and concurrency. */
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { Caller } from '../../base/access.js';
+import type { Cancellation } from '../../base/cancellation.js';
+import { GatewayError } from '../../base/errors.js';
+import type { DatasetSnapshot } from '../../dataset/dataset-snapshot.js';
+import { openSession, type Session } from '../../pipeline/duckdb/session.js';
+import type { DatasetContext } from '../datasets/declare.js';
+import type { RowStream } from '../datasets/read-records.js';
+import type { EncodeContext } from '../formats/format.js';
+import { outputFormat } from '../formats/table.js';
+import { invalidOption } from '../options.js';
+import { createTable } from './create-table.js';
+import { datasetTables } from './dataset-tables.js';
+import type { SqlOptions } from './options.js';
+import { planQuery } from './plan-query.js';
+import { disclosable, restrictedSettings } from './restrictions.js';
+import { resultRows } from './result-rows.js';
+import type { QueryResult } from './select-lines.js';
+import { parseStatement } from './statement.js';
+
+/** Each holds one of libuv's four threads, which files and conversions need too. */
+const MAX_RUNNING_QUERIES = 2;
+/** Its syntax tree is up to a hundred times larger. */
+const MAX_QUERY_BYTES = 128 * 1024;
+/** What a query holds outside DuckDB's own count: its scans, its result and its thread. */
+const QUERY_OVERHEAD_BYTES = 16 * 2 ** 20;
+
+export interface SqlSettings {
+  memoryBytes: number;
+  timeoutMs: number;
+}
+
+export interface SqlCall extends Cancellation {
+  readonly caller: Caller;
+  readonly signal: AbortSignal;
+}
+
+export class SqlService {
+  running = 0;
+  private readonly waiting = new Set<() => void>();
+
+  constructor(
+    private readonly contextFor: (caller: Caller) => DatasetContext,
+    private readonly settings: SqlSettings,
+  ) {}
+
+  /** Runs one statement while `present` reads its result. */
+  async *run<Item>(
+    { query, ...options }: SqlOptions,
+    call: SqlCall,
+    present: (stream: RowStream, encoding: EncodeContext) => AsyncIterable<Item>,
+    marksEnds = false,
+  ): AsyncGenerator<Item> {
+    if (query === undefined) throw invalidOption('query is required, as in {"query": "SELECT * FROM bookings"}');
+    if (Buffer.byteLength(query) > MAX_QUERY_BYTES)
+      throw new GatewayError('limit_exceeded', `a query may have ${MAX_QUERY_BYTES} bytes`);
+    const { select, creates } = parseStatement(query);
+    if (creates) call.caller.require('write', creates.name);
+    const context = this.contextFor(call.caller);
+    const { limits } = context;
+    const { memoryBytes, timeoutMs } = this.settings;
+    const claimedBytes = memoryBytes + QUERY_OVERHEAD_BYTES;
+    const snapshots: DatasetSnapshot[] = [];
+    let session: Session | undefined;
+    let spillFolder: string | undefined;
+
+    async function start(): Promise<QueryResult> {
+      call.reserveUpTo?.(claimedBytes);
+      spillFolder = await mkdtemp(join(context.spoolDir ?? tmpdir(), 'serdegate-sql-'));
+      const settings = restrictedSettings(memoryBytes, spillFolder);
+      session = await openSession({ feature: 'SQL', settings, signal: call.signal });
+      const becomesAvro = creates !== undefined || !outputFormat(options).text;
+      const tables = datasetTables(context, call.caller, snapshots);
+      timer = setTimeout(() => session?.interrupt(timedOut(timeoutMs)), timeoutMs);
+      const result = await planQuery(session, select, tables, {
+        limits,
+        timeZone: options.timeZone ?? 'UTC',
+        becomesAvro,
+      });
+      await session.run("SET streaming_buffer_size = '1MiB'; SET lock_configuration = true");
+      return result;
+    }
+    const signal: Cancellation = {
+      throwIfAborted: () => call.throwIfAborted(),
+      reserveUpTo: (bytes) => call.reserveUpTo?.(claimedBytes + bytes),
+    };
+
+    let timer: NodeJS.Timeout | undefined;
+    await this.enter(call.signal);
+    try {
+      const result = await (creates ? createTable(context, creates, start, { ...options, signal }) : start());
+      yield* present(await resultRows(result, options, limits, marksEnds), {
+        spoolDir: context.spoolDir,
+        signal: call.signal,
+      });
+    } catch (error) {
+      throw disclosable(error, memoryBytes);
+    } finally {
+      clearTimeout(timer);
+      await session?.close();
+      const removed = spillFolder && rm(spillFolder, { recursive: true, force: true });
+      await Promise.allSettled([removed, ...snapshots.map((snapshot) => snapshot.release())]);
+      this.leave();
+    }
+  }
+
+  /** Queries start in the order of their arrival. One waits for no longer than it may run. */
+  private async enter(signal: AbortSignal): Promise<void> {
+    signal.throwIfAborted();
+    if (this.running < MAX_RUNNING_QUERIES) return void this.running++;
+    return new Promise((resolve, reject) => {
+      const settle = (error?: unknown): void => {
+        this.waiting.delete(settle);
+        clearTimeout(timer);
+        signal.removeEventListener('abort', onAbort);
+        if (error) reject(error);
+        else resolve();
+      };
+      const onAbort = (): void => settle(signal.reason);
+      const detail = 'other queries have been running for all of sqlTimeout; try again shortly';
+      const timer = setTimeout(() => settle(new GatewayError('overloaded', detail)), this.settings.timeoutMs);
+      signal.addEventListener('abort', onAbort);
+      this.waiting.add(settle);
+    });
+  }
+
+  private leave(): void {
+    const [next] = this.waiting;
+    if (next) next();
+    else this.running--;
+  }
+}
+
+function timedOut(timeoutMs: number): GatewayError {
+  const detail = `the query ran for longer than sqlTimeout, which is ${timeoutMs / 1000}s; ask for less, or raise it`;
+  return new GatewayError('limit_exceeded', detail);
+}

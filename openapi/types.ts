@@ -1780,10 +1780,10 @@ export interface components {
             /** @description One SELECT in DuckDB's dialect, or CREATE TABLE name USING AVRO AS SELECT … */
             query: string;
             /**
-             * @description The format of the output: lines of JSON (default), CSV, an Avro container file, or Protobuf messages each after its length.
+             * @description The format of the output: lines of JSON (default), CSV, an Avro container file, a Parquet file, or Protobuf messages each after its length.
              * @enum {string}
              */
-            to?: "ndjson" | "json" | "csv" | "avro" | "protobuf";
+            to?: "ndjson" | "json" | "csv" | "avro" | "protobuf" | "parquet";
             /**
              * @description The JSON of Avro records: plain (default), or the specification's JSON encoding.
              * @enum {string}
@@ -1795,7 +1795,7 @@ export interface components {
              */
             int64?: "number" | "string";
             /**
-             * @description The compression of a container file (default: snappy). Glue and gRPC messages take deflate.
+             * @description The compression of a container or Parquet file (default: snappy). Glue and gRPC messages take deflate.
              * @enum {string}
              */
             compression?: "snappy" | "deflate" | "zstandard" | "bzip2" | "xz" | "uncompressed";
@@ -5123,13 +5123,13 @@ export interface operations {
             query?: {
                 /** @description One SELECT in DuckDB's dialect, or CREATE TABLE name USING AVRO AS SELECT … */
                 query?: string;
-                /** @description The format of the output: lines of JSON (default), CSV, an Avro container file, or Protobuf messages each after its length. */
-                to?: "ndjson" | "json" | "csv" | "avro" | "protobuf";
+                /** @description The format of the output: lines of JSON (default), CSV, an Avro container file, a Parquet file, or Protobuf messages each after its length. */
+                to?: "ndjson" | "json" | "csv" | "avro" | "protobuf" | "parquet";
                 /** @description The JSON of Avro records: plain (default), or the specification's JSON encoding. */
                 json?: "plain" | "avro";
                 /** @description How 64-bit integers are printed in JSON. Default: number. */
                 int64?: "number" | "string";
-                /** @description The compression of a container file (default: snappy). Glue and gRPC messages take deflate. */
+                /** @description The compression of a container or Parquet file (default: snappy). Glue and gRPC messages take deflate. */
                 compression?: "snappy" | "deflate" | "zstandard" | "bzip2" | "xz" | "uncompressed";
                 /** @description The zone in which instants fall on dates and hours. Default: UTC. */
                 timeZone?: string;
@@ -5166,6 +5166,7 @@ export interface operations {
                     /** @example AGUYdfcEcjEKAA== */
                     "text/plain": string;
                     "application/avro": Uint8Array;
+                    "application/vnd.apache.parquet": Uint8Array;
                 };
             };
             /** @description Bad Request: `invalid_option`, `malformed_json`, `invalid_query`, `missing_driver` */

@@ -13,6 +13,7 @@ const ENTRIES = {
   main: 'src/cli/main.ts',
   library: 'src/index.ts',
   passes: 'src/pipeline/worker.ts',
+  'duckdb-process': 'src/pipeline/duckdb/process-main.ts',
   'duckdb-worker': 'src/pipeline/duckdb/worker.ts',
 };
 

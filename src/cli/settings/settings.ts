@@ -103,7 +103,7 @@ export const SETTINGS = {
   maxGrpcMessageBytes: withinMemory(1 / 16, sizeSetting(64 * 2 ** 20, 'Size of one gRPC request message', 2 ** 30)),
   sqlMemory: {
     kind: byteSize(),
-    description: 'Memory of one SQL query; by default a quarter of `maxInFlightBytes`, against which it counts',
+    description: 'Memory of one SQL query; by default a quarter of maxInFlightBytes, and at least 24MiB',
   },
   sqlTimeout: { kind: duration(undefined, 1), default: '60s', description: 'How long one SQL query may run' },
   clientTimeout: {

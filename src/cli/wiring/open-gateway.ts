@@ -35,14 +35,10 @@ export async function openGateway(settings: Settings, log: Logger, onClose: OnCl
     spoolDir,
   });
 
-  const sql = new SqlService(datasetContextFor, {
-    memoryBytes: settings.sqlMemory ?? Math.floor(settings.maxInFlightBytes / 4),
-    timeoutMs: settings.sqlTimeout,
-  });
-
   const { streams, topics } = await openStreams(settings, datasetContextFor(UNRESTRICTED), log);
   onClose(() => Promise.all([streams.close(), topics.close()]));
 
+  const sql = new SqlService(datasetContextFor, settings);
   const pendingBytes = async (): Promise<number> => sumOf(await datasets.list(), (each) => each.pendingBytes);
   return {
     registry,

@@ -164,7 +164,7 @@ function literalOf(
   const { literal } = (cast === undefined ? node : node.child) ?? {};
   if (literal === undefined || (cast !== undefined && (literal.kind !== 'STRING' || !/^(?:date|time)/i.test(cast))))
     return undefined;
-  const { kind, text } = literal;
+  const { kind, text = '' } = literal;
   const isEquality = accepts === EQUAL || accepts === (LESS | GREATER);
   if (sqlType.id === 'VARCHAR' && numerals) {
     const isWhole = kind === 'INTEGER' && [text, ...numerals].every((value) => /^\d{1,9}$/.test(value));

@@ -89,7 +89,7 @@ function filesOf(call: SyntaxNode): Files {
     const key = name.toLowerCase();
     if (!['path', 'format', 'filter'].includes(key) || given.has(key) || expression.literal?.kind !== 'STRING')
       throw invalidQuery(USAGE);
-    given.set(key, expression.literal.text);
+    given.set(key, expression.literal.text ?? '');
   }
   const [path, format = 'avro', filter = ''] = ['path', 'format', 'filter'].map((key) => given.get(key));
   if (path === undefined) throw invalidQuery(USAGE);

@@ -21,16 +21,24 @@ import { resultRows } from './result-rows.js';
 import type { QueryResult } from './select-lines.js';
 import { parseStatement } from './statement.js';
 
-/** Each holds one of libuv's four threads, which files and conversions need too. */
+/** With a quarter of the cores each, they leave half to conversions. */
 const MAX_RUNNING_QUERIES = 2;
+/** Queries run side by side only while they take no more than this of `maxInFlightBytes`. */
+const QUERIES_SHARE = 2 / 3;
 /** Its syntax tree is up to a hundred times larger. */
 const MAX_QUERY_BYTES = 128 * 1024;
-/** What a query holds outside DuckDB's own count: its scans, its result and its thread. */
+/** What a query holds outside DuckDB's own count: its scans and its result. */
 const QUERY_OVERHEAD_BYTES = 16 * 2 ** 20;
+/** Its process may hold this much more for a while, as garbage that is yet to be collected. */
+const GARBAGE_BYTES = 48 * 2 ** 20;
+
+/** DuckDB can sort and join very little with less. */
+const MIN_DEFAULT_MEMORY_BYTES = 24 * 2 ** 20;
 
 export interface SqlSettings {
-  memoryBytes: number;
-  timeoutMs: number;
+  sqlMemory?: number;
+  sqlTimeout: number;
+  maxInFlightBytes: number;
 }
 
 export interface SqlCall extends Cancellation {
@@ -41,11 +49,19 @@ export interface SqlCall extends Cancellation {
 export class SqlService {
   running = 0;
   private readonly waiting = new Set<() => void>();
+  private readonly maxRunning: number;
+  private readonly memoryBytes: number;
+  private readonly timeoutMs: number;
 
   constructor(
     private readonly contextFor: (caller: Caller) => DatasetContext,
-    private readonly settings: SqlSettings,
-  ) {}
+    { sqlMemory, sqlTimeout, maxInFlightBytes }: SqlSettings,
+  ) {
+    this.memoryBytes = sqlMemory ?? Math.max(Math.floor(maxInFlightBytes / 4), MIN_DEFAULT_MEMORY_BYTES);
+    this.timeoutMs = sqlTimeout;
+    const fitting = Math.floor((maxInFlightBytes * QUERIES_SHARE) / (this.memoryBytes + QUERY_OVERHEAD_BYTES));
+    this.maxRunning = Math.min(Math.max(fitting, 1), MAX_RUNNING_QUERIES);
+  }
 
   /** Runs one statement while `present` reads its result. */
   async *run<Item>(
@@ -61,7 +77,7 @@ export class SqlService {
     if (creates) call.caller.require('write', creates.name);
     const context = this.contextFor(call.caller);
     const { limits } = context;
-    const { memoryBytes, timeoutMs } = this.settings;
+    const { memoryBytes, timeoutMs } = this;
     const claimedBytes = memoryBytes + QUERY_OVERHEAD_BYTES;
     const snapshots: DatasetSnapshot[] = [];
     let session: Session | undefined;
@@ -71,7 +87,12 @@ export class SqlService {
       call.reserveUpTo?.(claimedBytes);
       spillFolder = await mkdtemp(join(context.spoolDir ?? tmpdir(), 'serdegate-sql-'));
       const settings = restrictedSettings(memoryBytes, spillFolder);
-      session = await openSession({ feature: 'SQL', settings, signal: call.signal });
+      session = await openSession({
+        feature: 'SQL',
+        settings,
+        signal: call.signal,
+        maxGrowthBytes: claimedBytes + GARBAGE_BYTES,
+      });
       const becomesAvro = creates !== undefined || !outputFormat(options).text;
       const tables = datasetTables(context, call.caller, snapshots);
       timer = setTimeout(() => session?.interrupt(timedOut(timeoutMs)), timeoutMs);
@@ -110,7 +131,7 @@ export class SqlService {
   /** Queries start in the order of their arrival. One waits for no longer than it may run. */
   private async enter(signal: AbortSignal): Promise<void> {
     signal.throwIfAborted();
-    if (this.running < MAX_RUNNING_QUERIES) return void this.running++;
+    if (this.running < this.maxRunning) return void this.running++;
     return new Promise((resolve, reject) => {
       const settle = (error?: unknown): void => {
         this.waiting.delete(settle);
@@ -121,7 +142,7 @@ export class SqlService {
       };
       const onAbort = (): void => settle(signal.reason);
       const detail = 'other queries have been running for all of sqlTimeout; try again shortly';
-      const timer = setTimeout(() => settle(new GatewayError('overloaded', detail)), this.settings.timeoutMs);
+      const timer = setTimeout(() => settle(new GatewayError('overloaded', detail)), this.timeoutMs);
       signal.addEventListener('abort', onAbort);
       this.waiting.add(settle);
     });

@@ -30,7 +30,8 @@ export interface SyntaxNode {
   using_columns?: string[];
 
   column_names?: string[];
-  literal?: { kind: string; text: string };
+  /** An empty text is left out, as any other empty member is. */
+  literal?: { kind: string; text?: string };
   function_name?: string;
   arguments?: { name?: string; expression: SyntaxNode }[];
   type_expr?: SyntaxNode & { type_name: string };

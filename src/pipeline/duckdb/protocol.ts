@@ -57,3 +57,7 @@ export interface EngineData {
   /** Counts them, so that the thread can wait for one. */
   batchCount: Int32Array;
 }
+
+/** What a child process is sent: a call, a batch with a copy of its bytes, or the bound of its next session. */
+export type ProcessMessage =
+  DuckDbCall | { scan: number; length: number; bytes?: Uint8Array } | { maxGrowthBytes: number };

@@ -1,12 +1,14 @@
-/** DuckDB in a thread of its own, over tables that the pipeline scans. */
+/** DuckDB in a thread or a process of its own, over tables that the pipeline scans. */
 import { claimName } from '../../schema/avro/names.js';
+import { type Engine, takeEngine } from './engine.js';
+import { EngineProcess } from './process.js';
 import { type BatchRequest, type DuckDbCalls, type ResultShape, SCAN_FUNCTION, type SqlType } from './protocol.js';
 import { columnsOf, RunningScan, type SqlTable, settledLayoutOf } from './scans.js';
 import { sqlName } from './text.js';
 import { EngineThread } from './thread.js';
 
+export { DuckDbError } from './engine.js';
 export type { RowSource, SqlTable } from './scans.js';
-export { DuckDbError } from './thread.js';
 
 export interface SessionOptions {
   /** What needs DuckDB, for the error when it is not installed. */
@@ -15,6 +17,8 @@ export interface SessionOptions {
   settings?: Record<string, string>;
   /** Interrupts the session with its reason. */
   signal?: AbortSignal;
+  /** Runs DuckDB in a child process, which is ended if it grows by more than this or ignores an interruption. */
+  maxGrowthBytes?: number;
 }
 
 /** A call holds one of libuv's threads while it waits for a scan, which needs one to read its files. */
@@ -46,7 +50,7 @@ async function inTurn<Result>(signal: AbortSignal, call: () => Promise<Result>):
 
 /** A database in memory, which runs one statement at a time. */
 export class Session {
-  readonly #thread = EngineThread.take();
+  readonly #engine: Engine;
   readonly #tables: { table: SqlTable; types: SqlType[] }[] = [];
   readonly #scans = new Map<number, RunningScan>();
   readonly #stop = new AbortController();
@@ -58,17 +62,19 @@ export class Session {
   #lastCall: Promise<unknown> = Promise.resolve();
   #closed?: Promise<void>;
 
-  private constructor({ signal, settings }: SessionOptions) {
+  private constructor(engine: Engine, { signal, settings }: SessionOptions) {
+    this.#engine = engine;
     this.#hasThreadCount = settings?.threads !== undefined;
     this.#signal = signal;
-    this.#thread.onRequest = (request) => this.#serve(request);
+    this.#engine.onRequest = (request) => this.#serve(request);
     signal?.addEventListener('abort', this.#onAbort);
   }
 
-  static async open(options: SessionOptions): Promise<Session> {
-    const { feature, settings, signal } = options;
+  static async open({ feature, settings, signal, maxGrowthBytes }: SessionOptions): Promise<Session> {
     signal?.throwIfAborted();
-    const session = new Session(options);
+    const engine =
+      maxGrowthBytes === undefined ? takeEngine(EngineThread) : takeEngine(EngineProcess).limitGrowth(maxGrowthBytes);
+    const session = new Session(engine, { feature, settings, signal });
     try {
       await session.#call('open', feature, { autoinstall_known_extensions: 'false', ...settings });
       return session;
@@ -117,8 +123,8 @@ export class Session {
     if (this.#stop.signal.aborted) return;
     this.#stop.abort(reason);
     // The thread may be blocked on any of these.
-    for (const scan of this.#scans.keys()) this.#thread.send({ scan, length: -1 });
-    this.#thread.call('interrupt').catch(() => {});
+    for (const scan of this.#scans.keys()) this.#engine.send({ scan, length: -1 });
+    this.#engine.call('interrupt').catch(() => {});
   }
 
   /** Resolves once DuckDB and the scans have let go of their files. */
@@ -131,9 +137,9 @@ export class Session {
     this.#signal?.removeEventListener('abort', this.#onAbort);
     this.interrupt(new Error('the session is closed'));
     await this.#lastCall;
-    await this.#thread.call('close').catch(() => {});
+    await this.#engine.call('close').catch(() => {});
     await this.#endScans();
-    this.#thread.giveBack();
+    this.#engine.giveBack();
   }
 
   async #call<Name extends keyof DuckDbCalls>(
@@ -141,7 +147,9 @@ export class Session {
     ...args: Parameters<DuckDbCalls[Name]>
   ): Promise<Awaited<ReturnType<DuckDbCalls[Name]>>> {
     const { signal } = this.#stop;
-    const call = inTurn(signal, () => this.#thread.call(name, ...args));
+    signal.throwIfAborted();
+    const start = (): Promise<Awaited<ReturnType<DuckDbCalls[Name]>>> => this.#engine.call(name, ...args);
+    const call = this.#engine instanceof EngineThread ? inTurn(signal, start) : start();
     this.#lastCall = Promise.allSettled([this.#lastCall, call]).then(() => {});
     try {
       const result = await call;
@@ -162,10 +170,10 @@ export class Session {
         this.#scans.set(scan, new RunningScan(columnsOf(table, types, columns, signal)));
       }
       const batch = await this.#scans.get(scan)!.next();
-      if (!signal.aborted) this.#thread.send({ scan, ...batch });
+      if (!signal.aborted) this.#engine.send({ scan, ...batch });
     } catch (error) {
       this.#scanFailure ??= { error };
-      this.#thread.send({ scan, length: -1 });
+      this.#engine.send({ scan, length: -1 });
     }
   }
 

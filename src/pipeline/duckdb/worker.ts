@@ -1,9 +1,9 @@
 /** The thread that runs DuckDB, for one session at a time. */
 import { parentPort } from 'node:worker_threads';
 import type { DuckDBConnection, DuckDBInstance, DuckDBResult, DuckDBTableFunction } from '@duckdb/node-api';
-import { GatewayError } from '../../base/errors.js';
 import { type Driver, fromDuckDbType, loadDuckDb } from './driver.js';
-import type { DuckDbCall, DuckDbCalls, DuckDbReply, ResultShape } from './protocol.js';
+import { replyTo } from './engine.js';
+import type { DuckDbCall, DuckDbCalls, ResultShape } from './protocol.js';
 import { createTableFunction, forgetBatches } from './table-function.js';
 
 /** DuckDB forgets an interruption that comes before a statement has begun, so it is repeated. */
@@ -92,14 +92,6 @@ const engine: DuckDbCalls = {
   },
 };
 
-async function perform({ id, name, args }: DuckDbCall): Promise<DuckDbReply> {
-  try {
-    return { id, result: await (engine[name] as (...args: unknown[]) => unknown)(...args) };
-  } catch (error) {
-    return error instanceof GatewayError
-      ? { id, problem: error.toProblem() }
-      : { id, message: (error as Error).message };
-  }
-}
-
-parentPort!.on('message', async (call: DuckDbCall) => parentPort!.postMessage(await perform(call)));
+parentPort!.on('message', async ({ id, name, args }: DuckDbCall) =>
+  parentPort!.postMessage(await replyTo(id, () => (engine[name] as (...args: unknown[]) => unknown)(...args))),
+);

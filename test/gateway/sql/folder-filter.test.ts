@@ -36,12 +36,14 @@ beforeAll(async () => {
 afterAll(() => server.stop());
 
 const [DECEMBER, JANUARY, MARCH] = ['2025/month=12', '2026/month=1', '2026/month=3'].map((end) => `months/year=${end}`);
+/** It also holds infinite timestamps, so a test of the timestamp reads it. */
+const NULLS = 'months/year=__HIVE_DEFAULT_PARTITION__/month=__HIVE_DEFAULT_PARTITION__';
 
 test.each([
   ['FROM months WHERE year = 2025', [DECEMBER]],
   ['FROM months WHERE 2025 < Year AND id % 2 = 0 AND month NOT IN (3, 4)', [JANUARY]],
-  ["FROM months WHERE ts >= '2026-03-10'", [MARCH]],
-  ["FROM months WHERE ts BETWEEN DATE '2026-01-10' AND TIMESTAMP '2026-01-20 10:00:00'", [JANUARY]],
+  ["FROM months WHERE ts >= '2026-03-10'", [MARCH, NULLS]],
+  ["FROM months WHERE ts BETWEEN DATE '2026-01-10' AND TIMESTAMP '2026-01-20 10:00:00'", [JANUARY, NULLS]],
   ['FROM whole LEFT JOIN months m ON m.id = whole.id WHERE m.month = 12 OR m.month = 3', [DECEMBER, MARCH]],
   ['WITH months AS (FROM months WHERE month = 1) FROM months WHERE year = 2026', [JANUARY]],
   ['FROM months WHERE year = 1999', []],

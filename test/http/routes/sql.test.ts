@@ -148,9 +148,7 @@ describe('replies', () => {
     const { stub, close } = grpcClient(server.grpcAddress, 'DatasetService');
     const [first, ...rest] = await stub.Query({ query: 'SELECT id FROM stays ORDER BY id', to: 'csv' }).toArray();
     expect(JSON.parse(first.schema).fields).toMatchObject([{ name: 'id' }]);
-    const lines = rest.flatMap(({ payloads: { bytes, bounds } }) =>
-      bounds.flatMap((start, at) => (at % 2 ? [] : bytes.toString('utf8', start, bounds[at + 1]))),
-    );
+    const lines = rest.flatMap(({ payloads }) => payloads.map(String));
     expect(lines).toEqual(['id', '1', '2', '3']);
     await expect(stub.Query({ query: FAILS_LATE }).toArray()).rejects.toThrow(/INVALID_ARGUMENT.*too far/);
     close();

@@ -70,7 +70,12 @@ export const COMMANDS: readonly CommandEntry[] = [
     isBulk: true,
     load: () => import('./commands/read.js'),
   },
-  { name: 'sql', summary: 'Query Avro folders, or datasets, with SQL', isBulk: true, load: () => import('./commands/sql.js') },
+  {
+    name: 'sql',
+    summary: 'Query Avro folders, or datasets, with SQL',
+    isBulk: true,
+    load: () => import('./commands/sql.js'),
+  },
   {
     name: 'verify',
     summary: 'Check Avro files and folders, and list what is damaged',

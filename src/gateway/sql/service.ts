@@ -84,7 +84,7 @@ export class SqlService {
     let spillFolder: string | undefined;
 
     async function start(): Promise<QueryResult> {
-      call.reserveUpTo?.(claimedBytes);
+      await call.awaitRoom?.(claimedBytes);
       spillFolder = await mkdtemp(join(context.spoolDir ?? tmpdir(), 'serdegate-sql-'));
       const settings = restrictedSettings(memoryBytes, spillFolder);
       session = await openSession({
@@ -104,9 +104,11 @@ export class SqlService {
       await session.run("SET streaming_buffer_size = '1MiB'; SET lock_configuration = true");
       return result;
     }
+    // What a write or an encoder reserves comes on top.
     const signal: Cancellation = {
       throwIfAborted: () => call.throwIfAborted(),
       reserveUpTo: (bytes) => call.reserveUpTo?.(claimedBytes + bytes),
+      awaitRoom: (bytes) => call.awaitRoom?.(claimedBytes + bytes),
     };
 
     let timer: NodeJS.Timeout | undefined;
@@ -115,7 +117,7 @@ export class SqlService {
       const result = await (creates ? createTable(context, creates, start, { ...options, signal }) : start());
       yield* present(await resultRows(result, options, limits, marksEnds), {
         spoolDir: context.spoolDir,
-        signal: call.signal,
+        signal,
       });
     } catch (error) {
       throw disclosable(error, memoryBytes);

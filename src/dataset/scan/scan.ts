@@ -83,7 +83,7 @@ export function planScan(table: Table, query: ScanQuery, options: CodecOptions):
   const mustMatch = filter && folderTest(filter, { ...codec, timeZone: folderZone }, 'every');
   const isNeeded =
     query.folderFilter &&
-    folderTest(bindFilter(query.folderFilter, schema, codec, numeralsOf(table)), { ...codec, timeZone: folderZone });
+    folderTest(bindFilter(query.folderFilter, schema, codec, table.numerals), { ...codec, timeZone: folderZone });
   const folderColumns = new Map<string, Field>();
   for (const key of new Set(table.files.flatMap(({ folders }) => [...folders.keys()]))) {
     folderColumns.set(key, fieldNamed(schema, key) as Field);

@@ -8,12 +8,11 @@ import { EQUAL, GREATER, LESS } from '../../codec/dataset/row-filter.js';
 import type { CodecOptions } from '../../codec/plan.js';
 import { bindFilter } from '../../dataset/scan/filter.js';
 import type { Comparison, FilterLiteral, ParsedFilter } from '../../dataset/scan/filter-syntax.js';
-import { numeralsOf } from '../../dataset/scan/folder-values.js';
 import type { Table } from '../../dataset/scan/table.js';
 import type { ResultShape, SqlType } from '../../pipeline/duckdb/protocol.js';
 import { fieldNamed } from '../../schema/avro/select.js';
 import { type Type, withoutNull } from '../../schema/model.js';
-import type { FromItem, References, Scope } from './references.js';
+import type { FromItem, References, SelectScope } from './references.js';
 import { folded, type SyntaxNode } from './syntax.js';
 
 /** Each is compiled, and run for each file. */
@@ -64,13 +63,13 @@ export function folderFilterOf(
   codec: CodecOptions,
 ): ParsedFilter | undefined {
   if (clashingName(table.schema.fields.map(({ name }) => name)) !== undefined) return undefined;
-  const numerals = numeralsOf(table);
+  const { numerals } = table;
   const inFolders = new Set(table.files.flatMap(({ folders }) => [...folders.keys()]));
   for (const { path } of table.partitionBy)
     inFolders.add(fieldNamed(table.schema, path[0] ?? '')?.name.toLowerCase() ?? '');
   let testsLeft = MAX_TESTS;
 
-  function columnOf({ column_names: given = [] }: SyntaxNode, scope: Scope, item: FromItem): Column | undefined {
+  function columnOf({ column_names: given = [] }: SyntaxNode, scope: SelectScope, item: FromItem): Column | undefined {
     const named = scope.items.filter(({ binding }) => binding === folded(given[0] ?? ''));
     const isQualified = given.length > 1 && named.length > 0;
     if (isQualified ? named.some((other) => other !== item) : scope.mergesColumns) return undefined;
@@ -96,7 +95,12 @@ export function folderFilterOf(
     }
   }
 
-  function filterOf(scope: Scope, item: FromItem, node: SyntaxNode, isNegated: boolean): ParsedFilter | undefined {
+  function filterOf(
+    scope: SelectScope,
+    item: FromItem,
+    node: SyntaxNode,
+    isNegated: boolean,
+  ): ParsedFilter | undefined {
     function compared(left: SyntaxNode | undefined, orders: number, right?: SyntaxNode): Comparison | undefined {
       const column = left && columnOf(left, scope, item);
       const accepts = isNegated ? ANY_ORDER ^ orders : orders;

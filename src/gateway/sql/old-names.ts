@@ -2,7 +2,7 @@
 import { sqlName } from '../../pipeline/duckdb/text.js';
 import { fieldNamed } from '../../schema/avro/select.js';
 import { type RecordType, type Type, withoutNull } from '../../schema/model.js';
-import type { FromItem, References, Scope } from './references.js';
+import type { FromItem, References, SelectScope } from './references.js';
 import { folded, nodesOf, type SyntaxNode, withReplaced } from './syntax.js';
 
 type SchemaFinder = (item: FromItem) => RecordType | undefined;
@@ -32,9 +32,9 @@ export function withCurrentColumnNames(
 }
 
 /** Undefined unless the path has an old name. */
-function currentPath(path: string[], innermost: Scope, schemaOf: SchemaFinder): string[] | undefined {
+function currentPath(path: string[], innermost: SelectScope, schemaOf: SchemaFinder): string[] | undefined {
   const [first = '', ...rest] = path;
-  for (let scope: Scope | undefined = innermost; scope; scope = scope.outer) {
+  for (let scope: SelectScope | undefined = innermost; scope; scope = scope.outer) {
     const named = scope.items.find(({ binding }) => binding === folded(first));
     if (named && rest.length > 0) return renamed(named, rest, schemaOf(named));
     if (scope.items.some((item) => !schemaOf(item))) return undefined;

@@ -12,18 +12,18 @@ export interface FromItem {
   isJoinedPlainly: boolean;
 }
 
-export interface Scope {
+export interface SelectScope {
   select: SyntaxNode;
   items: FromItem[];
   /** A join has USING or NATURAL, so a column's bare name may stand for several. */
   mergesColumns: boolean;
-  outer: Scope | undefined;
+  outer: SelectScope | undefined;
 }
 
 export interface References {
   /** Tables and table functions. One that is no item of a SELECT, such as the source of a PIVOT, has no scope. */
-  tables: { node: SyntaxNode; scope?: Scope; item?: FromItem }[];
-  columns: { node: SyntaxNode; scope: Scope }[];
+  tables: { node: SyntaxNode; scope?: SelectScope; item?: FromItem }[];
+  columns: { node: SyntaxNode; scope: SelectScope }[];
   /** Each name that the query may use as a column, in lower case. Absent when it may use any column. */
   columnNames: Set<string> | undefined;
 }
@@ -42,7 +42,7 @@ export function findReferences(root: SyntaxNode): References {
   const columns: References['columns'] = [];
 
   /** `defined` has the names that WITH has given by here. */
-  function visit(node: SyntaxNode, outer: Scope | undefined, given: ReadonlySet<string>): void {
+  function visit(node: SyntaxNode, outer: SelectScope | undefined, given: ReadonlySet<string>): void {
     let defined = given;
     for (const { key, value } of node.cte_map?.map ?? []) {
       visit(value, outer, defined);
@@ -71,8 +71,8 @@ function isOutside(node: SyntaxNode, defined: ReadonlySet<string>): boolean {
   return rest.length > 0 || !defined.has(folded(name));
 }
 
-function scopeOf(select: SyntaxNode, outer: Scope | undefined, defined: ReadonlySet<string>): Scope {
-  const scope: Scope = { select, items: [], mergesColumns: false, outer };
+function scopeOf(select: SyntaxNode, outer: SelectScope | undefined, defined: ReadonlySet<string>): SelectScope {
+  const scope: SelectScope = { select, items: [], mergesColumns: false, outer };
   function add(node: SyntaxNode | undefined, isAbovePlain: boolean): void {
     if (node === undefined || node.type === 'EMPTY') return;
     const isPlain = isAbovePlain && !node.sample;

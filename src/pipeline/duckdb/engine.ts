@@ -7,10 +7,10 @@ const IDLE_MS = 30_000;
 export class DuckDbError extends Error {}
 
 /** At most one of each kind. */
-const idle = new Map<unknown, { engine: Engine; timer: NodeJS.Timeout }>();
+const idle = new Map<unknown, { engine: DuckDbEngine; timer: NodeJS.Timeout }>();
 
 /** The idle engine of a kind, if there is one, since loading DuckDB takes longer than most queries. */
-export function takeEngine<Kind extends Engine>(Kind: new () => Kind): Kind {
+export function takeEngine<Kind extends DuckDbEngine>(Kind: new () => Kind): Kind {
   const waiting = idle.get(Kind);
   idle.delete(Kind);
   clearTimeout(waiting?.timer);
@@ -18,7 +18,7 @@ export function takeEngine<Kind extends Engine>(Kind: new () => Kind): Kind {
 }
 
 /** The caller's end of a thread or process that runs DuckDB. It keeps Node alive only while a call is under way. */
-export abstract class Engine {
+export abstract class DuckDbEngine {
   onRequest?: (request: BatchRequest) => void;
   readonly #calls = new Map<number, { resolve(result: never): void; reject(error: unknown): void }>();
   #callsMade = 0;

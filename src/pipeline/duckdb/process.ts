@@ -1,6 +1,6 @@
 import { fork } from 'node:child_process';
 import { packageFile } from '../../base/package-file.js';
-import { DuckDbError, Engine } from './engine.js';
+import { DuckDbEngine, DuckDbError } from './engine.js';
 import type { Batch, DuckDbCall, ProcessMessage } from './protocol.js';
 
 /** A statement that has not stopped by then is ended with its process. */
@@ -10,7 +10,7 @@ const INTERRUPT_GRACE_MS = 500;
  * DuckDB in a child process, for SQL that cannot be trusted. DuckDB neither counts nor interrupts the making of one
  * value, such as `range(1000000000)`, so only the end of its process bounds that.
  */
-export class EngineProcess extends Engine {
+export class EngineProcess extends DuckDbEngine {
   #grace?: NodeJS.Timeout;
   readonly #child = fork(packageFile('dist/duckdb-process.cjs'), {
     execArgv: ['--max-semi-space-size=1'],

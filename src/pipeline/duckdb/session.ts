@@ -1,6 +1,6 @@
 /** DuckDB in a thread or a process of its own, over tables that the pipeline scans. */
 import { claimName } from '../../schema/avro/names.js';
-import { type Engine, takeEngine } from './engine.js';
+import { type DuckDbEngine, takeEngine } from './engine.js';
 import { EngineProcess } from './process.js';
 import { type BatchRequest, type DuckDbCalls, type ResultShape, SCAN_FUNCTION, type SqlType } from './protocol.js';
 import { columnsOf, RunningScan, type SqlTable, settledLayoutOf } from './scans.js';
@@ -50,7 +50,7 @@ async function inTurn<Result>(signal: AbortSignal, call: () => Promise<Result>):
 
 /** A database in memory, which runs one statement at a time. */
 export class Session {
-  readonly #engine: Engine;
+  readonly #engine: DuckDbEngine;
   readonly #tables: { table: SqlTable; types: SqlType[] }[] = [];
   readonly #scans = new Map<number, RunningScan>();
   readonly #stop = new AbortController();
@@ -62,7 +62,7 @@ export class Session {
   #lastCall: Promise<unknown> = Promise.resolve();
   #closed?: Promise<void>;
 
-  private constructor(engine: Engine, { signal, settings }: SessionOptions) {
+  private constructor(engine: DuckDbEngine, { signal, settings }: SessionOptions) {
     this.#engine = engine;
     this.#hasThreadCount = settings?.threads !== undefined;
     this.#signal = signal;

@@ -1,10 +1,10 @@
 import { MessageChannel, Worker } from 'node:worker_threads';
 import { packageFile } from '../../base/package-file.js';
-import { Engine } from './engine.js';
+import { DuckDbEngine } from './engine.js';
 import type { Batch, DuckDbCall, EngineData } from './protocol.js';
 
 /** DuckDB in a thread of this process. */
-export class EngineThread extends Engine {
+export class EngineThread extends DuckDbEngine {
   readonly #channel = new MessageChannel();
   readonly #batchCount = new Int32Array(new SharedArrayBuffer(4));
   readonly #worker = new Worker(packageFile('dist/duckdb-worker.cjs'), {

@@ -3,6 +3,7 @@
 import { DEFAULT_LIMITS, type Limits } from '../base/limits.js';
 import type { FlatJsonSchema } from '../schema/json-schema/flat.js';
 import type { Type } from '../schema/model.js';
+import { takesNoBytes } from './avro/wire.js';
 import { nodeOf } from './compile.js';
 import { Fault } from './fault.js';
 import { Dialect, type JsonStyle } from './json/style.js';
@@ -148,4 +149,8 @@ function styleFor(node: Node, options: CodecOptions): JsonStyle {
     emitsDefaults: options.emitDefaults,
     timeZone: timeZoneOf(options.timeZone),
   };
+}
+
+export function isEmptyInAvro(type: Type): boolean {
+  return takesNoBytes(nodeOf(type));
 }

@@ -11,6 +11,9 @@ import { packPayloads } from '../pipeline/split/payloads.js';
 import type { RecordType } from '../schema/model.js';
 import { convertPayloads } from './convert-payloads.js';
 
+/** A clause that suggests another framing. The topic's entry fixes that, so the caller cannot follow it. */
+const FRAMING_ADVICE = /; [^;]*, use framing=[^;]*$/;
+
 /** Gives the refusals, by the index of their message. A tombstone holds no record, and passes. */
 export async function checkValues(
   context: InputContext,
@@ -42,7 +45,8 @@ export async function checkValues(
   const payloads = { ...packPayloads(values), hints: hints.runs };
   const { problems } = await convertPayloads(context, payloads, options, 'json', ({ type }) => ({ type }));
   for (const { code, detail, path, record = 0 } of problems) {
-    refusals.set(indexes[record] as number, new GatewayError(code, `${takes}: ${detail}`, { path }));
+    const cause = detail.replace(FRAMING_ADVICE, '');
+    refusals.set(indexes[record] as number, new GatewayError(code, `${takes}: ${cause}`, { path }));
   }
   return refusals;
 }

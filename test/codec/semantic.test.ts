@@ -156,3 +156,10 @@ test("a schema's text and fingerprint are as they were given", () => {
   expect(printAvroSchema(typeOf(json))).toBe(JSON.stringify(json));
   expect(fingerprintOf(typeOf(json))).toEqual(fingerprintOf(typeOf(recordJson('R', { a: 'long', b: 'bytes' }))));
 });
+
+test.each([
+  [-2, '"150"', 'which is not a multiple of 10^2'],
+  [2, '"1.505"', 'which has more than 2 digits after the point'],
+])('a decimal of scale %i refuses %s', async (scale, json, cause) => {
+  await expect(encode(connectDecimal(scale), json)).rejects.toMatchObject({ detail: expect.stringContaining(cause) });
+});

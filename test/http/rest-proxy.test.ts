@@ -340,6 +340,14 @@ describe('a topic whose entry names a schema', () => {
     expect(sent).toHaveLength(good.length);
   });
 
+  test.each([
+    ['a bare record', '02 00'],
+    ["Glue's framing", `03 00 ${'11'.repeat(16)} 02 00`],
+  ])('the refusal of %s names no option that the caller cannot set', async (_, bytes) => {
+    const { message } = await v3({ value: binary(hex(bytes)) }, 'avro');
+    expect(message).toMatch(/with confluent framing: expected the message to start with .* it starts with 0[23]00$/);
+  });
+
   test('a header cannot name another schema', async () => {
     const headers = [{ name: '__value_schema_id', value: framed(ids.other, '').toString('base64') }];
     expect(await v3({ headers, value: binary(hex('02 00')) }, 'raw')).toMatchObject({ error_code: 400 });

@@ -61,7 +61,7 @@ export function chargeEmptyItems(count: number): void {
   if (state.emptyItemsLeft < 0) throw tooManyEmptyItems();
 }
 
-function takesNoBytes(root: Node): boolean {
+export function takesNoBytes(root: Node): boolean {
   const nodes = new Set([root]);
   for (const node of nodes) {
     if (node.kind === Kind.Record) for (const field of node.fields) nodes.add(field.node);

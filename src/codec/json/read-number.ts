@@ -89,9 +89,12 @@ export function readDecimal(node: Node, start: number, slot: number): number {
   const end = scanValue(node, start);
   const fit = storeDecimal(node.precision, node.scale, node.size, slot);
   if (fit === DecimalFit.Fits) return end;
-  const [digits, side] =
-    fit === DecimalFit.TooManyDigits ? [node.precision - node.scale, 'before'] : [node.scale, 'after'];
-  throw wrongValue(node, start, `, which has more than ${digits} digits ${side} the point`);
+  throw wrongValue(node, start, `, which ${describeMisfit(node, fit)}`);
+}
+
+function describeMisfit({ precision, scale }: Node, fit: DecimalFit): string {
+  if (fit === DecimalFit.TooManyDigits) return `has more than ${precision - scale} digits before the point`;
+  return scale < 0 ? `is not a multiple of 10^${-scale}` : `has more than ${scale} digits after the point`;
 }
 
 /** A big-decimal's bytes are themselves Avro: the unscaled integer as bytes, then the scale as an int. */

@@ -2,6 +2,7 @@
 
 import type { Cancellation } from '../../base/cancellation.js';
 import { type Limits, limitExceeded } from '../../base/limits.js';
+import { isEmptyInAvro } from '../../codec/plan.js';
 import type { Output, OutputSettings, OutputTarget } from '../../pipeline/consumers/output.js';
 import type { PassResult } from '../../pipeline/job.js';
 import type { Payloads } from '../../pipeline/split/payloads.js';
@@ -54,6 +55,11 @@ export class BodySink extends OutputSink {
 
   override target(source: ResolvedSource): OutputTarget {
     const target = super.target(source);
+    if (this.output.isConcatenated && this.plan.framing === 'raw' && isEmptyInAvro(target.type)) {
+      throw invalidOption(
+        "the schema's records take no bytes, so batch=concatenated would lose their count; use batch=delimited",
+      );
+    }
     this.#firstType ??= target.type;
     if (target.type === this.#firstType) return target;
     const { format, framing } = this.plan;

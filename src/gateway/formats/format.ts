@@ -50,6 +50,8 @@ export interface Format {
 export interface BodyOutput {
   contentType: string;
   settings: OutputSettings;
+  /** Whether nothing but their own bytes sets the messages apart. */
+  isConcatenated?: boolean;
   /** What stands before the records. A body that has a header holds one schema. */
   header?(type: Type): Uint8Array;
   /** Makes the body of all that the settings and the header gave. Absent: that is the body. */
@@ -80,5 +82,6 @@ export function messagesOutput(format: RecordFormat, batch: ConvertOptions['batc
   return {
     contentType: isText ? 'text/plain' : 'application/octet-stream',
     settings: { format, layout, isFramed: format === 'json' },
+    isConcatenated: batch === 'concatenated',
   };
 }

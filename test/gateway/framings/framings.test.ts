@@ -114,6 +114,18 @@ describe('writing', () => {
   });
 
   test.each([
+    ['"null"', 'null\nnull\n'],
+    [record('Empty', {}), '{}\n{}\n'],
+  ])('records of %s take no bytes, so they are not concatenated', async (schema, text) => {
+    const options = { from: 'ndjson', to: 'avro', schema };
+    expect(await refusal({ ...options, batch: 'concatenated' }, text)).toMatchObject({
+      code: 'invalid_option',
+      detail: expect.stringContaining('would lose their count'),
+    });
+    expect((await convert({ ...options, batch: 'delimited' }, text)).bytes).toEqual(hex('00 00'));
+  });
+
+  test.each([
     ['to=protobuf&id=6&batch=concatenated', 'is for raw Avro'],
     ['to=avro&id=1&batch=concatenated&framing=confluent', 'is for raw Avro'],
     ['to=avro&id=1&framing=confluent-header', 'only by publishing'],

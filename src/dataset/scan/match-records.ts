@@ -13,7 +13,7 @@ import { type Field, nullable, type RecordType } from '../../schema/model.js';
 import { RecordSet } from '../record-set.js';
 import { bindFilter, type Filter, fieldsOnPath } from './filter.js';
 import type { Comparison, ParsedFilter } from './filter-syntax.js';
-import { countOf, type FileMatches, findMatches, matchCodec, planMatches } from './find-matches.js';
+import { type FileMatches, findMatches, matchCodec, planMatches } from './find-matches.js';
 import {
   type FindMessage,
   fieldsAlong,
@@ -78,16 +78,19 @@ export async function matchRecords(
   const found: RecordMatches[][] = [];
   for (const files of groupsOf(table.files, ({ source }) => keys.get(source) ?? '').values()) {
     const rescued = rescuedIn.get(files[0].source) ?? [];
-    const bounded = (records: 'may' | 'must'): ParsedFilter => boundOf(filter, records, rescued, table.schema);
-    const scan = planMatches({ ...table, files }, bounded('may'), timeZone);
-    const possible: RecordMatches[] = await findMatches({ ...scan, files: scan.files.filter(needsReading) }, options);
+    const may = boundOf(filter, 'may', rescued, table.schema);
+    const scan = planMatches({ ...table, files }, may, timeZone);
+    const must = rescued.length > 0 ? boundOf(filter, 'must', rescued, table.schema) : undefined;
+    const certain = must && bindFilter(must, table.schema, scan.codec, table.numerals);
     const entries = new Map(files.map((entry) => [entry.file, entry]));
-    for (const [at, candidates] of rescued.length > 0 ? possible.entries() : []) {
-      if (countOf(candidates) === 0) continue;
-      const own = { ...table, files: [entries.get(candidates.file) ?? files[0]] };
-      const [certain] = await findMatches(planMatches(own, bounded('must'), timeZone), options);
-      if (certain && countOf(certain) === countOf(candidates)) continue;
-      possible[at] = await decide(own, bounded('may'), candidates, certain, flat, rescued, options);
+    // A null folder also has the records whose value did not fit its column.
+    const isDecided = ({ file }: FileScan): boolean =>
+      !certain || [...(entries.get(file)?.folders.values() ?? [])].every(({ value }) => value !== null);
+    const read = scan.files.map((one) => (isDecided(one) ? one : { ...one, matchesAll: () => false }));
+    const possible = await findMatches({ ...scan, files: read.filter(needsReading) }, { ...options, certain });
+    for (const [at, candidates] of possible.entries()) {
+      const entry = candidates.doubtful && entries.get(candidates.file);
+      if (entry) possible[at] = await decide({ ...table, files: [entry] }, may, candidates, flat, rescued, options);
     }
     found.push(possible);
   }
@@ -123,12 +126,11 @@ export function leavesOf(filter: ParsedFilter): Comparison[] {
   return 'terms' in filter ? filter.terms.flatMap(leavesOf) : [filter];
 }
 
-/** Tests those `candidates` of a table's one file that are not `certain`. They are the records that pass `filter`. */
+/** Tests the doubtful `candidates` of a table's one file. The candidates are the records that pass `filter`. */
 async function decide(
   table: Table,
   filter: ParsedFilter,
   candidates: FileMatches,
-  certain: FileMatches | undefined,
   flat: FlatFilter,
   rescued: RescuedColumn[],
   { timeZone, findMessage, findsLeast, signal }: MatchOptions,
@@ -145,16 +147,15 @@ async function decide(
     return passes(flat.columns.map(({ path }, at) => values[places[at] as number] ?? valueAt(row, path)));
   }
 
-  const has = (found: FileMatches | undefined, index: number): boolean =>
-    found !== undefined && (found.matches === 'all' || found.matches.has(index));
   const columns = leavesOf(filter).map(({ column }) => column.join('.'));
   const scan = planScan(table, { columns, filter }, codec);
   let index = -1;
   for await (const { bytes, ends } of runScan(scan, 'json', { marksEnds: true, signal })) {
     for (const [row, end] of ends.entries()) {
       do index++;
-      while (index < candidates.records && !has(candidates, index));
-      const verdict = has(certain, index) || attempt(() => test(asBuffer(bytes).toString('utf8', ends[row - 1], end)));
+      while (index < candidates.records && !(candidates.matches as RecordSet).has(index));
+      const verdict =
+        !candidates.doubtful?.has(index) || attempt(() => test(asBuffer(bytes).toString('utf8', ends[row - 1], end)));
       if (verdict instanceof GatewayError) unreadable.add(index);
       else if (verdict) matches.add(index);
     }

@@ -7,13 +7,15 @@ export interface MatchesSettings {
   findsLeast: boolean;
 }
 
-/** `file` tells the caller which of its files a pass was over. */
-export type MatchesTarget = RowPlan & { file?: number; preparation?: Preparation };
+/** `file` tells the caller which of its files a pass was over. `certain` is a stricter filter over the same columns. */
+export type MatchesTarget = RowPlan & { file?: number; preparation?: Preparation; certain?: RowPlan['filter'] };
 
 export interface PassMatches {
   file: number;
   /** The places, within the pass, of the records that pass the filter. */
   indexes: number[];
+  /** Those of them that fail `certain`. */
+  doubtful: number[];
   /** The least value that failed a filter of one test, under `findsLeast`. */
   least: number;
 }
@@ -23,7 +25,7 @@ export function matchesConsumer(
   { findsLeast }: MatchesSettings,
   codec: CodecOptions,
 ): Consumer<MatchesTarget, PassMatches> {
-  const result: PassMatches = { file: 0, indexes: [], least: Number.POSITIVE_INFINITY };
+  const result: PassMatches = { file: 0, indexes: [], doubtful: [], least: Number.POSITIVE_INFINITY };
   let index = 0;
   function onMiss(value: number): void {
     if (value < result.least) result.least = value;
@@ -32,10 +34,15 @@ export function matchesConsumer(
     bind(source, target) {
       result.file = target.file ?? 0;
       const passes = compileRowTest(target, codec, findsLeast ? onMiss : undefined);
+      const isCertain =
+        target.certain && compileRowTest({ ...target, filter: target.certain, folderValues: [] }, codec);
       const prepare = target.preparation && compilePreparation(source.type, target.preparation, codec);
       return () => {
         if (prepare !== undefined) prepare();
-        if (passes()) result.indexes.push(index);
+        if (passes()) {
+          result.indexes.push(index);
+          if (isCertain !== undefined && !isCertain()) result.doubtful.push(index);
+        }
         index++;
       };
     },

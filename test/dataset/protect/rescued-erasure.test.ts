@@ -155,6 +155,13 @@ describe('_extra', () => {
     expect(await ids('large')).toEqual([1]);
   });
 
+  test('a null folder does not decide for a number that did not fit', async () => {
+    await declare('folder', object({ id: INTEGER, n: INTEGER }), { partitionBy: ['n'] });
+    await write('folder', { from: 'json' }, '[{"id":1,"n":1e30},{"id":2},{"id":3,"n":3}]');
+    expect(await erase('folder', 'n IS NULL OR n = 3')).toEqual({ status: 200, deleted: 2, unreadableRecords: 1 });
+    expect(await ids('folder')).toEqual([1]);
+  });
+
   test('keys that are no legal names, whole objects and hashes are found', async () => {
     await declare('keys', object({ id: INTEGER }), { hash: ['_extra.phone'] });
     await write('keys', {}, [

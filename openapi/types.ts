@@ -1490,10 +1490,10 @@ export interface components {
             /** @description In base64. A record has its framing, and is decoded and decompressed. */
             bytes: string;
             /**
-             * @description A row of CSV shows as the JSON that it becomes.
+             * @description A good row of CSV shows as the JSON that it becomes.
              * @enum {unknown}
              */
-            format?: "json" | "avro" | "protobuf";
+            format?: "json" | "avro" | "protobuf" | "csv";
             /**
              * @description The language of its schema.
              * @enum {unknown}

@@ -1,51 +1,40 @@
-import { useEffect, useState } from 'preact/hooks';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 
-export interface Loaded<Data> {
-  data?: Data;
-  error?: string;
-  isLoading: boolean;
+export interface Action<Result> {
+  /** Starts the work, and gives up any that is under way. */
+  run(work: (signal: AbortSignal) => Promise<Result>): void;
+  /** Gives up the work, and forgets its result or error. */
+  reset(): void;
+  result?: Result;
+  error?: Error;
+  isBusy: boolean;
 }
 
-export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
-}
-
-/** Runs `load` whenever `inputs` change. The last data stay in sight meanwhile, and a late answer is dropped. */
-export function useLoad<Data>(load: () => Promise<Data>, inputs: unknown[], delayMs = 0): Loaded<Data> {
-  const [state, setState] = useState<Loaded<Data>>({ isLoading: true });
-  useEffect(() => {
-    let isCurrent = true;
-    setState((last) => ({ ...last, isLoading: true }));
-    const timer = setTimeout(async () => {
-      const outcome = await load().then(
-        (data) => ({ data }),
-        (error: unknown) => ({ error: messageOf(error) }),
-      );
-      if (isCurrent) setState({ ...outcome, isLoading: false });
-    }, delayMs);
-    return () => {
-      isCurrent = false;
-      clearTimeout(timer);
-    };
-  }, inputs);
-  return state;
-}
-
-/** For what a button does: runs it, and keeps its error. */
-export function useAction(): { run(action: () => Promise<unknown>): void; error?: string; isBusy: boolean } {
-  const [state, setState] = useState<{ error?: string; isBusy: boolean }>({ isBusy: false });
-  function run(action: () => Promise<unknown>): void {
-    setState({ isBusy: true });
-    action().then(
-      () => setState({ isBusy: false }),
-      (error: unknown) => setState({ isBusy: false, error: messageOf(error) }),
-    );
+/** For what a button does. Unlike a load, it is never repeated by itself. */
+export function useAction<Result = unknown>(): Action<Result> {
+  const [state, setState] = useState<Omit<Action<Result>, 'run' | 'reset'>>({ isBusy: false });
+  const running = useRef<AbortController | undefined>(undefined);
+  function reset(): void {
+    running.current?.abort();
+    setState({ isBusy: false });
   }
-  return { run, ...state };
+  async function run(work: (signal: AbortSignal) => Promise<Result>): Promise<void> {
+    reset();
+    running.current = new AbortController();
+    const { signal } = running.current;
+    setState({ isBusy: true });
+    const outcome = await work(signal).then(
+      (result) => ({ result }),
+      (error: Error) => ({ error }),
+    );
+    if (!signal.aborted) setState({ ...outcome, isBusy: false });
+  }
+  useLayoutEffect(() => () => running.current?.abort(), []);
+  return { run, reset, ...state };
 }
 
 export function useWindowEvent<Kind extends Event>(name: string, listener: (event: Kind) => void): void {
-  useEffect(() => {
+  useLayoutEffect(() => {
     addEventListener(name, listener as EventListener);
     return () => removeEventListener(name, listener as EventListener);
   }, [name, listener]);

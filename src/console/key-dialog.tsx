@@ -2,10 +2,11 @@ import type { VNode } from 'preact';
 import { useRef, useState } from 'preact/hooks';
 import { apiKey, KEY_NEEDED, setApiKey } from './api.js';
 import { useWindowEvent } from './hooks.js';
+import { refresh } from './load.js';
 import { Button, Field } from './widgets.js';
 
 /** The button for the API key, and the dialog that opens by itself when the gateway refuses a request. */
-export function KeyDialog({ onChange }: { onChange(): void }): VNode {
+export function KeyDialog(): VNode {
   const dialog = useRef<HTMLDialogElement>(null);
   const [key, setKey] = useState(apiKey);
   const [wasRefused, setRefused] = useState(false);
@@ -18,7 +19,7 @@ export function KeyDialog({ onChange }: { onChange(): void }): VNode {
   function save(): void {
     setApiKey(key.trim());
     setRefused(false);
-    onChange();
+    refresh();
   }
 
   return (

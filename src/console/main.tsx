@@ -4,25 +4,30 @@ import { DatasetsPage } from './datasets/page.js';
 import { useWindowEvent } from './hooks.js';
 import { InspectPage } from './inspect/page.js';
 import { KeyDialog } from './key-dialog.js';
-import { currentPlace, linkTo, PAGES, type PageName } from './route.js';
+import { currentPage, linkTo, PAGES, type PageName } from './route.js';
 import { SchemasPage } from './schemas/page.js';
 import { StreamsPage } from './streams/page.js';
 import { Button } from './widgets.js';
 
 const THEME_ITEM = 'serdegate-theme';
 
-const VIEWS: Record<PageName, [string, (props: { name?: string }) => VNode]> = {
+const VIEWS: Record<PageName, [string, () => VNode]> = {
   inspect: ['Inspect', InspectPage],
   schemas: ['Schemas', SchemasPage],
   datasets: ['Datasets', DatasetsPage],
   streams: ['Streams', StreamsPage],
 };
 
+/** A page opens as it was left. */
+const lastLinks = new Map<PageName, string>();
+
 function App(): VNode {
-  const [{ page, name }, setPlace] = useState(currentPlace);
-  const [keyChanges, setKeyChanges] = useState(0);
+  // Pages read the address and the drafts as they are drawn, so each change of either draws them again.
+  const [, setLastChange] = useState<Event>();
+  const page = currentPage();
+  lastLinks.set(page, location.hash);
   const [title, Page] = VIEWS[page];
-  useWindowEvent('hashchange', () => setPlace(currentPlace()));
+  useWindowEvent('popstate', setLastChange);
   useEffect(() => {
     document.title = `${title} · serdegate`;
   }, [title]);
@@ -33,20 +38,20 @@ function App(): VNode {
         <span class="brand">serdegate</span>
         <nav>
           {PAGES.map((each) => (
-            <a key={each} href={linkTo(each)} aria-current={each === page ? 'page' : undefined}>
+            <a key={each} href={lastLinks.get(each) || linkTo(each)} aria-current={each === page ? 'page' : undefined}>
               {VIEWS[each][0]}
             </a>
           ))}
         </nav>
         <div class="tools">
           <a href="/docs">API docs</a>
-          <KeyDialog onChange={() => setKeyChanges(keyChanges + 1)} />
+          <KeyDialog />
           <Button label="Theme" class="quiet" onClick={switchTheme} />
         </div>
       </header>
       <main>
         <h1 class="unseen">{title}</h1>
-        <Page key={keyChanges} name={name} />
+        <Page />
       </main>
     </>
   );

@@ -1,7 +1,6 @@
 import type { ComponentChildren, VNode } from 'preact';
-import { useState } from 'preact/hooks';
 import { formatCount } from './format.js';
-import { linkTo, type PageName } from './route.js';
+import { changeView, currentPage, currentView, linkTo } from './route.js';
 
 const MAX_SHOWN = 200;
 
@@ -13,7 +12,6 @@ export interface Entry {
 }
 
 interface Props {
-  page: PageName;
   placeholder: string;
   entries: Entry[];
   current: string | undefined;
@@ -21,8 +19,8 @@ interface Props {
 }
 
 /** The side bar of a page: names to search and to open. */
-export function NameList({ page, placeholder, entries, current, children }: Props): VNode {
-  const [search, setSearch] = useState('');
+export function NameList({ placeholder, entries, current, children }: Props): VNode {
+  const { search = '' } = currentView();
   const words = search.toLowerCase().split(/\s+/);
   const found = entries.filter(({ name, content = '' }) => {
     const text = `${name} ${content}`.toLowerCase();
@@ -35,12 +33,12 @@ export function NameList({ page, placeholder, entries, current, children }: Prop
         aria-label={placeholder}
         placeholder={placeholder}
         value={search}
-        onInput={(event) => setSearch(event.currentTarget.value)}
+        onInput={(event) => changeView({ search: event.currentTarget.value }, 'replaceState')}
       />
       <ul>
         {found.slice(0, MAX_SHOWN).map(({ name, detail }) => (
           <li key={name}>
-            <a href={linkTo(page, name)} aria-current={name === current ? 'true' : undefined}>
+            <a href={linkTo(currentPage(), { name, search })} aria-current={name === current ? 'true' : undefined}>
               <span>{name}</span>
               <small>{detail}</small>
             </a>

@@ -1,23 +1,31 @@
 import type { Schemas } from '../client/index.js';
 import { api, dataOf } from './api.js';
 
-export type SchemaTypeName = NonNullable<Schemas['RegisteredSchema']['schemaType']>;
+export type Version = Schemas['RegisteredSchema'];
 
-export const TYPE_NAMES: Record<SchemaTypeName, string> = { AVRO: 'Avro', PROTOBUF: 'Protobuf', JSON: 'JSON Schema' };
+export const TYPE_NAMES = { AVRO: 'Avro', PROTOBUF: 'Protobuf', JSON: 'JSON Schema' };
 
-export interface Subject {
-  name: string;
-  /** A registry lists only so many schemas at once, so some subjects may come without. */
-  latest?: Schemas['RegisteredSchema'];
+const PAGE_SIZE = 1000;
+
+export function loadSubjectNames(): Promise<string[]> {
+  return dataOf(api.GET('/subjects'));
 }
 
-export async function loadSubjects(): Promise<Subject[]> {
-  const names = await dataOf(api.GET('/subjects'));
-  const schemas = await dataOf(api.GET('/schemas', { params: { query: { latestOnly: true } } }));
-  const latest = new Map(schemas.map((schema) => [schema.subject, schema]));
+/** Each subject with its latest version, if the registry lists that. */
+export async function loadSubjects(): Promise<{ name: string; latest?: Version }[]> {
+  const names = await loadSubjectNames();
+  // A registry without contexts would take this prefix literally.
+  const subjectPrefix = names.some((name) => name.startsWith(':.')) ? ':*:' : undefined;
+  const latest = new Map<string | undefined, Version>();
+  for (let offset = -1; offset < latest.size && latest.size < names.length; ) {
+    offset = latest.size;
+    const query = { latestOnly: true, subjectPrefix, offset, limit: PAGE_SIZE };
+    for (const version of await dataOf(api.GET('/schemas', { params: { query } })))
+      latest.set(version.subject, version);
+  }
   return names.map((name) => ({ name, latest: latest.get(name) }));
 }
 
-export function loadVersion(subject: string, version: string): Promise<Schemas['RegisteredSchema']> {
+export function loadVersion(subject: string, version = 'latest'): Promise<Version> {
   return dataOf(api.GET('/subjects/{subject}/versions/{version}', { params: { path: { subject, version } } }));
 }

@@ -17,10 +17,10 @@ export function Button({ label, ...attributes }: ComponentProps<'button'> & { la
   );
 }
 
-export function Failure({ error }: { error: string | undefined }): VNode | null {
+export function Failure({ error }: { error: { message: string } | undefined }): VNode | null {
   return error === undefined ? null : (
     <p class="notice bad" role="alert">
-      {error}
+      {error.message}
     </p>
   );
 }
@@ -44,7 +44,18 @@ export function Field({ label, children }: Parent & { label: string }): VNode {
   );
 }
 
+type TextFieldProps = ComponentProps<'input'> & { label: string; onText(text: string): void };
+
+export function TextField({ label, onText, ...attributes }: TextFieldProps): VNode {
+  return (
+    <Field label={label}>
+      <input spellcheck={false} onInput={(event) => onText(event.currentTarget.value)} {...attributes} />
+    </Field>
+  );
+}
+
 interface SelectProps {
+  id?: string;
   label: string;
   value: string;
   /** Each value with its text. */
@@ -52,10 +63,10 @@ interface SelectProps {
   onChange(value: string): void;
 }
 
-export function Select({ label, value, options, onChange }: SelectProps): VNode {
+export function Select({ id, label, value, options, onChange }: SelectProps): VNode {
   return (
     <Field label={label}>
-      <select aria-label={label} value={value} onChange={(event) => onChange(event.currentTarget.value)}>
+      <select id={id} aria-label={label} value={value} onChange={(event) => onChange(event.currentTarget.value)}>
         {options.map(([option, text]) => (
           <option key={option} value={option}>
             {text}
@@ -82,7 +93,7 @@ export function Tabs<Name extends string>({ names, current, onChange }: TabsProp
   );
 }
 
-export function CopyButton({ label, text }: { label: string; text(): string }): VNode {
+export function CopyButton({ label, text, disabled }: { label: string; text(): string; disabled?: boolean }): VNode {
   const [isCopied, setCopied] = useState(false);
   async function copy(): Promise<void> {
     // Browsers keep the clipboard from a page that came over plain HTTP from another machine.
@@ -91,7 +102,7 @@ export function CopyButton({ label, text }: { label: string; text(): string }): 
     setCopied(true);
     setTimeout(() => setCopied(false), COPIED_MS);
   }
-  return <Button label={isCopied ? 'Copied' : label} onClick={copy} aria-live="polite" />;
+  return <Button label={isCopied ? 'Copied' : label} disabled={disabled} onClick={copy} aria-live="polite" />;
 }
 
 export function Code({ text }: { text: string }): VNode {

@@ -1,74 +1,99 @@
 import type { VNode } from 'preact';
-import { readNdjson, type Schemas, stringifyJson } from '../../client/index.js';
+import type { Schemas } from '../../client/index.js';
 import { api, dataOf } from '../api.js';
-import { formatCount, formatTime, fromBase64, shortened } from '../format.js';
-import { useLoad } from '../hooks.js';
-import { openInInspector } from '../inspect/draft.js';
+import { type Step, useSteps } from '../confirm.js';
+import { counted, formatTime, fromBase64, printableText, shortened } from '../format.js';
+import { useAction } from '../hooks.js';
+import { Await, useLoad } from '../load.js';
+import { currentView } from '../route.js';
 import { Button, Empty, Failure, Table } from '../widgets.js';
+import { proposeDeletion } from './deletion.js';
+import { FilterForm } from './filter-form.js';
+import { type DeadLetter, inspectLetter } from './inspect-letter.js';
 
+const ROUTE = '/v1/datasets/{name}/dead-letters';
+const COLUMNS = 'rejectedAt,origin,reason,path,payload,reading';
 const LIMIT = 100;
-
-interface DeadLetter {
-  rejectedAt: string;
-  origin: Record<string, unknown>;
-  reason: string;
-  path?: string | null;
-  payload: string;
-}
-
-async function firstLetters(name: string): Promise<DeadLetter[]> {
-  const params = { path: { name } };
-  const body = await dataOf(api.GET('/v1/datasets/{name}/dead-letters', { params, parseAs: 'stream' }));
-  const letters: DeadLetter[] = [];
-  for await (const letter of readNdjson<DeadLetter>(body)) if (letters.push(letter) === LIMIT) break;
-  return letters;
-}
-
-function textOf({ payload }: DeadLetter): string | undefined {
-  const text = new TextDecoder().decode(fromBase64(payload));
-  return /[^\P{Cc}\t\r\n]|\uFFFD/u.test(text) ? undefined : text;
-}
-
-function inspectLetter(letter: DeadLetter, { subject = '', message = '', schema }: Schemas['Dataset']): void {
-  const text = textOf(letter) ?? '';
-  const input = /^\s*[[{]/.test(text) ? { text } : { text: letter.payload, notation: 'base64' };
-  openInInspector({ ...input, subject, message, schema: subject ? undefined : stringifyJson(schema) });
-}
+/** Only a deletion with a filter replies with its count. */
+const EVERY_LETTER = 'rejectedAt IS NOT NULL';
 
 export function DeadLetters({ dataset }: { dataset: Schemas['Dataset'] }): VNode {
-  const { data, error } = useLoad(() => firstLetters(dataset.name), []);
-  if (!data) return <Failure error={error} />;
-  if (data.length === 0) {
-    return (
-      <Empty title="Nothing was rejected">
-        <p>
-          Under <code>mode=PERMISSIVE</code>, which streams use, a bad record is kept here with its reason.
-        </p>
-      </Empty>
-    );
+  const { letters: filter } = currentView();
+  const path = { name: dataset.name };
+  const steps = useSteps(filter);
+  const opening = useAction();
+  const loaded = useLoad(
+    (signal) => {
+      const query = { filter, columns: COLUMNS, limit: LIMIT };
+      return dataOf(api.GET(ROUTE, { params: { path, query }, signal })) as Promise<DeadLetter[]>;
+    },
+    [filter],
+  );
+  const isIdle = !steps.isBusy && !!loaded.data?.length;
+
+  const remove = (dryRun: boolean): Promise<Schemas['DeleteResult']> =>
+    dataOf(api.DELETE(ROUTE, { params: { path, query: { filter: filter ?? EVERY_LETTER, dryRun } } }));
+
+  async function replay(): Promise<Step> {
+    const reply = await dataOf(api.POST(`${ROUTE}/replay`, { params: { path, query: { filter } } }));
+    const { written, rejected, skipped = 0, erased = 0 } = reply;
+    const removed = counted(skipped + erased, 'dead letter');
+    const rest = skipped + erased > 0 ? ` Removed ${removed} that “where” or an earlier deletion rules out.` : '';
+    return {
+      text: `Wrote ${counted(written, 'record')}, and rejected ${counted(rejected, 'dead letter')} again.${rest}`,
+    };
   }
+
   return (
     <>
-      <Table
-        header={['Reason and payload', 'Origin', 'Rejected', '']}
-        items={data}
-        cells={(letter) => [
-          <span key="reason" class="prose">
-            {letter.path && <strong>{letter.path}: </strong>}
-            {letter.reason}
-            <br />
-            <code class="muted">{shortened(textOf(letter) ?? letter.payload)}</code>
-          </span>,
-          Object.values(letter.origin).join(' '),
-          formatTime(letter.rejectedAt),
-          <Button key="inspect" label="Inspect" onClick={() => inspectLetter(letter, dataset)} />,
-        ]}
-      />
-      {dataset.deadLetters > LIMIT && (
-        <p class="muted">
-          These are the oldest {LIMIT} of {formatCount(dataset.deadLetters)}.
-        </p>
-      )}
+      <FilterForm dataset={dataset.name} name="letters" placeholder="code = 'type_mismatch'" onChange={steps.reset}>
+        <Button
+          label={filter ? 'Replay these' : 'Replay all'}
+          title="Writes them again, by the subject's latest version"
+          disabled={!isIdle}
+          onClick={() => steps.start(replay)}
+        />
+        <Button
+          label={filter ? 'Delete these…' : 'Delete all…'}
+          disabled={!isIdle}
+          onClick={() => steps.start(() => proposeDeletion('dead letter', remove))}
+        />
+      </FilterForm>
+      {steps.notice}
+      <Failure error={opening.error} />
+      <Await loaded={loaded}>
+        {(letters) => (
+          <>
+            {letters.length === 0 && (
+              <Empty title={filter ? 'No dead letter matches' : 'No dead letters'}>
+                <p>
+                  Under <code>mode=PERMISSIVE</code>, which streams use, a bad record is kept here with its reason.
+                </p>
+              </Empty>
+            )}
+            {letters.length > 0 && (
+              <Table
+                header={['Reason and payload', 'Origin', 'Rejected', '']}
+                items={letters}
+                cells={(letter) => [
+                  <span key="reason" class="prose">
+                    {letter.path && <strong>{letter.path}: </strong>}
+                    {letter.reason}
+                    <br />
+                    <code class="muted">{shortened(printableText(fromBase64(letter.payload)) ?? letter.payload)}</code>
+                  </span>,
+                  Object.values(letter.origin).join(' '),
+                  formatTime(letter.rejectedAt),
+                  letter.payload !== '' && (
+                    <Button label="Inspect" onClick={() => opening.run(() => inspectLetter(letter, dataset))} />
+                  ),
+                ]}
+              />
+            )}
+            {letters.length === LIMIT && <p class="muted">These are the oldest {LIMIT}. A filter finds others.</p>}
+          </>
+        )}
+      </Await>
     </>
   );
 }

@@ -1,108 +1,134 @@
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
-import { stringifyJson } from '../../client/index.js';
+import { type Schemas, stringifyJson } from '../../client/index.js';
 import { api, dataOf } from '../api.js';
-import { formatBytes, formatCount } from '../format.js';
-import { useLoad } from '../hooks.js';
+import { byPath, formatBytes, formatCount } from '../format.js';
+import { Await, refresh, useLoad } from '../load.js';
 import { NameList } from '../name-list.js';
-import { linkTo } from '../route.js';
-import { Button, Code, Empty, Failure, Stats, Table, Tabs } from '../widgets.js';
+import { changeView, currentTab, currentView, linkTo } from '../route.js';
+import { Button, Code, Empty, Stats, Table, Tabs } from '../widgets.js';
 import { DeadLetters } from './dead-letters.js';
+import { loadDataset } from './describe.js';
 import { PartitionChart } from './partition-chart.js';
-import { Preview } from './preview.js';
+import { Records } from './records.js';
+import { Retention } from './retention.js';
 import { SparkRecipe } from './spark-recipe.js';
 
-const TABS = ['Preview', 'Files', 'Dead letters', 'Schema'] as const;
+const TABS = ['Records', 'Files', 'Dead letters', 'Retention', 'Schema'] as const;
+const PANELS = { Records, Files, 'Dead letters': DeadLetters, Retention, Schema };
 
-export function DatasetsPage({ name }: { name?: string }): VNode {
-  const { data: datasets, error } = useLoad(() => dataOf(api.GET('/v1/datasets')), []);
-  if (!datasets) return <Failure error={error} />;
-  const current = name ?? datasets[0]?.name;
-  if (current === undefined) {
-    return (
-      <Empty title="No datasets yet">
-        <p>A dataset is a folder of partitioned Avro files. The first write makes one:</p>
-        <Code
-          text={`curl '${location.origin}/v1/datasets/sales/records?inferSchema=true' \\\n  -H 'Content-Type: text/csv' --data-binary @sales.csv`}
-        />
-      </Empty>
-    );
-  }
-  const entries = datasets.map(({ name, subject }) => ({ name, detail: subject }));
+export function DatasetsPage(): VNode {
   return (
-    <div class="with-names">
-      <NameList page="datasets" placeholder="Search datasets" entries={entries} current={current} />
-      <DatasetView key={current} name={current} />
-    </div>
+    <Await loaded={useLoad(() => dataOf(api.GET('/v1/datasets')), [])}>
+      {(datasets) => {
+        const current = currentView().name ?? datasets[0]?.name;
+        if (current === undefined) return <NoDatasets />;
+        const entries = datasets.map(({ name, subject }) => ({ name, detail: subject }));
+        return (
+          <div class="with-names">
+            <NameList placeholder="Search datasets" entries={entries} current={current} />
+            <div class="stack">
+              <DatasetView key={current} name={current} />
+            </div>
+          </div>
+        );
+      }}
+    </Await>
+  );
+}
+
+function NoDatasets(): VNode {
+  return (
+    <Empty title="No datasets yet">
+      <p>A dataset is a folder of partitioned Avro files. The first write makes one:</p>
+      <Code
+        text={`curl '${location.origin}/v1/datasets/sales/records?inferSchema=true' \\\n  -H 'Content-Type: text/csv' --data-binary @sales.csv`}
+      />
+    </Empty>
   );
 }
 
 function DatasetView({ name }: { name: string }): VNode {
-  const [tab, setTab] = useState<(typeof TABS)[number]>('Preview');
-  const [refreshes, setRefreshes] = useState(0);
-  const { data, error } = useLoad(
-    () => dataOf(api.GET('/v1/datasets/{name}', { params: { path: { name } } })),
-    [refreshes],
-  );
-  if (!data) return <Failure error={error} />;
+  const tab = currentTab(TABS);
+  const Panel = PANELS[tab];
   return (
-    <div class="stack">
-      <section class="card stack">
-        <div class="row">
-          <h2>{name}</h2>
-          {data.subject !== undefined && (
-            <a class="chip" href={linkTo('schemas', data.subject)}>
-              {data.subject}
-            </a>
-          )}
-          <span class="chip">{data.compression}</span>
-          <span class="spacer" />
-          <Button label="Refresh" onClick={() => setRefreshes(refreshes + 1)} />
-        </div>
-        <Stats
-          stats={{
-            Records: formatCount(data.records),
-            'Not yet in files': formatCount(data.pendingRecords),
-            Files: formatCount(data.files.length),
-            Size: formatBytes(data.bytes),
-            'Dead letters': formatCount(data.deadLetters),
-          }}
-        />
-        <PartitionChart partitions={data.partitions} />
-      </section>
-      <section class="card stack">
-        <Tabs names={TABS} current={tab} onChange={setTab} />
-        {tab === 'Preview' && <Preview name={name} refreshes={refreshes} />}
-        {tab === 'Dead letters' && <DeadLetters key={refreshes} dataset={data} />}
-        {tab === 'Files' && data.files.length === 0 && (
-          <Empty title="No files yet">
-            <p>
-              Records are durable at once, and become files when enough have gathered or time is up. To seal them now:
-            </p>
-            <Code text={`curl -X POST ${location.origin}/v1/datasets/${encodeURIComponent(name)}/flush`} />
-          </Empty>
+    <Await loaded={useLoad(() => loadDataset(name), [tab])}>
+      {(dataset) => (
+        <>
+          <Summary dataset={dataset} />
+          <section class="card stack">
+            <Tabs names={TABS} current={tab} onChange={(tab) => changeView({ name, tab })} />
+            <Panel dataset={dataset} />
+          </section>
+        </>
+      )}
+    </Await>
+  );
+}
+
+function Summary({ dataset }: { dataset: Schemas['Dataset'] }): VNode {
+  const { name, subject, compression, retain } = dataset;
+  return (
+    <section class="card stack">
+      <div class="row">
+        <h2>{name}</h2>
+        {subject !== undefined && (
+          <a class="chip" href={linkTo('schemas', { name: subject })}>
+            {subject}
+          </a>
         )}
-        {tab === 'Files' && data.files.length > 0 && (
-          <Table
-            header={[`In ${data.location}`, 'Records', 'Size']}
-            numeric={[1, 2]}
-            items={data.files}
-            cells={({ path, records, bytes }) => [
-              path,
-              records === undefined ? '?' : formatCount(records),
-              formatBytes(bytes),
-            ]}
-          />
-        )}
-        {tab === 'Schema' && data.sparkDdl !== undefined && (
-          <>
-            <h3>For Spark</h3>
-            <SparkRecipe dataset={data} />
-            <h3>Avro</h3>
-          </>
-        )}
-        {tab === 'Schema' && <Code text={stringifyJson(data.schema, 2)} />}
-      </section>
-    </div>
+        <span class="chip">{compression}</span>
+        {retain !== undefined && <span class="chip">kept for {retain}</span>}
+        <span class="spacer" />
+        <Button label="Refresh" onClick={refresh} />
+      </div>
+      <Stats
+        stats={{
+          Records: formatCount(dataset.records),
+          'Not yet in files': formatCount(dataset.pendingRecords),
+          Files: formatCount(dataset.files.length),
+          Size: formatBytes(dataset.bytes),
+          'Dead letters': formatCount(dataset.deadLetters),
+        }}
+      />
+      <PartitionChart partitions={dataset.partitions} />
+    </section>
+  );
+}
+
+function Files({ dataset }: { dataset: Schemas['Dataset'] }): VNode {
+  if (dataset.files.length === 0) {
+    return (
+      <Empty title="No files yet">
+        <p>Records are durable at once, and become files when enough have gathered or time is up. To seal them now:</p>
+        <Code text={`curl -X POST ${location.origin}/v1/datasets/${encodeURIComponent(dataset.name)}/flush`} />
+      </Empty>
+    );
+  }
+  return (
+    <Table
+      header={[`In ${dataset.location}`, 'Records', 'Size']}
+      numeric={[1, 2]}
+      items={dataset.files.toSorted(byPath)}
+      cells={({ path, records, bytes }) => [
+        path,
+        records === undefined ? '?' : formatCount(records),
+        formatBytes(bytes),
+      ]}
+    />
+  );
+}
+
+function Schema({ dataset }: { dataset: Schemas['Dataset'] }): VNode {
+  return (
+    <>
+      {dataset.sparkDdl !== undefined && (
+        <>
+          <h3>For Spark</h3>
+          <SparkRecipe dataset={dataset} />
+          <h3>Avro</h3>
+        </>
+      )}
+      <Code text={stringifyJson(dataset.schema, 2)} />
+    </>
   );
 }

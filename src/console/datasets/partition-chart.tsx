@@ -1,14 +1,11 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Schemas } from '../../client/index.js';
-import { formatBytes, formatCount } from '../format.js';
+import { byPath, counted, formatBytes, formatCount } from '../format.js';
 import { Button } from '../widgets.js';
 
 const FIRST_BARS = 12;
 const MORE_BARS = 500;
-
-/** Puts month=2 before month=10. */
-const ORDER = new Intl.Collator('en', { numeric: true });
 
 export function PartitionChart({ partitions }: { partitions: Schemas['Partition'][] }): VNode {
   const [shown, setShown] = useState(FIRST_BARS);
@@ -31,10 +28,10 @@ export function PartitionChart({ partitions }: { partitions: Schemas['Partition'
       </figcaption>
       <ul class="bars">
         {partitions
-          .toSorted((a, b) => ORDER.compare(a.path, b.path))
+          .toSorted(byPath)
           .slice(0, shown)
           .map(({ path, records, pendingRecords, files, bytes }) => (
-            <li key={path} title={`${path}: ${formatCount(files)} files, ${formatBytes(bytes)}`}>
+            <li key={path} title={`${path}: ${counted(files, 'file')}, ${formatBytes(bytes)}`}>
               <span class="label">{path}</span>
               <span class="bar">
                 <span class="sealed" style={{ width: share(records - pendingRecords) }} />

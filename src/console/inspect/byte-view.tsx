@@ -24,8 +24,8 @@ export function toneOf(parts: Part[], index: number): string {
   return role === 'field' ? `tone-${index % TONES}` : (role ?? 'unread');
 }
 
-/** One page of bytes, coloured by the parts that hold them: in hex, or as text for JSON. */
-export function ByteView({ section: { parts, problem, format }, bytes, page, lit, onPoint }: Props): VNode {
+/** One page of bytes, coloured by the parts that hold them: in hex, or as text for JSON and CSV. */
+export function ByteView({ section: { parts, problem, format, framing }, bytes, page, lit, onPoint }: Props): VNode {
   const first = page * PAGE_BYTES;
   const shown = bytes.subarray(first, first + PAGE_BYTES);
   const owners = useMemo(() => {
@@ -61,7 +61,7 @@ export function ByteView({ section: { parts, problem, format }, bytes, page, lit
   const isCutOffHere = problem?.offset === bytes.length && first + PAGE_BYTES >= bytes.length;
   const ending = isCutOffHere && <span class="failing ending">ends here</span>;
 
-  if (format === 'json') {
+  if (format === 'csv' || (format === 'json' && (framing ?? 'raw') === 'raw')) {
     const decoder = new TextDecoder();
     // A character is shown at its last byte.
     const characters = Array.from(shown, (_, at) => decoder.decode(shown.subarray(at, at + 1), { stream: true }));

@@ -1,28 +1,31 @@
 import type { VNode } from 'preact';
-import type { Subject } from '../subjects.js';
-import { Field, Select } from '../widgets.js';
-import { type InspectDraft, isProtoText } from './draft.js';
+import { CodeEditor } from '../code-editor.js';
+import type { View } from '../route.js';
+import { Select, TextField } from '../widgets.js';
+import { changeSettings } from './draft.js';
+import { OPTION_NAMES, OPTIONS, type Option, type OptionName } from './options.js';
 
 /** No subject can have this name, since it holds a control character. */
 const PASTED = '\u0001pasted';
-const DETECT = ['', 'Detect'] as const;
+const MAIN_OPTIONS: OptionName[] = ['framing', 'batch'];
+const OTHER_OPTIONS = OPTION_NAMES.filter((name) => !MAIN_OPTIONS.includes(name));
+const INPUTS = { '': 'Detect', json: 'JSON', csv: 'CSV', hex: 'Hex', base64: 'Base64' };
 
-interface Props {
-  draft: InspectDraft;
-  subjects: Subject[];
-  onChange(changes: Partial<InspectDraft>): void;
+function chooseSchema(choice: string): void {
+  const chosen = choice === PASTED ? { subject: '', schema: '' } : { subject: choice, schema: undefined };
+  changeSettings({ ...chosen, version: '', id: '', message: '' });
 }
 
-export function Controls({ draft, subjects, onChange }: Props): VNode {
-  const { schema, subject } = draft;
-  const latest = subjects.find(({ name }) => name === subject)?.latest;
-  const mayBeProtobuf = schema === undefined ? latest?.schemaType === 'PROTOBUF' : isProtoText(schema);
+/** Shows an option's control, and puts the cursor in it. */
+export function focusOption(name: OptionName): void {
+  const control = document.getElementById(`option-${name}`);
+  control?.closest('details')?.setAttribute('open', '');
+  control?.focus();
+}
 
-  function chooseSchema(choice: string): void {
-    const isPasted = choice === PASTED;
-    onChange({ subject: isPasted ? '' : choice, schema: isPasted ? '' : undefined, version: '', message: '' });
-  }
-
+export function Controls({ settings, subjects }: { settings: View; subjects: string[] }): VNode {
+  const { schema, subject = '', input = '' } = settings;
+  const names = new Set([...subjects, ...(subject ? [subject] : [])]);
   return (
     <div class="controls">
       <div class="wide">
@@ -30,73 +33,61 @@ export function Controls({ draft, subjects, onChange }: Props): VNode {
           label="Schema"
           value={schema === undefined ? subject : PASTED}
           options={[
-            ['', 'Find it from the bytes'],
+            ['', 'Find it from the input'],
             [PASTED, 'Paste a schema…'],
-            ...subjects.map(({ name }) => [name, name] as const),
+            ...[...names].map((name) => [name, name] as const),
           ]}
           onChange={chooseSchema}
         />
       </div>
       {schema !== undefined && (
-        <textarea
+        <CodeEditor
           class="wide"
-          aria-label="Schema text"
-          placeholder="An Avro schema or a .proto file"
-          spellcheck={false}
+          label="Schema text"
+          placeholder="An Avro schema, a .proto file or a JSON Schema"
           value={schema}
-          onInput={(event) => onChange({ schema: event.currentTarget.value })}
+          onText={(schema) => changeSettings({ schema })}
         />
       )}
       <Select
         label="Input"
-        value={draft.notation}
-        options={[DETECT, ['json', 'JSON'], ['hex', 'Hex'], ['base64', 'Base64']]}
-        onChange={(notation) => onChange({ notation })}
+        value={input}
+        options={Object.entries(INPUTS)}
+        onChange={(input) => changeSettings({ input })}
       />
-      <Select
-        label="Framing"
-        value={draft.framing}
-        options={[
-          DETECT,
-          ['confluent', 'Confluent'],
-          ['single-object', 'Single object'],
-          ['glue', 'AWS Glue'],
-          ['apicurio', 'Apicurio'],
-          ['grpc', 'gRPC'],
-          ['raw', 'Raw'],
-        ]}
-        onChange={(framing) => onChange({ framing })}
-      />
-      <Select
-        label="Batch"
-        value={draft.batch}
-        options={[
-          ['', 'No'],
-          ['delimited', 'Delimited'],
-        ]}
-        onChange={(batch) => onChange({ batch })}
-      />
-      {(latest?.version ?? 1) > 1 && (
-        <Field label="Version">
-          <input
-            type="number"
-            min={1}
-            placeholder="Latest"
-            value={draft.version}
-            onInput={(event) => onChange({ version: event.currentTarget.value })}
-          />
-        </Field>
-      )}
-      {mayBeProtobuf && (
-        <Field label="Message name">
-          <input
-            type="text"
-            placeholder="Detect"
-            value={draft.message}
-            onChange={(event) => onChange({ message: event.currentTarget.value })}
-          />
-        </Field>
-      )}
+      {MAIN_OPTIONS.map((name) => (
+        <OptionControl key={name} name={name} value={settings[name]} />
+      ))}
     </div>
+  );
+}
+
+/** Those that are set show while it is closed too. */
+export function MoreOptions({ settings }: { settings: View }): VNode {
+  return (
+    <details class="more-options">
+      <summary>
+        More options
+        {OTHER_OPTIONS.map(
+          (name) => settings[name] && <span key={name} class="chip">{`${name}=${settings[name]}`}</span>,
+        )}
+      </summary>
+      <div>
+        {OTHER_OPTIONS.map((name) => (
+          <OptionControl key={name} name={name} value={settings[name]} />
+        ))}
+      </div>
+    </details>
+  );
+}
+
+function OptionControl({ name, value = '' }: { name: OptionName; value?: string }): VNode {
+  const { label, otherwise, choices }: Option = OPTIONS[name];
+  const shared = { id: `option-${name}`, label, value };
+  const change = (value: string): void => changeSettings({ [name]: value });
+  return choices ? (
+    <Select {...shared} options={[['', otherwise], ...Object.entries(choices)]} onChange={change} />
+  ) : (
+    <TextField {...shared} placeholder={otherwise} onText={change} />
   );
 }

@@ -1,37 +1,39 @@
-import { linkTo } from '../route.js';
+import { draftOf, keepDraft } from '../drafts.js';
+import { currentView, go, type View } from '../route.js';
+import { optionsIn } from './options.js';
 
-/** What the Inspect page's controls hold. An empty text means "find out". */
+/** What the Inspect page's controls hold. Its settings are in the address, and the rest is a draft. */
 export interface InspectDraft {
   text: string;
   file?: File;
-  notation: string;
-  subject: string;
-  version: string;
-  /** A schema's own text, while that is chosen in place of a subject. */
-  schema?: string;
-  message: string;
-  framing: string;
-  batch: string;
+  /** `input` for the notation, `subject` or else `schema`, and the options. An empty `schema` is yet to be pasted. */
+  settings: View;
 }
 
-export const BLANK: InspectDraft = {
-  text: '',
-  notation: '',
-  subject: '',
-  version: '',
-  message: '',
-  framing: '',
-  batch: '',
-};
-
-/** It outlasts a visit to another page. It is in no URL and no storage, since messages hold people's data. */
-export const kept = { draft: BLANK };
-
-export function isProtoText(schema: string): boolean {
-  return !/^\s*["[{]/.test(schema) && /\bmessage\s+\w+\s*\{/.test(schema);
+export function currentDraft(): InspectDraft {
+  const view = currentView();
+  const { input, subject, pasted } = view;
+  const schema = pasted ? (draftOf<string>('inspect schema') ?? '') : undefined;
+  const settings = { input, ...(pasted ? { schema } : { subject }), ...optionsIn(view) };
+  return { text: draftOf('inspect text') ?? '', file: draftOf('inspect file'), settings };
 }
 
-export function openInInspector(draft: Partial<InspectDraft>): void {
-  kept.draft = { ...BLANK, ...draft };
-  location.hash = linkTo('inspect');
+export function showDraft({ text, file, settings: { schema, ...view } }: InspectDraft, how?: 'replaceState'): void {
+  keepDraft('inspect text', text);
+  keepDraft('inspect file', file);
+  keepDraft('inspect schema', schema);
+  go('inspect', { ...view, pasted: schema === undefined ? undefined : 'schema' }, how);
+}
+
+export function changeDraft({ settings, ...changes }: Partial<InspectDraft>): void {
+  const draft = currentDraft();
+  showDraft({ ...draft, ...changes, settings: { ...draft.settings, ...settings } }, 'replaceState');
+}
+
+export function changeSettings(settings: View): void {
+  changeDraft({ settings });
+}
+
+export function openInInspector(text: string, settings: View): void {
+  showDraft({ text, settings });
 }

@@ -1,109 +1,109 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Schemas } from '../../client/index.js';
-import { api, dataOf } from '../api.js';
-import { formatBytes, fromBase64, hexOf } from '../format.js';
-import { useLoad } from '../hooks.js';
+import { counted, formatCount } from '../format.js';
+import { Await, useLoad } from '../load.js';
 import { prettyJson } from '../pretty-json.js';
-import { linkTo } from '../route.js';
-import { CopyButton, Empty, Tabs } from '../widgets.js';
-import { SideBySide } from './side-by-side.js';
+import { Button, Code, CopyButton, Empty } from '../widgets.js';
+import { changeSettings } from './draft.js';
+import { type Inspection, loadRecord } from './inspection.js';
+import { Problem } from './problem.js';
+import { SectionView } from './section.js';
 
-type Section = Schemas['ExplainedSection'];
+/** The place of a file's own section, before its records. */
+const FILE = -1;
 
-const FORMATS = { avro: 'Avro', protobuf: 'Protobuf', json: 'JSON' };
-const FRAMINGS = {
-  confluent: 'Confluent framing',
-  'confluent-guid': "Confluent's GUID prefix",
-  'confluent-header': "Confluent's header",
-  glue: 'AWS Glue framing',
-  apicurio: 'Apicurio framing',
-  'apicurio-header': "Apicurio's header",
-  grpc: 'gRPC frame',
-  'single-object': 'Single object',
-  raw: 'Raw',
-  container: 'Container',
-};
-const SIDES = ['Encoded', 'As typed'] as const;
+export function Result({ inspection }: { inspection: Inspection }): VNode {
+  const { sections, notes = [], totals, inferredSchema } = inspection;
+  const [choice, setChoice] = useState<{ inspection: Inspection; record: number }>();
+  const file = sections.find(({ kind }) => kind === 'file');
+  const firstShown = totals.bad[0] ?? (file && (file.problem || totals.records === 0) ? FILE : 0);
+  const record = choice?.inspection === inspection ? choice.record : firstShown;
+  const loaded = useLoad(
+    async (signal) => (record === FILE ? { section: file } : loadRecord(inspection, record, signal)),
+    [inspection, record],
+  );
+  const choose = (record: number): void => setChoice({ inspection, record });
 
-interface Props {
-  explanation: Schemas['Explanation'];
-  encoded?: Schemas['Explanation'];
-}
-
-export function Result({ explanation, encoded }: Props): VNode {
-  const [side, setSide] = useState<(typeof SIDES)[number]>('Encoded');
-  const [choice, setChoice] = useState<{ sections: Section[]; index: number }>();
-  const { sections, hasMore } = (side === 'Encoded' && encoded) || explanation;
-  const firstRecord = sections.findIndex(({ kind }) => kind === 'record');
-  const firstProblem = sections.findIndex(({ problem }) => problem);
-  const index =
-    choice?.sections === sections ? choice.index : Math.max(0, firstProblem < 0 ? firstRecord : firstProblem);
-  const section = sections[index];
-  if (section === undefined) {
-    return (
-      <Empty title="No records">
-        <p>The input is a batch with nothing in it.</p>
-      </Empty>
-    );
-  }
-
-  const { format, framing, typeName, schemaId, problem, json } = section;
-  const bytes = fromBase64(section.bytes);
-  const facts = [format && FORMATS[format], framing && FRAMINGS[framing], typeName, formatBytes(bytes.length)];
   return (
     <section class="card stack" aria-label="Explanation">
-      <div class="row">
-        {encoded && <Tabs names={SIDES} current={side} onChange={setSide} />}
-        {facts.map((fact) => fact && <span class="chip">{fact}</span>)}
-        {schemaId !== undefined && <SchemaLink key={schemaId} id={schemaId} />}
-        <span class="spacer" />
-        {json !== undefined && <CopyButton label="Copy JSON" text={() => prettyJson(json)} />}
-        {format !== 'json' && <CopyButton label="Copy hex" text={() => Array.from(bytes, hexOf).join('')} />}
-        {format !== 'json' && <CopyButton label="Copy base64" text={() => section.bytes} />}
-      </div>
-      {sections.length > 1 && (
+      {notes.map(({ text, offer }) => (
+        <p key={text} class="notice warn row">
+          <span>{text}</span>
+          {offer && <Button label={offer.label} onClick={() => changeSettings(offer.settings)} />}
+        </p>
+      ))}
+      {inferredSchema !== undefined && <InferredSchema text={prettyJson(inferredSchema)} />}
+      {(file || totals.records !== 1) && (
         <div class="row">
-          <span class="muted">Record</span>
-          <div class="tabs">
-            {sections.map(({ kind, problem }, each) => (
-              <button
-                key={each}
-                type="button"
-                class={problem && 'failed'}
-                aria-pressed={each === index}
-                onClick={() => setChoice({ sections, index: each })}
-              >
-                {kind === 'file' ? 'File' : each - firstRecord}
-                {problem && ' !'}
-              </button>
-            ))}
-          </div>
-          {hasMore && <span class="muted">and more</span>}
+          {file && <Button label="File" aria-pressed={record === FILE} onClick={() => choose(FILE)} />}
+          <RecordPicker totals={totals} record={record} onChoose={choose} />
         </div>
       )}
-      {problem && (
-        <p class="notice bad" role="alert">
-          <strong>
-            {problem.offset === undefined ? 'Cannot be read' : `Byte ${problem.offset}`}
-            {problem.path && `, in ${problem.path}`}:
-          </strong>{' '}
-          {problem.detail}
-          {problem.code === 'schema_not_found' && ' If you have the schema, choose “Paste a schema…” above.'}
-        </p>
+      {totals.failure && (
+        <Problem detail={totals.failure}>
+          <strong>It does not convert: </strong>
+        </Problem>
       )}
-      <SideBySide key={section} section={section} bytes={bytes} />
+      <Await loaded={loaded}>
+        {({ section, encoded }: Awaited<ReturnType<typeof loadRecord>>) =>
+          section ? <SectionView given={section} encoded={encoded} /> : <Empty title="No record here" />
+        }
+      </Await>
     </section>
   );
 }
 
-function SchemaLink({ id }: { id: number }): VNode {
-  const { data } = useLoad(() => dataOf(api.GET('/schemas/ids/{id}/versions', { params: { path: { id } } })), [id]);
-  const [first] = data ?? [];
-  if (!first) return <span class="chip">schema {id}</span>;
+function InferredSchema({ text }: { text: string }): VNode {
   return (
-    <a class="chip" href={linkTo('schemas', first.subject)}>
-      {first.subject}, version {first.version}
-    </a>
+    <details>
+      <summary>No schema is chosen, so one was inferred from the records</summary>
+      <div class="stack">
+        <Code text={text} />
+        <div class="row">
+          <Button label="Edit it" onClick={() => changeSettings({ schema: text })} />
+          <CopyButton label="Copy schema" text={() => text} />
+        </div>
+      </div>
+    </details>
+  );
+}
+
+interface PickerProps {
+  totals: Inspection['totals'];
+  record: number;
+  onChoose(record: number): void;
+}
+
+/** Records count from 0, as they do in errors. */
+function RecordPicker({ totals: { records, rejected, bad }, record, onChoose }: PickerProps): VNode {
+  const last = (records ?? Number.POSITIVE_INFINITY) - 1;
+  return (
+    <>
+      <Button label="Previous" disabled={record <= 0} onClick={() => onChoose(record - 1)} />
+      <input
+        type="number"
+        class="record-number"
+        aria-label="Record"
+        min={0}
+        max={records && last}
+        value={record === FILE ? '' : record}
+        onInput={({ currentTarget: input }) => input.value && input.checkValidity() && onChoose(input.valueAsNumber)}
+      />
+      <Button label="Next" disabled={record >= last} onClick={() => onChoose(record + 1)} />
+      {records !== undefined && (
+        <span role="status">
+          {counted(records, 'record')}, {rejected === 0 ? 'none' : formatCount(rejected)} bad
+        </span>
+      )}
+      {bad.map((each) => (
+        <Button
+          key={each}
+          label={`Record ${each}`}
+          class="failed"
+          aria-pressed={each === record}
+          onClick={() => onChoose(each)}
+        />
+      ))}
+    </>
   );
 }

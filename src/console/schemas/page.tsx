@@ -1,50 +1,46 @@
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
-import { useLoad } from '../hooks.js';
+import { Await, useLoad } from '../load.js';
 import { NameList } from '../name-list.js';
-import { linkTo } from '../route.js';
+import { currentView, linkTo } from '../route.js';
 import { loadSubjects, TYPE_NAMES } from '../subjects.js';
-import { Failure } from '../widgets.js';
 import { Editor } from './editor.js';
 import { SubjectView } from './subject.js';
 
-/** The name in the link to the form for a new subject. */
-const NEW = '';
+const NEW_SUBJECT = 'New subject';
 
-export function SchemasPage({ name }: { name?: string }): VNode {
-  const [changes, setChanges] = useState(0);
-  const { data: subjects, error } = useLoad(loadSubjects, [changes]);
-  if (!subjects) return <Failure error={error} />;
-  const current = name ?? subjects[0]?.name ?? NEW;
-  const entries = subjects.map(({ name, latest }) => ({
-    name,
-    detail: latest && `${TYPE_NAMES[latest.schemaType ?? 'AVRO']} · v${latest.version}`,
-    content: latest && `${latest.id} ${latest.schema}`,
-  }));
-
-  function onRegistered(subject: string): void {
-    setChanges(changes + 1);
-    location.hash = linkTo('schemas', subject);
-  }
-
+export function SchemasPage(): VNode {
+  const { name, tab } = currentView();
   return (
-    <div class="with-names">
-      <NameList page="schemas" placeholder="Search names, fields, ids" entries={entries} current={current}>
-        <a class="button" href={linkTo('schemas', NEW)}>
-          New subject
-        </a>
-      </NameList>
-      {current === NEW ? (
-        <section class="card stack">
-          <h2>{subjects.length === 0 ? 'Register your first schema' : 'New subject'}</h2>
-          <p class="muted">
-            Paste one here, or start the gateway with <code>--schemas DIR</code> to load a folder of them.
-          </p>
-          <Editor onRegistered={onRegistered} />
-        </section>
-      ) : (
-        <SubjectView key={`${changes} ${current}`} subject={current} onRegistered={onRegistered} />
-      )}
-    </div>
+    <Await loaded={useLoad(loadSubjects, [])}>
+      {(subjects) => {
+        const current = tab === NEW_SUBJECT ? undefined : (name ?? subjects[0]?.name);
+        const names = subjects.map(({ name }) => name);
+        const entries = subjects.map(({ name, latest }) => ({
+          name,
+          detail: latest && `${TYPE_NAMES[latest.schemaType ?? 'AVRO']} · v${latest.version}`,
+          content: latest && `${latest.id} ${latest.schema}`,
+        }));
+        return (
+          <div class="with-names">
+            <NameList placeholder="Search names, fields, ids" entries={entries} current={current}>
+              <a class="button" href={linkTo('schemas', { tab: NEW_SUBJECT })}>
+                {NEW_SUBJECT}
+              </a>
+            </NameList>
+            {current === undefined ? (
+              <section class="card stack">
+                <h2>{subjects.length === 0 ? 'Register your first schema' : NEW_SUBJECT}</h2>
+                <p class="muted">
+                  Paste one here, or start the gateway with <code>--schemas DIR</code> to load a folder of them.
+                </p>
+                <Editor subjects={names} />
+              </section>
+            ) : (
+              <SubjectView key={current} subject={current} subjects={names} />
+            )}
+          </div>
+        );
+      }}
+    </Await>
   );
 }

@@ -122,6 +122,18 @@ function explainFound(
   }
   const { format, type, registered } = source;
   const start = frame?.prefixLength ?? 0;
+  if (record.isRow) {
+    const problem = record.problem && { ...record.problem, offset: undefined };
+    return {
+      kind: 'record',
+      bytes,
+      format: 'csv',
+      schemaFormat: schemaFormatOf(source),
+      parts: [],
+      isCut: false,
+      problem,
+    };
+  }
   const explained = frame?.bareBytes
     ? bareValue(bytes, start)
     : explainAs(format, type, optionsFor(source, codec), bytes, start);
@@ -135,7 +147,7 @@ function explainFound(
     typeName: isNamed(type) ? type.name : undefined,
     ...explained,
     parts: [...prefix, ...explained.parts],
-    // The cursor's own problem lies around the record, or is told in the terms of a CSV file.
+    // The cursor's own problem lies around the record.
     problem: record.problem ? { ...record.problem, offset: explained.problem?.offset } : explained.problem,
   };
 }

@@ -26,6 +26,8 @@ export interface FoundRecord {
   source?: ResolvedSource;
   frame?: Frame;
   problem?: Problem;
+  /** A row of CSV that failed, and so is still as it came. */
+  isRow: boolean;
 }
 
 export class RecordFinder {
@@ -118,7 +120,14 @@ export class RecordFinder {
       if (isPassed && canGoOn) continue;
       const end = canGoOn ? cursor.end : cursor.start + this.codec.limits.maxRecordBytes;
       const bytes = json ?? Buffer.from(cursor.bytes.subarray(cursor.start, end));
-      this.records.push({ index: this.index, bytes, source, frame, ...rejection });
+      this.records.push({
+        index: this.index,
+        bytes,
+        source,
+        frame,
+        isRow: !json && !!cursor.needsHeader,
+        ...rejection,
+      });
       this.byteCount += bytes.length;
       if (!canGoOn) return false;
     }

@@ -19,7 +19,10 @@ const SECTION = object('ExplainedSection', {
   kind: { enum: ['file', 'record'], description: "`file` is the input's start, such as a container's header." },
   'record?': count("A record's place in the input, from 0."),
   bytes: text('In base64. A record has its framing, and is decoded and decompressed.'),
-  'format?': { enum: ['json', 'avro', 'protobuf'], description: 'A row of CSV shows as the JSON that it becomes.' },
+  'format?': {
+    enum: ['json', 'avro', 'protobuf', 'csv'],
+    description: 'A good row of CSV shows as the JSON that it becomes.',
+  },
   'schemaFormat?': { enum: ['avro', 'protobuf', 'json'], description: 'The language of its schema.' },
   'framing?': { enum: [...FRAMING_NAMES, 'container'] },
   'schemaId?': count('The id of the registered schema.'),

@@ -133,6 +133,7 @@ describe('framing', () => {
     const { sections } = await explained({ id: 1 }, 'n\n1\nx\n', 'text/csv');
     expect(sections[0].json).toBe('{"n":1}');
     expect(sections[1].problem.detail).toContain('line 3');
+    expect([sections[1].format, sections[1].parts, sections[1].problem.offset]).toEqual(['csv', [], undefined]);
   });
 
   test('a mistake in the options is an error', async () => {

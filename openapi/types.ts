@@ -1832,7 +1832,7 @@ export interface components {
             partition: number;
             /** @description The first offset that is not stored. */
             offset: number;
-            /** @description Offsets from there to its end. */
+            /** @description Offsets from there to its end, measured every 2 s. */
             lag?: number;
         };
         /** Stream */
@@ -1880,9 +1880,9 @@ export interface components {
             bytes: number;
             /** @description Commits since startedAt. */
             batches: number;
-            /** @description The files of a folder that are empty, do not match its filter, are not committed by Spark or were left out at its start. */
+            /** @description The files of a folder that are empty, do not match its filter, are not committed by Spark or were left out at its start. It is their number at the last listing, so it can fall. */
             skippedFiles?: number;
-            /** @description What waits: offsets in this process's Kafka partitions, Pub/Sub messages that it has pulled, or files. Absent while unknown. */
+            /** @description What waits: offsets in this process's Kafka partitions, Pub/Sub messages that it has pulled, or files. Absent while unknown. Pub/Sub's own backlog shows only in Cloud Monitoring. */
             lag?: number;
             /** @description Kafka: the partitions that this process reads. */
             partitions?: components["schemas"]["StreamPartition"][];

@@ -17,7 +17,7 @@ export async function followGuide(page: string, url: string, cwd: string) {
   expect(steps.length).toBeGreaterThan(0);
   for (const step of steps) {
     const [command, printed] = step.replaceAll('localhost:8081', url).split('\n# ');
-    const env = { ...process.env, SERDEGATE_URL: url };
+    const env = { ...process.env, SERDEGATE_URL: url, SERDEGATE_REGISTRY_URL: url };
     const { stdout } = await promisify(execFile)('sh', ['-ec', `${prelude}\n${command}`], { cwd, env });
     if (printed !== undefined) expect(stdout.trim(), command).toBe(printed);
   }

@@ -9,7 +9,7 @@ const PARTITION = object('StreamPartition', {
   topic: text('Its topic.'),
   partition: count('Its number.'),
   offset: count('The first offset that is not stored.'),
-  'lag?': count('Offsets from there to its end.'),
+  'lag?': count('Offsets from there to its end, measured every 2 s.'),
 });
 
 const TOTALS = Object.fromEntries(
@@ -37,10 +37,10 @@ export const STREAM = object('Stream', {
   'lastCommitAt?': instant('When it last stored a batch.'),
   ...TOTALS,
   'skippedFiles?': count(
-    'The files of a folder that are empty, do not match its filter, are not committed by Spark or were left out at its start.',
+    'The files of a folder that are empty, do not match its filter, are not committed by Spark or were left out at its start. It is their number at the last listing, so it can fall.',
   ),
   'lag?': count(
-    "What waits: offsets in this process's Kafka partitions, Pub/Sub messages that it has pulled, or files. Absent while unknown.",
+    "What waits: offsets in this process's Kafka partitions, Pub/Sub messages that it has pulled, or files. Absent while unknown. Pub/Sub's own backlog shows only in Cloud Monitoring.",
   ),
   'partitions?': listOf(PARTITION, 'Kafka: the partitions that this process reads.'),
   ...SOURCE_FIELDS,

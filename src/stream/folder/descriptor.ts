@@ -7,10 +7,21 @@ export type FolderOptions = ValuesOf<typeof SETTINGS> & SourceSetup & { path: st
 
 const SETTINGS = {
   path: { kind: text('dir'), fileOnly: true, description: 'The folder to watch' },
-  pathGlobFilter: { kind: text('glob'), description: 'Names to take (default: those of Avro, JSON and CSV files)' },
-  settleTime: { kind: duration(), default: '3s', description: 'How long a file must rest before it is taken' },
+  pathGlobFilter: {
+    kind: text('glob'),
+    description: 'Names to take (default: .avro, .ndjson, .jsonl, .json, .csv and .tsv, also with .gz)',
+  },
+  settleTime: {
+    kind: duration(),
+    default: '3s',
+    description: 'How long a file must rest before it is taken; five times as long if it ends inside a record',
+  },
   includeExistingFiles: { kind: onOff(), default: 'true', description: 'Take what is there at the first start' },
-  allowOverwrites: { kind: onOff(), default: 'false', description: 'Take a file again when it has been replaced' },
+  allowOverwrites: {
+    kind: onOff(),
+    default: 'false',
+    description: 'Take a file again, whole, when it has been replaced',
+  },
 } as const;
 
 export const FOLDER: SourceDescriptor<typeof SETTINGS> = {

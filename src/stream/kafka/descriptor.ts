@@ -77,7 +77,10 @@ const clientSettings: SettingKind<Record<string, string>> = {
 const CLUSTER_SETTINGS = {
   bootstrapServers: { kind: brokers, description: 'Brokers to ask for the cluster' },
   client: { kind: clientSettings, description: 'A setting of librdkafka, such as security.protocol=sasl_ssl' },
-  oauthTokenUrl: { kind: text('url'), description: "An OAuth server's token endpoint, for SASL OAUTHBEARER" },
+  oauthTokenUrl: {
+    kind: text('url'),
+    description: "An OAuth server's token endpoint, for SASL OAUTHBEARER; it gets Basic credentials",
+  },
   oauthClientId: { kind: text('id'), description: 'The client id at that server' },
   oauthClientSecret: { kind: text('secret'), description: 'Its secret; better given as SERDEGATE_OAUTH_CLIENT_SECRET' },
   oauthScope: { kind: text('scope'), description: 'The scope to ask for' },
@@ -100,10 +103,14 @@ function clusterOf(given: ValuesOf<typeof CLUSTER_SETTINGS>): KafkaCluster {
 const SETTINGS = {
   ...CLUSTER_SETTINGS,
   subscribe: { kind: topicNames, description: 'Topics to read' },
-  subscribePattern: { kind: topicPattern, description: 'Read the topics whose whole names match this' },
+  subscribePattern: {
+    kind: topicPattern,
+    description: 'Read the topics whose whole names match this JavaScript pattern',
+  },
   groupId: {
     kind: text('id'),
-    description: 'The consumer group (default: one of its own, named serdegate-DATASET-...)',
+    description:
+      'The consumer group, which no other dataset may share (default: one of its own, named serdegate-DATASET-...)',
   },
   startingOffsets: {
     kind: startingOffsets,

@@ -29,8 +29,11 @@ const endpoint = scalar('host:port', (given): { address: string; isPlain: boolea
 
 const ACCESS_SETTINGS = {
   projectId: { kind: text('id'), description: 'The Google Cloud project' },
-  topicId: { kind: text('id'), description: 'The topic; needed to create a missing subscription' },
-  endpoint: { kind: endpoint, description: 'A regional or private endpoint, or http://HOST:PORT for an emulator' },
+  topicId: { kind: text('id'), description: 'The topic, by id or full name; needed to create a missing subscription' },
+  endpoint: {
+    kind: endpoint,
+    description: 'A regional or private endpoint, or http://HOST:PORT for an emulator, which gets no credentials',
+  },
   keyFile: { kind: filePath, description: "A service account's JSON key, in place of the default credentials" },
   clientEmail: { kind: text('email'), description: "A service account's address" },
   privateKey: { kind: privateKey, description: 'Its key; better given as SERDEGATE_PRIVATE_KEY' },
@@ -40,9 +43,13 @@ const ACCESS_SETTINGS = {
 
 const SETTINGS = {
   ...ACCESS_SETTINGS,
-  subscriptionId: { kind: text('id'), description: 'The subscription; created if it is missing' },
+  subscriptionId: { kind: text('id'), description: 'The subscription, by id or full name; created if it is missing' },
   numFetchPartitions: { kind: integer(1, 64), default: '4', description: 'Pulls under way at once' },
-  maxRecordsPerFetch: { kind: integer(1, 100_000), default: '1000', description: 'Messages that one pull asks for' },
+  maxRecordsPerFetch: {
+    kind: integer(1, 100_000),
+    default: '1000',
+    description: 'Messages that one pull asks for; all pulls together bound the memory',
+  },
   maxFetchPeriod: { kind: duration(600_000, 100), default: '10s', description: 'How long one pull waits' },
   maxBytesPerTrigger: { kind: byteSize(), default: '4MiB', description: 'Soft bound on the payloads of one commit' },
   deduplicationWindow: {
@@ -52,7 +59,7 @@ const SETTINGS = {
   deleteSubscriptionOnStreamStop: {
     kind: onOff(),
     default: 'false',
-    description: 'Delete the subscription, with what it still holds, when the stream is stopped',
+    description: 'Delete the subscription, with what it still holds, when the stream is stopped; not for replicas',
   },
 } as const;
 

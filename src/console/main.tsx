@@ -6,6 +6,7 @@ import { InspectPage } from './inspect/page.js';
 import { KeyDialog } from './key-dialog.js';
 import { currentPage, linkTo, PAGES, type PageName } from './route.js';
 import { SchemasPage } from './schemas/page.js';
+import { SqlPage } from './sql/page.js';
 import { StreamsPage } from './streams/page.js';
 import { Button } from './widgets.js';
 
@@ -15,6 +16,7 @@ const VIEWS: Record<PageName, [string, () => VNode]> = {
   inspect: ['Inspect', InspectPage],
   schemas: ['Schemas', SchemasPage],
   datasets: ['Datasets', DatasetsPage],
+  sql: ['SQL', SqlPage],
   streams: ['Streams', StreamsPage],
 };
 

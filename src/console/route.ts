@@ -1,5 +1,5 @@
 /** The address holds the view, so that Reload, Back and a link all show the same thing. */
-export const PAGES = ['inspect', 'schemas', 'datasets', 'streams'] as const;
+export const PAGES = ['inspect', 'schemas', 'datasets', 'sql', 'streams'] as const;
 export type PageName = (typeof PAGES)[number];
 
 /** What a page shows: the name that is open, its tab, its filter and so on. */

@@ -79,6 +79,9 @@ function Summary({ dataset }: { dataset: Schemas['Dataset'] }): VNode {
         <span class="chip">{compression}</span>
         {retain !== undefined && <span class="chip">kept for {retain}</span>}
         <span class="spacer" />
+        <a class="button" href={linkTo('sql', { name })}>
+          Query
+        </a>
         <Button label="Refresh" onClick={refresh} />
       </div>
       <Stats

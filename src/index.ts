@@ -97,9 +97,9 @@ export function createConverter({ registry, limits: given, spoolDir }: Converter
   const lookup = registry ? remoteLookup(registry, limits) : NO_REGISTRY;
   const useCase = createUseCase({ registry: lookup, limits, spoolDir });
   return {
-    convert: async (options, body, signal) => useCase.convert(checked(options), checkedBody(body), signal),
+    convert: async (options, body, signal) => await useCase.convert(checked(options), checkedBody(body), signal),
     convertPayloads: async (options, payloads, signal) =>
-      useCase.convertPayloads(checked(options), checkedPayloads(payloads), signal),
+      await useCase.convertPayloads(checked(options), checkedPayloads(payloads), signal),
   };
 }
 

@@ -1,7 +1,6 @@
 import { statSync } from 'node:fs';
 import { dedicateProcess, LONG_JOB_BYTES, MAX_INLINE_BYTES } from '../pipeline/threads/placement.js';
 import { startThreads } from '../pipeline/threads/pool.js';
-import { saveCodeCache } from './code-cache.js';
 import { avoidStuckCode } from './tune-engine.js';
 
 /** NaN for anything but a file. */
@@ -23,6 +22,5 @@ export function prepareForBulk(args: string[]): void {
 /** Changing a flag slows whatever loads afterwards, and small files are done before it could matter. */
 export function tuneForBulk(inputs: string[]): void {
   if (inputs.length > 0 && inputs.every((input) => sizeOf(input) < MAX_INLINE_BYTES)) return;
-  saveCodeCache();
   avoidStuckCode();
 }

@@ -1,5 +1,6 @@
 import { setFlagsFromString } from 'node:v8';
 import { memoryBytes } from '../base/memory-bounds.js';
+import { saveCodeCache } from './code-cache.js';
 
 const MIN_BYTES_FOR_GROWTH = 512 * 2 ** 20;
 
@@ -10,10 +11,10 @@ const MIN_BYTES_FOR_GROWTH = 512 * 2 ** 20;
 export function tuneEngine(): void {
   // Buffers count as growth of the heap, which is small here. With V8's smallest growth factor, full collections
   // come every few dozen batches and take a fifth of the time. This sets its largest factor.
-  setFlagsFromString('--heap-growing-percent=300');
+  setFlag('--heap-growing-percent=300');
   if (memoryBytes() < Number.POSITIVE_INFINITY) {
     // A collection must have freed its buffers when it returns, for its effect to be seen.
-    setFlagsFromString('--no-concurrent-array-buffer-sweeping');
+    setFlag('--no-concurrent-array-buffer-sweeping');
   }
   if (memoryBytes() < MIN_BYTES_FOR_GROWTH) stopYoungGeneration();
   avoidStuckCode();
@@ -21,7 +22,7 @@ export function tuneEngine(): void {
 
 /** It would grow to 32 MB or more. V8 resets this flag whenever a thread starts. */
 function stopYoungGeneration(): void {
-  const stop = (): void => setFlagsFromString('--semi-space-growth-factor=1');
+  const stop = (): void => setFlag('--semi-space-growth-factor=1');
   stop();
   process.on('worker', (worker) => worker.once('online', stop));
 }
@@ -31,5 +32,10 @@ function stopYoungGeneration(): void {
  * optimises the function again, and the codec runs at a third of its speed for good. This forbids such entries.
  */
 export function avoidStuckCode(): void {
-  if (process.versions.v8.startsWith('11.')) setFlagsFromString('--no-use-osr');
+  if (process.versions.v8.startsWith('11.')) setFlag('--no-use-osr');
+}
+
+function setFlag(flag: string): void {
+  saveCodeCache();
+  setFlagsFromString(flag);
 }

@@ -1,6 +1,7 @@
 import { Readable } from 'node:stream';
 import { GatewayError } from '../base/errors.js';
 import { didYouMean } from '../base/hints.js';
+import { KeyedMutex } from '../base/keyed-mutex.js';
 import type { Limits } from '../base/limits.js';
 import type { RecordType } from '../schema/model.js';
 import { SYSTEM_FOLDER } from '../store/files/file-store.js';
@@ -75,6 +76,7 @@ export class Datasets {
   readonly deletions: Deletions;
   readonly expiry: Expiry;
   private readonly groupCommit: GroupCommit;
+  private readonly snapshotting = new KeyedMutex();
   /** Callers key their caches on these objects. With a shared catalog, each is checked again before it is used. */
   private readonly known = new Map<string, Dataset>();
   private mayBeUnwritable = false;
@@ -314,6 +316,25 @@ export class Datasets {
       await pinned.release();
       throw error;
     }
+  }
+
+  /**
+   * As `snapshot`, for a reader that changes nothing in it. Those who ask before one has begun share it, so each still
+   * sees every write that was acknowledged before it asked.
+   */
+  async sharedSnapshot(name: string, mayName?: (name: string) => boolean): Promise<DatasetSnapshot> {
+    let shared: { snapshot: DatasetSnapshot; holders: number };
+    try {
+      shared = await this.snapshotting.share(name, async () => ({ snapshot: await this.snapshot(name), holders: 0 }));
+    } catch (error) {
+      // Which names this error may suggest depends on who asks.
+      if (error instanceof GatewayError && error.code === 'dataset_not_found') return this.snapshot(name, mayName);
+      throw error;
+    }
+    // All who share it get here before any of them can release it.
+    shared.holders++;
+    const { snapshot } = shared;
+    return { ...snapshot, release: async () => (--shared.holders === 0 ? snapshot.release() : undefined) };
   }
 
   /** Several datasets as of one instant. The caller releases each. */

@@ -4,6 +4,7 @@ import type { SchemaLookup } from './lookup.js';
 const MAX_QUESTIONS = 8;
 
 interface Question {
+  key: string;
   ask(): Promise<unknown>;
   answer: unknown;
 }
@@ -13,7 +14,7 @@ interface Question {
  * again, gives the very same. So freshness and access are decided where they always are.
  */
 export class LookupLog implements SchemaLookup {
-  readonly #questions = new Map<string, Question>();
+  readonly #questions: Question[] = [];
   #isSpoilt = false;
 
   constructor(private readonly lookup: SchemaLookup) {}
@@ -32,9 +33,9 @@ export class LookupLog implements SchemaLookup {
       const key = JSON.stringify([name, subject, detail]);
       try {
         const answer = await ask();
-        const earlier = this.#questions.get(key);
-        this.#isSpoilt ||= earlier ? earlier.answer !== answer : this.#questions.size === MAX_QUESTIONS;
-        if (!this.#isSpoilt) this.#questions.set(key, { ask, answer });
+        const earlier = this.#questions.find((question) => question.key === key);
+        this.#isSpoilt ||= earlier ? earlier.answer !== answer : this.#questions.length === MAX_QUESTIONS;
+        if (!earlier && !this.#isSpoilt) this.#questions.push({ key, ask, answer });
         return answer;
       } catch (error) {
         this.#isSpoilt = true;
@@ -49,13 +50,13 @@ export class LookupLog implements SchemaLookup {
   }
 
   get isEmpty(): boolean {
-    return this.#questions.size === 0;
+    return this.#questions.length === 0;
   }
 
   /** Whether every answer is still the same. The work itself reports a failure, once it is done anew. */
   async holds(): Promise<boolean> {
     try {
-      for (const { ask, answer } of this.#questions.values()) if ((await ask()) !== answer) return false;
+      for (const { ask, answer } of this.#questions) if ((await ask()) !== answer) return false;
       return true;
     } catch {
       return false;

@@ -1,6 +1,5 @@
 import { type Command, Option } from 'commander';
 import { refuseFlags, refuseUnusedS3Endpoint } from '../arguments/refuse-flags.js';
-import { saveCodeCache } from '../code-cache.js';
 import { UPSTREAM_SETTINGS } from '../settings/registry-settings.js';
 import { addSettingFlags, resolveSettings } from '../settings/resolve.js';
 import { SETTINGS, type Settings } from '../settings/settings.js';
@@ -37,7 +36,6 @@ async function serve(flags: Record<string, unknown>): Promise<void> {
   });
   const { startServer } = await import('../wiring/start-server.js');
   const { url, grpcAddress, adminUrl, stop } = await startServer(settings, log);
-  saveCodeCache();
   tuneEngine();
   log.info({ url, grpcAddress, adminUrl }, 'ready');
   log.info({ signal: await stopSignal }, 'stopping');

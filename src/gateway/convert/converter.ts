@@ -28,7 +28,7 @@ import { feed, feedNow, jobOf, type Sink } from './input.js';
 import { openInput } from './open.js';
 import type { ConvertOptions } from './options.js';
 import { BodySink, PayloadSink, requireRoomInMemory } from './output.js';
-import { type Match, type Plan, PlanCache, type Plans } from './plans.js';
+import { type Plan, PlanCache } from './plans.js';
 import { holdsBodies, resolveBody, resolvePayloads } from './resolve.js';
 import { type OutputPlan, outputBatch, planOutput } from './target.js';
 
@@ -71,12 +71,13 @@ async function convert(
   const input = resolving instanceof Promise ? await resolving : resolving;
   const plans = context.cache.of(options, input);
   const match = plans?.match(input);
-  if (plans && match && (match.plan.lookups?.isEmpty || (await isCurrent(match, plans)))) {
+  if (match && (match.plan.lookups?.isEmpty || (await match.plan.lookups?.holds()))) {
     signal?.throwIfAborted();
     const converted = convertNow(match.plan, options, input, match.segments, true, admit);
     if (converted !== undefined) return converted;
   }
 
+  if (match) plans?.drop(match.plan);
   const lookups = plans && new LookupLog(context.registry);
   const planning = lookups ? { ...context, registry: lookups } : context;
   const { segmenter, output, bodyOutput } = await eagerly(openBody(planning, options, input));
@@ -147,12 +148,6 @@ function convertedOf(counts: Counts, { contentType }: BodyOutput, spool: Spool):
   return { contentType, body: spool.finish(), byteLength, records, rejected, lossy, problems, stored };
 }
 
-async function isCurrent({ plan }: Match, plans: Plans): Promise<boolean> {
-  if (await plan.lookups?.holds()) return true;
-  plans.drop(plan);
-  return false;
-}
-
 async function convertPayloads(
   context: CachingContext,
   options: ConvertOptions,
@@ -166,13 +161,14 @@ async function convertPayloads(
   const input = resolvePayloads(payloads, options, purposeOf(options));
   const plans = context.cache.of(options, input);
   const match = plans?.match(input);
-  if (plans && match && (match.plan.lookups?.isEmpty || (await isCurrent(match, plans)))) {
+  if (match && (match.plan.lookups?.isEmpty || (await match.plan.lookups?.holds()))) {
     signal?.throwIfAborted();
     const sink = new PayloadSink(match.plan.output, limits, signal);
     const counts = feedNow(match.plan.job, options, input, sink, match.segments, true);
     if (counts !== undefined) return convertedPayloadsOf(counts, sink);
   }
 
+  if (match) plans?.drop(match.plan);
   const lookups = plans && new LookupLog(context.registry);
   const planning = lookups ? { ...context, registry: lookups } : context;
   const output = await planOutput(planning, options, input);

@@ -25,7 +25,7 @@ export interface Plan {
   lookups: LookupLog | undefined;
 }
 
-export interface Match {
+interface Match {
   plan: Plan;
   segments: BoundSegment[];
 }

@@ -92,7 +92,7 @@ export async function* readDataset<Item>(
     onEtag?(etag: string): void;
   },
 ): AsyncGenerator<Item> {
-  const snapshot = await datasets.snapshot(name, extras.mayName);
+  const snapshot = await datasets.sharedSnapshot(name, extras.mayName);
   try {
     extras.onEtag?.(etagOf(snapshot.row));
     const table = await recordTable(snapshot, snapshot.files, limits);

@@ -7,6 +7,7 @@ import type { Body } from '../../gateway/convert/contract.js';
 import { formOf } from '../../gateway/convert/form.js';
 import { labelOf } from '../../gateway/convert/label.js';
 import type { WriteOptions } from '../../gateway/datasets/options.js';
+import { bufferPool } from '../../pipeline/buffer-pool.js';
 import { LINE_FEED } from '../../pipeline/bytes.js';
 import { isContainer, SYNC_BYTES } from '../../pipeline/container/format.js';
 import { readHeader } from '../../pipeline/container/read.js';
@@ -139,14 +140,14 @@ export class WatchedFile {
     for (let at = start; at < end; at += SEGMENT_BYTES) {
       const chunk = await this.read(at, Math.min(at + SEGMENT_BYTES, end));
       this.checksum = crc32(chunk, this.checksum);
-      yield chunk;
+      yield bufferPool.handOver(chunk);
     }
     await this.requireUnchanged();
   }
 
   private async read(from: number, end: number): Promise<Buffer> {
     const start = Math.max(0, from);
-    const buffer = Buffer.allocUnsafeSlow(end - start);
+    const buffer = bufferPool.take(end - start);
     const { bytesRead } = await this.handle.read(buffer, 0, buffer.length, start);
     return buffer.subarray(0, bytesRead);
   }

@@ -1,0 +1,27 @@
+import { expect, onTestFinished, test } from 'vitest';
+import { idsIn, openWorld } from '../../support/datasets.js';
+
+test('readers that ask together share a snapshot until the last is done, and a later one sees later writes', async () => {
+  const world = await openWorld();
+  onTestFinished(() => world.close());
+  const { datasets, write, stallAt } = await world.replica();
+  const pins = async () => (await world.catalog.db.selectFrom('dataset_pins').selectAll().execute()).length;
+  await write('events', [1]);
+
+  const stalling = stallAt('after list');
+  const together = Promise.all([1, 2, 3].map(() => datasets.sharedSnapshot('events')));
+  const wake = await stalling;
+  await write('events', [2]);
+  const asking = datasets.sharedSnapshot('events');
+  wake();
+  const [[first, second, third], later] = await Promise.all([together, asking]);
+  expect([await idsIn(first.files), await idsIn(later.files), await pins()]).toEqual([[1], [1, 2], 2]);
+
+  await Promise.all([first, second, later].map((snapshot) => snapshot.release()));
+  expect([await idsIn(third.files), await pins()]).toEqual([[1], 1]);
+  await third.release();
+  expect(await pins()).toBe(0);
+
+  const misspelt = [true, false].map((mayName) => datasets.sharedSnapshot('evnts', () => mayName).catch(String));
+  expect((await Promise.all(misspelt)).map((message) => String(message).includes('events'))).toEqual([true, false]);
+});

@@ -7,6 +7,7 @@ test.each([
   ['library', 'ids', 'from_avro', 'the peer rounds the ids'],
   ['library', 'nested', 'projection', 'fastavro: .*Java Avro: '],
   ['library-one', 'flat', 'protobuf_to_avro'],
+  ['library-prepared', 'small', 'from_protobuf'],
   ['json-schema', 'patterned', 'validate'],
   ['json-schema-avro', 'nested', 'to_avro'],
   ['http', 'flat', 'csv_to_avro'],

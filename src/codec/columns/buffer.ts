@@ -10,6 +10,25 @@ const NATIVE_COPY_BYTES = 128;
 const EMPTY: DataView = new DataView(new ArrayBuffer(0));
 const NO_WORDS: Int32Array = new Int32Array(0);
 
+const MAX_SPARE_BYTES = 4 * 1024 * 1024;
+
+/** By length. Each pass grows its buffers anew, and that garbage would bring on full collections. */
+const spares = new Map<number, ArrayBuffer[]>();
+let spareBytes = 0;
+
+function takeMemory(length: number): ArrayBuffer {
+  const spare = spares.get(length)?.pop();
+  if (spare !== undefined) spareBytes -= length;
+  return spare ?? new ArrayBuffer(length);
+}
+
+function giveBack({ buffer, byteLength }: ArrayBufferView): void {
+  if (byteLength === 0 || spareBytes + byteLength > MAX_SPARE_BYTES) return;
+  if (!spares.has(byteLength)) spares.set(byteLength, []);
+  spares.get(byteLength)!.push(buffer as ArrayBuffer);
+  spareBytes += byteLength;
+}
+
 /** What the buffers of one tree have allocated. */
 export interface Usage {
   bytes: number;
@@ -94,6 +113,11 @@ export class ColumnBuffer {
     this.hasNulls = false;
   }
 
+  /** Ends its use. */
+  release(): void {
+    for (const part of [this.data, this.validity, this.heap]) giveBack(part);
+  }
+
   private grow(): void {
     this.capacity = Math.max(FIRST_CAPACITY, 2 * this.capacity);
     this.data = new DataView(this.enlarged(this.data, this.capacity * this.width, 0));
@@ -102,7 +126,7 @@ export class ColumnBuffer {
   }
 
   private growHeap(neededWords: number): void {
-    const words = Math.max(neededWords, 2 * this.heap.length, FIRST_HEAP_WORDS);
+    const words = Math.max(2 ** Math.ceil(Math.log2(neededWords)), FIRST_HEAP_WORDS);
     this.heap = new Int32Array(this.enlarged(this.heap, 4 * words, 0));
   }
 
@@ -110,9 +134,10 @@ export class ColumnBuffer {
     this.usage.bytes += length - old.byteLength;
     // Doubling leaves up to half of the room unused.
     checkOutput(state.outputTop + this.usage.bytes / 2);
-    const memory = new Uint8Array(length);
+    const memory = new Uint8Array(takeMemory(length));
     if (filler !== 0) memory.fill(filler);
     memory.set(new Uint8Array(old.buffer));
+    giveBack(old);
     return memory.buffer;
   }
 }

@@ -143,7 +143,13 @@ export class ColumnWriter {
     if (root.buffer.count === CHUNK_ROWS) this.flush();
   }
 
-  flush(): void {
+  /** Moves the last rows to the output. Nothing may be written after it. */
+  finish(): void {
+    this.flush();
+    for (const buffer of this.tree.buffers) buffer.release();
+  }
+
+  private flush(): void {
     if (this.root.buffer.count > 0) for (const buffer of this.tree.buffers) buffer.flush();
   }
 }
@@ -249,6 +255,7 @@ function addList(buffer: ColumnBuffer, first: number, count: number): void {
   const at = buffer.add() >> 2;
   buffer.words[at] = first;
   buffer.words[at + 2] = count;
+  buffer.words[at + 1] = buffer.words[at + 3] = 0;
 }
 
 function addItems({ buffer, node, children }: Column, list: number): void {

@@ -27,7 +27,7 @@ export function columnsConsumer({ row }: ColumnsSettings, codec: CodecOptions): 
     typesRead: ({ output, filter }) => (filter ? [output, filter.type] : [output]),
     heldBytes: () => writer.tree.usage.bytes / 2,
     finish() {
-      writer.flush();
+      writer.finish();
       return { bytes: takeOutput(), surveys: writer.tree.surveys };
     },
   };

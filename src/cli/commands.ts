@@ -29,7 +29,7 @@ export const COMMANDS: readonly CommandEntry[] = [
   { name: 'serve', summary: 'Run the gateway', load: () => import('./commands/serve.js') },
   {
     name: 'convert',
-    summary: 'Convert between JSON, CSV, Avro and Protobuf',
+    summary: 'Convert between JSON, CSV, Avro, Protobuf and Parquet',
     isBulk: true,
     load: () => import('./commands/convert.js'),
   },
@@ -61,12 +61,12 @@ export const COMMANDS: readonly CommandEntry[] = [
   },
   {
     name: 'schema infer',
-    summary: 'Make an Avro schema from JSON or CSV',
+    summary: 'Make an Avro schema from JSON, CSV or Parquet',
     load: () => import('./commands/schema-infer.js'),
   },
   {
     name: 'read',
-    summary: 'Print the records of Avro files and folders',
+    summary: 'Print the records of Avro or Parquet files and folders',
     isBulk: true,
     load: () => import('./commands/read.js'),
   },
@@ -84,7 +84,7 @@ export const COMMANDS: readonly CommandEntry[] = [
   },
   {
     name: 'write',
-    summary: 'Write records as a partitioned Avro folder',
+    summary: 'Write records as a partitioned folder of Avro or Parquet',
     isBulk: true,
     load: () => import('./commands/write.js'),
   },

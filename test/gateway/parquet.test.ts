@@ -60,6 +60,10 @@ describe('a gateway', () => {
     expect((await Promise.all(readdirSync('/dev/fd').map(targetOf))).filter((to) => to.includes('.spool'))).toEqual([]);
   });
 
+  test('answers a query with the same file', async () => {
+    expect(await bytesOf(await gateway.fetch('/v1/sql', { json: { query: 'FROM d', to: 'parquet' } }))).toEqual(file);
+  });
+
   test('does not parse a Parquet file', async () => {
     const reply = await gateway.fetch('/v1/convert', { body: file });
     expect(await reply.json()).toMatchObject({ detail: expect.stringContaining('serdegate convert') });
@@ -97,6 +101,8 @@ test('the commands read Parquet, and write it where --out names it', async () =>
     '{"type":"DECIMAL(38,2)","most":"100.25"}\n',
   );
   run('write', 'in[1].parquet', '--out', 'avro', '--partition-by', 'city');
+  run('sql', "FROM read_files('avro')", '--to', 'parquet', '--out', 'cities', '--partition-by', 'city');
+  expect(readdirSync(join(cwd, 'cities/city=Rome'))).toEqual([expect.stringMatching(/\.parquet$/)]);
   run('read', 'avro', '--out', 'y.parquet');
   expect(run('read', 'y.parquet', 'empty.parquet')).toBe(LINES);
   expect(JSON.parse(run('schema', 'infer', 'empty.parquet')).fields[2].type).toEqual([

@@ -70,7 +70,8 @@ async function runOnFiles(query: string, flags: Flags): Promise<void> {
   const limits = limitsOf({ ...settings, maxRequestBytes: Number.POSITIVE_INFINITY });
   const { out } = flags;
   const { to = formatOfOutputFile(out), json, int64, ...layout } = optionsFromFlags(OPTIONS, flags);
-  const folder = (to ?? 'avro') === 'avro' ? out : undefined;
+  const isParquetFolder = to === 'parquet' && layout.partitionBy !== undefined;
+  const folder = (to ?? 'avro') === 'avro' || isParquetFolder ? out : undefined;
   if (folder === undefined)
     refuseFlags(flags, [...Object.keys(OUT_OPTIONS), 'maxPartitions'], 'needs --out with a folder');
   const becomesAvro = folder !== undefined || !outputFormat({ to }).text;
@@ -89,7 +90,8 @@ async function runOnFiles(query: string, flags: Flags): Promise<void> {
     }
     const { options, body } = asWriteInput(result);
     const context = { registry: connectLookup(await resolveSettings(REGISTRY_CLIENT_SETTINGS, {}), limits), limits };
-    const written = await writeFolder(context, store, { ...layout, ...options }, body, { source: 'query' });
+    const writing = { ...layout, ...options, to: isParquetFolder ? to : undefined };
+    const written = await writeFolder(context, store, writing, body, { source: 'query' });
     process.stderr.write(describeWrite(written, String(out)));
   });
 }

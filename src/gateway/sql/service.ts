@@ -23,14 +23,14 @@ import { parseStatement } from './statement.js';
 
 /** With a quarter of the cores each, they leave half to conversions. */
 const MAX_RUNNING_QUERIES = 2;
-/** Queries run side by side only while they take no more than this of `maxInFlightBytes`. */
-const QUERIES_SHARE = 2 / 3;
+/** A query claims at most this much of `maxInFlightBytes`, or conversions would wait for all its time. */
+const MAX_SHARE = 1 / 3;
 /** Its syntax tree is up to a hundred times larger. */
 const MAX_QUERY_BYTES = 128 * 1024;
 /** What a query holds outside DuckDB's own count: its scans and its result. */
 const QUERY_OVERHEAD_BYTES = 16 * 2 ** 20;
-/** Its process may hold this much more for a while, as garbage that is yet to be collected. */
-const GARBAGE_BYTES = 48 * 2 ** 20;
+/** Freed memory lingers, so its process may grow by twice `sqlMemory` and this much before it is ended. */
+const SLACK_BYTES = 64 * 2 ** 20;
 
 /** DuckDB can sort and join very little with less. */
 const MIN_DEFAULT_MEMORY_BYTES = 24 * 2 ** 20;
@@ -51,6 +51,7 @@ export class SqlService {
   private readonly waiting = new Set<() => void>();
   private readonly maxRunning: number;
   private readonly memoryBytes: number;
+  private readonly claimedBytes: number;
   private readonly timeoutMs: number;
 
   constructor(
@@ -59,8 +60,9 @@ export class SqlService {
   ) {
     this.memoryBytes = sqlMemory ?? Math.max(Math.floor(maxInFlightBytes / 4), MIN_DEFAULT_MEMORY_BYTES);
     this.timeoutMs = sqlTimeout;
-    const fitting = Math.floor((maxInFlightBytes * QUERIES_SHARE) / (this.memoryBytes + QUERY_OVERHEAD_BYTES));
-    this.maxRunning = Math.min(Math.max(fitting, 1), MAX_RUNNING_QUERIES);
+    const neededBytes = this.memoryBytes + QUERY_OVERHEAD_BYTES;
+    this.claimedBytes = Math.min(neededBytes, Math.floor(maxInFlightBytes * MAX_SHARE));
+    this.maxRunning = this.claimedBytes < neededBytes ? 1 : MAX_RUNNING_QUERIES;
   }
 
   /** Runs one statement while `present` reads its result. */
@@ -77,8 +79,7 @@ export class SqlService {
     if (creates) call.caller.require('write', creates.name);
     const context = this.contextFor(call.caller);
     const { limits } = context;
-    const { memoryBytes, timeoutMs } = this;
-    const claimedBytes = memoryBytes + QUERY_OVERHEAD_BYTES;
+    const { memoryBytes, claimedBytes, timeoutMs } = this;
     const snapshots: DatasetSnapshot[] = [];
     let session: Session | undefined;
     let spillFolder: string | undefined;
@@ -91,7 +92,7 @@ export class SqlService {
         feature: 'SQL',
         settings,
         signal: call.signal,
-        maxGrowthBytes: claimedBytes + GARBAGE_BYTES,
+        maxGrowthBytes: 2 * memoryBytes + SLACK_BYTES,
       });
       const becomesAvro = creates !== undefined || !outputFormat(options).text;
       const tables = datasetTables(context, call.caller, snapshots);

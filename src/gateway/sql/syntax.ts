@@ -55,8 +55,11 @@ export async function parseSelect(query: string, session: Session): Promise<Synt
   );
   const { error_type: errorType, error_message: message = '', statements = [] } = tree;
   if (errorType === 'parser') throw invalidQuery(message + (/near "[-.]/.test(message) ? UNQUOTED_NAME : ''));
-  if (statements.length === 1) return (statements[0] as { node: SyntaxNode }).node;
-  throw invalidQuery('expected a SELECT, or CREATE TABLE name USING AVRO AS SELECT …');
+  const root = statements.length === 1 ? statements[0]?.node : undefined;
+  if (root === undefined) throw invalidQuery('expected a SELECT, or CREATE TABLE name USING AVRO AS SELECT …');
+  if (nodesOf(root).some((node) => node.class === 'PARAMETER'))
+    throw invalidQuery('a query takes no parameters; write each value in its place');
+  return root;
 }
 
 export function membersOf(node: object): SyntaxNode[] {

@@ -1,7 +1,11 @@
+import { text as textOf } from 'node:stream/consumers';
 import fc from 'fast-check';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { DEFAULT_LIMITS } from '../../../src/base/limits.js';
+import { rowSourceOf } from '../../../src/dataset/scan/scan.js';
+import { queryFiles } from '../../../src/gateway/sql/query-files.js';
 import { startGateway, type TestGateway } from '../../support/gateway.js';
-import { record } from '../../support/scan.js';
+import { folderWith, ourFile, record } from '../../support/scan.js';
 import { sqlClient, withFoldersRead } from '../../support/sql.js';
 
 let server: TestGateway;
@@ -150,4 +154,25 @@ test('skipping folders never changes a result', { timeout: 120_000 }, async () =
     { seed: 18, numRuns: 100 },
   );
   expect(skipping).toBeGreaterThan(10);
+});
+
+test.each([
+  ['month >= 9', [9, 10]],
+  ["month = '09'", [9]],
+  ["month = '9'", []],
+  ["month < '1'", [3, 9]],
+  ['NOT (month < 4 OR flag) AND price <= 2.5', [10]],
+  ["day > '2026-03-01' AND price <> 1.10", [10]],
+])("others' folders are skipped as SQL compares them: %s", async (where, ids) => {
+  const file = (id) => ourFile(record({ id: 'int', flag: 'boolean' }), [JSON.stringify({ id, flag: id === 9 })]);
+  const root = await folderWith({
+    'month=03/price=1.10/day=2026-03-01/a.avro': file(3),
+    'month=09/price=1.10/day=2026-09-01/a.avro': file(9),
+    'month=10/price=2.50/day=2026-10-01/a.avro': file(10),
+  });
+  const context = { limits: DEFAULT_LIMITS, timeZone: 'UTC', becomesAvro: false, scratch: root, read: rowSourceOf };
+  const query = `SELECT id FROM read_files('${root}') WHERE ${where} ORDER BY id`;
+  expect(await queryFiles(query, context, ({ lines }) => textOf(lines))).toBe(
+    ids.map((id) => `{"id":${id}}\n`).join(''),
+  );
 });

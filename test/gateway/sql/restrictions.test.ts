@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { restrictedSettings } from '../../../src/gateway/sql/restrictions.js';
 import { openSession } from '../../../src/pipeline/duckdb/session.js';
-import { startGateway, type TestGateway } from '../../support/gateway.js';
+import { spawnGateway, startGateway, type TestGateway } from '../../support/gateway.js';
 import { folderWith, record } from '../../support/scan.js';
 import { sqlClient } from '../../support/sql.js';
 
@@ -129,6 +129,22 @@ describe('limits', () => {
     onTestFinished(() => hasty.stop());
     for (const query of [ENDLESS, `CREATE TABLE t AS ${ENDLESS}`])
       expect((await sqlClient(() => hasty).refusal(query)).detail).toContain('sqlTimeout, which is 0.2s');
+  });
+
+  test('with little memory, a query that runs leaves room for a large conversion', async () => {
+    const small = await spawnGateway(['--memory', '256MiB']);
+    const client = new AbortController();
+    onTestFinished(() => small.stop('SIGKILL'));
+    const { rows, send, text } = sqlClient(() => small);
+    expect(await rows('SELECT count(DISTINCT range) AS n FROM range(100000)')).toEqual([{ n: 100_000 }]);
+    send(ENDLESS, {}, { signal: client.signal }).catch(() => {});
+    await vi.waitFor(async () => expect(await text('/metrics')).toContain('running_queries 1'), 10_000);
+    const schema = JSON.stringify(record({ id: 'long' }));
+    const init = { body: '{"id":1234567890}\n'.repeat(200_000), headers: { 'content-type': 'application/x-ndjson' } };
+    expect(await text(`/v1/convert?${new URLSearchParams({ schema, to: 'csv' })}`, init)).toHaveLength(
+      3 + 11 * 200_000,
+    );
+    client.abort();
   });
 
   test('two run at once, claim their memory, hold up no other work, and stop when their clients leave', async () => {

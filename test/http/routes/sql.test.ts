@@ -125,6 +125,14 @@ describe('replies', () => {
     expect(Buffer.from(await result.arrayBuffer())).toEqual(Buffer.from(await read.arrayBuffer()));
   });
 
+  test('Parquet holds the rows', async () => {
+    const folder = await folderWith({
+      'x.parquet': Buffer.from(await (await send('FROM stays', { to: 'parquet' })).arrayBuffer()),
+    });
+    const { stdout } = runCli(['sql', `FROM read_parquet('${folder}/x.parquet') ORDER BY id`]);
+    expect(stdout).toBe(STAYS.map((stay) => `${JSON.stringify(stay)}\n`).join(''));
+  });
+
   test('options may be in the URL, and unknown ones are refused', async () => {
     const json = { query: "SELECT hour(TIMESTAMPTZ '2026-01-01 00:00:00Z') AS h" };
     expect(await get('/v1/sql?to=csv&timeZone=Asia/Tokyo', { json })).toBe('h\n9\n');
@@ -206,6 +214,7 @@ describe("Spark's statements", () => {
     ['SELECT 1 /* open', /no end/],
     ['SELECT 1\0 + 1', /NUL/],
     [' ; -- nothing', /empty/],
+    ['SELECT $1', /parameters/],
     ['SELECT nope FROM stays', /nope/],
   ])('%j is refused', async (query, detail) => {
     expect(await refusal(query)).toEqual({ status: 400, code: 'invalid_query', detail: expect.stringMatching(detail) });

@@ -31,10 +31,19 @@ export const OUTPUT_END = OUTPUT_START + 400 * MIB;
 const OUTPUT_SLACK = 64 * MIB;
 export const TAPE_WORDS = 128 * MIB;
 
-const memory = new ArrayBuffer(OUTPUT_END + OUTPUT_SLACK);
+function reserve(length: number): ArrayBuffer {
+  try {
+    return new ArrayBuffer(length);
+  } catch (cause) {
+    const cure = 'lift `ulimit -v`, and bound what it really uses with the memory setting';
+    throw new Error(`cannot reserve 1.4 GB of address space, which each thread needs; ${cure}`, { cause });
+  }
+}
+
+const memory = reserve(OUTPUT_END + OUTPUT_SLACK);
 export const bytes = Buffer.from(memory);
 export const view = new DataView(memory);
-export const tape = new Int32Array(TAPE_WORDS);
+export const tape = new Int32Array(reserve(4 * TAPE_WORDS));
 export const doubles = new Float64Array(tape.buffer);
 
 export const PRESENT = -2;

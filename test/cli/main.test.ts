@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { text } from 'node:stream/consumers';
 import { expect, test, vi } from 'vitest';
@@ -73,4 +73,10 @@ test.each([true, false])('progress passes chunks on, and shows only on a termina
   write.mockRestore();
   expect(chunks.join('')).toBe('ab');
   expect(shown.includes('50% of')).toBe(isTTY);
+});
+
+test.runIf(process.platform === 'linux')('too little address space gives a message and no stack', () => {
+  const script = 'ulimit -v 1500000; exec "$0" dist/serdegate.js convert --help';
+  const { status, stderr } = spawnSync('sh', ['-c', script, process.execPath], { encoding: 'utf8' });
+  expect([status, stderr]).toEqual([1, expect.stringMatching(/^serdegate: cannot reserve .*`ulimit -v`.*\n$/)]);
 });

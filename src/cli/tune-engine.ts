@@ -16,14 +16,18 @@ export function tuneEngine(): void {
     // A collection must have freed its buffers when it returns, for its effect to be seen.
     setFlag('--no-concurrent-array-buffer-sweeping');
   }
-  if (memoryBytes() < MIN_BYTES_FOR_GROWTH) stopYoungGeneration();
   avoidStuckCode();
 }
 
-/** It would grow to 32 MB or more. V8 resets this flag whenever a thread starts. */
-function stopYoungGeneration(): void {
+/**
+ * The young generation would grow to 32 MB or more, much of it while the server loads. So where memory is small this comes
+ * first, at the cost of a slower start.
+ */
+export function limitYoungGeneration(memory: number | undefined): void {
+  if (memory === undefined || memory >= MIN_BYTES_FOR_GROWTH) return;
   const stop = (): void => setFlag('--semi-space-growth-factor=1');
   stop();
+  // V8 resets the flag whenever a thread starts.
   process.on('worker', (worker) => worker.once('online', stop));
 }
 

@@ -9,7 +9,7 @@ import { memoryBytes } from '../base/memory-bounds.js';
 
 const GARBAGE_SHARE = isMainThread ? 1 / 16 : 1 / 32;
 /** Past this share of `memory`, the process starts no large request beside another. */
-const SHORT_SHARE = 0.85;
+const SHORT_SHARE = 0.88;
 const CHECK_EVERY_MS = 5;
 const WATCH_EVERY_MS = 20;
 

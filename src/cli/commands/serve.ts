@@ -3,7 +3,7 @@ import { refuseFlags, refuseUnusedS3Endpoint } from '../arguments/refuse-flags.j
 import { UPSTREAM_SETTINGS } from '../settings/registry-settings.js';
 import { addSettingFlags, resolveSettings } from '../settings/resolve.js';
 import { SETTINGS, type Settings } from '../settings/settings.js';
-import { tuneEngine } from '../tune-engine.js';
+import { limitYoungGeneration, tuneEngine } from '../tune-engine.js';
 import { exitSoon } from '../wiring/exit-soon.js';
 import { createLog } from '../wiring/log.js';
 
@@ -34,6 +34,7 @@ async function serve(flags: Record<string, unknown>): Promise<void> {
   const stopSignal = new Promise((resolve) => {
     for (const signal of STOP_SIGNALS) process.on(signal, resolve);
   });
+  limitYoungGeneration(settings.memory);
   const { startServer } = await import('../wiring/start-server.js');
   const { url, grpcAddress, adminUrl, stop } = await startServer(settings, log);
   tuneEngine();

@@ -1,9 +1,11 @@
 /** Makes Parquet of Avro container files, by DuckDB's `COPY` over a scan of them. */
+
 import { GatewayError } from '../../base/errors.js';
 import { FileError } from '../../base/file-error.js';
 import { quote } from '../../base/hints.js';
 import { KeyedMutex } from '../../base/keyed-mutex.js';
 import { DEFAULT_LIMITS, LIMIT_CEILINGS } from '../../base/limits.js';
+import { scaledToMemory } from '../../base/memory-bounds.js';
 import { clashingName } from '../../codec/columns/sql-type.js';
 import { DEFAULT_CODEC_OPTIONS } from '../../codec/plan.js';
 import type { DataFile } from '../../dataset/data-file.js';
@@ -70,7 +72,7 @@ export class ParquetWriter {
     const { codec, spoolDir } = this.options;
     const output = await DuckDbFile.temporary(spoolDir);
     const pairs = metadata ? `, KV_METADATA {${metadata.map(sqlString).join(': ')}}` : '';
-    const options = `COMPRESSION ${codec}, ROW_GROUP_SIZE_BYTES ${ROW_GROUP_BYTES}, USE_TMP_FILE false${pairs}`;
+    const options = `COMPRESSION ${codec}, ROW_GROUP_SIZE_BYTES ${scaledToMemory(ROW_GROUP_BYTES)}, USE_TMP_FILE false${pairs}`;
     this.#files = this.table.files.filter(({ file }) => file === input);
     try {
       await this.session.run(`COPY records TO ${sqlString(output.path)} (FORMAT parquet, ${options})`);
@@ -113,7 +115,9 @@ export async function* parquetOf(
   const input = { ...container, path: 'records' };
   const output = await turns.run(input.bytes > spoolMemoryBytes() ? 'large' : 'small', async () => {
     signal?.throwIfAborted();
-    signal?.reserveUpTo?.(BASE_BYTES + BYTES_PER_BYTE * Math.min(input.bytes, ROW_GROUP_BYTES));
+    await signal?.awaitRoom?.(
+      scaledToMemory(BASE_BYTES) + BYTES_PER_BYTE * Math.min(input.bytes, scaledToMemory(ROW_GROUP_BYTES)),
+    );
     const writer = await ParquetWriter.open([input], options);
     return writer.write(input).finally(() => writer.session.close());
   });

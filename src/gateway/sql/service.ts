@@ -1,4 +1,5 @@
 /** SQL over a gateway's datasets, within its bounds on time, memory and concurrency. */
+import { scaledToMemory } from '../../base/memory-bounds.js';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -92,7 +93,7 @@ export class SqlService {
         feature: 'SQL',
         settings,
         signal: call.signal,
-        maxGrowthBytes: 2 * memoryBytes + SLACK_BYTES,
+        maxGrowthBytes: 2 * memoryBytes + scaledToMemory(SLACK_BYTES),
       });
       const becomesAvro = creates !== undefined || !outputFormat(options).text;
       const tables = datasetTables(context, call.caller, snapshots);

@@ -1,4 +1,5 @@
 import { GatewayError } from '../../base/errors.js';
+import { isMemoryShort } from '../garbage.js';
 import type { Batch, BatchRequest, DuckDbCall, DuckDbCalls, DuckDbReply } from './protocol.js';
 
 const IDLE_MS = 30_000;
@@ -45,7 +46,7 @@ export abstract class DuckDbEngine {
   /** For an engine whose session has closed. */
   giveBack(): void {
     this.onRequest = undefined;
-    if (idle.has(this.constructor) || this.#failure !== undefined) this.end();
+    if (idle.has(this.constructor) || this.#failure !== undefined || isMemoryShort()) this.end();
     else idle.set(this.constructor, { engine: this, timer: setTimeout(() => this.end(), IDLE_MS).unref() });
   }
 

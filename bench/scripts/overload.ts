@@ -1,11 +1,12 @@
 // Batches offered at four times the gateway's capacity, mixed with bad requests. Argument: seconds (300).
+import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { Agent, request } from 'node:http';
 import { connect } from 'node:net';
 import { setTimeout } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
 import { median, residentMegabytes } from '../support/measure.js';
-import { startGateway } from '../support/processes.js';
+import { allowedCores, startGateway } from '../support/processes.js';
 import { Random } from '../support/random.js';
 import { markdownTable } from '../support/table.js';
 
@@ -16,7 +17,10 @@ const STAGES = 5;
 const PATIENCE_MS = 10_000;
 const TO_AVRO = '/v1/to_avro?subject=review';
 
-const gateway = await startGateway(['--log-level', 'error']);
+// The gateway has one core and the load the others, so that neither slows the other.
+const [gatewayCore, ...loadCores] = allowedCores();
+const gateway = await startGateway(['--log-level', 'error'], ['taskset', '--cpu-list', String(gatewayCore)]);
+execFileSync('taskset', ['--all-tasks', '--pid', '--cpu-list', loadCores.join(), String(process.pid)]);
 const port = Number(new URL(gateway.url).port);
 const agent = new Agent({ keepAlive: true });
 const random = new Random(7);
@@ -109,7 +113,15 @@ try {
     const { 200: served = 0, 503: shed = 0, ...others } = outcomes;
     const rest = Object.entries(others).map(([outcome, count]) => `${outcome} ×${count}`);
     const rates = [sent, served, shed].map((count) => count / stageSeconds);
-    rows.push([`${stage * stageSeconds} s`, ...rates, median(memory), Math.max(...memory), rest.sort().join(', ')]);
+    const share = `${Math.round((100 * served) / stageSeconds / capacity)}%`;
+    rows.push([
+      `${stage * stageSeconds} s`,
+      ...rates,
+      share,
+      median(memory),
+      Math.max(...memory),
+      rest.sort().join(', '),
+    ]);
     outcomes = {};
   }
   const deadline = performance.now() + 6 * PATIENCE_MS;
@@ -118,7 +130,12 @@ try {
   const afterwards = await post(TO_AVRO, batch);
 
   console.log(`Capacity: ${capacity.toFixed(0)} batches of ${(batch.length / 1e6).toFixed(1)} MB a second.\n`);
-  console.log(markdownTable(['Until', 'Offered/s', 'Served/s', 'Shed/s', 'Median MB', 'Highest MB', 'Others'], rows));
+  console.log(
+    markdownTable(
+      ['Until', 'Offered/s', 'Served/s', 'Shed/s', 'Of capacity', 'Median MB', 'Highest MB', 'Others'],
+      rows,
+    ),
+  );
   console.log(
     `\nReplies with 500: ${faults}. Afterwards: ${left} requests left in flight, and a batch gets ${afterwards}.`,
   );

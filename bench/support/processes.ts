@@ -71,14 +71,17 @@ export async function startServer(args: string[], launcher: string[] = []): Prom
   return { ...service, url, grpcAddress: `127.0.0.1:${grpcPort}` };
 }
 
-/** A launcher that confines a command to the first `count` cores that this process may use. */
-export function onCores(count: number): string[] {
+export function allowedCores(): number[] {
   const ranges = /Cpus_allowed_list:\s+(\S+)/.exec(readFileSync('/proc/self/status', 'utf8'))![1]!.split(',');
-  const cores = ranges.flatMap((range) => {
+  return ranges.flatMap((range) => {
     const [first, last = first] = range.split('-').map(Number);
     return Array.from({ length: last! - first! + 1 }, (_, step) => first! + step);
   });
-  return ['taskset', '--cpu-list', cores.slice(0, count).join(',')];
+}
+
+/** A launcher that confines a command to the first `count` cores that this process may use. */
+export function onCores(count: number): string[] {
+  return ['taskset', '--cpu-list', allowedCores().slice(0, count).join(',')];
 }
 
 /** Runs a command under GNU time, from its start to its exit, with standard output going to a file. */

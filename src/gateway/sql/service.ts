@@ -1,11 +1,12 @@
 /** SQL over a gateway's datasets, within its bounds on time, memory and concurrency. */
-import { scaledToMemory } from '../../base/memory-bounds.js';
+
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Caller } from '../../base/access.js';
 import type { Cancellation } from '../../base/cancellation.js';
 import { GatewayError } from '../../base/errors.js';
+import { scaledToMemory } from '../../base/memory-bounds.js';
 import type { DatasetSnapshot } from '../../dataset/dataset-snapshot.js';
 import { openSession, type Session } from '../../pipeline/duckdb/session.js';
 import type { DatasetContext } from '../datasets/declare.js';

@@ -15,7 +15,7 @@ export const UPSTREAM_SETTINGS = {
   registryLogicalCluster: { kind: text('id'), description: "Confluent Cloud's id of that registry, such as lsrc-123" },
   registryIdentityPoolId: { kind: text('id'), description: "Confluent Cloud's identity pool, such as pool-abc" },
   registryCert: { kind: filePath, description: 'PEM file of a client certificate for that registry' },
-  registryKey: { kind: filePath, description: "PEM file of that certificate's private key" },
+  registryKey: { kind: filePath, description: "PEM file of that certificate's key, with no passphrase" },
   registryCa: { kind: filePath, description: "PEM file of the authority that signed that registry's certificate" },
   apicurioId: {
     kind: choice('contentId', 'globalId'),

@@ -4,12 +4,14 @@ import { decompressHere, moreRoom, UNRESERVED_BLOCK_BYTES } from './container/co
 import { collectGarbageIfDue } from './garbage.js';
 import type { Binding, BlockSegment, Job, Segment } from './job.js';
 import { release, spare } from './memory.js';
-import { consume, maxPassBytes, type Pass, placed } from './record-loop.js';
+import { BoundConsumers, consume, maxPassBytes, type Pass, placed } from './record-loop.js';
 
 /** Runs the job's consumers over a segment, or over as much of it as makes a pass, on this thread. */
 export function runPass(job: Job, segment: Segment, binding: Binding | undefined): Pass | Promise<Pass> {
   collectGarbageIfDue();
-  return segment.layout === 'blocks' ? inflateAndConsume(job, segment, binding) : consume(job, segment, binding, 0);
+  return segment.layout === 'blocks'
+    ? inflateAndConsume(job, segment, binding)
+    : consume(new BoundConsumers(job), segment, binding, 0);
 }
 
 /** Decompresses the leading blocks, enough for one pass. */
@@ -49,7 +51,7 @@ async function inflateAndConsume(job: Job, segment: BlockSegment, binding: Bindi
     readyBytes += blocks[index]!.bytes.length;
   }
   const inflatedBytes = sumOf(inflated, ({ length }) => length);
-  const pass = await consume(job, { layout: 'blocks', blocks }, binding, inflatedBytes);
+  const pass = await consume(new BoundConsumers(job), { layout: 'blocks', blocks }, binding, inflatedBytes);
   const rest = pass.rest as BlockSegment | undefined;
   if (rest !== undefined) rest.room = neededRoom;
   for (const bytes of inflated.map(spare)) {

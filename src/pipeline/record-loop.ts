@@ -60,22 +60,32 @@ export function openCursor(segment: Segment, limits: Limits): Cursor {
   }
 }
 
-/** The reader of each binding under its last job. A plan's small inputs would otherwise spend a third of their time on it. */
-const readers = new WeakMap<Binding, { job: Job; reader: Reader }>();
+/** A job's consumers on this thread, with the readers and handlers that they have been bound to. */
+export class BoundConsumers {
+  readonly list: Consumer<unknown, unknown>[];
+  readonly holdsBytes: boolean;
+  readonly #bounds = new Map<Binding, Bound>();
 
-function readerFor(job: Job, consumers: Consumer<unknown, unknown>[], binding: Binding): Reader {
-  const last = readers.get(binding);
-  if (last?.job === job) return last.reader;
-  const { source, targets } = binding;
-  const typesRead = consumers.flatMap((consumer, index) => consumer.typesRead?.(targets[index], source) ?? source.type);
-  const reader = compileReader(source.format, source.type, optionsFor(source, job.codec), typesRead);
-  readers.set(binding, { job, reader });
-  return reader;
+  constructor(readonly job: Job) {
+    this.list = job.consumers.map(
+      ({ consumer, settings }) => CONSUMERS[consumer](settings as never, job.codec) as Consumer<unknown, unknown>,
+    );
+    this.holdsBytes = this.list.some((consumer) => consumer.heldBytes !== undefined);
+  }
+
+  boundTo(binding: Binding): Bound {
+    let bound = this.#bounds.get(binding);
+    if (bound === undefined) {
+      bound = bind(this.job, this.list, binding);
+      this.#bounds.set(binding, bound);
+    }
+    return bound;
+  }
 }
 
-function bind(job: Job, consumers: Consumer<unknown, unknown>[], binding: Binding): Bound {
-  const { source, targets } = binding;
-  const reader = readerFor(job, consumers, binding);
+function bind(job: Job, consumers: Consumer<unknown, unknown>[], { source, targets }: Binding): Bound {
+  const typesRead = consumers.flatMap((consumer, index) => consumer.typesRead?.(targets[index], source) ?? source.type);
+  const reader = compileReader(source.format, source.type, optionsFor(source, job.codec), typesRead);
   const handlers = consumers.map((consumer, index) => consumer.bind(source, targets[index]));
   if (source.legacyCalendar) {
     // Joining the first handler costs other inputs nothing.
@@ -102,14 +112,13 @@ class RecordLoop {
   private deadline = 0;
 
   constructor(
-    private readonly job: Job,
-    private readonly consumers: Consumer<unknown, unknown>[],
+    private readonly consumers: BoundConsumers,
     private readonly cursor: Cursor,
     private readonly messages: MessageSegment | undefined,
     bound: Bound | undefined,
   ) {
     this.bounds = bound === undefined ? [] : [bound];
-    this.holdsBytes = consumers.some((consumer) => consumer.heldBytes !== undefined);
+    this.holdsBytes = consumers.holdsBytes;
   }
 
   run(): void {
@@ -146,20 +155,22 @@ class RecordLoop {
 
   private heldBytes(): number {
     let bytes = 0;
-    for (let index = 0; index < this.consumers.length; index++) bytes += this.consumers[index]!.heldBytes?.() ?? 0;
+    const { list } = this.consumers;
+    for (let index = 0; index < list.length; index++) bytes += list[index]!.heldBytes?.() ?? 0;
     return bytes;
   }
 
   private bindFrame(): Bound {
     // A message whose framing was refused has no frame.
     this.cursor.read(undefined);
-    const bound = bind(this.job, this.consumers, this.messages!.frames![this.cursor.frame]!.binding);
+    const bound = this.consumers.boundTo(this.messages!.frames![this.cursor.frame]!.binding);
     this.bounds[this.cursor.frame] = bound;
     return bound;
   }
 
   private reject(error: unknown, mark: number): void {
-    const { job, cursor } = this;
+    const { cursor } = this;
+    const { job, list } = this.consumers;
     if (!isInputFault(error) || !job.permissive || !cursor.skip()) throw error;
     rewindOutput(mark);
     // A copy, since the segment's memory may move on to another thread.
@@ -167,23 +178,22 @@ class RecordLoop {
     const problem = problemAt(cursor, error, this.records);
     const header = job.keepRejected && this.rejections.length === 0 ? cursor.header?.() : undefined;
     this.rejections.push({ problem, payload, header });
-    for (const [index, consumer] of this.consumers.entries()) consumer.reject?.(index < this.handled);
+    for (const [index, consumer] of list.entries()) consumer.reject?.(index < this.handled);
   }
 }
 
 /** Runs the loop once over a segment. */
 export function consume(
-  job: Job,
+  consumers: BoundConsumers,
   segment: Segment,
   binding: Binding | undefined,
   inflatedBytes: number,
 ): Pass | Promise<Pass> {
-  const consumers = job.consumers.map(
-    ({ consumer, settings }) => CONSUMERS[consumer](settings as never, job.codec) as Consumer<unknown, unknown>,
-  );
-  const bound = binding && bind(job, consumers, binding);
+  const { job, list } = consumers;
+  for (const consumer of list) consumer.begin?.();
+  const bound = binding && consumers.boundTo(binding);
   const cursor = openCursor(segment, job.codec.limits);
-  const loop = new RecordLoop(job, consumers, cursor, segment.layout === 'messages' ? segment : undefined, bound);
+  const loop = new RecordLoop(consumers, cursor, segment.layout === 'messages' ? segment : undefined, bound);
   const { rejections } = loop;
   rewindOutput(0);
   try {
@@ -194,7 +204,7 @@ export function consume(
     const failure = problemAt(cursor, error, loop.records);
     return { results: [], records: loop.records, rejections, lossy: 0, inflatedBytes, failure };
   }
-  const results = consumers.map((consumer) => consumer.finish());
+  const results = list.map((consumer) => consumer.finish());
   const pass: Pass = {
     results,
     records: loop.records,

@@ -4,11 +4,12 @@ import { GatewayError } from '../base/errors.js';
 import { sumOf } from '../base/lists.js';
 import { UNRESERVED_BLOCK_BYTES } from './container/codecs.js';
 import { isQuick } from './container/compression.js';
+import { collectGarbageIfDue } from './garbage.js';
 import type { Binding, Job, PassResult, Rejection, Segment } from './job.js';
 import { release, spare } from './memory.js';
 import { runPass } from './pass.js';
 import { ReadAhead } from './read-ahead.js';
-import type { Pass } from './record-loop.js';
+import { type BoundConsumers, consume, type Pass } from './record-loop.js';
 import { belongsOnThread, MAX_INLINE_BYTES } from './threads/placement.js';
 import { runOnThreadFor, threadCount, withdrawTasks } from './threads/pool.js';
 
@@ -152,7 +153,7 @@ export async function* runJob(
  * false, as soon as a segment proves too much for one pass.
  */
 export function runJobNow(
-  job: Job,
+  consumers: BoundConsumers,
   input: Iterable<BoundSegment>,
   receiver: { receive(pass: PassResult): unknown },
   isBrief: boolean,
@@ -162,7 +163,8 @@ export function runJobNow(
     for (const bound of input) {
       const segmentStart = firstRecord;
       for (let segment: Segment | undefined = bound.segment; segment !== undefined; ) {
-        const pass = runPass(job, segment, bound.binding) as Pass;
+        collectGarbageIfDue();
+        const pass = consume(consumers, segment, bound.binding, 0) as Pass;
         if (isBrief && pass.rest !== undefined) return false;
         placeProblems(pass, bound, firstRecord, segmentStart);
         firstRecord += pass.records;

@@ -24,7 +24,7 @@ import type {
   Segmenter,
 } from './contract.js';
 import type { Purpose } from './form.js';
-import { feed, feedNow, jobOf, type Sink } from './input.js';
+import { consumersOf, feed, feedNow, type Sink } from './input.js';
 import { openInput } from './open.js';
 import type { ConvertOptions } from './options.js';
 import { BodySink, PayloadSink, requireRoomInMemory } from './output.js';
@@ -97,8 +97,8 @@ async function convert(
   try {
     const counts = await run(planning, options, input, sink, signal, segmenter, finish);
     if (lookups?.isRepeatable && segmenter.recut && bodyOutput.header === undefined) {
-      const job = jobOf(options, context.limits, [sink]);
-      plans?.add({ form: input, recut: segmenter.recut(), job, output, body: bodyOutput, lookups });
+      const consumers = consumersOf(options, context.limits, sink);
+      plans?.add({ form: input, recut: segmenter.recut(), consumers, output, body: bodyOutput, lookups });
     }
     return convertedOf(counts, bodyOutput, spool);
   } catch (error) {
@@ -129,7 +129,7 @@ const IN_MEMORY = { maxMemoryBytes: Number.POSITIVE_INFINITY, ownsChunks: true }
 
 /** Converts a body's segments in memory and on this thread. See `runJobNow` for `isBrief`. */
 export function convertNow(
-  { job, output, body }: Pick<Plan, 'job' | 'output' | 'body'>,
+  { consumers, output, body }: Pick<Plan, 'consumers' | 'output' | 'body'>,
   options: ConvertOptions,
   input: ResolvedBody,
   segments: Iterable<BoundSegment>,
@@ -137,8 +137,8 @@ export function convertNow(
   admit?: (byteLength: number) => void,
 ): Converted | undefined {
   const spool = new Spool(undefined, IN_MEMORY);
-  const sink = new BodySink(output, body as BodyOutput, job.codec.limits, spool, admit);
-  const counts = feedNow(job, options, input, sink, segments, isBrief);
+  const sink = new BodySink(output, body as BodyOutput, consumers.job.codec.limits, spool, admit);
+  const counts = feedNow(consumers, options, input, sink, segments, isBrief);
   return counts && convertedOf(counts, body as BodyOutput, spool);
 }
 
@@ -164,7 +164,7 @@ async function convertPayloads(
   if (match && (match.plan.lookups?.isEmpty || (await match.plan.lookups?.holds()))) {
     signal?.throwIfAborted();
     const sink = new PayloadSink(match.plan.output, limits, signal);
-    const counts = feedNow(match.plan.job, options, input, sink, match.segments, true);
+    const counts = feedNow(match.plan.consumers, options, input, sink, match.segments, true);
     if (counts !== undefined) return convertedPayloadsOf(counts, sink);
   }
 
@@ -177,8 +177,8 @@ async function convertPayloads(
   const sink = new PayloadSink(output, limits, signal);
   const counts = await run(planning, options, input, sink, signal, segmenter);
   if (lookups?.isRepeatable && segmenter.recut) {
-    const job = jobOf(options, limits, [sink]);
-    plans?.add({ form: input, recut: segmenter.recut(), job, output, body: undefined, lookups });
+    const consumers = consumersOf(options, limits, sink);
+    plans?.add({ form: input, recut: segmenter.recut(), consumers, output, body: undefined, lookups });
   }
   return convertedPayloadsOf(counts, sink);
 }

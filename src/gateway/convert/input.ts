@@ -4,6 +4,7 @@ import { GatewayError } from '../../base/errors.js';
 import { type Limits, limitExceeded } from '../../base/limits.js';
 import type { ConsumerName, ConsumerSpec, ResultOf, TargetOf } from '../../pipeline/consumers/table.js';
 import { type Binding, type Job, type PassResult, textSchemaOf } from '../../pipeline/job.js';
+import { BoundConsumers } from '../../pipeline/record-loop.js';
 import { type BoundSegment, runJob, runJobNow } from '../../pipeline/run.js';
 import { tooLargeRequest } from '../../pipeline/split/body.js';
 import type { Type } from '../../schema/model.js';
@@ -56,16 +57,16 @@ export async function feed(
 
 /** As `feed`, for segments that are bound already and a sink that never waits. See `runJobNow` for `isBrief`. */
 export function feedNow(
-  job: Job,
+  consumers: BoundConsumers,
   options: ConvertOptions,
   input: ResolvedInput,
   sink: Sink,
   segments: Iterable<BoundSegment>,
   isBrief: boolean,
 ): Counts | undefined {
-  const intake = new Intake(input, options, job.codec.limits, [sink]);
+  const intake = new Intake(input, options, consumers.job.codec.limits, [sink]);
   try {
-    return runJobNow(job, segments, intake, isBrief) ? intake.counts : undefined;
+    return runJobNow(consumers, segments, intake, isBrief) ? intake.counts : undefined;
   } catch (error) {
     throw explained(error, input, options);
   }
@@ -75,7 +76,12 @@ export function explained(error: unknown, input: ResolvedInput, options: Convert
   return error instanceof GatewayError ? withLikelyCure(error, input, options) : error;
 }
 
-export function jobOf(options: ConvertOptions, limits: Limits, sinks: readonly Sink[]): Job {
+/** For `feedNow`, which may be given them for any number of inputs. */
+export function consumersOf(options: ConvertOptions, limits: Limits, sink: Sink<'output'>): BoundConsumers {
+  return new BoundConsumers(jobOf(options, limits, [sink]));
+}
+
+function jobOf(options: ConvertOptions, limits: Limits, sinks: readonly Sink[]): Job {
   return {
     codec: codecOptions(options, limits),
     consumers: sinks.map(({ consumer, settings }) => ({ consumer, settings })),

@@ -1,6 +1,6 @@
 /** Keeps what a conversion has resolved, since resolving costs several times as much as converting a small record. */
 import { isInputFault } from '../../base/errors.js';
-import type { Job } from '../../pipeline/job.js';
+import type { BoundConsumers } from '../../pipeline/record-loop.js';
 import type { BoundSegment } from '../../pipeline/run.js';
 import type { LookupLog } from '../../registry/lookup-log.js';
 import type { BodyOutput } from '../formats/format.js';
@@ -13,11 +13,11 @@ const MAX_SMALL_BYTES = 16 * 1024;
 /** Inputs with the same options differ in their form, and in the schemas that their messages name. */
 const MAX_PLANS = 8;
 
-/** All that one set of options comes to for inputs of one kind. It holds nothing of any one conversion. */
+/** All that one set of options comes to for inputs of one kind. */
 export interface Plan {
   form: InputForm;
   recut: Recut;
-  job: Job;
+  consumers: BoundConsumers;
   output: OutputPlan;
   /** Absent for a list of payloads. */
   body: BodyOutput | undefined;

@@ -6,7 +6,7 @@ import { FORMATS } from '../formats/table.js';
 import { invalidOption } from '../options.js';
 import type { Converted, InputContext, ResolvedBody } from './contract.js';
 import { asksForFile, convertNow, isBatchOf, openBody, purposeOf } from './converter.js';
-import { bindTo, explained, jobOf } from './input.js';
+import { bindTo, consumersOf, explained } from './input.js';
 import type { ConvertOptions } from './options.js';
 import { BodySink } from './output.js';
 import { Plans } from './plans.js';
@@ -53,18 +53,18 @@ function planAndConvert(context: InputContext, options: ConvertOptions, input: R
   if (input.layout === 'container') throw invalidOption(NEEDS_CONVERT);
   const { segmenter, output, bodyOutput: body } = atOnce(eagerly(openBody(context, options, input)));
   // This sink only names the targets. The plan keeps it, so it must hold no output.
-  const sinks = [new BodySink(output, body, context.limits, new Spool())];
-  const job = jobOf(options, context.limits, sinks);
+  const sink = new BodySink(output, body, context.limits, new Spool());
+  const consumers = consumersOf(options, context.limits, sink);
   let segments: Iterable<BoundSegment>;
   try {
-    const cut = atOnce(segmenter.segments(bindTo(sinks)));
+    const cut = atOnce(segmenter.segments(bindTo([sink])));
     segments = 'segment' in cut ? [cut] : eachAtOnce(cut as Sequence<BoundSegment>);
   } catch (error) {
     throw explained(error, input, options);
   }
-  const converted = convertNow({ job, output, body }, options, input, segments, false) as Converted;
+  const converted = convertNow({ consumers, output, body }, options, input, segments, false) as Converted;
   const form = { format: input.format, layout: input.layout };
-  if (segmenter.recut) plans.add({ form, recut: segmenter.recut(), job, output, body, lookups: undefined });
+  if (segmenter.recut) plans.add({ form, recut: segmenter.recut(), consumers, output, body, lookups: undefined });
   return converted;
 }
 

@@ -20,6 +20,8 @@ export type RecordHandler = (bytes: Uint8Array, start: number, end: number, inde
  * writes and rewinds.
  */
 export interface Consumer<Target, Result> {
+  /** Starts a pass. A consumer that has this, and whose `finish` never waits, may serve one pass after another. */
+  begin?(): void;
   /** Called once for each source in the pass, before its first record. */
   bind(source: RecordSource, target: Target): RecordHandler;
   /** Every type that it looks at a record as. Without this, the reader keeps all fields. */

@@ -51,23 +51,17 @@ export interface OutputTarget {
 export type Output = Payloads;
 
 interface BoundTarget {
-  target: OutputTarget;
-  codec: CodecOptions;
-  settings: OutputSettings;
   writer: Writer;
   prefix: Uint8Array | undefined;
   /** Present if a message needs more work once its record is written. */
   unfinished: OutputTarget | undefined;
 }
 
-/** What each source was last written as, which the small inputs of one plan share. */
-const boundTargets = new WeakMap<RecordSource, BoundTarget>();
-
 const JSON_NULL = Buffer.from('null');
 
 /** Writes records in another format: the output of a conversion. */
 class OutputConsumer implements Consumer<OutputTarget, Output> {
-  readonly #bounds: number[] = [];
+  #bounds: number[] = [];
   // Text that has crossed threads is compared letter by letter, so the layout is looked at only once.
   readonly #isDelimited: boolean;
   readonly #isLines: boolean;
@@ -83,23 +77,20 @@ class OutputConsumer implements Consumer<OutputTarget, Output> {
     this.#keepsBounds = settings.layout !== 'blocks';
   }
 
-  bind(source: RecordSource, target: OutputTarget): RecordHandler {
-    let bound = boundTargets.get(source);
-    if (bound?.target !== target || bound.codec !== this.codec || bound.settings !== this.settings) {
-      bound = this.compile(source, target);
-      boundTargets.set(source, bound);
-    }
-    // V8 folds the codec's constants into a method, and not into a closure.
-    return () => this.write(bound);
+  begin(): void {
+    this.#bounds = [];
+    this.#count = 0;
   }
 
-  private compile(source: RecordSource, target: OutputTarget): BoundTarget {
+  bind(source: RecordSource, target: OutputTarget): RecordHandler {
     const { type, jsonSchema, prefix, bareBytes, deflateFrom, lengthAt } = target;
     const unfinished = bareBytes || deflateFrom !== undefined || lengthAt !== undefined ? target : undefined;
     const writer = jsonSchema
       ? compileValidatedWriter(source.type, textSchemaOf(source), jsonSchema, this.codec)
       : compileWriter(this.settings.format, source.type, type, this.codec);
-    return { target, codec: this.codec, settings: this.settings, writer, prefix, unfinished };
+    const bound: BoundTarget = { writer, prefix, unfinished };
+    // V8 folds the codec's constants into a method, and not into a closure.
+    return () => this.write(bound);
   }
 
   private write({ writer, prefix, unfinished }: BoundTarget): void {

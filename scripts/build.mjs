@@ -23,7 +23,6 @@ process.getBuiltinModule('node:module').createRequire(import.meta.url)('./code-c
   'worker.cjs': `const { loadChunk, saveCodeCache } = require('./code-cache.cjs');
 loadChunk('./passes.cjs');
 saveCodeCache();`,
-  'index.js': "export * from './library.cjs';",
   // Code that comes from a cache cannot call `import()` itself.
   'import.cjs': 'module.exports = (id) => import(id);',
 };
@@ -100,6 +99,8 @@ const { output } = await build({
 });
 const client = await build({ ...COMMON, input: { client: 'src/client/index.ts' }, output: OUTPUT });
 for (const [name, code] of Object.entries(STUBS)) writeFileSync(`dist/${name}`, `${code}\n`);
+const { exports } = output.find(({ name }) => name === 'library');
+writeFileSync('dist/index.js', `export { ${exports.join(', ')} } from './library.cjs';\n`);
 const chunks = [...output, ...client.output, ...(await buildConsole())];
 writeFileSync('dist/THIRD-PARTY-LICENSES.txt', licensesOf(chunks).join('\n\n\n'));
 

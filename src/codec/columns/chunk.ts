@@ -6,7 +6,6 @@
  *     data      the values
  *     heap      the strings that are too long for their 16 bytes of data, which hold an offset into it
  */
-import type { DuckDBTypeId } from '@duckdb/node-api';
 
 /** The rows that DuckDB takes at a time. */
 export const CHUNK_ROWS = 2048;
@@ -17,7 +16,8 @@ export const MAX_INLINE_BYTES = 12;
 
 /** A type of DuckDB's, as plain data. */
 export interface SqlType {
-  id: keyof typeof DuckDBTypeId;
+  /** A name of `DuckDBTypeId`. The library's declarations reach this file, and users need not have DuckDB. */
+  id: string;
   alias?: string;
   width?: number;
   scale?: number;

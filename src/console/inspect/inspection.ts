@@ -39,7 +39,7 @@ export async function sampleText({ subject, version, schema, message }: View): P
 
 export async function inspect(draft: InspectDraft, signal: AbortSignal): Promise<Inspection | undefined> {
   if (!draft.file && draft.text.trim() === '') return undefined;
-  const { request, notes } = requestOf(draft);
+  const { request, notes } = await requestOf(draft);
   const isText = Object.hasOwn(TEXT_FORMATS, request.query.from ?? '');
   const inspection = await (isText ? inspectText : inspectBytes)(request, signal);
   return { ...inspection, notes: [...notes, ...(inspection.notes ?? [])] };
@@ -61,7 +61,13 @@ export async function loadRecord(
   return { section, encoded: (await explain({ ...request, query, body: fromHex(message) }, signal)).sections[0] };
 }
 
-function requestOf({ file, text, settings }: InspectDraft): { request: ApiRequest; notes: Note[] } {
+/** By its name, or else by a start that can only be JSON. */
+async function textFormatOf(file: File): Promise<string | undefined> {
+  const named = Object.entries(TEXT_FORMATS).find(([, ending]) => ending.test(file.name))?.[0];
+  return named ?? (/^\s*(?:\[\s*)?\{\s*"/.test(await file.slice(0, 64).text()) ? 'json' : undefined);
+}
+
+async function requestOf({ file, text, settings }: InspectDraft): Promise<{ request: ApiRequest; notes: Note[] }> {
   const { input, subject, schema } = settings;
   const { batch, ...options } = optionsIn(settings);
   const requestFor = (body: ApiRequest['body'], from?: string, lines?: string): ApiRequest => ({
@@ -76,10 +82,12 @@ function requestOf({ file, text, settings }: InspectDraft): { request: ApiReques
     body,
   });
   if (file) {
-    const named = Object.entries(TEXT_FORMATS).find(([, ending]) => ending.test(file.name))?.[0];
     const text = `Only the first ${formatBytes(MAX_UPLOAD_BYTES)} are read here. The curl command reads all of the file.`;
-    const from = input === 'json' || input === 'csv' ? input : named;
-    return { request: requestFor(file, from), notes: file.size > MAX_UPLOAD_BYTES ? [{ text }] : [] };
+    const isLines = input === 'hex' || input === 'base64';
+    const request = isLines
+      ? requestFor(file, undefined, input)
+      : requestFor(file, input ?? (await textFormatOf(file)));
+    return { request, notes: file.size > MAX_UPLOAD_BYTES ? [{ text }] : [] };
   }
   const { notation, bytes, isLines, notes } = readPasted(text, input as PastedNotation | undefined, batch);
   const isText = notation === 'json' || notation === 'csv';
@@ -100,8 +108,8 @@ async function inspectText(given: ApiRequest, signal: AbortSignal): Promise<Insp
   const { schema = inferredSchema, framing = schema ? 'raw' : 'confluent' } = given.query;
   // Text has no framing of its own, so the chosen one is that of the messages that it becomes.
   const reading = await explain(changed(given, { schema, framing: undefined }), signal);
-  const to = reading.sections.find(({ schemaFormat }) => schemaFormat)?.schemaFormat ?? 'json';
-  const output = to === 'json' && framing === 'raw' ? {} : { to, framing, batch: 'hex' };
+  const to = reading.sections.find(({ schemaFormat }) => schemaFormat)?.schemaFormat;
+  const output = to === undefined || (to === 'json' && framing === 'raw') ? {} : { to, framing, batch: 'hex' };
   const command = changed(reading.request, output, '/v1/convert');
   return { ...reading, inferredSchema, command, totals: await totalsOf(reading, command, signal) };
 }

@@ -46,7 +46,11 @@ export function Result({ inspection }: { inspection: Inspection }): VNode {
       )}
       <Await loaded={loaded}>
         {({ section, encoded }: Awaited<ReturnType<typeof loadRecord>>) =>
-          section ? <SectionView given={section} encoded={encoded} /> : <Empty title="No record here" />
+          section ? (
+            <SectionView given={section} encoded={encoded} />
+          ) : (
+            <Empty title={`The input ends before record ${record}`} />
+          )
         }
       </Await>
     </section>

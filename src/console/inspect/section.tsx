@@ -47,17 +47,15 @@ export function SectionView({ given, encoded }: { given: Section; encoded?: Sect
         </p>
       )}
       {problem && (
-        <Problem
-          detail={
-            problem.detail +
-            (problem.code === 'schema_not_found' ? ' If you have the schema, choose “Paste a schema…” above.' : '')
-          }
-        >
+        <Problem detail={problem.detail}>
           <strong>
             {problem.offset === undefined ? 'Cannot be read' : `Byte ${problem.offset}`}
             {problem.path && `, in ${problem.path}`}:{' '}
           </strong>
         </Problem>
+      )}
+      {problem?.code === 'schema_not_found' && (
+        <p class="muted">If you have the schema, choose “Paste a schema…” above.</p>
       )}
       <SideBySide key={shown} section={section} bytes={bytes} />
     </>

@@ -73,7 +73,7 @@ function Query({ example }: { example: string }): VNode {
   }
 
   return (
-    <section class="card stack">
+    <section class="card stack query">
       <CodeEditor
         label="Query"
         value={query}

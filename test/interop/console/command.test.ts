@@ -101,6 +101,7 @@ test.each([
   { kind: 'a large message', input: async () => (await review({}, LARGE)).toString('base64') },
   { kind: 'a container under another subject', view: 'subject=review', file: "-it's.avro", count: 2, input: container },
   { kind: 'a container under a schema that it fits', view: 'subject=note', count: 2, input: () => hex(container()) },
+  { kind: 'a file of hex', view: 'input=hex', file: 'dump.txt', input: () => review({ batch: 'hex' }) },
   { kind: 'JSON under a pasted JSON Schema', schema: JSON_SCHEMA, input: () => '{"rating": 1}' },
 ])('the command for $kind prints the JSON that the page shows', async ({ count = 1, ...input }) => {
   const page = await pageFor(input);
@@ -115,6 +116,7 @@ test.each([
   { kind: 'JSON under a JSON Schema', view: 'subject=rated', input: () => '{"rating": 1}' },
   { kind: 'an array with no schema', count: 2, input: () => `[{"id":${BIG}},{"id":2}]` },
   { kind: 'pasted CSV', view: 'subject=booking&framing=single-object', count: 2, input: () => CSV },
+  { kind: 'JSON in a file of another name', file: 'log.txt', input: () => '{"id": 1}' },
   { kind: 'gzipped CSV', file: 'stays.csv.gz', count: 2, input: () => gzipSync(CSV) },
 ])('the command for $kind prints the bytes that the page shows', async ({ count = 1, ...input }) => {
   const page = await pageFor(input);

@@ -192,6 +192,22 @@ test('all the records are counted and can be reached, and the first bad one is s
   await textsOf(page, VALUES).toEqual(['"r499"', '1']);
 });
 
+test('a file that is cut off says so, and a batch of nothing is no error', async () => {
+  const rows = Array.from({ length: 30_000 }, (_, n) => ({ review_id: `review ${n}`, rating: 1 }));
+  const file = await gateway.encode({ to: 'avro', subject: 'review', framing: 'container' }, rows);
+  const page = await inspect('', [400]);
+  await openFile(page, 'cut.avro', file.subarray(0, -50));
+  await sees(page, 'it was cut off');
+  await click(page, 'Previous');
+  await sees(page, '"review ');
+
+  await click(page, 'Clear');
+  await choose(page, 'Schema', 'review');
+  await paste(page, '[]');
+  await sees(page, '0 records, none bad');
+  await textsOf(page, '[role=alert]').toEqual([]);
+});
+
 test('JSON is validated against a JSON Schema', async () => {
   const schema = '{"type":"object","properties":{"age":{"type":"integer","minimum":0}},"required":["age"]}';
   await gateway.register('person', schema, 'JSON');

@@ -112,6 +112,8 @@ export class Node {
   fieldsInNumberOrder: FieldNode[] = [];
   fieldByNumber: NumberTable<FieldNode> = NO_NUMBERS;
 
+  /** For skipping: the parts, with the fields of records in their place. Made on first use. */
+  flatParts: Node[] | undefined = undefined;
   fields: FieldNode[] = [];
   memberByName: NameTable<Member> | undefined = undefined;
 

@@ -8,7 +8,9 @@ import {
   viewOutput,
   writeRecord,
 } from '../../src/codec/transcode.js';
+import { parseAvroType } from '../../src/schema/avro/parse.js';
 import { protobufAsAvro } from '../../src/schema/mapping/protobuf-to-avro.js';
+import { randomAvroSample } from '../support/random-avro.js';
 import { avro, decode, decodeAs, encode, message, recode, record, refusal } from './support.js';
 
 const readAs = (source, target, json) => decodeAs(source, target, encode(source, json));
@@ -177,6 +179,37 @@ describe('a projection', () => {
   test('names the field in which the input ends', () => {
     const cut = refusal(() => project('0261 020000803f0208', only({ id: 'int' })));
     expect(cut).toMatchObject({ code: 'truncated_input', path: 'list' });
+  });
+
+  test('finds the field after any value that it leaves out, and notices when that value is cut off', () => {
+    const last = only({ last: 'int' });
+    for (let seed = 0; seed < 200; seed++) {
+      const { schema, values } = randomAvroSample(seed, 2);
+      const outer = parseAvroType(
+        `{"type":"record","name":"R","fields":[{"name":"first","type":${schema}},{"name":"last","type":"int"}]}`,
+      );
+      const reader = compileReader('avro', outer, DEFAULT_CODEC_OPTIONS, [last]);
+      for (const { bytes } of values) {
+        rewindOutput(0);
+        loadInput(Buffer.concat([bytes, Buffer.of(0x0e)]));
+        readRecord(reader, 0, bytes.length + 1);
+        writeRecord(compileWriter('json', outer, last, DEFAULT_CODEC_OPTIONS));
+        expect(viewOutput().toString(), schema).toBe('{"last":7}');
+        if (bytes.length > 0)
+          expect(
+            refusal(() => readRecord(reader, 0, bytes.length - 1)),
+            schema,
+          ).toMatchObject({ code: 'truncated_input' });
+      }
+    }
+  });
+
+  test('limits the depth of what it leaves out', () => {
+    const chain = avro(record({ next: ['null', 'R'], id: 'int' }));
+    const reader = compileReader('avro', chain, DEFAULT_CODEC_OPTIONS, [only({ id: 'int' })]);
+    const input = Buffer.alloc(1_000_000, 2);
+    loadInput(input);
+    expect(refusal(() => readRecord(reader, 0, input.length)).code).toBe('limit_exceeded');
   });
 
   test('limits items that take no bytes', () => {

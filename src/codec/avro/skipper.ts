@@ -1,8 +1,12 @@
 /** Passes over the fields that a projection leaves out. It checks only what tells where they end. */
+import { sumOf } from '../../base/lists.js';
 import { ascend, descend, state } from '../arena.js';
 import { Kind, type Node } from '../node.js';
 import { skipVarint, varint } from '../varint.js';
 import { chargeEmptyItems, readBlockCount, readBranchIndex, readSpan, take } from './wire.js';
+
+const MAX_FLAT_DEPTH = 3;
+const MAX_FLAT_PARTS = 64;
 
 /** Passes over `count` values that follow one another, taking their types from `parts` in turn. */
 export function skipValues(parts: Node[], count: number, start: number): number {
@@ -43,9 +47,22 @@ export function skipValues(parts: Node[], count: number, start: number): number 
 function skipNested(node: Node, times: number, start: number): number {
   'use inline';
   descend();
-  const end = skipValues(node.parts, times * node.partCount, start) | 0;
+  const parts = node.flatParts ?? flatten(node);
+  const end = skipValues(parts, times * parts.length, start) | 0;
   ascend();
   return end;
+}
+
+/** In Avro a record is no more than its fields, so they take its place, which saves a call for each. */
+function flatten(node: Node): Node[] {
+  let parts = node.parts;
+  for (let depth = 0; depth < MAX_FLAT_DEPTH; depth++) {
+    const count = sumOf(parts, (part) => (part.kind === Kind.Record ? part.partCount : 1));
+    if (count > MAX_FLAT_PARTS) break;
+    parts = parts.flatMap((part) => (part.kind === Kind.Record ? part.parts : part));
+  }
+  node.flatParts = parts;
+  return parts;
 }
 
 function skipBlocks(list: Node, start: number): number {

@@ -1,7 +1,9 @@
-import { allocate, BRANCH, copyWords, ENTRY_WORDS, SLOT_WORDS, state, tape, textOf } from './arena.js';
+import { allocate, BRANCH, bytes, copyWords, ENTRY_WORDS, SLOT_WORDS, state, tape, textOf } from './arena.js';
 import { toBigInt } from './int64.js';
 import { Kind, type Node } from './node.js';
 import { HASH_SEED, hashSpan, mixHash, spansEqual } from './span-hash.js';
+
+const MAX_FEW_KEYS = 6;
 
 /** The key of a map's entry, for a path. */
 export function keyText(map: Node, entry: number): string {
@@ -12,9 +14,34 @@ export function keyText(map: Node, entry: number): string {
 
 /** Leaves one entry for each key, with its last value. Returns an entry whose key was repeated, or 0. */
 export function mergeRepeatedKeys(map: Node, slot: number): number {
+  'use inline';
+  return tape[slot + 1]! < 2 ? 0 : mergeByHash(map, slot) | 0;
+}
+
+/** A few keys nearly always differ in their length or at one of their ends, which takes no table to see. */
+function mayRepeatText(first: number, count: number): boolean {
+  'use inline';
+  if (count > MAX_FEW_KEYS) return true;
+  for (let later = first + ENTRY_WORDS; later < first + count * ENTRY_WORDS; later += ENTRY_WORDS) {
+    const start = tape[later]!;
+    const length = tape[later + 1]! - start;
+    for (let other = first; other < later; other += ENTRY_WORDS) {
+      const otherStart = tape[other]!;
+      if (tape[other + 1]! - otherStart !== length) continue;
+      if (
+        length === 0 ||
+        (bytes[start] === bytes[otherStart] && bytes[start + length - 1] === bytes[otherStart + length - 1])
+      )
+        return true;
+    }
+  }
+  return false;
+}
+
+function mergeByHash(map: Node, slot: number): number {
   const count = tape[slot + 1]!;
-  if (count < 2) return 0;
   const isText = map.keys.kind === Kind.String;
+  if (isText && !mayRepeatText(tape[slot]!, count)) return 0;
   const { tapeTop } = state;
   const mask = (2 << (32 - Math.clz32(count - 1))) - 1;
   const buckets = allocate(mask + 1);

@@ -213,3 +213,15 @@ test('blocks may have a negative count, and a repeated key means its last value'
 test('unknown keys can be ignored', () => {
   expect(encode(avro(withDefaults), '{"x":{"y":[1,"\\n"]},"a":1}', { unknownFields: 'ignore' })).toBe('0204657500');
 });
+
+test('a repeated key is found among few keys and among many, however alike the others are', () => {
+  const map = avro({ type: 'map', values: 'null' });
+  const keys = ['', 'a', 'b', 'axa', 'aya', 'ayb', 'byb', 'long key'];
+  const json = (list) => `{${list.map((key) => `"${key}":null`)}}`;
+  for (let count = 1; count <= keys.length; count++) {
+    const distinct = keys.slice(0, count);
+    expect(decode(map, encode(map, json(distinct)))).toBe(json(distinct));
+    for (const key of distinct)
+      expect(refusal(() => encode(map, json([...distinct, key]))).code).toBe('duplicate_field');
+  }
+});

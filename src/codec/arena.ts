@@ -41,7 +41,8 @@ function reserve(length: number): ArrayBuffer {
 }
 
 const memory = reserve(OUTPUT_END + OUTPUT_SLACK);
-export const bytes = Buffer.from(memory);
+// With a prototype of its own, it has a shape that nothing else changes, which V8 need not check after each call.
+export const bytes: Buffer = Object.setPrototypeOf(Buffer.from(memory), Object.create(Buffer.prototype));
 export const view = new DataView(memory);
 export const tape = new Int32Array(reserve(4 * TAPE_WORDS));
 export const doubles = new Float64Array(tape.buffer);

@@ -17,7 +17,7 @@ export class Literal {
   readonly firstEight: number;
   readonly secondEight: number;
   /** Filled up with zeros. */
-  readonly words: number[] = [];
+  readonly words: number[];
 
   constructor(text: string) {
     const length = Buffer.byteLength(text);
@@ -30,8 +30,18 @@ export class Literal {
     this.lastWord = padded.readInt32LE(Math.max(length - 4, 0));
     this.firstEight = padded.readDoubleLE(0);
     this.secondEight = padded.readDoubleLE(8);
-    for (let at = 0; at < length; at += 4) this.words.push(padded.readInt32LE(at));
+    this.words = inWords(padded.subarray(0, length)).words;
   }
+}
+
+/** A few bytes, to compare and write four at a time. */
+export type Words = Pick<Literal, 'words' | 'length'>;
+
+export function inWords(source: Uint8Array): Words {
+  const words: number[] = [];
+  for (let at = 0; at < source.length; at += 4) words.push(0);
+  for (let at = 0; at < source.length; at++) words[at >> 2]! |= source[at]! << (8 * (at & 3));
+  return { words, length: source.length };
 }
 
 /** The bits of a word's first `byteCount` bytes. */

@@ -13,6 +13,7 @@ import {
   Loss,
   OUTPUT_END,
   OUTPUT_START,
+  putWord,
   ROOT_SLOT,
   SCRATCH_END,
   SCRATCH_START,
@@ -31,6 +32,7 @@ import { skipSpace, skipValue } from './json/scanner.js';
 import { json, useStyle } from './json/style.js';
 import { writeJson } from './json/writer.js';
 import { readValidated, writeValidated } from './json-schema/records.js';
+import type { Words } from './literal.js';
 import type { Reader, Writer } from './plan.js';
 import { readProtobuf } from './protobuf/reader.js';
 import { writeProtobuf } from './protobuf/writer.js';
@@ -227,6 +229,7 @@ export function lastWriteDroppedData(): boolean {
 }
 
 export function writeByte(byte: number): void {
+  'use inline';
   bytes[state.outputTop++] = byte;
 }
 
@@ -239,21 +242,32 @@ export function writeBytes(source: Uint8Array): void {
   state.outputTop = out + source.length;
 }
 
+/** For what goes before every record. It is no longer than a schema, which the output has slack for. */
+export function writeWords({ words, length }: Words): void {
+  'use inline';
+  const out = state.outputTop;
+  for (let index = 0; index < words.length; index++) putWord(out + 4 * index, words[index]!);
+  state.outputTop = out + length;
+}
+
 const delimited: LengthGuess = { lengthBytes: 1 };
 
 /** Starts output that its length, as a varint, will go before. Returns the mark for `endDelimited`. */
 export function beginDelimited(): number {
+  'use inline';
   const mark = state.outputTop;
   state.outputTop += delimited.lengthBytes;
   return mark;
 }
 
 export function endDelimited(mark: number): void {
+  'use inline';
   const end = closeLength(delimited, mark, mark + delimited.lengthBytes, state.outputTop);
   state.outputTop = end;
 }
 
 export function outputLength(): number {
+  'use inline';
   return state.outputTop - OUTPUT_START;
 }
 

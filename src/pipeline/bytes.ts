@@ -14,8 +14,19 @@ export class VarintReader {
 
   /** NaN when the bytes end first, and Infinity when it is too long. Inexact past 2^53, where every limit lies below. */
   unsigned(): number {
-    let value = 0;
-    for (let scale = 1, left = MAX_VARINT_BYTES; left > 0; scale *= 128, left--) {
+    // Most take one byte or two, which needs neither a loop nor a double.
+    const first = this.bytes[this.position++];
+    if (first === undefined) return Number.NaN;
+    if (first < 0x80) return first;
+    const second = this.bytes[this.position++];
+    if (second === undefined) return Number.NaN;
+    const low = (first & 0x7f) | ((second & 0x7f) << 7);
+    return second < 0x80 ? low : this.afterTwoBytes(low);
+  }
+
+  private afterTwoBytes(low: number): number {
+    let value = low;
+    for (let scale = 128 * 128, left = MAX_VARINT_BYTES - 2; left > 0; scale *= 128, left--) {
       const byte = this.bytes[this.position++];
       if (byte === undefined) return Number.NaN;
       value += (byte & 0x7f) * scale;

@@ -4,6 +4,7 @@ import { counted } from '../base/hints.js';
 import type { Frame, MessageSegment } from './job.js';
 
 const MAX_KNOWN_FRAMES = 10_000;
+const WORD_BYTES = 4;
 const BARE_RECORD_ADVICE = '; for a bare record, use framing=raw and name the schema that it was written in';
 
 /** How a framing is recognised. */
@@ -37,7 +38,7 @@ interface KnownFrame {
   /** Empty for a framing that has no id. */
   prefix: Uint8Array;
   test: FrameTest | undefined;
-  /** Any message that starts with the prefix has this frame. */
+  /** Any message that starts with the prefix has this frame, and the prefix can be compared by words. */
   isToldByPrefix: boolean;
   frame: Frame;
   /** The `frames` of the last segment that it occurred in, and its place there. */
@@ -98,7 +99,7 @@ export class FrameReader<Framing extends FramingMark> {
         segment.refused.set(index, { ...outcome, detail: outcome.detail + advice });
         if (!this.rules.permissive) return false;
       } else {
-        setFrame(segment, index, outcome);
+        setFrame(segment, index, index + 1, outcome);
       }
     }
     return true;
@@ -109,15 +110,19 @@ export class FrameReader<Framing extends FramingMark> {
     const { bytes, bounds, refused } = segment;
     let last: KnownFrame | undefined;
     let index = first;
-    for (; index < stop; index++) {
-      if (refused?.has(index)) continue;
-      const start = bounds[2 * index]!;
-      const end = bounds[2 * index + 1]!;
-      const isAsLast = last?.isToldByPrefix && startsWith(bytes, start, end, last.prefix);
-      const known = isAsLast ? last : this.#find(bytes, start, end);
+    while (index < stop) {
+      if (refused?.has(index)) {
+        index++;
+        continue;
+      }
+      const known = this.#find(bytes, bounds[2 * index]!, bounds[2 * index + 1]!);
       if (known === undefined) break;
-      if (known !== last || known.place > 0) setFrame(segment, index, known);
+      // Two alike are usually the start of many.
+      const isRun = known === last && known.isToldByPrefix && refused === undefined;
+      const next = isRun ? endOfRun(segment, index, stop, known.prefix.length) : index + 1;
+      setFrame(segment, index, next, known);
       last = known;
+      index = next;
     }
     return index;
   }
@@ -144,7 +149,7 @@ export class FrameReader<Framing extends FramingMark> {
       const { frame, test } = yield* wait(this.rules.resolve(message, framing));
       const prefix = new Uint8Array(hasId ? frame.prefixLength : 0);
       for (let index = 0; index < prefix.length; index++) prefix[index] = message[index]!;
-      const isToldByPrefix = prefix.length > 0 && test === undefined;
+      const isToldByPrefix = prefix.length >= WORD_BYTES && test === undefined;
       const known: KnownFrame = { prefix, test, isToldByPrefix, frame, listedIn: undefined, place: 0 };
       if (++this.#knownCount > MAX_KNOWN_FRAMES) return known;
       const key = isKeyed(framing) ? keyBefore(message, fixedBytes) : undefined;
@@ -171,14 +176,30 @@ export class FrameReader<Framing extends FramingMark> {
   }
 }
 
-function setFrame(segment: MessageSegment, index: number, known: KnownFrame): void {
+/** The first message that does not start with the same `length` bytes as message `first`, or `stop`. */
+function endOfRun({ bytes, bounds }: MessageSegment, first: number, stop: number, length: number): number {
+  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  const model = bounds[2 * first]!;
+  const lastWordAt = length - WORD_BYTES;
+  const lastWord = view.getInt32(model + lastWordAt, true);
+  for (let index = first + 1; index < stop; index++) {
+    const start = bounds[2 * index]!;
+    if (bounds[2 * index + 1]! - start < length || view.getInt32(start + lastWordAt, true) !== lastWord) return index;
+    for (let at = 0; at < lastWordAt; at += WORD_BYTES)
+      if (view.getInt32(start + at, true) !== view.getInt32(model + at, true)) return index;
+  }
+  return stop;
+}
+
+/** Gives the messages from `first` up to `stop` their frame. */
+function setFrame(segment: MessageSegment, first: number, stop: number, known: KnownFrame): void {
   if (known.listedIn !== segment.frames) {
     known.listedIn = segment.frames;
     known.place = segment.frames!.push(known.frame) - 1;
   }
   if (known.place === 0) return;
   segment.frameOf ??= new Uint32Array(segment.bounds.length / 2);
-  segment.frameOf[index] = known.place;
+  for (let index = first; index < stop; index++) segment.frameOf[index] = known.place;
 }
 
 function isKeyed({ hasId, fixedBytes }: FramingMark): boolean {

@@ -41,7 +41,9 @@ export function concatenate(parts: readonly Uint8Array[]): Buffer {
   const bytes = allocate(parts.reduce((sum, { length }) => sum + length, 0));
   let position = 0;
   for (const part of parts) {
-    bytes.set(part, position);
+    // From shared memory, `set` copies a word or a byte at a time, whereas `fill` is a plain copy.
+    if (part.length >= MIN_TRACKED_BYTES) bytes.fill(part, position, position + part.length);
+    else bytes.set(part, position);
     position += part.length;
   }
   return bytes;

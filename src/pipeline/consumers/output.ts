@@ -1,4 +1,5 @@
 import { deflateSync } from 'node:zlib';
+import { inWords, type Words } from '../../codec/literal.js';
 import {
   type CodecOptions,
   compileValidatedWriter,
@@ -15,6 +16,7 @@ import {
   writeByte,
   writeBytes,
   writeRecord,
+  writeWords,
 } from '../../codec/transcode.js';
 import type { FlatJsonSchema } from '../../schema/json-schema/flat.js';
 import type { Type } from '../../schema/model.js';
@@ -52,7 +54,7 @@ export type Output = Payloads;
 
 interface BoundTarget {
   writer: Writer;
-  prefix: Uint8Array | undefined;
+  prefix: Words | undefined;
   /** Present if a message needs more work once its record is written. */
   unfinished: OutputTarget | undefined;
 }
@@ -88,7 +90,7 @@ class OutputConsumer implements Consumer<OutputTarget, Output> {
     const writer = jsonSchema
       ? compileValidatedWriter(source.type, textSchemaOf(source), jsonSchema, this.codec)
       : compileWriter(this.settings.format, source.type, type, this.codec);
-    const bound: BoundTarget = { writer, prefix, unfinished };
+    const bound: BoundTarget = { writer, prefix: prefix && inWords(prefix), unfinished };
     // V8 folds the codec's constants into a method, and not into a closure.
     return () => this.write(bound);
   }
@@ -96,7 +98,7 @@ class OutputConsumer implements Consumer<OutputTarget, Output> {
   private write({ writer, prefix, unfinished }: BoundTarget): void {
     const mark = this.#isDelimited ? beginDelimited() : outputLength();
     const messageStart = unfinished === undefined ? 0 : outputLength();
-    if (prefix !== undefined) writeBytes(prefix);
+    if (prefix !== undefined) writeWords(prefix);
     writeRecord(writer);
     if (unfinished !== undefined) finishMessage(unfinished, messageStart);
     if (this.#isDelimited) endDelimited(mark);

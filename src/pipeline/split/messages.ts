@@ -13,13 +13,11 @@ const scratchBounds = new Uint32Array(2 * SEGMENT_MESSAGES);
 export function delimitedCutter(limits: Limits): Cutter<MessageSegment> {
   return {
     cut(input, window, last) {
-      const { bytes } = input;
-      const reader = new VarintReader(bytes);
+      const reader = new VarintReader(input.bytes);
       let filled = 0;
       let end = 0;
       while (end < window && filled < scratchBounds.length) {
-        // Most lengths take one byte.
-        const length = bytes[end]! < 0x80 ? bytes[reader.position++]! : reader.unsigned();
+        const length = reader.unsigned();
         const messageEnd = reader.position + length;
         if (!(messageEnd <= window)) {
           if (filled === 0) requireMoreInput(length, window - reader.position, input.offset, last, limits);

@@ -77,7 +77,7 @@ async function runSuites(suites: Suite<Place>[], flags: Flags): Promise<void> {
     patienceSeconds: flags.write && !flags.full && !flags.records && !flags.spark ? 120 : 1200,
     batchRecords: Math.min(flags.records ?? 1000, 10_000),
     largeRecords: flags.records ?? (flags.quick ? 50_000 : 1_000_000),
-    rivals: flags.rivals ?? (!flags.targets && (isWhole || Boolean(flags.write))),
+    rivals: flags.rivals ?? (isWhole || Boolean(flags.write)),
     spark: flags.spark,
   };
   const planned = suites.map((suite) => ({ suite, cells: cellsOf(suite, flags) })).filter(({ cells }) => cells.length);
@@ -128,7 +128,7 @@ program
   .option('--rivals', 'run Python and Java too (default: with --write, or without --shape and --route)')
   .option('--no-rivals', 'leave them out')
   .option('--spark', 'run Spark too, beside the large cells of datasets')
-  .option('--targets', 'run the suites of the first table of targets, without Python and Java')
+  .option('--targets', 'run the suites of the first table of targets, and print it')
   .option('--list', 'list the suites, scripts, shapes and routes')
   .option('--write', 'put the results in docs/benchmarks.md, in the place of those of the same cells')
   .action(async (names: string[], flags: Flags) => {

@@ -1,5 +1,6 @@
 // The peer as a server: fastify and grpc-js, with no logging, checks or metrics. `subject` names a prepared conversion,
 // and `dataset` is the path of a folder of bookings.
+import { executionAsyncResource } from 'node:async_hooks';
 import { Readable } from 'node:stream';
 import { parseArgs } from 'node:util';
 import * as grpc from '@grpc/grpc-js';
@@ -20,6 +21,10 @@ type Reply = Partial<Message> | { written: number };
 const { values: ports } = parseArgs({ options: { port: { type: 'string' }, 'grpc-port': { type: 'string' } } });
 const converters = new Map<string, PeerConverter & { stream: StreamConverter }>();
 const folders = new Map<string, BookingFolder>();
+
+// As in the gateway: unless one of `nextTick`'s objects stays alive, a full collection leaves it slow for good.
+const keptTicks: object[] = [];
+process.nextTick(() => keptTicks.push(executionAsyncResource()));
 
 function folderAt(path: string): BookingFolder {
   if (!folders.has(path)) folders.set(path, new BookingFolder(path));

@@ -1,3 +1,4 @@
+import { executionAsyncResource } from 'node:async_hooks';
 import { setFlagsFromString } from 'node:v8';
 import { memoryBytes } from '../base/memory-bounds.js';
 import { saveCodeCache } from './code-cache.js';
@@ -17,7 +18,14 @@ export function tuneEngine(): void {
     setFlag('--no-concurrent-array-buffer-sweeping');
   }
   avoidStuckCode();
+  process.nextTick(() => keptTicks.push(executionAsyncResource()));
 }
+
+/**
+ * If a full collection finds none of `nextTick`'s objects alive, V8 forgets their shape and makes them slowly ever after,
+ * which costs a small request a tenth more.
+ */
+const keptTicks: object[] = [];
 
 /**
  * The young generation would grow to 32 MB or more, much of it while the server loads. So where memory is small this comes

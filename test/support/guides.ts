@@ -16,7 +16,7 @@ export async function followGuide(page: string, url: string, cwd: string) {
   const steps = blocksOf(page).flatMap((block) => block.trim().split(/\n(?![ #])/));
   expect(steps.length).toBeGreaterThan(0);
   for (const step of steps) {
-    const [command, printed] = step.replaceAll('localhost:8081', url).split('\n# ');
+    const [command, printed] = step.replaceAll(/(http:\/\/)?localhost:8081/g, url).split('\n# ');
     const env = { ...process.env, SERDEGATE_URL: url, SERDEGATE_REGISTRY_URL: url };
     const { stdout } = await promisify(execFile)('sh', ['-ec', `${prelude}\n${command}`], { cwd, env });
     if (printed !== undefined) expect(stdout.trim(), command).toBe(printed);

@@ -1,11 +1,12 @@
 // Bundling is part of the codec's speed: within one chunk its typed arrays are plain constants, which V8 folds into
 // the machine code, whereas an imported binding is loaded again on every use.
-import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { isBuiltin } from 'node:module';
-import { isAbsolute, join } from 'node:path';
+import { isAbsolute } from 'node:path';
 import { build } from 'rolldown';
 import { buildConsole } from './build-console.mjs';
 import { codecPlugin } from './codec-plugin/plugin.mjs';
+import { writeThirdPartyFiles } from './third-party.mjs';
 
 // The chunks are CommonJS, which loads sooner than modules do, and which V8's code cache can serve.
 const ENTRIES = {
@@ -60,17 +61,6 @@ const importPlugin = {
   }),
 };
 
-function licensesOf(chunks) {
-  const paths = chunks.flatMap((chunk) => chunk.moduleIds ?? []).map((path) => path.replaceAll('\\', '/'));
-  const folders = new Set(paths.flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []));
-  return [...folders, 'node_modules/swagger-ui-dist', 'node_modules/grpc-health-check'].map((folder) => {
-    const read = (file) => readFileSync(join(folder, file), 'utf8');
-    const { name, version, license } = JSON.parse(read('package.json'));
-    const texts = readdirSync(folder).filter((file) => /^(licen[cs]e|notice)/i.test(file));
-    return [`${name} ${version} (${license})`, ...texts.map(read)].join('\n\n');
-  });
-}
-
 rmSync('dist', { recursive: true, force: true });
 const COMMON = { platform: 'node', external: isExternal };
 const OUTPUT = {
@@ -101,8 +91,7 @@ const client = await build({ ...COMMON, input: { client: 'src/client/index.ts' }
 for (const [name, code] of Object.entries(STUBS)) writeFileSync(`dist/${name}`, `${code}\n`);
 const { exports } = output.find(({ name }) => name === 'library');
 writeFileSync('dist/index.js', `export { ${exports.join(', ')} } from './library.cjs';\n`);
-const chunks = [...output, ...client.output, ...(await buildConsole())];
-writeFileSync('dist/THIRD-PARTY-LICENSES.txt', licensesOf(chunks).join('\n\n\n'));
+writeThirdPartyFiles([...output, ...client.output, ...(await buildConsole())]);
 
 cpSync('node_modules/grpc-health-check/proto', 'dist/proto/grpc', { recursive: true });
 cpSync('node_modules/@grpc/reflection/build/proto/grpc', 'dist/proto/grpc', { recursive: true });

@@ -37,3 +37,18 @@ test('a command works with no cache of compiled code, with one, and with a damag
   writeFileSync(cache, 'in the way');
   expect(convert()).toBe('02\n');
 });
+
+test('every bundled package is in the bill of materials, with a whole licence', () => {
+  const maps = readdirSync('dist').filter((name) => name.endsWith('.map'));
+  const sources = maps.flatMap((name) => JSON.parse(readFileSync(`dist/${name}`, 'utf8')).sources);
+  const bundled = sources.flatMap((path) => /.*node_modules\/((?:@[^/]+\/)?[^/]+)/.exec(path)?.[1] ?? []);
+  const { components } = JSON.parse(readFileSync('dist/sbom.cdx.json', 'utf8'));
+  expect(bundled).toContain('@bufbuild/protobuf');
+  expect(components.map(({ name }) => name)).toEqual(expect.arrayContaining([...bundled, 'preact']));
+  expect(bundled.filter((name) => name === 'fastify' || name.startsWith('@grpc/'))).toEqual([]);
+
+  const licenses = readFileSync('dist/THIRD-PARTY-LICENSES.txt', 'utf8');
+  const starts = components.map(({ name, version }) => licenses.indexOf(`${name} ${version} (`));
+  const texts = starts.map((start, index) => licenses.slice(start, starts[index + 1]));
+  expect(texts.filter((text) => !/warrant/i.test(text))).toEqual([]);
+});

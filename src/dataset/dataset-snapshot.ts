@@ -8,6 +8,7 @@ import type { Storage } from './commit-log/storage.js';
 import type { DataFile, Snapshot } from './data-file.js';
 import { DEAD_LETTER_FOLDER, DEAD_LETTER_SCHEMAS } from './dead-letters.js';
 import { type Declaration, parseDeclaration } from './declaration.js';
+import { listFiles } from './list-files.js';
 import { hasOwnName } from './new-file.js';
 import {
   type PartitionColumn,
@@ -15,6 +16,7 @@ import {
   parsePartitionBy,
   partitionColumnsOf,
 } from './partition-by.js';
+import type { FolderRuleMaker } from './scan/folder-rule.js';
 import { openTable, type Table } from './scan/table.js';
 import { type DatasetSchema, mergeSchemas, STORED_LIMITS } from './stored-schema.js';
 
@@ -35,18 +37,21 @@ export interface DatasetSnapshot extends Snapshot {
   hidden: { records: DataFile[]; deadLetters: DataFile[] };
 }
 
-/** Others' hidden files are listed only with `includesHidden`. */
+/** Others' hidden files are listed only with `includesHidden`. Folders that are ruled out may be left out. */
 export async function snapshotOf(
   storage: Storage,
   pinned: PinnedDataset,
   row: DeclaredRow,
   includesHidden: boolean,
+  ruledOutBy?: FolderRuleMaker,
 ): Promise<DatasetSnapshot> {
   const declaration = parseDeclaration(row.declaration);
   const { schema } = mergeSchemas(pinned.schemas);
   const partitionBy = parsePartitionBy(schema.fields.length > 0 ? declaration.partitionBy : []);
-  const [sealed, pending] = [await pinned.ownFiles(), await pinned.pendingFiles()];
-  const foreign = await pinned.foreignFiles(sealed, includesHidden);
+  const partitionColumns = partitionColumnsOf(schema, partitionBy);
+  const rule = ruledOutBy?.({ schema, partitionBy, partitionColumns, timeZone: declaration.timeZone ?? 'UTC' });
+  const { sealed, foreign } = await listFiles(storage, pinned, includesHidden, rule);
+  const pending = await pinned.pendingFiles();
   // Files of ours that the catalog does not know may hold the very records that it takes for pending.
   if (foreign.some(({ path }) => hasOwnName(path))) await requireMatch(storage);
   await pinned.confirm();
@@ -61,7 +66,7 @@ export async function snapshotOf(
     schemas: pinned.schemas,
     schemasInUse: schemaIdsOf(own),
     partitionBy,
-    partitionColumns: partitionColumnsOf(schema, partitionBy),
+    partitionColumns,
     files: [...foreign, ...own].filter(isData),
     pending: pending.filter(isData),
     deadLetters: own.filter(({ folder }) => folder === DEAD_LETTER_FOLDER),

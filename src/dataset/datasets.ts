@@ -40,6 +40,8 @@ import { Deletions } from './deletions.js';
 import { erasuresOf } from './erasures.js';
 import { Expiry, type MessageFinder } from './expiry.js';
 import { requireSamePartitions } from './folder.js';
+import { maySkipFolders } from './list-files.js';
+import type { FolderRuleMaker } from './scan/folder-rule.js';
 import { datasetRecipeOf } from './spark-recipe.js';
 import { type DatasetSchema, mergeSchemas } from './stored-schema.js';
 import { type Verification, verifyFiles } from './verify.js';
@@ -304,6 +306,7 @@ export class Datasets {
     name: string,
     mayName: (name: string) => boolean = () => false,
     includesHidden = false,
+    ruledOutBy?: FolderRuleMaker,
   ): Promise<DatasetSnapshot> {
     const pinned = await this.pin(name);
     try {
@@ -311,7 +314,7 @@ export class Datasets {
         const names = (await this.list()).map((dataset) => dataset.name);
         throw datasetNotFound(name, didYouMean(name, names.filter(mayName)));
       }
-      return await snapshotOf(this.storage, pinned, pinned.row, includesHidden);
+      return await snapshotOf(this.storage, pinned, pinned.row, includesHidden, ruledOutBy);
     } catch (error) {
       await pinned.release();
       throw error;
@@ -320,9 +323,14 @@ export class Datasets {
 
   /**
    * As `snapshot`, for a reader that changes nothing in it. Those who ask before one has begun share it, so each still
-   * sees every write that was acknowledged before it asked.
+   * sees every write that was acknowledged before it asked. One that can rule out folders of a large dataset gets its own.
    */
-  async sharedSnapshot(name: string, mayName?: (name: string) => boolean): Promise<DatasetSnapshot> {
+  async sharedSnapshot(
+    name: string,
+    mayName?: (name: string) => boolean,
+    ruledOutBy?: FolderRuleMaker,
+  ): Promise<DatasetSnapshot> {
+    if (ruledOutBy && maySkipFolders(this.storage, name)) return this.snapshot(name, mayName, false, ruledOutBy);
     let shared: { snapshot: DatasetSnapshot; holders: number };
     try {
       shared = await this.snapshotting.share(name, async () => ({ snapshot: await this.snapshot(name), holders: 0 }));

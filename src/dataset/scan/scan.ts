@@ -166,8 +166,8 @@ function withFolderTypesOf(readerSchema: RecordType, { schema, inferred }: Table
 }
 
 /** The columns whose value in every record of a file follows from its folders, as JSON. */
-function settledColumns(
-  { folders, type: stored, isOurs }: TableFile,
+export function settledColumns(
+  { folders, type: stored, isOurs }: Omit<TableFile, 'file'>,
   columns: Map<string, Field>,
 ): Map<string, string> {
   const settled = new Map<string, string>();

@@ -4,6 +4,7 @@ import type { RowPlan } from '../../codec/dataset/scan-row.js';
 import { etagOf } from '../../dataset/commit-log/dataset-row.js';
 import { recordTable } from '../../dataset/dataset-snapshot.js';
 import { filterWithHashes } from '../../dataset/protect/hash-literals.js';
+import { folderRuleMaker } from '../../dataset/scan/folder-rule.js';
 import { planScan, runScan, type Scan } from '../../dataset/scan/scan.js';
 import { withPlan } from '../../dataset/scan/segments.js';
 import type { Table } from '../../dataset/scan/table.js';
@@ -92,11 +93,17 @@ export async function* readDataset<Item>(
     onEtag?(etag: string): void;
   },
 ): AsyncGenerator<Item> {
-  const snapshot = await datasets.sharedSnapshot(name, extras.mayName);
+  const { hashKey } = datasets.storage.settings;
+  // A reader's schema can give the filter's names another meaning.
+  const filter = options.avroSchema === undefined && options.filter?.trim();
+  const ruledOutBy = filter
+    ? folderRuleMaker((schema) => filterWithHashes(filter, schema, hashKey), codecOptions(options, limits))
+    : undefined;
+  const snapshot = await datasets.sharedSnapshot(name, extras.mayName, ruledOutBy);
   try {
     extras.onEtag?.(etagOf(snapshot.row));
     const table = await recordTable(snapshot, snapshot.files, limits);
-    const scan = planRead(table, options, limits, datasets.storage.settings.hashKey);
+    const scan = planRead(table, options, limits, hashKey);
     yield* present(await rowsOf(scan, options, extras));
   } finally {
     await snapshot.release();

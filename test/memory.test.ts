@@ -61,7 +61,9 @@ test('stalled readers are charged before they scan, do not lock others out, and 
   expect(await metricOf(server.gateway, 'in_flight_bytes')).toBeLessThan(24 * MIB);
 
   await expect.poll(() => metricOf(server.gateway, 'waiting_requests'), { timeout: 20_000 }).toBe(0);
-  expect((await (await server.fetch('/v1/datasets/large/records')).text()).length).toBe(body.length);
+  // It takes a moment to tell that a reader has stalled, but far less than the 30 seconds of its timeout.
+  const read = async () => (await (await server.fetch('/v1/datasets/large/records')).text()).length;
+  await expect.poll(read, { timeout: 15_000 }).toBe(body.length);
   for (const { socket } of readers) socket.destroy();
   await expect.poll(() => metricOf(server.gateway, 'in_flight_bytes'), { timeout: 10_000 }).toBe(0);
 });

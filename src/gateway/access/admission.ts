@@ -18,7 +18,7 @@ const QUEUE_TICK_MS = 25;
 interface Waiter {
   ticket: Ticket;
   bytes: number;
-  waitedMs: number;
+  since: number;
   resolve(): void;
   reject(error: GatewayError): void;
 }
@@ -89,7 +89,7 @@ export class Admission {
     if (isQueueFull && !goesFirst) throw overloaded();
     this.queueClock ??= setInterval(() => this.tickQueue(), QUEUE_TICK_MS);
     return new Promise((resolve, reject) => {
-      waiting[goesFirst ? 'unshift' : 'push']({ ticket, bytes, waitedMs: 0, resolve, reject });
+      waiting[goesFirst ? 'unshift' : 'push']({ ticket, bytes, since: performance.now(), resolve, reject });
     });
   }
 
@@ -97,8 +97,9 @@ export class Admission {
   serveWaiting(): void {
     const { waiting } = this;
     while (waiting.length > 0) {
-      const { ticket, bytes, waitedMs, resolve } = waiting[0] as Waiter;
-      if (!(waitedMs < PATIENCE_MS ? this.fits(ticket, bytes) : this.makeRoom(ticket, bytes))) return;
+      const { ticket, bytes, since, resolve } = waiting[0] as Waiter;
+      const isPatient = performance.now() - since < PATIENCE_MS;
+      if (!(isPatient ? this.fits(ticket, bytes) : this.makeRoom(ticket, bytes))) return;
       waiting.shift();
       if (ticket.isOpen) ticket.hold(bytes);
       resolve();
@@ -122,10 +123,9 @@ export class Admission {
 
   private tickQueue(): void {
     const { waiting } = this;
-    for (const waiter of waiting) waiter.waitedMs += QUEUE_TICK_MS;
     this.serveWaiting();
     for (const waiter of waiting.splice(0)) {
-      if (waiter.waitedMs < MAX_WAIT_MS) waiting.push(waiter);
+      if (performance.now() - waiter.since < MAX_WAIT_MS) waiting.push(waiter);
       else waiter.reject(overloaded());
     }
     if (waiting.length > 0) return;

@@ -21,7 +21,7 @@ async function startUpload(server: TestGateway, declaredBytes: number, sentLines
 }
 
 async function startWithStillClock(settings: Record<string, unknown>) {
-  vi.useFakeTimers({ toFake: ['setInterval', 'clearInterval'] });
+  vi.useFakeTimers({ toFake: ['setInterval', 'clearInterval', 'performance'] });
   onTestFinished(() => void vi.useRealTimers());
   const server = await startGateway(settings);
   onTestFinished(server.stop);

@@ -12,7 +12,7 @@ export const APICURIO: Framing = {
   hasId: true,
   formats: ['avro', 'protobuf', 'json'],
   // No registry gives out the id 0, which is what the first half of this one is to Confluent's framing.
-  resembles: (message) => message.length >= ID_END && message.readUIntBE(0, 6) === 0 && message.readUInt32BE(5) > 0,
+  resembles: (message) => message.length >= ID_END && message.readUIntBE(0, 5) === 0 && message.readUInt32BE(5) > 0,
 
   read: (context, options, message) =>
     readById(context, options, { kind: 'apicurio', value: idAt(message, 1) }, ID_END, (schema) =>

@@ -18,6 +18,8 @@ const CHANGES_NOTHING = [
   /^POST (\/contexts\/:within)?\/(subjects\/:subject|compatibility\/.*)$/,
   /^serdegate\.v1\.(CodecService \w+|\w+ (Get|Check|Read|Verify)\w*)$/,
   /^grpc\.reflection\./,
+  // A statement that creates a dataset is checked for the write scope once it is parsed.
+  /^POST \/v1\/sql$|^serdegate\.v1\.DatasetService Query$/,
 ];
 const DESTROYS_OR_CONFIGURES = /^DELETE |^PUT .*\/(config|mode)\b/;
 

@@ -148,6 +148,7 @@ describe('a framing that was not named', () => {
     [{ schema: STOP }, `03 05 ${UNKNOWN} ${zlib(BODO)}`, 'framing=glue'],
     [{ subject: 'n.proto' }, `03 00 ${UNKNOWN} 00 0805`, 'framing=glue'],
     [{}, `00 0000000000000001 0e`, 'framing=apicurio'],
+    [{ subject: 'n' }, '00 00000000651875f7 0e', 'framing=apicurio'],
     [{ subject: 'n' }, `00 0000000000000001 0e`, 'framing=apicurio'],
     [{ schema: STOP }, `00 0000000000000063 ${BODO}`, 'framing=apicurio'],
     [{ schema: STOP, framing: 'confluent' }, `00 0000000000000063 ${BODO}`, 'framing=apicurio'],

@@ -88,6 +88,15 @@ function checkedPayloads(payloads: Payloads): Payloads {
   throw invalidOption('pass the list of payloads through packPayloads');
 }
 
+/** As an async function would, but with no second promise to wait for. */
+function rejecting<Result>(work: () => Promise<Result>): Promise<Result> {
+  try {
+    return work();
+  } catch (error) {
+    return Promise.reject(error);
+  }
+}
+
 /** A converter for streams, lists of payloads and registered schemas. Keep it: it caches what it looks up. */
 export function createConverter({ registry, limits: given, spoolDir }: ConverterSettings = {}): LibraryConverter {
   const limits = { ...DEFAULT_LIMITS, ...given };
@@ -97,9 +106,9 @@ export function createConverter({ registry, limits: given, spoolDir }: Converter
   const lookup = registry ? remoteLookup(registry, limits) : NO_REGISTRY;
   const useCase = createUseCase({ registry: lookup, limits, spoolDir });
   return {
-    convert: async (options, body, signal) => await useCase.convert(checked(options), checkedBody(body), signal),
-    convertPayloads: async (options, payloads, signal) =>
-      await useCase.convertPayloads(checked(options), checkedPayloads(payloads), signal),
+    convert: (options, body, signal) => rejecting(() => useCase.convert(checked(options), checkedBody(body), signal)),
+    convertPayloads: (options, payloads, signal) =>
+      rejecting(() => useCase.convertPayloads(checked(options), checkedPayloads(payloads), signal)),
   };
 }
 

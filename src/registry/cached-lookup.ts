@@ -36,7 +36,8 @@ interface Answer {
 interface Parsed {
   schema: Schema;
   source: SchemaSource;
-  views: WeakMap<Answer, SubjectSchema>;
+  /** An answer gives the same promise each time, by which a plan sees without waiting that it still holds. */
+  views: WeakMap<Answer, Promise<SubjectSchema>>;
 }
 
 const idQuestion = (id: number, subject?: string): string | number =>
@@ -131,7 +132,7 @@ export class CachedLookup implements SchemaLookup {
     });
   }
 
-  async #ask(
+  #ask(
     question: string | number,
     freshness: Freshness,
     fetch: () => Promise<FoundSchema>,
@@ -142,7 +143,7 @@ export class CachedLookup implements SchemaLookup {
     const epoch = registry.epoch(freshness);
     if (known?.epoch === epoch) return this.#parse(known);
     const fresh = this.#refresh(question, epoch, fetch);
-    return this.#parse(await (known ? freshOrKnown(fresh, known) : fresh));
+    return (known ? freshOrKnown(fresh, known) : fresh).then((answer) => this.#parse(answer));
   }
 
   async #refresh(
@@ -187,16 +188,24 @@ export class CachedLookup implements SchemaLookup {
       if (!this.#answers.has(question)) this.#answers.set(question, { epoch: -1, found });
   }
 
-  #parse(answer: Answer): SubjectSchema {
+  #parse(answer: Answer): Promise<SubjectSchema> {
     const { key, source } = answer.found;
     let parsed = this.#parsed.get(key);
     if (!parsed) {
-      parsed = { schema: parseSchema(source, { limits: this.#limits, tolerant: true }), source, views: new WeakMap() };
+      try {
+        parsed = {
+          schema: parseSchema(source, { limits: this.#limits, tolerant: true }),
+          source,
+          views: new WeakMap(),
+        };
+      } catch (error) {
+        return Promise.reject(error);
+      }
       this.#parsed.set(key, parsed);
     }
     let view = parsed.views.get(answer);
     if (!view) {
-      view = { ...answer.found, schema: parsed.schema, source: parsed.source };
+      view = Promise.resolve({ ...answer.found, schema: parsed.schema, source: parsed.source });
       parsed.views.set(answer, view);
     }
     return view;

@@ -1,3 +1,4 @@
+import type { Eventually } from '../base/eager.js';
 import type { SchemaLookup } from './lookup.js';
 
 /** Asking more than this again would cost as much as planning anew. */
@@ -7,6 +8,8 @@ interface Question {
   key: string;
   ask(): Promise<unknown>;
   answer: unknown;
+  /** The last promise that gave the answer. */
+  promise?: Promise<unknown>;
 }
 
 /**
@@ -49,17 +52,21 @@ export class LookupLog implements SchemaLookup {
     return !this.#isSpoilt;
   }
 
-  get isEmpty(): boolean {
-    return this.#questions.length === 0;
-  }
-
   /** Whether every answer is still the same. The work itself reports a failure, once it is done anew. */
-  async holds(): Promise<boolean> {
-    try {
-      for (const { ask, answer } of this.#questions) if ((await ask()) !== answer) return false;
-      return true;
-    } catch {
-      return false;
+  holds(first = 0): Eventually<boolean> {
+    for (let index = first; index < this.#questions.length; index++) {
+      const question = this.#questions[index] as Question;
+      const promise = question.ask();
+      if (promise === question.promise) continue;
+      return promise.then(
+        (answer) => {
+          if (answer !== question.answer) return false;
+          question.promise = promise;
+          return this.holds(index + 1);
+        },
+        () => false,
+      );
     }
+    return true;
   }
 }

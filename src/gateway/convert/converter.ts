@@ -71,7 +71,8 @@ async function convert(
   const input = resolving instanceof Promise ? await resolving : resolving;
   const plans = context.cache.of(options, input);
   const match = plans?.match(input);
-  if (match && (match.plan.lookups?.isEmpty || (await match.plan.lookups?.holds()))) {
+  const holds = match?.plan.lookups?.holds();
+  if (match && (holds === true || (await holds))) {
     signal?.throwIfAborted();
     const converted = convertNow(match.plan, options, input, match.segments, true, admit);
     if (converted !== undefined) return converted;
@@ -161,7 +162,8 @@ async function convertPayloads(
   const input = resolvePayloads(payloads, options, purposeOf(options));
   const plans = context.cache.of(options, input);
   const match = plans?.match(input);
-  if (match && (match.plan.lookups?.isEmpty || (await match.plan.lookups?.holds()))) {
+  const holds = match?.plan.lookups?.holds();
+  if (match && (holds === true || (await holds))) {
     signal?.throwIfAborted();
     const sink = new PayloadSink(match.plan.output, limits, signal);
     const counts = feedNow(match.plan.consumers, options, input, sink, match.segments, true);

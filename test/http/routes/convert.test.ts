@@ -96,3 +96,22 @@ test.each([
   expect([reply.status, (await reply.json()).code]).toEqual([status, code]);
   expect((await server.fetch('/v1/to_avro?subject=review', { json: REVIEW })).status).toBe(200);
 });
+
+test('a repeated request follows each registration and deletion at once', async () => {
+  const register = (type: string) =>
+    server.fetch('/subjects/count/versions', { json: { schema: JSON.stringify(type) } });
+  async function convertThrice() {
+    const outcomes = new Set();
+    for (let turn = 0; turn < 3; turn++) {
+      const reply = await server.fetch('/v1/to_avro?subject=count&framing=raw', { json: 1 });
+      outcomes.add(reply.ok ? (await bytesOf(reply)).toString('hex') : reply.status);
+    }
+    return [...outcomes];
+  }
+  await register('int');
+  expect(await convertThrice()).toEqual(['02']);
+  await register('float');
+  expect(await convertThrice()).toEqual(['0000803f']);
+  await server.fetch('/subjects/count', { method: 'DELETE' });
+  expect(await convertThrice()).toEqual([404]);
+});

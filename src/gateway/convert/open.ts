@@ -1,6 +1,6 @@
 /** Opens a resolved input: a file by its format, and messages by their framing. */
 
-import { awaited, type Eventually, eagerly, type Sequence, type Steps, wait } from '../../base/eager.js';
+import { after, awaited, type Eventually, eagerly, type Sequence, type Steps, wait } from '../../base/eager.js';
 import type { Limits } from '../../base/limits.js';
 import { compileReader } from '../../codec/plan.js';
 import { bomLength } from '../../pipeline/bytes.js';
@@ -28,11 +28,12 @@ export function openInput(context: InputContext, options: ConvertOptions, input:
   if ('bytes' in input && layout !== 'messages' && format?.open) return format.open(context, options, input);
   const many = 'payloads' in input || options.batch !== undefined || !!framingNamed(options.framing)?.cutter;
   let reading: MessageReading;
-  function* segments(bind: Bind): Steps<Segments> {
-    reading = yield* readingOf(context, options, input, bind);
-    return withFrames(cutMessages(reading, input), reading.frames);
-  }
-  return { many, segments: (bind) => eagerly(segments(bind)), recut: () => recutter(reading) };
+  const segments = (bind: Bind): Eventually<Segments> =>
+    after(eagerly(readingOf(context, options, input, bind)), (found) => {
+      reading = found;
+      return withFrames(cutMessages(reading, input), reading.frames);
+    });
+  return { many, segments, recut: () => recutter(reading) };
 }
 
 /** The segments as `runJob` takes them. */

@@ -2,7 +2,7 @@ import { isContainer } from '../../pipeline/container/format.js';
 import { readBlocks, readHeader } from '../../pipeline/container/read.js';
 import { containerType, legacyCalendarOf } from '../../pipeline/container/schema.js';
 import { encodeHeader, newSync } from '../../pipeline/container/write.js';
-import type { Binding, Rejection } from '../../pipeline/job.js';
+import type { Binding, BlockSegment, Rejection } from '../../pipeline/job.js';
 import type { BoundSegment } from '../../pipeline/run.js';
 import { printAvroSchema } from '../../schema/avro/print.js';
 import type { Type } from '../../schema/model.js';
@@ -27,12 +27,11 @@ export const AVRO: Format & Required<Pick<Format, 'open'>> = {
     function explain(rejection: Rejection): void {
       rejection.header = { container };
     }
-    async function* read(binding: Binding): AsyncGenerator<BoundSegment> {
-      for await (const blocks of readBlocks(bytes, header, limits)) {
-        yield { segment: { layout: 'blocks', blocks }, binding, explain };
-      }
-    }
-    return { many: true, segments: async (bind) => read(await bind({ format: 'avro', type, legacyCalendar })) };
+    return {
+      many: true,
+      segments: async (bind) =>
+        boundBlocks(readBlocks(bytes, header, limits), await bind({ format: 'avro', type, legacyCalendar }), explain),
+    };
   },
 
   output({ framing, batch, compression = 'snappy' }, many) {
@@ -49,3 +48,11 @@ export const AVRO: Format & Required<Pick<Format, 'open'>> = {
     };
   },
 };
+
+async function* boundBlocks(
+  groups: AsyncIterable<BlockSegment['blocks']>,
+  binding: Binding,
+  explain: BoundSegment['explain'],
+): AsyncGenerator<BoundSegment> {
+  for await (const blocks of groups) yield { segment: { layout: 'blocks', blocks }, binding, explain };
+}

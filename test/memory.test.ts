@@ -68,6 +68,19 @@ test('stalled readers are charged before they scan, do not lock others out, and 
   await expect.poll(() => metricOf(server.gateway, 'in_flight_bytes'), { timeout: 10_000 }).toBe(0);
 });
 
+test('with little memory, Parquet is the same as with plenty', async () => {
+  const files = [];
+  for (const memory of ['256MiB', undefined]) {
+    const server = await startGateway({ memory });
+    const schema = JSON.stringify({ type: 'record', name: 'R', fields: [{ name: 'id', type: 'int' }] });
+    const reply = await server.fetch(`/v1/convert?to=parquet&schema=${schema}`, { json: [{ id: 1 }, { id: 2 }] });
+    files.push(Buffer.from(await reply.arrayBuffer()).toString('latin1'));
+    await server.stop();
+  }
+  expect(files[0]).toMatch(/^PAR1.*PAR1$/s);
+  expect(files[0]).toBe(files[1]);
+});
+
 test('jobs borrow the segments that they start ahead from one stock, and each may always have one', () => {
   const jobs = Array.from({ length: 48 }, () => new ReadAhead());
   function fill(job: ReadAhead): number {

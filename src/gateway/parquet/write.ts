@@ -5,7 +5,7 @@ import { FileError } from '../../base/file-error.js';
 import { quote } from '../../base/hints.js';
 import { KeyedMutex } from '../../base/keyed-mutex.js';
 import { DEFAULT_LIMITS, LIMIT_CEILINGS } from '../../base/limits.js';
-import { scaledToMemory } from '../../base/memory-bounds.js';
+import { memoryBytes, scaledToMemory } from '../../base/memory-bounds.js';
 import { clashingName } from '../../codec/columns/sql-type.js';
 import { DEFAULT_CODEC_OPTIONS } from '../../codec/plan.js';
 import type { DataFile } from '../../dataset/data-file.js';
@@ -26,6 +26,10 @@ const BYTES_PER_BYTE = 3;
 /** A row group's bytes can be bounded only where order is not asked for. One thread keeps the order all the same. */
 const SETTINGS = { threads: '1', preserve_insertion_order: 'false', temp_directory: '' };
 const ANY_RECORDS = { ...DEFAULT_LIMITS, ...LIMIT_CEILINGS };
+
+/** DuckDB's code and thread would take 60 MB of this process for good, so with less memory it runs in SQL's process. */
+const runsApart = (): boolean => memoryBytes() < 512 * 1024 * 1024 && process.platform === 'linux';
+const GROWTH_SHARE = 1 / 3;
 
 export interface ParquetOptions extends EncodeContext {
   /** DuckDB's name for the compression. */
@@ -57,7 +61,12 @@ export class ParquetWriter {
       const detail = `${quote(twin)} differs from another column only in letter case, which Parquet's writer cannot keep`;
       throw new GatewayError('schema_mismatch', `${detail}; rename it with avroSchema, or leave it out`);
     }
-    const writer = new ParquetWriter(await openSession({ feature: 'Parquet', settings: SETTINGS }), table, options);
+    const maxGrowthBytes = runsApart() ? memoryBytes() * GROWTH_SHARE : undefined;
+    const writer = new ParquetWriter(
+      await openSession({ feature: 'Parquet', settings: SETTINGS, maxGrowthBytes }),
+      table,
+      options,
+    );
     try {
       await writer.session.addTable({ name: 'records', type: table.schema, scan: (columns) => writer.#scan(columns) });
       return writer;
@@ -75,7 +84,9 @@ export class ParquetWriter {
     const options = `COMPRESSION ${codec}, ROW_GROUP_SIZE_BYTES ${scaledToMemory(ROW_GROUP_BYTES)}, USE_TMP_FILE false${pairs}`;
     this.#files = this.table.files.filter(({ file }) => file === input);
     try {
-      await this.session.run(`COPY records TO ${sqlString(output.path)} (FORMAT parquet, ${options})`);
+      await this.session.run(
+        `COPY records TO ${sqlString(runsApart() ? output.pathForChild : output.path)} (FORMAT parquet, ${options})`,
+      );
       return output;
     } catch (error) {
       await output.close();
@@ -101,6 +112,10 @@ export class ParquetWriter {
 function explained(error: unknown): unknown {
   if (error instanceof FileError)
     return new GatewayError(error.code, error.reason, { path: error.path, record: error.record });
+  if (error instanceof DuckDbError && error.message.startsWith('Out of Memory Error'))
+    return new GatewayError('limit_exceeded', 'these records need more memory as Parquet; raise memory', {
+      cause: error,
+    });
   return error instanceof DuckDbError && error.message.startsWith('IO Error') ? cannotSpool(error) : error;
 }
 

@@ -28,6 +28,11 @@ export class DuckDbFile {
     return `/dev/fd/${this.handle.fd}`;
   }
 
+  /** Only Linux has it. */
+  get pathForChild(): string {
+    return `/proc/${process.pid}/fd/${this.handle.fd}`;
+  }
+
   /** Reads all of it, and then closes it. */
   async *drain(): AsyncGenerator<Buffer> {
     try {

@@ -11,7 +11,7 @@ async function gatewayWith(settings) {
   return gateway;
 }
 
-test.each(['streams', 'datasets', 'personal-data', 'erasure', 'replaying'])(
+test.each(['streams', 'datasets', 'personal-data', 'erasure', 'replaying', 'operations'])(
   'the commands of docs/%s.md print what it says',
   async (guide) => {
     const gateway = await gatewayWith({ schemas: 'examples/schemas', hashKey: 'secret' });

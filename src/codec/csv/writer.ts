@@ -55,6 +55,14 @@ function startsWithSpace(start: number): boolean {
   return bytes[start]! <= Char.Space || (bytes[start] === 0xc2 && bytes[start + 1] === 0xa0);
 }
 
+/** A column's name as a cell of the header. That of a query's column may be any text. */
+export function headerCell(name: string, isQuoted: boolean): string {
+  const text = Buffer.from(name);
+  const guard = STARTS_FORMULA[text[0]!] === 1 ? "'" : '';
+  const isPlain = !isQuoted && guard === '' && name === name.trim() && !text.some((byte) => NEEDS_QUOTES[byte]);
+  return isPlain ? name : `"${guard}${name.replaceAll('"', '""')}"`;
+}
+
 function writeCell(node: Node, slot: number, out: number): number {
   if (node.kind === Kind.Null) return out;
   if (node.kind === Kind.String) return quoteCell(out, copyBytes(tape[slot]!, tape[slot + 1]!, out), true);

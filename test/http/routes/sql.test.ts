@@ -152,6 +152,13 @@ describe('replies', () => {
     expect(data).toEqual([{ n: 9007199254740993n }]);
   });
 
+  test("a name stays one cell of a CSV header, and is no spreadsheet's formula", async () => {
+    const query = `SELECT 1 "a,b", 2 "5"" disk", 3 "=A1", 4 "two\nlines", 5 " x", 6 "total größe"`;
+    expect(await get('/v1/sql?to=csv', { json: { query } })).toBe(
+      `"a,b","5"" disk","'=A1","two\nlines"," x",total größe\n1,2,3,4,5,6\n`,
+    );
+  });
+
   test('gRPC gives the schema and then the rows, or an error status', async () => {
     const { stub, close } = grpcClient(server.grpcAddress, 'DatasetService');
     const [first, ...rest] = await stub.Query({ query: 'SELECT id FROM stays ORDER BY id', to: 'csv' }).toArray();

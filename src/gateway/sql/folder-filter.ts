@@ -12,6 +12,7 @@ import type { Table } from '../../dataset/scan/table.js';
 import type { ResultShape, SqlType } from '../../pipeline/duckdb/protocol.js';
 import { fieldNamed } from '../../schema/avro/select.js';
 import { type Type, withoutNull } from '../../schema/model.js';
+import { periodOf } from './periods.js';
 import type { FromItem, References, SelectScope } from './references.js';
 import { folded, type SyntaxNode } from './syntax.js';
 
@@ -48,6 +49,9 @@ const CONSTANTS: Partial<Record<SqlType['id'], RegExp>> = Object.fromEntries(
     TIMESTAMP_TZ_NS: INSTANT,
   }).map(([id, pattern]) => [id, new RegExp(`^(?:${pattern})$`, 's')]),
 );
+
+/** Without nanoseconds, which DuckDB may round into the next day. */
+const HAS_DATE = new Set<SqlType['id'] | undefined>(['DATE', 'TIMESTAMP', 'TIMESTAMP_TZ']);
 
 interface Column {
   path: string[];
@@ -101,9 +105,22 @@ export function folderFilterOf(
     node: SyntaxNode,
     isNegated: boolean,
   ): ParsedFilter | undefined {
-    function compared(left: SyntaxNode | undefined, orders: number, right?: SyntaxNode): Comparison | undefined {
-      const column = left && columnOf(left, scope, item);
+    function compared(left: SyntaxNode | undefined, orders: number, right?: SyntaxNode): ParsedFilter | undefined {
       const accepts = isNegated ? ANY_ORDER ^ orders : orders;
+      const period = left && right && periodOf(left, right);
+      if (period === undefined) return tested(left, accepts, right);
+      const { source, start, end } = period;
+      if (!HAS_DATE.has(columnOf(source, scope, item)?.sqlType.id)) return undefined;
+      const bound = (order: number, text: string): Comparison | undefined =>
+        tested(source, order, { ...source, literal: { kind: 'STRING', text } });
+      return anyOf([
+        ...(accepts & LESS ? [bound(LESS, start)] : []),
+        ...(accepts & EQUAL ? [allOf([bound(GREATER | EQUAL, start), bound(LESS, end)])] : []),
+        ...(accepts & GREATER ? [bound(GREATER | EQUAL, end)] : []),
+      ]);
+    }
+    function tested(left: SyntaxNode | undefined, accepts: number, right?: SyntaxNode): Comparison | undefined {
+      const column = left && columnOf(left, scope, item);
       const values = column && numerals.get(fieldNamed(table.schema, column.path[0] as string)?.name ?? '');
       const literal = column && right && literalOf(right, column, accepts, values);
       return literal && checked({ column: column.path, op: 'compare', accepts, literal });

@@ -51,6 +51,10 @@ test.each([
   ['FROM whole LEFT JOIN months m ON m.id = whole.id WHERE m.month = 12 OR m.month = 3', [DECEMBER, MARCH]],
   ['WITH months AS (FROM months WHERE month = 1) FROM months WHERE year = 2026', [JANUARY]],
   ['FROM months WHERE year = 1999', []],
+  ['FROM months WHERE year(ts) = 2024 OR extract(year FROM ts) > 2026', [NULLS]],
+  ['FROM months WHERE year(ts) <= 2025', [DECEMBER, JANUARY, NULLS]],
+  ["FROM months WHERE ts::DATE = '2026-03-15'", [MARCH, NULLS]],
+  ["FROM months WHERE date(ts) BETWEEN DATE '2026-01-10' AND '2026-01-20'", [JANUARY, NULLS]],
 ])('%s reads only its folders', async (query, expected) => {
   const { folders } = await withFoldersRead(() => rows(query));
   expect(folders.filter((folder) => folder !== 'whole')).toEqual(expected);
@@ -86,6 +90,8 @@ const CONSTANTS = {
   s: ["''", "'a'", "'B'", "'b'", "'é'", "'10'", 'NULL', "'A' COLLATE NOCASE"],
   year: ['2025', '2026'],
   month: ['1', '3', '12'],
+  'year($ts)': ['2025', '2026', '2027', '9999', '2025.5'],
+  '$ts::DATE': ["'2025-12-31'", "DATE '2026-01-01'", "'2026-01-15'", "'2026-04-01'", "TIMESTAMP '2026-01-15 10:00:00'"],
   ts: [
     "'2026-01-01'",
     "DATE '2026-04-01'",
@@ -103,7 +109,7 @@ function conditions(prefixes: string[]) {
       const value = fc.constantFrom(...CONSTANTS[name]);
       const operator = fc.constantFrom('=', '=', '<>', '<', '<=', '>', '>=', 'IS DISTINCT FROM');
       return fc.tuple(operator, value, value, fc.constantFrom('', 'NOT ')).chain(([op, a, b, not]) => {
-        const column = prefix + name;
+        const column = name.includes('$') ? name.replace('$', prefix) : prefix + name;
         return fc.constantFrom(
           `${column} ${op} ${a}`,
           `${a} ${op} ${column}`,

@@ -23,7 +23,10 @@ export async function* rowFile(
   if (output.encode === undefined) return yield* written(stream, output);
   const spool = new Spool(context.spoolDir, { ownsChunks: true });
   try {
-    for await (const chunk of written(stream, output)) await spool.write(chunk);
+    for await (const chunk of written(stream, output)) {
+      context.admit?.(spool.byteLength + chunk.length);
+      await spool.write(chunk);
+    }
     yield* output.encode(spool, context);
   } finally {
     await spool.discard();

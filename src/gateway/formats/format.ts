@@ -69,6 +69,8 @@ export interface EncodeContext {
   limits?: Limits;
   spoolDir?: string;
   signal?: Cancellation;
+  /** May refuse the rows that wait to be encoded, by their size. It is asked as they grow. */
+  admit?(byteLength: number): void;
 }
 
 export function isFramed(framing: ConvertOptions['framing']): boolean {

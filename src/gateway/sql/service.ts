@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import type { Caller } from '../../base/access.js';
 import type { Cancellation } from '../../base/cancellation.js';
 import { GatewayError } from '../../base/errors.js';
+import { type Limits, limitExceeded } from '../../base/limits.js';
 import { scaledToMemory } from '../../base/memory-bounds.js';
 import type { DatasetSnapshot } from '../../dataset/dataset-snapshot.js';
 import { openSession, type Session } from '../../pipeline/duckdb/session.js';
@@ -107,7 +108,7 @@ export class SqlService {
       await session.run("SET streaming_buffer_size = '1MiB'; SET lock_configuration = true");
       return result;
     }
-    // What a write or an encoder reserves comes on top.
+    // What a write reserves comes on top.
     const signal: Cancellation = {
       throwIfAborted: () => call.throwIfAborted(),
       reserveUpTo: (bytes) => call.reserveUpTo?.(claimedBytes + bytes),
@@ -115,21 +116,35 @@ export class SqlService {
     };
 
     let timer: NodeJS.Timeout | undefined;
-    await this.enter(call.signal);
-    try {
-      const result = await (creates ? createTable(context, creates, start, { ...options, signal }) : start());
-      yield* present(await resultRows(result, options, limits, marksEnds), {
-        spoolDir: context.spoolDir,
-        signal,
-      });
-    } catch (error) {
-      throw disclosable(error, memoryBytes);
-    } finally {
+    let ended: Promise<void> | undefined;
+    const end = async (): Promise<void> => {
       clearTimeout(timer);
       await session?.close();
       const removed = spillFolder && rm(spillFolder, { recursive: true, force: true });
       await Promise.allSettled([removed, ...snapshots.map((snapshot) => snapshot.release())]);
       this.leave();
+    };
+    /** The next query need not wait while a file is made of these rows, and sent. */
+    async function* thenEnding(rows: RowStream['rows']): RowStream['rows'] {
+      yield* rows;
+      ended = end();
+      await ended;
+    }
+
+    await this.enter(call.signal);
+    try {
+      const result = await (creates ? createTable(context, creates, start, { ...options, signal }) : start());
+      const stream = await resultRows(result, options, limits, marksEnds);
+      const encoding = {
+        spoolDir: context.spoolDir,
+        signal: call,
+        admit: (bytes: number) => admitSpooled(bytes, limits),
+      };
+      yield* present({ ...stream, rows: thenEnding(stream.rows) }, encoding);
+    } catch (error) {
+      throw disclosable(error, memoryBytes);
+    } finally {
+      await (ended ?? end());
     }
   }
 
@@ -158,6 +173,12 @@ export class SqlService {
     if (next) next();
     else this.running--;
   }
+}
+
+/** A short query can make any number of rows. */
+function admitSpooled(byteLength: number, limits: Limits): void {
+  if (byteLength > limits.maxRequestBytes)
+    throw limitExceeded('the result that waits on disk to become a file', 'maxRequestBytes', limits);
 }
 
 function timedOut(timeoutMs: number): GatewayError {

@@ -131,6 +131,25 @@ describe('limits', () => {
       expect((await sqlClient(() => hasty).refusal(query)).detail).toContain('sqlTimeout, which is 0.2s');
   });
 
+  test('the rows of a Parquet result are bounded on disk, and a result that streams is not', async () => {
+    const tight = await startGateway({ maxRequestBytes: '1MiB' });
+    onTestFinished(() => tight.stop());
+    const { refusal, rows } = sqlClient(() => tight);
+    const wide = (count) => `SELECT repeat('x', 1000) AS s FROM range(${count})`;
+    expect(await refusal(wide(10 ** 12), { to: 'parquet' })).toMatchObject({
+      code: 'limit_exceeded',
+      detail: expect.stringContaining('maxRequestBytes'),
+    });
+    expect(await rows(wide(2000))).toHaveLength(2000);
+  });
+
+  test('a Parquet result that waits for its client holds up no other query', async () => {
+    const query = "SELECT range || repeat('x', 200) AS s FROM range(100000)";
+    const unread = await admin.send(query, { to: 'parquet', compression: 'uncompressed' });
+    expect(await running()).toBe(0);
+    expect((await unread.arrayBuffer()).byteLength).toBeGreaterThan(20_000_000);
+  });
+
   test('with little memory, a query that runs leaves room for a large conversion', async () => {
     const small = await spawnGateway(['--memory', '256MiB']);
     const client = new AbortController();

@@ -243,7 +243,7 @@ export class CompiledPartitionColumn {
   }
 
   private lossyName(cause: string): GatewayError {
-    return this.refusal(`${cause}, and the files hold no copy to tell by; leave keepPartitionColumns at true`);
+    return this.refusal(`${cause}, and the files hold no copy to tell by; set keepPartitionColumns to true`);
   }
 
   private refusal(detail: string): GatewayError {

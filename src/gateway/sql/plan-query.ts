@@ -9,6 +9,7 @@ import { sqlName, sqlString } from '../../pipeline/duckdb/text.js';
 import { columnNames } from '../../schema/avro/names.js';
 import { codecOptions } from '../convert/codec-options.js';
 import { folderFilterOf } from './folder-filter.js';
+import { requireZoneIsKept } from './nanosecond-instants.js';
 import { withNumeralCasts } from './numeral-columns.js';
 import { withCurrentColumnNames } from './old-names.js';
 import { findReferences, type References } from './references.js';
@@ -80,6 +81,7 @@ export async function planQuery(
     tree,
     opened.map(({ table }) => table),
   );
+  if (timeZone !== 'UTC') await requireZoneIsKept(select, views, session);
   return selectLines(session, select, becomesAvro ? columnNames : printedNames, hasInfinities);
 }
 

@@ -18,7 +18,9 @@ export async function selectLines(
 ): Promise<QueryResult> {
   const { names, types } = await session.describe(query);
   const { type, columns } = resultRecordOf(names, types, fieldNames, hasInfinities);
-  const members = columns.map(({ name, rewrite }, index) => `${sqlName(name)}: ${rewrite(`result.c${index}`)}`);
-  const source = `query(${sqlString(query)}) AS result(${names.map((_, index) => `c${index}`).join(', ')})`;
+  // DuckDB's errors show these, and no variable of a rewrite can be taken for one.
+  const aliases = columns.map(({ name }, index) => sqlName(`${index + 1} (${name})`));
+  const members = columns.map(({ name, rewrite }, index) => `${sqlName(name)}: ${rewrite(`result.${aliases[index]}`)}`);
+  const source = `query(${sqlString(query)}) AS result(${aliases.join(', ')})`;
   return { type, lines: session.lines(`SELECT to_json({${members.join(', ')}}) FROM ${source}`) };
 }

@@ -47,6 +47,25 @@ describe('tables', () => {
     expect((await refusal('FROM Shop."orders-eu"')).detail).toMatch(/in quotes: "Shop.orders-eu"/);
   });
 
+  test('an instant in nanoseconds is never compared with a date in the wrong zone', async () => {
+    await write('ticks', record({ tick: { type: 'long', logicalType: 'timestamp-nanos' } }), [
+      { tick: '2025-12-31T23:59:59.999999999Z' },
+    ]);
+    const tokyo = { timeZone: 'Asia/Tokyo' };
+    const counting = (where) => `SELECT count(*) AS n FROM ticks, stays, range(1) WHERE id = 2 AND ${where}`;
+    for (const where of ["tick >= DATE '2026-01-01'", 'tick >= day + INTERVAL 1 HOUR']) {
+      expect((await refusal(counting(where), tokyo)).detail).toMatch(/cast the instant/);
+      expect(await rows(counting(where))).toEqual([{ n: 0 }]);
+    }
+    for (const where of ["tick >= '2026-01-01'", 'tick::DATE = day', 'year(tick::TIMESTAMP_NS) = 2026'])
+      expect(await rows(counting(where), tokyo)).toEqual([{ n: 1 }]);
+  });
+
+  test('a sum that is too large is refused by its column', async () => {
+    const query = 'SELECT 1 AS one, sum(9223372036854775807) AS total FROM range(2)';
+    expect((await refusal(query)).detail).toContain('column 2 (total)');
+  });
+
   test('WITH may take the name of a dataset, and may recur', async () => {
     expect(await rows('WITH stays AS (FROM stays WHERE id = 2) SELECT id FROM stays')).toEqual([{ id: 2 }]);
     const counting = 'WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r WHERE n < 4)';

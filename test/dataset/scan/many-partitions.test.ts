@@ -1,12 +1,22 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
-import { readdir } from 'node:fs/promises';
+import { mkdirSync, promises, writeFileSync } from 'node:fs';
+import { syncBuiltinESMExports } from 'node:module';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { startGateway } from '../../support/gateway.js';
 import { avscFile, record } from '../../support/scan.js';
 
-vi.mock('node:fs/promises', { spy: true });
+/** Test files share their modules, so a mock would not reach those that are loaded already. */
+function spyOnReaddir() {
+  const spy = vi.spyOn(promises, 'readdir');
+  syncBuiltinESMExports();
+  onTestFinished(() => {
+    spy.mockRestore();
+    syncBuiltinESMExports();
+  });
+  return spy;
+}
 
 test('a filtered read looks only into the partitions that can match, until it meets a file of others', async () => {
+  const readdir = spyOnReaddir();
   const server = await startGateway();
   onTestFinished(server.stop);
   const schema = JSON.stringify(record({ id: 'int', day: { type: 'int', logicalType: 'date' } }));
@@ -14,9 +24,9 @@ test('a filtered read looks only into the partitions that can match, until it me
   await server.fetch(`/v1/datasets/d/records?schema=${schema}&partitionBy=year(day),id`, { body });
   await server.fetch('/v1/datasets/d/flush', { body: '' });
   async function read(filter: string) {
-    vi.mocked(readdir).mockClear();
+    readdir.mockClear();
     const text = await (await server.fetch(`/v1/datasets/d/records?filter=${filter}`)).text();
-    return { rows: text.split('\n').slice(0, -1), listed: vi.mocked(readdir).mock.calls.length };
+    return { rows: text.split('\n').slice(0, -1), listed: readdir.mock.calls.length };
   }
 
   const whole = await read('id=7');

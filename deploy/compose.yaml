@@ -5,7 +5,7 @@ name: serdegate
 services:
   serdegate:
     build: ..
-    image: serdegate:0.1.0
+    image: serdegate:0.2.0
     environment:
       SERDEGATE_API_KEY: ${SERDEGATE_API_KEY:?set it to a long random text}
       SERDEGATE_SCHEMAS: /schemas

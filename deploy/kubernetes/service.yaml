@@ -21,7 +21,7 @@ spec:
             matchLabels: { app.kubernetes.io/name: serdegate }
       containers:
         - name: serdegate
-          image: serdegate:0.1.0
+          image: serdegate:0.2.0
           envFrom:
             - configMapRef: { name: serdegate }
             - secretRef: { name: serdegate-storage }

@@ -19,7 +19,7 @@ spec:
         # restartPolicy makes it a sidecar: ready before the application starts, and stopped after it.
         - name: serdegate
           restartPolicy: Always
-          image: serdegate:0.1.0
+          image: serdegate:0.2.0
           envFrom:
             - configMapRef: { name: serdegate }
             - secretRef: { name: serdegate-storage }

@@ -44,6 +44,7 @@ const emptyItems = Buffer.from(`{"items":[${Array(400_000).fill('{}')}]}`);
 const QUERIES = [
   'SELECT guests, count(*), sum(amount) FROM large GROUP BY guests',
   'SELECT * FROM large ORDER BY amount DESC LIMIT 10',
+  // This takes all the memory that a query may have.
   'SELECT * FROM large ORDER BY amount',
   'SELECT count(DISTINCT booking_id) FROM large WHERE month = 3',
 ];

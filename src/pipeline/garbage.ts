@@ -8,15 +8,19 @@ import { isMainThread } from 'node:worker_threads';
 import { memoryBytes } from '../base/memory-bounds.js';
 
 const GARBAGE_SHARE = isMainThread ? 1 / 16 : 1 / 32;
-/** Past this share of `memory`, the process starts no large request beside another. */
-const SHORT_SHARE = 0.88;
+/**
+ * Past this share of `memory`, the process allows half the garbage and half the large requests, and past the second
+ * only one of those. The rest is for what is under way, and for the process that runs SQL.
+ */
+const SHORT_SHARE = 0.75;
+const FULL_SHARE = 0.83;
 const CHECK_EVERY_MS = 5;
 const WATCH_EVERY_MS = 20;
 
 let collect: ((options?: { type: 'minor' }) => void) | undefined;
 let leastBytes = Number.POSITIVE_INFINITY;
 let checkedAtMs = 0;
-let isShort = false;
+let usedShare = 0;
 
 function allocatedBytes(): number {
   const heap = getHeapStatistics();
@@ -27,7 +31,7 @@ function allocatedBytes(): number {
 export function collectGarbageIfDue(): void {
   const memory = memoryBytes();
   if (memory === Number.POSITIVE_INFINITY || performance.now() - checkedAtMs < CHECK_EVERY_MS) return;
-  const allowed = memory * GARBAGE_SHARE;
+  const allowed = (memory * GARBAGE_SHARE) / (isMemoryShort() ? 2 : 1);
   const bytes = allocatedBytes();
   leastBytes = Math.min(leastBytes, bytes);
   if (bytes - leastBytes > allowed) {
@@ -38,7 +42,7 @@ export function collectGarbageIfDue(): void {
       leastBytes = allocatedBytes();
     }
   }
-  isShort = process.memoryUsage.rss() > memory * SHORT_SHARE;
+  usedShare = process.memoryUsage.rss() / memory;
   checkedAtMs = performance.now();
 }
 
@@ -49,7 +53,11 @@ function exposeCollector(): NonNullable<typeof collect> {
 
 /** Whether the process was close to `memory` when it last looked. This covers what no request is charged for. */
 export function isMemoryShort(): boolean {
-  return isShort;
+  return usedShare > SHORT_SHARE;
+}
+
+export function isMemoryFull(): boolean {
+  return usedShare > FULL_SHARE;
 }
 
 /** For work that runs no passes, such as sealing. The function that it returns stops it. */
@@ -57,6 +65,6 @@ export function watchGarbage(): () => void {
   const timer = setInterval(collectGarbageIfDue, WATCH_EVERY_MS).unref();
   return () => {
     clearInterval(timer);
-    isShort = false;
+    usedShare = 0;
   };
 }

@@ -1,6 +1,6 @@
 import { GatewayError } from '../../base/errors.js';
 import { sumOf } from '../../base/lists.js';
-import { isMemoryShort } from '../../pipeline/garbage.js';
+import { isMemoryFull, isMemoryShort } from '../../pipeline/garbage.js';
 import { IndexedSet } from './indexed-set.js';
 import { LARGE_REQUEST_BYTES, overloaded, Ticket } from './ticket.js';
 
@@ -74,16 +74,21 @@ export class Admission {
       largest.cutOff();
       if (this.fits(ticket, bytes)) return true;
     }
-    // One that fits only alone does not wait for the slow.
     const slowLargeBytes = sumOf(this.slow, (other) => other.largeBytes);
-    return ticket.bytes + bytes > LARGE_REQUEST_BYTES && this.largeBytes === ticket.largeBytes + slowLargeBytes;
+    // One that fits only alone does not wait for the slow.
+    if (ticket.bytes + bytes > LARGE_REQUEST_BYTES) return this.largeBytes === ticket.largeBytes + slowLargeBytes;
+    // The slow and the waiting have shares of their own, so they take nothing from the room for small requests.
+    const waitingBytes = sumOf(this.waiting, (waiter) => waiter.ticket.bytes - waiter.ticket.largeBytes);
+    return this.fitsAsSmall(ticket, bytes - (slowBytes - slowLargeBytes) - waitingBytes);
   }
 
   /** Adds bytes to a ticket once there is room, in order of arrival. It returns nothing when there is room now. */
   whenRoom(ticket: Ticket, bytes: number): Promise<void> | undefined {
     const { waiting } = this;
-    // Small requests have room of their own, and one that is under way frees its memory only by finishing.
-    const goesFirst = ticket.bytes + bytes <= LARGE_REQUEST_BYTES || ticket.largeBytes > 0;
+    // Small requests have room of their own.
+    if (ticket.bytes + bytes <= LARGE_REQUEST_BYTES) return void ticket.reserve(bytes);
+    // One that is under way frees its memory only by finishing.
+    const goesFirst = ticket.largeBytes > 0;
     if ((goesFirst || waiting.length === 0) && this.fits(ticket, bytes)) return void ticket.hold(bytes);
     const isQueueFull = sumOf(waiting, (waiter) => waiter.ticket.bytes) > this.maxBytes * WAITING_SHARE;
     if (isQueueFull && !goesFirst) throw overloaded();
@@ -112,13 +117,20 @@ export class Admission {
 
   /** A large request always fits when it is the only one, or it might never be served. */
   private fits(ticket: Ticket, bytes: number): boolean {
+    if (ticket.bytes + bytes <= LARGE_REQUEST_BYTES) return this.fitsAsSmall(ticket, bytes);
+    if (this.largeBytes === ticket.largeBytes) return true;
+    const share = this.maxBytes * LARGE_SHARE;
+    return (
+      this.heldBytes + bytes <= share && !isMemoryFull() && (!isMemoryShort() || this.largeBytes + bytes <= share / 2)
+    );
+  }
+
+  /** Large requests may be past their share, since replies cannot be refused. Small ones keep their room even then. */
+  private fitsAsSmall(ticket: Ticket, bytes: number): boolean {
     const { heldBytes, largeBytes, maxBytes } = this;
-    const share = maxBytes * LARGE_SHARE;
-    if (ticket.bytes + bytes > LARGE_REQUEST_BYTES) {
-      return largeBytes === ticket.largeBytes || (heldBytes + bytes <= share && !isMemoryShort());
-    }
-    // Large requests may be past their share, since replies cannot be refused. Small ones keep their room even then.
-    return heldBytes + bytes - Math.max(0, largeBytes - share) <= maxBytes || heldBytes === ticket.bytes;
+    return (
+      heldBytes + bytes - Math.max(0, largeBytes - maxBytes * LARGE_SHARE) <= maxBytes || heldBytes === ticket.bytes
+    );
   }
 
   private tickQueue(): void {

@@ -7,7 +7,7 @@ import type { Caller } from '../../base/access.js';
 import type { Cancellation } from '../../base/cancellation.js';
 import { GatewayError } from '../../base/errors.js';
 import { type Limits, limitExceeded } from '../../base/limits.js';
-import { scaledToMemory } from '../../base/memory-bounds.js';
+import { memoryBytes as processBytes } from '../../base/memory-bounds.js';
 import type { DatasetSnapshot } from '../../dataset/dataset-snapshot.js';
 import { openSession, type Session } from '../../pipeline/duckdb/session.js';
 import type { DatasetContext } from '../datasets/declare.js';
@@ -34,6 +34,8 @@ const MAX_QUERY_BYTES = 128 * 1024;
 const QUERY_OVERHEAD_BYTES = 16 * 2 ** 20;
 /** Freed memory lingers, so its process may grow by twice `sqlMemory` and this much before it is ended. */
 const SLACK_BYTES = 64 * 2 ** 20;
+/** It has that slack only within this share of `memory`. */
+const PROCESS_SHARE = 1 / 5;
 
 /** DuckDB can sort and join very little with less. */
 const MIN_DEFAULT_MEMORY_BYTES = 24 * 2 ** 20;
@@ -95,7 +97,8 @@ export class SqlService {
         feature: 'SQL',
         settings,
         signal: call.signal,
-        maxGrowthBytes: 2 * memoryBytes + scaledToMemory(SLACK_BYTES),
+        maxGrowthBytes:
+          2 * memoryBytes + Math.min(SLACK_BYTES, Math.max(0, processBytes() * PROCESS_SHARE - 2 * memoryBytes)),
       });
       const becomesAvro = creates !== undefined || !outputFormat(options).text;
       const tables = datasetTables(context, call.caller, snapshots);

@@ -3,6 +3,7 @@ import { readdirSync, readlinkSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
 import { deflateRawSync, gzipSync } from 'node:zlib';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { Admission } from '../../../src/gateway/access/admission.js';
 import { encodeBlock, encodeHeader, newSync } from '../../../src/pipeline/container/write.js';
 import { startGateway, type TestGateway } from '../../support/gateway.js';
 import { grpcClient } from '../../support/grpc.js';
@@ -82,6 +83,25 @@ test('slow clients that hold more than their share are cut off for a request tha
   vi.advanceTimersByTime(250);
   expect((await waiting).status).toBe(200);
   expect(uploads.map((upload) => upload.received().slice(0, 12))).toEqual(['', 'HTTP/1.1 408']);
+});
+
+test('slow clients and waiting requests take nothing from the room for small ones', async () => {
+  vi.useFakeTimers();
+  onTestFinished(() => void vi.useRealTimers());
+  const admission = new Admission(8_000_000, 30_000);
+  function open(bytes: number) {
+    const ticket = admission.open();
+    ticket.reserve(bytes);
+    return ticket;
+  }
+  open(6_000_000);
+  for (let count = 0; count < 6; count++) open(200_000).awaitUpload(() => expect.unreachable());
+  vi.advanceTimersByTime(1000);
+  for (let count = 0; count < 4; count++) void open(200_000).awaitRoom(1_000_000);
+  expect(admission.heldBytes).toBe(8_000_000);
+
+  for (let count = 0; count < 10; count++) open(200_000);
+  expect(() => open(1)).toThrow(/too much is in flight/);
 });
 
 test('what a small request grows to counts too: a decompressed block, or a list of payloads', async () => {

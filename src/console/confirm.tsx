@@ -5,13 +5,13 @@ import { refresh } from './load.js';
 import { Button, Failure } from './widgets.js';
 
 /** What a step says. With `next`, it is a proposal that the user still has to agree to. */
-export interface Step {
+export interface ConfirmStep {
   text: string;
-  next?: { label: string; run(): Promise<Step> };
+  next?: { label: string; run(): Promise<ConfirmStep> };
 }
 
-export interface Steps {
-  start(step: () => Promise<Step>): void;
+export interface Confirmation {
+  start(step: () => Promise<ConfirmStep>): void;
   reset(): void;
   isBusy: boolean;
   notice: VNode;
@@ -21,10 +21,10 @@ export interface Steps {
  * For changes to stored data: says what would happen, waits for consent, and then says what did.
  * A proposal is withdrawn when `target`, which it was made for, changes.
  */
-export function useSteps(target: unknown): Steps {
-  const { run, reset, result, error, isBusy } = useAction<Step>();
+export function useSteps(target: unknown): Confirmation {
+  const { run, reset, result, error, isBusy } = useAction<ConfirmStep>();
   useLayoutEffect(reset, [target]);
-  function start(step: () => Promise<Step>): void {
+  function start(step: () => Promise<ConfirmStep>): void {
     run(async () => {
       const outcome = await step();
       if (!outcome.next) refresh();

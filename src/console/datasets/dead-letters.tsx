@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import type { Schemas } from '../../client/index.js';
 import { api, dataOf } from '../api.js';
-import { type Step, useSteps } from '../confirm.js';
+import { type ConfirmStep, useSteps } from '../confirm.js';
 import { counted, formatTime, fromBase64, printableText, shortened } from '../format.js';
 import { useAction } from '../hooks.js';
 import { Await, useLoad } from '../load.js';
@@ -9,7 +9,7 @@ import { currentView } from '../route.js';
 import { Button, Empty, Failure, Table } from '../widgets.js';
 import { proposeDeletion } from './deletion.js';
 import { FilterForm } from './filter-form.js';
-import { type DeadLetter, inspectLetter } from './inspect-letter.js';
+import { inspectLetter, type ListedLetter } from './inspect-letter.js';
 
 const ROUTE = '/v1/datasets/{name}/dead-letters';
 const COLUMNS = 'rejectedAt,origin,reason,path,payload,reading';
@@ -25,7 +25,7 @@ export function DeadLetters({ dataset }: { dataset: Schemas['Dataset'] }): VNode
   const loaded = useLoad(
     (signal) => {
       const query = { filter, columns: COLUMNS, limit: LIMIT };
-      return dataOf(api.GET(ROUTE, { params: { path, query }, signal })) as Promise<DeadLetter[]>;
+      return dataOf(api.GET(ROUTE, { params: { path, query }, signal })) as Promise<ListedLetter[]>;
     },
     [filter],
   );
@@ -34,7 +34,7 @@ export function DeadLetters({ dataset }: { dataset: Schemas['Dataset'] }): VNode
   const remove = (dryRun: boolean): Promise<Schemas['DeleteResult']> =>
     dataOf(api.DELETE(ROUTE, { params: { path, query: { filter: filter ?? EVERY_LETTER, dryRun } } }));
 
-  async function replay(): Promise<Step> {
+  async function replay(): Promise<ConfirmStep> {
     const reply = await dataOf(api.POST(`${ROUTE}/replay`, { params: { path, query: { filter } } }));
     const { written, rejected, skipped = 0, erased = 0 } = reply;
     const removed = counted(skipped + erased, 'dead letter');

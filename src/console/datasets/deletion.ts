@@ -1,5 +1,5 @@
 import type { Schemas } from '../../client/index.js';
-import type { Step } from '../confirm.js';
+import type { ConfirmStep } from '../confirm.js';
 import { counted } from '../format.js';
 
 type Deleted = Schemas['DeleteResult'];
@@ -19,10 +19,13 @@ export function deletedText(result: Deleted, noun: string, verb: 'Deleted' | 'Th
 }
 
 /** A dry run, whose count the user agrees to before anything is deleted. */
-export async function proposeDeletion(noun: string, remove: (dryRun: boolean) => Promise<Deleted>): Promise<Step> {
+export async function proposeDeletion(
+  noun: string,
+  remove: (dryRun: boolean) => Promise<Deleted>,
+): Promise<ConfirmStep> {
   const found = await remove(true);
   const text = deletedText(found, noun, 'This will delete');
   if (!(found.deleted || found.deletedDeadLetters || found.deletedSetAside)) return { text };
-  const run = async (): Promise<Step> => ({ text: deletedText(await remove(false), noun, 'Deleted') });
+  const run = async (): Promise<ConfirmStep> => ({ text: deletedText(await remove(false), noun, 'Deleted') });
   return { text: `${text} It cannot be undone.`, next: { label: 'Delete', run } };
 }

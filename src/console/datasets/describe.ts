@@ -3,7 +3,7 @@ import { api, dataOf } from '../api.js';
 
 type AvroType = string | AvroType[] | { type: AvroType; logicalType?: string };
 
-export interface Column {
+export interface DatasetColumn {
   name: string;
   type: string;
 }
@@ -17,7 +17,7 @@ function typeName(type: AvroType): string {
   return typeof type === 'string' ? type : (type.logicalType ?? typeName(type.type));
 }
 
-export function columnsOf({ schema }: Schemas['Dataset']): Column[] {
+export function columnsOf({ schema }: Schemas['Dataset']): DatasetColumn[] {
   const { fields = [] } = schema as { fields?: { name: string; type: AvroType }[] };
   return fields.map(({ name, type }) => ({ name, type: typeName(type) }));
 }

@@ -4,7 +4,7 @@ import { api, dataOf } from '../api.js';
 import { fromBase64, printableText } from '../format.js';
 import { openInInspector } from '../inspect/draft.js';
 
-export interface DeadLetter {
+export interface ListedLetter {
   rejectedAt: string;
   origin: Record<string, unknown>;
   reason: string;
@@ -15,7 +15,7 @@ export interface DeadLetter {
 }
 
 /** Opens a dead letter in Inspect, with the schema and the options that it was read by. */
-export async function inspectLetter({ payload, reading }: DeadLetter, dataset: Schemas['Dataset']): Promise<void> {
+export async function inspectLetter({ payload, reading }: ListedLetter, dataset: Schemas['Dataset']): Promise<void> {
   const params = { path: { name: dataset.name }, query: { id: reading ?? '' } };
   const { options, header }: Schemas['Reading'] = reading
     ? await dataOf(api.GET('/v1/datasets/{name}/dead-letters/reading', { params }))

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import type { Schemas } from '../../client/index.js';
 import { api, dataOf } from '../api.js';
-import { type Step, useSteps } from '../confirm.js';
+import { type ConfirmStep, useSteps } from '../confirm.js';
 import { useDraft } from '../drafts.js';
 import { Button, Select, TextField } from '../widgets.js';
 import { deletedText } from './deletion.js';
@@ -21,16 +21,16 @@ export function Retention({ dataset }: { dataset: Schemas['Dataset'] }): VNode {
   const rule = typed ?? { retain: dataset.retain ?? '', retainBy: columns[0] ?? '' };
   const steps = useSteps(typed && JSON.stringify(typed));
 
-  async function save(body: Schemas['DatasetChanges'], text: string): Promise<Step> {
+  async function save(body: Schemas['DatasetChanges'], text: string): Promise<ConfirmStep> {
     await dataOf(api.PATCH('/v1/datasets/{name}', { params, body }));
     return { text };
   }
-  const proposeRule = async (): Promise<Step> => ({
+  const proposeRule = async (): Promise<ConfirmStep> => ({
     text: `Records whose ${rule.retainBy} is more than ${rule.retain} ago will be deleted, those already stored too. It cannot be undone.`,
     next: { label: 'Set retention', run: () => save(rule, 'Retention is set.') },
   });
-  const keepAll = (): Promise<Step> => save({ retain: null, retainBy: null }, 'Retention is removed.');
-  const expire = async (): Promise<Step> => ({
+  const keepAll = (): Promise<ConfirmStep> => save({ retain: null, retainBy: null }, 'Retention is removed.');
+  const expire = async (): Promise<ConfirmStep> => ({
     text: deletedText(await dataOf(api.POST('/v1/datasets/{name}/expire', { params })), 'record', 'Deleted'),
   });
 

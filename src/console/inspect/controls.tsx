@@ -3,11 +3,11 @@ import { CodeEditor } from '../code-editor.js';
 import type { View } from '../route.js';
 import { Select, TextField } from '../widgets.js';
 import { changeSettings } from './draft.js';
-import { OPTION_NAMES, OPTIONS, type Option, type OptionName } from './options.js';
+import { type InspectOptionName, OPTION_NAMES, OPTIONS, type Option } from './options.js';
 
 /** No subject can have this name, since it holds a control character. */
 const PASTED = '\u0001pasted';
-const MAIN_OPTIONS: OptionName[] = ['framing', 'batch'];
+const MAIN_OPTIONS: InspectOptionName[] = ['framing', 'batch'];
 const OTHER_OPTIONS = OPTION_NAMES.filter((name) => !MAIN_OPTIONS.includes(name));
 const INPUTS = { '': 'Detect', json: 'JSON', csv: 'CSV', hex: 'Hex', base64: 'Base64' };
 
@@ -17,7 +17,7 @@ function chooseSchema(choice: string): void {
 }
 
 /** Shows an option's control, and puts the cursor in it. */
-export function focusOption(name: OptionName): void {
+export function focusOption(name: InspectOptionName): void {
   const control = document.getElementById(`option-${name}`);
   control?.closest('details')?.setAttribute('open', '');
   control?.focus();
@@ -81,7 +81,7 @@ export function MoreOptions({ settings }: { settings: View }): VNode {
   );
 }
 
-function OptionControl({ name, value = '' }: { name: OptionName; value?: string }): VNode {
+function OptionControl({ name, value = '' }: { name: InspectOptionName; value?: string }): VNode {
   const { label, otherwise, choices }: Option = OPTIONS[name];
   const shared = { id: `option-${name}`, label, value };
   const change = (value: string): void => changeSettings({ [name]: value });

@@ -7,7 +7,7 @@ import type { View } from '../route.js';
 import type { InspectDraft } from './draft.js';
 import { NO_BATCH, optionsIn } from './options.js';
 import { type Note, type PastedNotation, readPasted } from './pasted.js';
-import { explain, isClean, isSchemaless, likeliestReading, type Reading, type Section } from './reading.js';
+import { type Explained, type ExplainedSection, explain, isClean, isSchemaless, likeliestReading } from './reading.js';
 import { type ApiRequest, changed, MAX_UPLOAD_BYTES, send } from './request.js';
 
 const TEXT_FORMATS = { json: /\.json(\.gz)?$/i, ndjson: /\.(ndjson|jsonl)(\.gz)?$/i, csv: /\.[ct]sv(\.gz)?$/i };
@@ -25,7 +25,7 @@ interface Totals {
   messages?: string[];
 }
 
-export interface Inspection extends Reading {
+export interface Inspection extends Explained {
   /** Gives what the page shows. */
   command: ApiRequest;
   totals: Totals;
@@ -50,9 +50,9 @@ export async function loadRecord(
   { request, sections, command, totals }: Inspection,
   record: number,
   signal: AbortSignal,
-): Promise<{ section?: Section; encoded?: Section }> {
-  const isIt = (section: Section): boolean => section.record === record;
-  const later = (): Promise<Reading> => explain(changed(request, { skip: String(record), limit: '1' }), signal);
+): Promise<{ section?: ExplainedSection; encoded?: ExplainedSection }> {
+  const isIt = (section: ExplainedSection): boolean => section.record === record;
+  const later = (): Promise<Explained> => explain(changed(request, { skip: String(record), limit: '1' }), signal);
   const section = sections.find(isIt) ?? (await later()).sections.find(isIt);
   const message = totals.messages?.[record];
   if (message === undefined) return { section };
@@ -130,7 +130,7 @@ async function inspectBytes(request: ApiRequest, signal: AbortSignal): Promise<I
 }
 
 /** An explanation covers the first records. The rest are checked by the conversion that the command makes. */
-async function totalsOf(reading: Reading, command: ApiRequest, signal: AbortSignal): Promise<Totals> {
+async function totalsOf(reading: Explained, command: ApiRequest, signal: AbortSignal): Promise<Totals> {
   const { sections, hasMore } = reading;
   const records = sections.filter(({ kind }) => kind === 'record');
   const bad = records.flatMap(({ record = 0, problem }) => (problem ? record : []));

@@ -56,9 +56,9 @@ export const OPTIONS = {
   nullValue: csv('Text for null', 'None'),
 } satisfies Record<string, Option>;
 
-export type OptionName = keyof typeof OPTIONS;
+export type InspectOptionName = keyof typeof OPTIONS;
 
-export const OPTION_NAMES = Object.keys(OPTIONS) as OptionName[];
+export const OPTION_NAMES = Object.keys(OPTIONS) as InspectOptionName[];
 
 /** Only these are taken from an address, so that no link can make the page send `dataset` or the like. */
 export function optionsIn(view: View, isWanted: (option: Option) => unknown = () => true): View {
@@ -68,7 +68,7 @@ export function optionsIn(view: View, isWanted: (option: Option) => unknown = ()
 }
 
 /** The options that an error names. Each comes with the values that it suggests, and without one if it is typed. */
-export function curesIn(error: string): { name: OptionName; value?: string }[] {
+export function curesIn(error: string): { name: InspectOptionName; value?: string }[] {
   return OPTION_NAMES.flatMap((name) => {
     const { choices }: Option = OPTIONS[name];
     const suggested = Array.from(error.matchAll(new RegExp(`\\b${name}=([^\\s,;]+)`, 'g')), ([, value = '']) => value);

@@ -9,30 +9,30 @@ import { type ApiRequest, changed, send } from './request.js';
 const MAX_COUNTED_ID = 2 ** 24;
 const DOUBT = 'These bytes start as a framed message does, but a raw record can start so too.';
 
-export type Section = Schemas['ExplainedSection'];
+export type ExplainedSection = Schemas['ExplainedSection'];
 
-export interface Reading {
+export interface Explained {
   request: ApiRequest;
-  sections: Section[];
+  sections: ExplainedSection[];
   hasMore: boolean;
   notes?: Note[];
 }
 
-export async function explain(request: ApiRequest, signal: AbortSignal): Promise<Reading> {
+export async function explain(request: ApiRequest, signal: AbortSignal): Promise<Explained> {
   return { request, ...(await (await send(request, signal)).json()) };
 }
 
-export function isClean({ sections }: Reading): boolean {
+export function isClean({ sections }: Explained): boolean {
   return !sections.some(({ problem }) => problem);
 }
 
 /** Whether no schema is known for the bytes, but all of them read as Protobuf's fields. */
-export function isSchemaless({ problem, parts }: Section): boolean {
+export function isSchemaless({ problem, parts }: ExplainedSection): boolean {
   return problem?.code === 'bad_framing' && parts[0]?.role === 'unknown';
 }
 
 /** Raw Avro can start as a framed message does. So under a chosen schema both are tried, and a doubt is told. */
-export async function likeliestReading(request: ApiRequest, signal: AbortSignal): Promise<Reading> {
+export async function likeliestReading(request: ApiRequest, signal: AbortSignal): Promise<Explained> {
   const { framing, schema, batch } = request.query;
   const usual = await explain(request, signal);
   // The gateway takes a pasted schema to mean raw, and a subject to mean framed, unless the bytes leave no doubt.
@@ -55,7 +55,7 @@ export async function likeliestReading(request: ApiRequest, signal: AbortSignal)
   return { ...chosen, notes: [{ text: DOUBT, offer }] };
 }
 
-async function hasLikelyId({ framing, bytes }: Section): Promise<boolean> {
+async function hasLikelyId({ framing, bytes }: ExplainedSection): Promise<boolean> {
   const message = fromBase64(bytes);
   const id = framing === 'confluent' && message.length >= 5 ? new DataView(message.buffer).getInt32(1) : 0;
   if (id < MAX_COUNTED_ID) return id > 0;

@@ -8,18 +8,18 @@ import { linkTo } from '../route.js';
 import { CopyButton, Tabs } from '../widgets.js';
 import { FORMATS, FRAMINGS } from './options.js';
 import { Problem } from './problem.js';
-import { isSchemaless, type Section } from './reading.js';
+import { type ExplainedSection, isSchemaless } from './reading.js';
 import { SideBySide } from './side-by-side.js';
 
 const SIDES = ['Encoded', 'As JSON'] as const;
 const FRAMING_NAMES: Record<string, string> = { ...FRAMINGS, container: 'Container' };
 
 /** One record, or a file's header. Text also has the message that it is `encoded` as. */
-export function SectionView({ given, encoded }: { given: Section; encoded?: Section }): VNode {
+export function SectionView({ given, encoded }: { given: ExplainedSection; encoded?: ExplainedSection }): VNode {
   const [side, setSide] = useState<(typeof SIDES)[number]>('Encoded');
   const shown = (side === 'Encoded' && encoded) || given;
   const hasNoSchema = isSchemaless(shown);
-  const section: Section = hasNoSchema ? { ...shown, format: 'protobuf', problem: undefined } : shown;
+  const section: ExplainedSection = hasNoSchema ? { ...shown, format: 'protobuf', problem: undefined } : shown;
   const { format, schemaFormat, framing, typeName, schemaId, problem, json } = section;
   const bytes = fromBase64(section.bytes);
   const isText = format === 'csv' || (format === 'json' && framing === undefined);

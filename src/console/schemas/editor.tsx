@@ -8,7 +8,7 @@ import { go } from '../route.js';
 import { TYPE_NAMES, type Version } from '../subjects.js';
 import { Button, Failure, Select, TextField } from '../widgets.js';
 import { Diff } from './diff.js';
-import { type Proposal, propose, register, type SchemaDraft } from './proposal.js';
+import { type CheckedDraft, propose, register, type SchemaDraft } from './proposal.js';
 import { importsOf, References } from './references.js';
 
 interface Props {
@@ -18,7 +18,7 @@ interface Props {
 }
 
 /** `isOvertaken`: it replaces a proposal that another version got in ahead of. */
-type Checked = Proposal & { isOvertaken?: boolean };
+type Checked = CheckedDraft & { isOvertaken?: boolean };
 
 function draftFrom(version: Version | undefined): SchemaDraft {
   const { subject = '', schemaType = 'AVRO', schema = '', references = [] } = version ?? {};
@@ -35,14 +35,14 @@ export function Editor({ latest, subjects }: Props): VNode {
   const isProto = schemaType === 'PROTOBUF';
   const references = isProto ? importsOf(schema, form.references, subjects) : form.references;
   const proposal = action.result;
-  const check = (): Promise<Proposal> => propose({ ...form, references });
+  const check = (): Promise<CheckedDraft> => propose({ ...form, references });
 
   function change(changes: Partial<SchemaDraft> | undefined): void {
     keep(changes && { ...form, ...changes });
     action.reset();
   }
 
-  async function accept(proposal: Proposal): Promise<Checked | undefined> {
+  async function accept(proposal: CheckedDraft): Promise<Checked | undefined> {
     if (!(await register(proposal))) return { ...(await check()), isOvertaken: true };
     keep(undefined);
     go('schemas', { name: proposal.subject });
@@ -107,7 +107,7 @@ export function Editor({ latest, subjects }: Props): VNode {
   );
 }
 
-function Verdict({ proposal: { subject, latest, same, isCompatible, reasons } }: { proposal: Proposal }): VNode {
+function Verdict({ proposal: { subject, latest, same, isCompatible, reasons } }: { proposal: CheckedDraft }): VNode {
   if (same) {
     return (
       <p class="notice warn" role="status">

@@ -2,7 +2,7 @@
 import type { Schemas } from '../../client/index.js';
 import { api, dataOf, unlessMissing } from '../api.js';
 import { loadVersion, type Version } from '../subjects.js';
-import type { Reference } from './references.js';
+import type { ReferenceDraft } from './references.js';
 
 const REASON = /^\{errorType:'[^']*', description:'(.*?)', additionalInfo:'(.*)'\}$/s;
 /** The registry's messages also repeat the old schema and the level, which the page shows anyway. */
@@ -12,10 +12,10 @@ export interface SchemaDraft {
   subject: string;
   schemaType: string;
   schema: string;
-  references: Reference[];
+  references: ReferenceDraft[];
 }
 
-export interface Proposal {
+export interface CheckedDraft {
   subject: string;
   body: Schemas['SchemaRequest'];
   /** Absent when the subject is new. */
@@ -26,12 +26,12 @@ export interface Proposal {
   reasons: string[];
 }
 
-async function pinned({ name, subject, version }: Reference): Promise<Schemas['SchemaReference']> {
+async function pinned({ name, subject, version }: ReferenceDraft): Promise<Schemas['SchemaReference']> {
   if (subject === '') throw new Error(`Choose the subject that holds “${name}”.`);
   return { name, subject, version: (await loadVersion(subject, version || undefined)).version ?? 1 };
 }
 
-export async function propose({ schemaType, schema, ...draft }: SchemaDraft): Promise<Proposal> {
+export async function propose({ schemaType, schema, ...draft }: SchemaDraft): Promise<CheckedDraft> {
   const subject = draft.subject.trim();
   const path = { subject };
   const body = { schemaType, schema, references: await Promise.all(draft.references.map(pinned)) };
@@ -45,7 +45,7 @@ export async function propose({ schemaType, schema, ...draft }: SchemaDraft): Pr
 }
 
 /** Registers nothing, and says so, if the subject has changed since the proposal was made. */
-export async function register({ subject, body, latest }: Proposal): Promise<boolean> {
+export async function register({ subject, body, latest }: CheckedDraft): Promise<boolean> {
   if ((await unlessMissing(loadVersion(subject)))?.version !== latest?.version) return false;
   await dataOf(api.POST('/subjects/{subject}/versions', { params: { path: { subject } }, body }));
   return true;

@@ -5,7 +5,7 @@ const IMPORT = /^[ \t]*(?:[^/\n]*;[ \t]*)?import\s+(?:public\s+|weak\s+)?["']([^
 /** The registry has these files itself. */
 const BUILT_IN = /^(?:google\/(?:protobuf|type)|confluent)\//;
 
-export interface Reference {
+export interface ReferenceDraft {
   /** An import's path, an Avro type's full name or a `$ref`. */
   name: string;
   subject: string;
@@ -14,7 +14,7 @@ export interface Reference {
 }
 
 /** The references of a `.proto` text: one for each import, by default to the subject that is named like its file. */
-export function importsOf(proto: string, given: Reference[], subjects: string[]): Reference[] {
+export function importsOf(proto: string, given: ReferenceDraft[], subjects: string[]): ReferenceDraft[] {
   const paths = new Set(Array.from(proto.matchAll(IMPORT), ([, path = '']) => path));
   return [...paths].flatMap((name) => {
     const subject = [name, name.replace(/.*\//, '')].find((each) => subjects.includes(each)) ?? '';
@@ -23,11 +23,11 @@ export function importsOf(proto: string, given: Reference[], subjects: string[])
 }
 
 interface Props {
-  references: Reference[];
+  references: ReferenceDraft[];
   /** The names follow from the schema's imports. */
   areImports: boolean;
   subjects: string[];
-  onChange(references: Reference[]): void;
+  onChange(references: ReferenceDraft[]): void;
 }
 
 export function References({ references, areImports, subjects, onChange }: Props): VNode {
@@ -35,7 +35,7 @@ export function References({ references, areImports, subjects, onChange }: Props
   return (
     <>
       {references.map((reference, index) => {
-        const change = (changes: Partial<Reference>): void =>
+        const change = (changes: Partial<ReferenceDraft>): void =>
           onChange(references.with(index, { ...reference, ...changes }));
         return (
           <div key={index} class="row bottom">

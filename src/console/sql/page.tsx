@@ -9,7 +9,7 @@ import { NameList } from '../name-list.js';
 import { RecordTable } from '../record-table.js';
 import { currentView } from '../route.js';
 import { Button, Failure } from '../widgets.js';
-import { download, MAX_ROWS, type QueryResult, quotedName, runQuery } from './query.js';
+import { download, MAX_ROWS, type QueryPreview, quotedName, runQuery } from './query.js';
 
 export function SqlPage(): VNode {
   const tables = useLoad(() => dataOf(api.GET('/v1/datasets')), []);
@@ -55,14 +55,14 @@ function Columns({ table }: { table: string }): VNode {
 }
 
 /** The reply to `CREATE TABLE`. */
-function isCreation({ rows: [row = {}] }: QueryResult): boolean {
+function isCreation({ rows: [row = {}] }: QueryPreview): boolean {
   return Object.keys(row).join() === 'created,written';
 }
 
 /** A statement can create a table, so it runs only when the user asks, and never from an address or on a retry. */
 function Query({ example }: { example: string }): VNode {
   const [query = example, keep] = useDraft<string>('query');
-  const { run, reset, result, error, isBusy } = useAction<QueryResult>();
+  const { run, reset, result, error, isBusy } = useAction<QueryPreview>();
 
   function start(): void {
     run(async (signal) => {
@@ -91,7 +91,7 @@ function Query({ example }: { example: string }): VNode {
   );
 }
 
-function Rows({ result, isStale }: { result: QueryResult; isStale: boolean }): VNode {
+function Rows({ result, isStale }: { result: QueryPreview; isStale: boolean }): VNode {
   const { query, rows, hasMore } = result;
   const saving = useAction();
   return (

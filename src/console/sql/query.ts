@@ -4,7 +4,7 @@ import type { Row } from '../record-table.js';
 
 export const MAX_ROWS = 1000;
 
-export interface QueryResult {
+export interface QueryPreview {
   query: string;
   rows: Row[];
   hasMore: boolean;
@@ -20,7 +20,7 @@ export function quotedName(name: string): string {
 }
 
 /** Leaving the reply early stops the query. */
-export async function runQuery(query: string, signal: AbortSignal): Promise<QueryResult> {
+export async function runQuery(query: string, signal: AbortSignal): Promise<QueryPreview> {
   const body = await dataOf(api.POST('/v1/sql', { body: { query }, parseAs: 'stream', signal }));
   const rows: Row[] = [];
   try {

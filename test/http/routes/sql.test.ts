@@ -130,6 +130,20 @@ describe("a column's old name", () => {
   ])('%s', async (query, expected) => {
     expect(await rows(query)).toEqual(expected);
   });
+
+  test.each([
+    'SELECT (SELECT max(NAME) FROM items, range(1)) AS m FROM others',
+    'SELECT (SELECT max(NAME) FROM items, (SELECT 1)) AS m FROM (FROM others)',
+    'SELECT (SELECT max(NAME) FROM items, items AS twin) AS m FROM others',
+    'SELECT 70 AS qty, max(NAME) AS m FROM items, range(1) WHERE NAME < 9',
+  ])('is never taken for another column in %s', async (query) => {
+    expect((await refusal(query.replaceAll('NAME', 'qty'))).detail).toMatch(/old name.*qualify/);
+    expect(await rows(query.replaceAll('NAME', 'items.qty'))).toMatchObject([{ m: 5 }]);
+  });
+
+  test("gives way to a subquery's column where nothing else has the name", async () => {
+    expect(await rows('FROM (SELECT max(qty) AS m FROM items, (SELECT 9 AS qty))')).toEqual([{ m: 9 }]);
+  });
 });
 
 describe('replies', () => {

@@ -81,7 +81,7 @@ export async function planQuery(
     tree,
     opened.map(({ table }) => table),
   );
-  if (timeZone !== 'UTC') await requireZoneIsKept(select, views, session);
+  if (timeZone !== 'UTC') await requireZoneIsKept(select, viewOf, session);
   return selectLines(session, select, becomesAvro ? columnNames : printedNames, hasInfinities);
 }
 

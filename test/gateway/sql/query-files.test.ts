@@ -29,13 +29,13 @@ const NOBODY = ROW.replace(/"who":.*/, '"who":null}');
 const lake = () =>
   folderWith({ 'k=1/a.avro': ourFile(SCHEMA, [ROW]), 'k=2/a.avro': ourFile(SCHEMA, [NOBODY, NOBODY]) });
 
-async function sql(query) {
+async function sql(query, timeZone = 'UTC') {
   const read: string[][] = [];
   const start = (scan) => {
     read.push(scan.output.fields.map(({ name }) => name));
     return rowSourceOf(scan);
   };
-  const context = { limits: DEFAULT_LIMITS, timeZone: 'UTC', scratch: await folderWith({}), read: start };
+  const context = { limits: DEFAULT_LIMITS, timeZone, scratch: await folderWith({}), read: start };
   const printed = await queryFiles(query.replaceAll('DIR', await lake()), context, async (result) =>
     text(rowFile(await resultRows(result, {}, DEFAULT_LIMITS), rowOutput({}))),
   );
@@ -70,6 +70,30 @@ test('--out stores the result in partitions', async () => {
   const query = `SELECT year(day) AS year, sum(k) AS n FROM read_files('${await lake()}') GROUP BY ALL`;
   expect(runCli(['sql', query, '--out', out, '--partition-by', 'year'])).toMatchObject({ status: 0 });
   expect(await readLines(`${out}/year=1969`)).toEqual(['{"year":1969,"n":5}']);
+});
+
+test("an instant in nanoseconds never meets a date in the wrong zone, with DuckDB's own readers", async () => {
+  const folder = await folderWith({
+    'ticks.avro': ourFile(record({ tick: long('timestamp-nanos') }), ['{"tick":"2025-12-31T23:59:59.999999999Z"}']),
+    'days.csv': Buffer.from('day\n2026-01-01\n'),
+    'days.json': Buffer.from('{"day":"2026-01-01"}\n'),
+  });
+  const ticks = `read_files('${folder}/ticks.avro')`;
+  const parquet = `${await folderWith({})}/ticks.parquet`;
+  expect(runCli(['sql', `FROM ${ticks}`, '--out', parquet])).toMatchObject({ status: 0 });
+  const inTokyo = (from, where) => sql(`SELECT count(*) AS n FROM ${from} WHERE ${where}`, 'Asia/Tokyo');
+  for (const from of [
+    `${ticks}, read_csv('${folder}/days.csv') days`,
+    `${ticks}, read_json('${folder}/days.json') AS days(day)`,
+    `read_parquet('${parquet}'), (SELECT DATE '2026-01-01' AS day) days`,
+    `'${parquet}' JOIN '${folder}/days.csv' ON true`,
+  ]) {
+    await expect(inTokyo(from, 'tick >= days.day')).rejects.toThrow(/cast the instant/);
+    expect((await inTokyo(from, 'tick::DATE >= days.day')).lines).toEqual(['{"n":1}']);
+  }
+  const hidden = "tick >= DATE '2026-01-01' AND filename <> ''";
+  await expect(inTokyo(`read_parquet('${parquet}')`, hidden)).rejects.toThrow(/cannot be checked/);
+  await expect(inTokyo(ticks, 'nothing')).rejects.toThrow(/nothing/);
 });
 
 test('printed names stay as they are typed, and a decimal needs no whole digits', async () => {

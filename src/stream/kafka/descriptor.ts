@@ -153,7 +153,7 @@ export const KAFKA: SourceDescriptor<typeof SETTINGS, typeof TOPIC_SETTINGS> = {
     return {
       reads: subscribePattern ?? String(subscribe),
       exclusive: groupId === undefined ? undefined : { setting: 'groupId', keys: inGroup },
-      open: async (context) => (await import('./source.js')).openKafka(options, context),
+      open: async (context) => (await import('./open-source.js')).openKafka(options, context),
     };
   },
   publishing: {

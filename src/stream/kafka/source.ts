@@ -1,4 +1,3 @@
-import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import type { Message, TopicPartition, TopicPartitionOffset } from '@confluentinc/kafka-javascript';
@@ -6,19 +5,18 @@ import { GatewayError } from '../../base/errors.js';
 import { quote } from '../../base/hints.js';
 import { sumOf } from '../../base/lists.js';
 import type { SourceStatus } from '../../gateway/stream-contract.js';
-import { type Checkpoint, tryMove } from '../checkpoint.js';
-import { type Delivery, DRAINED, type SourceContext, type StreamSource } from '../source.js';
+import type { Checkpoint } from '../checkpoint.js';
+import { type Delivery, DRAINED, type SourceContext } from '../source.js';
 import { Assignment } from './assignment.js';
 import { type Jump, KafkaBatch } from './batch.js';
-import { CODES, connect, disconnect, failuresOf, type KafkaConsumer, kafkaError, loadKafka } from './client.js';
-import { Damage } from './damage.js';
+import { CODES, disconnect, failuresOf, type KafkaConsumer, kafkaError } from './client.js';
+import type { Damage } from './damage.js';
 import { EARLIEST, type KafkaOptions, LATEST } from './descriptor.js';
 import { Health } from './health.js';
 import { KafkaKeys } from './keys.js';
 import { markOf, nameOf } from './marks.js';
-import { type Offsets, Positions } from './positions.js';
-import { type ConnectedSource, ReconnectingSource } from './reconnecting.js';
-import { clusterIdOf, SubscribedTopics } from './topics.js';
+import type { Offsets, Positions } from './positions.js';
+import type { ConnectedSource } from './reconnecting.js';
 
 /** Only a backlog fills a batch. It is then large enough to go straight to files, rather than through the catalog. */
 const STORED_BATCH_BYTES = 16 * 1024 * 1024;
@@ -37,68 +35,11 @@ const GROUP_DENIED = 30;
 /** The limit of a partition that is offline, until its end is known. */
 const NO_LIMIT = Number.POSITIVE_INFINITY;
 
-export async function openKafka(options: KafkaOptions, context: SourceContext): Promise<StreamSource> {
-  const checkpoint = await context.checkpoint('kafka');
-  const first = await connectSource(options, context, checkpoint);
-  return new ReconnectingSource(first, () => connectSource(options, context, checkpoint, first.limits));
-}
-
-function isClassicGroup({ client }: KafkaOptions): boolean {
+export function isClassicGroup({ client }: KafkaOptions): boolean {
   return client?.['group.protocol'] !== 'consumer';
 }
 
-async function connectSource(
-  options: KafkaOptions,
-  context: SourceContext,
-  checkpoint: Checkpoint,
-  limits?: Offsets,
-): Promise<KafkaSource> {
-  const { KafkaConsumer, AdminClient } = await loadKafka();
-  const consumer = (await connect(KafkaConsumer, options, {
-    defaults: {
-      // The client's own values wait 45 s for a dead member, 5 min for a new topic and 1 s after each full queue.
-      ...(isClassicGroup(options) && { 'session.timeout.ms': 10_000 }),
-      'topic.metadata.refresh.interval.ms': 10_000,
-      'fetch.queue.backoff.ms': 5,
-      'queued.max.messages.kbytes': 16_384,
-      // A question about offsets waits behind the fetch on the same connection.
-      'fetch.wait.max.ms': 100,
-      // Otherwise a damaged batch is read as other values.
-      'check.crcs': true,
-    },
-    fixed: {
-      'group.id': options.groupId ?? (await ownGroup(checkpoint, options.dataset)),
-      'enable.auto.commit': false,
-      'enable.auto.offset.store': false,
-      // With `error`, the Node client would swallow the error whenever it has messages too. A reset shows as a gap.
-      'auto.offset.reset': 'earliest',
-      'enable.partition.eof': true,
-      // The client emits `rebalance` as well, and leaves the answer to us.
-      rebalance_cb: (): void => {},
-    },
-  })) as KafkaConsumer;
-  try {
-    const clusterId = await clusterIdOf(consumer, options);
-    // The admin client copies the state of the consumer's lock, so no call may be under way.
-    const topics = new SubscribedTopics(consumer, AdminClient.createFrom(consumer), options, clusterId);
-    const positions = new Positions(consumer, options, checkpoint, topics, context.warn);
-    const source = new KafkaSource(consumer, options, checkpoint, positions, new Damage(context.warn));
-    await source.start(context, limits);
-    return source;
-  } catch (error) {
-    await new Promise((resolve) => consumer.disconnect(resolve));
-    throw error;
-  }
-}
-
-/** Two catalogs may each have a dataset of one name. In one group, each would get only some of the partitions. */
-async function ownGroup(checkpoint: Checkpoint, dataset = 'preview'): Promise<string> {
-  const fresh = `serdegate-${dataset}-${randomBytes(4).toString('hex')}`;
-  if (await tryMove(checkpoint, [{ key: 'group', to: fresh }])) return fresh;
-  return (await checkpoint.read(['group'])).get('group') as string;
-}
-
-class KafkaSource implements ConnectedSource {
+export class KafkaSource implements ConnectedSource {
   /** Under `availableNow`: where each partition ended at the start. */
   limits?: Offsets;
   unacknowledged = 0;

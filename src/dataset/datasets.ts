@@ -1,14 +1,9 @@
-import { Readable } from 'node:stream';
 import { GatewayError } from '../base/errors.js';
 import { didYouMean } from '../base/hints.js';
 import { KeyedMutex } from '../base/keyed-mutex.js';
 import type { Limits } from '../base/limits.js';
 import type { RecordType } from '../schema/model.js';
-import { SYSTEM_FOLDER } from '../store/files/file-store.js';
-import type { Collector } from './collector.js';
-import { findKeys, firstReply, isCatalogFailure, type Write } from './commit-log/admission.js';
 import { adoptFiles } from './commit-log/adopt.js';
-import { checkAgain, checkStored } from './commit-log/check-write.js';
 import { forgetEarlierProcess } from './commit-log/cleanup.js';
 import { type Compacted, compact } from './commit-log/compact.js';
 import {
@@ -20,39 +15,31 @@ import {
   saveRow,
   withDataset,
 } from './commit-log/dataset-row.js';
-import { GroupCommit } from './commit-log/group-commit.js';
 import { recordIntent } from './commit-log/intents.js';
-import { findMismatch, MarkerMismatch, requireMatch, requireNoKnownMismatch } from './commit-log/marker.js';
-import { type ForeignFiles, retireScope } from './commit-log/retire.js';
+import { findMismatch, MarkerMismatch } from './commit-log/marker.js';
+import { retireScope } from './commit-log/retire.js';
 import { rewriteInMergedSchema } from './commit-log/rewrite.js';
-import { ChecksOutdated, SchemaChange, type StoredCheck } from './commit-log/schema-change.js';
 import { addSchemas, holdsRecords, schemasOf } from './commit-log/schemas.js';
 import { dropReplayNotes } from './commit-log/scrub.js';
 import type { Sealed } from './commit-log/seal.js';
 import { PinnedDataset } from './commit-log/snapshot.js';
-import { commitStaged } from './commit-log/staged-write.js';
-import { withStaging } from './commit-log/staging.js';
-import { newId, type Storage } from './commit-log/storage.js';
+import type { Storage } from './commit-log/storage.js';
 import { type ReportFailure, retryingLostClaims, Upkeep } from './commit-log/upkeep.js';
 import { type DatasetSnapshot, schemaIdsOf, snapshotOf } from './dataset-snapshot.js';
 import { checkDatasetName, type Declaration, parseDeclaration } from './declaration.js';
 import { Deletions } from './deletions.js';
 import { erasuresOf } from './erasures.js';
 import { Expiry, type MessageFinder } from './expiry.js';
-import { requireSamePartitions } from './folder.js';
 import { maySkipFolders } from './list-files.js';
+import { Pins } from './pins.js';
 import type { FolderRuleMaker } from './scan/folder-rule.js';
 import { datasetRecipeOf } from './spark-recipe.js';
 import { type DatasetSchema, mergeSchemas } from './stored-schema.js';
 import { type Verification, verifyFiles } from './verify.js';
-import type { SaveMode, WriteReply } from './write-contract.js';
+import { Writes } from './writes.js';
 
 /** Room for a dataset's name (128 bytes), a partition's folders (700) and a file's name. */
 const MAX_PATH_BYTES = 920;
-/** A write checks its values again this often at most, while other writes keep changing the schemas or sealing. */
-const MAX_CHECKS = 10;
-const PROBE_BYTES = 64 * 1024;
-const NO_FOREIGN_FILES: ForeignFiles = { listedAt: 0, files: [] };
 
 export interface Dataset {
   id: string;
@@ -77,11 +64,11 @@ export class Datasets {
   readonly upkeep: Upkeep;
   readonly deletions: Deletions;
   readonly expiry: Expiry;
-  private readonly groupCommit: GroupCommit;
+  readonly writes: Writes;
+  private readonly pins: Pins;
   private readonly snapshotting = new KeyedMutex();
   /** Callers key their caches on these objects. With a shared catalog, each is checked again before it is used. */
   private readonly known = new Map<string, Dataset>();
-  private mayBeUnwritable = false;
 
   constructor(
     readonly storage: Storage,
@@ -89,9 +76,10 @@ export class Datasets {
     messageFinder?: MessageFinder,
   ) {
     this.upkeep = new Upkeep(storage, report);
+    this.pins = new Pins(storage, this.upkeep);
     this.deletions = new Deletions(storage, this.upkeep, (name) => this.snapshot(name, undefined, true));
     this.expiry = new Expiry(storage, this.deletions, report, messageFinder);
-    this.groupCommit = new GroupCommit(storage);
+    this.writes = new Writes(storage, this.upkeep, this.pins, this.known, report);
   }
 
   /**
@@ -143,79 +131,6 @@ export class Datasets {
     return row ? schemasOf(db, row) : [];
   }
 
-  async declare(dataset: string, declaration: Declaration, schema: DatasetSchema): Promise<void> {
-    const reply = { written: 0, rejected: 0 };
-    const write = { dataset, declaration: JSON.stringify(declaration), declares: true, schemas: [schema], reply };
-    await this.checkFolder(write);
-    await this.groupCommit.append(write, []);
-  }
-
-  /** Looks for a committed write with this key. The function gives its reply for the same digest, and throws otherwise. */
-  async earlierWrite({ id }: Dataset, key: string): Promise<((digest: string) => WriteReply) | undefined> {
-    const [earlier] = await findKeys(this.storage.catalog.db, id, [key]);
-    return earlier && ((digest) => firstReply(earlier, digest));
-  }
-
-  /** Resolves once the write is durable, or with the first reply when it repeats an earlier one. */
-  commit(write: Write, records: Collector, mode: SaveMode): Promise<WriteReply> {
-    return this.store(write, records, mode).catch((error: unknown) => {
-      this.mayBeUnwritable ||= isCatalogFailure(error);
-      throw error;
-    });
-  }
-
-  /**
-   * Rejects while the store does not answer, or does not match the catalog. A full disk does answer, so after a failed
-   * write this also tries a write.
-   */
-  async probe(): Promise<void> {
-    await requireMatch(this.storage);
-    if (!this.mayBeUnwritable) return;
-    const content = Readable.from([Buffer.alloc(PROBE_BYTES)]);
-    await withStaging(
-      this.storage,
-      SYSTEM_FOLDER,
-      [{ folder: '', name: newId(), schemaId: '', records: 0, content }],
-      async () => {},
-    );
-    this.mayBeUnwritable = false;
-  }
-
-  /** Throws if a stored value would change once these schemas have joined a dataset's. */
-  checkStored(name: string, schemas: readonly DatasetSchema[], declaration: string): Promise<StoredCheck> {
-    return this.withPin(name, (pinned) => checkStored(pinned, new SchemaChange(pinned.schemas, schemas, declaration)));
-  }
-
-  private async store(write: Write, records: Collector, mode: SaveMode): Promise<WriteReply> {
-    await requireNoKnownMismatch(this.storage);
-    if (write.declares && mode !== 'overwrite') await this.checkFolder(write);
-    let { checks } = write;
-    for (let attempt = 1; ; attempt++) {
-      try {
-        // A write that was outdated once commits alone, so that it can check what came just before it.
-        const reply = await (mode === 'append' && records.isSmall && attempt === 1 && !write.removal
-          ? this.groupCommit.append(write, records.blocks())
-          : this.storeAsFiles({ ...write, checks }, records, mode));
-        const schemaIds = this.known.get(write.dataset)?.schemaIds ?? '';
-        const isChange = attempt > 1 || mode === 'overwrite' || write.schemas.some(({ id }) => !schemaIds.includes(id));
-        if (isChange) this.known.delete(write.dataset);
-        return reply;
-      } catch (error) {
-        if (!(error instanceof ChecksOutdated) || attempt === MAX_CHECKS) throw error;
-        checks = await this.withPin(write.dataset, (pinned) => checkAgain(pinned, write, records, mode));
-      }
-    }
-  }
-
-  private async storeAsFiles(write: Write, records: Collector, mode: SaveMode): Promise<WriteReply> {
-    const files = await records.files();
-    const reply = await (mode === 'append'
-      ? commitStaged(this.storage, write, files, mode, NO_FOREIGN_FILES)
-      : this.withForeignFiles(write.dataset, (foreign) => commitStaged(this.storage, write, files, mode, foreign)));
-    await this.finishCommitted(write.dataset);
-    return reply;
-  }
-
   flush(name: string): Promise<Sealed> {
     checkDatasetName(name);
     return this.upkeep.flush(name);
@@ -224,7 +139,7 @@ export class Datasets {
   async compact(name: string): Promise<Compacted> {
     const filesBefore = await this.rewriteForSpark(name);
     const compacted = await retryingLostClaims(() =>
-      this.withPin(name, async (pinned) => {
+      this.pins.hold(name, async (pinned) => {
         if (!isDeclared(pinned.row)) throw datasetNotFound(name);
         const compacted = await compact(this.storage, pinned.row, await pinned.ownFiles());
         await this.upkeep.finish(pinned.row);
@@ -236,7 +151,7 @@ export class Datasets {
 
   /** Where Spark cannot read the files together, gives them one schema. Returns how many there were, if it did. */
   private async rewriteForSpark(name: string): Promise<number | undefined> {
-    const isNeeded = await this.withPin(name, async (pinned) => {
+    const isNeeded = await this.pins.hold(name, async (pinned) => {
       if (!isDeclared(pinned.row) || pinned.schemas.length < 2) return false;
       const inUse = schemaIdsOf([...(await pinned.ownFiles()), ...(await pinned.pendingFiles())]);
       return datasetRecipeOf(pinned.schemas, inUse, parseDeclaration(pinned.row.declaration)).needsRewrite;
@@ -245,7 +160,7 @@ export class Datasets {
     // Pending records would be sealed in the schemas that they came in.
     await this.flush(name);
     return retryingLostClaims(() =>
-      this.withPin(name, async (pinned) => {
+      this.pins.hold(name, async (pinned) => {
         if (!isDeclared(pinned.row)) throw datasetNotFound(name);
         const files = await pinned.ownFiles();
         await rewriteInMergedSchema(this.storage, pinned.row, pinned.schemas, files);
@@ -263,17 +178,19 @@ export class Datasets {
 
   /** Removes the dataset with its records and dead letters. */
   async remove(name: string): Promise<void> {
-    await this.withPin(name, async (pinned) => {
-      const foreign = { listedAt: pinned.row.clock, files: await pinned.foreignFiles([], true) };
-      await withDataset(this.storage.catalog, name, async (transaction, declared) => {
-        const row = { ...declared, declaration: null, schema_ids: '[]' };
-        await transaction.deleteFrom('dataset_keys').where('dataset_id', '=', row.id).execute();
-        await recordIntent(transaction, row, undefined, (at) =>
-          retireScope(transaction, row, at, 'everything', foreign),
-        );
-        await dropReplayNotes(transaction, row);
-      });
-    }).finally(() => this.known.delete(name));
+    await this.pins
+      .hold(name, async (pinned) => {
+        const foreign = { listedAt: pinned.row.clock, files: await pinned.foreignFiles([], true) };
+        await withDataset(this.storage.catalog, name, async (transaction, declared) => {
+          const row = { ...declared, declaration: null, schema_ids: '[]' };
+          await transaction.deleteFrom('dataset_keys').where('dataset_id', '=', row.id).execute();
+          await recordIntent(transaction, row, undefined, (at) =>
+            retireScope(transaction, row, at, 'everything', foreign),
+          );
+          await dropReplayNotes(transaction, row);
+        });
+      })
+      .finally(() => this.known.delete(name));
     await this.upkeep.cleanUp(name, true);
   }
 
@@ -308,7 +225,7 @@ export class Datasets {
     includesHidden = false,
     ruledOutBy?: FolderRuleMaker,
   ): Promise<DatasetSnapshot> {
-    const pinned = await this.pin(name);
+    const pinned = await this.pins.open(name);
     try {
       if (!isDeclared(pinned.row)) {
         const names = (await this.list()).map((dataset) => dataset.name);
@@ -359,46 +276,6 @@ export class Datasets {
     } catch (error) {
       await Promise.all(pins.map((pinned) => pinned.release()));
       throw error;
-    }
-  }
-
-  private async pin(name: string): Promise<PinnedDataset> {
-    checkDatasetName(name);
-    const [pinned] = (await PinnedDataset.open(this.storage, [name])) as [PinnedDataset];
-    try {
-      await this.upkeep.finish(pinned.row);
-      return pinned;
-    } catch (error) {
-      await pinned.release();
-      throw error;
-    }
-  }
-
-  private async withPin<Result>(name: string, work: (pinned: PinnedDataset) => Promise<Result>): Promise<Result> {
-    const pinned = await this.pin(name);
-    return work(pinned).finally(() => pinned.release());
-  }
-
-  private withForeignFiles<Result>(name: string, work: (foreign: ForeignFiles) => Promise<Result>): Promise<Result> {
-    return this.withPin(name, async (pinned) =>
-      work({ listedAt: pinned.row.clock, files: await pinned.foreignFiles() }),
-    );
-  }
-
-  /** Others may have filled the folder before the dataset was declared, and their partitions must be the same. */
-  private checkFolder({ dataset, declaration }: Write): Promise<void> {
-    return this.withForeignFiles(dataset, async ({ files }) =>
-      requireSamePartitions(dataset, files, parseDeclaration(declaration)),
-    );
-  }
-
-  /** The change is durable already, so a failure here is not the caller's: upkeep and the next read try again. */
-  private async finishCommitted(name: string): Promise<void> {
-    try {
-      const row = await findRow(this.storage.catalog.db, name);
-      if (row) await this.upkeep.finish(row);
-    } catch (error) {
-      this.report(error, name);
     }
   }
 }

@@ -164,7 +164,11 @@ export async function storeDeadLetters(context, name: string, texts: string[], o
       const problem = { code: 'unknown_field', detail: 'the schema lacked a field', record };
       collector.addDeadLetter({ origin: { source: 'request' }, problem, payload: Buffer.from(payload), reading: id });
     }
-    return context.datasets.commit({ ...write, schemas: [], readings: new Map([[id, text]]) }, collector, 'append');
+    return context.datasets.writes.commit(
+      { ...write, schemas: [], readings: new Map([[id, text]]) },
+      collector,
+      'append',
+    );
   };
   await writeRecords(context, name, { from: 'json' }, { bytes: Buffer.from('[]') }, { finish });
 }

@@ -56,6 +56,6 @@ export async function openGateway(settings: Settings, log: Logger, onClose: OnCl
       gauge('running_queries', 'SQL statements that are running', () => sql.running),
       ...streams.metrics(),
     ],
-    readinessChecks: { catalog: () => catalog.probe(), store: () => datasets.probe() },
+    readinessChecks: { catalog: () => catalog.probe(), store: () => datasets.writes.probe() },
   };
 }

@@ -89,7 +89,7 @@ export class DatasetWrite extends PartitionSink implements DatasetSink {
         ifMatch,
         readings: this.readings,
       };
-      return await (finish?.(write, this) ?? this.context.datasets.commit(write, this.collector, this.mode));
+      return await (finish?.(write, this) ?? this.context.datasets.writes.commit(write, this.collector, this.mode));
     } finally {
       await this.collector.discard();
     }
@@ -142,7 +142,7 @@ export class DatasetWrite extends PartitionSink implements DatasetSink {
     if ([...own.keys()].every(isHeld)) this.knownLayouts(source, targets)?.set(this.trailingKey(), layout);
     // Which partitions a dynamic overwrite replaces is known only at its commit.
     else if (mode === 'append' && held.length > 0) {
-      this.stored = await datasets.checkStored(name, [...own.values()], this.declarationJson());
+      this.stored = await datasets.writes.checkStored(name, [...own.values()], this.declarationJson());
     }
     return this.withoutClash(layout);
   }

@@ -41,7 +41,7 @@ export async function declareDataset(
   const versions = subject === undefined ? undefined : () => versionsOf(registry, subject, type);
   const layout = await layoutOf(type, declaration, { hashKey, versions });
   const isSchemaFixed = declaration.schema !== undefined || undefined;
-  await datasets.declare(name, { ...declaration, isSchemaFixed }, layout.schema);
+  await datasets.writes.declare(name, { ...declaration, isSchemaFixed }, layout.schema);
   return true;
 }
 

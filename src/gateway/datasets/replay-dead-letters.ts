@@ -72,7 +72,7 @@ class FileReplay {
     const { context, snapshot, chosen, counts, signal } = this;
     const commit: TakeLetters = async (accepted, write, { collector }) => {
       await this.remove(accepted, (removal) =>
-        context.datasets.commit({ ...write, removal, guard: this.requireSameErasures }, collector, 'append'),
+        context.datasets.writes.commit({ ...write, removal, guard: this.requireSameErasures }, collector, 'append'),
       );
       counts.written += write.reply.written;
       counts.skipped += write.reply.skipped ?? 0;

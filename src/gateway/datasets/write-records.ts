@@ -96,7 +96,10 @@ async function earlierReply(
   const { hashKey } = datasets.storage.settings;
   // The first request may have come before the dataset had `drop` or `hash`.
   for (const protection of isProtected(dataset.declaration) ? [dataset.declaration, {}] : [{}]) {
-    const earlier = await datasets.earlierWrite(dataset, storedKeyOf(request.key, '', protection, hashKey).key);
+    const earlier = await datasets.writes.earlierWrite(
+      dataset.id,
+      storedKeyOf(request.key, '', protection, hashKey).key,
+    );
     if (earlier) return earlier(storedKeyOf(request.key, await request.digestUnread(), protection, hashKey).digest);
   }
   return undefined;

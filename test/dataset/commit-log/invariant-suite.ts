@@ -226,9 +226,9 @@ export function describeInvariants(title: string, backend: Backend = {}) {
         if (step === 'before commit') throw storeFailure('ENOSPC', undefined);
       };
       await expect(a.write('d', [2])).rejects.toThrow('ENOSPC');
-      await expect(a.datasets.probe()).rejects.toThrow('ENOSPC');
+      await expect(a.datasets.writes.probe()).rejects.toThrow('ENOSPC');
       a.watch = () => {};
-      await a.datasets.probe();
+      await a.datasets.writes.probe();
       expect([await world.count('dataset_stagings'), await world.store.list('_serdegate/staging')]).toEqual([0, []]);
     });
 
@@ -420,7 +420,7 @@ export function describeInvariants(title: string, backend: Backend = {}) {
       await expect(a.datasets.flush('d')).rejects.toMatchObject(mismatch);
       await expect(a.write('d', [1])).rejects.toMatchObject(mismatch);
       await expect(b.ids('d')).rejects.toMatchObject(mismatch);
-      await expect(b.datasets.probe()).rejects.toMatchObject(mismatch);
+      await expect(b.datasets.writes.probe()).rejects.toMatchObject(mismatch);
       // Other intents may bring the catalog's count up to the marker's.
       await db.updateTable('dataset_store').set({ last_intent: 100 }).execute();
       later(61_000);

@@ -79,8 +79,14 @@ function checkedBody(body: Body): Body {
   throw invalidOption('expected the input as a Buffer or a stream; pass a record through JSON.stringify');
 }
 
-function bytesOf(input: string | Uint8Array): Uint8Array {
-  return typeof input === 'string' ? Buffer.from(input) : input;
+function bodyOf(input: string | Uint8Array): Body {
+  if (input instanceof Uint8Array) return { bytes: input };
+  if (typeof input !== 'string') {
+    throw invalidOption('expected the input as a Buffer or a string; pass a record through JSON.stringify');
+  }
+  // Buffer.from would put U+FFFD in its place.
+  if (!input.isWellFormed()) throw invalidOption('the input has half of a surrogate pair, which is no character');
+  return { bytes: Buffer.from(input), wasString: true };
 }
 
 function checkedPayloads(payloads: Payloads): Payloads {
@@ -116,7 +122,7 @@ const standalone = createConverter();
 
 /** Converts what is in memory, with inline schemas or from a container file. */
 export async function convert(options: LibraryOptions, input: string | Uint8Array): Promise<Buffer> {
-  const { body } = await standalone.convert(options, { bytes: bytesOf(input) });
+  const { body } = await standalone.convert(options, bodyOf(input));
   return Buffer.isBuffer(body) ? body : buffer(body);
 }
 
@@ -127,12 +133,6 @@ export interface Prepared {
 
 /** Resolves the options once, for a program that converts many small inputs. Its schemas are given inline. */
 export async function prepare(options: LibraryOptions): Promise<Prepared> {
-  const convertBytes = await prepareConversion({ registry: NO_REGISTRY, limits: DEFAULT_LIMITS }, parsed(options));
-  return {
-    convert(input) {
-      const bytes = bytesOf(input);
-      if (bytes instanceof Uint8Array) return convertBytes(bytes).body as Buffer;
-      throw invalidOption('expected the input as a Buffer or a string; pass a record through JSON.stringify');
-    },
-  };
+  const convertBody = await prepareConversion({ registry: NO_REGISTRY, limits: DEFAULT_LIMITS }, parsed(options));
+  return { convert: (input) => convertBody(bodyOf(input)).body as Buffer };
 }

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { convert, createConverter, GatewayError, parseSchema } from '../src/index.js';
+import { convert, createConverter, GatewayError, parseSchema, prepare } from '../src/index.js';
 
 const schema = '{"type":"record","name":"R","fields":[{"name":"id","type":"long"}]}';
 
@@ -14,6 +14,20 @@ test("leaves the caller's memory alone when threads do the work", async () => {
   const input = new Uint8Array(Buffer.from('{"id":1}\n'.repeat(200_000)));
   expect(await convert({ to: 'avro', schema }, input)).toHaveLength(400_000);
   expect(input).toHaveLength(1_800_000);
+});
+
+test('refuses a string whose UTF-8 would give other values', async () => {
+  const text = '"string"';
+  for (const [options, input, cause] of [
+    [{ from: 'avro', schema }, Buffer.of(0xc8, 1).toString('latin1'), 'pass a Buffer'],
+    [{ to: 'avro', schema: text }, '"a\ud800"', 'surrogate pair'],
+    [{ to: 'avro', schema: text, encoding: 'windows-1252' }, '"é"', 'decoded already'],
+  ]) {
+    await expect(convert(options, input)).rejects.toThrow(cause);
+    const prepared = await prepare(options);
+    expect(() => prepared.convert(input)).toThrow(cause);
+  }
+  expect(String(await convert({ from: 'avro', schema, batch: 'hex' }, 'c801'))).toBe('{"id":100}\n');
 });
 
 test('refuses with its own errors', async () => {

@@ -9,7 +9,7 @@ import { isLinesOfText } from './form.js';
 import type { Label } from './label.js';
 import type { ConvertOptions } from './options.js';
 
-function isText({ layout }: InputForm, options: ConvertOptions): boolean {
+export function isText({ layout }: InputForm, options: ConvertOptions): boolean {
   return layout === 'text' || (layout === 'messages' && isLinesOfText(options));
 }
 

@@ -25,6 +25,8 @@ export interface Body {
   contentEncoding?: string;
   /** The caller has no more use for the buffer, so its memory may move to a thread without a copy. */
   isDisposable?: boolean;
+  /** The bytes are the UTF-8 of a string, so they are neither binary nor in another character set. */
+  wasString?: boolean;
 }
 
 export interface Counts {

@@ -4,7 +4,7 @@ import type { BoundSegment } from '../../pipeline/run.js';
 import { Spool } from '../../pipeline/spool.js';
 import { FORMATS } from '../formats/table.js';
 import { invalidOption } from '../options.js';
-import type { Converted, InputContext, ResolvedBody } from './contract.js';
+import type { Body, Converted, InputContext, ResolvedBody } from './contract.js';
 import { asksForFile, convertNow, isBatchOf, openBody, purposeOf } from './converter.js';
 import { bindTo, consumersOf, explained } from './input.js';
 import type { ConvertOptions } from './options.js';
@@ -22,7 +22,7 @@ const NEEDS_CONVERT =
 export async function prepareConversion(
   context: InputContext,
   given: ConvertOptions,
-): Promise<(bytes: Uint8Array) => Converted> {
+): Promise<(body: Body) => Converted> {
   checkSchemaNames(given);
   const target = targetNames(given);
   if (
@@ -41,8 +41,8 @@ export async function prepareConversion(
 
   const plans = new Plans();
   const [purpose, isBatch] = [purposeOf(options), isBatchOf(options)];
-  return (bytes) => {
-    const input = atOnce(resolveBody({ bytes }, options, purpose, context.limits, isBatch));
+  return (body) => {
+    const input = atOnce(resolveBody(body, options, purpose, context.limits, isBatch));
     const match = plans.match(input);
     if (match === undefined) return planAndConvert(context, options, input, plans);
     return convertNow(match.plan, options, input, match.segments, false) as Converted;

@@ -7,7 +7,7 @@ import type { ByteSource } from '../../pipeline/split/byte-source.js';
 import { type Payloads, packPayloads, payloadAt } from '../../pipeline/split/payloads.js';
 import { FORMATS } from '../formats/table.js';
 import { invalidOption } from '../options.js';
-import { charsetOf, mayHaveCharset } from './charset.js';
+import { charsetOf, isText, mayHaveCharset } from './charset.js';
 import type { Body, InputForm, ResolvedBody, ResolvedInput, ResolvedPayloads } from './contract.js';
 import { formOf, HEAD_BYTES, isLinesOfText, messageFraming, type Purpose } from './form.js';
 import { type Label, labelOf, NO_LABEL } from './label.js';
@@ -70,6 +70,7 @@ function unwrap(
   if (declared === undefined) return resolved(request, bytes, form);
   return after(declared, (charset) => {
     if (charset === undefined) return resolved(request, bytes, form);
+    if (request.body.wasString) throw invalidOption('a string is decoded already; leave `encoding` out');
     const text = toUtf8(bytes, charset, form.format?.text?.malformed ?? 'malformed_request');
     return unwrap(request, limitedSource(text, limits), 'none');
   });
@@ -81,6 +82,9 @@ function resolved(
   form: InputForm,
 ): ResolvedBody {
   const head = bytes.isOwned ? Buffer.from(bytes.bytes.subarray(0, HEAD_BYTES)) : bytes.bytes;
+  if (body.wasString && !isText(form, options)) {
+    throw invalidOption('a string cannot hold binary input; pass a Buffer, or say what text it is with from or batch');
+  }
   refuseUnused(options, form, purpose);
   const isLines = !!(form.format?.isAlwaysBatch || label.format?.isAlwaysBatch);
   const many = isBatch || isLines || (body.contentType === undefined ? undefined : false);

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { GatewayError } from '../../base/errors.js';
+import { counted } from '../../base/hints.js';
 import type { Body, InputContext } from '../../gateway/convert/contract.js';
 import { createConverter } from '../../gateway/convert/converter.js';
 import { CONVERT_OPTIONS, type ConvertOptions, JSON_OUTPUT_OPTIONS } from '../../gateway/convert/options.js';
@@ -52,7 +53,8 @@ async function convert(context: InputContext, options: ConvertOptions, input: Bo
   for (const { record, path, detail } of problems) {
     process.stderr.write(`serdegate: record ${record}: ${path ? `${path}: ` : ''}${detail}\n`);
   }
-  if (rejected > 0) process.stderr.write(`serdegate: rejected ${rejected} of ${records + rejected} records\n`);
+  if (rejected > 0)
+    process.stderr.write(`serdegate: rejected ${rejected} of ${counted(records + rejected, 'record')}\n`);
   process.stderr.write(describeLoss(lossy));
 }
 

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { GatewayError } from '../../base/errors.js';
+import { counted } from '../../base/hints.js';
 import type { Limits } from '../../base/limits.js';
 import { DEAD_LETTER_FOLDER } from '../../dataset/dead-letters.js';
 import { JSON_OUTPUT_OPTIONS } from '../../gateway/convert/options.js';
@@ -175,7 +176,7 @@ function report(stream: Stream, deadLetterFolder?: string): void {
     'unreadable folders': unreadableFolders,
   });
   const others = counts.filter(([, count]) => count > 0).map(([what, count]) => `; ${what}: ${count}`);
-  if (deadLetterFolder || others.length > 0) say(`${verb} ${records} records${others.join('')}`);
+  if (deadLetterFolder || others.length > 0) say(`${verb} ${counted(records, 'record')}${others.join('')}`);
   for (const { problem, count } of stream.reasons.commonestFirst().slice(0, MAX_REASONS_SHOWN)) {
     say(`  ${count} with ${problem.code}, such as: ${GatewayError.from(problem).message}`);
   }

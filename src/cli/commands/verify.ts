@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { GatewayError } from '../../base/errors.js';
+import { counted } from '../../base/hints.js';
 import { DEFAULT_LIMITS } from '../../base/limits.js';
 import { verifyPaths } from '../../dataset/verify.js';
 import { S3_SETTINGS } from '../settings/dataset-settings.js';
@@ -20,6 +21,7 @@ async function verify(paths: string[], flags: Record<string, unknown>): Promise<
   const settings = await resolveSettings(SETTINGS, flags);
   const { files, records, damaged } = await verifyPaths(paths, settings, limitsOf({ ...DEFAULT_LIMITS, ...settings }));
   for (const { file, offset, reason } of damaged) process.stdout.write(`${file}: byte ${offset}: ${reason}\n`);
-  if (damaged.length > 0) throw new GatewayError('data_loss', `found damage in ${damaged.length} of ${files} files`);
-  process.stderr.write(`serdegate: found no damage in ${records} records of ${files} files\n`);
+  if (damaged.length > 0)
+    throw new GatewayError('data_loss', `found damage in ${damaged.length} of ${counted(files, 'file')}`);
+  process.stderr.write(`serdegate: found no damage in ${counted(records, 'record')} of ${counted(files, 'file')}\n`);
 }

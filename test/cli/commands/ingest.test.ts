@@ -58,7 +58,7 @@ test('a folder is printed, or stored and sealed', () => {
   expect(JSON.parse(ingest(...flags, ...schema).stdout)).toMatchObject({ booking_id: 1, amount: '12.50' });
   expect(ingest(...flags, ...schema, '--dataset', 'b', '--partition-by', 'year(check_in)')).toMatchObject({
     status: 0,
-    stderr: 'serdegate: stored 1 records\n',
+    stderr: 'serdegate: stored 1 record\n',
   });
   expect(readdirSync(join(root, 'data/datasets/b/year=2026'))).toHaveLength(1);
 });
@@ -73,7 +73,7 @@ test('the commonest reasons for rejections are printed, with a command that show
   const lines = '{"id":1,"k":1}\n{"id":"x","k":1}\n{"id":2}\n{"id":3}\n';
   const { status, stderr } = ingest(...folderOf({ 'a.ndjson': lines, 'b.txt': 'x' }), '--schema', EVENT);
   const [counts, first, second, hint] = stderr.split('\n');
-  expect([status, counts]).toEqual([0, 'serdegate: stored 1 records; dead letters: 3; skipped files: 1']);
+  expect([status, counts]).toEqual([0, 'serdegate: stored 1 record; dead letters: 3; skipped files: 1']);
   expect(first).toMatch(/ 2 with missing_field, such as: /);
   expect(second).toMatch(/ 1 with type_mismatch, such as: id: /);
   const read = spawnSync(process.execPath, [bin, 'read', hint!.split('serdegate read ')[1]!], { encoding: 'utf8' });

@@ -272,7 +272,7 @@ test('a folder keeps its drop and hash for later writes, and refuses another has
   const write = (id: number, flags: string[], key = KEY) =>
     run(['write', '--out', out, '--save-mode', 'append', ...flags], `id,phone,token\n${id},p${id},t\n0,p,t\n`, key);
   expect(write(1, ['--drop', 'token', '--hash', 'phone', '--where', 'id > 0']).stderr).toMatch(
-    /wrote 1 .* 1 were skipped/,
+    /wrote 1 .* 1 was skipped/,
   );
   expect(write(2, ['--where', 'id > 0']).status).toBe(0);
   expect(write(3, ['--hash', 'token']).stderr).toMatch(/hashes phone/);

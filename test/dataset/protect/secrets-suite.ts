@@ -82,7 +82,7 @@ export function testSecretsStayOut(title: string, openBackend?: () => Promise<Se
         /wrote 1 .* 4 were rejected/,
       ],
       [['write', 'in/a.ndjson', '--out', join(kept, 'failed'), ...schemaFlags], /no value is shown/],
-      [['write', 'csv/a.csv', '--out', join(kept, 'csv'), '--mode', 'PERMISSIVE'], /wrote 1 .* 1 were rejected/],
+      [['write', 'csv/a.csv', '--out', join(kept, 'csv'), '--mode', 'PERMISSIVE'], /wrote 1 .* 1 was rejected/],
       [
         ['ingest', 'files', 'in', '--dataset', 'ingested', '--no-dead-letter-payloads', ...schemaFlags, ...ingest],
         /stored 1 .* letters: 4/,

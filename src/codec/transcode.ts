@@ -9,8 +9,8 @@ import { memoryBytes } from '../base/memory-bounds.js';
 import {
   allocate,
   bytes,
-  MAX_INPUT_BYTES as INPUT_CAPACITY,
   Loss,
+  MAX_INPUT_BYTES,
   OUTPUT_END,
   OUTPUT_START,
   putWord,
@@ -38,8 +38,6 @@ import { readProtobuf } from './protobuf/reader.js';
 import { writeProtobuf } from './protobuf/writer.js';
 import { closeLength, type LengthGuess } from './varint.js';
 
-export const MAX_INPUT_BYTES = INPUT_CAPACITY;
-
 /** A few bytes can stand for a wide record, so its tape, scratch space and output may each take this multiple of its limit. */
 const EXPANSION = 16;
 /** A thread keeps the pages that a record has touched, so each also stays within a share of `memory`. */
@@ -54,7 +52,7 @@ const input = { length: 0, isUnchecked: true };
 
 /** Makes `source` the input. Positions in other calls, and offsets in errors, index it. */
 export function loadInput(source: Uint8Array): void {
-  if (source.length > INPUT_CAPACITY)
+  if (source.length > MAX_INPUT_BYTES)
     throw limitExceeded(`a record of ${source.length} bytes`, 'maxRecordBytes', state.limits);
   // Unlike `set`, this is a plain copy from shared memory too.
   if (source.length >= MIN_FILL_BYTES) bytes.fill(source, 0, source.length);

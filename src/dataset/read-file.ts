@@ -1,9 +1,11 @@
 /** Reads the blocks of a data file, and checks them against all that is known of it. Every reader comes through here. */
+
 import { GatewayError } from '../base/errors.js';
 import { FileError } from '../base/file-error.js';
 import type { Limits } from '../base/limits.js';
 import { sumOf } from '../base/lists.js';
 import { asBuffer } from '../pipeline/bytes.js';
+import { damaged } from '../pipeline/container/damaged.js';
 import type { Block, ContainerHeader } from '../pipeline/container/format.js';
 import { readBlocks, readHeader } from '../pipeline/container/read.js';
 import { ByteSource } from '../pipeline/split/byte-source.js';
@@ -35,13 +37,14 @@ export async function* checkedBlocks(
       if (input.ended) checkSize(file, input.offset + input.bytes.length);
       const added = sumOf(blocks, ({ count }) => count);
       if (records + added > (file.records ?? Number.POSITIVE_INFINITY)) {
-        throw damage(`it holds more than its ${file.records} records`, blocks[0]?.offset);
+        throw damaged(`it holds more than its ${file.records} records`, blocks[0]?.offset);
       }
       records += added;
       yield { header, blocks };
     }
     checkSize(file, input.offset);
-    if (records < (file.records ?? 0)) throw damage(`it holds ${records} of its ${file.records} records`, input.offset);
+    if (records < (file.records ?? 0))
+      throw damaged(`it holds ${records} of its ${file.records} records`, input.offset);
   } catch (error) {
     throw whileReading(error, file, { offset: input.offset, record: records });
   }
@@ -88,14 +91,10 @@ function checkHeader({ schemaText, written }: DataFile, header: ContainerHeader)
     (schemaText !== undefined && header.schema !== schemaText) ||
     (written?.compression !== undefined && header.compression !== written.compression) ||
     (written?.sync !== undefined && asBuffer(header.sync).toString('hex') !== written.sync);
-  if (isOther) throw damage('its header is not the one that it was written with', 0);
+  if (isOther) throw damaged('its header is not the one that it was written with', 0);
 }
 
 function checkSize({ written }: DataFile, bytes: number): void {
   if (written === undefined || bytes === written.bytes) return;
-  throw damage(`it has ${bytes} bytes, but was written with ${written.bytes}`, Math.min(bytes, written.bytes));
-}
-
-function damage(detail: string, offset: number | undefined): GatewayError {
-  return new GatewayError('malformed_binary', `the container file is damaged: ${detail}`, { offset });
+  throw damaged(`it has ${bytes} bytes, but was written with ${written.bytes}`, Math.min(bytes, written.bytes));
 }

@@ -199,3 +199,8 @@ export function describeType(type: Type): string {
       return type.logical?.name ?? (type.kind === 'fixed' ? `fixed ${type.name} of ${type.size} bytes` : type.kind);
   }
 }
+
+export function propertyOf(owner: Type | Pick<Field, 'properties'>, name: string): unknown {
+  const json = 'properties' in owner ? owner.properties?.get(name) : undefined;
+  return json === undefined ? undefined : JSON.parse(json);
+}

@@ -3,8 +3,9 @@
  * the encoding of a logical type, and simply becomes it. A record or a text keeps its own shape, which can hold more
  * than the logical type (an offset, a partial date), and stands for that type wherever a value is compared or converted.
  */
+
 import { memoized } from '../base/memoized.js';
-import { type LogicalType, type PrimitiveType, type RecordType, type Type, withoutNull } from './model.js';
+import { type LogicalType, type PrimitiveType, propertyOf, type RecordType, type Type, withoutNull } from './model.js';
 
 const CONNECT = 'org.apache.kafka.connect.data';
 const TIME = 'io.debezium.time';
@@ -83,11 +84,6 @@ export interface SemanticType {
   meaning: Meaning;
   /** The index of the field that holds each part. Text has none. */
   parts: Partial<Record<ValuePart, number>>;
-}
-
-function propertyOf(type: Type, name: string): unknown {
-  const json = 'properties' in type ? type.properties?.get(name) : undefined;
-  return json === undefined ? undefined : JSON.parse(json);
 }
 
 /** Connect goes by the parameters, even where they make no valid decimal of Avro's. */

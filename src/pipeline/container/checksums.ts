@@ -6,6 +6,7 @@ import { crc32 } from 'node:zlib';
 import { GatewayError } from '../../base/errors.js';
 import { asBuffer } from '../bytes.js';
 import type { ByteSource } from '../split/byte-source.js';
+import { damaged } from './damaged.js';
 
 export const FORMAT_KEY = 'serdegate.format';
 export const CHECKSUMS_KEY = 'serdegate.checksums';
@@ -123,5 +124,5 @@ function hex(crc: number): string {
 }
 
 function wrongChecksum(what: string, offset: number): GatewayError {
-  return new GatewayError('malformed_binary', `the container file is damaged: ${what} fails its checksum`, { offset });
+  return damaged(`${what} fails its checksum`, offset);
 }

@@ -6,6 +6,7 @@ import { MAX_VARINT_BYTES, VarintReader } from '../bytes.js';
 import { guessInput } from '../guess.js';
 import { type ByteSource, SEGMENT_BYTES } from '../split/byte-source.js';
 import { BodyChecker, CHECKSUMS_KEY, MAX_CHECKSUMS_BYTES, RANGE_BYTES, readChecksums } from './checksums.js';
+import { damaged } from './damaged.js';
 import {
   type Block,
   COMPRESSIONS,
@@ -20,10 +21,6 @@ import {
 const SAMPLE_BYTES = 256;
 const MAX_METADATA_ENTRIES = 10_000;
 const MAX_BLOCKS_PER_GROUP = 2000;
-
-function damaged(detail: string, offset: number): GatewayError {
-  return new GatewayError('malformed_binary', `the container file is damaged: ${detail}`, { offset });
-}
 
 function cutOff(where: string, offset: number): GatewayError {
   return new GatewayError('truncated_input', `the container file ends within ${where}; it was cut off`, { offset });

@@ -1,4 +1,5 @@
 import { quote } from '../../base/hints.js';
+import { parseJsonIfValid } from '../../base/json.js';
 import type { CsvSpelling } from '../../codec/csv/reader.js';
 import { Fault } from '../../codec/fault.js';
 import { isBase64 } from '../../codec/json/semantic.js';
@@ -41,7 +42,7 @@ export class Spelling implements CsvSpelling {
       case Kind.Union:
         return jsonOrText(cell, node);
       case Kind.Value:
-        return parseJson(cell) === undefined ? JSON.stringify(cell) : cell;
+        return parseJsonIfValid(cell) === undefined ? JSON.stringify(cell) : cell;
       case Kind.Record:
       case Kind.Message:
       case Kind.Wrapper:
@@ -153,24 +154,16 @@ function symbolOf(node: Node, text: string): string | undefined {
   return quoted(symbols.get(text.toLowerCase()));
 }
 
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
 /** The cell goes on as it was written, so numbers stay exact. Parsing proves that it is one value and no more. */
 function jsonCell(cell: string, { kind, type }: Node): string {
-  if (parseJson(cell) !== undefined) return cell;
+  if (parseJsonIfValid(cell) !== undefined) return cell;
   const form = kind === Kind.Array ? 'JSON, as in ["a","b"]' : 'a JSON object, or as dotted columns';
   throw new Fault('type_mismatch', `expected ${describeType(type)} as ${form}; found ${quote(cell)}`);
 }
 
 /** A cell of a union is JSON if some branch takes that kind of JSON, and otherwise text. */
 function jsonOrText(cell: string, { branches }: Node): string {
-  const value = parseJson(cell);
+  const value = parseJsonIfValid(cell);
   const takes = ({ node }: { node: Node }): boolean => {
     if (typeof value === 'number') return isNumber(node);
     if (typeof value === 'boolean') return node.kind === Kind.Boolean;

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import type { IncomingMessage } from 'node:http';
 import { unescape as unescapeUrl } from 'node:querystring';
 import { GatewayError } from '../../base/errors.js';
+import { parseJsonIfValid } from '../../base/json.js';
 import { type OAuthClient, OAuthTokens, TokenError } from '../../base/oauth.js';
 import { RegistryError } from '../errors.js';
 
@@ -100,7 +101,7 @@ export class UpstreamClient {
     const { status, text } = reply;
     if (status >= 200 && status < 300) return reply;
     if (status === 401 || status === 403) throw this.unavailable(`refused the credentials (HTTP ${status})`);
-    const { error_code: code, message } = (parseJson(text) ?? {}) as { error_code?: unknown; message?: unknown };
+    const { error_code: code, message } = (parseJsonIfValid(text) ?? {}) as { error_code?: unknown; message?: unknown };
     if (VERDICTS.includes(status) && Number.isInteger(code) && String(code).startsWith(String(status))) {
       throw new RegistryError(code as number, String(message));
     }
@@ -112,7 +113,7 @@ export class UpstreamClient {
       // A bare 404 is about the route, not about a schema.
       throw error.errorCode === 404 ? this.unavailable('answered HTTP 404; check its URL') : error;
     });
-    const value = parseJson(reply.text);
+    const value = parseJsonIfValid(reply.text);
     if (value === undefined || value === null) throw this.unavailable('did not answer with JSON; check its URL');
     return value as Value;
   }
@@ -181,12 +182,4 @@ function queryOf(parameters: Parameters): string {
     [value ?? []].flat().map((each): [string, string] => [name, String(each)]),
   );
   return pairs.length === 0 ? '' : `?${new URLSearchParams(pairs)}`;
-}
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }

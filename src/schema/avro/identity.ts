@@ -5,6 +5,7 @@
 
 import { isJsonText } from '../json-schema/mapped.js';
 import type { Field, RecordType, Type } from '../model.js';
+import { propertyOf } from '../model.js';
 import { isJsonObject } from './json.js';
 
 const PREFIX = 'serdegate.';
@@ -52,11 +53,6 @@ export interface ProtectionNote {
 
 /** The type of a column that has held only nulls or empty lists. It gives way to any other. */
 export const UNTYPED_TEXT: Type = { kind: 'string', properties: new Map([[UNTYPED, 'true']]) };
-
-function propertyOf({ properties }: Properties, name: string): unknown {
-  const json = properties?.get(name);
-  return json === undefined ? undefined : JSON.parse(json);
-}
 
 function withProperty<Owner extends Properties>(owner: Owner, name: string, value: unknown): Owner {
   const properties = new Map(owner.properties);

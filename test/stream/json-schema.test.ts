@@ -55,10 +55,10 @@ test('a stream validates bare JSON by its subject', async () => {
 
 test('a preview prints the valid messages as they came', async () => {
   const { context } = await open();
-  let printed = '';
-  const destination = new Printer(context, {}, { print: async (bytes) => void (printed += bytes), warn() {} });
+  const printed: string[] = [];
+  const destination = new Printer(context, {}, { print: async (bytes) => void printed.push(String(bytes)), warn() {} });
   await new Stream({ name: 's', source: logSource(MESSAGES).plan, destination, waitsForSetup: false, warn() {} }).run();
-  expect(printed).toBe('{"id":1}\n{"id":2,"note":"n"}\n');
+  expect(printed.join('')).toBe('{"id":1}\n{"id":2,"note":"n"}\n');
 });
 
 test('a watched folder validates its JSON and its CSV', async () => {

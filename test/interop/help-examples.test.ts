@@ -24,6 +24,9 @@ beforeAll(async () => {
   gateway = await spawnGateway(['--schemas', 'examples/schemas']);
   other = await spawnGateway();
   await gateway.fetch('/v1/datasets/bookings/records?subject=booking', { json: JSON.parse(BOOKING) });
+  await other.fetch('/v1/datasets/bookings/records?inferSchema=true&partitionBy=year(check_in)', {
+    json: JSON.parse(BOOKING),
+  });
 });
 afterAll(() => Promise.all([gateway.stop(), other.stop()]));
 

@@ -38,17 +38,17 @@ const WRITES = {
   'Drop two fields, hash two': ['--drop', '**.*token', '--hash', 'phone,email', ...KEY],
 };
 const write = [...SERDEGATE_COMMAND, 'write', input, '--from', 'json', '--schema', schema, '--partition-by', 'country'];
-const out = ['--out', join(scratchFolder(), 'out'), '--save-mode', 'overwrite'];
 
+// Each has a folder of its own, since a folder goes on protecting the fields that an earlier write protected.
 const sides = Object.entries(WRITES).map(([name, flags]) => ({
   name,
-  flags,
+  flags: ['--out', join(scratchFolder(), 'out'), '--save-mode', 'overwrite', ...flags],
   wall: [] as number[],
   cpu: [] as number[],
 }));
 for (let round = 0; round < ROUNDS; round++) {
   for (const side of sides) {
-    const { wallSeconds, cpuSeconds } = await timeCommand([...write, ...out, ...side.flags]);
+    const { wallSeconds, cpuSeconds } = await timeCommand([...write, ...side.flags]);
     side.wall.push((copies * DISTINCT) / wallSeconds);
     side.cpu.push((copies * DISTINCT) / cpuSeconds);
   }

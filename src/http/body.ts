@@ -44,11 +44,6 @@ export class BodyReader {
     return this.receivedBytes === this.declaredBytes || (request.complete && request.readableLength === 0);
   }
 
-  /** A chunked body is taken to have as much left as is ever buffered. */
-  get unreadBytes(): number {
-    return this.finished ? 0 : this.declaredBytes - this.receivedBytes || MAX_BUFFERED_BYTES;
-  }
-
   /** One buffer when the body is small, else its chunks as they come. */
   async read(): Promise<Buffer | AsyncIterable<Buffer>> {
     if (this.declaredBytes > this.limits.maxRequestBytes) throw this.tooLarge();
@@ -81,6 +76,19 @@ export class BodyReader {
     return promisify(gunzip)(bytes, { maxOutputLength: maxBytes }).catch((error: Error) => {
       throw error instanceof RangeError ? tooLarge() : new GatewayError('malformed_request', 'the body is not gzip');
     });
+  }
+
+  /**
+   * Throws away what the client still sends after an early reply, for a while. Closing at once would reset the
+   * connection, and most clients would lose the reply.
+   */
+  discardRest(graceMs: number): void {
+    const { request } = this;
+    request.removeAllListeners('readable').resume();
+    const { socket } = request;
+    if (request.complete || socket.destroyed) return;
+    const timer = setTimeout(() => request.complete || socket.destroy(), graceMs).unref();
+    request.once('end', () => clearTimeout(timer));
   }
 
   /** Chunks are copied as they come. Kept to the end, they would outlive the nursery and set off full collections. */

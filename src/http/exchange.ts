@@ -13,7 +13,6 @@ import type { ParameterReader } from './parameters.js';
 import { errorReply } from './problem.js';
 import { isStreamed, type Reply, type Route } from './route.js';
 import { withLength } from './spooled-reply.js';
-import { closeUnread, discardRest } from './unread-body.js';
 
 /** A route as it is mounted on one listener. */
 export interface Endpoint {
@@ -30,8 +29,6 @@ export class Exchange {
   private corsOrigin: string | undefined = undefined;
   private requestId: string | undefined = undefined;
   private error: GatewayError | undefined = undefined;
-  /** Whether it was refused with its body left unread, so that its connection can serve no other request. */
-  private isShed = false;
 
   constructor(
     private readonly endpoint: Endpoint,
@@ -68,28 +65,19 @@ export class Exchange {
       this.error = request.socket.destroyed ? cancelled() : toGatewayError(thrown);
       // A cut connection is the only way left to tell the client that the reply is not whole.
       if (response.headersSent) response.destroy();
-      else this.sendError(this.error, reader);
+      else this.sendError(this.error);
     }
-    if (!this.isShed) {
-      if (!reader.finished) discardRest(request, access.admission.clientTimeoutMs);
-      if (!response.writableFinished) await this.taken(response.writableLength, 'finish');
-      if (!response.writableFinished) this.error ??= cancelled();
-    }
+    if (!reader.finished) reader.discardRest(access.admission.clientTimeoutMs);
+    if (!response.writableFinished) await this.taken(response.writableLength, 'finish');
+    if (!response.writableFinished) this.error ??= cancelled();
     ticket.release();
     tally.receivedBytes += reader.receivedBytes;
     access.traffic.finish(tally, startedAt, headers, this.requestId, this.error);
   }
 
-  private sendError(error: GatewayError, reader: BodyReader): void {
-    const { request, response } = this;
-    const { admission } = this.endpoint.access;
-    const reply = errorReply(error, this.endpoint.route, request.headers);
-    const body = reply.body as string;
-    this.isShed = error.code === 'overloaded' && !reader.finished && !admission.mayDiscard(reader.unreadBytes);
-    if (!this.isShed) return void this.send(reply, body);
-    this.writeHead(reply, Buffer.byteLength(body));
-    response.write(body);
-    closeUnread(request, response);
+  private sendError(error: GatewayError): void {
+    const reply = errorReply(error, this.endpoint.route, this.request.headers);
+    this.send(reply, reply.body as string);
   }
 
   private send(reply: Reply, body: Uint8Array | string = ''): void {
@@ -123,7 +111,7 @@ export class Exchange {
     this.requestId = traffic.requestId(this.request.headers, this.error !== undefined);
     if (this.requestId !== undefined) headers['x-request-id'] = this.requestId;
     if (this.corsOrigin !== undefined) Object.assign(headers, corsHeaders(this.corsOrigin));
-    if (admission.draining || this.isShed) headers.connection = 'close';
+    if (admission.draining) headers.connection = 'close';
     this.response.writeHead(status, headers);
   }
 

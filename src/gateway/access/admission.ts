@@ -14,8 +14,6 @@ const MAX_WAIT_MS = 2000;
 /** A request waits this long for others to finish before slow clients are cut off for it. */
 const PATIENCE_MS = 250;
 const QUEUE_TICK_MS = 25;
-/** Reading this much of refused bodies takes a few hundredths of a core. */
-const DISCARDED_BYTES_PER_SECOND = 32 * 1024 * 1024;
 
 interface Waiter {
   ticket: Ticket;
@@ -38,7 +36,6 @@ export class Admission {
   private queueClock: NodeJS.Timeout | undefined = undefined;
   /** As of the last tick. The one that holds most comes last. */
   private slow: Ticket[] = [];
-  private discarded = { since: performance.now(), bytes: 0 };
 
   constructor(
     readonly maxBytes: number,
@@ -112,15 +109,6 @@ export class Admission {
       if (ticket.isOpen) ticket.hold(bytes);
       resolve();
     }
-  }
-
-  /** Whether there is time to read the rest of a body that was refused for overload. If so, its bytes are counted. */
-  mayDiscard(bytes: number): boolean {
-    const now = performance.now();
-    if (now - this.discarded.since >= 1000) this.discarded = { since: now, bytes: 0 };
-    if (this.discarded.bytes >= DISCARDED_BYTES_PER_SECOND) return false;
-    this.discarded.bytes += bytes;
-    return true;
   }
 
   close(): void {

@@ -62,39 +62,6 @@ test('past the bound large requests wait and then get 503, while small ones and 
   expect((await waiting).status).toBe(200);
 });
 
-test('bodies that are refused for overload are read only up to a budget, and the rest lose their connections', async () => {
-  const { server, until } = await startWithStillClock({ maxInFlightBytes: '1MB' });
-  await startUpload(server, 5_000_000);
-  await until('in_flight_bytes', (bytes) => bytes > 5_000_000);
-  // This fills the queue, so that later ones are refused at once.
-  await startUpload(server, 5_000_000);
-  await until('waiting_requests', (count) => count > 0);
-
-  const body = Buffer.from(LINE.repeat(20_000));
-  async function refused() {
-    const client = await openSocket(server.url);
-    onTestFinished(() => void client.socket.destroy());
-    client.socket.write(postHead(PATH, `content-length: ${body.length}`));
-    const failure = await new Promise((resolve) => client.socket.write(body, resolve));
-    while (!client.received().endsWith('}')) await setTimeout(5);
-    expect(client.received()).toMatch(/^HTTP\/1.1 503.*retry-after: 1.*overloaded/s);
-    return { isRead: !failure && !client.socket.destroyed, isClosed: /connection: close/i.test(client.received()) };
-  }
-  expect(await refused()).toEqual({ isRead: true, isClosed: false });
-  expect(await refused()).toEqual({ isRead: true, isClosed: false });
-  expect(await refused()).toEqual({ isRead: false, isClosed: true });
-  expect((await server.fetch(PATH, { json: 'small' })).status).toBe(200);
-});
-
-test('the budget for reading refused bodies is renewed each second', () => {
-  vi.useFakeTimers();
-  onTestFinished(() => void vi.useRealTimers());
-  const admission = new Admission(1_000_000, 30_000);
-  expect([admission.mayDiscard(40_000_000), admission.mayDiscard(1)]).toEqual([true, false]);
-  vi.advanceTimersByTime(1000);
-  expect(admission.mayDiscard(1)).toBe(true);
-});
-
 test('an upload is charged for what it has sent, not for what it declares', async () => {
   const { server, until } = await startWithStillClock({ maxInFlightBytes: '24MiB' });
   for (let count = 0; count < 12; count++) await startUpload(server, count % 2 ? 16_000_000 : 2_000_000, 4);

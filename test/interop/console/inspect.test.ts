@@ -1,6 +1,7 @@
 import { gzipSync } from 'node:zlib';
 import { expect, onTestFinished, test } from 'vitest';
 import { startGateway } from '../../support/gateway.js';
+import { avscFile, record } from '../../support/scan.js';
 import {
   BIG,
   BOOKING,
@@ -194,7 +195,8 @@ test('all the records are counted and can be reached, and the first bad one is s
 
 test('a file that is cut off says so, and a batch of nothing is no error', async () => {
   const rows = Array.from({ length: 30_000 }, (_, n) => ({ review_id: `review ${n}`, rating: 1 }));
-  const file = await gateway.encode({ to: 'avro', subject: 'review', framing: 'container' }, rows);
+  // Whole blocks must precede the cut, and how many the gateway writes depends on how its input arrives.
+  const file = await avscFile(record({ review_id: 'string', rating: 'int' }), rows, 64 * 1024);
   const page = await inspect('', [400]);
   await openFile(page, 'cut.avro', file.subarray(0, -50));
   await sees(page, 'it was cut off');

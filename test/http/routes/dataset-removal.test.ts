@@ -229,10 +229,11 @@ test('a backup is of one instant, whatever happens while it is sent', async () =
     'saveMode=overwrite',
   );
   await write({ id: -1, email: 'pending' });
-  const { body } = await gateway.fetch('/v1/backup');
+  // The reply is kept, since fetch cancels the body of one that the collector frees.
+  const reply = await gateway.fetch('/v1/backup');
   await write({ id: -2, email: 'later' });
   await send('DELETE', '');
-  const dataDir = await unpack(body);
+  const dataDir = await unpack(reply.body);
   const restored = await startGateway({ dataDir });
   onTestFinished(() => restored.stop().then(() => rmSync(dataDir, { recursive: true })));
   expect(await (await restored.fetch('/v1/datasets/d/verify', { method: 'POST' })).json()).toMatchObject({

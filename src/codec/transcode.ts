@@ -36,6 +36,7 @@ import type { Words } from './literal.js';
 import type { Reader, Writer } from './plan.js';
 import { readProtobuf } from './protobuf/reader.js';
 import { writeProtobuf } from './protobuf/writer.js';
+import { isShortAscii } from './text/utf8.js';
 import { closeLength, type LengthGuess } from './varint.js';
 
 /** A few bytes can stand for a wide record, so its tape, scratch space and output may each take this multiple of its limit. */
@@ -46,6 +47,8 @@ const MIN_EXPANSION = 2;
 const MIN_WORKING_BYTES = 1024 * 1024;
 /** Below this, a loop beats the cost of calling into native code. */
 const NATIVE_SET_BYTES = 16;
+/** The same where the call needs a view to be made. */
+const NATIVE_TAKE_BYTES = 64;
 const MIN_FILL_BYTES = 1024;
 
 const input = { length: 0, isUnchecked: true };
@@ -172,7 +175,7 @@ function markEnd(end: number): number {
 function checkInputIsUtf8(): void {
   let end = input.length;
   while (end > 0 && bytes[end - 1]! >= 0x80) end--;
-  json.mayHoldBadText = !isUtf8(viewOf(0, end));
+  json.mayHoldBadText = !isShortAscii(0, end) && !isUtf8(viewOf(0, end));
   input.isUnchecked = false;
 }
 
@@ -271,6 +274,13 @@ export function outputLength(): number {
 
 export function rewindOutput(length: number): void {
   state.outputTop = OUTPUT_START + length;
+}
+
+/** Copies the output to the start of `target`. */
+export function copyOutput(target: Uint8Array): void {
+  const length = outputLength();
+  if (length >= NATIVE_TAKE_BYTES) target.set(viewOf(OUTPUT_START, state.outputTop));
+  else for (let index = 0; index < length; index++) target[index] = bytes[OUTPUT_START + index]!;
 }
 
 /** The output, valid until the next read or write. */

@@ -3,6 +3,12 @@ export function asBuffer(bytes: Uint8Array): Buffer {
   return Buffer.isBuffer(bytes) ? bytes : Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
 }
 
+export function startsWith(bytes: Uint8Array, start: number, end: number, prefix: ArrayLike<number>): boolean {
+  if (end - start < prefix.length) return false;
+  for (let index = 0; index < prefix.length; index++) if (bytes[start + index] !== prefix[index]) return false;
+  return true;
+}
+
 export const MAX_VARINT_BYTES = 10;
 
 /** Reads the varints of framing and containers. Those inside records are the codec's. */

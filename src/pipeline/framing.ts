@@ -1,6 +1,7 @@
 import { type Eventually, type Steps, wait } from '../base/eager.js';
 import { isInputFault, type Problem } from '../base/errors.js';
 import { counted } from '../base/hints.js';
+import { startsWith } from './bytes.js';
 import type { Frame, MessageSegment } from './job.js';
 
 const MAX_KNOWN_FRAMES = 10_000;
@@ -44,12 +45,6 @@ interface KnownFrame {
   /** The `frames` of the last segment that it occurred in, and its place there. */
   listedIn: Frame[] | undefined;
   place: number;
-}
-
-function startsWith(bytes: Uint8Array, start: number, end: number, prefix: ArrayLike<number>): boolean {
-  if (end - start < prefix.length) return false;
-  for (let index = 0; index < prefix.length; index++) if (bytes[start + index] !== prefix[index]) return false;
-  return true;
 }
 
 function fits({ prefix, test }: KnownFrame, bytes: Uint8Array, start: number, end: number): boolean {
@@ -125,6 +120,11 @@ export class FrameReader<Framing extends FramingMark> {
       index = next;
     }
     return index;
+  }
+
+  /** Nothing if the message's framing is new. */
+  knownFrameOf(message: Uint8Array): Frame | undefined {
+    return this.#find(message, 0, message.length)?.frame;
   }
 
   #find(bytes: Uint8Array, start: number, end: number): KnownFrame | undefined {

@@ -5,8 +5,9 @@ import { scaledToMemory } from '../base/memory-bounds.js';
 import { compileRebase } from '../codec/avro/legacy-calendar.js';
 import { wasValidationCostly } from '../codec/json-schema/budget.js';
 import { compileReader, type Reader } from '../codec/plan.js';
-import { isRecordLossy, outputLength, rewindOutput } from '../codec/transcode.js';
+import { isRecordLossy, loadInput, outputLength, readRecord, rewindOutput } from '../codec/transcode.js';
 import type { Consumer, RecordHandler } from './consumers/consumer.js';
+import type { Output } from './consumers/output.js';
 import { CONSUMERS } from './consumers/table.js';
 import { BlockCursor } from './cursors/blocks.js';
 import { CsvCursor } from './cursors/csv.js';
@@ -15,6 +16,7 @@ import { JsonCursor } from './cursors/json.js';
 import { MessageCursor } from './cursors/messages.js';
 import {
   type Binding,
+  type Frame,
   type Job,
   type MessageSegment,
   optionsFor,
@@ -215,6 +217,22 @@ export function consume(
   };
   if (!results.some((result) => result instanceof Promise)) return pass;
   return Promise.all(results).then((settled) => ({ ...pass, results: settled }));
+}
+
+/** A pass over one message, for a job whose only consumer is `output`. It throws what the loop would reject. */
+export function consumeRecord(
+  consumers: BoundConsumers,
+  { binding, prefixLength }: Frame,
+  message: Uint8Array,
+): { output: Buffer; lossy: number } {
+  const consumer = consumers.list[0]!;
+  const { reader, handlers } = consumers.boundTo(binding);
+  consumer.begin?.();
+  rewindOutput(0);
+  loadInput(message);
+  readRecord(reader!, prefixLength, message.length);
+  handlers[0]!(message, 0, message.length, 0);
+  return { output: (consumer.finish() as Output).bytes as Buffer, lossy: isRecordLossy(reader) ? 1 : 0 };
 }
 
 function problemAt(cursor: Cursor, error: GatewayError, record: number): Problem {

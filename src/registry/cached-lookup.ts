@@ -42,6 +42,9 @@ interface Parsed {
 
 const idQuestion = (id: number, subject?: string): string | number =>
   subject === undefined ? id : `id ${id} ${subject}`;
+/** Building and hashing a text takes as long as converting a small record. Every other question in text has a space. */
+const versionQuestion = (subject: string, version: VersionSelector): string =>
+  version === 'latest' && !subject.includes(' ') ? subject : `version ${version} ${subject}`;
 const memberQuestion = (id: number, subject: string): string => `member ${id} ${subject}`;
 
 export class CachedLookup implements SchemaLookup {
@@ -85,7 +88,7 @@ export class CachedLookup implements SchemaLookup {
   bySubject(subject: string, version: VersionSelector = 'latest'): Promise<SubjectSchema> {
     const foreign = this.#foreignHolder(subject);
     const reader = foreign?.subjects ?? this.#backend;
-    return this.#ask(`version ${version} ${subject}`, 'current', () => reader.version(subject, version), foreign);
+    return this.#ask(versionQuestion(subject, version), 'current', () => reader.version(subject, version), foreign);
   }
 
   #foreignHolder(subject: string): ForeignRegistry | undefined {
@@ -154,7 +157,7 @@ export class CachedLookup implements SchemaLookup {
     const epoch = await now;
     const known = this.#answers.get(question);
     if (known?.epoch === epoch) return known;
-    const flight = `${epoch} ${question}`;
+    const flight = `${epoch} ${typeof question} ${question}`;
     let pending = this.#inFlight.get(flight);
     if (!pending) {
       pending = this.#fetch(question, epoch, fetch).finally(() => this.#inFlight.delete(flight));

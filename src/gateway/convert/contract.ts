@@ -3,7 +3,7 @@ import type { Cancellation } from '../../base/cancellation.js';
 import type { Eventually, Sequence } from '../../base/eager.js';
 import type { Problem } from '../../base/errors.js';
 import type { Limits } from '../../base/limits.js';
-import type { Binding, RecordSource } from '../../pipeline/job.js';
+import type { Binding, Frame, RecordSource } from '../../pipeline/job.js';
 import type { BoundSegment } from '../../pipeline/run.js';
 import type { ByteSource } from '../../pipeline/split/byte-source.js';
 import type { Payloads } from '../../pipeline/split/payloads.js';
@@ -121,6 +121,8 @@ export interface Segmenter {
   segments(bind: Bind): Eventually<Segments>;
   /** Call it once the segments have been read. Absent for files, whose headers differ from one to the next. */
   recut?(): Recut;
+  /** Likewise, and only of use if the input was one record. */
+  frameFinder?(): FrameFinder;
 }
 
 export type Segments = BoundSegment | Sequence<BoundSegment> | AsyncIterable<BoundSegment>;
@@ -130,3 +132,6 @@ export type Segments = BoundSegment | Sequence<BoundSegment> | AsyncIterable<Bou
  * nothing if that input needs anything else, and leaves it as it is.
  */
 export type Recut = (input: ResolvedInput) => BoundSegment[] | undefined;
+
+/** The frame of another body of the same form, taken as one record, if it is among those found for the first. */
+export type FrameFinder = (bytes: Buffer) => Frame | undefined;

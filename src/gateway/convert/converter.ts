@@ -29,6 +29,7 @@ import { openInput } from './open.js';
 import type { ConvertOptions } from './options.js';
 import { BodySink, PayloadSink, requireRoomInMemory } from './output.js';
 import { type Plan, PlanCache } from './plans.js';
+import { planRecord } from './record-plan.js';
 import { holdsBodies, resolveBody, resolvePayloads } from './resolve.js';
 import { type OutputPlan, outputBatch, planOutput } from './target.js';
 
@@ -59,8 +60,24 @@ export function createConverter(given: ConvertContext): Converter {
   };
 }
 
-/** `admit` may refuse the output by its size. It is asked as the output grows, and so before anything is stored. */
 async function convert(
+  context: CachingContext,
+  options: ConvertOptions,
+  body: Body,
+  signal?: Cancellation,
+): Promise<Converted> {
+  const match = context.cache.known(options)?.matchRecord(body, context.limits);
+  const holds = match?.lookups?.holds();
+  if (match && (holds === true || (await holds))) {
+    signal?.throwIfAborted();
+    const converted = match.record.convert(match.frame, match.bytes);
+    if (converted !== undefined) return converted;
+  }
+  return await resolveAndConvert(context, options, body, signal);
+}
+
+/** `admit` may refuse the output by its size. It is asked as the output grows, and so before anything is stored. */
+async function resolveAndConvert(
   context: CachingContext,
   options: ConvertOptions,
   body: Body,
@@ -99,7 +116,9 @@ async function convert(
     const counts = await run(planning, options, input, sink, signal, segmenter, finish);
     if (lookups?.isRepeatable && segmenter.recut && bodyOutput.header === undefined) {
       const consumers = consumersOf(options, context.limits, sink);
-      plans?.add({ form: input, recut: segmenter.recut(), consumers, output, body: bodyOutput, lookups });
+      // A body that had to be waited for is a stream, or was decoded.
+      const record = resolving instanceof Promise ? undefined : planRecord(body, segmenter, consumers, bodyOutput);
+      plans?.add({ form: input, recut: segmenter.recut(), consumers, output, body: bodyOutput, lookups, record });
     }
     return convertedOf(counts, bodyOutput, spool);
   } catch (error) {
@@ -180,7 +199,15 @@ async function convertPayloads(
   const counts = await run(planning, options, input, sink, signal, segmenter);
   if (lookups?.isRepeatable && segmenter.recut) {
     const consumers = consumersOf(options, limits, sink);
-    plans?.add({ form: input, recut: segmenter.recut(), consumers, output, body: undefined, lookups });
+    plans?.add({
+      form: input,
+      recut: segmenter.recut(),
+      consumers,
+      output,
+      body: undefined,
+      lookups,
+      record: undefined,
+    });
   }
   return convertedPayloadsOf(counts, sink);
 }
@@ -204,7 +231,7 @@ async function convertBodies(
   const admit = (more: number): void => requireRoomInMemory(byteLength + more, context.limits, signal);
   for (const [index, bytes] of bodies.entries()) {
     const located = ({ detail }: Problem): string => (bodies.length > 1 ? `in payload ${index}: ${detail}` : detail);
-    const converted = await convert(context, options, { bytes }, signal, admit).catch((error: unknown) => {
+    const converted = await resolveAndConvert(context, options, { bytes }, signal, admit).catch((error: unknown) => {
       throw error instanceof GatewayError ? new GatewayError(error.code, located(error), error) : error;
     });
     const { body } = converted;

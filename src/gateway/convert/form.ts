@@ -3,9 +3,9 @@
  * describe themselves. Nothing is read as another format because the first did not fit.
  */
 import { bomLength, skipSpace, VarintReader } from '../../pipeline/bytes.js';
-import { utf16Encoding } from '../../pipeline/split/body.js';
+import { isGzip, utf16Encoding } from '../../pipeline/split/body.js';
 import type { Format } from '../formats/format.js';
-import { FORMAT_NAMES, FORMATS } from '../formats/table.js';
+import { FORMATS } from '../formats/table.js';
 import { framingShownBy } from '../framings/table.js';
 import type { InputForm } from './contract.js';
 import type { Label } from './label.js';
@@ -49,6 +49,21 @@ export function formOf(options: ConvertOptions, label: Label, purpose: Purpose, 
   return { format, layout: isFile ? 'container' : 'messages' };
 }
 
+/** All that resolving learns from the first bytes of a message or a text. A `wrapped` one has a layer to take off first. */
+export type Signature = 'wrapped' | 'framed' | 'zeros' | Format | undefined;
+
+export function signatureOf(head: Buffer): Signature {
+  if (isGzip(head) || utf16Encoding(head) !== undefined || bomLength(head) > 0) return 'wrapped';
+  if (framingShownBy(head) === undefined) return formatShownBy(head);
+  return isZeros(head) ? 'zeros' : 'framed';
+}
+
+const EVIDENT_FORMATS = Object.values(FORMATS).filter(({ startsLike }) => startsLike !== undefined);
+
+function formatShownBy(head: Buffer): Format | undefined {
+  return EVIDENT_FORMATS.find((format) => format.startsLike?.(head));
+}
+
 /** Whether the input starts as a framed message does, or as a batch of them. */
 function showsFraming(options: ConvertOptions, label: Label, stated: Format | undefined, head: Buffer): boolean {
   // Junk in a watched folder must not pass for a message, since the stream would wait for a registry to explain it.
@@ -61,7 +76,7 @@ function showsFraming(options: ConvertOptions, label: Label, stated: Format | un
 
 /** The format of an input that nothing states one for. Absent: it is binary messages, each in that of its schema. */
 function unstatedFormat(options: ConvertOptions, label: Label, purpose: Purpose, head: Buffer): Format | undefined {
-  const shown = FORMAT_NAMES.map((name) => FORMATS[name]).find((format) => format.startsLike?.(head));
+  const shown = formatShownBy(head);
   const framing = inputFraming(options, purpose);
   if (shown !== undefined && !shown.text) return shown;
   if (framing !== undefined) return framing === 'container' ? FORMATS.avro : undefined;
@@ -85,9 +100,12 @@ export function messageFraming({ framing, batch }: ConvertOptions): ConvertOptio
 
 /** A file of zeros, as a crash leaves it, would otherwise pass for a message of schema 0. */
 function startsFramed(message: Buffer): boolean {
-  if (framingShownBy(message) === undefined) return false;
-  for (let index = 0; index < ZEROS && index < message.length; index++) if (message[index] !== 0) return true;
-  return false;
+  return framingShownBy(message) !== undefined && !isZeros(message);
+}
+
+function isZeros(message: Buffer): boolean {
+  for (let index = 0; index < ZEROS && index < message.length; index++) if (message[index] !== 0) return false;
+  return true;
 }
 
 /** The first bytes of a body's first message: enough to tell its framing. */

@@ -18,7 +18,7 @@ import type { Framing, MessageOptions } from '../framings/framing.js';
 import { framingNamed, framingShownBy } from '../framings/table.js';
 import { invalidOption } from '../options.js';
 import { codecOptions } from './codec-options.js';
-import type { Bind, InputContext, Recut, ResolvedInput, Segmenter, Segments } from './contract.js';
+import type { Bind, FrameFinder, InputContext, Recut, ResolvedInput, Segmenter, Segments } from './contract.js';
 import { firstMessage, isLinesOfText, messageFraming } from './form.js';
 import type { ConvertOptions } from './options.js';
 import { findSchema, namesSchema, textSchemaNames } from './schemas.js';
@@ -33,7 +33,7 @@ export function openInput(context: InputContext, options: ConvertOptions, input:
       reading = found;
       return withFrames(cutMessages(reading, input), reading.frames);
     });
-  return { many, segments, recut: () => recutter(reading) };
+  return { many, segments, recut: () => recutter(reading), frameFinder: () => frameFinder(reading) };
 }
 
 /** The segments as `runJob` takes them. */
@@ -143,13 +143,12 @@ function* withFrames(segments: Sequence<MessageSegment | BoundMessages>, frames:
 }
 
 function recutter(reading: MessageReading): Recut {
-  const { options, inline, isFramed, accepted, cutter, decompress, frames } = reading;
+  const { options, isFramed, cutter, decompress, frames } = reading;
   return (input) => {
     // Compressed messages may come to any size, so they are cut only as they are converted.
     if (decompress) return undefined;
     const first = firstMessage(input.head, options.batch);
-    if (showsFraming(options, first) !== isFramed) return undefined;
-    if (inline !== undefined && acceptedFramings(options, inline, first)[0] !== accepted[0]) return undefined;
+    if (showsFraming(options, first) !== isFramed || !acceptsTheSame(reading, first)) return undefined;
     const own = cutter && 'bytes' in input ? { ...input, bytes: new ByteSource(input.bytes.bytes) } : input;
     const segments: BoundSegment[] = [];
     for (const segment of cutMessages(reading, own) as Iterable<MessageSegment>) {
@@ -158,4 +157,18 @@ function recutter(reading: MessageReading): Recut {
     }
     return segments;
   };
+}
+
+function frameFinder(reading: MessageReading): FrameFinder {
+  const { isFramed, decompress, frames } = reading;
+  return (message) => {
+    // Only a message that shows a framing can change which ones are accepted.
+    if (decompress || (isFramed && !acceptsTheSame(reading, message))) return undefined;
+    const frame = frames.knownFrameOf(message);
+    return frame?.bareBytes ? undefined : frame;
+  };
+}
+
+function acceptsTheSame({ options, inline, accepted }: MessageReading, first: Buffer): boolean {
+  return inline === undefined || acceptedFramings(options, inline, first)[0] === accepted[0];
 }

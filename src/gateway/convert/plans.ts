@@ -1,11 +1,15 @@
 /** Keeps what a conversion has resolved, since resolving costs several times as much as converting a small record. */
 import { isInputFault } from '../../base/errors.js';
+import type { Limits } from '../../base/limits.js';
+import { asBuffer } from '../../pipeline/bytes.js';
+import type { Frame } from '../../pipeline/job.js';
 import type { BoundConsumers } from '../../pipeline/record-loop.js';
 import type { BoundSegment } from '../../pipeline/run.js';
 import type { LookupLog } from '../../registry/lookup-log.js';
 import type { BodyOutput } from '../formats/format.js';
-import type { InputForm, Recut, ResolvedInput } from './contract.js';
+import type { Body, InputForm, Recut, ResolvedInput } from './contract.js';
 import type { ConvertOptions } from './options.js';
+import type { RecordPlan } from './record-plan.js';
 import type { OutputPlan } from './target.js';
 
 /** A larger input hardly gains, and may belong on another thread. */
@@ -23,11 +27,20 @@ export interface Plan {
   body: BodyOutput | undefined;
   /** Absent where there is no registry. */
   lookups: LookupLog | undefined;
+  /** Present if the input was a body of one record. */
+  record: RecordPlan | undefined;
 }
 
 interface Match {
   plan: Plan;
   segments: BoundSegment[];
+}
+
+export interface RecordMatch {
+  record: RecordPlan;
+  frame: Frame;
+  bytes: Buffer;
+  lookups: LookupLog | undefined;
 }
 
 /** The plans of one set of options, the newest first. */
@@ -51,6 +64,18 @@ export class Plans {
     return undefined;
   }
 
+  /** The same for a body that has not been resolved, and may be one record. */
+  matchRecord(body: Body, { maxRequestBytes }: Limits): RecordMatch | undefined {
+    if (!(body.bytes instanceof Uint8Array) || body.bytes.length >= Math.min(MAX_SMALL_BYTES, maxRequestBytes))
+      return undefined;
+    const bytes = asBuffer(body.bytes);
+    for (const { record, lookups } of this.#plans) {
+      const frame = record?.frameOf(body, bytes);
+      if (frame !== undefined) return { record: record as RecordPlan, frame, bytes, lookups };
+    }
+    return undefined;
+  }
+
   add(plan: Plan): void {
     this.#plans = [plan, ...this.#plans.slice(0, MAX_PLANS - 1)];
   }
@@ -65,10 +90,15 @@ export class PlanCache {
   /** Held weakly, so that no plan keeps a schema in memory that the bounded caches have let go. */
   readonly #plans = new WeakMap<ConvertOptions, WeakRef<Plans>>();
 
+  /** Those that have been made for the options. */
+  known(options: ConvertOptions): Plans | undefined {
+    return this.#plans.get(options)?.deref();
+  }
+
   /** Nothing unless the input is small, nothing is stored, and the options are frozen, as remembered ones are. */
   of(options: ConvertOptions, input: ResolvedInput): Plans | undefined {
     if (!isSmall(input)) return undefined;
-    let plans = this.#plans.get(options)?.deref();
+    let plans = this.known(options);
     if (plans === undefined && options.dataset === undefined && Object.isFrozen(options)) {
       plans = new Plans();
       this.#plans.set(options, new WeakRef(plans));

@@ -11,6 +11,7 @@ import type { ConvertOptions } from './options.js';
 import { BodySink } from './output.js';
 import { Plans } from './plans.js';
 import { loadProtobufMapping } from './protobuf-mapping.js';
+import { planRecord } from './record-plan.js';
 import { resolveBody } from './resolve.js';
 import { checkSchemaNames, findSchema, targetNames } from './schemas.js';
 
@@ -42,14 +43,23 @@ export async function prepareConversion(
   const plans = new Plans();
   const [purpose, isBatch] = [purposeOf(options), isBatchOf(options)];
   return (body) => {
+    const known = plans.matchRecord(body, context.limits);
+    const converted = known?.record.convert(known.frame, known.bytes);
+    if (converted !== undefined) return converted;
     const input = atOnce(resolveBody(body, options, purpose, context.limits, isBatch));
     const match = plans.match(input);
-    if (match === undefined) return planAndConvert(context, options, input, plans);
+    if (match === undefined) return planAndConvert(context, options, body, input, plans);
     return convertNow(match.plan, options, input, match.segments, false) as Converted;
   };
 }
 
-function planAndConvert(context: InputContext, options: ConvertOptions, input: ResolvedBody, plans: Plans): Converted {
+function planAndConvert(
+  context: InputContext,
+  options: ConvertOptions,
+  given: Body,
+  input: ResolvedBody,
+  plans: Plans,
+): Converted {
   if (input.layout === 'container') throw invalidOption(NEEDS_CONVERT);
   const { segmenter, output, bodyOutput: body } = atOnce(eagerly(openBody(context, options, input)));
   // This sink only names the targets. The plan keeps it, so it must hold no output.
@@ -64,7 +74,9 @@ function planAndConvert(context: InputContext, options: ConvertOptions, input: R
   }
   const converted = convertNow({ consumers, output, body }, options, input, segments, false) as Converted;
   const form = { format: input.format, layout: input.layout };
-  if (segmenter.recut) plans.add({ form, recut: segmenter.recut(), consumers, output, body, lookups: undefined });
+  const record = planRecord(given, segmenter, consumers, body);
+  if (segmenter.recut)
+    plans.add({ form, recut: segmenter.recut(), consumers, output, body, lookups: undefined, record });
   return converted;
 }
 

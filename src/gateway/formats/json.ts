@@ -14,13 +14,14 @@ import { textSource } from '../convert/schemas.js';
 import { type Format, isFramed, messagesOutput } from './format.js';
 
 const ARRAY_MESSAGES = ['google.protobuf.ListValue', 'google.protobuf.Value'];
+const AFTER_BRACKET = Buffer.from('-0123456789[{"]tfn');
 
 export const JSON_FORMAT: Format = {
   title: 'JSON',
   codec: 'json',
   mediaTypes: /json/,
   endings: ['json'],
-  startsLike: (head) => /^(\xef\xbb\xbf)?\s*(\{\s*["}]|\[\s*[-\d[{"\]tfn])/.test(head.toString('latin1', 0, 64)),
+  startsLike: startsAsObjectOrArray,
   text: {
     malformed: 'malformed_json',
     async infer({ bytes }, { mode }, limits) {
@@ -55,6 +56,15 @@ export const NDJSON: Format = {
   output: (options) => JSON_FORMAT.output(options, true),
 };
 
+function startsAsObjectOrArray(head: Buffer): boolean {
+  const end = Math.min(head.length, 64);
+  const start = skipSpace(head, bomLength(head), end);
+  if (start === end || (head[start] !== Char.OpenBrace && head[start] !== Char.OpenBracket)) return false;
+  const next = head[skipSpace(head, start + 1, end)];
+  if (head[start] === Char.OpenBrace) return next === Char.Quote || next === Char.CloseBrace;
+  return next !== undefined && AFTER_BRACKET.includes(next);
+}
+
 type Arrangement = 'one' | 'array' | 'lines';
 
 function segmenterOf(input: ResolvedBody, source: ResolvedSource, limits: Limits): Segmenter {
@@ -70,6 +80,10 @@ function segmenterOf(input: ResolvedBody, source: ResolvedSource, limits: Limits
         return many ? batchSegments(input.bytes, arrangement, bound, limits) : oneSegment(input.bytes, bound, limits);
       }),
     recut: () => recutter(isArrayRecord, many, binding, limits),
+    frameFinder() {
+      const frame = { prefixLength: 0, binding };
+      return (bytes) => (bytes[0] === Char.OpenBrace ? frame : undefined);
+    },
   };
 }
 

@@ -1,3 +1,4 @@
+import { startsWith } from '../../pipeline/bytes.js';
 import type { Compression } from '../../pipeline/container/format.js';
 import type { DuckDbFile } from '../../pipeline/duckdb/file.js';
 import { limitedSource } from '../../pipeline/split/body.js';
@@ -8,6 +9,8 @@ import { AVRO } from './avro.js';
 import type { Format } from './format.js';
 
 export const PARQUET_NAME = /\.parquet$/i;
+
+const MAGIC = Buffer.from('PAR1\x15');
 
 const CODECS: Partial<Record<Compression, string>> = {
   snappy: 'snappy',
@@ -24,7 +27,7 @@ export function parquetCodecOf(compression: Compression): string {
 
 /** After the magic comes a structure of Thrift's, which tells the file from text that starts alike. */
 export function isParquet(head: Buffer): boolean {
-  return head.toString('latin1', 0, 5) === 'PAR1\x15';
+  return startsWith(head, 0, head.length, MAGIC);
 }
 
 /** The schema and the places of the rows are at a file's end, so all of it is stored first. */

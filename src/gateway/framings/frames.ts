@@ -87,6 +87,11 @@ export class InputFrames {
     return this.#isToldByPrefix && this.#plainReader?.assignKnown(segment, 0, count) === count;
   }
 
+  /** The same for one message by itself. */
+  knownFrameOf(message: Uint8Array): Frame | undefined {
+    return this.#isToldByPrefix ? this.#plainReader?.knownFrameOf(message) : undefined;
+  }
+
   #readerFor(hint: SchemaHint | undefined): FrameReader<Framing> {
     if (hint === undefined) {
       this.#plainReader ??= this.#newReader(undefined);

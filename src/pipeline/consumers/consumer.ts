@@ -1,5 +1,5 @@
 import type { CodecOptions } from '../../codec/plan.js';
-import { outputLength, rewindOutput, viewOutput } from '../../codec/transcode.js';
+import { copyOutput, outputLength, rewindOutput } from '../../codec/transcode.js';
 import type { Type } from '../../schema/model.js';
 import type { RecordSource } from '../job.js';
 import { allocate } from '../memory.js';
@@ -37,7 +37,7 @@ export interface Consumer<Target, Result> {
 /** Empties the codec's output into memory of its own. */
 export function takeOutput(): Buffer {
   const bytes = allocate(outputLength());
-  bytes.set(viewOutput());
+  copyOutput(bytes);
   rewindOutput(0);
   return bytes;
 }

@@ -91,6 +91,55 @@ test.each(INLINE)('a prepared conversion gives at once what convert does: %#', a
   await fc.assert(check, RUNS);
 });
 
+// Nearly any bytes are a record of these, so a body that was taken for one by mistake would show.
+const ANY_BYTES = (size) => JSON.stringify({ type: 'fixed', name: 'F', size });
+const STARTS = [
+  ...['1f8b08', 'fffe', 'feff', 'efbbbf', '4f626a01', '5041523115', '7b22', '7b7d', '5b31', '207b22'],
+  ...['00', '0000000001', '0000000000 0000000000 0000000000', '01', '0300', `c301 ${fingerprint}`, 'c301', '02', '7b'],
+].map(hex);
+
+test.each([
+  { schema: ANY_BYTES(16) },
+  { from: 'avro', schema: ANY_BYTES(16) },
+  { from: 'avro', schema: ANY_BYTES(16), framing: 'raw' },
+  { from: 'avro', schema: ANY_BYTES(11), framing: 'confluent' },
+  { from: 'avro', to: 'avro', schema: ANY_BYTES(16), toFraming: 'single-object' },
+])('a kept plan never takes a file, a text or a framing for a bare record: %#', async (given) => {
+  const options = Object.freeze({ ...given });
+  const labels = [{}, { contentType: 'application/octet-stream' }, { name: 'a.avro' }, { contentEncoding: 'gzip' }];
+  const bodies = fc.tuple(fc.constantFrom(...STARTS), fc.constantFrom({}, {}, {}, ...labels));
+  const check = fc.asyncProperty(fc.array(bodies, { minLength: 80, maxLength: 80 }), async (starts) => {
+    const kept = converterWith();
+    for (const [start, label] of starts) {
+      const body = { ...label, bytes: Buffer.concat([start, Buffer.alloc(16, 'a')], 16) };
+      const expected = await outcome(() => converterWith().convert({ ...options }, body));
+      expect(await outcome(() => kept.convert(options, body))).toEqual(expected);
+    }
+  });
+  await fc.assert(check, RUNS);
+});
+
+test('a kept plan does not take text in another character set for UTF-8', async () => {
+  const options = Object.freeze({ to: 'avro', schema: record('S', { s: 'string' }) });
+  const [converter, contentType] = [converterWith(), 'application/json; charset=iso-8859-2'];
+  const encode = async (text) => (await converter.convert(options, { bytes: Buffer.from(text), contentType })).body;
+  expect([await encode('{"s":"a"}'), await encode('{"s":"é"}')]).toEqual([hex('02 61'), hex('08 c482 c5a0')]);
+});
+
+test('a kept plan counts a record that loses something', async () => {
+  const options = Object.freeze({
+    to: 'avro',
+    schema: record('T', { t: { type: 'long', logicalType: 'timestamp-millis' } }),
+  });
+  const converter = converterWith();
+  const lossy = [];
+  for (const digits of ['001', '001', '0015', '001']) {
+    const bytes = Buffer.from(`{"t":"1970-01-01T00:00:00.${digits}Z"}`);
+    lossy.push((await converter.convert(options, { bytes })).lossy);
+  }
+  expect(lossy).toEqual([0, 0, 1, 0]);
+});
+
 test('a prepared conversion takes a batch of many segments, and counts its records from the start', async () => {
   const prepared = await prepare({ to: 'avro', schema: AVRO });
   const lines = '{"n":1}\n'.repeat(300_000);

@@ -16,7 +16,7 @@ export const STREAM_TOTALS = {
   tombstones: 'Messages with no value skipped',
   duplicates: 'Redelivered messages skipped',
   bytes: 'Bytes of payload taken',
-  batches: 'Commits',
+  batches: 'Files, or batches of messages, that were committed',
 } as const;
 
 export interface StreamCounts extends Record<keyof typeof STREAM_TOTALS, number> {

@@ -25,6 +25,8 @@ export class RejectionReasons {
 
 /** One try at storing a delivery. A stream adds up the counts of only those that were committed. */
 export class Attempt {
+  /** How many of the deliveries that it was given it takes. */
+  deliveries = 1;
   records = 0;
   skipped = 0;
   rescued = 0;

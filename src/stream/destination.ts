@@ -5,6 +5,7 @@ import { isProtected, type Protection } from '../dataset/protect/members.js';
 import { errorWithoutValues } from '../dataset/protect/problems.js';
 import { mergeSchemas } from '../dataset/stored-schema.js';
 import type { ConvertOptions } from '../gateway/convert/options.js';
+import { namesSchema, textSchemaNames } from '../gateway/convert/schemas.js';
 import type { DatasetContext } from '../gateway/datasets/declare.js';
 import { declarationFor } from '../gateway/datasets/declare.js';
 import type { WriteOptions } from '../gateway/datasets/options.js';
@@ -13,6 +14,7 @@ import type { WriteInput } from '../gateway/datasets/write-input.js';
 import { writeParts } from '../gateway/datasets/write-parts.js';
 import { checkWrite, type WriteExtras, writeDeadLetters, writeRecords } from '../gateway/datasets/write-records.js';
 import { unpackPayloads } from '../pipeline/split/payloads.js';
+import type { CatalogTransaction } from '../store/catalog/catalog.js';
 import { type AddedColumns, KEY_COLUMN, withKeptColumns } from './added-columns.js';
 import { type Attempt, RejectionReasons } from './attempt.js';
 import { checkKeySetup } from './change-options.js';
@@ -39,6 +41,8 @@ export interface StreamDestination {
   checkSetup(): Promise<void>;
   /** Stores a delivery with its moves. */
   store(delivery: Delivery, attempt: Attempt): Promise<void>;
+  /** Stores the first files, as many as may share a commit. After an error, they are to be given to `store` in turn. */
+  storeTogether?(files: readonly Delivery[], attempt: Attempt): Promise<void>;
   /** Rejects a whole file, or every message. */
   reject(delivery: Delivery, attempt: Attempt, error: GatewayError): Promise<void>;
 }
@@ -88,11 +92,7 @@ export class DatasetDestination implements StreamDestination {
 
   async store(given: Delivery, attempt: Attempt): Promise<void> {
     if ('messages' in given && given.messages.bounds.length === 0) return attempt.move(given.moves);
-    const { datasets } = this.context;
-    const existing = await datasets.find(this.dataset);
-    const { hashKey } = datasets.storage.settings;
-    const declaration = declarationFor(existing, { ...this.given, followsChanges: true }, hashKey);
-    this.isUndecided = isProtected(declaration) && declaration.deadLetterPayloads === undefined;
+    const declaration = await this.followDeclaration();
     if (given.rejection) throw given.rejection;
     const delivery = await withKeptColumns(this.context, given, this.options.added);
     try {
@@ -104,6 +104,42 @@ export class DatasetDestination implements StreamDestination {
       const stopsForChoice = this.isUndecided && this.given.mode !== 'FAILFAST' && isInputFault(error);
       throw stopsForChoice ? new GatewayError(error.code, `${error.detail}; ${UNDECIDED}`, error) : error;
     }
+  }
+
+  async storeTogether(files: readonly Delivery[], attempt: Attempt): Promise<void> {
+    const move = (transaction?: CatalogTransaction): Promise<void> => {
+      const moves = files.slice(0, attempt.deliveries).flatMap((file) => file.moves);
+      return attempt.move(moves, transaction);
+    };
+    attempt.deliveries = files.length;
+    if (!files.some((file) => 'readFile' in file)) return move();
+    await this.followDeclaration();
+    const { context, options } = this;
+    const given = { ...options, followsChanges: true };
+    const extras: WriteExtras = { guard: move, onPass: (pass, stored) => attempt.count(pass, stored) };
+    await writeParts(context, this.dataset, given, extras, async (writer) => {
+      for (const [index, file] of files.entries()) {
+        if (!('readFile' in file)) continue;
+        // A file that names no schema is read by the dataset's columns, which those before it must have joined first.
+        if (!namesSchema(textSchemaNames(options)) && writer.bringsSchema()) {
+          attempt.deliveries = index;
+          return;
+        }
+        const trailing = trailingOf(await withKeptColumns(context, file, options.added), options);
+        await file.readFile((body) =>
+          writer.file(body, optionsFor(file, given), { originOf: file.originOf, trailing }),
+        );
+      }
+    });
+  }
+
+  private async followDeclaration(): Promise<Protection> {
+    const { datasets } = this.context;
+    const existing = await datasets.find(this.dataset);
+    const { hashKey } = datasets.storage.settings;
+    const declaration = declarationFor(existing, { ...this.given, followsChanges: true }, hashKey);
+    this.isUndecided = isProtected(declaration) && declaration.deadLetterPayloads === undefined;
+    return declaration;
   }
 
   private async storeRecords(delivery: Delivery, attempt: Attempt): Promise<void> {

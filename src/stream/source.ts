@@ -53,10 +53,11 @@ export interface StreamSource {
   /** Why some or all of its input is not being read, for as long as that lasts. Fetching goes on meanwhile. */
   readonly fault?: GatewayError;
   /**
-   * Returns promptly with the next delivery, nothing if there is none yet, or DRAINED under `availableNow`. It is
-   * called while the previous delivery is being stored, but never twice at once. It may be called again after an error.
+   * Returns promptly with the next delivery, a list of files that may share a commit, nothing if there is none yet, or
+   * DRAINED under `availableNow`. It is called while the previous delivery is being stored, but never twice at once. It
+   * may be called again after an error.
    */
-  fetch(): Promise<Delivery | undefined | typeof DRAINED>;
+  fetch(): Promise<Delivery | Delivery[] | undefined | typeof DRAINED>;
   /** Forgets the deliveries that were not acknowledged, and goes on from the checkpoint. */
   rewind(): void;
   /** While held it takes no more from its broker, but is still asked to fetch. */

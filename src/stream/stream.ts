@@ -151,7 +151,7 @@ export class Stream {
       for (let delivery = await next; delivery !== DRAINED; delivery = await next) {
         next = fetch();
         if (delivery === undefined) this.idleRounds++;
-        else if (!(await this.deliver(delivery, source.checkpoint))) {
+        else if (!(await this.deliverAll([delivery].flat(), source.checkpoint))) {
           await next;
           source.rewind();
           next = fetch();
@@ -170,17 +170,37 @@ export class Stream {
     else throw fault;
   }
 
-  /** False if the position had moved, so that nothing was stored. */
+  /** False if the position had moved, so that some were not stored. */
+  private async deliverAll(deliveries: Delivery[], checkpoint: Checkpoint): Promise<boolean> {
+    const { destination } = this.plan;
+    const storeTogether = destination.storeTogether?.bind(destination, deliveries);
+    while (storeTogether && deliveries.length > 1) {
+      // Whatever fails here comes up again below, where it is known which file is at fault.
+      const attempt = await this.commit(checkpoint, storeTogether).catch((error: unknown) => {
+        if (error === this.stopping.signal.reason) throw error;
+      });
+      if (!attempt) break;
+      await this.acknowledge(deliveries.splice(0, attempt.deliveries), attempt);
+    }
+    for (const delivery of deliveries) if (!(await this.deliver(delivery, checkpoint))) return false;
+    return true;
+  }
+
   private async deliver(delivery: Delivery, checkpoint: Checkpoint): Promise<boolean> {
     let attempt: Attempt;
     try {
-      attempt = await this.commit(delivery, checkpoint);
+      attempt = await this.commit(checkpoint, (each) => this.store(delivery, each));
     } catch (error) {
       if (error instanceof PositionMoved) return false;
       // Another file may yet show that the declaration can be met, and so that this one is at fault.
       if (error instanceof SetupError && error.cause instanceof UnfitSchemaError && delivery.postpone?.()) return true;
       throw error;
     }
+    await this.acknowledge([delivery], attempt);
+    return true;
+  }
+
+  private async acknowledge(deliveries: Delivery[], attempt: Attempt): Promise<void> {
     const { counts } = this;
     for (const { problem, count } of attempt.reasons.commonestFirst()) {
       this.reasons.add(problem, count);
@@ -189,22 +209,23 @@ export class Stream {
     counts.records += attempt.records;
     counts.skipped += attempt.skipped;
     counts.rescued += attempt.rescued;
-    counts.tombstones += delivery.tombstones ?? 0;
-    counts.duplicates += delivery.duplicates ?? 0;
-    counts.bytes += delivery.bytes;
-    counts.batches++;
+    for (const { tombstones = 0, duplicates = 0, bytes } of deliveries) {
+      counts.tombstones += tombstones;
+      counts.duplicates += duplicates;
+      counts.bytes += bytes;
+      counts.batches++;
+    }
     this.lastCommitAt = new Date().toISOString();
-    await delivery.acknowledge();
-    return true;
+    await Promise.all(deliveries.map((delivery) => delivery.acknowledge()));
   }
 
   /** Returns the attempt that was committed, which may be one that reported an outage. */
-  private commit(delivery: Delivery, checkpoint: Checkpoint): Promise<Attempt> {
+  private commit(checkpoint: Checkpoint, store: (attempt: Attempt) => Promise<void>): Promise<Attempt> {
     let inDoubt: Attempt | undefined;
     return this.retrying('store', async () => {
       const attempt = new Attempt(checkpoint);
       try {
-        await this.store(delivery, attempt);
+        await store(attempt);
         return attempt;
       } catch (error) {
         if (attempt.moves && this.waitsOut(error)) inDoubt = attempt;

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
-import { afterEach, beforeEach, expect, test } from 'vitest';
+import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { encodeBlock, encodeHeader, newSync } from '../../src/pipeline/container/write.js';
 import { DatasetDestination } from '../../src/stream/destination.js';
 import { Stream } from '../../src/stream/stream.js';
@@ -60,6 +60,39 @@ test('takes each data file once, with two watchers at once and a third later', a
   await watch().run();
   expect(await replica.ids('d')).toEqual(range(5));
   expect(await deadLettersOf(replica.context, 'd')).toEqual([]);
+});
+
+test('files that wait together share a commit, and each dead letter names its own', async () => {
+  const commits = vi.spyOn(replica.datasets.writes, 'commit');
+  put({ 'a.ndjson': line(0), 'b.csv': 'id,k\n1,0\nx,0\n', 'c.avro': Buffer.concat([HEADER, block(2)]) });
+  put({ 'd.ndjson': `{"id":true}\n${line(3)}` });
+  const stream = watch();
+  await stream.run();
+  expect(commits).toHaveBeenCalledTimes(1);
+  expect(stream.status()).toMatchObject({ records: 4, deadLetters: 2, batches: 4 });
+  await watch().run();
+  expect(await replica.ids('d')).toEqual(range(4));
+  expect(await deadLettersOf(replica.context, 'd')).toMatchObject([
+    { origin: { path: join(folder, 'b.csv') }, record: 1 },
+    { origin: { path: join(folder, 'd.ndjson') }, record: 0 },
+  ]);
+});
+
+test('a file that cannot be taken costs the others of its batch nothing', async () => {
+  put({ 'a.ndjson': line(0), 'b.avro': Buffer.concat([HEADER, block(9), block(9)]).subarray(0, -3) });
+  put({ 'c.ndjson': line(1) });
+  const stream = watch();
+  await stream.run();
+  expect(stream.status()).toMatchObject({ records: 2, deadLetters: 1 });
+  expect(await replica.ids('d')).toEqual([0, 1]);
+});
+
+test('with no schema a commit ends after a file that brings columns, so the next is read by them', async () => {
+  const commits = vi.spyOn(replica.datasets.writes, 'commit');
+  put({ 'a.csv': 'id,zip\n0,007\n', 'b.csv': 'id,zip\n1,123\n', 'c.csv': 'id,zip\n2,4\n' });
+  await watch({}, { schema: undefined, inferSchema: true }).run();
+  expect(commits).toHaveBeenCalledTimes(2);
+  expect((await storedRows()).map(({ zip }) => zip).sort()).toEqual(['007', '123', '4']);
 });
 
 test('a file that ends inside a record is not taken, though it rests', async () => {

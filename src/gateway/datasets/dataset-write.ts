@@ -65,7 +65,7 @@ export class DatasetWrite extends PartitionSink implements DatasetSink {
     private readonly mode: SaveMode,
     private readonly extras: WriteExtras &
       Pick<ConvertOptions, 'keyed'> &
-      Pick<SinkOptions, 'target'> & { reading: ConvertOptions; isExport?: boolean },
+      Pick<SinkOptions, 'target' | 'isExport'> & { reading: ConvertOptions },
   ) {
     const applied = extras.keepsAll ? { ...declaration, drop: undefined, where: undefined } : declaration;
     super(context, context.datasets.storage.settings, applied, timeZone, {
@@ -113,7 +113,7 @@ export class DatasetWrite extends PartitionSink implements DatasetSink {
   protected override layoutOf(source: ResolvedSource): FileLayout | Promise<FileLayout> {
     const known = (targets: TargetSchema[]): FileLayout | Promise<FileLayout> =>
       this.knownLayouts(source, targets)?.get(this.trailingKey()) ?? this.vettedLayout(source, targets);
-    const { target, isExport } = this.extras;
+    const { target, isExport } = this.options;
     const declared = isExport ? undefined : this.existing?.declaration;
     if (this.options.isTombstones || (!target && declared?.schema === undefined)) return known([]);
     return findTargets(this.context, source, target, declared).then(known);
@@ -126,7 +126,7 @@ export class DatasetWrite extends PartitionSink implements DatasetSink {
     const { registered, type } = targets.at(-1) ?? source;
     const present = await datasets.schemasOf(name);
     const held = mode === 'overwrite' ? [] : present;
-    const { subject = (this.extras.target ?? this.extras.reading).subject } = this.declaration;
+    const { subject = (this.options.target ?? this.options.reading)?.subject } = this.declaration;
     const isVersion = subject !== undefined && registered && (await registry.isVersionOf(registered.id, subject));
     const versions = isVersion ? () => versionsOf(registry, subject, type) : undefined;
     const layout = await this.layoutAmong(source, held, targets, {

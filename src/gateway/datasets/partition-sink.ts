@@ -45,6 +45,8 @@ export interface SinkOptions extends Pick<LayoutOptions, 'held' | 'folders' | 'm
   isTombstones?: boolean;
   /** The schema to read the records into. */
   target?: SchemaNames;
+  /** The input is an export of the dataset, and so is not read into its declared schema. */
+  isExport?: boolean;
 }
 
 /** Puts one row for each record into shared memory, since every segment that a thread converts would get a copy of all. */
@@ -57,7 +59,10 @@ export function sharedTrailers(rows: Payloads): PartitionSettings['trailers'] {
 }
 
 /** What may differ between the inputs of one write. */
-export type SinkPart = Pick<SinkOptions, 'originOf' | 'envelopeOf' | 'trailing' | 'isTombstones'>;
+export type SinkPart = Pick<
+  SinkOptions,
+  'originOf' | 'envelopeOf' | 'trailing' | 'isTombstones' | 'reading' | 'target' | 'isExport'
+>;
 
 /** The dataset cannot take any record of a writer schema. */
 export class UnfitSchemaError extends GatewayError {}
@@ -80,7 +85,8 @@ export class PartitionSink implements Sink<'partitions'> {
   protected readonly hashKey: string | undefined;
   /** Those of the options, as they are stored. */
   protected trailing: TrailingColumns | undefined;
-  private unfit?: UnfitSchemaError;
+  /** Why the first writer schema that was refused does not fit. */
+  unfit?: UnfitSchemaError;
   /** The types that the input was read as. */
   private readonly types = new Set<Type>();
   private skipped = 0;

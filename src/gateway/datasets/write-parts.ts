@@ -1,4 +1,4 @@
-/** One write of several lists of messages, each with further columns of its own. */
+/** One write of several files or lists of messages, each with further columns of its own. */
 
 import { memoized } from '../../base/memoized.js';
 import type { DeadLetter } from '../../dataset/dead-letters.js';
@@ -8,12 +8,13 @@ import type { MergedSchema } from '../../schema/avro/merged-schema.js';
 import { tombstoneRecordOf } from '../../schema/avro/tombstones.js';
 import { withUniqueNames } from '../../schema/avro/unique-names.js';
 import type { Field, RecordType } from '../../schema/model.js';
-import type { Counts } from '../convert/contract.js';
+import type { Body, Counts } from '../convert/contract.js';
 import { feed } from '../convert/input.js';
 import type { ConvertOptions } from '../convert/options.js';
 import { resolvePayloads } from '../convert/resolve.js';
 import { DatasetWrite, type WriteExtras } from './dataset-write.js';
 import { type DatasetContext, declarationFor } from './declare.js';
+import { openInput } from './open-input.js';
 import type { WriteOptions } from './options.js';
 import type { SinkPart } from './partition-sink.js';
 import { inputOptionsOf, ownColumnsOf } from './write-input.js';
@@ -21,6 +22,10 @@ import { storedAs } from './write-target.js';
 
 export interface PartsWriter {
   messages(payloads: Payloads, part: SinkPart): Promise<void>;
+  /** The options must be a stream's, under which an input is read only once. */
+  file(body: Body, options: WriteOptions, part: SinkPart): Promise<void>;
+  /** Whether what it has so far brings the dataset a schema. */
+  bringsSchema(): boolean;
   /** Rows in which all but the part's further columns are null. */
   tombstones(count: number, part: SinkPart): Promise<void>;
   reject(letter: DeadLetter): void;
@@ -51,10 +56,19 @@ export async function writeParts(
   });
   const totals: Counts = { records: 0, rejected: 0, lossy: 0, problems: [] };
 
+  function addUp(counts: Counts): void {
+    for (const count of ['records', 'rejected', 'lossy'] as const) totals[count] += counts[count];
+  }
   async function add(payloads: Payloads, options: ConvertOptions, part: SinkPart): Promise<void> {
     write.startPart(part);
-    const counts = await feed(context, options, resolvePayloads(payloads, options, 'store'), [write]);
-    for (const count of ['records', 'rejected', 'lossy'] as const) totals[count] += counts[count];
+    addUp(await feed(context, options, resolvePayloads(payloads, options, 'store'), [write]));
+  }
+  async function file(body: Body, options: WriteOptions, part: SinkPart): Promise<void> {
+    const opened = await openInput(context, { name, existing, declaration }, options, body, part);
+    write.startPart({ ...part, ...opened.part });
+    addUp(await opened.feedTo(async () => write));
+    // The schema may clash with an earlier file's only, and fit once that one is committed.
+    if (write.unfit) throw write.unfit;
   }
   async function tombstones(count: number, part: SinkPart): Promise<void> {
     const held = (await context.datasets.schemasOf(name)).map((schema) => [schema.id, schema] as const);
@@ -67,6 +81,8 @@ export async function writeParts(
   try {
     await fill({
       messages: (payloads, part) => add(payloads, reading, { ...part, isTombstones: false }),
+      file,
+      bringsSchema: () => [...write.collector.schemas.keys()].some((id) => !existing?.schemaIds.includes(id)),
       tombstones,
       reject(letter) {
         write.addDeadLetter(letter);

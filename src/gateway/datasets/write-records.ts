@@ -1,32 +1,21 @@
 import type { Dataset } from '../../dataset/datasets.js';
 import { isProtected } from '../../dataset/protect/members.js';
 import { errorWithoutValues } from '../../dataset/protect/problems.js';
-import { mergeSchemas } from '../../dataset/stored-schema.js';
 import type { WriteReply } from '../../dataset/write-contract.js';
 import type { Rejection } from '../../pipeline/job.js';
-import type { MergedSchema } from '../../schema/avro/merged-schema.js';
 import type { Counts, InputForm } from '../convert/contract.js';
 import type { DatasetSink } from '../convert/converter.js';
-import { feed } from '../convert/input.js';
 import type { ConvertOptions } from '../convert/options.js';
-import { resolveInput } from '../convert/resolve.js';
-import { namesSchema, textSchemaNames } from '../convert/schemas.js';
+import { namesSchema } from '../convert/schemas.js';
 import { DatasetWrite, type WriteExtras } from './dataset-write.js';
 import { type DatasetContext, declarationFor } from './declare.js';
-import type { InferOptions } from './infer-schema.js';
 import { KeyedRequest, storedKeyOf } from './keyed-request.js';
+import { openInput } from './open-input.js';
 import { saveModeOf, type WriteOptions } from './options.js';
 import type { UnfitSchemaError } from './partition-sink.js';
-import {
-  exportSchemaOf,
-  inputOptionsOf,
-  startsAsExport,
-  startsAsMappedExport,
-  type WriteInput,
-} from './write-input.js';
+import { inputOptionsOf, type WriteInput } from './write-input.js';
 import { refuseEmptyOverwrite } from './write-reply.js';
 import { storedAs } from './write-target.js';
-import { feedText } from './write-text.js';
 
 export type { WriteExtras };
 
@@ -46,20 +35,7 @@ export async function writeRecords(
 
   const declaration = declarationFor(existing, given, context.datasets.storage.settings.hashKey);
   const mode = saveModeOf(given, 'append');
-  let options: InferOptions = inputOptionsOf(existing, given);
-  const isNamed = (): boolean => namesSchema(textSchemaNames(options));
-  const purpose = given.inferSchema && !isNamed() ? 'infer' : 'store';
-  const body = await resolveInput(keyed?.input ?? input, options, purpose, context.limits);
-  const { signal, trailing } = extras;
-  const mayBeExport = existing && body.layout === 'text' && !namesSchema(textSchemaNames(given)) && !trailing;
-  let isExport = false;
-  const merged = async (): Promise<MergedSchema> => mergeSchemas(await context.datasets.schemasOf(name));
-  if (mayBeExport && (startsAsExport(body.head, declaration) || (await startsAsMappedExport(body.head, merged)))) {
-    const held = await merged();
-    const schema = held.sources.length > 0 ? exportSchemaOf(held, declaration) : undefined;
-    if (schema) options = { ...options, subject: undefined, message: undefined, schema, exact: true };
-    isExport = schema !== undefined;
-  }
+  const opened = await openInput(context, { name, existing, declaration }, given, keyed?.input ?? input, extras);
 
   let write: DatasetWrite | undefined;
   async function begin(): Promise<DatasetWrite> {
@@ -67,18 +43,14 @@ export async function writeRecords(
     write = new DatasetWrite(context, name, existing, declaration, given.timeZone, mode, {
       ...extras,
       keyed,
-      reading: options,
-      target: storedAs(given, body.layout),
-      isExport,
+      ...opened.part,
     });
     return write;
   }
   let counts: Counts;
   try {
-    counts = await (isNamed() || body.layout !== 'text'
-      ? feed(context, options, body, [await begin()], signal)
-      : feedText(context, { name, declaration, options, input: body, added: trailing?.fields, signal, begin }));
-    refuseEmptyOverwrite(body, counts, mode);
+    counts = await opened.feedTo(begin);
+    refuseEmptyOverwrite(opened.body, counts, mode);
   } catch (error) {
     await write?.abort();
     // Inference may fail before any write has begun.

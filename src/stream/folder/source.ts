@@ -13,6 +13,9 @@ import type { FolderOptions } from './descriptor.js';
 import { stampOf, WatchedFile } from './file.js';
 import { type FolderListing, listFiles } from './listing.js';
 
+/** Only a backlog fills a batch. Its files share a commit, and are then enough to go straight to a dataset's files. */
+const BATCH_BYTES = 128 * 1024 * 1024;
+const BATCH_FILES = 500;
 const WAIT_MS = 25;
 const MIN_LISTING_GAP_MS = 250;
 /** Listing a large folder takes at most a tenth of the time. */
@@ -82,18 +85,25 @@ class FolderSource implements StreamSource {
     private readonly context: SourceContext,
   ) {}
 
-  async fetch(): Promise<Delivery | undefined | typeof DRAINED> {
+  async fetch(): Promise<Delivery[] | undefined | typeof DRAINED> {
     if (Date.now() >= this.nextListingAt) await this.relist();
     if (this.postponed.size > 0 && !this.hasUntried) this.resumePostponed();
+    const batch: Delivery[] = [];
+    let bytes = 0;
     for (const [path, file] of this.isHeld ? [] : (this.waiting ?? [])) {
       if (Date.now() < file.stillSince + file.restMs || this.underWay.has(path)) continue;
       const delivery = await this.deliveryOf(path, file).catch((error: unknown) => {
-        if (!(error instanceof PositionMoved)) throw error;
         // It has changed, and the next listing will say how.
-        file.stillSince = this.nextListingAt;
+        if (error instanceof PositionMoved) file.stillSince = this.nextListingAt;
+        // The files of the batch are under way and must be delivered, so the error is left to the next fetch.
+        else if (batch.length === 0) throw error;
+        else bytes = BATCH_BYTES;
       });
-      if (delivery) return delivery;
+      if (delivery) batch.push(delivery);
+      bytes += delivery?.bytes ?? 0;
+      if (bytes >= BATCH_BYTES || batch.length === BATCH_FILES) break;
     }
+    if (batch.length > 0) return batch;
     if (this.wanted && this.status().lag === 0) return DRAINED;
     return sleep(this.underWay.size > 0 ? 0 : WAIT_MS, undefined);
   }

@@ -8,7 +8,7 @@ import type { Storage } from './commit-log/storage.js';
 import type { DataFile, Snapshot } from './data-file.js';
 import { DEAD_LETTER_FOLDER, DEAD_LETTER_SCHEMAS } from './dead-letters.js';
 import { type Declaration, parseDeclaration } from './declaration.js';
-import { listFiles } from './list-files.js';
+import type { Listings } from './list-files.js';
 import { hasOwnName } from './new-file.js';
 import {
   type PartitionColumn,
@@ -40,6 +40,7 @@ export interface DatasetSnapshot extends Snapshot {
 /** Others' hidden files are listed only with `includesHidden`. Folders that are ruled out may be left out. */
 export async function snapshotOf(
   storage: Storage,
+  listings: Listings,
   pinned: PinnedDataset,
   row: DeclaredRow,
   includesHidden: boolean,
@@ -50,7 +51,7 @@ export async function snapshotOf(
   const partitionBy = parsePartitionBy(schema.fields.length > 0 ? declaration.partitionBy : []);
   const partitionColumns = partitionColumnsOf(schema, partitionBy);
   const rule = ruledOutBy?.({ schema, partitionBy, partitionColumns, timeZone: declaration.timeZone ?? 'UTC' });
-  const { sealed, foreign } = await listFiles(storage, pinned, includesHidden, rule);
+  const { sealed, foreign } = await listings.filesOf(pinned, includesHidden, rule);
   const pending = await pinned.pendingFiles();
   // Files of ours that the catalog does not know may hold the very records that it takes for pending.
   if (foreign.some(({ path }) => hasOwnName(path))) await requireMatch(storage);

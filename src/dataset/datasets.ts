@@ -30,7 +30,7 @@ import { checkDatasetName, type Declaration, parseDeclaration } from './declarat
 import { Deletions } from './deletions.js';
 import { erasuresOf } from './erasures.js';
 import { Expiry, type MessageFinder } from './expiry.js';
-import { maySkipFolders } from './list-files.js';
+import { Listings } from './list-files.js';
 import { Pins } from './pins.js';
 import type { FolderRuleMaker } from './scan/folder-rule.js';
 import { datasetRecipeOf } from './spark-recipe.js';
@@ -66,6 +66,7 @@ export class Datasets {
   readonly expiry: Expiry;
   readonly writes: Writes;
   private readonly pins: Pins;
+  private readonly listings: Listings;
   private readonly snapshotting = new KeyedMutex();
   /** Callers key their caches on these objects. With a shared catalog, each is checked again before it is used. */
   private readonly known = new Map<string, Dataset>();
@@ -77,9 +78,10 @@ export class Datasets {
   ) {
     this.upkeep = new Upkeep(storage, report);
     this.pins = new Pins(storage, this.upkeep);
+    this.listings = new Listings(storage);
     this.deletions = new Deletions(storage, this.upkeep, (name) => this.snapshot(name, undefined, true));
     this.expiry = new Expiry(storage, this.deletions, report, messageFinder);
-    this.writes = new Writes(storage, this.upkeep, this.pins, this.known, report);
+    this.writes = new Writes(storage, this.upkeep, this.pins, this.listings, this.known, report);
   }
 
   /**
@@ -103,6 +105,7 @@ export class Datasets {
   }
 
   async close(): Promise<void> {
+    this.listings.close();
     await this.upkeep.stop();
     await this.upkeep.flushAll().catch(this.report);
   }
@@ -191,6 +194,7 @@ export class Datasets {
         });
       })
       .finally(() => this.known.delete(name));
+    this.listings.forget(name);
     await this.upkeep.cleanUp(name, true);
   }
 
@@ -231,7 +235,7 @@ export class Datasets {
         const names = (await this.list()).map((dataset) => dataset.name);
         throw datasetNotFound(name, didYouMean(name, names.filter(mayName)));
       }
-      return await snapshotOf(this.storage, pinned, pinned.row, includesHidden, ruledOutBy);
+      return await snapshotOf(this.storage, this.listings, pinned, pinned.row, includesHidden, ruledOutBy);
     } catch (error) {
       await pinned.release();
       throw error;
@@ -247,7 +251,7 @@ export class Datasets {
     mayName?: (name: string) => boolean,
     ruledOutBy?: FolderRuleMaker,
   ): Promise<DatasetSnapshot> {
-    if (ruledOutBy && maySkipFolders(this.storage, name)) return this.snapshot(name, mayName, false, ruledOutBy);
+    if (ruledOutBy && this.listings.maySkipFolders(name)) return this.snapshot(name, mayName, false, ruledOutBy);
     let shared: { snapshot: DatasetSnapshot; holders: number };
     try {
       shared = await this.snapshotting.share(name, async () => ({ snapshot: await this.snapshot(name), holders: 0 }));
@@ -270,7 +274,7 @@ export class Datasets {
       for (const pinned of pins) {
         if (!isDeclared(pinned.row)) throw datasetNotFound(pinned.row.name);
         await this.upkeep.finish(pinned.row);
-        snapshots.push(await snapshotOf(this.storage, pinned, pinned.row, false));
+        snapshots.push(await snapshotOf(this.storage, this.listings, pinned, pinned.row, false));
       }
       return snapshots;
     } catch (error) {

@@ -1,50 +1,123 @@
-/** Finds a dataset's files. In a large one that only we write to, it leaves out the folders that a filter rules out. */
+/**
+ * Finds a dataset's files. A file of others' can add columns or matching records from any folder, so folders are left out
+ * only while a watch of the store shows that there is none.
+ */
+import type { SelectQueryBuilder } from 'kysely';
 import { LRUCache } from 'lru-cache';
-import { NULL_PARTITION } from '../base/folder-names.js';
-import { memoized } from '../base/memoized.js';
-import { ROWS_PER_STATEMENT } from '../store/catalog/chunks.js';
+import { isHiddenName } from '../base/folder-names.js';
+import { KeyedMutex } from '../base/keyed-mutex.js';
+import type { Queries } from '../store/catalog/catalog.js';
+import { inChunks, ROWS_PER_STATEMENT } from '../store/catalog/chunks.js';
+import type { Tables } from '../store/catalog/tables.js';
+import { type FolderWatch, folderOf, joinPath } from '../store/files/file-store.js';
+import type { DatasetRow } from './commit-log/dataset-row.js';
 import type { OwnFile, PinnedDataset } from './commit-log/snapshot.js';
 import type { Storage } from './commit-log/storage.js';
 import type { DataFile } from './data-file.js';
 import type { FolderRule } from './scan/folder-rule.js';
+import { FolderTree } from './scan/folder-tree.js';
 
 /** Fewer are listed in a few milliseconds. */
 const MANY_FILES = 200;
-/** Others' files can add columns from any folder, so all folders are looked into this often. */
-const LIST_ALL_EVERY_MS = 60_000;
 
-/** The ids, by name, of the large datasets in which the last whole listing found no file of others'. */
-const allOurs = memoized((_storage: Storage) => new LRUCache<string, string>({ max: 1000, ttl: LIST_ALL_EVERY_MS }));
-
-export function maySkipFolders(storage: Storage, name: string): boolean {
-  return allOurs(storage).has(name);
+interface Watched {
+  id: string;
+  watch: FolderWatch;
+  /** Has the folder of every file that was added up to the tick `through`. Some may be empty by now. */
+  tree: FolderTree;
+  through: number;
+  firstSize: number;
 }
 
-export async function listFiles(
-  storage: Storage,
-  pinned: PinnedDataset,
-  includesHidden: boolean,
-  isRuledOut?: FolderRule,
-): Promise<{ sealed: OwnFile[]; foreign: DataFile[] }> {
-  const { id, name } = pinned.row;
-  const few = isRuledOut && allOurs(storage).get(name) === id ? await filesLeft(pinned, isRuledOut) : undefined;
-  if (few) return { sealed: few, foreign: [] };
-  const sealed = await pinned.ownFiles();
-  const foreign = await pinned.foreignFiles(sealed, includesHidden);
-  allOurs(storage).set(name, sealed.length > MANY_FILES && foreign.length === 0 ? id : undefined);
-  return { sealed, foreign };
+export class Listings {
+  private readonly watched = new LRUCache<string, Watched>({ max: 100, dispose: ({ watch }) => watch.close() });
+  /** The datasets that were small, or had files of others', when they were last listed. */
+  private readonly listedWhole = new LRUCache<string, true>({ max: 1000 });
+  private readonly updating = new KeyedMutex();
+
+  constructor(private readonly storage: Storage) {}
+
+  maySkipFolders(name: string): boolean {
+    return this.storage.store.watch !== undefined && !this.listedWhole.has(name);
+  }
+
+  async filesOf(
+    pinned: PinnedDataset,
+    includesHidden: boolean,
+    rule?: FolderRule,
+  ): Promise<{ sealed: OwnFile[]; foreign: DataFile[] }> {
+    const { row } = pinned;
+    const tree = rule && !includesHidden && (await this.treeIfAllOurs(row));
+    if (tree) {
+      const folders = tree.foldersLeftBy(rule);
+      return { sealed: await pinned.ownFiles(folders.length > ROWS_PER_STATEMENT ? undefined : folders), foreign: [] };
+    }
+    const sealed = await pinned.ownFiles();
+    const foreign = await pinned.foreignFiles(sealed, includesHidden);
+    const isListedWhole = sealed.length <= MANY_FILES || foreign.length > 0;
+    this.listedWhole.set(row.name, isListedWhole || undefined);
+    if (isListedWhole) this.forget(row.name);
+    return { sealed, foreign };
+  }
+
+  async foreignFilesOf(pinned: PinnedDataset): Promise<DataFile[]> {
+    return (await this.treeIfAllOurs(pinned.row)) ? [] : pinned.foreignFiles();
+  }
+
+  forget(name: string): void {
+    this.watched.delete(name);
+  }
+
+  close(): void {
+    this.watched.clear();
+  }
+
+  private treeIfAllOurs(row: DatasetRow): Promise<FolderTree | undefined> {
+    return this.updating.run(row.name, () => this.update(row));
+  }
+
+  private async update(row: DatasetRow): Promise<FolderTree | undefined> {
+    const { db } = this.storage.catalog;
+    const watched = await this.watchedFor(row);
+    const unknown = await watched?.watch.newFiles();
+    if (!watched || !unknown) return undefined;
+    const files = fileRowsOf(db, row);
+    const held = files.where((file) => file.or([file('retired_at', 'is', null), file('retired_at', '>', row.clock)]));
+    for (const folders of inChunks([...new Set([...unknown].map(folderOf))])) {
+      const own = held.select(['folder', 'name', 'schema_id']).where('folder', 'in', folders);
+      for (const file of await own.execute()) if (file.schema_id) unknown.delete(joinPath(file.folder, file.name));
+    }
+    // A file of others' that has been retired since the pin is out of the folder, but has a row.
+    if (unknown.size > 0 || (await held.select('id').where('schema_id', 'is', null).limit(1).executeTakeFirst())) {
+      return undefined;
+    }
+
+    // Starting afresh drops the folders that have been emptied.
+    if (watched.tree.size > 2 * watched.firstSize) Object.assign(watched, emptyTree());
+    const added = await files.select(['folder', 'added_at']).where('added_at', '>', watched.through).execute();
+    for (const { folder, added_at: at } of added) {
+      watched.tree.add(folder);
+      watched.through = Math.max(watched.through, at);
+    }
+    watched.firstSize ||= watched.tree.size;
+    return watched.tree;
+  }
+
+  private async watchedFor(row: DatasetRow): Promise<Watched | undefined> {
+    const { catalog, store } = this.storage;
+    const known = this.watched.get(row.name);
+    if (known?.id === row.id) return known;
+    const isLarge = await fileRowsOf(catalog.db, row).select('id').limit(1).offset(MANY_FILES).executeTakeFirst();
+    const watch = isLarge && store.watch?.(row.name, isHiddenName);
+    this.watched.set(row.name, watch && { id: row.id, watch, ...emptyTree() });
+    return this.watched.get(row.name);
+  }
 }
 
-/** Undefined if the rule leaves many folders, or if a file of others' has appeared. */
-async function filesLeft(pinned: PinnedDataset, isRuledOut: FolderRule): Promise<OwnFile[] | undefined> {
-  const folders = await pinned.folders();
-  const names = new Set(folders.flatMap((folder) => folder.split('/')));
-  const skipped = new Set([...names].filter(isRuledOut));
-  // A null folder makes its column nullable, whatever the filter.
-  const left = folders.filter(
-    (folder) => folder.includes(NULL_PARTITION) || !folder.split('/').some((name) => skipped.has(name)),
-  );
-  if (left.length > ROWS_PER_STATEMENT) return undefined;
-  const sealed = await pinned.ownFiles(left);
-  return (await pinned.foreignFiles(sealed, false, skipped)).length === 0 ? sealed : undefined;
+function fileRowsOf(db: Queries, row: DatasetRow): SelectQueryBuilder<Tables, 'dataset_files', object> {
+  return db.selectFrom('dataset_files').where('dataset_id', '=', row.id);
+}
+
+function emptyTree(): Pick<Watched, 'tree' | 'through' | 'firstSize'> {
+  return { tree: new FolderTree(), through: 0, firstSize: 0 };
 }

@@ -14,6 +14,7 @@ import { newId, type Storage } from './commit-log/storage.js';
 import type { ReportFailure, Upkeep } from './commit-log/upkeep.js';
 import { type Declaration, parseDeclaration } from './declaration.js';
 import { requireSamePartitions } from './folder.js';
+import type { Listings } from './list-files.js';
 import type { Pins } from './pins.js';
 import type { DatasetSchema } from './stored-schema.js';
 import type { SaveMode, WriteReply } from './write-contract.js';
@@ -33,6 +34,7 @@ export class Writes {
     private readonly storage: Storage,
     private readonly upkeep: Upkeep,
     private readonly pins: Pins,
+    private readonly listings: Listings,
     private readonly known: Map<string, { schemaIds: string }>,
     private readonly report: ReportFailure,
   ) {
@@ -116,7 +118,7 @@ export class Writes {
 
   private withForeignFiles<Result>(name: string, work: (foreign: ForeignFiles) => Promise<Result>): Promise<Result> {
     return this.pins.hold(name, async (pinned) =>
-      work({ listedAt: pinned.row.clock, files: await pinned.foreignFiles() }),
+      work({ listedAt: pinned.row.clock, files: await this.listings.foreignFilesOf(pinned) }),
     );
   }
 

@@ -59,12 +59,6 @@ export class PinnedDataset {
     return new PinnedDataset(storage, id, row, schemas);
   }
 
-  /** The folders that hold files with a row. */
-  async folders(): Promise<string[]> {
-    const files = this.storage.catalog.db.selectFrom('dataset_files').where(heldAt(this.row.id, this.row.clock));
-    return (await files.select('folder').distinct().execute()).map(({ folder }) => folder);
-  }
-
   /** The files that we sealed, dead letters among them, oldest first. `folders` must fit in one statement. */
   async ownFiles(folders?: readonly string[]): Promise<OwnFile[]> {
     if (folders?.length === 0) return [];
@@ -118,23 +112,14 @@ export class PinnedDataset {
 
   /**
    * Avro files that others put in the folder. The listing skips our `own` files, which saves a `stat` of each.
-   * `includesHidden` adds those among the dead letters and those that were set aside. Folders whose names are `skipped` are
-   * not looked into.
+   * `includesHidden` adds those among the dead letters and those that were set aside.
    */
-  async foreignFiles(
-    own: readonly OwnFile[] = [],
-    includesHidden = false,
-    skipped?: ReadonlySet<string>,
-  ): Promise<DataFile[]> {
+  async foreignFiles(own: readonly OwnFile[] = [], includesHidden = false): Promise<DataFile[]> {
     const shown = includesHidden ? [DEAD_LETTER_FOLDER, SET_ASIDE_FOLDER] : [];
     const isSkipped = (name: string): boolean => isHiddenName(name) && !shown.includes(name);
     const { catalog, store } = this.storage;
     const ownNames = new Set(own.map(({ path }) => nameOf(path)));
-    const listed = await listCommitted(
-      store,
-      this.row.name,
-      (name) => ownNames.has(name) || skipped?.has(name) || isSkipped(name),
-    );
+    const listed = await listCommitted(store, this.row.name, (name) => ownNames.has(name) || isSkipped(name));
     // The catalog is asked after the listing, so that it knows every file of ours that the listing can have seen.
     const recorded = await catalog.db
       .selectFrom('dataset_files')

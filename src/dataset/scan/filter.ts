@@ -81,6 +81,34 @@ export function folderTest(
   };
 }
 
+/** The keys of the only values of a column that can pass, if the filter lists them. Whole numbers and text have keys. */
+export function keysAskedFor({ type, condition }: Filter, column: Field): Set<string> | undefined {
+  const { kind } = withoutNull(column.type);
+  const keysOf = (part: Condition): string[] | undefined => {
+    if ('terms' in part) {
+      const lists = part.terms.map(keysOf);
+      if (part.op === 'and') return lists.find((keys) => keys !== undefined);
+      return lists.includes(undefined) ? undefined : (lists as string[][]).flat();
+    }
+    if (part.op !== 'compare' || part.accepts !== EQUAL) return undefined;
+    if (type.fields[part.fields[0] as number]?.name !== column.name) return undefined;
+    const { constant } = part;
+    if (constant.kind === 'integer' && (kind === 'int' || kind === 'long')) return [String(constant.value)];
+    if (constant.kind !== 'bytes' || (kind !== 'string' && kind !== 'enum')) return undefined;
+    return [JSON.stringify(Buffer.from(constant.value).toString())];
+  };
+  const keys = keysOf(condition);
+  return keys && new Set(keys);
+}
+
+/** The key of a value, as `keysAskedFor` gives it. Undefined if it has none, or is not of the type. */
+export function keyOfValue(json: string, type: Type, options: CodecOptions): string | undefined {
+  const present = withoutNull(type);
+  if (readOntoTape(json, present, options)) return undefined;
+  if (present.kind === 'int' || present.kind === 'long') return String(integerOnTape());
+  return json.startsWith('"') ? json : undefined;
+}
+
 function testsOf(condition: Condition): Test[] {
   return 'terms' in condition ? condition.terms.flatMap(testsOf) : [condition];
 }

@@ -4,9 +4,11 @@ import { dirname, join, resolve } from 'node:path';
 import { GatewayError } from '../../base/errors.js';
 import { KeyedMutex } from '../../base/keyed-mutex.js';
 import { scaledToMemory } from '../../base/memory-bounds.js';
+import { DiskWatch } from './disk-watch.js';
 import {
   type FileEntry,
   type FileStore,
+  type FolderWatch,
   fileNotFound,
   folderOf,
   joinPath,
@@ -48,6 +50,10 @@ export class DiskStore implements FileStore {
     };
     await visit(folder, []).catch(fail);
     return entries.sort((a, b) => (a.path < b.path ? -1 : 1));
+  }
+
+  watch(folder: string, skip: (name: string) => boolean): FolderWatch {
+    return new DiskWatch(this.locate(folder), skip);
   }
 
   async exists(): Promise<boolean> {

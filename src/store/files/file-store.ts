@@ -23,6 +23,8 @@ export interface FileStore {
   readonly maxPathBytes: number;
   /** Every file below a folder (`''` is the root), sorted by path. `skip` is asked about each name on the way. */
   list(folder: string, skip?: (name: string) => boolean): Promise<FileEntry[]>;
+  /** Follows the files that `list` would give, where the store can. The caller closes it. */
+  watch?(folder: string, skip: (name: string) => boolean): FolderWatch;
   /** Whether the root is there, even if empty. One that holds only the system folder does not count. */
   exists(): Promise<boolean>;
   stat(path: string): Promise<FileEntry | undefined>;
@@ -39,6 +41,15 @@ export interface FileStore {
   /** At every instant the file is at one of the two paths. Does nothing when `from` is missing. */
   move(from: string, to: string): Promise<void>;
   remove(path: string): Promise<void>;
+}
+
+export interface FolderWatch {
+  /**
+   * The paths below the folder, links included, less those that the caller has deleted from this set and that have not
+   * changed since. No change from before the call is missed: if one may be, it gives undefined. Calls must not overlap.
+   */
+  newFiles(): Promise<Set<string> | undefined>;
+  close(): void;
 }
 
 /** A lifecycle rule has put the file where it can be removed, but neither read nor moved. */

@@ -127,4 +127,9 @@ export const DATASET_MIGRATIONS: Migration[] = [
     `create table dataset_file_ages (
       dataset_id ${text} not null, file ${text} not null, earliest_ms bigint, primary key (dataset_id, file))`,
   ],
+  () => [
+    'create index dataset_files_by_folder on dataset_files (dataset_id, folder, added_at)',
+    'create index dataset_files_by_tick on dataset_files (dataset_id, added_at)',
+    'create index dataset_files_by_schema on dataset_files (dataset_id, schema_id)',
+  ],
 ];

@@ -68,9 +68,10 @@ export class DatasetWrite extends PartitionSink implements DatasetSink {
       Pick<SinkOptions, 'target' | 'isExport'> & { reading: ConvertOptions },
   ) {
     const applied = extras.keepsAll ? { ...declaration, drop: undefined, where: undefined } : declaration;
+    // V8 is slow to build an object that begins with a spread and then adds members.
     super(context, context.datasets.storage.settings, applied, timeZone, {
+      originOf: () => REQUEST_ORIGIN,
       ...extras,
-      originOf: extras.originOf ?? (() => REQUEST_ORIGIN),
     });
   }
 

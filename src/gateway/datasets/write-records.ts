@@ -41,8 +41,8 @@ export async function writeRecords(
   async function begin(): Promise<DatasetWrite> {
     await write?.abort();
     write = new DatasetWrite(context, name, existing, declaration, given.timeZone, mode, {
-      ...extras,
       keyed,
+      ...extras,
       ...opened.part,
     });
     return write;

@@ -121,7 +121,7 @@ export const DATASET_ROUTES: Route[] = [
       const reply = await writeRecords(context, call.param('name'), options, await call.body(), extras);
       call.tally.records += reply.written;
       call.tally.rejected += reply.rejected;
-      return { ...jsonReply(reply), headers: countHeaders(reply, options) };
+      return { headers: countHeaders(reply, options), ...jsonReply(reply) };
     },
   }),
   onOne('GET', `${DATASET}/records`, 'read', {

@@ -1,6 +1,5 @@
 import { GatewayError } from '../base/errors.js';
 import { didYouMean } from '../base/hints.js';
-import { KeyedMutex } from '../base/keyed-mutex.js';
 import type { Limits } from '../base/limits.js';
 import type { RecordType } from '../schema/model.js';
 import { adoptFiles } from './commit-log/adopt.js';
@@ -33,6 +32,7 @@ import { Expiry, type MessageFinder } from './expiry.js';
 import { Listings } from './list-files.js';
 import { Pins } from './pins.js';
 import type { FolderRuleMaker } from './scan/folder-rule.js';
+import { SharedSnapshots } from './shared-snapshots.js';
 import { datasetRecipeOf } from './spark-recipe.js';
 import { type DatasetSchema, mergeSchemas } from './stored-schema.js';
 import { type Verification, verifyFiles } from './verify.js';
@@ -67,7 +67,7 @@ export class Datasets {
   readonly writes: Writes;
   private readonly pins: Pins;
   private readonly listings: Listings;
-  private readonly snapshotting = new KeyedMutex();
+  private readonly shared = new SharedSnapshots((name) => this.snapshot(name));
   /** Callers key their caches on these objects. With a shared catalog, each is checked again before it is used. */
   private readonly known = new Map<string, Dataset>();
 
@@ -252,18 +252,13 @@ export class Datasets {
     ruledOutBy?: FolderRuleMaker,
   ): Promise<DatasetSnapshot> {
     if (ruledOutBy && this.listings.maySkipFolders(name)) return this.snapshot(name, mayName, false, ruledOutBy);
-    let shared: { snapshot: DatasetSnapshot; holders: number };
     try {
-      shared = await this.snapshotting.share(name, async () => ({ snapshot: await this.snapshot(name), holders: 0 }));
+      return await this.shared.join(name);
     } catch (error) {
       // Which names this error may suggest depends on who asks.
       if (error instanceof GatewayError && error.code === 'dataset_not_found') return this.snapshot(name, mayName);
       throw error;
     }
-    // All who share it get here before any of them can release it.
-    shared.holders++;
-    const { snapshot } = shared;
-    return { ...snapshot, release: async () => (--shared.holders === 0 ? snapshot.release() : undefined) };
   }
 
   /** Several datasets as of one instant. The caller releases each. */

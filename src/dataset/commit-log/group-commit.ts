@@ -1,10 +1,10 @@
-import { setImmediate } from 'node:timers/promises';
 import { GatewayError } from '../../base/errors.js';
 import { quote } from '../../base/hints.js';
 import { groupsOf, runsOf, sumOf } from '../../base/lists.js';
 import { scaledToMemory } from '../../base/memory-bounds.js';
 import type { CatalogTransaction } from '../../store/catalog/catalog.js';
 import { inChunks } from '../../store/catalog/chunks.js';
+import { gather } from '../gather.js';
 import { BLOCK_BYTES, type Group, groupKey, type Records } from '../new-file.js';
 import type { WriteReply } from '../write-contract.js';
 import { isCatalogFailure, type Write, WriteAdmission } from './admission.js';
@@ -14,7 +14,6 @@ import type { Storage } from './storage.js';
 
 /** Writes beyond this much wait for the next commit, since SQLite blocks the main thread while it writes. */
 const MAX_COMMIT_BYTES = 8 * 1024 * 1024;
-const MAX_GATHER_MS = 3;
 
 export type PendingBlock = Group & Records;
 
@@ -45,21 +44,11 @@ export class GroupCommit {
   private async run(): Promise<void> {
     this.running = true;
     while (this.waiting.length > 0) {
-      await this.gather();
+      await gather(() => this.waiting.length);
       const [group = []] = runsOf(this.waiting, ({ bytes }) => bytes, scaledToMemory(MAX_COMMIT_BYTES));
       await this.commit(this.waiting.splice(0, group.length));
     }
     this.running = false;
-  }
-
-  /** Lets requests join for as long as each turn of the event loop brings more. A lone write waits one turn. */
-  private async gather(): Promise<void> {
-    const deadline = performance.now() + MAX_GATHER_MS;
-    let known: number;
-    do {
-      known = this.waiting.length;
-      await setImmediate();
-    } while (this.waiting.length > known && performance.now() < deadline);
   }
 
   private async commit(group: Waiting[]): Promise<void> {

@@ -59,6 +59,8 @@ interface RowShape {
   added: [string, Field][];
 }
 
+type Shapes = LRUCache<RecordType, RowShape>;
+
 /**
  * By the columns that a query asks for, the schemas of a table that are known to give them. A later scan then plans only
  * the files that it reaches, however many versions the table has.
@@ -69,9 +71,18 @@ const readableSources = memoized((_merged: MergedSchema) =>
   ),
 );
 
+/** The shapes of a table's last query, for the next one that asks for the same columns. */
+const lastShapes = memoized((_merged: MergedSchema) =>
+  memoized((_schema: RecordType) => new LRUCache<string, Shapes>({ max: 1, memoMethod: noShapes })),
+);
+
+function noShapes(): Shapes {
+  return new LRUCache({ max: MAX_SHAPES });
+}
+
 /** Settles all that can be known without reading a record, so that such errors come before any output. */
 export function planScan(table: Table, query: ScanQuery, options: CodecOptions): Scan {
-  const codec = { ...options, convertsValues: true };
+  const codec = { convertsValues: true, ...options };
   const readerSchema = query.readerSchema && withCurrentNames(query.readerSchema, table.schema);
   const schema = readerSchema ? withFolderTypesOf(readerSchema, table) : table.schema;
   if (readerSchema) requireSharedField(schema, readerSchema);
@@ -91,7 +102,12 @@ export function planScan(table: Table, query: ScanQuery, options: CodecOptions):
 
   const isWanted = (key: string): boolean => !!(fieldNamed(output, key) ?? (filter && fieldNamed(filter.type, key)));
   const wantedFolders = [...folderColumns].filter(([key]) => isWanted(key));
-  const shapes = new LRUCache<RecordType, RowShape>({ max: MAX_SHAPES });
+  const asked = JSON.stringify([
+    query.columns,
+    filter && printAvroSchema(filter.type),
+    wantedFolders.map(([key]) => key),
+  ]);
+  const shapes = readerSchema ? noShapes() : lastShapes(table.merged)(schema).memo(asked);
   function shapeOf(source: RecordType, type: RecordType): RowShape {
     const known = shapes.get(source);
     if (known) return known;
@@ -110,11 +126,6 @@ export function planScan(table: Table, query: ScanQuery, options: CodecOptions):
     shapes.set(source, shape);
     return shape;
   }
-  const asked = JSON.stringify([
-    query.columns,
-    filter && printAvroSchema(filter.type),
-    wantedFolders.map(([key]) => key),
-  ]);
   const readable = readerSchema ? new WeakSet() : readableSources(table.merged)(schema).memo(asked);
 
   const files = table.files.flatMap((entry): FileScan[] => {

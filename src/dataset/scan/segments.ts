@@ -42,7 +42,7 @@ export async function* segmentsOf(files: readonly FileScan[], limits: Limits): A
         const started = open.input.fill(1);
         // It is awaited when its file is reached, or never if the scan ends first.
         started.catch(() => {});
-        opened.push({ ...open, started });
+        opened.push({ started, ...open });
         next++;
       }
       if (scan === files[0])

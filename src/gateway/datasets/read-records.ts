@@ -1,5 +1,6 @@
 import type { Cancellation } from '../../base/cancellation.js';
 import type { Limits } from '../../base/limits.js';
+import { memoized } from '../../base/memoized.js';
 import type { RowPlan } from '../../codec/dataset/scan-row.js';
 import { etagOf } from '../../dataset/commit-log/dataset-row.js';
 import { recordTable } from '../../dataset/dataset-snapshot.js';
@@ -45,6 +46,9 @@ export const READ_OPTIONS = {
 export type ReadOptions = WithParsedSchemas<OptionsOf<typeof READ_OPTIONS>>;
 
 export const parseReadOptions = optionParser(READ_OPTIONS);
+
+/** Those who share a snapshot share its table. */
+const tables = memoized((_files: object): { limits?: Limits; table?: Promise<Table> } => ({}));
 
 /** Rows of one schema and format, as they are read. */
 export interface RowStream {
@@ -102,7 +106,10 @@ export async function* readDataset<Item>(
   const snapshot = await datasets.sharedSnapshot(name, extras.mayName, ruledOutBy);
   try {
     extras.onEtag?.(etagOf(snapshot.row));
-    const table = await recordTable(snapshot, snapshot.files, limits);
+    const opened = tables(snapshot.files);
+    if (opened.limits !== limits)
+      Object.assign(opened, { limits, table: recordTable(snapshot, snapshot.files, limits) });
+    const table = await (opened.table as Promise<Table>);
     const scan = planRead(table, options, limits, hashKey);
     yield* present(await rowsOf(scan, options, extras));
   } finally {

@@ -35,3 +35,4 @@ for (const path of reached) {
     }
   });
 }
+writeFileSync(join(OUT_DIR, 'package.json'), '{ "type": "module" }\n');

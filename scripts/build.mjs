@@ -19,8 +19,11 @@ const ENTRIES = {
 };
 
 const STUBS = {
+  // This spares each command the start of Node's loader for modules.
+  'package.json': '{ "type": "commonjs" }',
   'serdegate.js': `#!/usr/bin/env node
-process.getBuiltinModule('node:module').createRequire(import.meta.url)('./code-cache.cjs').loadChunk('./main.cjs');`,
+require('./code-cache.cjs').loadChunk('./main.cjs');`,
+  'index.js': "module.exports = require('./library.cjs');",
   'worker.cjs': `const { loadChunk, saveCodeCache } = require('./code-cache.cjs');
 loadChunk('./passes.cjs');
 saveCodeCache();`,
@@ -87,10 +90,12 @@ const { output } = await build({
     codeSplitting: { groups: CHUNKS },
   },
 });
-const client = await build({ ...COMMON, input: { client: 'src/client/index.ts' }, output: OUTPUT });
+const client = await build({
+  ...COMMON,
+  input: 'src/client/index.ts',
+  output: { ...OUTPUT, entryFileNames: 'client.mjs' },
+});
 for (const [name, code] of Object.entries(STUBS)) writeFileSync(`dist/${name}`, `${code}\n`);
-const { exports } = output.find(({ name }) => name === 'library');
-writeFileSync('dist/index.js', `export { ${exports.join(', ')} } from './library.cjs';\n`);
 writeThirdPartyFiles([...output, ...client.output, ...(await buildConsole())]);
 
 cpSync('node_modules/grpc-health-check/proto', 'dist/proto/grpc', { recursive: true });

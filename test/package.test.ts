@@ -6,7 +6,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import manifest from '../package.json' with { type: 'json' };
 
 test('every package that users install is loaded by the build', () => {
-  const chunks = readdirSync('dist').filter((name) => /\.c?js$/.test(name));
+  const chunks = readdirSync('dist').filter((name) => /\.[cm]?js$/.test(name));
   const code = chunks.map((name) => readFileSync(`dist/${name}`, 'utf8')).join('');
   // fastify brings this one. It is named only to hold it at a version that supports Node 20.
   const { 'light-my-request': _held, ...dependencies } = manifest.dependencies;

@@ -1,7 +1,8 @@
-import { createRequire } from 'node:module';
-import { dirname, join } from 'node:path';
+import { basename, join } from 'node:path';
+
+const ROOT = join(import.meta.dirname, basename(import.meta.dirname) === 'dist' ? '..' : '../..');
 
 /** The path of a file that ships with the package, whether this code runs from src/ or from the bundle. */
 export function packageFile(relativePath: string): string {
-  return join(dirname(createRequire(import.meta.url).resolve('#package')), relativePath);
+  return join(ROOT, relativePath);
 }

@@ -2,7 +2,6 @@
  * Loads the build's CommonJS chunks with V8's code cache, since compiling them is most of a short command's time. Node's
  * own cache needs Node 22. The cache lies beside the chunks, so only those who may change the code can change it.
  */
-import { randomUUID } from 'node:crypto';
 import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
@@ -16,9 +15,12 @@ const chunks = new Map<string, { exports: object }>();
 const uncached: { path: string; script: Script; tag: number }[] = [];
 /** Node loads these itself. */
 const UNCACHED = ['./import.cjs', './code-cache.cjs'];
+/** Each takes about a millisecond to load, and most commands never call it. */
+const SELDOM_USED = ['node:crypto', 'node:net', 'node:child_process'];
 
 /** `id` is a chunk's path from this folder. Packages and Node's own modules are left to Node. */
 export function loadChunk(id: string): unknown {
+  if (SELDOM_USED.includes(id)) return loadOnFirstUse(id);
   // Node applies source maps only to what it has loaded itself.
   if (!id.startsWith('./') || UNCACHED.includes(id) || process.sourceMapsEnabled) return require(id);
   let chunk = chunks.get(id);
@@ -29,6 +31,12 @@ export function loadChunk(id: string): unknown {
     compile(id, filename).runInThisContext()(chunk.exports, loadChunk, chunk, filename, folder);
   }
   return chunk.exports;
+}
+
+/** Each member passes the proxy only once. */
+function loadOnFirstUse(id: string): object {
+  const members = Object.create(new Proxy({}, { get: (_, name) => (members[name] = require(id)[name]) }));
+  return members;
 }
 
 function compile(id: string, filename: string): Script {
@@ -52,7 +60,7 @@ export function saveCodeCache(): void {
   unlessFailing(() => {
     for (const { path, script, tag } of uncached.splice(0)) {
       if (tag !== cachedDataVersionTag()) continue;
-      const draft = `${path}.${randomUUID()}`;
+      const draft = `${path}.${crypto.randomUUID()}`;
       mkdirSync(dirname(path), { recursive: true });
       try {
         writeFileSync(draft, script.createCachedData(), { flush: true });

@@ -40,12 +40,14 @@ function reserve(length: number): ArrayBuffer {
   }
 }
 
-const memory = reserve(OUTPUT_END + OUTPUT_SLACK);
+const BYTES_END = OUTPUT_END + OUTPUT_SLACK;
+// It is one buffer, since each of this size sets off garbage collections.
+const memory = reserve(BYTES_END + 4 * TAPE_WORDS);
 // With a prototype of its own, it has a shape that nothing else changes, which V8 need not check after each call.
-export const bytes: Buffer = Object.setPrototypeOf(Buffer.from(memory), Object.create(Buffer.prototype));
-export const view = new DataView(memory);
-export const tape = new Int32Array(reserve(4 * TAPE_WORDS));
-export const doubles = new Float64Array(tape.buffer);
+export const bytes: Buffer = Object.setPrototypeOf(Buffer.from(memory, 0, BYTES_END), Object.create(Buffer.prototype));
+export const view = new DataView(memory, 0, BYTES_END);
+export const tape = new Int32Array(memory, BYTES_END);
+export const doubles = new Float64Array(memory, BYTES_END);
 
 export const PRESENT = -2;
 export const BRANCH = -1;

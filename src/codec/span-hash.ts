@@ -1,10 +1,9 @@
 /** Hashing and comparing bytes in the arena. */
-import { randomInt } from 'node:crypto';
 import { bytes, wordAt } from './arena.js';
 import { maskOf } from './literal.js';
 
-// Random, so that nobody can prepare keys that collide.
-export const HASH_SEED = randomInt(2 ** 30);
+// Random, so that nobody can prepare keys that collide. Node seeds this generator from the system, and no reply shows it.
+export const HASH_SEED = Math.floor(Math.random() * 2 ** 30);
 
 export function mixHash(hash: number, word: number): number {
   'use inline';

@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import { accessSync, chmodSync, constants, lstatSync, renameSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
@@ -25,7 +24,7 @@ function draftFor(finalPath: string): Draft | undefined {
   } catch {
     return undefined;
   }
-  const path = removeOnExit(join(dirname(finalPath), `.serdegate-${randomUUID()}.partial`));
+  const path = removeOnExit(join(dirname(finalPath), `.serdegate-${Math.random().toString(36).slice(2)}.partial`));
   return { path, finalPath, mode: existing?.mode ?? 0o666 & ~process.umask() };
 }
 

@@ -55,7 +55,7 @@ async function convert(context: InputContext, options: ConvertOptions, input: Bo
   }
   if (rejected > 0)
     process.stderr.write(`serdegate: rejected ${rejected} of ${counted(records + rejected, 'record')}\n`);
-  process.stderr.write(describeLoss(lossy));
+  if (lossy > 0) process.stderr.write(describeLoss(lossy));
 }
 
 /** Parquet is made from an Avro container file. Where the input is one and nothing is to change, it needs no copy. */

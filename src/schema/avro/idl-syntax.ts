@@ -11,13 +11,13 @@ export interface IdlFile {
   imports: { kind: string; path: string }[];
 }
 
-/** Made on need, since its classes of letters take a millisecond. */
+/** Made on need, since their classes of letters take a millisecond. */
+const namePattern = (): RegExp => /^[\p{L}_`]/u;
 const idlLexicon = (): Lexicon => ({
   blank: /\s+|\/\/.*|\/\*[\s\S]*?(?:\*\/|$)/y,
   token: new RegExp(`${quoted('"')}|[-+\\p{L}\\p{N}_.\`]+|.`, 'suy'),
 });
 
-const NAME = /^[\p{L}_`]/u;
 const DECLARATION = /^(record|error|enum|fixed)$/;
 
 const KEYWORD_TYPES = new Map<string, JsonObject>([
@@ -159,12 +159,12 @@ class IdlParser {
       const [precision, scale] = tokens.list(')', () => this.readJson());
       return { type: 'bytes', logicalType: 'decimal', precision, scale };
     }
-    const name = tokens.takeMatching(NAME, 'a type');
+    const name = tokens.takeMatching(namePattern(), 'a type');
     return KEYWORD_TYPES.get(name) ?? name.replaceAll('`', '');
   }
 
   private readName(): string {
-    return this.tokens.takeMatching(NAME, 'a name').replaceAll('`', '');
+    return this.tokens.takeMatching(namePattern(), 'a name').replaceAll('`', '');
   }
 
   private readAnnotations(): JsonObject {

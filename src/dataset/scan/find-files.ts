@@ -1,5 +1,4 @@
 import { basename, dirname } from 'node:path/posix';
-import picomatch from 'picomatch';
 import { GatewayError } from '../../base/errors.js';
 import { parsePartitionFolderName } from '../../base/folder-names.js';
 import { joinPath } from '../../store/files/file-store.js';
@@ -35,8 +34,10 @@ async function filesAt(path: string, options: FindOptions): Promise<DataFile[]> 
   if (entry) return [{ ...entry, location: joinPath(parent.location, name), read: () => parent.read(name) }];
 
   const inFolder = await filesBelow(path, () => true, options);
+  if (inFolder.length > 0) return inFolder;
+  const { default: picomatch } = await import('picomatch');
   const { isGlob, base, glob } = picomatch.scan(path);
-  if (inFolder.length > 0 || !isGlob) return inFolder;
+  if (!isGlob) return [];
   // A glob may name files, or the folders above them.
   return filesBelow(base || '.', picomatch([glob, `${glob}/**`]), options);
 }

@@ -51,8 +51,7 @@ export async function snapshotOf(
   const partitionBy = parsePartitionBy(schema.fields.length > 0 ? declaration.partitionBy : []);
   const partitionColumns = partitionColumnsOf(schema, partitionBy);
   const rule = ruledOutBy?.({ schema, partitionBy, partitionColumns, timeZone: declaration.timeZone ?? 'UTC' });
-  const { sealed, foreign } = await listings.filesOf(pinned, includesHidden, rule);
-  const pending = await pinned.pendingFiles();
+  const { sealed, pending, foreign } = await listings.filesOf(pinned, includesHidden, rule);
   // Files of ours that the catalog does not know may hold the very records that it takes for pending.
   if (foreign.some(({ path }) => hasOwnName(path))) await requireMatch(storage);
   await pinned.confirm();

@@ -11,7 +11,7 @@ import { inChunks, ROWS_PER_STATEMENT } from '../store/catalog/chunks.js';
 import type { Tables } from '../store/catalog/tables.js';
 import { type FolderWatch, folderOf, joinPath } from '../store/files/file-store.js';
 import type { DatasetRow } from './commit-log/dataset-row.js';
-import type { OwnFile, PinnedDataset } from './commit-log/snapshot.js';
+import type { OwnFile, PendingFile, PinnedDataset } from './commit-log/snapshot.js';
 import type { Storage } from './commit-log/storage.js';
 import type { DataFile } from './data-file.js';
 import type { FolderRule } from './scan/folder-rule.js';
@@ -23,9 +23,9 @@ const MANY_FILES = 200;
 interface Watched {
   id: string;
   watch: FolderWatch;
-  /** Has the folder of every file that was added up to the tick `through`. Some may be empty by now. */
+  /** Has the folder of every file and block that was added up to the ticks `through`. Some may be empty by now. */
   tree: FolderTree;
-  through: number;
+  through: { dataset_files: number; dataset_blocks: number };
   firstSize: number;
 }
 
@@ -45,19 +45,22 @@ export class Listings {
     pinned: PinnedDataset,
     includesHidden: boolean,
     rule?: FolderRule,
-  ): Promise<{ sealed: OwnFile[]; foreign: DataFile[] }> {
+  ): Promise<{ sealed: OwnFile[]; pending: PendingFile[]; foreign: DataFile[] }> {
     const { row } = pinned;
     const tree = rule && !includesHidden && (await this.treeIfAllOurs(row));
     if (tree) {
-      const folders = tree.foldersLeftBy(rule);
-      return { sealed: await pinned.ownFiles(folders.length > ROWS_PER_STATEMENT ? undefined : folders), foreign: [] };
+      const left = tree.foldersLeftBy(rule);
+      const folders = left.length > ROWS_PER_STATEMENT ? undefined : left;
+      // A failover can give the ticks of lost blocks to others, whose folders the tree would then lack.
+      const pending = await pinned.pendingFiles(this.storage.catalog.shared ? undefined : folders);
+      return { sealed: await pinned.ownFiles(folders), pending, foreign: [] };
     }
     const sealed = await pinned.ownFiles();
     const foreign = await pinned.foreignFiles(sealed, includesHidden);
     const isListedWhole = sealed.length <= MANY_FILES || foreign.length > 0;
     this.listedWhole.set(row.name, isListedWhole || undefined);
     if (isListedWhole) this.forget(row.name);
-    return { sealed, foreign };
+    return { sealed, pending: await pinned.pendingFiles(), foreign };
   }
 
   async foreignFilesOf(pinned: PinnedDataset): Promise<DataFile[]> {
@@ -81,8 +84,9 @@ export class Listings {
     const watched = await this.watchedFor(row);
     const unknown = await watched?.watch.newFiles();
     if (!watched || !unknown) return undefined;
-    const files = fileRowsOf(db, row);
-    const held = files.where((file) => file.or([file('retired_at', 'is', null), file('retired_at', '>', row.clock)]));
+    const held = fileRowsOf(db, row).where((file) =>
+      file.or([file('retired_at', 'is', null), file('retired_at', '>', row.clock)]),
+    );
     for (const folders of inChunks([...new Set([...unknown].map(folderOf))])) {
       const own = held.select(['folder', 'name', 'schema_id']).where('folder', 'in', folders);
       for (const file of await own.execute()) if (file.schema_id) unknown.delete(joinPath(file.folder, file.name));
@@ -94,10 +98,12 @@ export class Listings {
 
     // Starting afresh drops the folders that have been emptied.
     if (watched.tree.size > 2 * watched.firstSize) Object.assign(watched, emptyTree());
-    const added = await files.select(['folder', 'added_at']).where('added_at', '>', watched.through).execute();
-    for (const { folder, added_at: at } of added) {
-      watched.tree.add(folder);
-      watched.through = Math.max(watched.through, at);
+    for (const table of ['dataset_files', 'dataset_blocks'] as const) {
+      const rows = db.selectFrom(table).select(['folder', 'added_at']).where('dataset_id', '=', row.id);
+      for (const { folder, added_at: at } of await rows.where('added_at', '>', watched.through[table]).execute()) {
+        watched.tree.add(folder);
+        watched.through[table] = Math.max(watched.through[table], at);
+      }
     }
     watched.firstSize ||= watched.tree.size;
     return watched.tree;
@@ -119,5 +125,5 @@ function fileRowsOf(db: Queries, row: DatasetRow): SelectQueryBuilder<Tables, 'd
 }
 
 function emptyTree(): Pick<Watched, 'tree' | 'through' | 'firstSize'> {
-  return { tree: new FolderTree(), through: 0, firstSize: 0 };
+  return { tree: new FolderTree(), through: { dataset_files: 0, dataset_blocks: 0 }, firstSize: 0 };
 }

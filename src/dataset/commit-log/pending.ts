@@ -39,13 +39,14 @@ export async function pendingGroups(
   db: Queries,
   datasetId: string,
   at: number,
-  skipsDamaged = false,
+  { skipsDamaged = false, folders }: { skipsDamaged?: boolean; folders?: readonly string[] } = {},
 ): Promise<PendingGroup[]> {
   const blocks = await db
     .selectFrom('dataset_blocks')
     .select(['folder', 'schema_id as schemaId', 'added_at', 'records', 'bytes', 'created_ms', 'checksum'])
     .where(heldAt(datasetId, at))
     .$if(skipsDamaged, (query) => query.where('damaged', 'is', null))
+    .$if(folders !== undefined, (query) => query.where('folder', 'in', folders ?? []))
     .orderBy('added_at')
     .execute();
   return [...groupsOf(blocks, groupKey).values()].map((members) => ({

@@ -45,7 +45,7 @@ export async function isSealDue(storage: Storage, row: DeclaredRow): Promise<boo
  * those that still hold a block from up to the tick `through`. Only the latter tries damaged blocks again.
  */
 export async function seal(storage: Storage, row: DeclaredRow, through: number | 'due'): Promise<SealOutcome> {
-  const pending = await pendingGroups(storage.catalog.db, row.id, row.clock, through === 'due');
+  const pending = await pendingGroups(storage.catalog.db, row.id, row.clock, { skipsDamaged: through === 'due' });
   const chosen = pending.filter((group) =>
     through === 'due' ? isDue(storage, row, group) : group.blocks.some((block) => block.added_at <= through),
   );

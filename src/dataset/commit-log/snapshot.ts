@@ -89,9 +89,10 @@ export class PinnedDataset {
   }
 
   /** The pending records of each partition and schema, as a file. */
-  async pendingFiles(): Promise<PendingFile[]> {
+  async pendingFiles(folders?: readonly string[]): Promise<PendingFile[]> {
+    if (folders?.length === 0) return [];
     const { db } = this.storage.catalog;
-    return (await pendingGroups(db, this.row.id, this.row.clock)).map((group) => {
+    return (await pendingGroups(db, this.row.id, this.row.clock, { folders })).map((group) => {
       const { folder, schemaId, records, bytes } = group;
       const schemaText = this.fileSchema(schemaId);
       const read = (): AsyncIterable<Buffer> => transientContainerOf(schemaText, readPending(db, this.row, group));

@@ -19,10 +19,10 @@ async function datasetOf(rows: object[], partitionBy: string) {
   const world = await openWorld();
   const { context, datasets } = await world.replica({ alone: true });
   onTestFinished(() => datasets.close().then(world.close));
-  async function write(added: object[]) {
+  async function write(added: object[], seals = true) {
     const payloads = added.map((row) => Buffer.from(JSON.stringify(row)));
     await writeRecords(context, 'd', { from: 'json', schema: SCHEMA, partitionBy }, payloads);
-    await datasets.flush('d');
+    if (seals) await datasets.flush('d');
   }
   async function read(filter: string) {
     let text = '';
@@ -77,7 +77,9 @@ describe.runIf(process.platform === 'linux')('the work for one partition', () =>
       const write = await workOf(dataset, () => dataset.write([rows[7]]));
       const readAgain = await workOf(dataset, async () => expect(await dataset.read(filter)).toHaveLength(2));
       expect([read.names, read.passes, write.passes, readAgain.passes]).toEqual([0, [], [], []]);
-      works.push({ read, write, readAgain });
+      await dataset.write(rows, false);
+      expect(await dataset.read(filter)).toHaveLength(3);
+      works.push({ read, write, readAgain, withPending: await workOf(dataset, () => dataset.read(filter)) });
     }
     expect(works[1]).toEqual(works[0]);
   });
@@ -99,7 +101,8 @@ test('skipping folders changes no answer', async () => {
   expect(await ids('year = 2001 AND id > 205')).toEqual([208, 501]);
   expect(await ids('id NOT IN (7, 500) AND id IN (7, 8, 500)')).toEqual([8]);
   await write([{ id: 7, city: 'new', day: '2030-01-01' }]);
-  expect(await ids("city = 'new'")).toEqual([7]);
+  await write([{ id: 8, city: 'new', day: '2031-01-01' }], false);
+  expect(await ids("city = 'new'")).toEqual([7, 8]);
 });
 
 test('the very next read finds a file that another program has put in a skipped partition', async () => {

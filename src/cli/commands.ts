@@ -36,7 +36,7 @@ export const COMMANDS: readonly CommandEntry[] = [
   ...SOURCES.map((source) => ({
     name: `ingest ${source.name}`,
     summary: source.summary,
-    isBulk: source.delivers === 'files',
+    isBulk: true,
     load: async () => (await import('./commands/ingest.js')).ingestCommand(source),
   })),
   {

@@ -13,12 +13,21 @@ export function columnsType(fields: Record<string, unknown>, ...withDefaults: ob
 
 /** Writes rows of Avro values back to back, with no object for a row. */
 export class AvroRows implements Payloads {
-  readonly bounds: number[] = [];
+  count = 0;
   length = 0;
   private buffer = Buffer.allocUnsafe(1024);
+  private edges = new Uint32Array(16);
 
   get bytes(): Buffer {
     return this.buffer.subarray(0, this.length);
+  }
+
+  get bounds(): Uint32Array {
+    return this.edges.subarray(0, 2 * this.count);
+  }
+
+  get heldBytes(): number {
+    return this.length + 2 * this.count * Uint32Array.BYTES_PER_ELEMENT;
   }
 
   /** Also a count, or the index of a branch. It is never negative. */
@@ -61,12 +70,23 @@ export class AvroRows implements Payloads {
   }
 
   endRow(): this {
-    this.bounds.push(this.bounds.at(-1) ?? 0, this.length);
+    const at = 2 * this.count++;
+    if (at === this.edges.length) {
+      const larger = new Uint32Array(2 * at);
+      larger.set(this.edges);
+      this.edges = larger;
+    }
+    this.edges[at] = at === 0 ? 0 : (this.edges[at - 1] as number);
+    this.edges[at + 1] = this.length;
     return this;
   }
 
   private reserve(bytes: number): void {
     const needed = this.length + bytes;
-    if (needed > this.buffer.length) this.buffer = Buffer.concat([this.bytes], 2 * needed);
+    if (needed <= this.buffer.length) return;
+    // The room that is never written takes no memory, unless it is cleared.
+    const larger = Buffer.allocUnsafe(2 * needed);
+    larger.set(this.bytes);
+    this.buffer = larger;
   }
 }

@@ -1,7 +1,7 @@
 import type { Message, TopicPartitionOffset } from '@confluentinc/kafka-javascript';
 import type { Origin } from '../../dataset/dead-letters.js';
 import { SchemaHints } from '../../gateway/framings/schema-hints.js';
-import { joinPayloads, type Payloads, payloadAt } from '../../pipeline/split/payloads.js';
+import { type Payloads, payloadAt } from '../../pipeline/split/payloads.js';
 import { AvroRows, columnsType } from '../columns.js';
 import type { MetadataColumns } from '../source.js';
 import type { PartitionCursor } from './assignment.js';
@@ -13,6 +13,7 @@ import type { Offsets } from './positions.js';
 const NO_BYTES = Buffer.alloc(0);
 const COLUMNS = columnsType(KAFKA.columns);
 const NO_HEADERS = [] as const;
+const RUN_BYTES = 56;
 
 /** A partition's offsets did not follow each other. */
 export interface Jump {
@@ -21,6 +22,13 @@ export interface Jump {
   to: number;
   /** The log was cut at `to`, or anywhere before it. */
   isInexact: boolean;
+}
+
+/** Payloads from the index `first` on, whose offsets follow each other in one partition. */
+interface Run {
+  first: number;
+  cursor: PartitionCursor;
+  offset: number;
 }
 
 /**
@@ -32,15 +40,13 @@ export class KafkaBatch {
   readonly answered = new Set<PartitionCursor>();
   readonly jumps: Jump[] = [];
   polled = 0;
-  bytes = 0;
   tombstones = 0;
   private readonly metadata?: AvroRows;
   /** Any message may become a dead letter, and its key and headers are needed then. */
   private readonly envelopes = new AvroRows();
   private readonly schemaHints = new SchemaHints('value');
-  private readonly parts: Payloads[] = [];
-  private readonly partitions: PartitionCursor[] = [];
-  private readonly offsets: number[] = [];
+  private readonly values = new AvroRows();
+  private readonly runs: Run[] = [];
   /** The limit of the partition whose messages are being added. */
   private limit = 0;
 
@@ -54,8 +60,13 @@ export class KafkaBatch {
     if (includeMetadata) this.metadata = new AvroRows();
   }
 
+  get bytes(): number {
+    return this.values.length;
+  }
+
   get heldBytes(): number {
-    return this.bytes + this.envelopes.length + (this.metadata?.length ?? 0) + (this.keys?.heldBytes ?? 0);
+    const optional = (this.metadata?.heldBytes ?? 0) + (this.keys?.heldBytes ?? 0);
+    return this.values.heldBytes + this.envelopes.heldBytes + RUN_BYTES * this.runs.length + optional;
   }
 
   get columns(): MetadataColumns | undefined {
@@ -63,9 +74,8 @@ export class KafkaBatch {
   }
 
   add(messages: readonly Message[], reachedEnds: readonly TopicPartitionOffset[]): void {
-    const bytes = Buffer.allocUnsafe(messages.reduce((sum, { size }) => sum + size, 0));
-    const bounds: number[] = [];
-    let end = 0;
+    const { values, runs } = this;
+    let run = runs.at(-1);
     let cursor: PartitionCursor | undefined;
     for (const message of messages) {
       const { offset } = message;
@@ -82,19 +92,17 @@ export class KafkaBatch {
         this.tombstones++;
         continue;
       }
-      bytes.set(value, end);
-      bounds.push(end, end + value.length);
-      end += value.length;
+      if (run?.cursor !== cursor || offset - run.offset !== values.count - run.first) {
+        run = { first: values.count, cursor, offset };
+        runs.push(run);
+      }
+      values.encoded(value).endRow();
       this.schemaHints.add(cursor.topic, message.headers);
-      this.partitions.push(cursor);
-      this.offsets.push(offset);
       const headers = message.headers?.flatMap((header) => Object.entries(header)) ?? NO_HEADERS;
       this.envelopes.envelope(message.key, headers).endRow();
       this.keys?.add(message);
       if (this.metadata) writePosition(this.metadata, message).envelope(message.key, headers).endRow();
     }
-    this.parts.push({ bytes: bytes.subarray(0, end), bounds });
-    this.bytes += end;
     this.polled += messages.length;
 
     // The markers of transactions take offsets too, so a partition may end past its last message.
@@ -109,12 +117,19 @@ export class KafkaBatch {
   }
 
   takePayloads(): Payloads {
-    return { ...joinPayloads(this.parts.splice(0)), hints: this.schemaHints.runs };
+    return { bytes: this.values.bytes, bounds: this.values.bounds, hints: this.schemaHints.runs };
   }
 
   originOf(record: number): Origin {
-    const { topic, partition } = this.partitions[record] as PartitionCursor;
-    return { source: 'kafka', topic, partition, offset: this.offsets[record] as number };
+    // A compacted topic may have a run for each message.
+    let [low, high] = [0, this.runs.length - 1];
+    while (low < high) {
+      const middle = Math.ceil((low + high) / 2);
+      if ((this.runs[middle] as Run).first <= record) low = middle;
+      else high = middle - 1;
+    }
+    const { first, cursor, offset } = this.runs[low] as Run;
+    return { source: 'kafka', topic: cursor.topic, partition: cursor.partition, offset: offset + record - first };
   }
 
   envelopeOf(record: number): Uint8Array {

@@ -18,11 +18,11 @@ export class KafkaKeys implements MessageKeys {
   }
 
   get heldBytes(): number {
-    return this.rows.length;
+    return this.rows.heldBytes;
   }
 
   add({ topic, headers, key, value }: Message): void {
-    const index = this.rows.bounds.length / 2;
+    const index = this.rows.count;
     if (value === null) this.tombstones.add(index);
     if (key === null || key === undefined) this.keyless.add(index);
     else this.rows.encoded(typeof key === 'string' ? Buffer.from(key) : key);

@@ -14,6 +14,8 @@ const AMPLE_FOR_SCHEMAS_BYTES = 4096 * MIB;
 const BASE_BYTES = 160 * MIB;
 /** A worker thread's heap and arena, and the segments that keep it busy. */
 const BYTES_PER_THREAD = 192 * MIB;
+/** With smaller batches a stream would spend its time on commits. */
+const MIN_BATCH_BYTES = MIB / 4;
 
 let memory = (getEnvironmentData(KEY) as number | undefined) ?? Number.POSITIVE_INFINITY;
 
@@ -45,6 +47,11 @@ export function scaledToMemory(fullSize: number): number {
  */
 export function cachedSize(textLength: number): number {
   return Math.ceil(Math.max(textLength, Math.min((textLength * AMPLE_FOR_SCHEMAS_BYTES) / memory, 2 * MIB)));
+}
+
+/** The most that one batch may hold, of each of so many streams. A stream and its client hold several batches' worth. */
+export function batchBytesWithinMemory(streams: number): number {
+  return Math.max(MIN_BATCH_BYTES, Math.floor(memory / 64 / streams));
 }
 
 export function threadsWithinMemory(): number {

@@ -24,6 +24,8 @@ export interface SourceSetup {
   /** The options that the input is read by. */
   reading: WriteOptions;
   limits: Limits;
+  /** The stream's share of `memory`, by which its source sizes its batches and its client's buffers. */
+  maxBatchBytes?: number;
 }
 
 /** One kind of source. Every command loads it, so it imports the source's code and driver only inside `open`. */

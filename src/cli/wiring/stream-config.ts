@@ -1,6 +1,7 @@
 import { GatewayError } from '../../base/errors.js';
 import { quote } from '../../base/hints.js';
 import type { Limits } from '../../base/limits.js';
+import { batchBytesWithinMemory } from '../../base/memory-bounds.js';
 import { list, mapping, type Setting, text } from '../../base/setting-kinds.js';
 import { CONVERT_OPTIONS } from '../../gateway/convert/options.js';
 import { compressesMessages } from '../../gateway/convert/target.js';
@@ -34,7 +35,8 @@ const PUBLISHERS = SOURCES.flatMap(({ name, publishing }) => (publishing ? { nam
 
 /** The entries under `streams:`. */
 export function planStreams(streams: Section, context: DatasetContext): ConfiguredStream[] {
-  const setup = { limits: context.limits, storeLocation: context.datasets.storage.store.location };
+  const maxBatchBytes = batchBytesWithinMemory(Object.keys(streams).length);
+  const setup = { limits: context.limits, storeLocation: context.datasets.storage.store.location, maxBatchBytes };
   const owners = new Map<string, string>();
   return eachEntry('streams', streams, (name, entry) => {
     const { descriptor, settings, protoPath, rest } = splitEntry(entry, SOURCES);

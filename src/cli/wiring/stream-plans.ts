@@ -92,7 +92,9 @@ export function planStream(
   descriptor: SourceDescriptor,
   settings: Record<string, unknown>,
   given: GivenOptions,
-  setup: Pick<SourceSetup, 'availableNow' | 'commits' | 'storeLocation' | 'limits'> & { protoPath?: string[] },
+  setup: Pick<SourceSetup, 'availableNow' | 'commits' | 'storeLocation' | 'limits' | 'maxBatchBytes'> & {
+    protoPath?: string[];
+  },
 ): { source: SourcePlan; options: StreamOptions } {
   checkOptions(descriptor, given);
   const { protoPath, limits } = setup;

@@ -6,7 +6,7 @@ import { Damage } from './damage.js';
 import type { KafkaOptions } from './descriptor.js';
 import { type Offsets, Positions } from './positions.js';
 import { ReconnectingSource } from './reconnecting.js';
-import { isClassicGroup, KafkaSource } from './source.js';
+import { batchBytesOf, isClassicGroup, KafkaSource } from './source.js';
 import { clusterIdOf, SubscribedTopics } from './topics.js';
 
 export async function openKafka(options: KafkaOptions, context: SourceContext): Promise<StreamSource> {
@@ -22,13 +22,16 @@ async function connectSource(
   limits?: Offsets,
 ): Promise<KafkaSource> {
   const { KafkaConsumer, AdminClient } = await loadKafka();
+  const batchKibibytes = Math.ceil(batchBytesOf(options) / 1024);
   const consumer = (await connect(KafkaConsumer, options, {
     defaults: {
       // The client's own values wait 45 s for a dead member, 5 min for a new topic and 1 s after each full queue.
       ...(isClassicGroup(options) && { 'session.timeout.ms': 10_000 }),
       'topic.metadata.refresh.interval.ms': 10_000,
       'fetch.queue.backoff.ms': 5,
-      'queued.max.messages.kbytes': 16_384,
+      // The first bounds a fetch too. The second is for small messages, which take far more than their size there.
+      'queued.max.messages.kbytes': batchKibibytes,
+      'queued.min.messages': batchKibibytes,
       // A question about offsets waits behind the fetch on the same connection.
       'fetch.wait.max.ms': 100,
       // Otherwise a damaged batch is read as other values.

@@ -23,9 +23,11 @@ const STORED_BATCH_BYTES = 16 * 1024 * 1024;
 /** Printed batches are small, since their lines are held in memory while a user waits. */
 const PRINTED_BATCH_BYTES = 1024 * 1024;
 const MAX_GATHER_MS = 2000;
-const POLL_BYTES = 2 * 1024 * 1024;
-const FIRST_POLL_MESSAGES = 100;
-const MAX_POLL_MESSAGES = 1000;
+const POLLS_PER_BATCH = 8;
+/** Nothing is known of their size yet. */
+const FIRST_POLL_MESSAGES = 1;
+/** More are no faster, and make the young generation grow. */
+const MAX_POLL_MESSAGES = 400;
 /** The wait after a poll that emptied the queue. It is spent here, since in the client it would hold a thread. */
 const POLL_GAP_MS = 25;
 const BACKLOG_GAP_MS = 2;
@@ -37,6 +39,10 @@ const NO_LIMIT = Number.POSITIVE_INFINITY;
 
 export function isClassicGroup({ client }: KafkaOptions): boolean {
   return client?.['group.protocol'] !== 'consumer';
+}
+
+export function batchBytesOf({ maxBatchBytes = STORED_BATCH_BYTES }: KafkaOptions): number {
+  return Math.min(STORED_BATCH_BYTES, maxBatchBytes);
 }
 
 export class KafkaSource implements ConnectedSource {
@@ -217,14 +223,15 @@ export class KafkaSource implements ConnectedSource {
     const { maxOffsetsPerTrigger, includeMetadata, changes } = this.options;
     const keys = changes && new KafkaKeys(changes.storesTombstones);
     const batch = new KafkaBatch(this.assignment.cursors, this.limits, includeMetadata, keys);
-    const maxBytes = this.checkpoint.durable ? STORED_BATCH_BYTES : PRINTED_BATCH_BYTES;
+    const maxBytes = this.checkpoint.durable ? batchBytesOf(this.options) : PRINTED_BATCH_BYTES;
     const deadline = Date.now() + MAX_GATHER_MS;
     while (batch.polled < maxOffsetsPerTrigger && batch.heldBytes < maxBytes && Date.now() < deadline) {
       const wanted = Math.min(this.pollMessages, maxOffsetsPerTrigger - batch.polled);
       const messages = await this.poll(wanted);
       batch.add(messages, this.reachedEnds.splice(0));
       if (batch.heldBytes > 0) {
-        this.pollMessages = Math.min(MAX_POLL_MESSAGES, Math.ceil((POLL_BYTES * batch.polled) / batch.heldBytes));
+        const fitting = (maxBytes * batch.polled) / batch.heldBytes;
+        this.pollMessages = Math.min(MAX_POLL_MESSAGES, Math.ceil(fitting / POLLS_PER_BATCH));
       }
       if (messages.length === wanted) continue;
       if (batch.polled === 0 || !this.isBehind) {

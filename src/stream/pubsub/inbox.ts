@@ -6,6 +6,8 @@ import type { PubSubOptions } from './descriptor.js';
 import type { ReceivedMessage, Subscription } from './subscription.js';
 
 const MAX_READY_MESSAGES = 10_000;
+/** A held message takes about this much beside its data, with its ids and its part of the commit. */
+const MESSAGE_BYTES = 1024;
 const WAIT_MS = 20;
 const RETRY_MS = 500;
 /** A preview of the subscription itself waits this long, so that other consumers can take what it handed back. */
@@ -47,12 +49,21 @@ export class Inbox {
   private backlogHeldAt = 0;
   private finishedPullers = 0;
   private isHeld = false;
+  /** The stream's share of `memory`. The ready messages may take as much, and so may all the pulls under way. */
+  private readonly share: number;
+  private readonly maxBytes: number;
+  private readonly maxMessages: number;
+  /** The mean of the last pull that brought any. Until then they are taken to be large. */
+  private messageBytes = 1024 * 1024;
 
   constructor(
     private readonly subscription: Subscription,
     private readonly options: PubSubOptions,
     private readonly counts: StreamCounts,
   ) {
+    this.share = options.maxBatchBytes ?? Number.POSITIVE_INFINITY;
+    this.maxBytes = Math.min(options.maxBytesPerTrigger, this.share);
+    this.maxMessages = Math.min(MAX_READY_MESSAGES, this.share / MESSAGE_BYTES);
     const seconds = subscription.ackDeadlineSeconds;
     this.leaseTimer = setInterval(() => void this.leaseAll(seconds), (seconds * 1000) / 3);
   }
@@ -78,7 +89,7 @@ export class Inbox {
     const [taken, left]: [HeldMessage[], HeldMessage[]] = [[], []];
     let bytes = 0;
     for (const message of this.ready) {
-      const isTaken = bytes < this.options.maxBytesPerTrigger && taken.length < MAX_READY_MESSAGES && fits(message);
+      const isTaken = bytes < this.maxBytes && taken.length < this.maxMessages && fits(message);
       (isTaken ? taken : left).push(message);
       if (isTaken) bytes += message.data.length;
     }
@@ -121,20 +132,23 @@ export class Inbox {
    * all is stored, since under an ordering key the next messages come only then.
    */
   private async keepPulling(): Promise<void> {
-    const { availableNow, commits, maxFetchPeriod, maxRecordsPerFetch, maxBytesPerTrigger } = this.options;
+    const { availableNow, commits, maxFetchPeriod, maxRecordsPerFetch, numFetchPartitions } = this.options;
     const { signal } = this.closing;
     const wait = (ms: number): Promise<void> => sleep(ms, undefined, { signal }).catch(() => {});
     const leaseMs = 1000 * this.subscription.ackDeadlineSeconds + LEASE_MARGIN_MS;
     const lastQuietMs = availableNow ? maxFetchPeriod + leaseMs : Number.POSITIVE_INFINITY;
     for (let quietMs = 0; !signal.aborted && quietMs < lastQuietMs; ) {
-      if (this.isHeld || this.readyBytes >= maxBytesPerTrigger || this.ready.length >= MAX_READY_MESSAGES) {
+      if (this.isHeld || this.readyBytes >= this.maxBytes || this.ready.length >= this.maxMessages) {
         await wait(WAIT_MS);
         continue;
       }
       const began = Date.now();
       try {
         const timeoutMs = Math.min(maxFetchPeriod, Math.max(LEASE_MARGIN_MS, lastQuietMs - quietMs));
-        const pulled = (await this.subscription.pull(maxRecordsPerFetch, timeoutMs)).map(heldMessageOf);
+        const wanted = Math.min(maxRecordsPerFetch, Math.ceil(this.share / numFetchPartitions / this.messageBytes));
+        const pulled = (await this.subscription.pull(wanted, timeoutMs)).map(heldMessageOf);
+        if (pulled.length > 0)
+          this.messageBytes = MESSAGE_BYTES + sumOf(pulled, ({ data }) => data.length) / pulled.length;
         const fresh = commits ? pulled : await this.handBack(pulled);
         for (const message of fresh) this.add(message);
         this.subscription.lastError = undefined;

@@ -1878,7 +1878,7 @@ export interface components {
             duplicates: number;
             /** @description Bytes of payload taken since startedAt. */
             bytes: number;
-            /** @description Commits since startedAt. */
+            /** @description Files, or batches of messages, that were committed since startedAt. */
             batches: number;
             /** @description The files of a folder that are empty, do not match its filter, are not committed by Spark or were left out at its start. It is their number at the last listing, so it can fall. */
             skippedFiles?: number;

@@ -146,3 +146,9 @@ test('bytes that would be a signalling NaN as a double keep their bits', () => {
   const content = Buffer.from('010000000000f07f010000000000f0ff', 'hex');
   expect(encode(avro('bytes'), `"${content.toString('base64')}"`)).toBe(`20${content.toString('hex')}`);
 });
+
+test('integers of either sign print whole on both sides of each change in their length', () => {
+  const edges = [0n, 10n, 10n ** 4n, 10n ** 8n, 2n ** 31n, 2n ** 32n, 10n ** 16n];
+  const values = edges.flatMap((edge) => [-2n, -1n, 0n, 1n].flatMap((step) => [edge + step, -(edge + step)]));
+  expect(echo(longs, values)).toEqual(values.map(String));
+});

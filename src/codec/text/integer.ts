@@ -67,10 +67,14 @@ export function writeSmallInteger(value: number, out: number): number {
 
 export function writeInteger(slot: number, isUnsigned: boolean, out: number): number {
   'use inline';
-  const low = tape[slot]!;
-  return tape[slot + 1] === 0 && low >>> 0 < 1e8
-    ? writeSmallInteger(low, out)
-    : writeWideInteger(slot, isUnsigned, out);
+  const high = tape[slot + 1]!;
+  const sign = isUnsigned ? 0 : high >> 31;
+  // One less than the magnitude of a negative value.
+  const flipped = tape[slot]! ^ sign;
+  if (high !== sign || flipped >>> 0 >= 1e8 - 1) return writeWideInteger(slot, isUnsigned, out);
+  // The digits overwrite the sign unless it is needed, since the processor cannot foresee signs.
+  bytes[out] = Char.Minus;
+  return writeSmallInteger(flipped - sign, out - sign);
 }
 
 function writeWideInteger(slot: number, isUnsigned: boolean, start: number): number {

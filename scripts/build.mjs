@@ -27,8 +27,6 @@ require('./code-cache.cjs').loadChunk('./main.cjs');`,
   'worker.cjs': `const { loadChunk, saveCodeCache } = require('./code-cache.cjs');
 loadChunk('./passes.cjs');
 saveCodeCache();`,
-  // Code that comes from a cache cannot call `import()` itself.
-  'import.cjs': 'module.exports = (id) => import(id);',
 };
 
 // A package that the manifest does not install for users is bundled, since finding and compiling hundreds of files one by
@@ -45,7 +43,10 @@ const CHUNKS = [
   // The parts of the codec that load on first use stay with the record loop, so its arrays are never exported.
   { name: 'codec', test: /[\\/]src[\\/](codec[\\/]|pipeline[\\/]pass)/ },
   // Every file that a command loads at its start costs about a millisecond.
-  { name: 'converter', test: /[\\/]src[\\/](gateway[\\/]convert[\\/]converter|stream[\\/]sources)/ },
+  {
+    name: 'converter',
+    test: /[\\/]src[\\/](gateway[\\/]convert[\\/]converter|stream[\\/]sources|schema[\\/]source\.)/,
+  },
   { name: 'command', test: /[\\/]src[\\/]cli[\\/]commands[\\/]convert/ },
   { name: 'protobuf', test: /[\\/]src[\\/](schema[\\/]schema|cli[\\/]arguments[\\/]schema-source)\.ts/ },
 ];
@@ -55,14 +56,6 @@ function isExternal(id, importer) {
   const [name] = /^(@[^/]+\/)?[^/]+/.exec(id);
   return isBuiltin(id) || (!importer.includes('node_modules') && INSTALLED.includes(name));
 }
-
-const importPlugin = {
-  name: 'import',
-  renderChunk: (code) => ({
-    code: code.replaceAll(/\bimport(?=\("[\w@][\w@:/.-]*"\))/g, 'require("./import.cjs")'),
-    map: null,
-  }),
-};
 
 rmSync('dist', { recursive: true, force: true });
 const COMMON = { platform: 'node', external: isExternal };
@@ -78,11 +71,13 @@ const OUTPUT = {
 const { output } = await build({
   ...COMMON,
   input: ENTRIES,
-  plugins: [codecPlugin(), importPlugin],
+  plugins: [codecPlugin()],
   optimization: { inlineConst: { mode: 'all', pass: 3 } },
   output: {
     ...OUTPUT,
     format: 'cjs',
+    // Code that comes from a cache cannot call `import()`, and `require` is 5 ms quicker the first time.
+    dynamicImportInCjs: false,
     // The codec's plugin moves functions above the usual place of this.
     postBanner: '"use strict";',
     entryFileNames: '[name].cjs',

@@ -11,9 +11,7 @@ test('every package that users install is loaded by the build', () => {
   // fastify brings this one. It is named only to hold it at a version that supports Node 20.
   const { 'light-my-request': _held, ...dependencies } = manifest.dependencies;
   const installed = Object.keys({ ...dependencies, ...manifest.optionalDependencies });
-  expect(
-    installed.filter((name) => !new RegExp(`(from |import\\.cjs"\\)\\(|require\\()"${name}["/]`).test(code)),
-  ).toEqual([]);
+  expect(installed.filter((name) => !new RegExp(`(from |require\\()"${name}["/]`).test(code))).toEqual([]);
 });
 
 test('a command works with no cache of compiled code, with one, and with a damaged one, and loads no server', () => {

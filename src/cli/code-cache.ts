@@ -13,8 +13,6 @@ const require = createRequire(import.meta.url);
 const folder = dirname(import.meta.filename);
 const chunks = new Map<string, { exports: object }>();
 const uncached: { path: string; script: Script; tag: number }[] = [];
-/** Node loads these itself. */
-const UNCACHED = ['./import.cjs', './code-cache.cjs'];
 /** Each takes about a millisecond to load, and most commands never call it. */
 const SELDOM_USED = ['node:crypto', 'node:net', 'node:child_process'];
 
@@ -22,7 +20,7 @@ const SELDOM_USED = ['node:crypto', 'node:net', 'node:child_process'];
 export function loadChunk(id: string): unknown {
   if (SELDOM_USED.includes(id)) return loadOnFirstUse(id);
   // Node applies source maps only to what it has loaded itself.
-  if (!id.startsWith('./') || UNCACHED.includes(id) || process.sourceMapsEnabled) return require(id);
+  if (!id.startsWith('./') || id === './code-cache.cjs' || process.sourceMapsEnabled) return require(id);
   let chunk = chunks.get(id);
   if (chunk === undefined) {
     chunk = { exports: {} };

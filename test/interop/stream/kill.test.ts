@@ -130,8 +130,10 @@ describe.concurrent('each message is in the files once, through kills, redeliver
     await survive('Folder', {
       stream: () => ({ files: { path, settleTime: '100ms' }, schema: EVENT }),
       async send(ids) {
-        for (let start = 0; start < ids.length; start += PER_COMMIT) {
-          const lines = ids.slice(start, start + PER_COMMIT).map((id) => `{"id":${id},"k":${id % 3}}\n`);
+        // Hundreds of files share a commit.
+        const perFile = Math.ceil(PER_COMMIT / 500);
+        for (let start = 0; start < ids.length; start += perFile) {
+          const lines = ids.slice(start, start + perFile).map((id) => `{"id":${id},"k":${id % 3}}\n`);
           writeFileSync(join(path, `${ids[start]}.ndjson`), lines.join(''));
         }
       },

@@ -53,5 +53,12 @@ export async function withKeptColumns(
   const type = keptTypes(added)(delivery.columns.type);
   const reading = { from: 'avro', framing: 'raw', schema: { format: 'avro', root: delivery.columns.type } } as const;
   const { payloads: rows } = await convertPayloads(context, delivery.columns.rows, reading, 'avro', () => ({ type }));
-  return { ...delivery, columns: { type, rows } };
+  return {
+    ...delivery,
+    columns: { type, rows },
+    // A file's moves have its checksum only once it has been read.
+    get moves() {
+      return delivery.moves;
+    },
+  };
 }

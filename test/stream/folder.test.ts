@@ -5,7 +5,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { encodeBlock, encodeHeader, newSync } from '../../src/pipeline/container/write.js';
+import { planAddedColumns } from '../../src/stream/added-columns.js';
 import { DatasetDestination } from '../../src/stream/destination.js';
+import { FOLDER } from '../../src/stream/folder/descriptor.js';
 import { Stream } from '../../src/stream/stream.js';
 import { decodeContainer } from '../support/avro-files.js';
 import { EVENT, openWorld, type Replica, type World } from '../support/datasets.js';
@@ -119,6 +121,16 @@ test('what a slow writer adds to a file that was taken is taken too', async () =
   await watch().run();
   expect(await replica.ids('d')).toEqual(range(7));
   expect(await deadLettersOf(replica.context, 'd')).toEqual([]);
+});
+
+test('a file may grow when only some of its metadata is kept', async () => {
+  const added = planAddedColumns(FOLDER, { partitionBy: 'year(_file_modification_time)' }, undefined);
+  for (const id of range(2)) {
+    put({ 'a.ndjson': line(id) }, appendFileSync);
+    await watch({ includeMetadata: true }, { partitionBy: 'year(_file_modification_time)', added }).run();
+  }
+  expect(await deadLettersOf(replica.context, 'd')).toEqual([]);
+  expect(await replica.ids('d')).toEqual([0, 1]);
 });
 
 test('rows that are added below a title, a hint or a header in another encoding are taken', async () => {

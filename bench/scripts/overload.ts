@@ -3,9 +3,9 @@ import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { Agent, request } from 'node:http';
 import { connect } from 'node:net';
-import { setTimeout } from 'node:timers/promises';
+import { setImmediate, setTimeout } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
-import { median, residentMegabytes } from '../support/measure.js';
+import { cpuSeconds, median, residentMegabytes } from '../support/measure.js';
 import { allowedCores, startGateway } from '../support/processes.js';
 import { Random } from '../support/random.js';
 import { markdownTable } from '../support/table.js';
@@ -19,6 +19,7 @@ const TO_AVRO = '/v1/to_avro?subject=review';
 
 // The gateway has one core and the load the others, so that neither slows the other.
 const [gatewayCore, ...loadCores] = allowedCores();
+if (loadCores.length === 0) throw new Error('This needs two cores.');
 const gateway = await startGateway(['--log-level', 'error'], ['taskset', '--cpu-list', String(gatewayCore)]);
 execFileSync('taskset', ['--all-tasks', '--pid', '--cpu-list', loadCores.join(), String(process.pid)]);
 const port = Number(new URL(gateway.url).port);
@@ -27,14 +28,15 @@ const random = new Random(7);
 
 const line = (index: number): string => `{"review_id":"r${index}","rating":${index % 5},"comment":"Good\\tvalue"}\n`;
 const batch = Buffer.from(Array.from({ length: 15_000 }, (_, index) => line(index)).join(''));
+const one = Buffer.from(line(1));
 const deflated = gzipSync(batch);
 
 /** Gives the status, or what became of the connection. */
-function post(path: string, body: Buffer, headers = {}): Promise<string> {
+function post(path: string, body: Buffer, headers = {}, through: Agent | false = agent): Promise<string> {
   return new Promise((resolve) => {
     const signal = AbortSignal.timeout(PATIENCE_MS);
     const fail = (error: NodeJS.ErrnoException): void => resolve(signal.aborted ? 'gave up' : String(error.code));
-    request({ host: '127.0.0.1', port, path, method: 'POST', agent, headers, signal }, (reply) => {
+    request({ host: '127.0.0.1', port, path, method: 'POST', agent: through, headers, signal }, (reply) => {
       reply.on('error', fail).on('end', () => resolve(String(reply.statusCode)));
       reply.resume();
     })
@@ -72,6 +74,13 @@ async function measureCapacity(forSeconds: number): Promise<number> {
   return served / forSeconds;
 }
 
+/** The best of several rounds, so that neither warming up nor a busy moment makes the overload lighter. */
+async function bestCapacity(): Promise<number> {
+  let best = 0;
+  for (let round = 0; round < 5; round++) best = Math.max(best, await measureCapacity(Math.min(2, seconds / 15)));
+  return best;
+}
+
 /** Sends on schedule whether or not replies have come. */
 async function offer(perSecond: number, forSeconds: number, record: (outcome: string) => void): Promise<number> {
   const startedAt = performance.now();
@@ -83,10 +92,25 @@ async function offer(perSecond: number, forSeconds: number, record: (outcome: st
         void random
           .pick(BAD_REQUESTS)()
           .then((outcome) => record(`bad: ${outcome}`));
+      // Catching up without reading replies would open a connection for each request, and fall further behind.
+      await setImmediate();
     }
     await setTimeout(5);
   }
   return sent;
+}
+
+/** One record at a time, every other one on a new connection. Gives the slowest in milliseconds. */
+async function probe(forSeconds: number, record: (outcome: string) => void): Promise<number> {
+  const end = performance.now() + forSeconds * 1000;
+  let slowestMs = 0;
+  for (let sent = 0; performance.now() < end; sent++) {
+    const startedAt = performance.now();
+    record(`small: ${await post(TO_AVRO, one, {}, sent % 2 === 0 && agent)}`);
+    slowestMs = Math.max(slowestMs, performance.now() - startedAt);
+    await setTimeout(100);
+  }
+  return slowestMs;
 }
 
 /** Leaving out the scrape itself. */
@@ -96,50 +120,62 @@ async function requestsInFlight(): Promise<number> {
 }
 
 try {
-  await measureCapacity(1);
-  const capacity = await measureCapacity(Math.min(5, seconds / 4));
+  const capacity = await bestCapacity();
   const rows = [];
   let faults = 0;
+  let unanswered = 0;
   let outcomes: Record<string, number> = {};
   function record(outcome: string): void {
     outcomes[outcome] = (outcomes[outcome] ?? 0) + 1;
     if (outcome.endsWith('500')) faults++;
+    if (outcome.startsWith('small') && !outcome.endsWith('200')) unanswered++;
   }
   const stageSeconds = seconds / STAGES;
+  const percent = (share: number): string => `${Math.round(100 * share)}%`;
+  const probed = probe(seconds, record);
   for (let stage = 1; stage <= STAGES; stage++) {
     const memory: number[] = [];
     const sampler = setInterval(() => memory.push(residentMegabytes(gateway.pid).now), 200);
+    const cpuBefore = cpuSeconds();
+    const startedAt = performance.now();
     const sent = await offer(OVERLOAD * capacity, stageSeconds, record).finally(() => clearInterval(sampler));
+    const elapsed = (performance.now() - startedAt) / 1000;
     const { 200: served = 0, 503: shed = 0, ...others } = outcomes;
     const rest = Object.entries(others).map(([outcome, count]) => `${outcome} ×${count}`);
-    const rates = [sent, served, shed].map((count) => count / stageSeconds);
-    const share = `${Math.round((100 * served) / stageSeconds / capacity)}%`;
     rows.push([
-      `${stage * stageSeconds} s`,
-      ...rates,
-      share,
+      `${(stage * seconds) / STAGES} s`,
+      `${(sent / elapsed / capacity).toFixed(1)}x`,
+      percent((cpuSeconds() - cpuBefore) / elapsed),
+      served / elapsed,
+      shed / elapsed,
+      percent(served / elapsed / capacity),
       median(memory),
       Math.max(...memory),
       rest.sort().join(', '),
     ]);
     outcomes = {};
   }
+  const slowestMs = await probed;
   const deadline = performance.now() + 6 * PATIENCE_MS;
   while ((await requestsInFlight()) > 0 && performance.now() < deadline) await setTimeout(500);
   const left = await requestsInFlight();
   const afterwards = await post(TO_AVRO, batch);
+  const capacityAfter = await bestCapacity();
 
-  console.log(`Capacity: ${capacity.toFixed(0)} batches of ${(batch.length / 1e6).toFixed(1)} MB a second.\n`);
+  console.log(
+    `Capacity: ${capacity.toFixed(0)} batches of ${(batch.length / 1e6).toFixed(1)} MB a second, and ${capacityAfter.toFixed(0)} afterwards.\n`,
+  );
   console.log(
     markdownTable(
-      ['Until', 'Offered/s', 'Served/s', 'Shed/s', 'Of capacity', 'Median MB', 'Highest MB', 'Others'],
+      ['Until', 'Offered', "Load's CPU", 'Served/s', 'Shed/s', 'Of capacity', 'Median MB', 'Highest MB', 'Others'],
       rows,
     ),
   );
+  console.log(`\nSmall requests that failed: ${unanswered}. The slowest took ${slowestMs.toFixed(0)} ms.`);
   console.log(
-    `\nReplies with 500: ${faults}. Afterwards: ${left} requests left in flight, and a batch gets ${afterwards}.`,
+    `Replies with 500: ${faults}. Afterwards: ${left} requests left in flight, and a batch gets ${afterwards}.`,
   );
-  if (faults > 0 || left > 0 || afterwards !== '200' || gateway.log() !== '')
+  if (faults > 0 || unanswered > 0 || left > 0 || afterwards !== '200' || gateway.log() !== '')
     throw new Error(`It failed.\n${gateway.log()}`);
 } finally {
   agent.destroy();

@@ -7,10 +7,11 @@ import { type Limits, limitExceeded } from '../base/limits.js';
 import { scaledToMemory } from '../base/memory-bounds.js';
 import { cancelled, stalled } from '../gateway/access/admission.js';
 import { endOfTurn, MAX_GATHERED_BYTES } from '../gateway/access/end-of-turn.js';
-import type { Ticket } from '../gateway/access/ticket.js';
+import { LARGE_REQUEST_BYTES, type Ticket } from '../gateway/access/ticket.js';
 import { bufferPool } from '../pipeline/buffer-pool.js';
 import { isGzip } from '../pipeline/split/body.js';
-import { acceptGate } from './accept-gate.js';
+import { receivedBatches, unreadBatches } from './batch-gate.js';
+import { skipBody } from './skip-body.js';
 
 const NO_BYTES = Buffer.alloc(0);
 const MIB = 1024 * 1024;
@@ -50,11 +51,11 @@ export class BodyReader {
     // A client that asks first is refused before it uploads.
     if (this.request.headers.expect) this.ticket.requireRoom(heldOf(this.declaredBytes || 0));
     if (this.declaredBytes > MAX_BUFFERED_BYTES) return this.stream();
+    // A large batch waits before it is read, so that little has been spent on it if it is refused.
+    const waitsUnread = this.declaredBytes > LARGE_REQUEST_BYTES;
+    if (waitsUnread) await this.awaitTurn(unreadBatches.pass(this.declaredBytes, this.ticket.maxUnreadRequests));
     const bytes = await this.collect(Number.isNaN(this.declaredBytes) ? MAX_BUFFERED_BYTES : Infinity);
-    if (this.receivedBytes > MAX_GATHERED_BYTES) {
-      await acceptGate.pass();
-      if (this.request.socket.destroyed) throw cancelled();
-    }
+    if (!waitsUnread && bytes.length > MAX_GATHERED_BYTES) await this.awaitTurn(receivedBatches.pass(bytes.length));
     if (!this.finished) return this.stream(bytes);
     // Gzip ends with the size that it inflates to.
     if (bytes.length > 4 && isGzip(bytes)) await this.awaitRoom(heldOf(bytes.readUInt32LE(bytes.length - 4)));
@@ -87,8 +88,14 @@ export class BodyReader {
     request.removeAllListeners('readable').resume();
     const { socket } = request;
     if (request.complete || socket.destroyed) return;
+    skipBody(request);
     const timer = setTimeout(() => request.complete || socket.destroy(), graceMs).unref();
     request.once('end', () => clearTimeout(timer));
+  }
+
+  private async awaitTurn(turn: Promise<void> | undefined): Promise<void> {
+    await turn;
+    if (this.request.socket.destroyed) throw cancelled();
   }
 
   /** Chunks are copied as they come. Kept to the end, they would outlive the nursery and set off full collections. */

@@ -3,7 +3,7 @@ import type { ServerOptions as TlsOptions } from 'node:https';
 import { type FastifyInstance, type FastifyReply, type FastifyRequest, fastify } from 'fastify';
 import type { AccessControl } from '../gateway/access/access-control.js';
 import type { Gateway } from '../gateway/gateway.js';
-import { acceptGate } from './accept-gate.js';
+import { receivedBatches, unreadBatches } from './batch-gate.js';
 import { PREFLIGHT_ROUTE } from './cors.js';
 import { type Endpoint, Exchange } from './exchange.js';
 import { parameterReader } from './parameters.js';
@@ -50,7 +50,10 @@ export async function createHttpServer(
   app.setNotFoundHandler(handlerOf(notFoundRoute(app, routes), 'unknown'));
 
   const server: Server = app.server;
-  server.on('connection', () => acceptGate.noteConnection());
+  server.on('connection', () => {
+    unreadBatches.noteConnection();
+    receivedBatches.noteConnection();
+  });
   server.headersTimeout = clientTimeoutMs;
   // `100 Continue` is sent only when a handler asks for the body, so a refused request is never uploaded.
   server.on('checkContinue', (request, response) => server.emit('request', request, response));

@@ -108,6 +108,40 @@ describe('bodies', () => {
     const bodies = () => received().match(/(?<=\r\n\r\n)\d+/g);
     await expect.poll(bodies, { timeout: 10_000 }).toEqual(['1', '0', '1500000', '70000', '2']);
   });
+
+  test.each([
+    ['content-length: 1000000', 'x'.repeat(1_000_000)],
+    ['transfer-encoding: chunked', `f4240\r\n${'x'.repeat(1_000_000)}\r\n0\r\n\r\n`],
+  ])('a refused one with %s is passed over without being copied', async (header, body) => {
+    let copiedBytes = 0;
+    const { url } = await serve((call, ...rest) => {
+      if (!call.headers.refuse) return countBytes(call, ...rest);
+      const push = call.request.push.bind(call.request);
+      call.request.push = (chunk) => {
+        copiedBytes += chunk?.length ?? 0;
+        return push(chunk);
+      };
+      throw new GatewayError('overloaded', 'busy');
+    });
+    const { socket, received } = await openSocket(url);
+    socket.write(postHead('/test', header, 'refuse: yes'));
+    await expect.poll(received).toMatch(/^HTTP\/1.1 503/);
+    socket.write(`${body}${postHead('/test', 'content-length: 3')}abc`);
+    await expect.poll(received).toMatch(/\r\n\r\n3$/);
+    expect(copiedBytes).toBe(0);
+  });
+
+  test('a client that leaves in a refused body does not cost the next connection its body', async () => {
+    const { url } = await serve(countBytes);
+    const { socket, received, closed } = await openSocket(url);
+    socket.write(`${postHead('/nope', 'content-length: 1000000')}abc`);
+    await expect.poll(received).toMatch(/^HTTP\/1.1 404/);
+    socket.end();
+    await closed;
+    const next = await openSocket(url);
+    next.socket.write(`${postHead('/test', 'content-length: 3')}abc`);
+    await expect.poll(next.received).toMatch(/\r\n\r\n3$/);
+  });
 });
 
 test('a body with no length comes out whole, however it is cut', async () => {

@@ -56,6 +56,10 @@ export class Admission {
     return this.heldBytes < this.maxBytes / 4;
   }
 
+  get maxWaitingBytes(): number {
+    return this.maxBytes * WAITING_SHARE;
+  }
+
   /** A new ticket holds no memory. Requests that may be refused under load then call `admit`. */
   open(): Ticket {
     const ticket = new Ticket(this);
@@ -90,7 +94,7 @@ export class Admission {
     // One that is under way frees its memory only by finishing.
     const goesFirst = ticket.largeBytes > 0;
     if ((goesFirst || waiting.length === 0) && this.fits(ticket, bytes)) return void ticket.hold(bytes);
-    const isQueueFull = sumOf(waiting, (waiter) => waiter.ticket.bytes) > this.maxBytes * WAITING_SHARE;
+    const isQueueFull = sumOf(waiting, (waiter) => waiter.ticket.bytes) > this.maxWaitingBytes;
     if (isQueueFull && !goesFirst) throw overloaded();
     this.queueClock ??= setInterval(() => this.tickQueue(), QUEUE_TICK_MS);
     return new Promise((resolve, reject) => {

@@ -43,6 +43,11 @@ export class Ticket {
     return this.lagMs >= SLOW_LAG_MS && this.onStall !== undefined;
   }
 
+  /** How many requests may wait with their bodies unread. Their first bytes come with their heads all the same. */
+  get maxUnreadRequests(): number {
+    return this.admission.maxWaitingBytes / (REQUEST_BYTES + FIRST_BYTES);
+  }
+
   admit(): void {
     this.reserve(REQUEST_BYTES);
   }

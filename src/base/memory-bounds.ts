@@ -43,10 +43,10 @@ export function scaledToMemory(fullSize: number): number {
 
 /**
  * What a schema's text counts as in a cache. Parsed and compiled it is many times larger, so with little memory it counts
- * for more, though never for so much that a few would not fit.
+ * for more, up to `most`.
  */
-export function cachedSize(textLength: number): number {
-  return Math.ceil(Math.max(textLength, Math.min((textLength * AMPLE_FOR_SCHEMAS_BYTES) / memory, 2 * MIB)));
+export function cachedSize(textLength: number, most = 2 * MIB): number {
+  return Math.ceil(Math.max(textLength, Math.min((textLength * AMPLE_FOR_SCHEMAS_BYTES) / memory, most)));
 }
 
 /** The most that one batch may hold, of each of so many streams. A stream and its client hold several batches' worth. */
@@ -56,6 +56,11 @@ export function batchBytesWithinMemory(streams: number): number {
 
 export function threadsWithinMemory(): number {
   return Math.max(1, Math.floor(memory / BYTES_PER_THREAD));
+}
+
+/** Whether memory is too small to spend on a worker thread, which keeps 50 MB once it has had a large record. */
+export function isMemorySmall(): boolean {
+  return threadsWithinMemory() === 1;
 }
 
 /** A request's bytes are copied on their way, and their garbage lingers, so they get a quarter of what is left. */

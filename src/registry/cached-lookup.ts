@@ -3,19 +3,21 @@ import { GatewayError } from '../base/errors.js';
 import { quote } from '../base/hints.js';
 import type { Limits } from '../base/limits.js';
 import { cachedSize } from '../base/memory-bounds.js';
-import { parseSchema, type Schema, type SchemaSource } from '../schema/schema.js';
+import type { Schema, SchemaSource } from '../schema/schema.js';
 import type { Backend, Freshness } from './backend.js';
 import { isNotFound, schemaNotFound, unlessNotFound } from './errors.js';
 import { type ForeignRegistry, type FoundSchema, NO_ID } from './foreign.js';
 import { fingerprintKey, logicalTypesOf, messageKey } from './formats.js';
 import type { ForeignId, RegisteredSchema, SchemaLookup, SubjectSchema, VersionSelector } from './lookup.js';
 import { RULE_PHASES, type StoredSchema } from './protocol.js';
-import { digestOf, parseStored, resolveSource, sizeOf } from './sources.js';
+import { digestOf, parseAccepted, parseStored, resolveSource, sizeOf } from './sources.js';
 import { contextOf, DEFAULT_CONTEXT, qualify } from './subjects.js';
 
 const MIB = 1024 * 1024;
 /** Codec plans are cached with their parsed schemas, so this bounds them too. */
 export const PARSED_BOUND = { max: 1000, maxSize: 32 * MIB };
+/** A JSON Schema takes about this many times the memory of another with as much text. */
+const JSON_SCHEMA_WEIGHT = 4;
 /**
  * Answers hold only text, so more of them can be kept for an outage. Each takes about 1 kB, and V8's heap grows to four
  * times what is live.
@@ -34,7 +36,7 @@ interface Answer {
 }
 
 interface Parsed {
-  schema: Schema;
+  schema: Promise<Schema>;
   source: SchemaSource;
   /** An answer gives the same promise each time, by which a plan sees without waiting that it still holds. */
   views: WeakMap<Answer, Promise<SubjectSchema>>;
@@ -53,11 +55,11 @@ export class CachedLookup implements SchemaLookup {
   readonly #foreign: readonly ForeignRegistry[];
   readonly #answers = new LRUCache<string | number, Answer>({
     maxSize: ANSWER_BOUND.maxSize,
-    sizeCalculation: ({ found }) => weigh(found.source, ANSWER_BOUND),
+    sizeCalculation: ({ found }) => weigh(cachedSize(sizeOf(found.source)), ANSWER_BOUND),
   });
   readonly #parsed = new LRUCache<string, Parsed>({
     maxSize: PARSED_BOUND.maxSize,
-    sizeCalculation: ({ source }) => weigh(source, PARSED_BOUND),
+    sizeCalculation: ({ source }) => weigh(parsedSize(source), PARSED_BOUND),
   });
   readonly #inFlight = new Map<string, Promise<Answer>>();
 
@@ -195,20 +197,14 @@ export class CachedLookup implements SchemaLookup {
     const { key, source } = answer.found;
     let parsed = this.#parsed.get(key);
     if (!parsed) {
-      try {
-        parsed = {
-          schema: parseSchema(source, { limits: this.#limits, tolerant: true }),
-          source,
-          views: new WeakMap(),
-        };
-      } catch (error) {
-        return Promise.reject(error);
-      }
+      parsed = { schema: parseAccepted(source, this.#limits), source, views: new WeakMap() };
       this.#parsed.set(key, parsed);
+      parsed.schema.catch(() => this.#parsed.delete(key));
     }
     let view = parsed.views.get(answer);
     if (!view) {
-      view = Promise.resolve({ ...answer.found, schema: parsed.schema, source: parsed.source });
+      const shared = parsed.source;
+      view = parsed.schema.then((schema) => ({ ...answer.found, schema, source: shared }));
       parsed.views.set(answer, view);
     }
     return view;
@@ -219,8 +215,15 @@ export class CachedLookup implements SchemaLookup {
  * The minimum weight bounds the number of entries without a table allocated up front. The maximum lets any one schema
  * fit.
  */
-function weigh(source: SchemaSource, { max, maxSize }: typeof PARSED_BOUND): number {
-  return Math.min(Math.max(cachedSize(sizeOf(source)), Math.floor(maxSize / max)), maxSize);
+function weigh(size: number, { max, maxSize }: typeof PARSED_BOUND): number {
+  return Math.min(Math.max(size, Math.floor(maxSize / max)), maxSize);
+}
+
+/** Two fit whatever their size, since a conversion may need both. The largest JSON Schemas leave room only for small ones. */
+function parsedSize(source: SchemaSource): number {
+  const { maxSize } = PARSED_BOUND;
+  if (source.format === 'json') return cachedSize(JSON_SCHEMA_WEIGHT * sizeOf(source), maxSize * 0.75);
+  return cachedSize(sizeOf(source), maxSize / 2);
 }
 
 /** Cached schemas go on working while the registry is down or does not answer. */

@@ -2,7 +2,8 @@ import { hash } from 'node:crypto';
 import { quote } from '../base/hints.js';
 import { type Limits, limitExceeded } from '../base/limits.js';
 import { memoized } from '../base/memoized.js';
-import { parseSchema, type Schema, type SchemaFormat, type SchemaSource } from '../schema/schema.js';
+import { type Schema, type SchemaFormat, type SchemaSource, schemaStages } from '../schema/schema.js';
+import { isLarge, type Stages, withPauses } from '../schema/stages.js';
 import type { VersionReader } from './backend.js';
 import { CODES, RegistryError, unlessNotFound } from './errors.js';
 import type { Reference, SchemaType, StoredSchema, StoredVersion } from './protocol.js';
@@ -51,7 +52,24 @@ export function resolveSource(root: Referrer, versions: VersionReader, limits: L
 
 /** Parses what a registry has already accepted, perhaps under laxer rules than ours. */
 export async function parseStored(stored: Referrer, versions: VersionReader, limits: Limits): Promise<Schema> {
-  return parseSchema(await resolveSource(stored, versions, limits), { limits, tolerant: true });
+  return parseAccepted(await resolveSource(stored, versions, limits), limits);
+}
+
+export function parseAccepted(source: SchemaSource, limits: Limits): Promise<Schema> {
+  return withPauses(source, acceptedStages(source, limits));
+}
+
+function* acceptedStages(source: SchemaSource, limits: Limits): Stages<Schema> {
+  const schema = yield* schemaStages(source, { limits, tolerant: true });
+  if (schema.format !== 'json' || !isLarge(source.text)) return schema;
+  yield;
+  try {
+    // Its first use would do this in one go with its own work.
+    schema.resolve();
+  } catch {
+    // That use reports it.
+  }
+  return schema;
 }
 
 /** A hex digest of a schema's text and that of its references, whatever their subjects and versions. */

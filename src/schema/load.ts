@@ -1,8 +1,12 @@
-import { parseAvroSchema } from './avro/parse.js';
+import { avroSchemaStages } from './avro/parse.js';
 import type { ParseOptions, Schema, SchemaSource } from './schema.js';
+import { withPauses } from './stages.js';
 
-/** As `parseSchema`, but the code for Protobuf, which is a fifth of a command's start-up, loads on first use. */
+/**
+ * As `parseSchema`, but other requests go on while a large schema is parsed. The code for Protobuf, which is a fifth of a
+ * command's start-up, loads on first use.
+ */
 export async function loadSchema(source: SchemaSource, options?: ParseOptions): Promise<Schema> {
-  if (source.format === 'avro') return parseAvroSchema(source, options);
-  return (await import('./schema.js')).parseSchema(source, options);
+  const stagesOf = source.format === 'avro' ? avroSchemaStages : (await import('./schema.js')).schemaStages;
+  return withPauses<Schema>(source, stagesOf(source, options));
 }

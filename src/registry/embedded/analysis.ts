@@ -1,11 +1,8 @@
-import { setImmediate } from 'node:timers/promises';
 import { GatewayError } from '../../base/errors.js';
 import type { Limits } from '../../base/limits.js';
-import { parseSchema, type Schema, type SchemaSource } from '../../schema/schema.js';
+import { type Schema, type SchemaSource, schemaStages } from '../../schema/schema.js';
+import { type Stages, withPauses } from '../../schema/stages.js';
 import { equivalenceKeyOf, printEquivalent, printSchema, printWithoutMapOrder, searchKeysOf } from '../formats.js';
-
-/** A smaller schema is analysed without a pause, since that takes only a few milliseconds. */
-const LARGE_SCHEMA_CHARACTERS = 100_000;
 
 /** All that the registry learns from a schema's text. It is the costly part of a registration, so it is done once. */
 export interface Analysis {
@@ -22,23 +19,29 @@ export interface Analysis {
   keys: string[];
 }
 
-export async function analyze(source: SchemaSource, normalize: boolean, limits: Limits): Promise<Analysis> {
-  /** Lets other requests run between the steps. */
-  async function step<Result>(work: () => Result): Promise<Result> {
-    if (source.text.length > LARGE_SCHEMA_CHARACTERS) await setImmediate();
-    return work();
-  }
+export function analyze(source: SchemaSource, normalize: boolean, limits: Limits): Promise<Analysis> {
+  return withPauses(source, analysisStages(source, normalize, limits));
+}
 
+function* analysisStages(source: SchemaSource, normalize: boolean, limits: Limits): Stages<Analysis> {
   let fault: GatewayError | undefined;
-  const schema = await step(() => parseSchema(source, { limits, allowUndeclared: true })).catch((error: unknown) => {
+  let schema: Schema;
+  try {
+    schema = yield* schemaStages(source, { limits, allowUndeclared: true });
+  } catch (error) {
     if (!(error instanceof GatewayError)) throw error;
     fault = error;
-    return step(() => parseSchema(source, { limits, tolerant: true }));
-  });
-  const text = await step(() => printSchema(schema, normalize));
-  const equivalenceKey = equivalenceKeyOf(schema, await step(() => printEquivalent(schema)));
-  const withoutMapOrder = await step(() => printWithoutMapOrder(schema));
+    yield;
+    schema = yield* schemaStages(source, { limits, tolerant: true });
+  }
+  yield;
+  const text = printSchema(schema, normalize);
+  yield;
+  const equivalenceKey = equivalenceKeyOf(schema, printEquivalent(schema));
+  yield;
+  const withoutMapOrder = printWithoutMapOrder(schema);
   const mapOrderKey = withoutMapOrder && `any map order:${withoutMapOrder}`;
-  const keys = [equivalenceKey, ...(mapOrderKey ? [mapOrderKey] : []), ...(await step(() => searchKeysOf(schema)))];
-  return step(() => ({ source, normalize, schema, fault, text, equivalenceKey, mapOrderKey, keys }));
+  yield;
+  const keys = [equivalenceKey, ...(mapOrderKey ? [mapOrderKey] : []), ...searchKeysOf(schema)];
+  return { source, normalize, schema, fault, text, equivalenceKey, mapOrderKey, keys };
 }

@@ -1,5 +1,6 @@
 import { sql } from 'kysely';
 import type { Limits } from '../../base/limits.js';
+import { isLarge } from '../../schema/stages.js';
 import type { Catalog } from '../../store/catalog/catalog.js';
 import type { Backend, CheckOptions, Freshness } from '../backend.js';
 import { isNotFound, schemaNotFound, versionNotFound } from '../errors.js';
@@ -90,9 +91,16 @@ export class EmbeddedRegistry implements Backend {
 
   async register(name: string, request: SchemaRequest, normalize?: boolean): Promise<StoredVersion> {
     const subject = await this.resolve(name);
+    // A large schema is analysed first, since other requests may have to wait for the catalog during a snapshot.
+    const analysis = isLarge(request.schema ?? '')
+      ? (await propose(this.reader, this.#limits, subject, request, { normalize })).analysis
+      : undefined;
     // Producers register at every start, so a repeat takes no lock and leaves the caches alone.
     const { repeat, earlier } = await this.#catalog.snapshot(async (db) => {
-      const proposal = await propose(new RegistryReader(db), this.#limits, subject, request, { normalize });
+      const proposal = await propose(new RegistryReader(db), this.#limits, subject, request, {
+        normalize,
+        earlier: analysis,
+      });
       return { repeat: await repeatedVersion(proposal, request), earlier: proposal.analysis };
     });
     if (repeat) return repeat;

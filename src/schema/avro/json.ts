@@ -29,7 +29,8 @@ export function parseJson(text: string): unknown {
     isNumber(digits) ? ` ${numbers.push(new LosslessNumber(digits)) - 1} ` : digits,
   );
   try {
-    return withNumbers(JSON.parse(standard), numbers);
+    const parsed: unknown = JSON.parse(standard);
+    return numbers.length > 0 ? withNumbers(parsed, numbers) : parsed;
   } catch (error) {
     if (!(error instanceof SyntaxError)) throw error;
     throw new GatewayError('invalid_schema', describeSyntaxError(toStandardJson(text, String)));

@@ -4,6 +4,7 @@ import { DEFAULT_LIMITS, type Limits, limitExceeded } from '../../base/limits.js
 import type { Type } from '../model.js';
 import type { ParseOptions, SchemaSource } from '../source.js';
 import { withinStack } from '../stack.js';
+import { type Stages, withoutPause } from '../stages.js';
 import { idlToAvroJson } from './idl.js';
 import { isIdl } from './idl-syntax.js';
 import { parseJson } from './json.js';
@@ -16,9 +17,9 @@ export interface AvroSchema {
   referencedNames?: readonly string[];
 }
 
-function readText(text: string, reader: TypeReader, limits: Limits): Type {
+function documentOf(text: string, limits: Limits): unknown {
   if (Buffer.byteLength(text) > limits.maxSchemaBytes) throw limitExceeded('the schema', 'maxSchemaBytes', limits);
-  return reader.readSchema(parseJson(isIdl(text) ? idlToAvroJson(text) : text));
+  return parseJson(isIdl(text) ? idlToAvroJson(text) : text);
 }
 
 /** Reads each reference after its own. One that several schemas share is read once. */
@@ -37,16 +38,20 @@ function readReferences(references: SchemaSource['references'], read: (text: str
   }
 }
 
-export function parseAvroSchema(
+export function parseAvroSchema(source: Omit<SchemaSource, 'format'>, options?: ParseOptions): AvroSchema {
+  return withoutPause(avroSchemaStages(source, options));
+}
+
+export function* avroSchemaStages(
   { text, references }: Omit<SchemaSource, 'format'>,
   { limits = DEFAULT_LIMITS, tolerant = false }: ParseOptions = {},
-): AvroSchema {
-  return withinStack(() => {
-    const reader = new TypeReader(limits, tolerant);
-    readReferences(references, (referenced) => readText(referenced, reader, limits), new Set());
-    const referencedNames = [...reader.names.keys()];
-    return { format: 'avro', root: readText(text, reader, limits), referencedNames };
-  });
+): Stages<AvroSchema> {
+  const reader = new TypeReader(limits, tolerant);
+  withinStack(() => readReferences(references, (other) => reader.readSchema(documentOf(other, limits)), new Set()));
+  const referencedNames = [...reader.names.keys()];
+  const document = withinStack(() => documentOf(text, limits));
+  yield;
+  return { format: 'avro', root: withinStack(() => reader.readSchema(document)), referencedNames };
 }
 
 /** The type of a schema that references no other. */
@@ -64,6 +69,6 @@ export function namesInAvroSchema(
     needed.add(name);
     return { kind: 'record', name, fields: [] };
   });
-  withinStack(() => readText(text, reader, limits));
+  withinStack(() => reader.readSchema(documentOf(text, limits)));
   return { defined: [...reader.names.keys()], needed: [...needed].filter((name) => !reader.names.has(name)) };
 }

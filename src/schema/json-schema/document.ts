@@ -46,15 +46,16 @@ export class SchemaDocument {
   readonly resources = new Map<string, Resource>();
   private readonly subschemas = new Map<JsonObject, Subschema>();
 
-  /** `name` starts the places of its subschemas. `dialect` holds unless the text names another. */
+  /** `json` is the source's text, parsed. `name` starts the places of its subschemas. `dialect` holds unless the text names another. */
   constructor(
     readonly source: SchemaSource,
+    json: unknown,
     name: string,
     private readonly uri: string,
     private readonly dialect: SchemaDialect,
     private readonly context: DocumentContext,
   ) {
-    this.root = this.read(parseJson(source.text), `${name}#`, undefined, 0);
+    this.root = this.read(json, `${name}#`, undefined, 0);
     this.resources.set(uri, context.resourceOf(this.root));
   }
 
@@ -100,8 +101,9 @@ export class SchemaDocument {
     addAnchors(schema, keywords, resource);
     // Up to draft 7, whatever stands beside `$ref` is ignored.
     if (keywords.text('$ref') !== undefined && draft <= 7) return schema;
-    const found = { ...(resource.hasAssertions ? keywords.assertions() : {}), ...keywords.applicators() };
-    return Object.assign(schema, Object.fromEntries(Object.entries(found).filter(([, value]) => value !== undefined)));
+    if (resource.hasAssertions) keywords.readAssertions(schema);
+    keywords.readApplicators(schema);
+    return schema;
   }
 
   /** The resource that a subschema belongs to, which is a new one if it has an `$id`. */

@@ -93,6 +93,14 @@ function mapOf<Item>(read: Read<Item>): Read<Map<string, Item>> {
 const names = listOf(text);
 const anything = (value: unknown): unknown => value;
 
+/** Adds those that are there. Spreading objects with so many members would take most of the time of reading a schema. */
+function addTo(schema: Subschema, keywords: Keywords): void {
+  for (const name in keywords) {
+    const value = keywords[name as keyof Keywords];
+    if (value !== undefined) schema[name as keyof Keywords] = value as never;
+  }
+}
+
 export class KeywordReader {
   constructor(
     private readonly json: JsonObject,
@@ -119,15 +127,17 @@ export class KeywordReader {
   }
 
   /** The keywords that test a value itself. */
-  assertions(): Keywords {
-    return {
+  readAssertions(schema: Subschema): void {
+    addTo(schema, {
       types: this.get('type', (value, place) =>
         Array.isArray(value) ? filledListOf(typeName)(value, place) : [typeName(value, place)],
       ),
       enum: this.get('enum', listOf(anything)),
       const: this.get('const', anything, 6),
-      ...this.bound('minimum', 'exclusiveMinimum'),
-      ...this.bound('maximum', 'exclusiveMaximum'),
+    });
+    addTo(schema, this.bound('minimum', 'exclusiveMinimum'));
+    addTo(schema, this.bound('maximum', 'exclusiveMaximum'));
+    addTo(schema, {
       multipleOf: this.get('multipleOf', divisor),
       minLength: this.get('minLength', count),
       maxLength: this.get('maxLength', count),
@@ -140,7 +150,7 @@ export class KeywordReader {
       required: this.get('required', names),
       minProperties: this.get('minProperties', count),
       maxProperties: this.get('maxProperties', count),
-    };
+    });
   }
 
   /** In draft 4 the exclusive keyword is a switch on the inclusive one. */
@@ -151,12 +161,12 @@ export class KeywordReader {
   }
 
   /** The keywords that apply other subschemas. */
-  applicators(): Keywords {
+  readApplicators(schema: Subschema): void {
     const { subschema } = this;
     const patternProperties = this.get('patternProperties', mapOf(subschema));
     for (const key of patternProperties?.keys() ?? []) pattern(key, placeOf(this.place, 'patternProperties'));
-    return {
-      ...this.items(),
+    addTo(schema, this.items());
+    addTo(schema, {
       unevaluatedItems: this.get('unevaluatedItems', subschema, 2019),
       contains: this.get('contains', subschema, 6),
       properties: this.get('properties', mapOf(subschema)),
@@ -164,7 +174,9 @@ export class KeywordReader {
       additionalProperties: this.get('additionalProperties', subschema),
       unevaluatedProperties: this.get('unevaluatedProperties', subschema, 2019),
       propertyNames: this.get('propertyNames', subschema, 6),
-      ...this.dependencies(),
+    });
+    addTo(schema, this.dependencies());
+    addTo(schema, {
       allOf: this.get('allOf', filledListOf(subschema)),
       anyOf: this.get('anyOf', filledListOf(subschema)),
       oneOf: this.get('oneOf', filledListOf(subschema)),
@@ -172,7 +184,7 @@ export class KeywordReader {
       if: this.get('if', subschema, 7),
       ifTrue: this.get('then', subschema, 7),
       ifFalse: this.get('else', subschema, 7),
-    };
+    });
   }
 
   private items(): Keywords {

@@ -3,6 +3,7 @@ import { unescape as decodePercents } from 'node:querystring';
 import { GatewayError } from '../../base/errors.js';
 import { quote } from '../../base/hints.js';
 import type { Limits } from '../../base/limits.js';
+import { parseJson } from '../avro/json.js';
 import type { SchemaSource } from '../source.js';
 import { DEFAULT_BASE, type DocumentContext, type Resource, resolveUri, SchemaDocument } from './document.js';
 import { metaSchemaText } from './drafts.js';
@@ -10,8 +11,8 @@ import { invalidAt, placeOf, unexpected } from './keywords.js';
 import { annotationOf, reachableSubschemas, type Subschema } from './model.js';
 
 /** Checks a schema, and resolves every reference that it can come to use. */
-export function linkJsonSchema(source: SchemaSource, limits: Limits): Subschema {
-  return new SchemaLinker(source, limits).link();
+export function linkJsonSchema(source: SchemaSource, limits: Limits, json = parseJson(source.text)): Subschema {
+  return new SchemaLinker(source, json, limits).link();
 }
 
 class SchemaLinker implements DocumentContext {
@@ -23,9 +24,10 @@ class SchemaLinker implements DocumentContext {
 
   constructor(
     source: SchemaSource,
+    json: unknown,
     readonly limits: Limits,
   ) {
-    this.main = new SchemaDocument(source, '', DEFAULT_BASE, { draft: 7, hasAssertions: true }, this);
+    this.main = new SchemaDocument(source, json, '', DEFAULT_BASE, { draft: 7, hasAssertions: true }, this);
     this.documents.set(source, this.main);
   }
 
@@ -99,7 +101,8 @@ class SchemaLinker implements DocumentContext {
     if (source.format !== 'json')
       throw new GatewayError('invalid_schema', `the reference ${quote(name)} is not a JSON Schema`);
     const document =
-      this.documents.get(source) ?? new SchemaDocument(source, name, uri, { draft, hasAssertions: true }, this);
+      this.documents.get(source) ??
+      new SchemaDocument(source, parseJson(source.text), name, uri, { draft, hasAssertions: true }, this);
     this.documents.set(source, document);
     return this.resourceOf(document.root);
   }

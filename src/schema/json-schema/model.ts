@@ -75,18 +75,33 @@ export interface Subschema {
 /** The subschemas that apply to the same value as `schema`, always or on a condition. */
 export function inPlaceSubschemas(schema: Subschema): Subschema[] {
   const { ref, dynamicRef, allOf, anyOf, oneOf, not, ifTrue, ifFalse, dependentSchemas } = schema;
-  const dependents = [...(dependentSchemas?.values() ?? [])];
-  return [ref, dynamicRef?.target, allOf, anyOf, oneOf, not, schema.if, ifTrue, ifFalse, dependents]
-    .flat()
-    .filter((part) => part !== undefined);
+  return listed([ref, dynamicRef?.target, allOf, anyOf, oneOf, not, schema.if, ifTrue, ifFalse, dependentSchemas]);
 }
 
 /** The subschemas that apply to the items, the members or the keys of a value. */
 export function innerSubschemas(schema: Subschema): Subschema[] {
   const { prefixItems, items, unevaluatedItems, contains, additionalProperties, unevaluatedProperties } = schema;
-  const members = [...(schema.properties?.values() ?? []), ...(schema.patternProperties?.values() ?? [])];
-  const others = [additionalProperties, unevaluatedProperties, schema.propertyNames];
-  return [prefixItems, items, unevaluatedItems, contains, members, others].flat().filter((part) => part !== undefined);
+  const { properties, patternProperties, propertyNames } = schema;
+  const forItems = [prefixItems, items, unevaluatedItems, contains];
+  return listed([
+    ...forItems,
+    properties,
+    patternProperties,
+    additionalProperties,
+    unevaluatedProperties,
+    propertyNames,
+  ]);
+}
+
+/** Most parts are absent, and `flat` is slow to pass over them. */
+function listed(parts: (Subschema | Subschema[] | Map<string, Subschema> | undefined)[]): Subschema[] {
+  const all: Subschema[] = [];
+  for (const part of parts) {
+    if (part === undefined) continue;
+    if (Array.isArray(part) || part instanceof Map) for (const each of part.values()) all.push(each);
+    else all.push(part);
+  }
+  return all;
 }
 
 /** Every subschema that `root` can apply, itself included. `visit` is called before a subschema's parts are listed. */

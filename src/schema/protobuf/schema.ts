@@ -1,5 +1,6 @@
 import type { RecordType } from '../model.js';
 import { type ParseOptions, PROTOBUF_SOURCES, type SchemaSource } from '../source.js';
+import { type Stages, withoutPause } from '../stages.js';
 import { WELL_KNOWN_FILES } from './built-in.js';
 import type { ProtoFile } from './link/declarations.js';
 import { FileSet } from './link/link.js';
@@ -18,10 +19,17 @@ export interface ProtobufSchema {
 }
 
 /** Each text is `.proto` or a base64 FileDescriptorProto, and each reference is named by its import path. */
-export function parseProtobufSchema(source: SchemaSource, options: ParseOptions = {}): ProtobufSchema {
+export function parseProtobufSchema(source: SchemaSource, options?: ParseOptions): ProtobufSchema {
+  return withoutPause(protobufSchemaStages(source, options));
+}
+
+export function* protobufSchemaStages(source: SchemaSource, options: ParseOptions = {}): Stages<ProtobufSchema> {
   const references = referencedFiles(source);
   const set = new FileSet(references, options);
-  const file = set.link(withReferences(readProtoFile('', source.text), source));
+  const unlinked = withReferences(readProtoFile('', source.text), source);
+  yield;
+  const file = yield* set.linkInStages(unlinked);
+  yield;
   const messages = new Map<string, RecordType>();
   addMessages(messages, set.files.values());
   if (messages.has('google.protobuf.Any')) addMessages(messages, wellKnownFiles());
@@ -29,8 +37,12 @@ export function parseProtobufSchema(source: SchemaSource, options: ParseOptions 
   PROTOBUF_SOURCES.set(schema, source);
   // A descriptor can say things that no text can, and the registry keeps it as text, which must read back.
   if (file.text === '' && source.text !== '') {
-    const printed = parseProtoText('the descriptor as text', printProtobufSchema(schema));
-    new FileSet(references, options).link(withReferences(printed, source));
+    yield;
+    const text = printProtobufSchema(schema);
+    yield;
+    const printed = parseProtoText('the descriptor as text', text);
+    yield;
+    yield* new FileSet(references, options).linkInStages(withReferences(printed, source));
   }
   return schema;
 }

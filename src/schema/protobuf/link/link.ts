@@ -2,6 +2,7 @@ import { create } from '@bufbuild/protobuf';
 import { FileDescriptorProtoSchema, MessageOptionsSchema } from '@bufbuild/protobuf/wkt';
 import { didYouMean, quote } from '../../../base/hints.js';
 import type { ParseOptions } from '../../source.js';
+import { type Stages, withoutPause } from '../../stages.js';
 import { BUILT_IN_PATHS, builtInFile, isBuiltInDescriptor, isBuiltInImport } from '../built-in.js';
 import { invalidSchema, type SourceFile, sourceFile } from '../source-file.js';
 import { checkFile } from './check-file.js';
@@ -32,6 +33,10 @@ export class FileSet {
 
   /** Links a file and all that it imports, with the checks that protoc makes. */
   link(source: SourceFile): ProtoFile {
+    return withoutPause(this.linkInStages(source));
+  }
+
+  *linkInStages(source: SourceFile): Stages<ProtoFile> {
     const { tolerant = false } = this.options;
     if (source.optionFaults[0] && !tolerant) throw source.optionFaults[0];
     this.importing.push(source.path);
@@ -68,6 +73,7 @@ export class FileSet {
     };
     findVisible(file);
     declareMembers(file);
+    yield;
     resolveTypes(file);
     for (const member of file.declarations) {
       if (member.kind === 'field') settleDefault(member);
@@ -76,6 +82,7 @@ export class FileSet {
       }
     }
     interpretOptions(file, (owner) => optionsType(file, owner));
+    yield;
     // Checking Google's own descriptors would be a third of the time that a small schema takes.
     if (!isBuiltInDescriptor(source)) checkFile(file);
     this.files.set(file.path, file);

@@ -2,9 +2,12 @@ import { setTimeout } from 'node:timers/promises';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { resolveSettings } from '../src/cli/settings/resolve.js';
 import { SETTINGS } from '../src/cli/settings/settings.js';
+import { openSession } from '../src/pipeline/duckdb/session.js';
 import { ReadAhead } from '../src/pipeline/read-ahead.js';
+import { residentDataBytes } from '../src/pipeline/resident-data.js';
+import { belongsOnThread } from '../src/pipeline/threads/placement.js';
 import { runOnThreadFor, withdrawTasks } from '../src/pipeline/threads/pool.js';
-import { startGateway } from './support/gateway.js';
+import { spawnGateway, startGateway } from './support/gateway.js';
 import { metricOf } from './support/metrics.js';
 import { openSocket } from './support/raw-http.js';
 
@@ -70,8 +73,9 @@ test('stalled readers are charged before they scan, do not lock others out, and 
 
 test('with little memory, Parquet is the same as with plenty', async () => {
   const files = [];
-  for (const memory of ['256MiB', undefined]) {
-    const server = await startGateway({ memory });
+  // The test runner's own memory would leave DuckDB no room.
+  for (const flags of [['--memory', '256MiB'], []]) {
+    const server = await spawnGateway(flags);
     const schema = JSON.stringify({ type: 'record', name: 'R', fields: [{ name: 'id', type: 'int' }] });
     const reply = await server.fetch(`/v1/convert?to=parquet&schema=${schema}`, { json: [{ id: 1 }, { id: 2 }] });
     files.push(Buffer.from(await reply.arrayBuffer()).toString('latin1'));
@@ -109,4 +113,30 @@ test('threads serve jobs in rotation, and drop the tasks of one that has ended',
   await run(short);
   await setTimeout(100);
   expect(finished.length).toBeLessThan(250);
+});
+
+test.runIf(process.platform === 'linux')(
+  "DuckDB's process ends when it and the gateway together near memory",
+  async () => {
+    const bounds = { maxGrowthBytes: 1024 * MIB, memoryBytes: residentDataBytes(process.pid) + 200 * MIB };
+    const session = await openSession({ feature: 'SQL', bounds });
+    onTestFinished(() => session.close());
+    expect(await session.run('SELECT 1')).toEqual([[1]]);
+    await expect(session.run('SELECT len(range(80000000))')).rejects.toMatchObject({ code: 'overloaded' });
+  },
+);
+
+test('with little memory, a large record starts no worker thread', async () => {
+  await start();
+  expect(belongsOnThread(3 * MIB, 3 * MIB)).toBe(false);
+});
+
+test('with little memory, only two of the largest schemas stay parsed', async () => {
+  const server = await start();
+  for (const name of ['A', 'B', 'C', 'D']) {
+    const schema = JSON.stringify({ type: 'record', name, doc: 'x'.repeat(900_000), fields: [] });
+    await server.fetch(`/subjects/${name}/versions`, { json: { schema } });
+    expect((await server.fetch(`/v1/to_avro?subject=${name}`, { json: {} })).status).toBe(200);
+  }
+  expect(await metricOf(server.gateway, 'cached_schemas')).toBe(2);
 });

@@ -1,7 +1,7 @@
 // Conversions, writes, reads, SQL, stalled and slow clients and bad input, in 256 MiB. Arguments: seconds (600), clients (all).
 import { setMaxListeners } from 'node:events';
-import { readFileSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
+import { residentDataBytes } from '../../src/pipeline/resident-data.js';
 import { send } from '../support/load.js';
 import { median, residentMegabytes } from '../support/measure.js';
 import { CLIENTS, type Outcome, prepare, storedRecords } from '../support/mixed-clients.js';
@@ -22,21 +22,11 @@ const gateway = await startGateway(['--log-level', 'error', '--memory', `${MEMOR
 const mebibytes = (which: 'now' | 'peak'): number =>
   Math.round((residentMegabytes(gateway.pid)[which] * 1e6) / 2 ** 20);
 
-/** The memory of the gateway and of the processes that run its SQL, less their code, which a container can reclaim. */
-function dataMebibytes(): number {
-  const children = readFileSync(`/proc/${gateway.pid}/task/${gateway.pid}/children`, 'utf8').match(/\d+/g) ?? [];
-  let kibibytes = 0;
-  for (const pid of [gateway.pid, ...children]) {
-    try {
-      kibibytes += Number(/RssAnon:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1] ?? 0);
-    } catch {
-      // It has ended meanwhile.
-    }
-  }
-  return Math.round(kibibytes / 1024);
-}
+/** The gateway and the processes that run its SQL. */
+const dataMebibytes = (): number => Math.round(residentDataBytes(gateway.pid) / 2 ** 20);
 
 try {
+  const atStart = mebibytes('now');
   const target = await prepare(gateway);
   const before = mebibytes('now');
   const ending = AbortSignal.timeout(Number(seconds) * 1000);
@@ -59,7 +49,7 @@ try {
   }
   const clients = Object.entries(CLIENTS).filter(([name]) => ['small', ...chosen].includes(name) || !chosen.length);
   let together = 0;
-  const sampler = setInterval(() => (together = Math.max(together, dataMebibytes())), 50);
+  const sampler = setInterval(() => (together = Math.max(together, dataMebibytes())), 10);
   const results = await Promise.all(clients.map(run)).finally(() => clearInterval(sampler));
   await setTimeout(REST_SECONDS * 1000);
   const after = mebibytes('now');
@@ -82,9 +72,9 @@ try {
   const starved = results.filter(({ name, times }) => MUST_BE_SERVED.includes(name) && times.length === 0);
   console.log(markdownTable(['Client', 'At once', 'Outcomes', 'Median ms', 'Slowest ms'], rows));
   console.log(`
-- Resident memory: ${peak} MiB at its peak, of ${MEMORY_MIB}; ${before} before the load, and ${after} at ${REST_SECONDS} s after it.
-- Data of the gateway and SQL's processes together, without their code: ${together} MiB at most, sampled every 50 ms.
-- Replies with 500: ${faults}. Bytes in flight afterwards: ${inFlight}.
+- Resident memory: ${peak} MiB at its peak, of ${MEMORY_MIB}; ${atStart} at the start, ${before} before the load, and ${after} at ${REST_SECONDS} s after it.
+- Data of the gateway and SQL's processes together, without their code: ${together} MiB at most, sampled every 10 ms.
+- Replies with 500: ${faults}. Bytes in flight afterwards, the asking request's included: ${inFlight}.
 - Records acknowledged: ${target.acknowledged}. Stored: ${stored}.
 - Small requests were answered throughout: ${isSmallServed ? 'yes' : 'no'}.`);
   const isWhole = stored === target.acknowledged && faults === 0 && gateway.log() === '';

@@ -1,4 +1,5 @@
 /** The clients of the mixed load. Each does one thing, and says what came of it. */
+import { randomBytes } from 'node:crypto';
 import { Agent, request } from 'node:http';
 import { connect, type Socket } from 'node:net';
 import { setTimeout } from 'node:timers/promises';
@@ -29,6 +30,7 @@ const STALL_MS = 20_000;
 const BATCH_RECORDS = 9000;
 const TO_AVRO = '/v1/to_avro?subject=booking';
 const READ = '/v1/datasets/large/records';
+const DOCUMENTS = '/v1/datasets/documents/records';
 const writeTo = (name: string): string =>
   `/v1/datasets/${name}/records?subject=booking&partitionBy=year(check_in),month(check_in)`;
 
@@ -103,6 +105,7 @@ export const CLIENTS: Record<string, Client> = {
   'large-writes': { count: 1, pauseMs: 5000, act: (target) => write(target, large, 30 * BATCH_RECORDS) },
   reads: { count: 2, pauseMs: 500, act: (target) => call(target, READ) },
   parquet: { count: 1, pauseMs: 2000, act: (target) => call(target, `${READ}?to=parquet`) },
+  'large-rows': { count: 1, pauseMs: 2000, act: (target) => call(target, `${DOCUMENTS}?to=parquet`) },
   'small-reads': { count: 1, pauseMs: 100, act: (target) => call(target, '/v1/datasets/small/records') },
   'long-filters': {
     count: 1,
@@ -140,11 +143,17 @@ export const CLIENTS: Record<string, Client> = {
   'bad-input': { count: 2, pauseMs: 200, act: (target) => call(target, ...random.pick(BAD_REQUESTS)) },
 };
 
-/** Stores what the clients read: 603,000 rows in one dataset, and one in another. */
+/** Stores what the clients read: 603,000 rows in one dataset, 20 of 3 MB in another, and one in a third. */
 export async function prepare({ url }: Server): Promise<Target> {
   const schema = JSON.stringify({ type: 'record', name: 'Items', fields: [{ name: 'items', type: wideSchema }] });
   await send(`${url}/subjects/wide/versions`, Buffer.from(JSON.stringify({ schema })));
   await send(url + writeTo('large'), Buffer.concat(Array(67).fill(batch)));
+  const document = { type: 'record', name: 'Document', fields: [{ name: 'text', type: 'string' }] };
+  await send(`${url}/subjects/document/versions`, Buffer.from(JSON.stringify({ schema: JSON.stringify(document) })));
+  for (let row = 0; row < 20; row++) {
+    const text = randomBytes(1_500_000).toString('hex');
+    await send(`${url}${DOCUMENTS}?subject=document`, Buffer.from(JSON.stringify({ text })));
+  }
   for (const name of ['small', 'written']) await send(url + writeTo(name), one);
   return { url, port: Number(new URL(url).port), acknowledged: 1 };
 }

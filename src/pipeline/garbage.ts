@@ -6,21 +6,25 @@ import { getHeapStatistics, setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import { isMainThread } from 'node:worker_threads';
 import { memoryBytes } from '../base/memory-bounds.js';
+import { residentDataBytes } from './resident-data.js';
 
 const GARBAGE_SHARE = isMainThread ? 1 / 16 : 1 / 32;
 /**
  * Past this share of `memory`, the process allows half the garbage and half the large requests, and past the second
- * only one of those. The rest is for what is under way, and for the process that runs SQL.
+ * only one of those. The rest is for what is under way.
  */
 const SHORT_SHARE = 0.75;
 const FULL_SHARE = 0.83;
 const CHECK_EVERY_MS = 5;
 const WATCH_EVERY_MS = 20;
+const SETTLE_MS = 5000;
 
 let collect: ((options?: { type: 'minor' }) => void) | undefined;
 let leastBytes = Number.POSITIVE_INFINITY;
 let checkedAtMs = 0;
 let usedShare = 0;
+let withChildrenBytes = 0;
+let settling: NodeJS.Timeout | undefined;
 
 function allocatedBytes(): number {
   const heap = getHeapStatistics();
@@ -37,13 +41,17 @@ export function collectGarbageIfDue(): void {
   if (bytes - leastBytes > allowed) {
     collect ??= exposeCollector();
     collect({ type: 'minor' });
-    if (allocatedBytes() - leastBytes > allowed * 0.75) {
-      collect();
-      leastBytes = allocatedBytes();
-    }
+    if (allocatedBytes() - leastBytes > allowed * 0.75) collectAll();
+    // What the last requests leave would otherwise lie until others came.
+    settling = settling?.refresh() ?? setTimeout(collectAll, SETTLE_MS).unref();
   }
-  usedShare = process.memoryUsage.rss() / memory;
+  usedShare = Math.max(process.memoryUsage.rss(), withChildrenBytes) / memory;
   checkedAtMs = performance.now();
+}
+
+function collectAll(): void {
+  collect?.();
+  leastBytes = allocatedBytes();
 }
 
 function exposeCollector(): NonNullable<typeof collect> {
@@ -51,7 +59,7 @@ function exposeCollector(): NonNullable<typeof collect> {
   return runInNewContext('gc');
 }
 
-/** Whether the process was close to `memory` when it last looked. This covers what no request is charged for. */
+/** Whether the process and its children were close to `memory` at the last look. This covers what no request is charged for. */
 export function isMemoryShort(): boolean {
   return usedShare > SHORT_SHARE;
 }
@@ -62,9 +70,13 @@ export function isMemoryFull(): boolean {
 
 /** For work that runs no passes, such as sealing. The function that it returns stops it. */
 export function watchGarbage(): () => void {
-  const timer = setInterval(collectGarbageIfDue, WATCH_EVERY_MS).unref();
+  const timer = setInterval(() => {
+    withChildrenBytes = residentDataBytes(process.pid);
+    collectGarbageIfDue();
+  }, WATCH_EVERY_MS).unref();
   return () => {
     clearInterval(timer);
     usedShare = 0;
+    withChildrenBytes = 0;
   };
 }

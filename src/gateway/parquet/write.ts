@@ -61,9 +61,11 @@ export class ParquetWriter {
       const detail = `${quote(twin)} differs from another column only in letter case, which Parquet's writer cannot keep`;
       throw new GatewayError('schema_mismatch', `${detail}; rename it with avroSchema, or leave it out`);
     }
-    const maxGrowthBytes = runsApart() ? memoryBytes() * GROWTH_SHARE : undefined;
+    const bounds = runsApart()
+      ? { maxGrowthBytes: memoryBytes() * GROWTH_SHARE, memoryBytes: memoryBytes() }
+      : undefined;
     const writer = new ParquetWriter(
-      await openSession({ feature: 'Parquet', settings: SETTINGS, maxGrowthBytes }),
+      await openSession({ feature: 'Parquet', settings: SETTINGS, bounds }),
       table,
       options,
     );

@@ -9,6 +9,7 @@ import { GatewayError } from '../../base/errors.js';
 import { type Limits, limitExceeded } from '../../base/limits.js';
 import { memoryBytes as processBytes } from '../../base/memory-bounds.js';
 import type { DatasetSnapshot } from '../../dataset/dataset-snapshot.js';
+import type { ProcessBounds } from '../../pipeline/duckdb/protocol.js';
 import { openSession, type Session } from '../../pipeline/duckdb/session.js';
 import type { DatasetContext } from '../datasets/declare.js';
 import type { RowStream } from '../datasets/read-records.js';
@@ -58,6 +59,7 @@ export class SqlService {
   private readonly memoryBytes: number;
   private readonly claimedBytes: number;
   private readonly timeoutMs: number;
+  private readonly hasOwnMemory: boolean;
 
   constructor(
     private readonly contextFor: (caller: Caller) => DatasetContext,
@@ -65,6 +67,7 @@ export class SqlService {
   ) {
     this.memoryBytes = sqlMemory ?? Math.max(Math.floor(maxInFlightBytes / 4), MIN_DEFAULT_MEMORY_BYTES);
     this.timeoutMs = sqlTimeout;
+    this.hasOwnMemory = sqlMemory !== undefined;
     const neededBytes = this.memoryBytes + QUERY_OVERHEAD_BYTES;
     this.claimedBytes = Math.min(neededBytes, Math.floor(maxInFlightBytes * MAX_SHARE));
     this.maxRunning = this.claimedBytes < neededBytes ? 1 : MAX_RUNNING_QUERIES;
@@ -85,6 +88,7 @@ export class SqlService {
     const context = this.contextFor(call.caller);
     const { limits } = context;
     const { memoryBytes, claimedBytes, timeoutMs } = this;
+    const bounds = this.processBounds();
     const snapshots: DatasetSnapshot[] = [];
     let session: Session | undefined;
     let spillFolder: string | undefined;
@@ -93,13 +97,7 @@ export class SqlService {
       await call.awaitRoom?.(claimedBytes);
       spillFolder = await mkdtemp(join(context.spoolDir ?? tmpdir(), 'serdegate-sql-'));
       const settings = restrictedSettings(memoryBytes, spillFolder);
-      session = await openSession({
-        feature: 'SQL',
-        settings,
-        signal: call.signal,
-        maxGrowthBytes:
-          2 * memoryBytes + Math.min(SLACK_BYTES, Math.max(0, processBytes() * PROCESS_SHARE - 2 * memoryBytes)),
-      });
+      session = await openSession({ feature: 'SQL', settings, signal: call.signal, bounds });
       const becomesAvro = creates !== undefined || !outputFormat(options).text;
       const tables = datasetTables(context, call.caller, snapshots);
       timer = setTimeout(() => session?.interrupt(timedOut(timeoutMs)), timeoutMs);
@@ -149,6 +147,15 @@ export class SqlService {
     } finally {
       await (ended ?? end());
     }
+  }
+
+  private processBounds(): ProcessBounds {
+    const twice = 2 * this.memoryBytes;
+    return {
+      maxGrowthBytes: twice + Math.min(SLACK_BYTES, Math.max(0, processBytes() * PROCESS_SHARE - twice)),
+      // A limit that was set wins over `memory`.
+      memoryBytes: this.hasOwnMemory ? Number.POSITIVE_INFINITY : processBytes(),
+    };
   }
 
   /** Queries start in the order of their arrival. One waits for no longer than it may run. */

@@ -1,6 +1,7 @@
 import { isMainThread } from 'node:worker_threads';
 import type { Cancellation } from '../../base/cancellation.js';
 import type { Limits } from '../../base/limits.js';
+import { isMemorySmall } from '../../base/memory-bounds.js';
 import { concatenate, giveUp } from '../memory.js';
 import { runOnThread } from '../threads/pool.js';
 import { compressHere, decompressHere, moreRoom, UNRESERVED_BLOCK_BYTES } from './codecs.js';
@@ -9,9 +10,10 @@ import type { Compression } from './format.js';
 /** Snappy takes a few milliseconds for this much. */
 const MAX_QUICK_SNAPPY_BYTES = 2 * 1024 * 1024;
 
-/** Whether the work is too short to hold up other requests. */
+/** Whether the work is too short to hold up other requests. With little memory, the limits keep blocks short enough. */
 export function isQuick(compression: Compression, byteLength: number): boolean {
-  return compression === 'uncompressed' || (compression === 'snappy' && byteLength <= MAX_QUICK_SNAPPY_BYTES);
+  if (compression === 'snappy') return byteLength <= MAX_QUICK_SNAPPY_BYTES || isMemorySmall();
+  return compression === 'uncompressed';
 }
 
 /** Blocks share their memory with their neighbours, so only a copy may be given up. */

@@ -3,6 +3,7 @@ import { isMemoryShort } from '../garbage.js';
 import type { Batch, BatchRequest, DuckDbCall, DuckDbCalls, DuckDbReply } from './protocol.js';
 
 const IDLE_MS = 30_000;
+const WATCH_EVERY_MS = 50;
 
 /** DuckDB's own error, with its message. */
 export class DuckDbError extends Error {}
@@ -14,7 +15,7 @@ const idle = new Map<unknown, { engine: DuckDbEngine; timer: NodeJS.Timeout }>()
 export function takeEngine<Kind extends DuckDbEngine>(Kind: new () => Kind): Kind {
   const waiting = idle.get(Kind);
   idle.delete(Kind);
-  clearTimeout(waiting?.timer);
+  clearInterval(waiting?.timer);
   return (waiting?.engine as Kind | undefined) ?? new Kind();
 }
 
@@ -46,8 +47,10 @@ export abstract class DuckDbEngine {
   /** For an engine whose session has closed. */
   giveBack(): void {
     this.onRequest = undefined;
-    if (idle.has(this.constructor) || this.#failure !== undefined || isMemoryShort()) this.end();
-    else idle.set(this.constructor, { engine: this, timer: setTimeout(() => this.end(), IDLE_MS).unref() });
+    if (idle.has(this.constructor) || this.#failure !== undefined || isMemoryShort()) return void this.end();
+    const endsAt = performance.now() + IDLE_MS;
+    const timer = setInterval(() => (isMemoryShort() || performance.now() > endsAt) && this.end(), WATCH_EVERY_MS);
+    idle.set(this.constructor, { engine: this, timer: timer.unref() });
   }
 
   protected receive(message: DuckDbReply | BatchRequest): void {
@@ -62,7 +65,8 @@ export abstract class DuckDbEngine {
   /** Calls that are under way, and all later ones, fail with `error`. */
   protected end(error: unknown = new Error('DuckDB was stopped')): void {
     this.#failure ??= error;
-    if (idle.get(this.constructor)?.engine === this) idle.delete(this.constructor);
+    const waiting = idle.get(this.constructor);
+    if (waiting?.engine === this && idle.delete(this.constructor)) clearInterval(waiting.timer);
     this.terminate();
     for (const call of this.#calls.values()) call.reject(error);
     this.#calls.clear();

@@ -1,7 +1,15 @@
 import { fork } from 'node:child_process';
+import { GatewayError } from '../../base/errors.js';
 import { packageFile } from '../../base/package-file.js';
 import { DuckDbEngine, DuckDbError } from './engine.js';
-import type { Batch, DuckDbCall, ProcessMessage } from './protocol.js';
+import {
+  type Batch,
+  type DuckDbCall,
+  GROWN_SIGNAL,
+  NO_ROOM_SIGNAL,
+  type ProcessBounds,
+  type ProcessMessage,
+} from './protocol.js';
 
 /** A statement that has not stopped by then is ended with its process. */
 const INTERRUPT_GRACE_MS = 500;
@@ -13,28 +21,23 @@ const INTERRUPT_GRACE_MS = 500;
 export class EngineProcess extends DuckDbEngine {
   #grace?: NodeJS.Timeout;
   readonly #child = fork(packageFile('dist/duckdb-process.cjs'), {
-    execArgv: ['--max-semi-space-size=1'],
+    execArgv: ['--max-semi-space-size=1', '--expose-gc', '--no-concurrent-array-buffer-sweeping'],
+    // With this, glibc hands freed blocks back at once, so the process's size is what it uses.
+    env: { MALLOC_MMAP_THRESHOLD_: '131072', ...process.env },
     serialization: 'advanced',
     stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
   })
     .on('message', (message) => this.receive(message as never))
     .on('error', (error) => this.end(error))
-    .on('exit', (code, signal) =>
-      this.end(
-        signal === 'SIGKILL'
-          ? new DuckDbError('Out of Memory Error: the process was ended')
-          : new Error(`DuckDB's process stopped with ${signal ?? `status ${code}`}`),
-      ),
-    );
+    .on('exit', (code, signal) => this.end(exitError(code, signal)));
 
-  /** The process ends once it holds this much more than it did with DuckDB just loaded. */
-  limitGrowth(maxGrowthBytes: number): this {
-    this.#tell({ maxGrowthBytes });
+  keepWithin(bounds: ProcessBounds): this {
+    this.#tell(bounds);
     return this;
   }
 
-  send({ scan, memory, length }: Batch): void {
-    this.#tell({ scan, length, bytes: memory && new Uint8Array(memory, 0, length) });
+  send(batch: Batch): void {
+    this.#tell(batch);
   }
 
   override giveBack(): void {
@@ -59,4 +62,11 @@ export class EngineProcess extends DuckDbEngine {
   #tell(message: ProcessMessage): void {
     this.#child.send(message, () => {});
   }
+}
+
+function exitError(code: number | null, signal: string | null): Error {
+  if (signal === GROWN_SIGNAL) return new DuckDbError('Out of Memory Error: the process was ended');
+  if (signal === NO_ROOM_SIGNAL)
+    return new GatewayError('overloaded', 'too little memory is left for DuckDB; try again shortly, or raise memory');
+  return new Error(`DuckDB's process stopped with ${signal ?? `status ${code}`}`);
 }

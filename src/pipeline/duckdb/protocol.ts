@@ -44,11 +44,16 @@ export interface BatchRequest {
   columns: number[];
 }
 
-/** A length of 0 ends the scan, and a negative one fails it. The memory is the thread's until it asks again. */
+/** A length of 0 ends the scan, and a negative one fails it. An engine has copied the bytes when `send` returns. */
 export interface Batch {
   scan: number;
-  memory?: SharedArrayBuffer;
+  bytes?: Uint8Array;
   length: number;
+}
+
+/** A batch as the thread gets it. The memory is the thread's until it asks again. */
+export interface SharedBatch extends Omit<Batch, 'bytes'> {
+  memory?: SharedArrayBuffer;
 }
 
 export interface EngineData {
@@ -58,6 +63,17 @@ export interface EngineData {
   batchCount: Int32Array;
 }
 
-/** What a child process is sent: a call, a batch with a copy of its bytes, or the bound of its next session. */
-export type ProcessMessage =
-  DuckDbCall | { scan: number; length: number; bytes?: Uint8Array } | { maxGrowthBytes: number };
+/** A child process ends itself once it is past either of these. */
+export interface ProcessBounds {
+  /** How much more it may hold than it did with DuckDB just loaded. */
+  maxGrowthBytes: number;
+  /** The most that the gateway and all its children may hold together. */
+  memoryBytes: number;
+}
+
+/** The signals with which it ends, past the first bound and the second. */
+export const GROWN_SIGNAL = 'SIGKILL';
+export const NO_ROOM_SIGNAL = 'SIGUSR2';
+
+/** What a child process is sent: a call, a batch, or the bounds of its next session. */
+export type ProcessMessage = DuckDbCall | Batch | ProcessBounds;

@@ -7,7 +7,7 @@ import type { ColumnChunks } from '../consumers/columns.js';
 import type { Job } from '../job.js';
 import { recycle } from '../memory.js';
 import { type BoundSegment, runJob } from '../run.js';
-import type { Batch, SqlType } from './protocol.js';
+import type { SqlType } from './protocol.js';
 
 /** Segments whose target is a `RowPlan`. */
 export interface RowSource {
@@ -62,27 +62,10 @@ export async function settledLayoutOf(table: SqlTable, signal: Cancellation): Pr
   return layoutOf(table.type, all);
 }
 
-/** Hands the passes of one scan to DuckDB's thread, through memory that they share. */
-export class RunningScan {
-  #memory = new SharedArrayBuffer(0);
-
-  constructor(private readonly passes: AsyncGenerator<ColumnChunks>) {}
-
-  async next(): Promise<Omit<Batch, 'scan'>> {
-    for (;;) {
-      const { done, value } = await this.passes.next();
-      if (done) return { length: 0 };
-      const { length } = value.bytes;
-      if (length === 0) continue;
-      if (this.#memory.byteLength < length) this.#memory = new SharedArrayBuffer(2 * length);
-      // `fill` is a plain copy, where `set` goes a byte at a time.
-      Buffer.from(this.#memory).fill(value.bytes, 0, length);
-      recycle(value.bytes);
-      return { memory: this.#memory, length };
-    }
-  }
-
-  async stop(): Promise<void> {
-    await this.passes.return(undefined).catch(() => {});
+/** The bytes of the next pass that has any, or undefined at the end. */
+export async function nextBatch(passes: AsyncGenerator<ColumnChunks>): Promise<Uint8Array | undefined> {
+  for (;;) {
+    const { done, value } = await passes.next();
+    if (done || value.bytes.length > 0) return value?.bytes;
   }
 }

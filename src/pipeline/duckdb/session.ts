@@ -1,9 +1,18 @@
 /** DuckDB in a thread or a process of its own, over tables that the pipeline scans. */
 import { claimName } from '../../schema/avro/names.js';
+import type { ColumnChunks } from '../consumers/columns.js';
+import { recycle } from '../memory.js';
 import { type DuckDbEngine, takeEngine } from './engine.js';
 import { EngineProcess } from './process.js';
-import { type BatchRequest, type DuckDbCalls, type ResultShape, SCAN_FUNCTION, type SqlType } from './protocol.js';
-import { columnsOf, RunningScan, type SqlTable, settledLayoutOf } from './scans.js';
+import {
+  type BatchRequest,
+  type DuckDbCalls,
+  type ProcessBounds,
+  type ResultShape,
+  SCAN_FUNCTION,
+  type SqlType,
+} from './protocol.js';
+import { columnsOf, nextBatch, type SqlTable, settledLayoutOf } from './scans.js';
 import { sqlName } from './text.js';
 import { EngineThread } from './thread.js';
 
@@ -17,8 +26,8 @@ export interface SessionOptions {
   settings?: Record<string, string>;
   /** Interrupts the session with its reason. */
   signal?: AbortSignal;
-  /** Runs DuckDB in a child process, which is ended if it grows by more than this or ignores an interruption. */
-  maxGrowthBytes?: number;
+  /** Runs DuckDB in a child process, which is ended if it passes these or ignores an interruption. */
+  bounds?: ProcessBounds;
 }
 
 /** A call holds one of libuv's threads while it waits for a scan, which needs one to read its files. */
@@ -52,7 +61,7 @@ async function inTurn<Result>(signal: AbortSignal, call: () => Promise<Result>):
 export class Session {
   readonly #engine: DuckDbEngine;
   readonly #tables: { table: SqlTable; types: SqlType[] }[] = [];
-  readonly #scans = new Map<number, RunningScan>();
+  readonly #scans = new Map<number, AsyncGenerator<ColumnChunks>>();
   readonly #stop = new AbortController();
   readonly #hasThreadCount: boolean;
   readonly #signal: AbortSignal | undefined;
@@ -70,10 +79,9 @@ export class Session {
     signal?.addEventListener('abort', this.#onAbort);
   }
 
-  static async open({ feature, settings, signal, maxGrowthBytes }: SessionOptions): Promise<Session> {
+  static async open({ feature, settings, signal, bounds }: SessionOptions): Promise<Session> {
     signal?.throwIfAborted();
-    const engine =
-      maxGrowthBytes === undefined ? takeEngine(EngineThread) : takeEngine(EngineProcess).limitGrowth(maxGrowthBytes);
+    const engine = bounds ? takeEngine(EngineProcess).keepWithin(bounds) : takeEngine(EngineThread);
     const session = new Session(engine, { feature, settings, signal });
     try {
       await session.#call('open', feature, { autoinstall_known_extensions: 'false', ...settings });
@@ -167,10 +175,11 @@ export class Session {
       signal.throwIfAborted();
       if (!this.#scans.has(scan)) {
         const { table, types } = this.#tables[number]!;
-        this.#scans.set(scan, new RunningScan(columnsOf(table, types, columns, signal)));
+        this.#scans.set(scan, columnsOf(table, types, columns, signal));
       }
-      const batch = await this.#scans.get(scan)!.next();
-      if (!signal.aborted) this.#engine.send({ scan, ...batch });
+      const bytes = await nextBatch(this.#scans.get(scan)!);
+      if (!signal.aborted) this.#engine.send({ scan, bytes, length: bytes?.length ?? 0 });
+      if (bytes) recycle(bytes);
     } catch (error) {
       this.#scanFailure ??= { error };
       this.#engine.send({ scan, length: -1 });
@@ -179,7 +188,7 @@ export class Session {
 
   /** DuckDB does not say when it has had enough of a scan, so they end with their statement. */
   async #endScans(): Promise<void> {
-    await Promise.all([...this.#scans.values()].map((scan) => scan.stop()));
+    await Promise.all([...this.#scans.values()].map((scan) => scan.return(undefined).catch(() => {})));
     this.#scans.clear();
     this.#scanFailure = undefined;
   }

@@ -4,17 +4,17 @@ import type { DuckDBTableFunction } from '@duckdb/node-api';
 import type { DataChunk, Vector } from '@duckdb/node-bindings';
 import { childTypesOf, HEADER_BYTES, MAX_INLINE_BYTES, type SqlType, STRING_BYTES } from '../../codec/columns/chunk.js';
 import { type Driver, toDuckDbType } from './driver.js';
-import { type Batch, type BatchRequest, type EngineData, type ResultShape, SCAN_FUNCTION } from './protocol.js';
+import { type BatchRequest, type EngineData, type ResultShape, SCAN_FUNCTION, type SharedBatch } from './protocol.js';
 
 /** Reading ahead starts after so many, since a `LIMIT` often needs just one. */
 const BATCHES_ON_DEMAND = 2;
 
 const { batches, batchCount } = workerData as EngineData;
 /** Those that came while another scan was waited for. */
-const arrived = new Map<number, Batch>();
+const arrived = new Map<number, SharedBatch>();
 let scansStarted = 0;
 
-function awaitBatch(scan: number): Batch {
+function awaitBatch(scan: number): SharedBatch {
   for (;;) {
     const seen = Atomics.load(batchCount, 0);
     for (let next = receiveMessageOnPort(batches); next; next = receiveMessageOnPort(batches))

@@ -1,3 +1,4 @@
+import { isMemorySmall } from '../../base/memory-bounds.js';
 import { hasFreeThread, hasRunningTasks, hasThreads, leaveCoreToMainThread, threadCount } from './pool.js';
 
 /** The main thread may convert this much of one job itself, which takes a few milliseconds. */
@@ -37,7 +38,7 @@ function isContended(): boolean {
  */
 export function belongsOnThread(bytes: number, jobBytes: number): boolean {
   if (isDedicated) return jobBytes > (hasThreads() ? MAX_INLINE_BYTES : LONG_JOB_BYTES) && hasFreeThread();
-  if (threadCount() === 1) return bytes > MAX_TURN_BYTES;
+  if (threadCount() === 1) return bytes > MAX_TURN_BYTES && !isMemorySmall();
   if (jobBytes > MAX_INLINE_BYTES) return true;
   if (bytes < MIN_SHARED_BYTES) return false;
   if (isContended() && hasFreeThread()) return true;

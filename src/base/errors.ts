@@ -99,7 +99,7 @@ export const ERROR_CATEGORIES = {
   /** Something is past a limit. The detail names the setting, where there is one. */
   limit_exceeded: 'too-large',
 
-  /** Requests hold all of `maxInFlightBytes`, or one has waited two seconds to start. */
+  /** Requests hold all of `maxInFlightBytes`, too many wait to start, one has waited two seconds, or `memory` leaves SQL no room. */
   overloaded: 'overloaded',
 
   /** The upstream registry does not answer, and the schema is not cached. */

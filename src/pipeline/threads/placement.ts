@@ -1,5 +1,5 @@
 import { isMemorySmall } from '../../base/memory-bounds.js';
-import { hasFreeThread, hasRunningTasks, hasThreads, leaveCoreToMainThread, threadCount } from './pool.js';
+import { hasFreeThread, hasRunningTasks, hasThreads, threadCount } from './pool.js';
 
 /** The main thread may convert this much of one job itself, which takes a few milliseconds. */
 export const MAX_INLINE_BYTES = 1024 * 1024;
@@ -20,7 +20,6 @@ let workedThisCallback = false;
  */
 export function dedicateProcess(): void {
   isDedicated = true;
-  leaveCoreToMainThread();
 }
 
 /**

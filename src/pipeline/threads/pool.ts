@@ -8,6 +8,8 @@ import type { TaskArguments, TaskName, TaskReply, TaskRequest, TaskResult } from
 
 /** More than four gain nothing, since the main thread cannot receive and split the input any faster. */
 const MAX_THREADS = Math.min(availableParallelism(), 4);
+/** One core is left to the main thread, which converts too. */
+const CORES_FOR_THREADS = availableParallelism() - 1;
 const IDLE_MS = 30_000;
 /** A thread returns its memory to the system only when it ends, so one that has held this much ends sooner. */
 const LARGE_TASK_BYTES = 16 * 1024 * 1024;
@@ -24,7 +26,6 @@ interface Task {
 const threads = new Set<Thread>();
 /** By owner, in the order of their turns. */
 const waiting = new Map<object, Task[]>();
-let coresForThreads = MAX_THREADS;
 
 export function threadCount(): number {
   return Math.min(MAX_THREADS, threadsWithinMemory());
@@ -32,7 +33,7 @@ export function threadCount(): number {
 
 /** Threads past this many start only when the others are full. */
 function usualThreads(): number {
-  return Math.min(coresForThreads, threadCount());
+  return Math.min(CORES_FOR_THREADS, threadCount());
 }
 
 /** A worker thread. It remembers the types that it has been sent, which a general-purpose pool would not allow. */
@@ -106,11 +107,6 @@ function freeThread(): Thread | undefined {
   }
   const wanted = best === undefined ? threadCount() : usualThreads();
   return best?.tasks.length === 0 || threads.size >= wanted ? best : new Thread();
-}
-
-/** Leaves one core to the main thread, which converts too. */
-export function leaveCoreToMainThread(): void {
-  coresForThreads = availableParallelism() - 1;
 }
 
 /** Starts the threads before their first task, since starting one takes as long as converting several megabytes. */

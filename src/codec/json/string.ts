@@ -13,7 +13,7 @@ import {
 } from '../arena.js';
 import { Fault } from '../fault.js';
 import { parseHexByte, writeHexByte } from '../text/hex.js';
-import { checkUtf8 } from '../text/utf8.js';
+import { requireUtf8 } from '../text/utf8.js';
 import { json } from './style.js';
 import { syntaxFault } from './syntax-fault.js';
 import { Char } from './tokens.js';
@@ -48,8 +48,13 @@ export function readString(quote: number, slot: number): number {
   position += bytesBefore(marks);
   if (bytes[position] === Char.Quote) setWords(slot, quote + 1, position);
   else position = unescapeToScratch(quote + 1, slot) | 0;
-  if (json.mayHoldBadText) checkUtf8(quote + 1, position);
+  if (json.mayHoldBadText) checkText(quote + 1, position);
   return position + 1;
+}
+
+/** A call of its own, so that it is not expanded wherever a string is read. */
+function checkText(start: number, end: number): void {
+  requireUtf8(start, end);
 }
 
 /** For a long string, finds the first quote after the one at `start`. For any other value it returns `start` or less. */

@@ -23,6 +23,6 @@ export function requireUtf8(start: number, end: number): void {
 }
 
 /** The native check, with no shortcut for ASCII. */
-export function checkUtf8(start: number, end: number): void {
+function checkUtf8(start: number, end: number): void {
   if (!isUtf8(viewOf(start, end))) throw new Fault('invalid_value', 'expected text in UTF-8, found other bytes', start);
 }

@@ -121,7 +121,7 @@ async function requestsInFlight(): Promise<number> {
 
 try {
   const capacity = await bestCapacity();
-  const rows = [];
+  const rows: ((capacity: number) => (string | number)[])[] = [];
   let faults = 0;
   let unanswered = 0;
   let outcomes: Record<string, number> = {};
@@ -142,10 +142,11 @@ try {
     const elapsed = (performance.now() - startedAt) / 1000;
     const { 200: served = 0, 503: shed = 0, ...others } = outcomes;
     const rest = Object.entries(others).map(([outcome, count]) => `${outcome} ×${count}`);
-    rows.push([
+    const cpuShare = (cpuSeconds() - cpuBefore) / elapsed;
+    rows.push((capacity) => [
       `${(stage * seconds) / STAGES} s`,
       `${(sent / elapsed / capacity).toFixed(1)}x`,
-      percent((cpuSeconds() - cpuBefore) / elapsed),
+      percent(cpuShare),
       served / elapsed,
       shed / elapsed,
       percent(served / elapsed / capacity),
@@ -168,7 +169,8 @@ try {
   console.log(
     markdownTable(
       ['Until', 'Offered', "Load's CPU", 'Served/s', 'Shed/s', 'Of capacity', 'Median MB', 'Highest MB', 'Others'],
-      rows,
+      // A machine's speed drifts, so the figures are set against the higher of the two.
+      rows.map((row) => row(Math.max(capacity, capacityAfter))),
     ),
   );
   console.log(`\nSmall requests that failed: ${unanswered}. The slowest took ${slowestMs.toFixed(0)} ms.`);

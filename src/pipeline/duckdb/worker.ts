@@ -1,6 +1,7 @@
 /** The thread that runs DuckDB, for one session at a time. */
 import { parentPort } from 'node:worker_threads';
 import type { DuckDBConnection, DuckDBInstance, DuckDBResult, DuckDBTableFunction } from '@duckdb/node-api';
+import { noteGarbage } from './collect.js';
 import { type Driver, fromDuckDbType, loadDuckDb } from './driver.js';
 import { replyTo } from './engine.js';
 import type { DuckDbCall, DuckDbCalls, ResultShape } from './protocol.js';
@@ -60,7 +61,10 @@ const engine: DuckDbCalls = {
 
   async nextLines() {
     const chunk = await streamed!.fetchChunk();
-    return chunk?.rowCount ? `${chunk.getColumnValues(0).join('\n')}\n` : undefined;
+    if (!chunk?.rowCount) return undefined;
+    const lines = `${chunk.getColumnValues(0).join('\n')}\n`;
+    noteGarbage(lines.length);
+    return lines;
   },
 
   async endLines() {

@@ -1,5 +1,4 @@
-import { pipeline, Readable } from 'node:stream';
-import { createGunzip } from 'node:zlib';
+import { createGunzip, type Gunzip } from 'node:zlib';
 import { type ErrorCode, GatewayError } from '../../base/errors.js';
 import { type Limits, limitExceeded } from '../../base/limits.js';
 import { ByteSource } from './byte-source.js';
@@ -39,16 +38,35 @@ export function isGzip(bytes: Uint8Array): boolean {
 }
 
 export async function* gunzip(input: ByteSource): AsyncGenerator<Uint8Array> {
-  const compressed = Readable.from(input.rest(CHUNK_BYTES), { objectMode: false });
+  const engine = createGunzip({ chunkSize: CHUNK_BYTES });
+  const feeding = feed(engine, input);
+  feeding.catch((error: Error) => engine.destroy(error));
   try {
-    // A failure reaches the reader of the last stream.
-    yield* pipeline(compressed, createGunzip({ chunkSize: CHUNK_BYTES }), () => {});
+    yield* engine;
+    await feeding;
   } catch (cause) {
     const { code, message } = cause as NodeJS.ErrnoException;
     if (!code?.startsWith('Z_')) throw cause;
     const detail = `the input does not decompress as gzip: ${message}`;
     throw new GatewayError(code === 'Z_BUF_ERROR' ? 'truncated_input' : 'malformed_binary', detail, { cause });
   }
+}
+
+/** Node stops without an error at a zero after a member. That may be padding, but no data may hide behind it. */
+async function feed(engine: Gunzip, input: ByteSource): Promise<void> {
+  let fedBytes = 0;
+  for await (const chunk of input.rest(CHUNK_BYTES)) {
+    if (engine.bytesWritten === fedBytes) await new Promise((resolve) => engine.write(chunk, resolve));
+    const unread = chunk.subarray(Math.max(0, engine.bytesWritten - fedBytes));
+    fedBytes += chunk.length;
+    if (unread.some((byte) => byte !== 0)) {
+      throw new GatewayError(
+        'trailing_bytes',
+        'the gzip data ends in zeros that more data follows; were files joined?',
+      );
+    }
+  }
+  engine.end();
 }
 
 /** The encoding that a UTF-16 byte order mark declares. Windows PowerShell saves text with one. */

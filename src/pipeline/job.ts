@@ -101,6 +101,8 @@ export interface CsvSegment {
   dialect: CsvDialect;
   options: CsvReadOptions;
   conventions?: Conventions;
+  /** With the first segment of a file that has grown: rows that were read before, which show its conventions too. */
+  earlierRows?: Uint8Array;
   /** How many rows of the input stand before `next`, blank ones included. */
   firstRow?: number;
 }

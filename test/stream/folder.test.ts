@@ -168,6 +168,44 @@ test.each([
   expect((await storedRows()).map(({ id }) => id).sort()).toEqual(range(3));
 });
 
+test.each([0, 3000])('rows that are added keep the spelling that the file showed after %i rows', async (plain) => {
+  const fields = [
+    { name: 'day', type: { type: 'int', logicalType: 'date' } },
+    { name: 'price', type: 'double' },
+    { name: 'note', type: 'string' },
+  ];
+  const reading = { schema: JSON.stringify({ type: 'record', name: 'Row', fields }) };
+  const first = `day,price,note\n${`2026-01-01,1,${'n'.repeat(40)}\n`.repeat(plain)}25/03/2026,"1.000,5",first\n`;
+  for (const text of [first, '03/04/1970,1.234,added\n']) {
+    put({ 'a.csv': text }, appendFileSync);
+    await watch({}, reading).run();
+  }
+  expect(await deadLettersOf(replica.context, 'd')).toEqual([]);
+  expect((await storedRows()).filter(({ note }) => note === 'added')).toEqual([
+    { day: 92, price: 1234, note: 'added' },
+  ]);
+});
+
+test('a long CSV file in another encoding that grows gives each row once', async () => {
+  const row = (id: number) => Buffer.from(`${id},0,${'\x80'.repeat(1000)}\n`, 'latin1');
+  for (const text of [Buffer.concat([Buffer.from('id,k,price\n'), ...range(300).map(row)]), row(300)]) {
+    put({ 'a.csv': text }, appendFileSync);
+    await watch({}, { encoding: 'windows-1252', unknownFields: 'ignore' }).run();
+  }
+  expect(await deadLettersOf(replica.context, 'd')).toEqual([]);
+  expect(await replica.ids('d')).toEqual(range(301));
+});
+
+test('a row that goes on after it was taken is named as cut short', async () => {
+  for (const text of ['id,k\n0,1', '2\n']) {
+    put({ 'a.csv': text }, appendFileSync);
+    await watch().run();
+  }
+  expect(JSON.stringify(await deadLettersOf(replica.context, 'd'))).toContain(
+    'its last stored record may be cut short',
+  );
+});
+
 test("with no schema a later file may bring a column, and is read by the dataset's types", async () => {
   for (const [name, text] of Object.entries({
     'a.csv': 'id,price,zip\n0,2.5,007\n',

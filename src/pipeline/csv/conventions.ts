@@ -25,11 +25,14 @@ export interface EvidenceColumns {
 export function conventionsOf(first: CsvSegment, columns: EvidenceColumns): Conventions {
   const numbers: string[] = [];
   const dates: string[] = [];
-  const rows = new BodyRows({ ...first, next: 0 });
-  while (rows.advance() && rows.end < SAMPLE_BYTES && rows.count <= SAMPLE_ROWS) {
-    if (rows.fault() !== undefined) continue;
-    for (const column of columns.numbers) numbers.push(cellText(column) ?? '');
-    for (const column of columns.dates) dates.push(cellText(column) ?? '');
+  // The segment's own rows come last, since its reader goes on from them.
+  for (const bytes of first.earlierRows ? [first.earlierRows, first.bytes] : [first.bytes]) {
+    const rows = new BodyRows({ ...first, bytes, next: 0 });
+    while (rows.advance() && rows.end < SAMPLE_BYTES && rows.count <= SAMPLE_ROWS) {
+      if (rows.fault() !== undefined) continue;
+      for (const column of columns.numbers) numbers.push(cellText(column) ?? '');
+      for (const column of columns.dates) dates.push(cellText(column) ?? '');
+    }
   }
   return { marks: marksShownBy(numbers), orders: ordersShownBy(dates) };
 }

@@ -8,6 +8,9 @@ import { CsvRows, rowTooLong } from './rows.js';
 
 export const LINE_END = /\r{0,2}\n|\r/;
 
+/** Repeated lines take `MAX_HEADER_BYTES` at most in their file, and up to three times that as UTF-8. */
+const MAX_REPEATED_BYTES = 4 * MAX_HEADER_BYTES;
+
 const NO_ROW: SampleRow = { cells: [], rowsAbove: 0, start: 0, end: 0, line: 1, next: 0, nextLine: 2 };
 
 export interface CsvTable {
@@ -24,14 +27,16 @@ export async function openTable(
   given: CsvReadOptions,
   choose: HeaderChooser,
 ): Promise<CsvTable | undefined> {
-  await input.fill(MAX_HEADER_BYTES + 1);
+  await input.fill(given.repeatedLines ? MAX_REPEATED_BYTES : MAX_HEADER_BYTES + 1);
   const sample = input.bytes.subarray(0, MAX_HEADER_BYTES);
   const known = given.fileHeader?.csv;
   const header: CsvHeader | undefined = known
     ? { names: known.names, dialect: known.dialect, row: NO_ROW }
     : findHeader(sample, sample.length === input.bytes.length, given, choose);
   if (header === undefined) return undefined;
-  input.skip(Math.max(header.row.next, endOfLines(sample, given.repeatedLines ?? 0)));
+  const start = Math.max(header.row.next, endOfLines(input.bytes, given.repeatedLines ?? 0));
+  let earlier = start > header.row.next ? Buffer.from(input.bytes.subarray(header.row.next, start)) : undefined;
+  input.skip(start);
 
   // Only these go to other threads.
   const { skipRows, locale, dateFormat, timestampFormat, timeZone, unknownFields, limits } = given;
@@ -51,8 +56,12 @@ export async function openTable(
       length = rows.start;
       nextLine = rows.line;
     }
-    if (length > 0)
-      return { layout: 'csv', bytes: input.take(length), next: 0, offset, line, firstRow, names, dialect, options };
+    if (length > 0) {
+      const earlierRows = earlier;
+      earlier = undefined;
+      const bytes = input.take(length);
+      return { layout: 'csv', bytes, next: 0, offset, line, firstRow, names, dialect, options, earlierRows };
+    }
     if (window < limits.maxRecordBytes + SEGMENT_BYTES) return undefined;
     throw rowTooLong(line, limits);
   }
@@ -61,6 +70,6 @@ export async function openTable(
 
 function endOfLines(bytes: Buffer, count: number): number {
   if (count === 0) return 0;
-  const last = [...bytes.toString('latin1').matchAll(new RegExp(LINE_END, 'g'))][count - 1];
+  const last = [...bytes.toString('latin1', 0, MAX_REPEATED_BYTES).matchAll(new RegExp(LINE_END, 'g'))][count - 1];
   return last ? last.index + last[0].length : bytes.length;
 }

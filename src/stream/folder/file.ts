@@ -3,6 +3,7 @@ import { type FileHandle, open } from 'node:fs/promises';
 import { crc32 } from 'node:zlib';
 import { GatewayError } from '../../base/errors.js';
 import type { Limits } from '../../base/limits.js';
+import { MAX_HEADER_BYTES } from '../../codec/csv/scanner.js';
 import type { Body } from '../../gateway/convert/contract.js';
 import { formOf } from '../../gateway/convert/form.js';
 import { labelOf } from '../../gateway/convert/label.js';
@@ -15,7 +16,6 @@ import { isGzip, utf16Encoding } from '../../pipeline/split/body.js';
 import { ByteSource, SEGMENT_BYTES } from '../../pipeline/split/byte-source.js';
 import { PositionMoved } from '../checkpoint.js';
 
-const SAMPLE_BYTES = 64 * 1024;
 const CARRIAGE_RETURN = 0x0d;
 
 /** Changes whenever a file does. Unlike the time of modification, a copy cannot preserve it. */
@@ -96,21 +96,23 @@ export class WatchedFile {
   }
 
   private async headerFor(start: number): Promise<Buffer | undefined> {
-    const head = await this.read(0, Math.min(start + 2, SAMPLE_BYTES));
+    const head = await this.read(0, Math.min(start + 2, MAX_HEADER_BYTES));
     if (isContainer(head)) return this.containerHeader();
     const [last] = await this.read(start - 1, start);
     const [next] = await this.read(start, start + 1);
     const isBetweenLines = last === LINE_FEED || next === LINE_FEED || next === CARRIAGE_RETURN;
     if (isGzip(head) || utf16Encoding(head) !== undefined || !isBetweenLines) {
-      const detail = `the file grew after it was taken, and cannot be read on from byte ${start}; write files under a name that starts with a dot and then rename them, or raise settleTime`;
+      const isCut = !isGzip(head) && utf16Encoding(head) === undefined;
+      const risk = isCut ? '; it was taken in the middle of a line, so its last stored record may be cut short' : '';
+      const detail = `the file grew after it was taken, and cannot be read on from byte ${start}${risk}; write files under a name that starts with a dot and then rename them, or raise settleTime`;
       throw new GatewayError('file_changed', detail);
     }
     return this.tableHead(start);
   }
 
-  /** The first lines of those before `start`. Only the reader, with its schema and options, can tell the header. */
+  /** The first lines of those before `start`. Only the reader can tell the header, and how numbers and dates are spelt. */
   private async tableHead(start: number): Promise<Buffer | undefined> {
-    const head = await this.read(0, Math.min(start, SAMPLE_BYTES));
+    const head = await this.read(0, Math.min(start, MAX_HEADER_BYTES));
     if (!this.isTable(head)) return undefined;
     if (head.length === start) return head;
     return head.subarray(0, Math.max(head.lastIndexOf(LINE_FEED), head.lastIndexOf(CARRIAGE_RETURN)) + 1);

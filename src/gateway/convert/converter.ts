@@ -117,7 +117,8 @@ async function resolveAndConvert(
     if (lookups?.isRepeatable && segmenter.recut && bodyOutput.header === undefined) {
       const consumers = consumersOf(options, context.limits, sink);
       // A body that had to be waited for is a stream, or was decoded.
-      const record = resolving instanceof Promise ? undefined : planRecord(body, segmenter, consumers, bodyOutput);
+      const record =
+        resolving instanceof Promise ? undefined : planRecord(body, counts, segmenter, consumers, bodyOutput);
       plans?.add({ form: input, recut: segmenter.recut(), consumers, output, body: bodyOutput, lookups, record });
     }
     return convertedOf(counts, bodyOutput, spool);

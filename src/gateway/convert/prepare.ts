@@ -74,7 +74,7 @@ function planAndConvert(
   }
   const converted = convertNow({ consumers, output, body }, options, input, segments, false) as Converted;
   const form = { format: input.format, layout: input.layout };
-  const record = planRecord(given, segmenter, consumers, body);
+  const record = planRecord(given, converted, segmenter, consumers, body);
   if (segmenter.recut)
     plans.add({ form, recut: segmenter.recut(), consumers, output, body, lookups: undefined, record });
   return converted;

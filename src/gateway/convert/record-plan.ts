@@ -4,18 +4,20 @@ import { asBuffer } from '../../pipeline/bytes.js';
 import type { Frame } from '../../pipeline/job.js';
 import { type BoundConsumers, consumeRecord } from '../../pipeline/record-loop.js';
 import type { BodyOutput } from '../formats/format.js';
-import type { Body, Converted, FrameFinder, Segmenter } from './contract.js';
+import type { Body, Converted, Counts, FrameFinder, Segmenter } from './contract.js';
 import { type Signature, signatureOf } from './form.js';
 
 /** `model` is a body in memory that has just been converted. */
 export function planRecord(
   model: Body,
+  { records }: Counts,
   { many, frameFinder }: Segmenter,
   consumers: BoundConsumers,
   { contentType }: BodyOutput,
 ): RecordPlan | undefined {
   const signature = signatureOf(asBuffer(model.bytes as Uint8Array));
-  if (many || frameFinder === undefined || signature === 'wrapped') return undefined;
+  // An empty body is rejected as one record even where any other would be a batch.
+  if (many || records !== 1 || frameFinder === undefined || signature === 'wrapped') return undefined;
   const { contentType: type, name, contentEncoding, wasString } = model;
   return new RecordPlan(
     { contentType: type, name, contentEncoding, wasString },

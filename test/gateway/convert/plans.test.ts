@@ -126,6 +126,15 @@ test('a kept plan does not take text in another character set for UTF-8', async 
   expect([await encode('{"s":"a"}'), await encode('{"s":"é"}')]).toEqual([hex('02 61'), hex('08 c482 c5a0')]);
 });
 
+test('an empty body that was rejected does not make a later batch pass for one record', async () => {
+  const options = Object.freeze({ schema: AVRO, from: 'json', batch: 'hex', mode: 'PERMISSIVE' });
+  const converter = converterWith();
+  const send = (text) => converter.convert(options, { bytes: Buffer.from(text), contentType: 'application/json' });
+  expect(await send('')).toMatchObject({ records: 0, rejected: 1 });
+  const batch = `{${' '.repeat(70)}"n":1}`;
+  expect(await send(batch)).toMatchObject({ contentType: 'application/x-ndjson', body: Buffer.from('{"n":1}\n') });
+});
+
 test('a kept plan counts a record that loses something', async () => {
   const options = Object.freeze({
     to: 'avro',

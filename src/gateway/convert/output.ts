@@ -13,7 +13,7 @@ import { isFramed } from '../formats/format.js';
 import { invalidOption } from '../options.js';
 import type { ResolvedSource } from './contract.js';
 import type { Sink } from './input.js';
-import { type OutputPlan, targetFor } from './target.js';
+import { type OutputPlan, requireWritable, targetFor } from './target.js';
 
 /** JSON is often ten times the size of the Avro that it came from. Past this, an input is only filling the disk. */
 const MAX_OUTPUT_PER_REQUEST_BYTE = 32;
@@ -91,6 +91,8 @@ export class BodySink extends OutputSink {
   }
 
   async writeHeader(): Promise<void> {
+    // If every record was rejected, nothing has checked the target yet.
+    if (this.#firstType) requireWritable(this.plan.format, this.#firstType);
     const header = this.#firstType && this.output.header?.(this.#firstType);
     if (header === undefined) throw invalidOption('no message gave the file a schema; name one with toSubject');
     this.#lacksHeader = false;

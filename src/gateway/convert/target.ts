@@ -142,11 +142,14 @@ export function targetFor(source: ResolvedSource, plan: OutputPlan): OutputTarge
   }
   const { type } = target;
   if (plan.target) requireSharedField(source.type, type);
-  if (!format.hasMessages && type.kind !== 'record') {
-    throw invalidOption(`${format.title} needs the schema of a record, and this one is ${describeType(type)}`);
-  }
+  requireWritable(format, type);
   if (format.text || framing === 'container') return { type };
   return FRAMINGS[framing ?? defaultFraming(target)].write(target, plan.isCompressed);
+}
+
+export function requireWritable(format: Format, type: Type): void {
+  if (format.hasMessages || type.kind === 'record') return;
+  throw invalidOption(`${format.title} needs the schema of a record, and this one is ${describeType(type)}`);
 }
 
 /** JSON under a JSON Schema is the source's own JSON, validated. The framing only adds its prefix. */

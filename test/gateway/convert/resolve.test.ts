@@ -101,5 +101,7 @@ describe('CSV output', () => {
   test('holds records of one schema', async () => {
     expect(await refusal('to=csv&batch=hex', '000000000102\n0000000002040279')).toMatchObject(detail('toSubject'));
     expect(await refusal('to=csv', hex('0000000003 0261'))).toMatchObject(detail('schema of a record'));
+    const noneRead = { to: 'csv', toSchema: '"string"', mode: 'permissive' };
+    expect(await refusal(noneRead, hex('0000000009 02'))).toMatchObject(detail('schema of a record'));
   });
 });

@@ -50,11 +50,11 @@ export interface SinkOptions extends Pick<LayoutOptions, 'held' | 'folders' | 'm
 }
 
 /** Puts one row for each record into shared memory, since every segment that a thread converts would get a copy of all. */
-export function sharedTrailers(rows: Payloads): PartitionSettings['trailers'] {
-  const bytes = new Uint8Array(new SharedArrayBuffer(rows.bytes.length));
-  bytes.set(rows.bytes);
-  const ends = new Uint32Array(new SharedArrayBuffer((rows.bounds.length / 2) * Uint32Array.BYTES_PER_ELEMENT));
-  for (let row = 0; row < ends.length; row++) ends[row] = rows.bounds[2 * row + 1] as number;
+export function sharedTrailers({ bytes: rows, bounds }: Payloads): PartitionSettings['trailers'] {
+  const bytes = new Uint8Array(new SharedArrayBuffer(rows.length));
+  bytes.set(rows);
+  const ends = new Uint32Array(new SharedArrayBuffer((bounds.length / 2) * Uint32Array.BYTES_PER_ELEMENT));
+  for (let row = 0; row < ends.length; row++) ends[row] = bounds[2 * row + 1] as number;
   return { bytes, ends };
 }
 

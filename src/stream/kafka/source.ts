@@ -229,7 +229,8 @@ export class KafkaSource implements ConnectedSource {
       const wanted = Math.min(this.pollMessages, maxOffsetsPerTrigger - batch.polled);
       const messages = await this.poll(wanted);
       batch.add(messages, this.reachedEnds.splice(0));
-      if (batch.heldBytes > 0) {
+      if (batch.polled > 0) {
+        // Skipped tombstones hold nothing, so any number of them fit.
         const fitting = (maxBytes * batch.polled) / batch.heldBytes;
         this.pollMessages = Math.min(MAX_POLL_MESSAGES, Math.ceil(fitting / POLLS_PER_BATCH));
       }

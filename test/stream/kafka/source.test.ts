@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { afterEach, beforeEach, describe, expect, test } from 'vitest';
+import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
 import { resolveSettings } from '../../../src/cli/settings/resolve.js';
 import { planStream } from '../../../src/cli/wiring/stream-plans.js';
 import { DatasetDestination } from '../../../src/stream/destination.js';
@@ -63,6 +63,18 @@ const refused = (text: string) => ({
   error: { code: 'broker_refused', detail: expect.stringContaining(text) },
 });
 const marks = async () => Object.fromEntries(await (await storing().checkpoint('kafka')).read());
+
+test('a run of tombstones is not polled one at a time', async () => {
+  const [log] = cluster.create('t');
+  log.messages.push(...range(2000).map(() => ({ value: null, leaderEpoch: 0 })));
+  log.isMute = true;
+  const stream = await start();
+  await until(() => cluster.consumers.length > 0);
+  const consume = vi.spyOn(cluster.consumers[0], 'consume');
+  log.isMute = false;
+  await until(() => stream.status().tombstones === 2000);
+  expect(consume.mock.calls.filter(([count]) => count > 100).length).toBeGreaterThan(1);
+});
 
 describe('a client that cannot go on', () => {
   test.each([true, false])('is replaced after a fatal error (seen by a poll: %s)', async (isPolled) => {

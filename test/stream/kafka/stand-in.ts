@@ -16,7 +16,7 @@ export const GROUP_DENIED = { code: 30, message: 'Broker: Group authorization fa
 const UNKNOWN_TOPIC = { code: 3, message: 'Broker: Unknown topic or partition' };
 
 export class Partition {
-  messages: { value: Buffer; leaderEpoch: number }[] = [];
+  messages: { value: Buffer | null; leaderEpoch: number }[] = [];
   low = 0;
   leaderEpoch = 0;
   leader = 1;
@@ -182,7 +182,7 @@ class Consumer extends EventEmitter {
       if (log.leader < 0 || this.cluster.silentBrokers.has(log.leader)) continue;
       if (fetcher.offset < log.low || fetcher.offset > log.messages.length) fetcher.offset = log.low;
       for (const message of log.messages.slice(fetcher.offset, fetcher.offset + count - messages.length)) {
-        messages.push({ ...message, topic, partition, offset: fetcher.offset++, size: message.value.length });
+        messages.push({ ...message, topic, partition, offset: fetcher.offset++, size: message.value?.length ?? 0 });
       }
       if (fetcher.offset < log.messages.length || fetcher.endReportedAt === fetcher.offset) continue;
       fetcher.endReportedAt = fetcher.offset;

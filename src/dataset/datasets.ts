@@ -232,6 +232,8 @@ export class Datasets {
     const pinned = await this.pins.open(name);
     try {
       if (!isDeclared(pinned.row)) {
+        // Another replica may have deleted it.
+        this.listings.forget(name);
         const names = (await this.list()).map((dataset) => dataset.name);
         throw datasetNotFound(name, didYouMean(name, names.filter(mayName)));
       }

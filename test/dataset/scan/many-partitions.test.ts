@@ -5,6 +5,7 @@ import { CompiledQuery } from 'kysely';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { readDataset } from '../../../src/gateway/datasets/read-records.js';
 import { writeRecords } from '../../../src/gateway/datasets/write-records.js';
+import { DiskWatch } from '../../../src/store/files/disk-watch.js';
 import { openWorld } from '../../support/datasets.js';
 import { avscFile, record } from '../../support/scan.js';
 
@@ -15,9 +16,9 @@ const SCHEMA = JSON.stringify(
 const rowsUpTo = (count: number) =>
   Array.from({ length: count }, (_, id) => ({ id, city: `c/${id}`, day: `${2000 + (id % 3)}-01-01` }));
 
-async function datasetOf(rows: object[], partitionBy: string) {
+async function datasetOf(rows: object[], partitionBy: string, alone = true) {
   const world = await openWorld();
-  const { context, datasets } = await world.replica({ alone: true });
+  const { context, datasets } = await world.replica({ alone });
   onTestFinished(() => datasets.close().then(world.close));
   async function write(added: object[], seals = true) {
     const payloads = added.map((row) => Buffer.from(JSON.stringify(row)));
@@ -140,6 +141,36 @@ test('the very next read finds a file that another program has put in a skipped 
     for (const path of ['id=8/theirs.avro', 'id=999']) rmSync(join(folder, path), { recursive: true, force: true });
   }
 }, 60_000);
+
+test.runIf(process.platform === 'linux')('the watch of a dataset that another replica deleted is closed', async () => {
+  const { read, world } = await datasetOf(rowsUpTo(210), 'id');
+  await read('id = 7');
+  const close = vi.spyOn(DiskWatch.prototype, 'close');
+  onTestFinished(() => close.mockRestore());
+  const other = await world.replica();
+  await other.datasets.remove('d');
+  await expect(read('id = 7')).rejects.toMatchObject({ code: 'dataset_not_found' });
+  expect(close).toHaveBeenCalledTimes(1);
+});
+
+test('the very next read sees what another replica has written, overwritten or declared anew', async () => {
+  const { read, world } = await datasetOf(rowsUpTo(210), 'id', false);
+  const other = await world.replica();
+  const write = (rows: object[], options = {}) => {
+    const payloads = rows.map((row) => Buffer.from(JSON.stringify(row)));
+    return writeRecords(other.context, 'd', { from: 'json', schema: SCHEMA, partitionBy: 'id', ...options }, payloads);
+  };
+  const cities = async () => (await read('id IN (7, 900)')).map(({ city }) => city).sort();
+  expect(await cities()).toEqual(['c/7']);
+  await write([{ id: 900, city: 'pending' }]);
+  expect(await cities()).toEqual(['c/7', 'pending']);
+  await write([{ id: 900, city: 'replaced' }], { saveMode: 'overwrite', partitionOverwriteMode: 'dynamic' });
+  expect(await cities()).toEqual(['c/7', 'replaced']);
+  await other.datasets.remove('d');
+  await write(rowsUpTo(901).slice(690));
+  await other.datasets.flush('d');
+  expect(await cities()).toEqual(['c/900']);
+});
 
 test('a partition that is gone from the store fails its read, and no other', async () => {
   const { read, folder } = await datasetOf(rowsUpTo(210), 'id');

@@ -3,13 +3,15 @@ import { type Dirent, type FSWatcher, type Stats, watch } from 'node:fs';
 import { lstat, readdir, readFile, stat, statfs } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { scaledToMemory } from '../../base/memory-bounds.js';
+import { memoryBytes } from '../../base/memory-bounds.js';
 import { type FolderWatch, folderOf, joinPath } from './file-store.js';
 import { forEachFile } from './for-each-file.js';
 
 /** ext4, XFS, Btrfs, ZFS, F2FS, tmpfs and overlayfs. On a network file system, other machines' changes raise no event. */
 const LOCAL_FILE_SYSTEMS = new Set([0xef53, 0x58465342, 0x9123683e, 0x2fc12fc1, 0xf2f52010, 0x1021994, 0x794c7630]);
 const MAX_WATCHERS = 100_000;
+/** A watcher takes about 3 kB, so together they stay within a twentieth of `memory`. */
+const MEMORY_PER_WATCHER = 64 * 1024;
 /** With more changes than this to look at, the tree is listed again. */
 const MAX_CHANGES = 10_000;
 /** Node does not report that the kernel's queue overflowed, so this many events in one turn count as an overflow. */
@@ -132,7 +134,7 @@ async function maxWatchersAt(location: string): Promise<number> {
   const limit = (name: string): Promise<number> =>
     readFile(`/proc/sys/fs/inotify/${name}`, 'utf8').then(Number, () => 0);
   if ((await limit('max_queued_events')) < 2 * BURST_EVENTS) return 0;
-  return Math.min(scaledToMemory(MAX_WATCHERS), (await limit('max_user_watches')) / 2);
+  return Math.min(MAX_WATCHERS, memoryBytes() / MEMORY_PER_WATCHER, (await limit('max_user_watches')) / 2);
 }
 
 function countEvent(): void {

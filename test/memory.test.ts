@@ -71,6 +71,17 @@ test('stalled readers are charged before they scan, do not lock others out, and 
   await expect.poll(() => metricOf(server.gateway, 'in_flight_bytes'), { timeout: 10_000 }).toBe(0);
 });
 
+test.each([false, true])('a reader of large records is charged for their copies (sealed: %s)', async (isSealed) => {
+  const server = await start();
+  const schema = JSON.stringify({ type: 'record', name: 'R', fields: [{ name: 'text', type: 'string' }] });
+  const body = `{"text":"${'x'.repeat(3_000_000)}"}`;
+  for (let row = 0; row < 8; row++) await server.fetch(`/v1/datasets/large/records?schema=${schema}`, { body });
+  if (isSealed) await server.fetch('/v1/datasets/large/flush', { method: 'POST' });
+  const reply = await server.fetch('/v1/datasets/large/records');
+  expect(await metricOf(server.gateway, 'in_flight_bytes')).toBeGreaterThan(8 * MIB);
+  expect((await reply.text()).length).toBe(8 * (body.length + 1));
+});
+
 test('with little memory, Parquet is the same as with plenty', async () => {
   const files = [];
   // The test runner's own memory would leave DuckDB no room.

@@ -5,6 +5,7 @@ import { sumOf } from '../../base/lists.js';
 import { memoized } from '../../base/memoized.js';
 import { type CodecOptions, compileWriter, type RecordFormat } from '../../codec/plan.js';
 import type { Rows } from '../../pipeline/consumers/rows.js';
+import { UNRESERVED_BLOCK_BYTES } from '../../pipeline/container/codecs.js';
 import type { RowSource } from '../../pipeline/duckdb/session.js';
 import { collectGarbageIfDue } from '../../pipeline/garbage.js';
 import type { Job } from '../../pipeline/job.js';
@@ -29,6 +30,8 @@ import { type Table, type TableFile, withFields } from './table.js';
 
 /** Rows as text seldom come to more than this multiple of their files. */
 const USUAL_GROWTH = 16;
+/** A large record is in memory as it was read, as a block, decompressed, and as output. */
+const COPIES_OF_RECORD = 4;
 /** A scan keeps what it has compiled for so many schemas. */
 const MAX_SHAPES = 32;
 
@@ -206,6 +209,15 @@ export function rowSourceOf({ files, codec }: Scan): RowSource {
   return { codec, segments: segmentsOf(files, codec.limits) };
 }
 
+/** A scan holds one pass's input and its output, however long its caller takes over them. A pass has at least one record. */
+function heldBytesOf(files: readonly FileScan[]): number {
+  const passBytes = Math.min(2 * maxPassBytes(), USUAL_GROWTH * sumOf(files, ({ file }) => file.bytes));
+  const storedBytes = files.reduce((most, { file }) => Math.max(most, file.records ? file.bytes / file.records : 0), 0);
+  // A block that decompresses to more reserves its own memory.
+  const recordBytes = Math.max(storedBytes, Math.min(USUAL_GROWTH * storedBytes, UNRESERVED_BLOCK_BYTES));
+  return recordBytes > maxPassBytes() ? Math.ceil(COPIES_OF_RECORD * recordBytes) : passBytes;
+}
+
 /** The rows of a scan, in the order of its files. Nothing is read far ahead of the caller. */
 export async function* runScan(
   { files, limit, codec }: Scan,
@@ -216,8 +228,7 @@ export async function* runScan(
   const job: Job = { codec, consumers: [{ consumer: 'rows', settings }], permissive: false };
   let left = limit ?? Number.POSITIVE_INFINITY;
   if (left === 0) return;
-  // A scan holds one pass's input and its output, however long its caller takes over them.
-  await signal?.awaitRoom?.(Math.min(2 * maxPassBytes(), USUAL_GROWTH * sumOf(files, ({ file }) => file.bytes)));
+  await signal?.awaitRoom?.(heldBytesOf(files));
   for await (const { results } of runJob(job, segmentsOf(files, codec.limits), { signal })) {
     const rows = results[0] as Rows;
     if (rows.count > left) {

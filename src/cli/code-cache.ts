@@ -13,6 +13,8 @@ const require = createRequire(import.meta.url);
 const folder = dirname(import.meta.filename);
 const chunks = new Map<string, { exports: object }>();
 const uncached: { path: string; script: Script; tag: number }[] = [];
+/** A cache has only the functions that its first run called, so each short command has its own. */
+const owner = ['convert', 'read', 'write'].find((command) => command === process.argv[2]) ?? 'others';
 /** Each takes about a millisecond to load, and most commands never call it. */
 const SELDOM_USED = ['node:crypto', 'node:net', 'node:child_process'];
 
@@ -42,7 +44,7 @@ function compile(id: string, filename: string): Script {
   // It stands for V8's version and flags, and the processor's features.
   const tag = cachedDataVersionTag();
   // V8 checks a cache against no more of the source than its length.
-  const path = join(folder, 'cache', `${id.slice(2)}-${crc32(source)}-${tag}`);
+  const path = join(folder, 'cache', `${id.slice(2)}-${owner}-${crc32(source)}-${tag}`);
   const cachedData = unlessFailing(() => readFileSync(path));
   const wrapped = `(function (exports, require, module, __filename, __dirname) {${source.toString('latin1')}\n})`;
   const script = new Script(wrapped, { filename, cachedData });

@@ -22,7 +22,7 @@ const SETTLE_MS = 5000;
 let collect: ((options?: { type: 'minor' }) => void) | undefined;
 let leastBytes = Number.POSITIVE_INFINITY;
 let checkedAtMs = 0;
-let usedShare = 0;
+let usedBytes = 0;
 let withChildrenBytes = 0;
 let settling: NodeJS.Timeout | undefined;
 
@@ -45,7 +45,7 @@ export function collectGarbageIfDue(): void {
     // What the last requests leave would otherwise lie until others came.
     settling = settling?.refresh() ?? setTimeout(collectAll, SETTLE_MS).unref();
   }
-  usedShare = Math.max(process.memoryUsage.rss(), withChildrenBytes) / memory;
+  usedBytes = Math.max(process.memoryUsage.rss(), withChildrenBytes);
   checkedAtMs = performance.now();
 }
 
@@ -61,11 +61,11 @@ function exposeCollector(): NonNullable<typeof collect> {
 
 /** Whether the process and its children were close to `memory` at the last look. This covers what no request is charged for. */
 export function isMemoryShort(): boolean {
-  return usedShare > SHORT_SHARE;
+  return usedBytes > SHORT_SHARE * memoryBytes();
 }
 
 export function isMemoryFull(): boolean {
-  return usedShare > FULL_SHARE;
+  return usedBytes > FULL_SHARE * memoryBytes();
 }
 
 /** For work that runs no passes, such as sealing. The function that it returns stops it. */
@@ -76,7 +76,7 @@ export function watchGarbage(): () => void {
   }, WATCH_EVERY_MS).unref();
   return () => {
     clearInterval(timer);
-    usedShare = 0;
+    usedBytes = 0;
     withChildrenBytes = 0;
   };
 }

@@ -18,7 +18,7 @@ const owner = ['convert', 'read', 'write'].find((command) => command === process
 /** Each takes about a millisecond to load, and most commands never call it. */
 const SELDOM_USED = ['node:crypto', 'node:net', 'node:child_process'];
 
-/** `id` is a chunk's path from this folder. Packages and Node's own modules are left to Node. */
+/** `id` is a chunk's path from this folder. Packages and Node's own modules are loaded by Node, some only on first use. */
 export function loadChunk(id: string): unknown {
   if (SELDOM_USED.includes(id)) return loadOnFirstUse(id);
   // Node applies source maps only to what it has loaded itself.

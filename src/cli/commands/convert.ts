@@ -55,6 +55,7 @@ async function convert(context: InputContext, options: ConvertOptions, input: Bo
   }
   if (rejected > 0)
     process.stderr.write(`serdegate: rejected ${rejected} of ${counted(records + rejected, 'record')}\n`);
+  // Even an empty write would set up the stream.
   if (lossy > 0) process.stderr.write(describeLoss(lossy));
 }
 

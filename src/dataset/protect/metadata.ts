@@ -4,7 +4,7 @@ import type { Limits } from '../../base/limits.js';
 import { memoized } from '../../base/memoized.js';
 import { compileReader, compileWriter, DEFAULT_CODEC_OPTIONS } from '../../codec/plan.js';
 import { compilePreparation, type Preparation } from '../../codec/protect/prepare.js';
-import { loadInput, outputLength, readRecord, rewindOutput, viewOutput, writeRecord } from '../../codec/transcode.js';
+import { copyOutput, loadInput, outputLength, readRecord, rewindOutput, writeRecord } from '../../codec/transcode.js';
 import type { PartitionSettings } from '../../pipeline/consumers/partitions.js';
 import { protectedType } from '../../schema/avro/protect.js';
 import type { Field, RecordType } from '../../schema/model.js';
@@ -60,7 +60,7 @@ export function protectMetadata(
     ends[row] = outputLength();
   }
   const bytes = new Uint8Array(new SharedArrayBuffer(outputLength()));
-  bytes.set(viewOutput());
+  copyOutput(bytes);
   rewindOutput(0);
   return { ...trailing, fields: record.fields, values: { bytes, ends: values.ends && ends } };
 }

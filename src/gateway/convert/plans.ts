@@ -36,7 +36,7 @@ interface Match {
   segments: BoundSegment[];
 }
 
-export interface RecordMatch {
+interface RecordMatch {
   record: RecordPlan;
   frame: Frame;
   bytes: Buffer;

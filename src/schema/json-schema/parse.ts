@@ -3,7 +3,7 @@ import { DEFAULT_LIMITS } from '../../base/limits.js';
 import { describeJson, isJsonObject, parseJson, toJsonText } from '../avro/json.js';
 import type { ParseOptions, SchemaSource } from '../source.js';
 import { withinStack } from '../stack.js';
-import { type Stages, withoutPause } from '../stages.js';
+import type { Stages } from '../stages.js';
 import { linkJsonSchema } from './link.js';
 import type { Subschema } from './model.js';
 
@@ -16,10 +16,6 @@ export interface JsonSchema {
 }
 
 /** Under `tolerant` any JSON object passes, so that a stored schema is served even if it cannot be used. */
-export function parseJsonSchema(source: SchemaSource, options?: ParseOptions): JsonSchema {
-  return withoutPause(jsonSchemaStages(source, options));
-}
-
 export function* jsonSchemaStages(source: SchemaSource, options: ParseOptions = {}): Stages<JsonSchema> {
   const { limits = DEFAULT_LIMITS, tolerant } = options;
   const document = withinStack(() => parseJson(source.text));

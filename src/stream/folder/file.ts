@@ -101,9 +101,11 @@ export class WatchedFile {
     const [last] = await this.read(start - 1, start);
     const [next] = await this.read(start, start + 1);
     const isBetweenLines = last === LINE_FEED || next === LINE_FEED || next === CARRIAGE_RETURN;
-    if (isGzip(head) || utf16Encoding(head) !== undefined || !isBetweenLines) {
-      const isCut = !isGzip(head) && utf16Encoding(head) === undefined;
-      const risk = isCut ? '; it was taken in the middle of a line, so its last stored record may be cut short' : '';
+    const isEncoded = isGzip(head) || utf16Encoding(head) !== undefined;
+    if (isEncoded || !isBetweenLines) {
+      const risk = isEncoded
+        ? ''
+        : '; it was taken in the middle of a line, so its last stored record may be cut short';
       const detail = `the file grew after it was taken, and cannot be read on from byte ${start}${risk}; write files under a name that starts with a dot and then rename them, or raise settleTime`;
       throw new GatewayError('file_changed', detail);
     }

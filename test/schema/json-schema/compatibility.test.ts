@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { jsonSchemaIncompatibilities } from '../../../src/schema/json-schema/compatibility/compare.js';
-import { parseJsonSchema } from '../../../src/schema/json-schema/parse.js';
+import { parseSchema } from '../../../src/schema/schema.js';
 
-const parse = (json: unknown) => parseJsonSchema({ format: 'json', text: JSON.stringify(json), references: [] });
+const parse = (json: unknown) => parseSchema({ format: 'json', text: JSON.stringify(json), references: [] });
 const findings = (old, next, isLenient = false) => jsonSchemaIncompatibilities(parse(next), parse(old), isLenient);
 const errorTypes = (old, next, isLenient = false) => findings(old, next, isLenient).map(({ errorType }) => errorType);
 

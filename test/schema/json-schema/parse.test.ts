@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { parseJsonSchema } from '../../../src/schema/json-schema/parse.js';
+import { parseSchema } from '../../../src/schema/schema.js';
 import type { SchemaSource } from '../../../src/schema/source.js';
 
 const source = (schema: unknown, references: Record<string, unknown> = {}): SchemaSource => ({
@@ -8,7 +8,7 @@ const source = (schema: unknown, references: Record<string, unknown> = {}): Sche
   references: Object.entries(references).map(([name, other]) => ({ name, source: source(other) })),
 });
 const parse = (schema: unknown, references?: Record<string, unknown>) =>
-  parseJsonSchema(source(schema, references)).resolve();
+  parseSchema(source(schema, references)).resolve();
 
 describe('parsing a JSON Schema', () => {
   test.each([
@@ -26,7 +26,7 @@ describe('parsing a JSON Schema', () => {
   });
 
   test('refuses a stored schema only when it is used', () => {
-    const stored = parseJsonSchema(source('{ "type": "banana" }'), { tolerant: true });
+    const stored = parseSchema(source('{ "type": "banana" }'), { tolerant: true });
     expect(stored.text).toBe('{"type":"banana"}');
     expect(() => stored.resolve()).toThrow('at #/type');
   });

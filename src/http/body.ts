@@ -1,6 +1,4 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { promisify } from 'node:util';
-import { gunzip } from 'node:zlib';
 import { GatewayError } from '../base/errors.js';
 import { quote } from '../base/hints.js';
 import { type Limits, limitExceeded } from '../base/limits.js';
@@ -9,7 +7,8 @@ import { cancelled, stalled } from '../gateway/access/admission.js';
 import { endOfTurn, MAX_GATHERED_BYTES } from '../gateway/access/end-of-turn.js';
 import { LARGE_REQUEST_BYTES, type Ticket } from '../gateway/access/ticket.js';
 import { bufferPool } from '../pipeline/buffer-pool.js';
-import { isGzip } from '../pipeline/split/body.js';
+import { gunzip, isGzip } from '../pipeline/split/body.js';
+import { ByteSource } from '../pipeline/split/byte-source.js';
 import { receivedBatches, unreadBatches } from './batch-gate.js';
 import { skipBody } from './skip-body.js';
 
@@ -74,9 +73,11 @@ export class BodyReader {
     if (encoding === 'identity') return bytes;
     if (encoding !== 'gzip') throw new GatewayError('malformed_request', `expected gzip, found ${quote(encoding)}`);
     this.ticket.reserve(maxBytes);
-    return promisify(gunzip)(bytes, { maxOutputLength: maxBytes }).catch((error: Error) => {
-      throw error instanceof RangeError ? tooLarge() : new GatewayError('malformed_request', 'the body is not gzip');
-    });
+    if (!isGzip(bytes)) throw new GatewayError('malformed_request', 'the body is not gzip');
+    const inflated = new ByteSource(gunzip(new ByteSource(bytes)));
+    await inflated.fill(maxBytes + 1);
+    if (!inflated.ended) throw tooLarge();
+    return inflated.bytes;
   }
 
   /**

@@ -83,6 +83,8 @@ describe('bodies', () => {
     ['{"nmae":"a"}', {}, 400, 'did you mean `name`?'],
     [Buffer.from([0x22, 0xff, 0x22]), {}, 400, 'malformed_json'],
     ['{}', GZIP, 400, 'not gzip'],
+    [gzipSync('{"name":"a"}').subarray(0, -4), GZIP, 400, 'truncated_input'],
+    [Buffer.concat([gzipSync('{"name":"a"}'), Buffer.alloc(8), gzipSync('{}')]), GZIP, 400, 'trailing_bytes'],
     ['{}', { 'content-encoding': 'br' }, 400, 'expected gzip'],
     [' '.repeat(70_000), {}, 413, 'maxSchemaBytes'],
     [' '.repeat(70_000), { 'transfer-encoding': 'chunked' }, 413, 'maxSchemaBytes'],

@@ -38,9 +38,7 @@ COPY --from=build /app/node_modules /app/node_modules
 COPY --from=build /opt/package /app
 
 # Listening beyond loopback makes the gateway insist on credentials, or on SERDEGATE_AUTH=none.
-# With the threshold, glibc hands large freed blocks back to the system.
 ENV NODE_ENV=production \
-    MALLOC_MMAP_THRESHOLD_=131072 \
     SERDEGATE_HOST=0.0.0.0 \
     SERDEGATE_DATA_DIR=/data \
     SERDEGATE_ADMIN_ADDRESS=127.0.0.1:9464

@@ -19,6 +19,13 @@ async function start() {
   return server;
 }
 
+async function registerWide(server) {
+  const fields = Array.from({ length: 200 }, (_, at) => ({ name: `f${at}`, type: ['null', 'int'], default: null }));
+  const items = { type: 'array', items: { type: 'record', name: 'Wide', fields } };
+  const schema = JSON.stringify({ type: 'record', name: 'R', fields: [{ name: 'items', type: items }] });
+  await server.fetch('/subjects/wide/versions', { json: { schema } });
+}
+
 test('the bounds follow memory, or the limit of the container, unless they are given', async () => {
   const limit = vi.spyOn(process, 'constrainedMemory');
   onTestFinished(() => limit.mockRestore());
@@ -38,10 +45,7 @@ test('the bounds follow memory, or the limit of the container, unless they are g
 
 test('a small record that would grow past its share of memory is refused', async () => {
   const server = await start();
-  const fields = Array.from({ length: 200 }, (_, at) => ({ name: `f${at}`, type: ['null', 'int'], default: null }));
-  const items = { type: 'array', items: { type: 'record', name: 'Wide', fields } };
-  const schema = JSON.stringify({ type: 'record', name: 'R', fields: [{ name: 'items', type: items }] });
-  await server.fetch('/subjects/wide/versions', { json: { schema } });
+  await registerWide(server);
   const convert = (count: number) =>
     server.fetch('/v1/to_avro?subject=wide', { json: { items: Array(count).fill({}) } });
   expect((await convert(2000)).status).toBe(200);
@@ -69,6 +73,24 @@ test('stalled readers are charged before they scan, do not lock others out, and 
   await expect.poll(read, { timeout: 15_000 }).toBe(body.length);
   for (const { socket } of readers) socket.destroy();
   await expect.poll(() => metricOf(server.gateway, 'in_flight_bytes'), { timeout: 10_000 }).toBe(0);
+});
+
+test.runIf(process.platform === 'linux')('with no limit set, memory is given back once the load has gone', async () => {
+  const server = await spawnGateway();
+  onTestFinished(async () => void (await server.stop()));
+  const resident = () => residentDataBytes(server.child.pid!);
+  const atStart = resident();
+  await registerWide(server);
+  // These take 64 MB of the main thread's tape.
+  const convert = async () => {
+    const reply = await server.fetch('/v1/to_avro?subject=wide', { json: { items: Array(20_000).fill({}) } });
+    return Buffer.from(await reply.arrayBuffer());
+  };
+  const converted = await convert();
+  expect(converted.length).toBeGreaterThan(20_000 * 200);
+  expect(resident()).toBeGreaterThan(atStart + 60 * MIB);
+  await expect.poll(resident, { timeout: 20_000 }).toBeLessThan(atStart + 16 * MIB);
+  expect((await convert()).equals(converted)).toBe(true);
 });
 
 test.each([false, true])('a reader of large records is charged for their copies (sealed: %s)', async (isSealed) => {

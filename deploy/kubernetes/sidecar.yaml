@@ -30,8 +30,6 @@ spec:
                 secretKeyRef: { name: serdegate, key: catalog }
             # Only this pod can reach the API, so it needs no credentials.
             - { name: SERDEGATE_HOST, value: 127.0.0.1 }
-            # The C library then gives large buffers back to the system as soon as they are freed.
-            - { name: MALLOC_MMAP_THRESHOLD_, value: "131072" }
           ports:
             - { name: serdegate-admin, containerPort: 9464 }
           startupProbe:

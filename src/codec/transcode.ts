@@ -287,3 +287,8 @@ export function copyOutput(target: Uint8Array): void {
 export function viewOutput(): Buffer {
   return bytes.subarray(OUTPUT_START, state.outputTop);
 }
+
+/** All of the arena. Since nothing is awaited while a record is in it, it holds nothing between turns of the event loop. */
+export function arenaMemory(): ArrayBufferLike {
+  return bytes.buffer;
+}

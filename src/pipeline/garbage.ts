@@ -6,6 +6,7 @@ import { getHeapStatistics, setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import { isMainThread } from 'node:worker_threads';
 import { memoryBytes } from '../base/memory-bounds.js';
+import { trimAllocator } from './glibc.js';
 import { residentDataBytes } from './resident-data.js';
 
 const GARBAGE_SHARE = isMainThread ? 1 / 16 : 1 / 32;
@@ -17,14 +18,15 @@ const SHORT_SHARE = 0.75;
 const FULL_SHARE = 0.83;
 const CHECK_EVERY_MS = 5;
 const WATCH_EVERY_MS = 20;
-const SETTLE_MS = 5000;
+const TRIM_EVERY_MS = 100;
 
-let collect: ((options?: { type: 'minor' }) => void) | undefined;
+type Collector = (options?: { type: 'minor' }) => void;
+
+let collect: Collector | undefined;
 let leastBytes = Number.POSITIVE_INFINITY;
 let checkedAtMs = 0;
 let usedBytes = 0;
 let withChildrenBytes = 0;
-let settling: NodeJS.Timeout | undefined;
 
 function allocatedBytes(): number {
   const heap = getHeapStatistics();
@@ -39,24 +41,23 @@ export function collectGarbageIfDue(): void {
   const bytes = allocatedBytes();
   leastBytes = Math.min(leastBytes, bytes);
   if (bytes - leastBytes > allowed) {
-    collect ??= exposeCollector();
-    collect({ type: 'minor' });
-    if (allocatedBytes() - leastBytes > allowed * 0.75) collectAll();
-    // What the last requests leave would otherwise lie until others came.
-    settling = settling?.refresh() ?? setTimeout(collectAll, SETTLE_MS).unref();
+    collector()({ type: 'minor' });
+    if (allocatedBytes() - leastBytes > allowed * 0.75) collectGarbage();
   }
   usedBytes = Math.max(process.memoryUsage.rss(), withChildrenBytes);
   checkedAtMs = performance.now();
 }
 
-function collectAll(): void {
-  collect?.();
+export function collectGarbage(): void {
+  collector()();
   leastBytes = allocatedBytes();
 }
 
-function exposeCollector(): NonNullable<typeof collect> {
+function collector(): Collector {
+  if (collect) return collect;
   setFlagsFromString('--expose-gc');
-  return runInNewContext('gc');
+  collect = runInNewContext('gc') as Collector;
+  return collect;
 }
 
 /** Whether the process and its children were close to `memory` at the last look. This covers what no request is charged for. */
@@ -70,9 +71,13 @@ export function isMemoryFull(): boolean {
 
 /** For work that runs no passes, such as sealing. The function that it returns stops it. */
 export function watchGarbage(): () => void {
+  let trimmedAtMs = 0;
   const timer = setInterval(() => {
     withChildrenBytes = residentDataBytes(process.pid);
     collectGarbageIfDue();
+    if (!isMemoryShort() || performance.now() - trimmedAtMs < TRIM_EVERY_MS) return;
+    trimmedAtMs = performance.now();
+    void trimAllocator();
   }, WATCH_EVERY_MS).unref();
   return () => {
     clearInterval(timer);

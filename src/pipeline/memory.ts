@@ -36,6 +36,10 @@ function takeSpare(index: number): ArrayBufferLike {
   return memory!;
 }
 
+export function dropSpares(): void {
+  while (spares.length > 0) takeSpare(0);
+}
+
 /** `Buffer.concat`, in memory from `allocate`. */
 export function concatenate(parts: readonly Uint8Array[]): Buffer {
   const bytes = allocate(parts.reduce((sum, { length }) => sum + length, 0));

@@ -15,6 +15,7 @@ import { ROUTES } from '../../http/routes/all.js';
 import { OPERATIONS_ROUTES } from '../../http/routes/operations.js';
 import { createHttpServer } from '../../http/server.js';
 import { watchGarbage } from '../../pipeline/garbage.js';
+import { releaseMemoryWhenIdle } from '../../pipeline/idle-memory.js';
 import type { Settings } from '../settings/settings.js';
 import { listen } from './listen.js';
 import { type OnClose, openGateway } from './open-gateway.js';
@@ -50,6 +51,7 @@ export async function startServer(settings: Settings, log: Logger): Promise<Runn
 
   try {
     keepWithin(settings.memory, log, onClose);
+    onClose(releaseMemoryWhenIdle());
     const security = await readSecurity(settings);
     const gateway = await openGateway(settings, log, onClose);
     return { ...(await startListeners(settings, security, gateway, onClose)), gateway, stop };

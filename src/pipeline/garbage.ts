@@ -18,6 +18,8 @@ const SHORT_SHARE = 0.75;
 const FULL_SHARE = 0.83;
 const CHECK_EVERY_MS = 5;
 const WATCH_EVERY_MS = 20;
+/** Looking costs an idle process 2% of a core, so it waits until the main thread has worked for this long. */
+const WATCH_AFTER_WORK_MS = 1;
 const TRIM_EVERY_MS = 100;
 
 type Collector = (options?: { type: 'minor' }) => void;
@@ -71,10 +73,13 @@ export function isMemoryFull(): boolean {
 
 /** For work that runs no passes, such as sealing. The function that it returns stops it. */
 export function watchGarbage(): () => void {
+  let workedMs = 0;
   let trimmedAtMs = 0;
   const timer = setInterval(() => {
+    if (performance.eventLoopUtilization().active - workedMs < WATCH_AFTER_WORK_MS) return;
     withChildrenBytes = residentDataBytes(process.pid);
     collectGarbageIfDue();
+    workedMs = performance.eventLoopUtilization().active;
     if (!isMemoryShort() || performance.now() - trimmedAtMs < TRIM_EVERY_MS) return;
     trimmedAtMs = performance.now();
     void trimAllocator();

@@ -1,11 +1,11 @@
-// Conversions, writes, reads, SQL, stalled and slow clients and bad input, in 256 MiB. Arguments: seconds (600), clients (all).
+// Conversions, writes, reads, SQL, a stream, stalled and slow clients and bad input, in 256 MiB. Arguments: seconds (600), clients (all).
 import { setMaxListeners } from 'node:events';
 import { setTimeout } from 'node:timers/promises';
 import { residentDataBytes } from '../../src/pipeline/resident-data.js';
 import { send } from '../support/load.js';
 import { median, residentMegabytes } from '../support/measure.js';
 import { CLIENTS, type Outcome, prepare, storedRecords } from '../support/mixed-clients.js';
-import { startGateway } from '../support/processes.js';
+import { cleanUp, scratchFile, scratchFolder, startGateway } from '../support/processes.js';
 import { markdownTable } from '../support/table.js';
 
 const [seconds = '600', ...chosen] = process.argv.slice(2);
@@ -18,7 +18,10 @@ const MUST_BE_SERVED = ['batches', 'writes', 'small-writes', 'reads', 'small-rea
 const unknown = chosen.find((name) => !(name in CLIENTS));
 if (unknown) throw new Error(`There is no client ${unknown}. Choose from ${Object.keys(CLIENTS).join(', ')}.`);
 
-const gateway = await startGateway(['--log-level', 'error', '--memory', `${MEMORY_MIB}MiB`, '--seal-after', '10s']);
+const folder = scratchFolder();
+const streams = { watched: { files: { path: folder }, subject: 'booking', partitionBy: ['year(check_in)'] } };
+const config = { logLevel: 'error', memory: `${MEMORY_MIB}MiB`, sealAfter: '10s', streams };
+const gateway = await startGateway(['--config', scratchFile(Buffer.from(JSON.stringify(config)))]);
 const mebibytes = (which: 'now' | 'peak'): number =>
   Math.round((residentMegabytes(gateway.pid)[which] * 1e6) / 2 ** 20);
 
@@ -27,7 +30,7 @@ const dataMebibytes = (): number => Math.round(residentDataBytes(gateway.pid) / 
 
 try {
   const atStart = mebibytes('now');
-  const target = await prepare(gateway);
+  const target = await prepare(gateway, folder);
   const before = mebibytes('now');
   const ending = AbortSignal.timeout(Number(seconds) * 1000);
   setMaxListeners(0, ending);
@@ -54,7 +57,8 @@ try {
   await setTimeout(REST_SECONDS * 1000);
   const after = mebibytes('now');
   const inFlight = /^serdegate_in_flight_bytes (\d+)/m.exec(String(await send(`${gateway.url}/metrics`)))![1];
-  const stored = await storedRecords(target);
+  const stored = await storedRecords(target, 'written');
+  const ingested = target.delivered === 0 ? 0 : await storedRecords(target, 'watched');
   const peak = mebibytes('peak');
 
   const rows = results.map(({ name, count, outcomes, times }) => [
@@ -76,11 +80,14 @@ try {
 - Data of the gateway and SQL's processes together, without their code: ${together} MiB at most, sampled every 10 ms.
 - Replies with 500: ${faults}. Bytes in flight afterwards, the asking request's included: ${inFlight}.
 - Records acknowledged: ${target.acknowledged}. Stored: ${stored}.
+- Records put into the stream's folder: ${target.delivered}. Stored: ${ingested}.
 - Small requests were answered throughout: ${isSmallServed ? 'yes' : 'no'}.`);
-  const isWhole = stored === target.acknowledged && faults === 0 && gateway.log() === '';
+  const isWhole =
+    stored === target.acknowledged && ingested === target.delivered && faults === 0 && gateway.log() === '';
   if (Math.max(peak, together) > MEMORY_MIB || !isWhole || !isSmallServed || starved.length > 0) {
     throw new Error(`It failed.\n${gateway.log()}`);
   }
 } finally {
   await gateway.stop();
+  await cleanUp();
 }

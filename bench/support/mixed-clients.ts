@@ -1,7 +1,9 @@
 /** The clients of the mixed load. Each does one thing, and says what came of it. */
 import { randomBytes } from 'node:crypto';
+import { rename, writeFile } from 'node:fs/promises';
 import { Agent, request } from 'node:http';
 import { connect, type Socket } from 'node:net';
+import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
 import { bookingLines } from './bookings.js';
@@ -17,6 +19,10 @@ export interface Target {
   port: number;
   /** Records whose write got 200. */
   acknowledged: number;
+  /** A stream watches this folder. */
+  folder: string;
+  /** Records that have been put there. */
+  delivered: number;
 }
 
 interface Client {
@@ -78,6 +84,14 @@ async function write(target: Target, body: Buffer, records: number): Promise<Out
   return outcome;
 }
 
+async function deliver(target: Target): Promise<Outcome> {
+  const hidden = join(target.folder, '.next');
+  await writeFile(hidden, batch);
+  await rename(hidden, join(target.folder, `${target.delivered}.ndjson`));
+  target.delivered += BATCH_RECORDS;
+  return 'delivered';
+}
+
 /** Sends a request's head, takes only the first bytes of its reply, and leaves when `linger` has ended. */
 async function misbehave({ port }: Target, head: string, linger: (socket: Socket) => Promise<unknown>) {
   let outcome = 'left';
@@ -103,6 +117,7 @@ export const CLIENTS: Record<string, Client> = {
   writes: { count: 16, pauseMs: 500, act: (target) => write(target, batch, BATCH_RECORDS) },
   'small-writes': { count: 2, pauseMs: 50, act: (target) => write(target, one, 1) },
   'large-writes': { count: 1, pauseMs: 5000, act: (target) => write(target, large, 30 * BATCH_RECORDS) },
+  files: { count: 1, pauseMs: 1000, act: deliver },
   reads: { count: 2, pauseMs: 500, act: (target) => call(target, READ) },
   parquet: { count: 1, pauseMs: 2000, act: (target) => call(target, `${READ}?to=parquet`) },
   'large-rows': { count: 1, pauseMs: 2000, act: (target) => call(target, `${DOCUMENTS}?to=parquet`) },
@@ -144,7 +159,7 @@ export const CLIENTS: Record<string, Client> = {
 };
 
 /** Stores what the clients read: 603,000 rows in one dataset, 20 of 3 MB in another, and one in a third. */
-export async function prepare({ url }: Server): Promise<Target> {
+export async function prepare({ url }: Server, folder: string): Promise<Target> {
   const schema = JSON.stringify({ type: 'record', name: 'Items', fields: [{ name: 'items', type: wideSchema }] });
   await send(`${url}/subjects/wide/versions`, Buffer.from(JSON.stringify({ schema })));
   await send(url + writeTo('large'), Buffer.concat(Array(67).fill(batch)));
@@ -155,13 +170,13 @@ export async function prepare({ url }: Server): Promise<Target> {
     await send(`${url}${DOCUMENTS}?subject=document`, Buffer.from(JSON.stringify({ text })));
   }
   for (const name of ['small', 'written']) await send(url + writeTo(name), one);
-  return { url, port: Number(new URL(url).port), acknowledged: 1 };
+  return { url, port: Number(new URL(url).port), acknowledged: 1, folder, delivered: 0 };
 }
 
 /** Counts the rows that a read gives, which does not rely on the catalog's own counts. */
-export async function storedRecords({ url }: Target): Promise<number> {
+export async function storedRecords({ url }: Target, dataset: string): Promise<number> {
   agent.destroy();
-  const reply = await fetch(`${url}/v1/datasets/written/records?columns=guests`);
+  const reply = await fetch(`${url}/v1/datasets/${dataset}/records?columns=guests`);
   if (!reply.ok) throw new Error(`The last read failed: ${await reply.text()}`);
   let lines = 0;
   for await (const chunk of reply.body!) for (const byte of chunk) if (byte === 10) lines++;

@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import { GatewayError } from '../../base/errors.js';
 import { counted } from '../../base/hints.js';
 import type { Limits } from '../../base/limits.js';
+import { batchBytesWithinMemory } from '../../base/memory-bounds.js';
 import { DEAD_LETTER_FOLDER } from '../../dataset/dead-letters.js';
 import { JSON_OUTPUT_OPTIONS } from '../../gateway/convert/options.js';
 import type { DatasetContext } from '../../gateway/datasets/declare.js';
@@ -19,15 +20,17 @@ import { DATASET_SETTINGS } from '../settings/dataset-settings.js';
 import { REGISTRY_CLIENT_SETTINGS, REGISTRY_SETTINGS, UPSTREAM_SETTINGS } from '../settings/registry-settings.js';
 import { addSettingFlags, resolveSettings } from '../settings/resolve.js';
 import { LIMIT_SETTINGS, limitsOf, SETTINGS as SERVER_SETTINGS, type ValuesOf } from '../settings/settings.js';
-import { tuneEngine } from '../tune-engine.js';
+import { limitYoungGeneration, tuneEngine } from '../tune-engine.js';
 import { connectLookup } from '../wiring/connect-registry.js';
 import { exitSoon } from '../wiring/exit-soon.js';
+import { manageMemory } from '../wiring/manage-memory.js';
 import { planStream, STREAM_OPTIONS } from '../wiring/stream-plans.js';
 
 const { idempotencyWindow: _, ...STORE_SETTINGS } = DATASET_SETTINGS;
 const SETTINGS = {
   dataDir: SERVER_SETTINGS.dataDir,
   catalog: REGISTRY_SETTINGS.catalog,
+  memory: SERVER_SETTINGS.memory,
   ...STORE_SETTINGS,
   ...REGISTRY_CLIENT_SETTINGS,
   ...LIMIT_SETTINGS,
@@ -89,6 +92,8 @@ function checkFlags({ delivers, publishing }: SourceDescriptor, flags: Flags): v
 async function ingest(descriptor: SourceDescriptor, flags: Flags): Promise<void> {
   checkFlags(descriptor, flags);
   const settings = await resolveSettings({ ...SETTINGS, ...DATASET_SETTINGS }, flags);
+  limitYoungGeneration(settings.memory);
+  manageMemory(settings.memory, say);
   const limits = limitsOf({ ...settings, maxRequestBytes: settings.maxRequestBytes ?? Number.POSITIVE_INFINITY });
   const given = optionsFromFlags(OPTIONS, flags);
   const { dataset } = given;
@@ -96,6 +101,7 @@ async function ingest(descriptor: SourceDescriptor, flags: Flags): Promise<void>
   const { source, options } = planStream(descriptor, await resolveSettings(descriptor.settings, flags), given, {
     limits,
     storeLocation,
+    maxBatchBytes: batchBytesWithinMemory(1),
     protoPath: flags.protoPath,
     availableNow: flags.availableNow ?? false,
     commits: dataset !== undefined || (flags.commit ?? false),

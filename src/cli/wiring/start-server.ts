@@ -1,8 +1,6 @@
 import { createServer } from 'node:net';
 import { setTimeout } from 'node:timers/promises';
 import type { Logger } from 'pino';
-import { MIN_MEMORY_BYTES, setMemory } from '../../base/memory-bounds.js';
-import { mebibytes } from '../../base/setting-kinds.js';
 import type { AccessControl } from '../../gateway/access/access-control.js';
 import { Admission } from '../../gateway/access/admission.js';
 import { authenticator } from '../../gateway/access/credentials.js';
@@ -14,10 +12,9 @@ import { SERVICES } from '../../grpc/services/all.js';
 import { ROUTES } from '../../http/routes/all.js';
 import { OPERATIONS_ROUTES } from '../../http/routes/operations.js';
 import { createHttpServer } from '../../http/server.js';
-import { watchGarbage } from '../../pipeline/garbage.js';
-import { releaseMemoryWhenIdle } from '../../pipeline/idle-memory.js';
 import type { Settings } from '../settings/settings.js';
 import { listen } from './listen.js';
+import { manageMemory } from './manage-memory.js';
 import { type OnClose, openGateway } from './open-gateway.js';
 import { readSecurity, type Security } from './security.js';
 
@@ -50,8 +47,8 @@ export async function startServer(settings: Settings, log: Logger): Promise<Runn
   }
 
   try {
-    keepWithin(settings.memory, log, onClose);
-    onClose(releaseMemoryWhenIdle());
+    const { memory } = settings;
+    onClose(manageMemory(memory, (message) => log.warn({ memory }, message)));
     const security = await readSecurity(settings);
     const gateway = await openGateway(settings, log, onClose);
     return { ...(await startListeners(settings, security, gateway, onClose)), gateway, stop };
@@ -59,14 +56,6 @@ export async function startServer(settings: Settings, log: Logger): Promise<Runn
     await stop().catch((err) => log.error({ err }, 'closing failed'));
     throw error;
   }
-}
-
-function keepWithin(memory: number | undefined, log: Logger, onClose: OnClose): void {
-  if (memory === undefined) return;
-  if (memory < MIN_MEMORY_BYTES) log.warn({ memory }, `under load the process may need ${mebibytes(MIN_MEMORY_BYTES)}`);
-  setMemory(memory);
-  onClose(setMemory);
-  onClose(watchGarbage());
 }
 
 async function startListeners(

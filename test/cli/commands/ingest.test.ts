@@ -49,6 +49,15 @@ test.each([
   });
 });
 
+test('the limits follow --memory, as those of a gateway do', () => {
+  mkdirSync(join(root, 'large'));
+  writeFileSync(join(root, 'large/a.ndjson'), `{"text":"${'x'.repeat(5_000_000)}"}\n`);
+  const schema = JSON.stringify({ type: 'record', name: 'R', fields: [{ name: 'text', type: 'string' }] });
+  const flags = ['files', '--available-now', 'large', '--settle-time', '0s', '--schema', schema];
+  expect(ingest(...flags, '--dataset', 'ample').stderr).not.toContain('maxRecordBytes');
+  expect(ingest(...flags, '--dataset', 'small', '--memory', '256MiB').stderr).toContain('maxRecordBytes');
+});
+
 test('a folder is printed, or stored and sealed', () => {
   mkdirSync(join(root, 'in'));
   writeFileSync(join(root, 'in/a.csv'), 'booking_id,check_in,amount\n1,2026-03-01,12.50\n');

@@ -1,4 +1,5 @@
 import { describeApi } from '../src/http/openapi/document.js';
+import { builtInDescriptors } from './built-in-descriptors.js';
 import { clientTypes } from './client-types.js';
 import { withReferenceTables } from './reference-tables.js';
 
@@ -10,6 +11,7 @@ export async function generatedFiles(): Promise<Record<string, string>> {
   return {
     'openapi/serdegate.json': document,
     'openapi/types.ts': await clientTypes(document),
+    'src/schema/protobuf/built-in-descriptors.json': builtInDescriptors(),
     ...Object.fromEntries(REFERENCE_PAGES.map((path) => [path, withReferenceTables(path)])),
   };
 }

@@ -1,35 +1,32 @@
-import * as wkt from '@bufbuild/protobuf/wkt';
+import { fromBinary } from '@bufbuild/protobuf';
+import {
+  type FileDescriptorProto,
+  FileDescriptorProtoSchema,
+  file_google_protobuf_descriptor,
+} from '@bufbuild/protobuf/wkt';
+import encodedFiles from './built-in-descriptors.json' with { type: 'json' };
 import { BUILT_IN_TEXTS } from './built-in-texts.js';
 import { type SourceFile, sourceFile } from './source-file.js';
 import { parseProtoText } from './text/parse-file.js';
 
 /** The files of the types that ProtoJSON prints in a way of their own, and that an `Any` may always hold. */
-export const WELL_KNOWN_FILES = [
-  wkt.file_google_protobuf_any,
-  wkt.file_google_protobuf_duration,
-  wkt.file_google_protobuf_empty,
-  wkt.file_google_protobuf_field_mask,
-  wkt.file_google_protobuf_struct,
-  wkt.file_google_protobuf_timestamp,
-  wkt.file_google_protobuf_wrappers,
-].map(({ proto }) => proto);
-
-const DESCRIPTORS = new Map(
-  [
-    wkt.file_google_protobuf_api,
-    wkt.file_google_protobuf_cpp_features,
-    wkt.file_google_protobuf_descriptor,
-    wkt.file_google_protobuf_go_features,
-    wkt.file_google_protobuf_java_features,
-    wkt.file_google_protobuf_source_context,
-    wkt.file_google_protobuf_type,
-  ]
-    .map(({ proto }) => proto)
-    .concat(WELL_KNOWN_FILES)
-    .map((proto) => [proto.name, proto]),
+export const WELL_KNOWN_PATHS = ['any', 'duration', 'empty', 'field_mask', 'struct', 'timestamp', 'wrappers'].map(
+  (name) => `google/protobuf/${name}.proto`,
 );
 
-export const BUILT_IN_PATHS: readonly string[] = [...DESCRIPTORS.keys(), ...BUILT_IN_TEXTS.keys()];
+/** `npm run generate` copies these from the library, so that each is decoded only when a schema imports it. */
+const ENCODED = new Map(Object.entries(encodedFiles));
+const descriptors = new Map([[file_google_protobuf_descriptor.proto.name, file_google_protobuf_descriptor.proto]]);
+
+export const BUILT_IN_PATHS: readonly string[] = [...descriptors.keys(), ...ENCODED.keys(), ...BUILT_IN_TEXTS.keys()];
+
+function descriptorAt(path: string): FileDescriptorProto | undefined {
+  const encoded = ENCODED.get(path);
+  if (encoded !== undefined && !descriptors.has(path)) {
+    descriptors.set(path, fromBinary(FileDescriptorProtoSchema, Buffer.from(encoded, 'base64')));
+  }
+  return descriptors.get(path);
+}
 
 /** Whether a file may be imported with no reference. */
 export function isBuiltInImport(path: string): boolean {
@@ -40,12 +37,12 @@ export function isBuiltInImport(path: string): boolean {
 export function builtInFile(path: string): SourceFile | undefined {
   const text = BUILT_IN_TEXTS.get(path);
   if (text) return parseProtoText(path, text);
-  const proto = DESCRIPTORS.get(path);
+  const proto = descriptorAt(path);
   return proto && sourceFile(path, proto);
 }
 
 export function isBuiltInDescriptor({ path, proto }: SourceFile): boolean {
-  return DESCRIPTORS.get(path) === proto;
+  return descriptors.get(path) === proto;
 }
 
 /** The built-in file that declares a top-level message or enum, by its full name. */

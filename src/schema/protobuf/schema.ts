@@ -1,11 +1,11 @@
 import type { RecordType } from '../model.js';
 import { type ParseOptions, PROTOBUF_SOURCES, type SchemaSource } from '../source.js';
 import { type Stages, withoutPause } from '../stages.js';
-import { WELL_KNOWN_FILES } from './built-in.js';
+import { builtInFile, WELL_KNOWN_PATHS } from './built-in.js';
 import type { ProtoFile } from './link/declarations.js';
 import { FileSet } from './link/link.js';
 import { readProtoFile } from './read-file.js';
-import { type SourceFile, sourceFile } from './source-file.js';
+import type { SourceFile } from './source-file.js';
 import { parseProtoText } from './text/parse-file.js';
 import { printProtobufSchema } from './text/print-file.js';
 import { addMessages } from './to-model.js';
@@ -68,6 +68,6 @@ function referencedFiles(root: SchemaSource): Map<string, () => SourceFile> {
 let linkedWellKnownFiles: ProtoFile[] | undefined;
 
 function wellKnownFiles(): ProtoFile[] {
-  linkedWellKnownFiles ??= WELL_KNOWN_FILES.map((proto) => new FileSet().link(sourceFile(proto.name, proto)));
+  linkedWellKnownFiles ??= WELL_KNOWN_PATHS.map((path) => new FileSet().link(builtInFile(path) as SourceFile));
   return linkedWellKnownFiles;
 }

@@ -10,7 +10,7 @@ import { Kind, type Node } from '../node.js';
 const APOSTROPHE = 0x27;
 
 const markBytes = (text: string): Uint8Array =>
-  Uint8Array.from({ length: 256 }, (_, byte) => +Buffer.from(text).includes(byte));
+  Uint8Array.from({ length: 256 }, (_, byte) => +text.includes(String.fromCharCode(byte)));
 /** Some spreadsheets split at semicolons and tabs too. */
 const NEEDS_QUOTES = markBytes('",;\t\r\n');
 const STARTS_FORMULA = markBytes('=+-@\t\r');

@@ -19,10 +19,9 @@ for (let number = 2; PRIMES.length < ROUNDS; number++)
 const fractionBits = (root: number): number => (root % 1) * 2 ** 32;
 const ROUND_CONSTANTS = Int32Array.from(PRIMES, (prime) => fractionBits(Math.cbrt(prime)));
 const INITIAL = Int32Array.from(PRIMES.slice(0, DIGEST_WORDS), (prime) => fractionBits(Math.sqrt(prime)));
+const hexDigit = (value: number): number => '0123456789abcdef'.charCodeAt(value);
 /** The two hex digits of each byte. */
-const HEX_PAIRS = Int32Array.from({ length: 256 }, (_, byte) =>
-  Buffer.from(byte.toString(16).padStart(2, '0')).readUint16BE(),
-);
+const HEX_PAIRS = new Int32Array(256).map((_, byte) => (hexDigit(byte >> 4) << 8) | hexDigit(byte & 15));
 
 const schedule = new Int32Array(ROUNDS);
 const digest = new Int32Array(DIGEST_WORDS);

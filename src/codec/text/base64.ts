@@ -7,8 +7,7 @@ const PADDING = 0x3d;
 const NATIVE_BYTES = 256;
 
 /** The two characters for each twelve bits. */
-const PAIRS = new Uint16Array(4096);
-for (let bits = 0; bits < 4096; bits++) PAIRS[bits] = ALPHABET[bits >> 6]! | (ALPHABET[bits & 63]! << 8);
+const PAIRS = new Uint16Array(4096).map((_, bits) => ALPHABET[bits >> 6]! | (ALPHABET[bits & 63]! << 8));
 
 /** The six bits of each character, the URL-safe ones too; -1 for any other. */
 const BITS = new Int8Array(256).fill(-1);

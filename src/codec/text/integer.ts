@@ -1,3 +1,4 @@
+import { endianness } from 'node:os';
 import { bytes, putWord, setWords, TEMP_SLOT, tape } from '../arena.js';
 import { divide, division, negate, POWERS_OF_TEN, storeProduct } from '../int64.js';
 import { Char } from '../json/tokens.js';
@@ -38,10 +39,14 @@ function applyExponent(): boolean {
 }
 
 /** The four digits of each number below 10,000, as one word. */
-const QUADS = new Int32Array(10_000);
-const PAIRS = Array.from({ length: 100 }, (_, value) => 0x3030 | (value / 10) | ((value % 10) << 8));
-for (let upper = 0; upper < 100; upper++)
-  for (let lower = 0; lower < 100; lower++) QUADS[upper * 100 + lower] = PAIRS[upper]! | (PAIRS[lower]! << 16);
+const QUADS = quadTable();
+
+/** It is made as text, since a loop of that length would take a millisecond at each start. */
+function quadTable(): Int32Array {
+  const pairs = Array.from({ length: 100 }, (_, value) => String(value).padStart(2, '0'));
+  const digits = Buffer.from(pairs.map((upper) => upper + pairs.join(upper)).join(''), 'latin1');
+  return new Int32Array(new Uint8Array(endianness() === 'LE' ? digits : digits.swap32()).buffer);
+}
 
 /** Writes the last `count` digits, from one to four, of a value below 10,000. */
 export function writeDigits(value: number, count: number, out: number): number {

@@ -6,7 +6,7 @@ import { printAvroSchema } from './print.js';
 const EMPTY = { high: 0xc15d213a | 0, low: 0xa4d7a795 | 0 };
 const HIGHS = new Int32Array(256);
 const LOWS = new Int32Array(256);
-for (let byte = 0; byte < 256; byte++) {
+HIGHS.forEach((_, byte) => {
   let high = 0;
   let low = byte;
   for (let bit = 0; bit < 8; bit++) {
@@ -16,7 +16,7 @@ for (let byte = 0; byte < 256; byte++) {
   }
   HIGHS[byte] = high;
   LOWS[byte] = low;
-}
+});
 
 /** CRC-64-AVRO of the Parsing Canonical Form: the 8 little-endian bytes of a single-object header. */
 export const fingerprintOf = memoized((type: Type): Buffer => {

@@ -41,6 +41,7 @@ function docOf({ docComment }: Tokens): string | undefined {
 
 /** Whether a schema's text starts as IDL does, which JSON never can. */
 export function isIdl(text: string): boolean {
+  if (/^\s*["[{]/.test(text)) return false;
   return /^(@|protocol|namespace|schema|import|record|error|enum|fixed)$/.test(tokensOf(text).text);
 }
 

@@ -23,7 +23,8 @@ export function isPrimitiveName(name: string): name is PrimitiveKind {
 
 /** The specification names ASCII alone, but Java takes any letter, so registries hold such names. */
 export function isLegalName(name: string): boolean {
-  return /^[\p{L}_][\p{L}\p{Nd}_]*$/u.test(name);
+  // The classes of all letters take half a millisecond to compile.
+  return /^[A-Za-z_]\w*$/.test(name) || /^[\p{L}_][\p{L}\p{Nd}_]*$/u.test(name);
 }
 
 /** The nearest name that every Avro library, and protoc, accepts. */

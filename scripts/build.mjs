@@ -18,16 +18,19 @@ const ENTRIES = {
   'duckdb-worker': 'src/pipeline/duckdb/worker.ts',
 };
 
-const STUBS = {
+/** These have a hash in their names, as other chunks do, since the code cache goes by name. */
+const CACHED_ENTRIES = ['main', 'passes'];
+
+const stubs = (fileOf) => ({
   // This spares each command the start of Node's loader for modules.
   'package.json': '{ "type": "commonjs" }',
   'serdegate.js': `#!/usr/bin/env node
-require('./code-cache.cjs').loadChunk('./main.cjs');`,
+require('./code-cache.cjs').runCommand('./${fileOf('main')}');`,
   'index.js': "module.exports = require('./library.cjs');",
   'worker.cjs': `const { loadChunk, saveCodeCache } = require('./code-cache.cjs');
-loadChunk('./passes.cjs');
+loadChunk('./${fileOf('passes')}');
 saveCodeCache();`,
-};
+});
 
 // A package that the manifest does not install for users is bundled, since finding and compiling hundreds of files one by
 // one would be most of the start-up. Those that face the network are installed, so that users can audit and update them.
@@ -48,6 +51,10 @@ const CHUNKS = [
     test: /[\\/]src[\\/](gateway[\\/]convert[\\/]converter|stream[\\/]sources|schema[\\/]source\.)/,
   },
   { name: 'command', test: /[\\/]src[\\/]cli[\\/]commands[\\/]convert/ },
+  {
+    name: 'folders',
+    test: /[\\/]src[\\/](dataset[\\/](folder|dataset-snapshot|scan[\\/]scan)|store[\\/]files[\\/]open)\.ts/,
+  },
   { name: 'protobuf', test: /[\\/]src[\\/](schema[\\/]schema|cli[\\/]arguments[\\/]schema-source)\.ts/ },
 ];
 
@@ -80,7 +87,7 @@ const { output } = await build({
     dynamicImportInCjs: false,
     // The codec's plugin moves functions above the usual place of this.
     postBanner: '"use strict";',
-    entryFileNames: '[name].cjs',
+    entryFileNames: ({ name }) => (CACHED_ENTRIES.includes(name) ? '[name]-[hash].cjs' : '[name].cjs'),
     chunkFileNames: '[name]-[hash].cjs',
     codeSplitting: { groups: CHUNKS },
   },
@@ -90,7 +97,8 @@ const client = await build({
   input: 'src/client/index.ts',
   output: { ...OUTPUT, entryFileNames: 'client.mjs' },
 });
-for (const [name, code] of Object.entries(STUBS)) writeFileSync(`dist/${name}`, `${code}\n`);
+const fileOf = (entry) => output.find(({ isEntry, name }) => isEntry && name === entry).fileName;
+for (const [name, code] of Object.entries(stubs(fileOf))) writeFileSync(`dist/${name}`, `${code}\n`);
 writeThirdPartyFiles([...output, ...client.output, ...(await buildConsole())]);
 
 cpSync('node_modules/grpc-health-check/proto', 'dist/proto/grpc', { recursive: true });

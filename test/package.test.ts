@@ -1,5 +1,15 @@
-import { execFileSync } from 'node:child_process';
-import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, truncateSync, writeFileSync } from 'node:fs';
+import { execFileSync, spawnSync } from 'node:child_process';
+import {
+  cpSync,
+  existsSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  truncateSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
@@ -14,12 +24,17 @@ test('every package that users install is loaded by the build', () => {
   expect(installed.filter((name) => !new RegExp(`(from |require\\()"${name}["/]`).test(code))).toEqual([]);
 });
 
-test('a command works with no cache of compiled code, with one, and with a damaged one, and loads no server', () => {
+/** A copy of the build with no cache, and no packages installed. */
+function freshInstall(): string {
   const folder = mkdtempSync(join(tmpdir(), 'serdegate-package-'));
   onTestFinished(() => rmSync(folder, { recursive: true }));
-  // No packages are installed here.
   cpSync('dist', join(folder, 'dist'), { recursive: true, filter: (path) => !/cache$|\.map$/.test(path) });
   cpSync('package.json', join(folder, 'package.json'));
+  return folder;
+}
+
+test('a command works with no cache of compiled code, with one, and with a damaged one, and loads no server', () => {
+  const folder = freshInstall();
   const args = [join(folder, 'dist/serdegate.js'), 'convert', '--to', 'avro', '--schema', '"int"', '--batch', 'hex'];
   const convert = () => execFileSync(process.execPath, args, { input: '1', encoding: 'utf8' });
   const cache = join(folder, 'dist/cache');
@@ -34,6 +49,47 @@ test('a command works with no cache of compiled code, with one, and with a damag
   rmSync(cache, { recursive: true });
   writeFileSync(cache, 'in the way');
   expect(convert()).toBe('02\n');
+});
+
+test.each([1, 20_000, 500_000])('%i records leave a cache that serves a later run', (records) => {
+  const folder = freshInstall();
+  const args = [join(folder, 'dist/serdegate.js'), 'convert', '--to', 'avro', '--schema', '"int"', '--batch', 'hex'];
+  const convert = (input: string) => spawnSync(process.execPath, args, { input, stdio: ['pipe', 'ignore'] }).status;
+  const cache = join(folder, 'dist/cache');
+  const files = () => readdirSync(cache).map((name) => [name, statSync(join(cache, name)).ino]);
+
+  expect([convert('true'), existsSync(cache)]).toEqual([1, false]);
+  expect(convert('1\n'.repeat(records))).toBe(0);
+  const saved = files();
+  expect(convert('1\n')).toBe(0);
+  expect(files()).toEqual(saved);
+});
+
+test('an edit to a chunk counts, even if it keeps the length', () => {
+  const dist = join(freshInstall(), 'dist');
+  const help = () => execFileSync(process.execPath, [join(dist, 'serdegate.js'), '--help'], { encoding: 'utf8' });
+  expect(help()).toContain('Run the gateway');
+  for (const name of readdirSync(dist).filter((each) => each.endsWith('.cjs'))) {
+    const path = join(dist, name);
+    writeFileSync(path, readFileSync(path, 'utf8').replace('Run the gateway', 'Run the program'));
+  }
+  expect(help()).toContain('Run the program');
+});
+
+test("converting a small file loads none of Node's slow modules", () => {
+  const folder = freshInstall();
+  writeFileSync(join(folder, 'in.json'), '1');
+  writeFileSync(
+    join(folder, 'list.cjs'),
+    "process.on('exit', () => require('fs').writeSync(1, process.moduleLoadList.join()));",
+  );
+  const loadedBy = (...args: string[]) =>
+    execFileSync(process.execPath, ['-r', './list.cjs', ...args], { cwd: folder, encoding: 'utf8' }).split(',');
+  const convert = ['dist/serdegate.js', 'convert', 'in.json', '--to', 'avro', '--schema', '"int"', '--out', 'out.bin'];
+  loadedBy(...convert);
+  const always = loadedBy('list.cjs');
+  const loaded = loadedBy(...convert).filter((name) => !always.includes(name));
+  expect(loaded.filter((name) => / (crypto|fs\/promises|net|stream|v8|worker_threads|zlib)$/.test(name))).toEqual([]);
 });
 
 test('every bundled package is in the bill of materials, with a whole licence', () => {

@@ -1,6 +1,6 @@
 /** The `memory` setting, which belongs to the whole process, and the shares of it that each part may take. */
 import { totalmem } from 'node:os';
-import { getEnvironmentData, setEnvironmentData } from 'node:worker_threads';
+import { getEnvironmentData, isMainThread, setEnvironmentData } from 'node:worker_threads';
 
 const MIB = 1024 * 1024;
 const KEY = 'serdegate.memory';
@@ -17,7 +17,7 @@ const BYTES_PER_THREAD = 192 * MIB;
 /** With smaller batches a stream would spend its time on commits. */
 const MIN_BATCH_BYTES = MIB / 4;
 
-let memory = (getEnvironmentData(KEY) as number | undefined) ?? Number.POSITIVE_INFINITY;
+let memory = (isMainThread ? undefined : (getEnvironmentData(KEY) as number | undefined)) ?? Number.POSITIVE_INFINITY;
 
 /** Worker threads that start from now on have it too. */
 export function setMemory(bytes = Number.POSITIVE_INFINITY): void {

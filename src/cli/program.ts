@@ -2,7 +2,7 @@ import { Command } from 'commander';
 import packageJson from '../../package.json' with { type: 'json' };
 import { refuseRepeatedFlags } from './arguments/refuse-flags.js';
 import { COMMAND_GROUPS, COMMANDS } from './commands.js';
-import { prepareForBulk, tuneForBulk } from './prepare-bulk.js';
+import { prepareForBulk } from './prepare-bulk.js';
 
 /** The command tree. Only the command that `args` name is loaded; the rest are there for the help. */
 export async function createProgram(args: string[]): Promise<Command> {
@@ -21,7 +21,6 @@ export async function createProgram(args: string[]): Promise<Command> {
     if (!words.every((word, index) => typedWords[index] === word)) continue;
     if (isBulk) prepareForBulk(args);
     const { define, EXAMPLES } = await load();
-    if (isBulk) command.hook('preAction', () => tuneForBulk(command.args));
     define(command.summary(summary));
     refuseRepeatedFlags(command);
     command.addHelpText('after', examples(EXAMPLES));

@@ -1,4 +1,4 @@
-import { saveCodeCache } from './code-cache.js';
+import { SHORT_COMMANDS, saveCodeCache } from './code-cache.js';
 import { createProgram } from './program.js';
 import { describeFailure } from './terminal/failure.js';
 
@@ -8,15 +8,25 @@ function fail(error: unknown): void {
   process.exitCode = status;
 }
 
-process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+function endOnOutputError(error: NodeJS.ErrnoException): void {
   // A closed pipe means that the reader has all that it wants, as with `| head`.
   if (error.code !== 'EPIPE') fail(error);
   process.exit();
-});
+}
+
+// Node takes milliseconds to set up standard output, which a command that writes a file never uses.
+const openOutput = Object.getOwnPropertyDescriptor(process, 'stdout')?.get as () => NodeJS.WriteStream;
+let output: NodeJS.WriteStream | undefined;
+Object.defineProperty(process, 'stdout', { get: () => (output ??= openOutput().on('error', endOnOutputError)) });
 
 process.on('exit', saveCodeCache);
 
 const args = process.argv.slice(2);
+if (SHORT_COMMANDS.includes(args[0] ?? '')) {
+  // With nothing left to do, Node would still take the heap apart. Only a thread, which may hold DuckDB, needs that.
+  const exit = (): void => process.exit();
+  process.once('beforeExit', exit).once('worker', () => process.off('beforeExit', exit));
+}
 createProgram(args)
   .then((program) => program.parseAsync(args, { from: 'user' }))
   .catch(fail);

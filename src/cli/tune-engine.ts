@@ -4,6 +4,9 @@ import { memoryBytes } from '../base/memory-bounds.js';
 import { saveCodeCache } from './code-cache.js';
 
 const MIN_BYTES_FOR_GROWTH = 512 * 2 ** 20;
+const IS_NODE_20 = process.versions.v8.startsWith('11.');
+
+let avoidsStuckCode = false;
 
 /**
  * Tunes V8 for a process that converts for a long time. Call it after start-up: once a flag has changed, V8 rejects the
@@ -44,7 +47,29 @@ export function limitYoungGeneration(memory: number | undefined): void {
  * optimises the function again, and the codec runs at a third of its speed for good. This forbids such entries.
  */
 export function avoidStuckCode(): void {
-  if (process.versions.v8.startsWith('11.')) setFlag('--no-use-osr');
+  if (!IS_NODE_20 || avoidsStuckCode) return;
+  avoidsStuckCode = true;
+  setFlagsFromString('--no-use-osr');
+  // What was loaded before can be cached only under the flags of that time.
+  process.once('exit', () => {
+    setFlag('--use-osr');
+    saveCodeCache();
+  });
+}
+
+/**
+ * Runs `work` with V8 waiting fifteen times as long before it optimises a function. A short command would never use the
+ * result, and Node waits for the compiler before it exits.
+ */
+export function optimisingLate<Result>(work: () => Result): Result {
+  if (!IS_NODE_20 || avoidsStuckCode) return work();
+  setFlagsFromString('--interrupt-budget=1000000');
+  try {
+    return work();
+  } finally {
+    // This is V8's default, under which its caches are valid again.
+    setFlagsFromString('--interrupt-budget=67584');
+  }
 }
 
 function setFlag(flag: string): void {

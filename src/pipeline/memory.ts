@@ -1,3 +1,4 @@
+import type { MessagePort } from 'node:worker_threads';
 import { scaledToMemory } from '../base/memory-bounds.js';
 
 /**
@@ -18,8 +19,7 @@ const givenUp = new WeakSet<ArrayBufferLike>();
 const spares: ArrayBufferLike[] = [];
 let spareBytes = 0;
 
-const { port1: closedPort } = new MessageChannel();
-closedPort.close();
+let closedPort: MessagePort | undefined;
 
 /** Like `Buffer.allocUnsafe`, but in memory that `release` keeps for the next caller. */
 export function allocate(length: number): Buffer {
@@ -75,12 +75,18 @@ export function isGivenUp({ buffer }: Uint8Array): boolean {
 export function release({ buffer }: Uint8Array): void {
   if (!givenUp.delete(buffer) || buffer.byteLength === 0) return;
   if (!reusable.delete(buffer)) {
-    closedPort.postMessage(undefined, [buffer as ArrayBuffer]);
+    detach(buffer as ArrayBuffer);
     return;
   }
   spares.push(buffer);
   spareBytes += buffer.byteLength;
   while (spareBytes > scaledToMemory(MAX_SPARE_BYTES)) takeSpare(0);
+}
+
+function detach(buffer: ArrayBuffer): void {
+  closedPort ??= new MessageChannel().port1;
+  closedPort.close();
+  closedPort.postMessage(undefined, [buffer]);
 }
 
 /** Gives up the caller's own bytes if they can be reused, or are so many that detaching them is worth its cost. */

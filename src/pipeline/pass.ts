@@ -6,12 +6,22 @@ import type { Binding, BlockSegment, Job, Segment } from './job.js';
 import { release, spare } from './memory.js';
 import { BoundConsumers, consume, maxPassBytes, type Pass, placed } from './record-loop.js';
 
+/** Calls `run`, which converts about `bytes` without waiting. */
+export type PassWrapper = <Result>(bytes: number, run: () => Result) => Result;
+
+let wrap: PassWrapper = (_bytes, run) => run();
+
+/** Lets a command tune V8 to the amount of work that it turns out to have. */
+export function wrapPasses(wrapper: PassWrapper): void {
+  wrap = wrapper;
+}
+
 /** Runs the job's consumers over a segment, or over as much of it as makes a pass, on this thread. */
 export function runPass(job: Job, segment: Segment, binding: Binding | undefined): Pass | Promise<Pass> {
   collectGarbageIfDue();
   return segment.layout === 'blocks'
     ? inflateAndConsume(job, segment, binding)
-    : consume(new BoundConsumers(job), segment, binding, 0);
+    : wrap(segment.bytes.length, () => consume(new BoundConsumers(job), segment, binding, 0));
 }
 
 /** Decompresses the leading blocks, enough for one pass. */
@@ -51,7 +61,9 @@ async function inflateAndConsume(job: Job, segment: BlockSegment, binding: Bindi
     readyBytes += blocks[index]!.bytes.length;
   }
   const inflatedBytes = sumOf(inflated, ({ length }) => length);
-  const pass = await consume(new BoundConsumers(job), { layout: 'blocks', blocks }, binding, inflatedBytes);
+  const pass = await wrap(readyBytes, () =>
+    consume(new BoundConsumers(job), { layout: 'blocks', blocks }, binding, inflatedBytes),
+  );
   const rest = pass.rest as BlockSegment | undefined;
   if (rest !== undefined) rest.room = neededRoom;
   for (const bytes of inflated.map(spare)) {

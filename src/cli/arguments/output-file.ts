@@ -1,5 +1,4 @@
-import { accessSync, chmodSync, constants, lstatSync, renameSync } from 'node:fs';
-import { open } from 'node:fs/promises';
+import { accessSync, chmodSync, closeSync, constants, lstatSync, openSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Readable } from 'node:stream';
 import { promisify } from 'node:util';
@@ -54,12 +53,12 @@ export class OutputFile {
       renameSync(this.#draft.path, this.#draft.finalPath);
       return;
     }
-    const file = this.path === undefined ? undefined : await open(this.path, 'w');
-    const write = file ? file.writeFile.bind(file) : promisify<Buffer>(process.stdout.write.bind(process.stdout));
+    const file = this.path === undefined ? undefined : openSync(this.path, 'w');
     for await (const chunk of Buffer.isBuffer(output) ? [output] : output) {
-      await write(chunk);
+      if (file === undefined) await promisify<Buffer>(process.stdout.write.bind(process.stdout))(chunk);
+      else writeFileSync(file, chunk);
       bufferPool.giveBack(chunk);
     }
-    await file?.close();
+    if (file !== undefined) closeSync(file);
   }
 }

@@ -1,3 +1,5 @@
+import type { SingleBar } from 'cli-progress';
+
 const SHOW_AFTER_MS = 300;
 
 export interface Progress {
@@ -7,34 +9,38 @@ export interface Progress {
 }
 
 /** A bar on standard error. Nothing is shown unless that is a terminal, the total is known and the work takes a noticeable time. */
-export async function startProgress(label: string, totalBytes: number | undefined): Promise<Progress | undefined> {
-  if (!process.stderr.isTTY || !totalBytes) return undefined;
-  const { default: progress } = await import('cli-progress');
-  const bar = new progress.SingleBar(
-    {
-      format: '{bar} {percentage}% of {size} MB, {eta_formatted} left  {label}',
-      clearOnComplete: true,
-      linewrap: true,
-    },
-    progress.Presets.shades_classic,
-  );
-  const showAt = performance.now() + SHOW_AFTER_MS;
+export function startProgress(label: string, totalBytes: number | undefined): Progress | undefined {
+  if (!totalBytes) return undefined;
+  const showAt = Date.now() + SHOW_AFTER_MS;
   let doneBytes = 0;
-  let shown = false;
+  let isStopped = false;
+  let bar: SingleBar | undefined;
+  let showing: Promise<void> | undefined;
+
+  // Even asking whether it is a terminal takes a millisecond, so short work never does.
+  async function show(total: number): Promise<void> {
+    if (!process.stderr.isTTY) return;
+    const { SingleBar, Presets } = (await import('cli-progress')).default;
+    if (isStopped) return;
+    const format = '{bar} {percentage}% of {size} MB, {eta_formatted} left  {label}';
+    bar = new SingleBar({ format, clearOnComplete: true, linewrap: true }, Presets.shades_classic);
+    bar.start(total, doneBytes, { label, size: Math.ceil(total / 1e6) });
+  }
+
   return {
     async *count(chunks) {
       for await (const chunk of chunks) {
         doneBytes += chunk.length;
-        if (shown) {
-          bar.update(doneBytes);
-        } else if (performance.now() > showAt) {
-          bar.start(totalBytes, doneBytes, { label, size: Math.ceil(totalBytes / 1e6) });
-          shown = true;
-        }
+        bar?.update(doneBytes);
+        if (Date.now() > showAt) showing ??= show(totalBytes);
+        await showing;
         yield chunk;
       }
     },
-    stop: () => bar.stop(),
+    stop() {
+      isStopped = true;
+      bar?.stop();
+    },
   };
 }
 
@@ -44,7 +50,7 @@ export async function* withProgress<Chunk extends Uint8Array>(
   label: string,
   totalBytes: number | undefined,
 ): AsyncGenerator<Chunk> {
-  const progress = await startProgress(label, totalBytes);
+  const progress = startProgress(label, totalBytes);
   try {
     yield* progress?.count(chunks) ?? chunks;
   } finally {

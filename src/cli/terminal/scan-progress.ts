@@ -4,8 +4,8 @@ import type { RowSource } from '../../pipeline/duckdb/session.js';
 import { startProgress } from './progress.js';
 
 /** The same scan, which shows on a terminal how much of its files has been read until it is told to `stop`. */
-async function watched(scan: Scan, label: string): Promise<{ scan: Scan; stop?(): void }> {
-  const progress = await startProgress(
+function watched(scan: Scan, label: string): { scan: Scan; stop?(): void } {
+  const progress = startProgress(
     label,
     sumOf(scan.files, ({ file }) => file.bytes),
   );
@@ -18,13 +18,13 @@ async function watched(scan: Scan, label: string): Promise<{ scan: Scan; stop?()
 }
 
 export async function withScanProgress(given: Scan, label: string, work: (scan: Scan) => Promise<void>): Promise<void> {
-  const { scan, stop } = await watched(given, label);
+  const { scan, stop } = watched(given, label);
   await work(scan).finally(stop);
 }
 
 export function rowSourceWithProgress(given: Scan, label: string): RowSource {
   async function* segments(): RowSource['segments'] {
-    const { scan, stop } = await watched(given, label);
+    const { scan, stop } = watched(given, label);
     try {
       yield* rowSourceOf(scan).segments;
     } finally {

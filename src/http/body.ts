@@ -52,7 +52,7 @@ export class BodyReader {
     if (this.declaredBytes > MAX_BUFFERED_BYTES) return this.stream();
     // A large batch waits before it is read, so that little has been spent on it if it is refused.
     const waitsUnread = this.declaredBytes > LARGE_REQUEST_BYTES;
-    if (waitsUnread) await this.awaitTurn(unreadBatches.pass(this.declaredBytes, this.ticket.maxUnreadRequests));
+    if (waitsUnread) await this.awaitTurn(this.queueUnread());
     const bytes = await this.collect(Number.isNaN(this.declaredBytes) ? MAX_BUFFERED_BYTES : Infinity);
     if (!waitsUnread && bytes.length > MAX_GATHERED_BYTES) await this.awaitTurn(receivedBatches.pass(bytes.length));
     if (!this.finished) return this.stream(bytes);
@@ -92,6 +92,16 @@ export class BodyReader {
     skipBody(request);
     const timer = setTimeout(() => request.complete || socket.destroy(), graceMs).unref();
     request.once('end', () => clearTimeout(timer));
+  }
+
+  private queueUnread(): Promise<void> | undefined {
+    try {
+      return unreadBatches.pass(this.declaredBytes, this.ticket.maxUnreadRequests);
+    } catch (refusal) {
+      // By the time the refusal is sent, the parser would have copied the first chunk and paused the socket.
+      skipBody(this.request);
+      throw refusal;
+    }
   }
 
   private async awaitTurn(turn: Promise<void> | undefined): Promise<void> {

@@ -18,6 +18,8 @@ export function skipBody(request: IncomingMessage): void {
   const { kOnBody, kOnMessageComplete } = parser.constructor;
   if (kOnBody === undefined || kOnMessageComplete === undefined) return;
   const { [kOnBody]: onBody, [kOnMessageComplete]: onComplete } = parser;
+  // It is being skipped already.
+  if (onBody === undefined) return;
   const restore = (): void => {
     parser[kOnBody] = onBody;
     parser[kOnMessageComplete] = onComplete;

@@ -21,8 +21,8 @@ beforeAll(async () => {
 afterAll(() => server.stop());
 
 /** Serves one handler at /test, and gives its URL with its admission and traffic counts. */
-async function serve(handle: Route['handle'], { method = 'POST', timeoutMs = 30_000 } = {}) {
-  const admission = new Admission(2 ** 28, timeoutMs);
+async function serve(handle: Route['handle'], { method = 'POST', timeoutMs = 30_000, maxBytes = 2 ** 28 } = {}) {
+  const admission = new Admission(maxBytes, timeoutMs);
   const origins = new OriginPolicy({ corsOrigins: [], allowedHosts: [], checksHost: true, hasCredentials: false });
   const access = { origins, admission, authenticate: authenticator([]), traffic: new Traffic(server.gateway.log) };
   const route = { method, url: '/test', lenient: {}, access: { scope: 'read', resource: 'all' }, handle } as Route;
@@ -109,6 +109,23 @@ describe('bodies', () => {
     socket.write(post('/nope', 500_000) + [1, 0, 1_500_000, 70_000, 2].map((bytes) => post('/test', bytes)).join(''));
     const bodies = () => received().match(/(?<=\r\n\r\n)\d+/g);
     await expect.poll(bodies, { timeout: 10_000 }).toEqual(['1', '0', '1500000', '70000', '2']);
+  });
+
+  test('of a batch that finds the queue full nothing is copied, and its connection serves on', async () => {
+    const copied: number[] = [];
+    const handle: Route['handle'] = (call, ...rest) =>
+      Promise.resolve(countBytes(call, ...rest)).catch((error) => {
+        if (error.detail.includes('too busy')) copied.push(call.request.readableLength);
+        throw error;
+      });
+    const { url } = await serve(handle, { maxBytes: 2 ** 22 });
+    const clients = await Promise.all(Array.from({ length: 30 }, () => openSocket(url)));
+    const post = (bytes) => postHead('/test', `content-length: ${bytes}`) + 'x'.repeat(bytes);
+    for (const { socket } of clients) socket.write(post(1_500_000) + post(7));
+    for (const { received } of clients) {
+      await expect.poll(received, { timeout: 10_000 }).toMatch(/^HTTP\/1.1 (200|503).*HTTP\/1.1 200.*\r\n7$/s);
+    }
+    expect(new Set(copied)).toEqual(new Set([0]));
   });
 
   test.each([

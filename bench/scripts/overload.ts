@@ -1,4 +1,4 @@
-// Batches offered at four times the gateway's capacity, mixed with bad requests. Argument: seconds (300).
+// Batches offered at four times the gateway's capacity, first mixed with bad requests and then alone. Argument: seconds (300).
 import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { Agent, request } from 'node:http';
@@ -12,7 +12,7 @@ import { markdownTable } from '../support/table.js';
 
 const seconds = Number(process.argv[2] ?? 300);
 const OVERLOAD = 4;
-const STAGES = 5;
+const STAGES = 6;
 /** A client gives up after this long, as real ones do. */
 const PATIENCE_MS = 10_000;
 const TO_AVRO = '/v1/to_avro?subject=review';
@@ -82,13 +82,18 @@ async function bestCapacity(): Promise<number> {
 }
 
 /** Sends on schedule whether or not replies have come. */
-async function offer(perSecond: number, forSeconds: number, record: (outcome: string) => void): Promise<number> {
+async function offer(
+  perSecond: number,
+  forSeconds: number,
+  isMixed: boolean,
+  record: (outcome: string) => void,
+): Promise<number> {
   const startedAt = performance.now();
   let sent = 0;
   for (let elapsed = 0; elapsed < forSeconds; elapsed = (performance.now() - startedAt) / 1000) {
     for (; sent < elapsed * perSecond; sent++) {
       void post(TO_AVRO, batch).then(record);
-      if (sent % 4 === 0)
+      if (isMixed && sent % 4 === 0)
         void random
           .pick(BAD_REQUESTS)()
           .then((outcome) => record(`bad: ${outcome}`));
@@ -138,7 +143,9 @@ try {
     const sampler = setInterval(() => memory.push(residentMegabytes(gateway.pid).now), 200);
     const cpuBefore = cpuSeconds();
     const startedAt = performance.now();
-    const sent = await offer(OVERLOAD * capacity, stageSeconds, record).finally(() => clearInterval(sampler));
+    const sent = await offer(OVERLOAD * capacity, stageSeconds, stage <= STAGES / 2, record).finally(() =>
+      clearInterval(sampler),
+    );
     const elapsed = (performance.now() - startedAt) / 1000;
     const { 200: served = 0, 503: shed = 0, ...others } = outcomes;
     const rest = Object.entries(others).map(([outcome, count]) => `${outcome} ×${count}`);

@@ -1,33 +1,33 @@
-import { constants, type Http2Session, type ServerHttp2Stream } from 'node:http2';
+import { constants, type Http2Session, type IncomingHttpHeaders, type ServerHttp2Stream } from 'node:http2';
 import { createUnzip } from 'node:zlib';
-import { type Metadata, type ServerInterceptingCallInterface, type StatusObject, status } from '@grpc/grpc-js';
+import { status } from '@grpc/grpc-js';
 import { GatewayError } from '../base/errors.js';
 import { quote } from '../base/hints.js';
 import { type Admission, cancelled, stalled } from '../gateway/access/admission.js';
-import type { RequestHeaders } from '../gateway/access/headers.js';
 import type { Ticket } from '../gateway/access/ticket.js';
 import { bufferPool } from '../pipeline/buffer-pool.js';
-import { markHeadersSent, takeOverStream } from './grpc-js-internals.js';
 import { PREFIX_BYTES } from './payload-field.js';
-import { ENCODINGS_HEADER, ProtocolError } from './status.js';
+import { DEADLINE_EXCEEDED, ENCODINGS_HEADER, ProtocolError, type Status } from './status.js';
 
 /** HTTP/2's default flow-control window. The stream is paused while more than this waits here unread. */
 const DEFAULT_WINDOW_BYTES = 64 * 1024;
 /** With the default window, which all calls of a connection share, a batch takes a round trip for every 32 KiB. */
 const CALL_WINDOW_BYTES = 512 * 1024;
 const CONNECTION_WINDOW_BYTES = 16 * 1024 * 1024;
-/** These are all that the protocol asks for. The headers that grpc-js adds cost as much as converting a record. */
+/** These are all that the protocol asks for. A few more would cost as much as converting a record. */
 const RESPONSE_HEADERS = { ':status': 200, 'content-type': 'application/grpc+proto' };
 const RESPONSE_OPTIONS = { waitForTrailers: true, sendDate: false, endStream: false };
+const MS_PER_UNIT = { H: 3_600_000, M: 60_000, S: 1000, m: 1, u: 1e-3, n: 1e-6 };
+/** A timer that is set for longer fires at once. */
+const MAX_TIMER_MS = 2 ** 31 - 1;
 
 const widened = new WeakSet<Http2Session>();
 
 /** Is told a message's size before the memory is used, and throws to refuse it. `added` is the part that is new. */
 export type SizeCheck = (size: number) => void;
 
-/** Reads and writes the messages of one call on its HTTP/2 stream. grpc-js handles its headers, deadline and status. */
+/** One call on its HTTP/2 stream: its messages, its deadline and its status. */
 export class Call {
-  headers: RequestHeaders = {};
   unreadBytes = 0;
   private readonly unread: Buffer[] = [];
   private isReading = true;
@@ -35,22 +35,26 @@ export class Call {
   private isHalfClosed = false;
   private isClosed = false;
   private hasResponded = false;
+  private hasStatus = false;
+  private deadline: NodeJS.Timeout | undefined = undefined;
   /** Why the call must end, when something other than its handler says so. */
   private interruption: GatewayError | undefined = undefined;
   private aborter: AbortController | undefined = undefined;
   private waiter: (() => void) | undefined = undefined;
-  private readonly stream: ServerHttp2Stream;
-  private readonly encoding: string;
 
   constructor(
-    private readonly base: ServerInterceptingCallInterface,
+    private readonly stream: ServerHttp2Stream,
+    readonly headers: IncomingHttpHeaders,
     private readonly admission: Admission,
   ) {
-    ({ stream: this.stream, encoding: this.encoding } = takeOverStream(base));
-    this.stream.on('data', (chunk: Buffer) => this.onChunk(chunk));
-    base.start(this);
-    // grpc-js does not report a call that ended before it started.
-    if (this.stream.closed || this.stream.destroyed) this.onCancel();
+    // A stream that fails also closes.
+    const close = (): void => this.close();
+    stream.on('error', close).on('close', close);
+    // A call with no message ends before it is read.
+    stream.on('end', () => {
+      this.isHalfClosed = true;
+      this.wake();
+    });
   }
 
   /** Whether the client has sent all that it will, and all of it has been read. */
@@ -68,25 +72,22 @@ export class Call {
     return this.aborter.signal;
   }
 
-  onReceiveMetadata(metadata: Metadata): void {
-    this.headers = metadata.getMap() as RequestHeaders;
+  private get encoding(): string {
+    return (this.headers['grpc-encoding'] as string | undefined) ?? 'identity';
   }
 
-  onReceiveMessage(): void {}
-
-  onReceiveHalfClose(): void {
-    this.isHalfClosed = true;
-    this.wake();
+  watchDeadline(): void {
+    const timeout = this.headers['grpc-timeout'] as string | undefined;
+    if (timeout === undefined) return;
+    const [, count, unit] = /^(\d+)\s*([HMSmun])$/.exec(timeout) ?? [];
+    if (!unit) throw new ProtocolError(status.INTERNAL, `expected a grpc-timeout such as 30S, found ${quote(timeout)}`);
+    const ms = Math.ceil(Number(count) * MS_PER_UNIT[unit as keyof typeof MS_PER_UNIT]);
+    this.deadline = setTimeout(() => this.sendStatus(DEADLINE_EXCEEDED), Math.min(ms, MAX_TIMER_MS));
   }
 
-  /** grpc-js calls this at the end of every call. */
-  onCancel(): void {
-    this.isClosed = true;
-    // At a deadline grpc-js leaves the stream open, with whatever the client has yet to read.
-    if (this.hasResponded && !this.stream.sentTrailers) this.stream.close(constants.NGHTTP2_CANCEL);
-    this.stopReading();
-    this.aborter?.abort(this.abortReason);
-    this.wake();
+  /** Until this, the client can send no more than its window. */
+  startReading(): void {
+    this.stream.on('data', (chunk: Buffer) => this.onChunk(chunk));
   }
 
   /** Reads the next message and decompresses it. Its bytes are left unread until `mayRead` allows. */
@@ -125,15 +126,15 @@ export class Call {
       onSent?.();
       this.wake();
     });
-    ticket.awaitDownload(this.stream.writableLength, () => this.onCancel());
+    ticket.awaitDownload(this.stream.writableLength, () => this.close());
   }
 
   /** Resolves once the status has been sent, or the client has gone. */
-  async end(outcome: Pick<StatusObject, 'code' | 'details'>, ticket: Ticket): Promise<void> {
+  async end(outcome: Status, ticket: Ticket): Promise<void> {
     this.stopReading();
-    this.base.sendStatus(outcome);
+    this.sendStatus(outcome);
     while (!this.isClosed) {
-      ticket.awaitDownload(this.stream.writableLength, () => this.onCancel());
+      ticket.awaitDownload(this.stream.writableLength, () => this.close());
       await this.nextEvent();
     }
   }
@@ -161,7 +162,36 @@ export class Call {
     const headers = this.encoding === 'identity' ? RESPONSE_HEADERS : { ...RESPONSE_HEADERS, ...ENCODINGS_HEADER };
     this.stream.respond(headers, RESPONSE_OPTIONS);
     this.hasResponded = true;
-    markHeadersSent(this.base);
+  }
+
+  private sendStatus(outcome: Status): void {
+    const { stream } = this;
+    // A second status means that the deadline has passed, so the client is not waited for.
+    if (this.hasStatus || stream.closed || stream.destroyed) {
+      this.close();
+    } else if (this.hasResponded) {
+      stream.on('wantTrailers', () => {
+        stream.sendTrailers(outcome);
+        this.close();
+      });
+      stream.end();
+    } else {
+      stream.respond({ ...RESPONSE_HEADERS, ...outcome }, { endStream: true });
+      this.close();
+    }
+    this.hasStatus = true;
+  }
+
+  /** Every call ends with this. */
+  private close(): void {
+    if (this.isClosed) return;
+    this.isClosed = true;
+    clearTimeout(this.deadline);
+    // The stream would otherwise stay open, with whatever the client has yet to read.
+    if (this.hasResponded && !this.stream.sentTrailers) this.stream.close(constants.NGHTTP2_CANCEL);
+    this.stopReading();
+    this.aborter?.abort(this.abortReason);
+    this.wake();
   }
 
   private nextEvent(): Promise<void> {
@@ -182,6 +212,7 @@ export class Call {
   private stopReading(): void {
     this.isReading = false;
     this.setPaused(false);
+    this.stream.resume();
   }
 
   /** The client of a paused stream can still fill its window, so the window counts as held. */

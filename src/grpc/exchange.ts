@@ -1,4 +1,4 @@
-import { type ServerInterceptingCallInterface, status } from '@grpc/grpc-js';
+import type { IncomingHttpHeaders, ServerHttp2Stream } from 'node:http2';
 import { authorize, type Caller, NOBODY } from '../base/access.js';
 import { GatewayError, toGatewayError } from '../base/errors.js';
 import { sumOf } from '../base/lists.js';
@@ -13,12 +13,11 @@ import { hasFreeThread } from '../pipeline/threads/pool.js';
 import { Call, type SizeCheck } from './call.js';
 import { PREFIX_BYTES } from './payload-field.js';
 import type { Rpc, RpcCall, Wire } from './rpc.js';
-import { toStatus } from './status.js';
+import { OK, toStatus } from './status.js';
 
 const MAX_OVERLAPPING_REQUESTS = 32;
 /** The share of `maxInFlightBytes` that a stream reads ahead. It is small, since responses can be many times larger. */
 const OVERLAPPING_SHARE = 1 / 64;
-const OK = { code: status.OK, details: '' };
 
 /** An RPC as it is mounted on the server. */
 export interface RpcEndpoint {
@@ -72,9 +71,10 @@ export class RpcExchange {
 
   constructor(
     private readonly endpoint: RpcEndpoint,
-    private readonly base: ServerInterceptingCallInterface,
+    stream: ServerHttp2Stream,
+    headers: IncomingHttpHeaders,
   ) {
-    this.call = new Call(base, endpoint.access.admission);
+    this.call = new Call(stream, headers, endpoint.access.admission);
   }
 
   /** Ends the call if it is one that would never end by itself: a stream between messages, or a health watch. */
@@ -90,10 +90,11 @@ export class RpcExchange {
     let error: GatewayError | undefined;
     let wire: Wire | undefined;
     try {
-      access.origins.check(this.base.getHost(), call.headers);
+      call.watchDeadline();
+      access.origins.check(call.headers[':authority'] ?? call.headers.host, call.headers);
       const caller = await this.authenticate();
       wire = await loadWire();
-      this.base.startRead();
+      call.startReading();
       await (wire.requestStream ? this.serveStream(wire) : this.serveOne(wire, caller));
     } catch (thrown) {
       error = call.abortReason ?? toGatewayError(thrown);
@@ -169,7 +170,7 @@ export class RpcExchange {
 
   private authenticate(): Caller | Promise<Caller> {
     if (this.endpoint.rpc.access === 'public') return NOBODY;
-    return this.endpoint.access.authenticate(this.call.headers.authorization as string | undefined);
+    return this.endpoint.access.authenticate(this.call.headers.authorization);
   }
 
   private open(): Request {

@@ -1,11 +1,12 @@
 import type { Socket } from 'node:net';
-import { logVerbosity, Server, ServerCredentials, ServerInterceptingCall, setLogVerbosity } from '@grpc/grpc-js';
+import { logVerbosity, Server, ServerCredentials, setLogVerbosity } from '@grpc/grpc-js';
 import type { PackageDefinition } from '@grpc/proto-loader';
 import { GatewayError } from '../base/errors.js';
 import type { AccessControl } from '../gateway/access/access-control.js';
 import { IndexedSet } from '../gateway/access/indexed-set.js';
 import type { Gateway } from '../gateway/gateway.js';
 import { type RpcEndpoint, RpcExchange } from './exchange.js';
+import { offerStreams } from './grpc-js-internals.js';
 import { fullNameOf, type Service, type Wire } from './rpc.js';
 import { standardServices } from './services/standard.js';
 import { createWire } from './wire.js';
@@ -63,14 +64,14 @@ export function createGrpcServer(
     'grpc.enable_channelz': 0,
     'grpc.max_concurrent_streams': MAX_CALLS_PER_CONNECTION,
     'grpc.keepalive_time_ms': PING_INTERVAL_MS,
-    // The interceptor serves each call itself, so that credentials are checked before any message is read, and reading
-    // waits for writing. A handler would get the call only later, behind a stream that buffers.
-    interceptors: [
-      ({ path }, call) =>
-        new ServerInterceptingCall(call, {
-          start: () => serve(new RpcExchange(endpoints.get(path) as RpcEndpoint, call)),
-        }),
-    ],
+  });
+  // grpc-js keeps the connections, and refuses what is not a call of a known RPC. The others are served here, so that
+  // credentials are checked before any message is read, and reading waits for writing.
+  offerStreams(server, (stream, headers) => {
+    const endpoint = endpoints.get(headers[':path'] as string);
+    if (!endpoint || !headers['content-type']?.startsWith('application/grpc')) return false;
+    void serve(new RpcExchange(endpoint, stream, headers));
+    return true;
   });
   for (const service of services) {
     for (const [name, rpc] of Object.entries(service.rpcs)) {
@@ -80,8 +81,6 @@ export function createGrpcServer(
       const loadWire = (): Promise<Wire> => (wire ??= readWire(service, name));
       const checkSize = rpc.access === 'public' ? checkPublicSize : checkMessageSize;
       endpoints.set(path, { rpc, loadWire, checkSize, tally, access, gateway });
-      // Only registered paths reach the interceptor. The handler and the serializers are never called.
-      server.register(path, () => {}, Buffer.from, Buffer.from, 'unary');
     }
   }
 

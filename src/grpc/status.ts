@@ -1,4 +1,5 @@
-import { Metadata, type StatusObject, status } from '@grpc/grpc-js';
+import type { OutgoingHttpHeaders } from 'node:http2';
+import { status } from '@grpc/grpc-js';
 import { type ErrorCategory, GatewayError } from '../base/errors.js';
 
 export const STATUS_OF_CATEGORY: Readonly<Record<ErrorCategory, status>> = {
@@ -23,6 +24,15 @@ const MAX_PATH_BYTES = 350;
 
 export const ENCODINGS_HEADER = { 'grpc-accept-encoding': 'identity,deflate,gzip' };
 
+/** The trailers that end a call. */
+export type Status = Readonly<OutgoingHttpHeaders>;
+
+export const OK: Status = { 'grpc-status': status.OK };
+export const DEADLINE_EXCEEDED: Status = {
+  'grpc-status': status.DEADLINE_EXCEEDED,
+  'grpc-message': encodeURI('Deadline exceeded'),
+};
+
 /** A breach of the gRPC protocol, for which gRPC's table of status codes prescribes the status. */
 export class ProtocolError extends GatewayError {
   constructor(
@@ -33,25 +43,25 @@ export class ProtocolError extends GatewayError {
   }
 }
 
-export function toStatus(error: GatewayError, requestId?: string): StatusObject {
+export function toStatus(error: GatewayError, requestId?: string): Status {
   const code = error instanceof ProtocolError ? error.grpcStatus : STATUS_OF_CATEGORY[error.category];
+  const trailers: OutgoingHttpHeaders = { 'grpc-status': code, 'serdegate-code': error.code };
   // From this header a client learns which compressions it may use instead.
-  const metadata = Metadata.fromHttp2Headers(code === status.UNIMPLEMENTED ? ENCODINGS_HEADER : {});
-  metadata.set('serdegate-code', error.code);
-  if (requestId) metadata.set('x-request-id', requestId);
+  if (code === status.UNIMPLEMENTED) Object.assign(trailers, ENCODINGS_HEADER);
+  if (requestId) trailers['x-request-id'] = requestId;
   const place: string[] = [];
   if (error.record !== undefined) {
-    metadata.set('serdegate-record', String(error.record));
+    trailers['serdegate-record'] = error.record;
     place.push(`record ${error.record}: `);
   }
   if (error.path) {
     const path = cut(error.path, MAX_PATH_BYTES);
-    metadata.set('serdegate-path', path.replace(/[^ -$&-~]+/g, encodeURIComponent));
+    trailers['serdegate-path'] = path.replace(/[^ -$&-~]+/g, encodeURIComponent);
     place.push(`${path}: `);
   }
-  if (error.offset !== undefined) metadata.set('serdegate-offset', String(error.offset));
-  const details = place.join('') + cut(error.detail, MAX_DETAIL_BYTES);
-  return { code, details, metadata };
+  if (error.offset !== undefined) trailers['serdegate-offset'] = error.offset;
+  trailers['grpc-message'] = encodeURI(place.join('') + cut(error.detail, MAX_DETAIL_BYTES));
+  return trailers;
 }
 
 function cut(text: string, maxBytes: number): string {

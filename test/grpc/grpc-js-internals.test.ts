@@ -1,41 +1,35 @@
-import { once } from 'node:events';
 import { createRequire } from 'node:module';
 import { promisify } from 'node:util';
-import { Client, compressionAlgorithms, credentials, Server, ServerCredentials } from '@grpc/grpc-js';
+import { Client, credentials, Server, ServerCredentials, status } from '@grpc/grpc-js';
 import { expect, onTestFinished, test } from 'vitest';
+import { offerStreams } from '../../src/grpc/grpc-js-internals.js';
 
-test('grpc-js is the version whose private fields were checked', () => {
-  // Before changing this, compare src/grpc/grpc-js-internals.ts with BaseServerInterceptingCall in the new version.
+test('grpc-js is the version whose private members were checked', () => {
+  // Before changing this, compare src/grpc/grpc-js-internals.ts with Server's _streamHandler in the new version.
   expect(createRequire(import.meta.url)('@grpc/grpc-js/package.json').version).toBe('1.14.7');
 });
 
-test('a call has the private fields that are used', async () => {
+test('a stream is offered untouched, and grpc-js answers one that is declined', async () => {
   const asIs = (bytes) => bytes;
   const seen = [];
-  function interceptor(_method, call) {
-    const { stream, incomingEncoding, deadlineTimer, metadataSent } = call;
-    seen.push(stream.listenerCount('data'), stream.isPaused(), incomingEncoding, deadlineTimer.hasRef(), metadataSent);
-    call.metadataSent = true;
-    call.sendMetadata();
-    seen.push(stream.headersSent);
-    call.metadataSent = false;
-    return call;
-  }
-  const server = new Server({ interceptors: [interceptor] });
-  server.register('/S/M', (call, done) => done(null, call.request), asIs, asIs, 'unary');
-  const port = await promisify(server.bindAsync.bind(server))('127.0.0.1:0', ServerCredentials.createInsecure());
-  const client = new Client(`127.0.0.1:${port}`, credentials.createInsecure(), {
-    'grpc.enable_http_proxy': 0,
-    'grpc.default_compression_algorithm': compressionAlgorithms.gzip,
+  const server = new Server({ 'grpc.enable_channelz': 0 });
+  offerStreams(server, (stream, headers) => {
+    seen.push([headers[':path'], stream.listenerCount('data'), stream.headersSent]);
+    if (headers[':path'] !== '/S/Taken') return false;
+    stream.respond({ 'content-type': 'application/grpc', 'grpc-status': status.ABORTED }, { endStream: true });
+    return true;
   });
+  const port = await promisify(server.bindAsync.bind(server))('127.0.0.1:0', ServerCredentials.createInsecure());
+  const client = new Client(`127.0.0.1:${port}`, credentials.createInsecure(), { 'grpc.enable_http_proxy': 0 });
   onTestFinished(() => {
     client.close();
     server.forceShutdown();
   });
-  const options = { deadline: Date.now() + 60_000 };
-  await once(
-    client.makeUnaryRequest('/S/M', asIs, asIs, Buffer.of(1), options, () => {}),
-    'status',
-  );
-  expect(seen).toEqual([1, true, 'gzip', true, false, false]);
+  const codeOf = (path) =>
+    new Promise((resolve) => client.makeUnaryRequest(path, asIs, asIs, Buffer.of(1), (error) => resolve(error?.code)));
+  expect([await codeOf('/S/Taken'), await codeOf('/S/Declined')]).toEqual([status.ABORTED, status.UNIMPLEMENTED]);
+  expect(seen).toEqual([
+    ['/S/Taken', 0, false],
+    ['/S/Declined', 0, false],
+  ]);
 });

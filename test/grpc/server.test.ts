@@ -194,6 +194,22 @@ test('a deadline ends a call, unless it is a month away', async () => {
   expect((await ended)[0].code).toBe(status.OK);
 });
 
+test.each([
+  ['a deadline that cannot be read', { 'grpc-timeout': 'soon' }, status.INTERNAL],
+  ['a call with no message', {}, status.INVALID_ARGUMENT],
+  ['an unknown RPC', { ':path': '/serdegate.v1.CodecService/Other' }, status.UNIMPLEMENTED],
+])('%s is refused', async (_name, headers, code) => {
+  const { session } = await start();
+  const stream = session.request({
+    ':method': 'POST',
+    ':path': '/serdegate.v1.CodecService/Convert',
+    'content-type': 'application/grpc',
+    ...headers,
+  });
+  const [response] = await once(stream.end(), 'response');
+  expect(response['grpc-status']).toBe(String(code));
+});
+
 test('an answer that its client has not read by the deadline is not kept', async () => {
   const { codec, session } = await start();
   const request = { to: 'avro', schema: '"string"', payloads: [Buffer.from(`"${'a'.repeat(200_000)}"`)] };

@@ -104,12 +104,12 @@ test('200 kB sent for an int is refused with its path', async () => {
 test('trailers stay under 8 KiB whatever the error holds', () => {
   const text = '🦉\ud83e%\n'.repeat(10_000);
   const error = new GatewayError('invalid_value', text, { path: text, record: 2 ** 31, offset: 2 ** 40 });
-  const { details, metadata } = toStatus(error, 'i'.repeat(128));
-  const trailers = Object.entries({ ...metadata.getMap(), 'grpc-status': '3', 'grpc-message': encodeURI(details) });
+  const outcome = toStatus(error, 'i'.repeat(128));
+  const trailers = Object.entries(outcome).map(([name, value]) => [name, String(value)]);
   const HPACK_ENTRY_OVERHEAD = 32;
   const size = trailers.reduce((sum, [name, value]) => sum + name.length + value.length + HPACK_ENTRY_OVERHEAD, 0);
   expect(size).toBeLessThan(8192 - 500);
-  expect(text.toWellFormed()).toContain(decodeURIComponent(metadata.getMap()['serdegate-path']).slice(0, -1));
+  expect(text.toWellFormed()).toContain(decodeURIComponent(outcome['serdegate-path']).slice(0, -1));
 });
 
 test('a message that is broken, too large or of too many items is refused, naming the cause', async () => {

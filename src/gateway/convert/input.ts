@@ -77,7 +77,7 @@ export function explained(error: unknown, input: ResolvedInput, options: Convert
 }
 
 /** For `feedNow`, which may be given them for any number of inputs. */
-export function consumersOf(options: ConvertOptions, limits: Limits, sink: Sink<'output'>): BoundConsumers {
+export function consumersOf(options: ConvertOptions, limits: Limits, sink: Sink): BoundConsumers {
   return new BoundConsumers(jobOf(options, limits, [sink]));
 }
 

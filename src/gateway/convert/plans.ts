@@ -107,7 +107,7 @@ export class PlanCache {
   }
 }
 
-function isSmall(input: ResolvedInput): boolean {
+export function isSmall(input: ResolvedInput): boolean {
   if (!('payloads' in input)) return input.bytes.ended && input.bytes.bytes.length < MAX_SMALL_BYTES;
   const { bytes, bounds, hints } = input.payloads;
   return hints === undefined && bytes.length + bounds.length < MAX_SMALL_BYTES;

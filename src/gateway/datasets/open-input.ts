@@ -5,7 +5,6 @@ import type { Declaration } from '../../dataset/declaration.js';
 import { mergeSchemas } from '../../dataset/stored-schema.js';
 import type { MergedSchema } from '../../schema/avro/merged-schema.js';
 import type { Counts, ResolvedInput } from '../convert/contract.js';
-import { feed } from '../convert/input.js';
 import { resolveInput } from '../convert/resolve.js';
 import { namesSchema, textSchemaNames } from '../convert/schemas.js';
 import type { DatasetWrite, WriteExtras } from './dataset-write.js';
@@ -15,11 +14,13 @@ import type { WriteOptions } from './options.js';
 import type { SinkOptions } from './partition-sink.js';
 import {
   exportSchemaOf,
+  firstLineOf,
   inputOptionsOf,
   startsAsExport,
   startsAsMappedExport,
   type WriteInput,
 } from './write-input.js';
+import { feedWrite } from './write-plan.js';
 import { storedAs } from './write-target.js';
 import { feedText } from './write-text.js';
 
@@ -45,7 +46,8 @@ export async function openInput(
   const mayBeExport = existing && body.layout === 'text' && !namesSchema(textSchemaNames(given)) && !trailing;
   let isExport = false;
   const merged = async (): Promise<MergedSchema> => mergeSchemas(await context.datasets.schemasOf(name));
-  if (mayBeExport && (startsAsExport(body.head, declaration) || (await startsAsMappedExport(body.head, merged)))) {
+  const line = mayBeExport && firstLineOf(body.head);
+  if (line && (startsAsExport(line, declaration) || (await startsAsMappedExport(line, merged)))) {
     const held = await merged();
     const schema = held.sources.length > 0 ? exportSchemaOf(held, declaration) : undefined;
     if (schema) options = { ...options, subject: undefined, message: undefined, schema, exact: true };
@@ -54,9 +56,9 @@ export async function openInput(
   return {
     body,
     part: { reading: options, target: storedAs(given, body.layout), isExport },
-    feedTo: async (begin) =>
+    feedTo: (begin) =>
       isNamed() || body.layout !== 'text'
-        ? feed(context, options, body, [await begin()], signal)
+        ? feedWrite(context, { options, input: body, signal, begin })
         : feedText(context, { name, declaration, options, input: body, added: trailing?.fields, signal, begin }),
   };
 }

@@ -1,5 +1,6 @@
 /** Settles the schema that a write's input is read by. */
 
+import type { Eventually } from '../../base/eager.js';
 import { attempt } from '../../base/errors.js';
 import { memoized } from '../../base/memoized.js';
 import type { Dataset } from '../../dataset/datasets.js';
@@ -21,13 +22,26 @@ import type { Body } from '../convert/contract.js';
 import { targetNames } from '../convert/schemas.js';
 import type { WriteOptions } from './options.js';
 
-const EXPORT_ENDING_BYTES = 1024;
+const LINE_FEED = 0x0a;
+const EXPORT_ENDING_CHARACTERS = 1024;
+const EXTRA_KEY = `"${EXTRA_FIELD}":`;
 const RESCUED_COLUMN = new RegExp(`^(?:,"${RESCUED_DATA.name}":|.?,${RESCUED_DATA.name},)`);
 
 export type WriteInput = Body | Payloads | readonly Uint8Array[];
 
-/** The options to read the input by. Where they name no schema, the dataset's applies. */
+const frozenOptions = memoized((existing: Dataset) =>
+  memoized((given: WriteOptions) => Object.freeze(withDeclared(existing, given))),
+);
+
+/**
+ * The options to read the input by. Where they name no schema, the dataset's applies. Frozen options, as remembered ones
+ * are, give the same frozen object each time.
+ */
 export function inputOptionsOf(existing: Dataset | undefined, given: WriteOptions): WriteOptions {
+  return existing && Object.isFrozen(given) ? frozenOptions(existing)(given) : withDeclared(existing, given);
+}
+
+function withDeclared(existing: Dataset | undefined, given: WriteOptions): WriteOptions {
   const { subject, schema, message, timeZone } = existing?.declaration ?? {};
   const options: WriteOptions = { timeZone, ...given };
   if (given.schema !== undefined) return options;
@@ -76,26 +90,28 @@ const exportEndingOf = memoized(({ partitionBy }: Declaration): RegExp => {
   return new RegExp(`,(?:"(?:${names})":[^,{}[\\]]+\\}|(?:${names}))\\r?$`);
 });
 
-export function startsAsExport(head: Buffer, declaration: Declaration): boolean {
-  const end = head.indexOf('\n');
-  if (end <= 0) return false;
+export function firstLineOf(head: Buffer): string {
+  return head.toString('utf8', 0, Math.max(0, head.indexOf(LINE_FEED)));
+}
+
+export function startsAsExport(line: string, declaration: Declaration): boolean {
   // The columns that a later version of a message brought come after this one.
   const isInferred = (declaration.subject ?? declaration.schema ?? declaration.message) === undefined;
-  const rescued = isInferred ? -1 : head.subarray(0, end).lastIndexOf(RESCUED_DATA.name);
-  if (rescued > 0 && RESCUED_COLUMN.test(head.toString('latin1', Math.max(0, rescued - 2), end))) return true;
-  return exportEndingOf(declaration).test(head.toString('utf8', Math.max(0, end - EXPORT_ENDING_BYTES), end));
+  const rescued = isInferred || !line.includes(RESCUED_DATA.name) ? -1 : line.lastIndexOf(RESCUED_DATA.name);
+  if (rescued > 0 && RESCUED_COLUMN.test(line.slice(Math.max(0, rescued - 2)))) return true;
+  return exportEndingOf(declaration).test(line.slice(-EXPORT_ENDING_CHARACTERS));
 }
 
 /**
  * The export of a JSON Schema's records has their columns, and is not the JSON that the schema describes. It is known by
  * a first line with every column, the extra field among them.
  */
-export async function startsAsMappedExport(head: Buffer, merged: () => Promise<MergedSchema>): Promise<boolean> {
-  const line = head.subarray(0, Math.max(0, head.indexOf('\n')));
-  const row = line.includes(`"${EXTRA_FIELD}":`) && attempt(() => parseJson(line.toString()));
+export function startsAsMappedExport(line: string, merged: () => Promise<MergedSchema>): Eventually<boolean> {
+  const row = line.includes(EXTRA_KEY) && attempt(() => parseJson(line));
   if (!isJsonObject(row) || !Object.hasOwn(row, EXTRA_FIELD)) return false;
-  const { columns } = await merged();
-  return isMappedRoot(columns) && columns.fields.every(({ name }) => Object.hasOwn(row, name));
+  return merged().then(
+    ({ columns }) => isMappedRoot(columns) && columns.fields.every(({ name }) => Object.hasOwn(row, name)),
+  );
 }
 
 /** The schema that a dataset's records are exported in. */

@@ -3,7 +3,7 @@ import { quote } from '../../base/hints.js';
 import type { Verification } from '../../dataset/verify.js';
 import type { WriteReply } from '../../dataset/write-contract.js';
 import { type DatasetDescription, describeDataset } from '../../gateway/datasets/describe.js';
-import { parseWriteOptions, type WriteOptions } from '../../gateway/datasets/options.js';
+import type { WriteOptions } from '../../gateway/datasets/options.js';
 import { parseReadOptions, type RowStream, readDataset } from '../../gateway/datasets/read-records.js';
 import { rowFile } from '../../gateway/datasets/row-file.js';
 import { writeRecords } from '../../gateway/datasets/write-records.js';
@@ -15,25 +15,14 @@ import { type Payloads, packPayloads } from '../../pipeline/split/payloads.js';
 import { printAvroSchema } from '../../schema/avro/print.js';
 import { givenFields, type Rpc, type Service } from '../rpc.js';
 import { ADMIN_RPCS } from './dataset-admin.js';
-
-interface WriteRequest extends Record<string, unknown> {
-  dataset?: string;
-  payloads: Payloads;
-  messages: { type_url?: string; value?: Buffer }[];
-  partitionBy: string[];
-  keepPartitionColumns?: boolean;
-  deadLetterPayloads?: boolean;
-  idempotencyKey?: string;
-  ifMatch?: string;
-}
+import { optionsIn, type WriteFields, type WriteRequest, writeWire } from './write-wire.js';
 
 const write: Rpc<WriteRequest, WriteReply> = {
-  access: { scope: 'write', resource: (request) => request.dataset },
-  async handle(request, call, gateway) {
-    const { dataset = '', payloads, messages, partitionBy, idempotencyKey, ifMatch, ...rest } = request;
-    const { keepPartitionColumns, deadLetterPayloads, ...fields } = rest;
-    const given = givenFields({ ...fields, partitionBy: partitionBy.join() });
-    const options = parseWriteOptions({ ...given, keepPartitionColumns, deadLetterPayloads });
+  access: { scope: 'write', resource: ({ fields }) => fields.dataset },
+  wire: writeWire,
+  async handle({ fields, payloads }, call, gateway) {
+    const { dataset = '', messages, idempotencyKey, ifMatch } = fields;
+    const options = optionsIn(fields);
     if (messages.length > 0 && payloads.bounds.length > 0) throw invalidOption('give payloads or messages, not both');
     const reply = await writeRecords(
       gateway.datasetContextFor(call.caller),
@@ -132,7 +121,7 @@ export const DATASET_SERVICE: Service = {
 };
 
 /** The messages say how they are to be read. The options may repeat that, but not contradict it. */
-function optionsForMessages(options: WriteOptions, messages: WriteRequest['messages']): WriteOptions {
+function optionsForMessages(options: WriteOptions, messages: WriteFields['messages']): WriteOptions {
   const names = new Set(messages.map(({ type_url: url = '' }) => url.slice(url.lastIndexOf('/') + 1)));
   const [name = '', other] = names;
   if (other !== undefined) throw invalidOption(`the messages are of two types, ${quote(name)} and ${quote(other)}`);

@@ -80,13 +80,21 @@ export function partitionsConsumer(
   { timeZone, ingestSeconds, trailers }: PartitionSettings,
   codec: CodecOptions,
 ): Consumer<PartitionTarget, PartitionedRecords> {
-  const output = new SortedOutput();
-  const pass = ++lastPass;
-  const names: string[] = [];
-  const ids: number[] = [];
-  let skipped = 0;
-  let rescued = 0;
+  let output: SortedOutput;
+  let pass: number;
+  let names: string[];
+  let ids: number[];
+  let skipped: number;
+  let rescued: number;
   return {
+    begin() {
+      output = new SortedOutput();
+      pass = ++lastPass;
+      names = [];
+      ids = [];
+      skipped = 0;
+      rescued = 0;
+    },
     bind({ type: read }, target) {
       const { preparation } = target;
       const prepare = preparation && compilePreparation(read, preparation, codec);

@@ -7,18 +7,23 @@ import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { Script } from 'node:vm';
 
-const require = createRequire(import.meta.url);
+const require = createRequire(import.meta.filename);
 const folder = dirname(import.meta.filename);
 const chunks = new Map<string, { exports: object }>();
 const uncached = new Set<{ path: string; script: Script; tag: string }>();
 export const SHORT_COMMANDS = ['convert', 'read', 'write'];
-const isHelp = process.argv.includes('--help') || process.argv.includes('-h');
-/** A cache has only the functions that its first run called, so each short command has its own. */
-const owner = SHORT_COMMANDS.find((command) => command === process.argv[2] && !isHelp) ?? 'others';
+const owner = ownerOf(process.argv.slice(2));
 /** Each takes about a millisecond to load, and a short command may never call it. */
 const SELDOM_USED =
   /^node:(child_process|crypto|fs\/promises|net|stream(\/.*)?|timers\/promises|v8|worker_threads|zlib)$/;
 const lazyModules = new Map<string, object>();
+
+/** A cache has only the functions that its first run called, so each short command has one for each pair of formats. */
+function ownerOf([command = '', ...args]: string[]): string {
+  if (!SHORT_COMMANDS.includes(command) || args.includes('--help') || args.includes('-h')) return 'others';
+  const formats = new Set(args.flatMap((arg) => /(avro|csv|json|parquet|protobuf)$/.exec(arg)?.[1] ?? []));
+  return [command, ...formats].slice(0, 3).join('-');
+}
 
 export function runCommand(id: string): void {
   // Asking Node would load its streams.

@@ -1,8 +1,9 @@
 import { LRUCache } from 'lru-cache';
 import { runsOf, sumOf } from '../base/lists.js';
 import { scaledToMemory } from '../base/memory-bounds.js';
+import { bufferPool } from '../pipeline/buffer-pool.js';
+import { asBuffer } from '../pipeline/bytes.js';
 import { Spool } from '../pipeline/spool.js';
-import type { Records } from './new-file.js';
 
 const PAGE_BYTES = 64 * 1024;
 const MAX_CACHED_PAGES = 256;
@@ -15,7 +16,6 @@ interface Page {
 
 /** Where a block lies. */
 export interface Extent {
-  count: number;
   page: Page;
   offset: number;
   length: number;
@@ -27,29 +27,33 @@ export class BlockSpool {
   private readonly pages = new LRUCache<Page, Promise<Uint8Array>>({ max: scaledToMemory(MAX_CACHED_PAGES) });
 
   constructor(folder: string | undefined) {
-    this.spool = new Spool(folder);
+    this.spool = new Spool(folder, { ownsChunks: true });
   }
 
-  /** Await each write before the next. */
-  async write(blocks: readonly Records[]): Promise<Extent[]> {
+  /** The blocks' memory is given up. Await each write before the next. */
+  async write(blocks: readonly Uint8Array[]): Promise<Extent[]> {
     const extents: Extent[] = [];
-    let end = this.spool.byteLength;
-    for (const run of runsOf(blocks, ({ bytes }) => bytes.length, PAGE_BYTES)) {
-      const page = { start: end, length: sumOf(run, ({ bytes }) => bytes.length) };
-      for (const { count, bytes } of run) {
-        extents.push({ count, page, offset: end - page.start, length: bytes.length });
-        end += bytes.length;
+    const start = this.spool.byteLength;
+    const joined = bufferPool.take(sumOf(blocks, ({ length }) => length));
+    let end = start;
+    for (const run of runsOf(blocks, ({ length }) => length, PAGE_BYTES)) {
+      const page = { start: end, length: sumOf(run, ({ length }) => length) };
+      for (const block of run) {
+        extents.push({ page, offset: end - page.start, length: block.length });
+        joined.set(block, end - start);
+        end += block.length;
+        bufferPool.giveBack(block);
       }
     }
-    await this.spool.write(Buffer.concat(blocks.map(({ bytes }) => bytes)));
+    await this.spool.write(joined);
     return extents;
   }
 
-  async *read(extents: readonly Extent[]): AsyncIterable<Records> {
-    for (const { count, page, offset, length } of extents) {
+  async *read(extents: readonly Extent[]): AsyncIterable<Buffer> {
+    for (const { page, offset, length } of extents) {
       const reading = this.pages.get(page) ?? this.spool.read(page.start, page.length);
       if (length < page.length) this.pages.set(page, reading);
-      yield { count, bytes: (await reading).subarray(offset, offset + length) };
+      yield asBuffer(await reading).subarray(offset, offset + length);
     }
   }
 

@@ -1,9 +1,12 @@
 import { type Limits, limitExceeded } from '../base/limits.js';
 import { runsOf, sumOf } from '../base/lists.js';
 import { scaledToMemory } from '../base/memory-bounds.js';
+import { bufferPool } from '../pipeline/buffer-pool.js';
 import type { PartitionedRecords } from '../pipeline/consumers/partitions.js';
+import { type BodyChecksums, extendChecksums } from '../pipeline/container/checksums.js';
 import { compress } from '../pipeline/container/compression.js';
 import type { Compression } from '../pipeline/container/format.js';
+import { encodeBlock, newSync } from '../pipeline/container/write.js';
 import { joinPath } from '../store/files/file-store.js';
 import { forEachFile } from '../store/files/for-each-file.js';
 import { BlockSpool, type Extent } from './block-spool.js';
@@ -12,18 +15,20 @@ import type { DataFile } from './data-file.js';
 import { DEAD_LETTER_FOLDER, DEAD_LETTER_SCHEMA, type DeadLetter, encodeDeadLetter } from './dead-letters.js';
 import {
   BLOCK_BYTES,
-  containerOfSpooled,
   freshFileName,
   type Group,
   groupKey,
   groupOfKey,
   type NewFile,
   type Records,
+  withHeader,
 } from './new-file.js';
 import type { DatasetSchema } from './stored-schema.js';
 
 /** Past this, every partition's records go to the spool, however few they are. */
 const MAX_BUFFERED_BYTES = 24 * 1024 * 1024;
+/** Conversion goes on while this much waits to be compressed and spooled. */
+const MAX_UNSPOOLED_BYTES = 4 * 1024 * 1024;
 const MAX_KNOWN_IDS = 200_000;
 /** Below this size, copying in a loop is faster than making a view to copy from. */
 const NATIVE_COPY_BYTES = 128;
@@ -40,12 +45,24 @@ export interface CollectorOptions {
   spoolDir?: string;
 }
 
+/** All of a file but its header. It lies in the spool as it will in the file. */
+interface FileBody {
+  sync: Buffer;
+  checksums: BodyChecksums;
+  records: number;
+  extents: Extent[];
+}
+
 interface Bucket extends Group {
   /** Records that are not yet a whole block: `count` of them, in the first `used` bytes. */
   buffer: Buffer;
   used: number;
   count: number;
-  extents: Extent[];
+  bodies: FileBody[];
+}
+
+interface Block extends Records {
+  bucket: Bucket;
 }
 
 /**
@@ -59,10 +76,13 @@ export class Collector {
   /** Each thread numbers the partitions that it meets. This finds a bucket by the thread and that number. */
   private readonly bucketsById = new Map<number, Map<number, Bucket>>();
   private readonly folders = new Set<string>();
-  private full: (Records & { bucket: Bucket })[] = [];
+  private full: Block[] = [];
   private totalBytes = 0;
   private bufferedBytes = 0;
+  private spooledBytes = 0;
   private spool?: BlockSpool;
+  /** Set while full blocks go to the spool, and for good once that has failed. */
+  private spilling?: Promise<void>;
 
   constructor(private readonly options: CollectorOptions) {}
 
@@ -99,8 +119,12 @@ export class Collector {
       }
       this.append(bucket, counts[index] as number, bytes, start, ends[index] as number);
     }
+    bufferPool.giveBack(bytes);
     if (this.bufferedBytes > scaledToMemory(MAX_BUFFERED_BYTES)) this.closeBlocks();
-    return this.isSmall ? undefined : this.spill();
+    if (this.isSmall) return undefined;
+    const spilling = this.spill();
+    const unspooledBytes = this.totalBytes - this.bufferedBytes - this.spooledBytes;
+    return unspooledBytes > scaledToMemory(MAX_UNSPOOLED_BYTES) ? spilling : undefined;
   }
 
   blocks(): PendingBlock[] {
@@ -112,9 +136,7 @@ export class Collector {
   async files(): Promise<NewFile[]> {
     this.closeBlocks();
     await this.spill();
-    return [...this.buckets.values()].flatMap((bucket) =>
-      runsOf(bucket.extents, ({ length }) => length, this.options.maxFileBytes).map((run) => this.fileOf(bucket, run)),
-    );
+    return [...this.buckets.values()].flatMap((bucket) => bucket.bodies.map((body) => this.fileOf(bucket, body)));
   }
 
   /** The records as files to read, dead letters left out. After this only `files` gives them. */
@@ -132,33 +154,29 @@ export class Collector {
   /** Makes a file of only a header, if a schema was seen. It tells readers the schema of a folder with no records. */
   emptyFile(): NewFile[] {
     const [schemaId] = this.schemas.keys();
-    return schemaId === undefined ? [] : [this.fileOf({ folder: '', schemaId }, [])];
+    return schemaId === undefined ? [] : [this.fileOf({ folder: '', schemaId }, emptyBody())];
   }
 
   discard(): Promise<void> | undefined {
-    return this.spool?.discard();
+    this.full = [];
+    const close = (): Promise<void> | undefined => this.spool?.discard();
+    return this.spilling ? this.spilling.then(close, close) : close();
   }
 
-  private fileOf({ folder, schemaId }: Group, extents: readonly Extent[]): NewFile {
+  private fileOf({ folder, schemaId }: Group, { sync, checksums, records, extents }: FileBody): NewFile {
     const { compression } = this.options;
-    const { fileText } = this.schemas.get(schemaId) ?? DEAD_LETTER_SCHEMA;
+    const { fileText: schema } = this.schemas.get(schemaId) ?? DEAD_LETTER_SCHEMA;
     const open = (): AsyncIterable<Buffer> =>
-      containerOfSpooled(fileText, compression, () => this.openSpool().read(extents));
+      withHeader({ schema, compression, sync, checksums }, this.openSpool().read(extents));
     const content = { [Symbol.asyncIterator]: () => open()[Symbol.asyncIterator]() };
-    return {
-      folder,
-      schemaId,
-      name: freshFileName(compression),
-      records: sumOf(extents, ({ count }) => count),
-      content,
-    };
+    return { folder, schemaId, name: freshFileName(compression), records, content };
   }
 
   private bucketOf(key: string): Bucket {
     const known = this.buckets.get(key);
     if (known) return known;
     const { folder, schemaId } = groupOfKey(key);
-    const bucket: Bucket = { folder, schemaId, buffer: NO_BYTES, used: 0, count: 0, extents: [] };
+    const bucket: Bucket = { folder, schemaId, buffer: NO_BYTES, used: 0, count: 0, bodies: [] };
     this.buckets.set(key, bucket);
     const { limits } = this.options;
     if (key !== DEAD_LETTER_GROUP && this.folders.add(folder).size > limits.maxPartitions) {
@@ -183,9 +201,7 @@ export class Collector {
   private makeRoom(bucket: Bucket, length: number): void {
     const wanted = Math.min(4 * bucket.used, BLOCK_BYTES);
     if (bucket.used > 0 && bucket.used + length > BLOCK_BYTES) this.closeBlock(bucket);
-    const larger = Buffer.allocUnsafe(Math.max(bucket.used + length, wanted));
-    bucket.buffer.copy(larger, 0, 0, bucket.used);
-    bucket.buffer = larger;
+    bucket.buffer = bufferPool.enlarge(bucket.buffer, bucket.used, Math.max(bucket.used + length, wanted));
   }
 
   private closeBlocks(): void {
@@ -200,20 +216,55 @@ export class Collector {
     bucket.count = 0;
   }
 
-  private async spill(): Promise<void> {
-    const blocks = this.full;
-    if (blocks.length === 0) return;
-    this.full = [];
-    const spool = this.openSpool();
-    const packed = await forEachFile(blocks, async ({ count, bytes }) => ({
-      count,
-      bytes: await compress(this.options.compression, bytes),
+  private spill(): Promise<void> | undefined {
+    if (this.full.length > 0 && !this.spilling) {
+      this.spilling = this.spoolFullBlocks();
+      // A later call awaits it.
+      this.spilling.catch(() => {});
+    }
+    return this.spilling;
+  }
+
+  private async spoolFullBlocks(): Promise<void> {
+    while (this.full.length > 0) {
+      const runs = runsOf(this.full.splice(0), ({ bytes }) => bytes.length, MAX_UNSPOOLED_BYTES);
+      for (let run = runs.shift(); run; run = runs.shift()) await this.spoolBlocks(run);
+    }
+    this.spilling = undefined;
+  }
+
+  private async spoolBlocks(blocks: Block[]): Promise<void> {
+    const plainBytes = sumOf(blocks, ({ bytes }) => bytes.length);
+    const packed = await forEachFile(blocks, async (block) => ({
+      ...block,
+      compressed: await compress(this.options.compression, block.bytes, true),
     }));
-    for (const [index, extent] of (await spool.write(packed)).entries()) blocks[index]?.bucket.extents.push(extent);
+    const framed = packed.map(({ bucket, count, bytes, compressed }) => {
+      const body = this.bodyWithRoom(bucket, compressed.length);
+      const block = encodeBlock(count, compressed, body.sync);
+      body.records += count;
+      extendChecksums(body.checksums, block);
+      bufferPool.giveBack(bytes);
+      bufferPool.giveBack(compressed);
+      return { body, block };
+    });
+    const extents = await this.openSpool().write(framed.map(({ block }) => block));
+    for (const [index, extent] of extents.entries()) framed[index]?.body.extents.push(extent);
+    this.spooledBytes += plainBytes;
+  }
+
+  private bodyWithRoom({ bodies }: Bucket, length: number): FileBody {
+    const last = bodies.at(-1);
+    if (!last || last.checksums.bytes + length > this.options.maxFileBytes) bodies.push(emptyBody());
+    return bodies.at(-1) as FileBody;
   }
 
   private openSpool(): BlockSpool {
     this.spool ??= new BlockSpool(this.options.spoolDir);
     return this.spool;
   }
+}
+
+function emptyBody(): FileBody {
+  return { sync: newSync(), checksums: { bytes: 0, ranges: [] }, records: 0, extents: [] };
 }

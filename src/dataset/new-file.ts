@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { checksumsOf } from '../pipeline/container/checksums.js';
+import { type BodyChecksums, extendChecksums } from '../pipeline/container/checksums.js';
 import { compress } from '../pipeline/container/compression.js';
 import { type Compression, type ContainerHeader, SYNC_BYTES } from '../pipeline/container/format.js';
 import { encodeBlock, encodeHeader, newSync } from '../pipeline/container/write.js';
@@ -73,29 +73,16 @@ export async function* containerOf(
 ): AsyncIterable<Buffer> {
   const sync = newSync();
   const spool = new Spool(spoolDir);
-  async function* spooled(): AsyncIterable<Buffer> {
-    for await (const chunk of framed(blocks, sync)) {
-      yield chunk;
+  const checksums: BodyChecksums = { bytes: 0, ranges: [] };
+  try {
+    for await (const chunk of inWrites(framed(blocks, sync))) {
+      extendChecksums(checksums, chunk);
       await spool.write(chunk);
     }
-  }
-  try {
-    const checksums = await checksumsOf(spooled());
     yield* withHeader({ schema, compression, sync, checksums }, spool.parts(SEGMENT_BYTES));
   } finally {
     await spool.discard();
   }
-}
-
-/** The same for blocks that are in a spool already, and so can be read twice. */
-export async function* containerOfSpooled(
-  schema: string,
-  compression: Compression,
-  readBlocks: () => AsyncIterable<Records>,
-): AsyncIterable<Buffer> {
-  const sync = newSync();
-  const checksums = await checksumsOf(framed(readBlocks(), sync));
-  yield* withHeader({ schema, compression, sync, checksums }, framed(readBlocks(), sync));
 }
 
 /** Uncompressed blocks as a container that is read at once and never stored, so it needs no checksums. */
@@ -110,12 +97,13 @@ export async function* plainContainerOf(
 ): AsyncIterable<Buffer> {
   const sync = newSync();
   yield encodeHeader({ schema, compression, sync, metadata });
-  yield* framed(blocks, sync);
+  yield* inWrites(framed(blocks, sync));
 }
 
-async function* withHeader(header: ContainerHeader, body: AsyncIterable<Buffer>): AsyncIterable<Buffer> {
+/** A file to store, from a body whose checksums are known. */
+export async function* withHeader(header: ContainerHeader, body: AsyncIterable<Buffer>): AsyncIterable<Buffer> {
   let unsent: Buffer | undefined = encodeHeader({ ...header, metadata: FILE_METADATA });
-  for await (const chunk of body) {
+  for await (const chunk of inWrites(body)) {
     // The header joins the first chunk, so that a small file takes one write.
     yield unsent ? Buffer.concat([unsent, chunk]) : chunk;
     unsent = undefined;
@@ -123,13 +111,17 @@ async function* withHeader(header: ContainerHeader, body: AsyncIterable<Buffer>)
   if (unsent) yield unsent;
 }
 
-/** Blocks as a container holds them, in chunks that are worth a write. */
 async function* framed(blocks: AsyncIterable<Records>, sync: Uint8Array): AsyncIterable<Buffer> {
+  for await (const { count, bytes } of blocks) yield encodeBlock(count, bytes, sync);
+}
+
+/** Joins small parts into chunks that are worth a write. */
+async function* inWrites(parts: AsyncIterable<Buffer>): AsyncIterable<Buffer> {
   let chunks: Buffer[] = [];
   let bytes = 0;
-  for await (const block of blocks) {
-    chunks.push(encodeBlock(block.count, block.bytes, sync));
-    bytes += block.bytes.length;
+  for await (const part of parts) {
+    chunks.push(part);
+    bytes += part.length;
     if (bytes < MIN_WRITE_BYTES) continue;
     yield chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks);
     chunks = [];

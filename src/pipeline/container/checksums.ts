@@ -26,19 +26,15 @@ export interface BodyChecksums {
 
 type Entries = Iterable<readonly [string, Uint8Array]>;
 
-export async function checksumsOf(body: AsyncIterable<Uint8Array>): Promise<BodyChecksums> {
-  const ranges: number[] = [];
-  let bytes = 0;
-  for await (const chunk of body) {
-    for (let start = 0; start < chunk.length; ) {
-      const part = chunk.subarray(start, start + RANGE_BYTES - (bytes % RANGE_BYTES));
-      const index = Math.floor(bytes / RANGE_BYTES);
-      ranges[index] = crc32(part, ranges[index] ?? 0);
-      start += part.length;
-      bytes += part.length;
-    }
+/** Takes in the next bytes of a body. */
+export function extendChecksums(body: BodyChecksums, chunk: Uint8Array): void {
+  for (let start = 0; start < chunk.length; ) {
+    const part = chunk.subarray(start, start + RANGE_BYTES - (body.bytes % RANGE_BYTES));
+    const index = Math.floor(body.bytes / RANGE_BYTES);
+    body.ranges[index] = crc32(part, body.ranges[index] ?? 0);
+    start += part.length;
+    body.bytes += part.length;
   }
-  return { bytes, ranges };
 }
 
 /**

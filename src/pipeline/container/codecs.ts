@@ -7,7 +7,8 @@ import { concatenate } from '../memory.js';
 import type { Compression } from './format.js';
 
 interface BlockCodec {
-  compress(bytes: Buffer): Uint8Array | Promise<Uint8Array>;
+  /** With `inBackground`, a library that can do so works on one of Node's own threads. */
+  compress(bytes: Buffer, inBackground: boolean): Uint8Array | Promise<Uint8Array>;
   /** Undefined when the block would inflate past `maxBytes`. Throws when it is damaged. */
   decompress(
     bytes: Buffer,
@@ -29,12 +30,13 @@ const LOADERS: Record<Compression, () => Promise<BlockCodec>> = {
 
   async snappy() {
     // Its output is copied into memory of ours, since that of the library is freed only long after.
-    const { compressSync, uncompressSync } = await import('snappy');
+    const { compress, compressSync, uncompressSync } = await import('snappy');
     return {
-      compress(bytes) {
+      async compress(bytes, inBackground) {
+        const compressing = (inBackground ? compress : compressSync)(bytes, { copyOutputData: true });
         const checksum = Buffer.allocUnsafe(CRC_BYTES);
         checksum.writeUInt32BE(crc32(bytes));
-        return concatenate([compressSync(bytes, { copyOutputData: true }), checksum]);
+        return concatenate([await compressing, checksum]);
       },
       decompress(bytes, maxBytes, isChecked) {
         if (new VarintReader(bytes).unsigned() > maxBytes) return undefined;
@@ -138,8 +140,12 @@ function codecOf(compression: Compression): Promise<BlockCodec> {
   return loaded[compression];
 }
 
-export async function compressHere(compression: Compression, bytes: Uint8Array): Promise<Uint8Array> {
-  return (await codecOf(compression)).compress(asBuffer(bytes));
+export async function compressHere(
+  compression: Compression,
+  bytes: Uint8Array,
+  inBackground = false,
+): Promise<Uint8Array> {
+  return (await codecOf(compression)).compress(asBuffer(bytes), inBackground);
 }
 
 /** Few formats declare a block's size, so room for it is found by trying. */

@@ -9,6 +9,8 @@ import type { Compression } from './format.js';
 
 /** Snappy takes a few milliseconds for this much. */
 const MAX_QUICK_SNAPPY_BYTES = 2 * 1024 * 1024;
+/** Less is compressed sooner than it is handed to another thread. */
+const MIN_BACKGROUND_BYTES = 64 * 1024;
 
 /** Whether the work is too short to hold up other requests. With little memory, the limits keep blocks short enough. */
 export function isQuick(compression: Compression, byteLength: number): boolean {
@@ -21,11 +23,14 @@ function copyOf(bytes: Uint8Array): Uint8Array {
   return giveUp(concatenate([bytes]));
 }
 
-/** A block's bytes as a container stores them. Slow work goes to a worker thread. */
-export function compress(compression: Compression, bytes: Uint8Array): Promise<Uint8Array> {
+/**
+ * A block's bytes as a container stores them. Slow work goes to a worker thread. With `inBackground`, a large block's
+ * quick work leaves this thread too, which suits a caller that has more to do meanwhile.
+ */
+export function compress(compression: Compression, bytes: Uint8Array, inBackground = false): Promise<Uint8Array> {
   return isMainThread && !isQuick(compression, bytes.length)
     ? runOnThread('compressHere', compression, copyOf(bytes))
-    : compressHere(compression, bytes);
+    : compressHere(compression, bytes, inBackground && bytes.length > MIN_BACKGROUND_BYTES);
 }
 
 /** A large block is decompressed again each time that more memory has been reserved for it. */

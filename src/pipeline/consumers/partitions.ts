@@ -82,7 +82,8 @@ export function partitionsConsumer(
 ): Consumer<PartitionTarget, PartitionedRecords> {
   let output: SortedOutput;
   let pass: number;
-  let names: string[];
+  // An empty list would change its kind at its first name, for which V8 discards the optimised record loop.
+  let names: string;
   let ids: number[];
   let skipped: number;
   let rescued: number;
@@ -90,7 +91,7 @@ export function partitionsConsumer(
     begin() {
       output = new SortedOutput();
       pass = ++lastPass;
-      names = [];
+      names = '';
       ids = [];
       skipped = 0;
       rescued = 0;
@@ -126,8 +127,8 @@ export function partitionsConsumer(
         if (trailer) writeBytes(trailer);
         if (partition.pass !== pass) {
           partition.pass = pass;
-          partition.bucket = names.push(partition.name) - 1;
-          ids.push(partition.id);
+          partition.bucket = ids.push(partition.id) - 1;
+          names += `${partition.name}\n`;
         }
         output.take(mark, partition.bucket);
         if (payload !== undefined) rescued++;
@@ -140,7 +141,7 @@ export function partitionsConsumer(
         bytes,
         counts,
         ends,
-        names: names.join('\n'),
+        names,
         ids: new Int32Array(ids),
         thread: threadId,
         skipped,

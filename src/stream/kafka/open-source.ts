@@ -29,11 +29,13 @@ async function connectSource(
       ...(isClassicGroup(options) && { 'session.timeout.ms': 10_000 }),
       'topic.metadata.refresh.interval.ms': 10_000,
       'fetch.queue.backoff.ms': 5,
+      // The client waits half of this before it connects to a broker that the first one has named.
+      'reconnect.backoff.ms': 20,
       // The first bounds a fetch too. The second is for small messages, which take far more than their size there.
       'queued.max.messages.kbytes': batchKibibytes,
       'queued.min.messages': batchKibibytes,
-      // A question about offsets waits behind the fetch on the same connection.
-      'fetch.wait.max.ms': 100,
+      // A question about offsets waits behind the fetch on the same connection, and so does the end of a run.
+      'fetch.wait.max.ms': options.availableNow ? 5 : 100,
       // Otherwise a damaged batch is read as other values.
       'check.crcs': true,
     },

@@ -7,6 +7,7 @@ import { DEAD_LETTER_FOLDER } from '../../dataset/dead-letters.js';
 import { JSON_OUTPUT_OPTIONS } from '../../gateway/convert/options.js';
 import type { DatasetContext } from '../../gateway/datasets/declare.js';
 import { DECLARATION_OPTIONS } from '../../gateway/datasets/options.js';
+import { startThreads } from '../../pipeline/threads/pool.js';
 import type { SchemaLookup } from '../../registry/lookup.js';
 import type { SourceDescriptor } from '../../stream/descriptor.js';
 import { DatasetDestination, type StreamDestination } from '../../stream/destination.js';
@@ -97,6 +98,8 @@ async function ingest(descriptor: SourceDescriptor, flags: Flags): Promise<void>
   const limits = limitsOf({ ...settings, maxRequestBytes: settings.maxRequestBytes ?? Number.POSITIVE_INFINITY });
   const given = optionsFromFlags(OPTIONS, flags);
   const { dataset } = given;
+  // The threads load while this one opens the catalog and lists the folder.
+  if (dataset !== undefined && descriptor.delivers === 'files') startThreads();
   const storeLocation = dataset && (settings.storage ?? `${settings.dataDir}/datasets`);
   const { source, options } = planStream(descriptor, await resolveSettings(descriptor.settings, flags), given, {
     limits,

@@ -1,5 +1,13 @@
 import { isMemorySmall } from '../../base/memory-bounds.js';
-import { hasFreeThread, hasRunningTasks, hasThreads, threadCount } from './pool.js';
+import {
+  hasFreeThread,
+  hasRunningTasks,
+  hasThreads,
+  isMainThreadOccupied,
+  occupyMainThread,
+  startThreads,
+  threadCount,
+} from './pool.js';
 
 /** The main thread may convert this much of one job itself, which takes a few milliseconds. */
 export const MAX_INLINE_BYTES = 1024 * 1024;
@@ -22,6 +30,14 @@ export function dedicateProcess(): void {
   isDedicated = true;
 }
 
+/** Says that a job of at least this size is coming, so that the threads that it will need start meanwhile. */
+export function expectJob(bytes: number): void {
+  if (bytes <= LONG_JOB_BYTES || threadCount() === 1) return;
+  startThreads();
+  // Reading and storing keep a server's main thread busy, and a further thread repays its start only in a longer job.
+  if (!isDedicated) occupyMainThread();
+}
+
 /**
  * Whether requests are waiting for each other, which shows when an earlier callback in this turn of the event loop also
  * had a batch to convert. A caller that converts in a loop stays within one callback, and gains nothing from a thread.
@@ -36,6 +52,7 @@ function isContended(): boolean {
  * a medium job go when they would otherwise wait for the main thread.
  */
 export function belongsOnThread(bytes: number, jobBytes: number): boolean {
+  if (bytes >= MIN_SHARED_BYTES && isMainThreadOccupied()) return true;
   if (isDedicated) return jobBytes > (hasThreads() ? MAX_INLINE_BYTES : LONG_JOB_BYTES) && hasFreeThread();
   if (threadCount() === 1) return bytes > MAX_TURN_BYTES && !isMemorySmall();
   if (jobBytes > MAX_INLINE_BYTES) return true;

@@ -15,6 +15,8 @@ const IDLE_MS = 30_000;
 const LARGE_TASK_BYTES = 16 * 1024 * 1024;
 /** Such a thread still waits briefly, since the next pass of a large block may be about to arrive. */
 const IDLE_AFTER_LARGE_TASK_MS = 250;
+/** Long enough for the last of what the main thread gathered to be converted. */
+const OCCUPIED_MS = 500;
 const MAX_TYPES_PER_THREAD = 2000;
 
 interface Task {
@@ -26,6 +28,7 @@ interface Task {
 const threads = new Set<Thread>();
 /** By owner, in the order of their turns. */
 const waiting = new Map<object, Task[]>();
+let occupiedUntil = 0;
 
 export function threadCount(): number {
   return Math.min(MAX_THREADS, threadsWithinMemory());
@@ -34,6 +37,15 @@ export function threadCount(): number {
 /** Threads past this many start only when the others are full. */
 function usualThreads(): number {
   return Math.min(CORES_FOR_THREADS, threadCount());
+}
+
+/** Says that the main thread fills its core with other work for now, so that a further thread would only slow it. */
+export function occupyMainThread(): void {
+  occupiedUntil = performance.now() + OCCUPIED_MS;
+}
+
+export function isMainThreadOccupied(): boolean {
+  return threadCount() > 1 && performance.now() < occupiedUntil;
 }
 
 /** A worker thread. It remembers the types that it has been sent, which a general-purpose pool would not allow. */
@@ -54,7 +66,7 @@ class Thread {
     this.#worker.on('message', (message: ThreadMessage) => this.#finish(this.#channel.unpack(message) as TaskReply));
     this.#worker.on('error', (error) => this.#end(error));
     this.#worker.on('exit', (code) => this.#end(new Error(`a worker thread stopped with status ${code}`)));
-    this.#worker.unref();
+    this.#rest();
     threads.add(this);
   }
 
@@ -83,12 +95,16 @@ class Thread {
     if ('result' in reply) task?.resolve(reply.result);
     else task?.reject('problem' in reply ? GatewayError.from(reply.problem) : reply.failure);
     if (this.tasks.length === 0) {
-      this.#worker.unref();
-      const idleMs = this.#channel.largestBytes > LARGE_TASK_BYTES ? IDLE_AFTER_LARGE_TASK_MS : IDLE_MS;
-      this.#idleTimer = setTimeout(() => this.#end(), idleMs).unref();
+      this.#rest();
       if (this.isRetired) this.#end();
     }
     dispatch();
+  }
+
+  #rest(): void {
+    this.#worker.unref();
+    const idleMs = this.#channel.largestBytes > LARGE_TASK_BYTES ? IDLE_AFTER_LARGE_TASK_MS : IDLE_MS;
+    this.#idleTimer = setTimeout(() => this.#end(), idleMs).unref();
   }
 
   #end(error?: unknown): void {
@@ -105,7 +121,7 @@ function freeThread(): Thread | undefined {
   for (const thread of threads) {
     if (!thread.isRetired && thread.tasks.length < (best?.tasks.length ?? TASKS_PER_THREAD)) best = thread;
   }
-  const wanted = best === undefined ? threadCount() : usualThreads();
+  const wanted = best === undefined && !isMainThreadOccupied() ? threadCount() : usualThreads();
   return best?.tasks.length === 0 || threads.size >= wanted ? best : new Thread();
 }
 

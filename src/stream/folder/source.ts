@@ -6,6 +6,7 @@ import { GatewayError } from '../../base/errors.js';
 import type { Body } from '../../gateway/convert/contract.js';
 import type { SourceStatus } from '../../gateway/stream-contract.js';
 import { packPayloads } from '../../pipeline/split/payloads.js';
+import { expectJob } from '../../pipeline/threads/placement.js';
 import { type Checkpoint, type Move, PositionMoved, tryMove } from '../checkpoint.js';
 import { type Delivery, DRAINED, type MessageContent, type SourceContext, type StreamSource } from '../source.js';
 import { columnsOf } from './columns.js';
@@ -103,6 +104,7 @@ class FolderSource implements StreamSource {
       bytes += delivery?.bytes ?? 0;
       if (bytes >= BATCH_BYTES || batch.length === BATCH_FILES) break;
     }
+    expectJob(bytes);
     if (batch.length > 0) return batch;
     if (this.wanted && this.status().lag === 0) return DRAINED;
     return sleep(this.underWay.size > 0 ? 0 : WAIT_MS, undefined);

@@ -5,6 +5,8 @@ import { GatewayError } from '../../base/errors.js';
 import { quote } from '../../base/hints.js';
 import { sumOf } from '../../base/lists.js';
 import type { SourceStatus } from '../../gateway/stream-contract.js';
+import { expectJob } from '../../pipeline/threads/placement.js';
+import { occupyMainThread } from '../../pipeline/threads/pool.js';
 import type { Checkpoint } from '../checkpoint.js';
 import { type Delivery, DRAINED, type SourceContext } from '../source.js';
 import { Assignment } from './assignment.js';
@@ -28,6 +30,8 @@ const POLLS_PER_BATCH = 8;
 const FIRST_POLL_MESSAGES = 1;
 /** More are no faster, and make the young generation grow. */
 const MAX_POLL_MESSAGES = 400;
+/** The client makes each message's objects on the main thread, which so many in a row keep busy. */
+const BACKLOG_MESSAGES = 20_000;
 /** The wait after a poll that emptied the queue. It is spent here, since in the client it would hold a thread. */
 const POLL_GAP_MS = 25;
 const BACKLOG_GAP_MS = 2;
@@ -55,6 +59,8 @@ export class KafkaSource implements ConnectedSource {
   private reachedEnds: TopicPartitionOffset[] = [];
   private pollMessages = FIRST_POLL_MESSAGES;
   private nextPollAt = 0;
+  /** It starts short, since the first messages of a backlog are only a fetch away. */
+  private gapMs = BACKLOG_GAP_MS;
   private nextDiscoveryAt = 0;
   /** The topics that the group was last asked for. */
   private subscribed?: string;
@@ -234,9 +240,12 @@ export class KafkaSource implements ConnectedSource {
         const fitting = (maxBytes * batch.polled) / batch.heldBytes;
         this.pollMessages = Math.min(MAX_POLL_MESSAGES, Math.ceil(fitting / POLLS_PER_BATCH));
       }
+      if (batch.polled > BACKLOG_MESSAGES) occupyMainThread();
+      expectJob(batch.heldBytes);
       if (messages.length === wanted) continue;
       if (batch.polled === 0 || !this.isBehind) {
-        this.nextPollAt = Date.now() + POLL_GAP_MS;
+        this.gapMs = this.isBehind ? Math.min(2 * this.gapMs, POLL_GAP_MS) : POLL_GAP_MS;
+        this.nextPollAt = Date.now() + this.gapMs;
         break;
       }
       await sleep(BACKLOG_GAP_MS);

@@ -1,4 +1,5 @@
 /** Gives memory back once the load has gone. V8 collects only when something is allocated, so it would stay until the next. */
+import { performance } from 'node:perf_hooks';
 import { setTimeout } from 'node:timers/promises';
 import { arenaMemory } from '../codec/transcode.js';
 import { collectGarbage } from './garbage.js';

@@ -7,7 +7,7 @@ import { runInNewContext } from 'node:vm';
 import { isMainThread } from 'node:worker_threads';
 import { memoryBytes } from '../base/memory-bounds.js';
 import { trimAllocator } from './glibc.js';
-import { residentDataBytes } from './resident-data.js';
+import { residentBytes, residentDataBytes } from './resident-data.js';
 
 const GARBAGE_SHARE = isMainThread ? 1 / 16 : 1 / 32;
 /**
@@ -46,7 +46,7 @@ export function collectGarbageIfDue(): void {
     collector()({ type: 'minor' });
     if (allocatedBytes() - leastBytes > allowed * 0.75) collectGarbage();
   }
-  usedBytes = Math.max(process.memoryUsage.rss(), withChildrenBytes);
+  usedBytes = Math.max(residentBytes(), withChildrenBytes);
   checkedAtMs = performance.now();
 }
 

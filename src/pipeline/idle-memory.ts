@@ -5,6 +5,7 @@ import { arenaMemory } from '../codec/transcode.js';
 import { collectGarbage } from './garbage.js';
 import { discardPages, trimAllocator } from './glibc.js';
 import { dropSpares } from './memory.js';
+import { residentBytes } from './resident-data.js';
 
 const CHECK_EVERY_MS = 2500;
 /** A main thread that works for more than this share of its time would soon need the memory again. */
@@ -17,17 +18,17 @@ const SWEEP_MS = 100;
 /** The function that it returns stops it. */
 export function releaseMemoryWhenIdle(): () => void {
   let since = performance.eventLoopUtilization();
-  let settledBytes = process.memoryUsage.rss();
+  let settledBytes = residentBytes();
   const timer = setInterval(async () => {
     const isBusy = performance.eventLoopUtilization(since).utilization > BUSY_SHARE;
     since = performance.eventLoopUtilization();
-    if (isBusy || Math.abs(process.memoryUsage.rss() - settledBytes) < MIN_CHANGE_BYTES) return;
+    if (isBusy || Math.abs(residentBytes() - settledBytes) < MIN_CHANGE_BYTES) return;
     dropSpares();
     collectGarbage();
     await setTimeout(SWEEP_MS, undefined, { ref: false });
     await discardPages(arenaMemory());
     await trimAllocator();
-    settledBytes = process.memoryUsage.rss();
+    settledBytes = residentBytes();
   }, CHECK_EVERY_MS).unref();
   return () => clearInterval(timer);
 }

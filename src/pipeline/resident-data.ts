@@ -1,5 +1,15 @@
 import { readFileSync } from 'node:fs';
 
+let lastResidentBytes = 0;
+
+/** This process's resident size. Reading it takes a file descriptor, so while none is free it gives the last reading. */
+export function residentBytes(): number {
+  try {
+    lastResidentBytes = process.memoryUsage.rss();
+  } catch {}
+  return lastResidentBytes;
+}
+
 /**
  * The resident memory of a process and its children, less their code, which they share and the system can reclaim. It is
  * 0 where there is no /proc.

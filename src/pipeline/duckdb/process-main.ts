@@ -1,5 +1,5 @@
 /** The child process of an `EngineProcess`. It passes messages to and from DuckDB's thread, and watches its own size. */
-import { residentDataBytes } from '../resident-data.js';
+import { residentBytes, residentDataBytes } from '../resident-data.js';
 import { noteGarbage } from './collect.js';
 import { replyTo } from './engine.js';
 import { GROWN_SIGNAL, NO_ROOM_SIGNAL, type ProcessBounds, type ProcessMessage } from './protocol.js';
@@ -22,7 +22,7 @@ function end(): void {
 
 /** Where the system tells them apart, the code that a query pages in does not count. */
 function ownBytes(): number {
-  return residentDataBytes(process.pid) || process.memoryUsage.rss();
+  return residentDataBytes(process.pid) || residentBytes();
 }
 
 function endIfGrownBy(bytes: number): void {

@@ -1,4 +1,5 @@
-import { accessSync, chmodSync, closeSync, constants, lstatSync, openSync, renameSync, writeFileSync } from 'node:fs';
+import { accessSync, chmodSync, constants, lstatSync, renameSync, writeFileSync } from 'node:fs';
+import { open } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { Readable } from 'node:stream';
 import { promisify } from 'node:util';
@@ -47,18 +48,22 @@ export class OutputFile {
   }
 
   async deliver(output: Buffer | Readable): Promise<void> {
-    if (!Buffer.isBuffer(output) && this.#draft !== undefined) {
-      output.destroy();
-      chmodSync(this.#draft.path, this.#draft.mode);
-      renameSync(this.#draft.path, this.#draft.finalPath);
-      return;
-    }
-    const file = this.path === undefined ? undefined : openSync(this.path, 'w');
-    for await (const chunk of Buffer.isBuffer(output) ? [output] : output) {
-      if (file === undefined) await promisify<Buffer>(process.stdout.write.bind(process.stdout))(chunk);
-      else writeFileSync(file, chunk);
-      bufferPool.giveBack(chunk);
-    }
-    if (file !== undefined) closeSync(file);
+    const draft = this.#draft;
+    if (draft === undefined) return writeInPlace(this.path, Buffer.isBuffer(output) ? [output] : output);
+    if (Buffer.isBuffer(output)) return writeFileSync(draft.finalPath, output);
+    output.destroy();
+    chmodSync(draft.path, draft.mode);
+    renameSync(draft.path, draft.finalPath);
   }
+}
+
+/** A pipe may keep its writer waiting for ever, and signals must be handled meanwhile. */
+async function writeInPlace(path: string | undefined, chunks: Buffer[] | Readable): Promise<void> {
+  const file = path === undefined ? undefined : await open(path, 'w');
+  const write = file ? file.writeFile.bind(file) : promisify<Buffer>(process.stdout.write.bind(process.stdout));
+  for await (const chunk of chunks) {
+    await write(chunk);
+    bufferPool.giveBack(chunk);
+  }
+  await file?.close();
 }

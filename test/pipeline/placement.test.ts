@@ -31,3 +31,13 @@ test.runIf(availableParallelism() > 1)('an expected job leaves one core to the m
   await overload();
   expect(started).toBe(threadCount());
 });
+
+test('no thread starts early where memory is too small for one', async () => {
+  vi.resetModules();
+  const { setMemory } = await import('../../src/base/memory-bounds.js');
+  const { hasThreads, startThreads } = await import('../../src/pipeline/threads/pool.js');
+  setMemory(256 * 2 ** 20);
+  onTestFinished(() => setMemory());
+  startThreads();
+  expect(hasThreads()).toBe(false);
+});

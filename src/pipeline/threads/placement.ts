@@ -32,7 +32,7 @@ export function dedicateProcess(): void {
 
 /** Says that a job of at least this size is coming, so that the threads that it will need start meanwhile. */
 export function expectJob(bytes: number): void {
-  if (bytes <= LONG_JOB_BYTES || threadCount() === 1) return;
+  if (bytes <= LONG_JOB_BYTES) return;
   startThreads();
   // Reading and storing keep a server's main thread busy, and a further thread repays its start only in a longer job.
   if (!isDedicated) occupyMainThread();

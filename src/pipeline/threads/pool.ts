@@ -1,7 +1,7 @@
 import { availableParallelism } from 'node:os';
 import { Worker } from 'node:worker_threads';
 import { GatewayError } from '../../base/errors.js';
-import { threadsWithinMemory } from '../../base/memory-bounds.js';
+import { isMemorySmall, threadsWithinMemory } from '../../base/memory-bounds.js';
 import { packageFile } from '../../base/package-file.js';
 import { createChannelMemory, TASKS_PER_THREAD, ThreadChannel, type ThreadMessage } from './channel.js';
 import type { TaskArguments, TaskName, TaskReply, TaskRequest, TaskResult } from './tasks.js';
@@ -127,6 +127,7 @@ function freeThread(): Thread | undefined {
 
 /** Starts the threads before their first task, since starting one takes as long as converting several megabytes. */
 export function startThreads(): void {
+  if (isMemorySmall()) return;
   while (threads.size < usualThreads()) new Thread();
 }
 

@@ -1,6 +1,7 @@
 import { SHORT_COMMANDS, saveCodeCache } from './code-cache.js';
 import { createProgram } from './program.js';
 import { describeFailure } from './terminal/failure.js';
+import { prepareStandardOutput } from './terminal/standard-output.js';
 
 function fail(error: unknown): void {
   const { message, status } = describeFailure(error);
@@ -14,11 +15,7 @@ function endOnOutputError(error: NodeJS.ErrnoException): void {
   process.exit();
 }
 
-// Node takes milliseconds to set up standard output, which a command that writes a file never uses.
-const openOutput = Object.getOwnPropertyDescriptor(process, 'stdout')?.get as () => NodeJS.WriteStream;
-let output: NodeJS.WriteStream | undefined;
-Object.defineProperty(process, 'stdout', { get: () => (output ??= openOutput().on('error', endOnOutputError)) });
-
+prepareStandardOutput(endOnOutputError);
 process.on('exit', saveCodeCache);
 
 const args = process.argv.slice(2);

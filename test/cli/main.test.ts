@@ -1,7 +1,10 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
+import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { expect, test, vi } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { GatewayError } from '../../src/base/errors.js';
 import { COMMANDS } from '../../src/cli/commands.js';
 import { createProgram } from '../../src/cli/program.js';
@@ -42,6 +45,18 @@ test('a reader that closes the pipe early ends the command quietly', async () =>
   child.stdin.end(`"${'x'.repeat(1000)}"\n`.repeat(900));
   child.stdout.once('data', () => child.stdout.destroy());
   expect(await Promise.all([text(child.stderr), once(child, 'exit')])).toEqual(['', [0, null]]);
+});
+
+test.runIf(process.platform === 'linux').each(['>', '--out'])('output that does not all fit fails, with %s', (how) => {
+  const folder = mkdtempSync(join(tmpdir(), 'serdegate-full-'));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const out = join(folder, 'out.ndjson');
+  writeFileSync(out, 'old');
+  const script = `ulimit -f 20; exec "$0" dist/serdegate.js convert --from json --to json --schema '"string"' ${how} "$1"`;
+  const input = `"${'x'.repeat(1000)}"\n`.repeat(100);
+  const { status, stderr } = spawnSync('sh', ['-c', script, process.execPath, out], { input, encoding: 'utf8' });
+  expect([status, stderr]).toEqual([1, expect.stringContaining('EFBIG')]);
+  if (how === '--out') expect([readdirSync(folder), readFileSync(out, 'utf8')]).toEqual([['out.ndjson'], 'old']);
 });
 
 test('bad data exits with 1 and says where it is', () => {

@@ -50,8 +50,8 @@ export class OutputFile {
   async deliver(output: Buffer | Readable): Promise<void> {
     const draft = this.#draft;
     if (draft === undefined) return writeInPlace(this.path, Buffer.isBuffer(output) ? [output] : output);
-    if (Buffer.isBuffer(output)) return writeFileSync(draft.finalPath, output);
-    output.destroy();
+    if (Buffer.isBuffer(output)) writeFileSync(draft.path, output, { mode: 0o600 });
+    else output.destroy();
     chmodSync(draft.path, draft.mode);
     renameSync(draft.path, draft.finalPath);
   }

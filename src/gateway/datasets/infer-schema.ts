@@ -2,6 +2,7 @@ import type { Cancellation } from '../../base/cancellation.js';
 import { GatewayError } from '../../base/errors.js';
 import { quote } from '../../base/hints.js';
 import type { Limits } from '../../base/limits.js';
+import { bomLength, skipSpace } from '../../pipeline/bytes.js';
 import { type Joining, joinedRecordOf } from '../../pipeline/infer/join-shape.js';
 import { recordOfShape } from '../../pipeline/infer/shape-type.js';
 import { ByteSource } from '../../pipeline/split/byte-source.js';
@@ -65,14 +66,21 @@ export async function feedInferred(
 ): Promise<Counts> {
   const { limits } = context;
   if (input.layout !== 'text') return feed(context, options, input, sinks, signal);
+  const isWatchedFile = options.unrelatedPayloads && !('payloads' in input);
+  // A line end that comes after its record has been taken is no bad input.
+  if (isWatchedFile && isBlank(input.bytes)) return { records: 0, rejected: 0, lossy: 0, problems: [] };
   return withRereading(input, { spoolDir: context.spoolDir, signal }, async (reread) => {
     const { schema, records } = await inferSchema(reread(), options, limits);
     // A watched file with a header and no record must not give the dataset its columns.
-    if (records === 0 && options.unrelatedPayloads && !('payloads' in input)) {
+    if (records === 0 && isWatchedFile) {
       return feed(context, { ...options, schema, mode: 'FAILFAST' }, reread(), [], signal);
     }
     return feed(context, { ...options, schema }, reread(), sinks, signal);
   });
+}
+
+function isBlank({ bytes, ended }: ByteSource): boolean {
+  return ended && skipSpace(bytes, bomLength(bytes), bytes.length) === bytes.length;
 }
 
 /** A list of payloads as lines. */

@@ -58,6 +58,17 @@ test('the limits follow --memory, as those of a gateway do', () => {
   expect(ingest(...flags, '--dataset', 'small', '--memory', '256MiB').stderr).toContain('maxRecordBytes');
 });
 
+test('a line end that is appended to a file of an inferred dataset is no bad record', () => {
+  mkdirSync(join(root, 'growing'));
+  const flags = ['files', '--available-now', 'growing', '--settle-time', '0s', '--dataset', 'growing'];
+  for (const text of ['{"id":1}', '\r\n', '{"id":2}\n', '\n']) {
+    writeFileSync(join(root, 'growing/a.ndjson'), text, { flag: 'a' });
+    expect(ingest(...flags, '--mode', 'FAILFAST')).toMatchObject({ status: 0 });
+  }
+  const read = spawnSync(process.execPath, [bin, 'read', 'data/datasets/growing'], { cwd: root, encoding: 'utf8' });
+  expect(read.stdout.trim().split('\n').sort()).toEqual(['{"id":1}', '{"id":2}']);
+});
+
 test('a folder is printed, or stored and sealed', () => {
   mkdirSync(join(root, 'in'));
   writeFileSync(join(root, 'in/a.csv'), 'booking_id,check_in,amount\n1,2026-03-01,12.50\n');

@@ -2091,7 +2091,7 @@ export interface operations {
                 json?: "plain" | "avro";
                 /** @description What to do with JSON keys or CSV columns that the schema lacks. Default: reject. With ignore, a dataset keeps no unknown Protobuf field either. */
                 unknownFields?: "reject" | "ignore";
-                /** @description The zone of instants typed without an offset. Default: UTC. */
+                /** @description The zone of instants typed without an offset. Default: that of the dataset, or UTC. */
                 timeZone?: string;
                 /** @description The character set of text, such as windows-1252. Default: the content type's, else UTF-8. A byte order mark overrides it. */
                 encoding?: string;
@@ -2297,7 +2297,7 @@ export interface operations {
                 json?: "plain" | "avro";
                 /** @description What to do with JSON keys or CSV columns that the schema lacks. Default: reject. With ignore, a dataset keeps no unknown Protobuf field either. */
                 unknownFields?: "reject" | "ignore";
-                /** @description The zone of instants typed without an offset. Default: UTC. */
+                /** @description The zone of instants typed without an offset. Default: that of the dataset, or UTC. */
                 timeZone?: string;
                 /** @description The character set of text, such as windows-1252. Default: the content type's, else UTF-8. A byte order mark overrides it. */
                 encoding?: string;
@@ -2500,7 +2500,7 @@ export interface operations {
                 json?: "plain" | "avro";
                 /** @description What to do with JSON keys or CSV columns that the schema lacks. Default: reject. With ignore, a dataset keeps no unknown Protobuf field either. */
                 unknownFields?: "reject" | "ignore";
-                /** @description The zone of instants typed without an offset. Default: UTC. */
+                /** @description The zone of instants typed without an offset. Default: that of the dataset, or UTC. */
                 timeZone?: string;
                 /** @description The character set of text, such as windows-1252. Default: the content type's, else UTF-8. A byte order mark overrides it. */
                 encoding?: string;
@@ -2700,7 +2700,7 @@ export interface operations {
                 json?: "plain" | "avro";
                 /** @description What to do with JSON keys or CSV columns that the schema lacks. Default: reject. With ignore, a dataset keeps no unknown Protobuf field either. */
                 unknownFields?: "reject" | "ignore";
-                /** @description The zone of instants typed without an offset. Default: UTC. */
+                /** @description The zone of instants typed without an offset. Default: that of the dataset, or UTC. */
                 timeZone?: string;
                 /** @description The character set of text, such as windows-1252. Default: the content type's, else UTF-8. A byte order mark overrides it. */
                 encoding?: string;
@@ -2901,7 +2901,7 @@ export interface operations {
                 json?: "plain" | "avro";
                 /** @description What to do with JSON keys or CSV columns that the schema lacks. Default: reject. With ignore, a dataset keeps no unknown Protobuf field either. */
                 unknownFields?: "reject" | "ignore";
-                /** @description The zone of instants typed without an offset. Default: UTC. */
+                /** @description The zone of instants typed without an offset. Default: that of the dataset, or UTC. */
                 timeZone?: string;
                 /** @description The character set of text, such as windows-1252. Default: the content type's, else UTF-8. A byte order mark overrides it. */
                 encoding?: string;
@@ -3131,7 +3131,7 @@ export interface operations {
                 json?: "plain" | "avro";
                 /** @description What to do with JSON keys or CSV columns that the schema lacks. Default: reject. With ignore, a dataset keeps no unknown Protobuf field either. */
                 unknownFields?: "reject" | "ignore";
-                /** @description The zone of instants typed without an offset. Default: UTC. */
+                /** @description The zone of instants typed without an offset. Default: that of the dataset, or UTC. */
                 timeZone?: string;
                 /** @description The character set of text, such as windows-1252. Default: the content type's, else UTF-8. A byte order mark overrides it. */
                 encoding?: string;

@@ -52,7 +52,10 @@ export const INPUT_OPTIONS = {
     description:
       'What to do with JSON keys or CSV columns that the schema lacks. Default: reject. With ignore, a dataset keeps no unknown Protobuf field either.',
   },
-  timeZone: { type: 'text', description: 'The zone of instants typed without an offset. Default: UTC.' },
+  timeZone: {
+    type: 'text',
+    description: 'The zone of instants typed without an offset. Default: that of the dataset, or UTC.',
+  },
   encoding: {
     type: 'text',
     description:

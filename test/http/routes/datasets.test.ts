@@ -186,6 +186,20 @@ describe('writing', () => {
     expect(await files('side')).toMatchObject([{ partition: 'rating=5', records: Array(3).fill(review('a')) }]);
   });
 
+  test("dataset= reads a time with no offset in the dataset's zone, as a write does", async () => {
+    const schema = record('Timed', [{ name: 'at', type: { type: 'long', logicalType: 'timestamp-millis' } }]);
+    await declare('kolkata', { schema, timeZone: 'Asia/Kolkata' });
+    const json = { at: '2026-03-02T22:20:00' };
+    await write('kolkata', json);
+    for (let attempt = 0; attempt < 2; attempt++) {
+      const headers = { 'idempotency-key': 'k' };
+      const reply = await server.fetch(`/v1/convert?to=json&dataset=kolkata&schema=${schema}`, { json, headers });
+      expect(await reply.json()).toEqual({ at: '2026-03-02T16:50:00.000Z' });
+    }
+    const rows = await (await server.fetch('/v1/datasets/kolkata/records')).text();
+    expect(rows).toBe('{"at":"2026-03-02T16:50:00.000Z"}\n'.repeat(2));
+  });
+
   test('dataset= stores a repeated key once', async () => {
     const headers = { 'idempotency-key': 'k' };
     const convert = (id) => server.fetch('/v1/to_avro?dataset=once&subject=review', { json: review(id), headers });

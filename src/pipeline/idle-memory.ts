@@ -7,9 +7,12 @@ import { discardPages, trimAllocator } from './glibc.js';
 import { dropSpares } from './memory.js';
 import { residentBytes } from './resident-data.js';
 
-const CHECK_EVERY_MS = 2500;
-/** A main thread that works for more than this share of its time would soon need the memory again. */
-const BUSY_SHARE = 0.25;
+const CHECK_EVERY_MS = 5000;
+/** Shares of its time for which the main thread works. */
+const IDLE_SHARE = 0.02;
+const LIGHT_SHARE = 0.25;
+/** Collecting costs optimised code and fresh pages, so under a light load it waits for this many checks in a row. */
+const LIGHT_CHECKS = 6;
 /** A resident size that has fallen counts too, since a thread that ends leaves garbage behind. */
 const MIN_CHANGE_BYTES = 8 * 1024 * 1024;
 /** V8 frees dead buffers on another thread, after the collection. */
@@ -19,10 +22,14 @@ const SWEEP_MS = 100;
 export function releaseMemoryWhenIdle(): () => void {
   let since = performance.eventLoopUtilization();
   let settledBytes = residentBytes();
+  let lightChecks = 0;
   const timer = setInterval(async () => {
-    const isBusy = performance.eventLoopUtilization(since).utilization > BUSY_SHARE;
+    const { utilization } = performance.eventLoopUtilization(since);
     since = performance.eventLoopUtilization();
-    if (isBusy || Math.abs(residentBytes() - settledBytes) < MIN_CHANGE_BYTES) return;
+    lightChecks = utilization < LIGHT_SHARE ? lightChecks + 1 : 0;
+    if (utilization > IDLE_SHARE && lightChecks < LIGHT_CHECKS) return;
+    if (Math.abs(residentBytes() - settledBytes) < MIN_CHANGE_BYTES) return;
+    lightChecks = 0;
     dropSpares();
     collectGarbage();
     await setTimeout(SWEEP_MS, undefined, { ref: false });

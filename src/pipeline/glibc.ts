@@ -13,7 +13,8 @@ const ALIGNMENT = 64 * 1024;
 let loading: Promise<Glibc | undefined> | undefined;
 
 function glibc(): Promise<Glibc | undefined> {
-  loading ??= import('koffi')
+  // These are Koffi's binaries. The package `koffi` itself would bring users an install script.
+  loading ??= (process.arch === 'arm64' ? import('@koromix/koffi-linux-arm64') : import('@koromix/koffi-linux-x64'))
     .then(({ default: koffi }) => {
       const library = koffi.load('libc.so.6');
       return {
